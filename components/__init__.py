@@ -1,0 +1,1 @@
+"""Panels, the figures that they draw and the controls that steer them."""

@@ -1,0 +1,66 @@
+"""A cohort: what ingest makes of the user's files, and all that a method may look at."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import pandas as pd
+
+
+class Scale(StrEnum):
+    """What the numbers in `Cohort.expression` are, whatever units the file was in."""
+
+    TPM = "log2(TPM + 1)"
+    ESTIMATED_TPM = "estimated log2(TPM + 1)"
+    RNA_SEQ_PANEL = "log2(RNA-seq abundance + 1)"  # corrected for gene length; too few genes to estimate TPM
+    ARRAY = "log2 intensity"
+    NANOSTRING = "log2 normalised count"
+    CENTRED = "centred value"  # z-scores or log ratios: genes cannot be compared within a sample
+
+    @property
+    def is_tpm(self) -> bool:
+        return self in (Scale.TPM, Scale.ESTIMATED_TPM)
+
+    @property
+    def within_sample(self) -> bool:
+        return self is not Scale.CENTRED
+
+
+@dataclass(frozen=True)
+class Mutations:
+    """`calls` has one row per variant: sample, gene, classification, coding (bool), protein_change (may be empty)."""
+
+    calls: pd.DataFrame
+    profiled: tuple[str, ...]  # a sample outside this list is unknown, not wild type
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Expression and whatever came with it. Every frame is indexed by sample id.
+
+    `expression` is float32, samples x approved HGNC symbols, NaN where a cell was empty. A sample's row never depends
+    on the other samples. `clinical` has the same rows; its columns are float, or text with missing values. The
+    fields that were recognised have these names and values, and any other column keeps its own:
+
+        patient; age (years); size_mm; pt (T1, T1a ... T4); positive_nodes; node_group (0, 1-3, 4+, or Positive when
+        the number is unknown); grade (1, 2, 3 as text); stage (0, I, II, III, IV); er, pr, her2, her2_ish (Positive,
+        Negative, Equivocal); her2_ihc (0, 1+, 2+, 3+); ki67 (High, Low); endocrine, chemo (Yes, No);
+        <endpoint>_days with <endpoint>_event (0 or 1) for os, dss, rfs, dmfs, pfi and so on.
+
+    `copy_number` (GISTIC -2 to 2, samples x genes) and `mirna` (log2, samples x miRNAs) hold the profiled samples only.
+    """
+
+    expression: pd.DataFrame
+    scale: Scale
+    clinical: pd.DataFrame
+    mutations: Mutations | None = None
+    copy_number: pd.DataFrame | None = None
+    mirna: pd.DataFrame | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def samples(self) -> pd.Index:
+        return self.expression.index
+
+    def genes(self, symbols: "list[str] | tuple[str, ...] | pd.Index") -> pd.DataFrame:
+        """Return these genes in this order as float64, with NaN for the ones that were not measured."""
+        return self.expression.reindex(columns=list(symbols)).astype(float)

@@ -1,0 +1,42 @@
+"""A cohort with its results: what the store opens and what the panels draw from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from core.cohort import Cohort
+from core.methods.method import Column
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a background procedure leaves behind. Its `columns` (indexed by sample) join the sample table."""
+
+    columns: pd.DataFrame
+    described: tuple[Column, ...] = ()
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # stored as Parquet: column names are text
+    facts: Mapping[str, Any] = field(default_factory=dict)  # stored as JSON
+
+
+@dataclass(frozen=True)
+class Dataset:
+    id: str
+    name: str
+    cohort: Cohort
+    results: pd.DataFrame
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # the latest of each procedure, by its key
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the user's own, as JSON: saved groups, gene sets...
+    revision: str = ""  # changes whenever anything above does
+    input_hash: str = ""
+    models_version: str = ""
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row per sample: results, procedures' columns, then the clinical columns. Ours keep their names."""
+        table = self.results
+        for outcome in self.outcomes.values():
+            table = table.join(outcome.columns)
+        return table.join(self.cohort.clinical, rsuffix=" (clinical)").rename_axis("sample")

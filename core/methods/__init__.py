@@ -1,0 +1,1 @@
+"""One published method a file: a Cohort in, per-sample columns out."""

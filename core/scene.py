@@ -1,0 +1,169 @@
+"""A dataset seen through a View: the filtered samples, the selection, and any variable by its key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.dataset import Dataset
+from core.errors import Unavailable
+from core.fields import CLINICAL_COLUMNS
+from core.methods.catalogue import result_columns
+from core.methods.method import Column
+from core.view import Condition, View
+
+# A variable's key is a column of the sample table, or one of these. "@" keeps them apart from the user's columns.
+SAMPLE = "@sample"
+SELECTION = "@selection"  # Selected or Rest
+GENE = "@gene:"  # followed by a symbol
+GROUP = "@group:"  # followed by the name of a saved group: that name, or Rest
+GROUPS = "@groups"  # the saved group of each sample that is in exactly one
+
+REST = "Rest"
+MOST_LEVELS = 30  # a text column with more classes than this is not offered for grouping
+SPLITS = {"median": ("Low", "High"), "tertiles": ("T1", "T2", "T3"), "quartiles": ("Q1", "Q2", "Q3", "Q4")}
+
+
+@dataclass(frozen=True)
+class Scene:
+    dataset: Dataset
+    view: View
+
+    @cached_property
+    def shown(self) -> np.ndarray:
+        """Which of the dataset's samples pass the filters."""
+        return self._meeting(self.view.filters)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The filtered rows of the sample table."""
+        return self.dataset.table if self.shown.all() else self.dataset.table[self.shown]
+
+    @cached_property
+    def selected(self) -> pd.Series | None:
+        """Which of the filtered samples are selected; None when there is no selection."""
+        if not self.view.selection:
+            return None
+        return pd.Series(self._meeting(self.view.selection)[self.shown], index=self.table.index)
+
+    @property
+    def saved_groups(self) -> dict[str, list[str]]:
+        return dict(self.dataset.settings.get("groups", {}))
+
+    def values(self, key: str) -> pd.Series:
+        """One variable over the filtered samples. Raises `Unavailable`, with the reason, if it has no value."""
+        values = self._whole(key)[self.shown]
+        if values.isna().all():
+            raise Unavailable(self._why_empty(key))
+        return values
+
+    def groups(self, key: str, split: str = "quartiles") -> pd.Series:
+        """One variable as an ordered categorical without unused classes. Numbers are cut as `split` says."""
+        values = self.values(key)
+        if pd.api.types.is_numeric_dtype(values):
+            return _cut(values, SPLITS[split])
+        present = set(values.dropna())
+        if len(present) > MOST_LEVELS:
+            raise Unavailable(f"{self.label(key)} has {len(present)} classes, too many to compare. Filter to fewer.")
+        order = [level for level in self.levels(key) if level in present]
+        return values.astype(pd.CategoricalDtype(order, ordered=True))
+
+    def levels(self, key: str) -> list[str]:
+        """A text variable's classes in display order, whatever the filters."""
+        declared = self.column(key).levels
+        return [*declared, *sorted(set(self._whole(key).dropna()) - set(declared))]
+
+    def expression(self, genes: Sequence[str] | None = None) -> pd.DataFrame:
+        """The filtered samples x those of `genes` that were measured; all genes by default."""
+        matrix = self.dataset.cohort.expression
+        if genes is not None:
+            matrix = matrix[[gene for gene in dict.fromkeys(genes) if gene in matrix.columns]]
+        return matrix if self.shown.all() else matrix[self.shown]
+
+    def has(self, key: str) -> bool:
+        """Whether the variable has a value anywhere in the dataset."""
+        try:
+            return bool(self._whole(key).notna().any())
+        except Unavailable:
+            return False
+
+    def is_numeric(self, key: str) -> bool:
+        return pd.api.types.is_numeric_dtype(self._whole(key))
+
+    def column(self, key: str) -> Column:
+        """How a variable is named and explained."""
+        if key.startswith(GENE):
+            return Column(key, key.removeprefix(GENE), f"Expression, as {self.dataset.cohort.scale}.")
+        if key.startswith(GROUP):
+            name = key.removeprefix(GROUP)
+            return Column(key, f"Group: {name}", "A saved group against the rest.", (name, REST))
+        return self._described.get(key) or Column(key, key, "From the clinical file.")
+
+    def label(self, key: str) -> str:
+        return self.column(key).label
+
+    @cached_property
+    def _described(self) -> dict[str, Column]:
+        from_procedures = [column for outcome in self.dataset.outcomes.values() for column in outcome.described]
+        own = [
+            Column(SAMPLE, "Sample", "The sample's id."),
+            Column(SELECTION, "Selection against the rest", "What is selected now.", ("Selected", REST)),
+            Column(GROUPS, "Saved groups", "Samples that are in exactly one saved group.", tuple(self.saved_groups)),
+        ]
+        return CLINICAL_COLUMNS | result_columns() | {column.name: column for column in from_procedures + own}
+
+    def _whole(self, key: str) -> pd.Series:
+        """One variable over all the dataset's samples."""
+        table = self.dataset.table
+        if key == SAMPLE:
+            return table.index.to_series()
+        if key == SELECTION:
+            if not self.view.selection:
+                raise Unavailable("Select some samples to compare them with the rest.")
+            return pd.Series(np.where(self._meeting(self.view.selection), "Selected", REST), index=table.index)
+        if key == GROUPS and self.saved_groups:
+            member = pd.DataFrame({name: table.index.isin(ids) for name, ids in self.saved_groups.items()}, table.index)
+            return member.idxmax(axis=1).where(member.sum(axis=1) == 1)
+        if key.startswith(GROUP) and (name := key.removeprefix(GROUP)) in self.saved_groups:
+            return pd.Series(np.where(table.index.isin(self.saved_groups[name]), name, REST), index=table.index)
+        if key.startswith(GENE):
+            if (gene := key.removeprefix(GENE)) not in self.dataset.cohort.expression.columns:
+                raise Unavailable(f"{gene} is not in the expression file.")
+            return self.dataset.cohort.expression[gene].astype(float).set_axis(table.index)
+        if key in table.columns:
+            return table[key]
+        raise Unavailable(f"Add a clinical file with a column for {self.label(key)} to fill this in.")
+
+    def _meeting(self, conditions: Sequence[Condition]) -> np.ndarray:
+        meets = np.ones(len(self.dataset.table), dtype=bool)
+        for condition in conditions:
+            if condition.column == SELECTION:
+                raise ValueError("A condition cannot refer to the selection")
+            values = self._whole(condition.column)
+            if condition.values is None:
+                low = -np.inf if condition.low is None else condition.low
+                high = np.inf if condition.high is None else condition.high
+                meets &= pd.to_numeric(values, errors="coerce").between(low, high).to_numpy()
+            else:
+                meets &= (values.isin(condition.values) | (values.isna() & (None in condition.values))).to_numpy()
+        return meets
+
+    def _why_empty(self, key: str) -> str:
+        if not self.shown.any():
+            return "No sample passes the filters."
+        hint = " The sample table's flags say why." if key in result_columns() else ""
+        return f"No sample here has a value for {self.label(key)}.{hint}"
+
+
+def _cut(values: pd.Series, names: Sequence[str]) -> pd.Series:
+    """Cut at the quantiles. A variable with only a few distinct numbers keeps them as its classes."""
+    distinct = np.unique(values.dropna())
+    if len(distinct) <= len(names):
+        order = [f"{number:g}" for number in distinct]
+        return values.map(dict(zip(distinct, order, strict=True))).astype(pd.CategoricalDtype(order, ordered=True))
+    edges = values.quantile(np.arange(1, len(names)) / len(names)).to_numpy()
+    codes = np.where(values.isna(), -1, np.searchsorted(edges, values, side="left"))
+    classes = pd.Categorical.from_codes(codes, categories=list(names), ordered=True)
+    return pd.Series(classes, index=values.index, name=values.name).cat.remove_unused_categories()

@@ -1,0 +1,1 @@
+"""Builds and validates the shipped models from reference cohorts. Never imported to classify."""

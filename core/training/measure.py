@@ -1,0 +1,45 @@
+"""A validated figure, with its interval and its targets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import binomtest
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, from `n` samples."""
+
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    how: str  # the data, and what the model had not seen
+    estimate: Estimate
+    percent: bool = False  # shares are held as 0-1
+    floor: float | None = None
+    aim: float | None = None
+    lower_is_better: bool = False
+    outside: str = ""  # the paper's figure, or the best other tool's
+
+
+def share(hits: ArrayLike) -> Estimate:
+    """The share of true values, with Wilson's interval."""
+    hits = np.asarray(hits, dtype=bool)
+    interval = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
+    return Estimate(float(hits.mean()), float(interval.low), float(interval.high), len(hits))
+
+
+def bootstrap(statistic: Callable[..., float], *paired: ArrayLike, rounds: int = 300) -> Estimate:
+    """A statistic of paired per-sample arrays, with a percentile interval from resampling the samples."""
+    arrays = [np.asarray(values) for values in paired]
+    draws = np.random.default_rng(0).integers(len(arrays[0]), size=(rounds, len(arrays[0])))
+    low, high = np.nanpercentile([statistic(*(values[rows] for values in arrays)) for rows in draws], [2.5, 97.5])
+    return Estimate(float(statistic(*arrays)), float(low), float(high), len(arrays[0]))

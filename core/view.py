@@ -1,0 +1,29 @@
+"""The View: a small serialisable value that says what the user is looking at. Every panel reads the same one."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Condition(BaseModel):
+    """The samples whose `column` is one of `values` (None stands for missing), or else lies within `low` to `high`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    column: str
+    values: tuple[str | None, ...] | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class View(BaseModel):
+    """Filters hide samples. The selection highlights some of the rest. Within each, all conditions must hold."""
+
+    model_config = ConfigDict(frozen=True)
+
+    cohort: str = ""
+    page: str = "explore"
+    section: str = ""
+    filters: tuple[Condition, ...] = ()
+    selection: tuple[Condition, ...] = ()
+    options: dict[str, Any] = {}
