@@ -8,17 +8,23 @@ import numpy as np
 import pandas as pd
 
 from core.cohort import Cohort, Scale
+from core.ingest.corrections import Corrections
+from core.ingest.reading import Reading
 from core.resources import DATA
 
 
 @dataclass(frozen=True)
-class Corrections:
-    """The user's answers, which overrule what ingest would work out. Plain JSON values, so that they can be stored."""
+class Ingested:
+    cohort: Cohort
+    reading: Reading
 
-    units: str | None = None
+
+def read_files(paths: Sequence[Path], corrections: Corrections = Corrections()) -> Ingested:
+    cohort = read_cohort(paths, corrections)
+    return Ingested(cohort, Reading(samples=len(cohort.samples), genes=cohort.expression.shape[1]))
 
 
-def read_cohort(paths: Sequence[Path], corrections: Corrections) -> Cohort:
+def read_cohort(paths: Sequence[Path], corrections: Corrections = Corrections()) -> Cohort:
     """Read one genes x samples matrix in stated units."""
     path, units = paths[0], corrections.units or "counts"
     table = pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path, sep="\t", index_col=0)
