@@ -33,6 +33,7 @@ class References:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._read: dict[str, Cohort] = {}
+        self._tumours: dict[str, Cohort] = {}
 
     def cohort(self, name: str) -> Cohort:
         """Every sample of the file. `clinical` holds the study's own columns, as the study names and spells them."""
@@ -51,12 +52,24 @@ class References:
         cohort = self.cohort(name)
         if not name.startswith("tcga"):
             return cohort
-        keep = cohort.samples.str.endswith("-01") & ~cohort.samples.isin(self._atypical)
-        return replace(cohort, expression=cohort.expression[keep], clinical=cohort.clinical[keep])
+        if name not in self._tumours:
+            keep = cohort.samples.str.endswith("-01") & ~cohort.samples.isin(self._atypical)
+            self._tumours[name] = subset(cohort, keep)
+        return self._tumours[name]
+
+    @property
+    def labelled(self) -> tuple[str, ...]:
+        """The cohorts with enough of the PAM50 genes, and both ER groups, to be labelled by centring."""
+        return tuple(name for name in FILES if name != "metabric_er_negative")
 
     @cached_property
     def _atypical(self) -> pd.Index:
         return self.cohort("tcga_star").clinical.query("atypical_library == True").index
+
+
+def subset(cohort: Cohort, rows: np.ndarray) -> Cohort:
+    """These samples, by mask or by row number."""
+    return replace(cohort, expression=cohort.expression.iloc[rows], clinical=cohort.clinical.iloc[rows])
 
 
 def folds(samples: pd.Index) -> np.ndarray:

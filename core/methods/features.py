@@ -1,0 +1,79 @@
+"""Features computed within one sample, which survive missing genes. Arrays are samples x genes, NaN where missing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+DECIMALS = 6  # a matrix product's last bits depend on the batch size; rounding keeps them from deciding a tie
+
+
+def row_means(values: np.ndarray) -> np.ndarray:
+    """Each sample's mean over its measured genes; NaN, without a warning, if it has none."""
+    measured = ~np.isnan(values)
+    count = measured.sum(axis=1)
+    return np.where(measured, values, 0).sum(axis=1) / np.where(count > 0, count, np.nan)
+
+
+def standardise(values: np.ndarray) -> np.ndarray:
+    """Z-scores within each sample, over its measured genes. A constant sample becomes all NaN."""
+    deviations = values - row_means(values)[:, None]
+    spread = np.sqrt(row_means(deviations**2))
+    return deviations / np.where(spread > 1e-9, spread, np.nan)[:, None]
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Ranks within each sample, scaled to 0-1 over its measured genes. Ties share their mean rank."""
+    order = np.argsort(values, axis=1)
+    ordered = np.take_along_axis(values, order, axis=1)
+    starts_run = np.ones(values.shape, dtype=bool)
+    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(starts_run)
+    lengths = np.diff(starts, append=values.size)
+    middles = np.repeat(starts % values.shape[1] + lengths / 2, lengths).reshape(values.shape)
+    result = np.empty(values.shape)
+    np.put_along_axis(result, order, middles, axis=1)
+    missing = np.isnan(values)
+    return np.where(missing, np.nan, result / np.maximum((~missing).sum(axis=1, keepdims=True), 1))
+
+
+def relative_expression(values: np.ndarray, gene_means: np.ndarray) -> np.ndarray:
+    """Each gene's distance from its frozen mean, once the sample's own level and spread are taken out.
+
+    Unlike plain z-scores or ranks, a gene's value does not shift when the missing genes happen to be the high ones.
+    A missing gene gets 0, the value of an average tumour.
+    """
+    expected = np.where(np.isnan(values), np.nan, gene_means)
+    return np.nan_to_num(standardise(values - expected))
+
+
+def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Group the samples that lack the same genes: yields their row numbers and a mask of the measured genes."""
+    measured = ~np.isnan(values)
+    groups: dict[bytes, list[int]] = {}
+    for row, packed in enumerate(np.packbits(measured, axis=1)):
+        groups.setdefault(packed.tobytes(), []).append(row)
+    for rows in groups.values():
+        yield np.array(rows), measured[rows[0]]
+
+
+def spearman(values: np.ndarray, centroids: np.ndarray) -> np.ndarray:
+    """Spearman's correlation of each sample with each centroid (classes x genes), on the sample's measured genes."""
+    correlations = np.full((len(values), len(centroids)), np.nan)
+    for rows, measured in missing_patterns(values):
+        if measured.sum() > 2:
+            samples, classes = standardise(ranks(values[rows][:, measured])), standardise(ranks(centroids[:, measured]))
+            correlations[rows] = samples @ classes.T / measured.sum()
+    return correlations.round(12)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Class probabilities from samples x classes log-odds, rounded so that they are the same in any batch."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return (odds / odds.sum(axis=1, keepdims=True)).round(DECIMALS)
+
+
+def best_class(scores: np.ndarray, classes: "tuple[str, ...] | list[str]", place: int = 0) -> np.ndarray:
+    """The class with the highest score (`place` 1: the runner-up) as text; NaN for a sample without scores."""
+    chosen = np.array(classes, dtype=object)[np.argsort(-scores, axis=1, kind="stable")[:, place]]
+    chosen[np.isnan(scores).any(axis=1)] = np.nan
+    return chosen

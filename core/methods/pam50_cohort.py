@@ -1,0 +1,98 @@
+"""Parker's PAM50 call: centre each gene on the cohort's median, then take the nearest centroid (Parker 2009).
+
+The median stands in for Parker's training population, so the call is withheld where the cohort is unlike it.
+"""
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.errors import Unavailable
+from core.methods.centroids import CLASSES, correlations, pam50_genes, proliferation
+from core.methods.features import best_class, row_means
+from core.methods.method import NOT_BREAST, Column, Method, Needs
+
+MIN_SAMPLES = 30
+MIN_COVERAGE = 0.6
+ER_POSITIVE_RANGE = (0.3, 0.85)
+CORRELATION_COLUMNS = [f"pam50_cohort_{name.lower()}" for name in CLASSES]
+
+
+def median_centred_correlations(expression: pd.DataFrame, reference: pd.Series | None = None) -> np.ndarray:
+    """Samples x CLASSES. `expression` has the 50 genes in order; `reference` marks the samples that set the medians."""
+    expression = expression.round(5)  # undoes float32 storage, which would break the ties that R sees
+    medians = (expression if reference is None else expression[reference]).median()
+    return correlations((expression - medians).to_numpy())
+
+
+def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    expression = cohort.genes(pam50_genes())
+    usable = expression.notna().mean(axis=1) >= MIN_COVERAGE
+    if "tissue" in earlier:
+        usable &= earlier["tissue"] != NOT_BREAST
+    if usable.sum() < MIN_SAMPLES:
+        raise Unavailable(f"centring on the cohort needs at least {MIN_SAMPLES} tumours, and there are {usable.sum()}")
+    _require_a_mix(expression[usable], cohort.clinical[usable], earlier[usable])
+    correlation = median_centred_correlations(expression, usable)
+    result = pd.DataFrame(correlation, index=cohort.samples, columns=CORRELATION_COLUMNS)
+    flags = np.where(np.isnan(correlation[:, 0]), "Cohort-centred PAM50 withheld: the 50 genes do not vary", "")
+    return result.assign(pam50_cohort=best_class(correlation, CLASSES), flags=flags)
+
+
+def _require_a_mix(expression: pd.DataFrame, clinical: pd.DataFrame, earlier: pd.DataFrame) -> None:
+    """Judge the make-up by pathology, else by the single-sample calls, else by how the genes vary together."""
+    nothing = pd.Series(np.nan, index=expression.index, dtype=object)
+    er, calls = clinical.get("er", nothing), earlier.get("pam50_4class", nothing)
+    er = er[er.isin(["Positive", "Negative"])]
+    if len(er) >= 0.8 * len(expression):
+        share, what = (er == "Positive").mean(), "ER-positive"
+    elif calls.notna().any():
+        share, what = calls.dropna().isin(["LumA", "LumB"]).mean(), "luminal"
+    elif _varies_as_a_mix(expression):
+        return
+    else:
+        raise Unavailable("centring on the cohort needs both ER-positive and ER-negative tumours, and these look alike")
+    low, high = ER_POSITIVE_RANGE
+    if not low <= share <= high:
+        raise Unavailable(f"{share:.0%} of the tumours are {what}, and centring needs {low:.0%} to {high:.0%}")
+
+
+def _varies_as_a_mix(expression: pd.DataFrame) -> bool:
+    """Z-scores hide the level of ESR1, but not how it varies.
+
+    Among ER-positive tumours alone it neither follows its targets closely nor opposes proliferation; among ER-negative
+    ones alone it has a long upper tail.
+    """
+    scores = (expression - expression.mean()) / expression.std()
+    targets = row_means(scores[["BCL2", "MAPT", "NAT1", "PGR", "SLC39A6"]].to_numpy())
+    with_esr1 = pd.DataFrame({"targets": targets, "growth": proliferation(scores.to_numpy())}, index=scores.index)
+    correlation = with_esr1.corrwith(scores["ESR1"])
+    return bool(correlation["targets"] > 0.72 and correlation["growth"] < -0.15 and scores["ESR1"].skew() < 0.5)
+
+
+METHODS = (
+    Method(
+        name="Cohort-centred PAM50",
+        summary="The classic PAM50 call, for comparison with published work. It depends on the other tumours uploaded.",
+        citation="Parker et al. 2009, Journal of Clinical Oncology 27:1160",
+        population="Parker's published centroids; nothing is fitted here.",
+        departures=(
+            f"Withheld below {MIN_SAMPLES} tumours, and unless {ER_POSITIVE_RANGE[0]:.0%} to "
+            f"{ER_POSITIVE_RANGE[1]:.0%} of them are ER-positive: the median of such a cohort gives wrong calls.",
+            "Samples that are not breast tissue, or have too few genes, are left out of the median.",
+        ),
+        columns=(
+            Column(
+                "pam50_cohort", "PAM50 (cohort-centred)", "Parker's call, relative to this cohort's median.", CLASSES
+            ),
+            *(
+                Column(column, f"Correlation with {name}", "Spearman's, after centring on the cohort.", detail=True)
+                for column, name in zip(CORRELATION_COLUMNS, CLASSES, strict=True)
+            ),
+        ),
+        needs=Needs.ANY_SCALE,
+        genes=pam50_genes,
+        min_coverage=MIN_COVERAGE,
+        run=_run,
+    ),
+)
