@@ -1,0 +1,128 @@
+"""ERBB2 and ESR1 against the RNA cut-offs of Turova 2025, and the receptor group that falls back on them."""
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort, Scale
+from core.errors import Unavailable
+from core.methods.method import Column, Method, Needs
+
+# All in log2(TPM + 1); they mean nothing in other units.
+ERBB2_MEDIUM = 6.0
+ERBB2_HIGH = 8.5
+ESR1_POSITIVE = 3.5
+
+BANDS = ("Low", "Medium", "High")
+RECEPTOR_GROUPS = ("HR+/HER2-", "HR+/HER2+", "HR-/HER2+", "HR-/HER2-")
+TRIPLE_NEGATIVE = "HR-/HER2-"
+SOURCES = ("Pathology", "Pathology and RNA", "RNA cut-offs")
+IHC_CLASSES = ("IHC 0", "IHC HER2-low", "IHC HER2-positive")
+CITATION = "Turova et al. 2025, npj Breast Cancer"
+
+_STATUS = {"Positive": 1.0, "Negative": 0.0}
+
+
+def bands(erbb2: pd.Series, medium: float = ERBB2_MEDIUM, high: float = ERBB2_HIGH) -> pd.Series:
+    """Low below `medium`, High above `high`, and Medium from the one to the other."""
+    band = np.select([erbb2 > high, erbb2 >= medium], ["High", "Medium"], "Low")
+    return pd.Series(band, index=erbb2.index, dtype=object).where(erbb2.notna())
+
+
+def her2_status(clinical: pd.DataFrame) -> pd.Series:
+    """1 or 0 by the reported status, else by ISH, else by an IHC score other than 2+; NaN when none settles it."""
+    status = _field(clinical, "her2").map(_STATUS).fillna(_field(clinical, "her2_ish").map(_STATUS))
+    return status.fillna(_field(clinical, "her2_ihc").map({"0": 0.0, "1+": 0.0, "3+": 1.0}))
+
+
+def ihc_classes(clinical: pd.DataFrame) -> pd.Series:
+    """The pathologist's three classes. HER2-low here is a score of 1+, or of 2+ without amplification."""
+    score, status = _field(clinical, "her2_ihc"), her2_status(clinical)
+    known = [(status == 0) & (score == "0"), (status == 0) & score.isin(["1+", "2+"]), status == 1]
+    classes = pd.Series(np.select(known, IHC_CLASSES, ""), index=clinical.index, dtype=object)
+    return classes.where(classes != "")
+
+
+def _field(clinical: pd.DataFrame, name: str) -> pd.Series:
+    return clinical[name] if name in clinical else pd.Series(np.nan, index=clinical.index, dtype=object)
+
+
+def _levels(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    levels = cohort.genes(["ERBB2", "ESR1"])
+    flags = pd.Series("", index=cohort.samples)
+    if cohort.scale is Scale.ESTIMATED_TPM:
+        flags[:] = "RNA cut-offs use TPM estimated from part of the transcriptome"
+    for gene in levels:
+        flags[levels[gene].isna()] = f"No RNA cut-off for {gene}, which was not measured"
+    return pd.DataFrame(
+        {
+            "erbb2_log2tpm": levels["ERBB2"],
+            "erbb2_band": bands(levels["ERBB2"]),
+            "esr1_log2tpm": levels["ESR1"],
+            "flags": flags,
+        }
+    )
+
+
+def _receptor_groups(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    er, pr = (_field(cohort.clinical, name).map(_STATUS) for name in ("er", "pr"))
+    reported = pd.DataFrame({"hr": er.mask(pr == 1, 1.0), "her2": her2_status(cohort.clinical)})
+    esr1, erbb2 = earlier["esr1_log2tpm"], earlier["erbb2_log2tpm"]
+    from_rna = pd.DataFrame(
+        {
+            "hr": (esr1 >= ESR1_POSITIVE).astype(float).where(esr1.notna()),
+            "her2": (erbb2 > ERBB2_HIGH).astype(float).where(erbb2.notna()),
+        }
+    )
+    status = reported.fillna(from_rna)
+    known = status.notna().all(axis=1)
+    if not known.any():
+        raise Unavailable("it needs ER and HER2 from pathology, or ESR1 and ERBB2 in TPM")
+    group = status["hr"].map({1.0: "HR+", 0.0: "HR-"}).astype(object)
+    group = group + status["her2"].map({1.0: "/HER2+", 0.0: "/HER2-"}).astype(object)
+    source = reported.isna().sum(axis=1).map(dict(enumerate(SOURCES)))
+    flags = np.where(known, "", "No receptor group without ER and HER2 from pathology or from TPM")
+    return pd.DataFrame({"receptor_group": group, "receptor_source": source.where(known), "flags": flags})
+
+
+METHODS = (
+    Method(
+        name="RNA cut-offs",
+        summary="ERBB2 and ESR1 in log2 TPM, with ERBB2 in three bands cut at 6 and 8.5. A band is not an IHC score.",
+        citation=CITATION,
+        population="Not trained: the cut-offs are the published ones.",
+        departures=(
+            "TPM sums to a million over protein-coding genes without the mitochondrial and histone ones.",
+            "For part of a transcriptome TPM is estimated, and the sample's flags say so.",
+            "The middle band is named Medium, to keep it apart from the HER2-low subtype and the HER2-low IHC class.",
+        ),
+        columns=(
+            Column("erbb2_log2tpm", "ERBB2 (log2 TPM)", "RNA level of the HER2 gene."),
+            Column("erbb2_band", "ERBB2 RNA band", "ERBB2 RNA cut at 6 and 8.5 log2 TPM. Not an IHC score.", BANDS),
+            Column("esr1_log2tpm", "ESR1 (log2 TPM)", "RNA level of the oestrogen receptor gene; positive from 3.5."),
+        ),
+        needs=Needs.TPM,
+        genes=lambda: ("ERBB2", "ESR1"),
+        min_coverage=0.5,
+        run=_levels,
+    ),
+    Method(
+        name="Receptor group",
+        summary="Hormone receptor and HER2 status from pathology, and from the RNA cut-offs where that is missing.",
+        citation=CITATION,
+        population="Not trained.",
+        departures=("From RNA, hormone receptor status rests on ESR1 alone.",),
+        columns=(
+            Column(
+                "receptor_group",
+                "Receptor group",
+                "Hormone receptors (ER or PR) and HER2: from pathology where reported, otherwise from RNA cut-offs.",
+                RECEPTOR_GROUPS,
+            ),
+            Column("receptor_source", "Receptor group's source", "Where the receptor group came from.", SOURCES),
+        ),
+        needs=Needs.ANY_SCALE,
+        genes=lambda: (),
+        min_coverage=0.0,
+        run=_receptor_groups,
+    ),
+)

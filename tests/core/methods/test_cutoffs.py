@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.cohort import Cohort, Scale
+from core.errors import Unavailable
+from core.methods.cutoffs import METHODS, bands, ihc_classes
+
+LEVELS, RECEPTORS = METHODS
+
+
+def cohort(scale=Scale.TPM, **clinical):
+    expression = pd.DataFrame({"ERBB2": [5.0, 7.0, 9.0], "ESR1": [8.0, 1.0, 1.0]}, index=list("abc"))
+    return Cohort(expression, scale, pd.DataFrame(clinical, index=expression.index))
+
+
+def receptors(tumours):
+    levels = LEVELS.run(tumours, pd.DataFrame())
+    return RECEPTORS.run(tumours, levels if tumours.scale.is_tpm else levels.map(lambda _: np.nan))
+
+
+def test_both_cut_offs_belong_to_the_medium_band():
+    found = bands(pd.Series([5.99, 6, 8.5, 8.51, np.nan]))
+    assert found.fillna("none").tolist() == ["Low", "Medium", "Medium", "High", "none"]
+
+
+def test_estimated_tpm_is_marked():
+    assert LEVELS.run(cohort(Scale.ESTIMATED_TPM), pd.DataFrame())["flags"].str.contains("estimated").all()
+    assert (LEVELS.run(cohort(), pd.DataFrame())["flags"] == "").all()
+
+
+def test_pathology_comes_before_rna_and_the_source_is_named():
+    found = receptors(cohort(er=["Negative", "Positive", None], her2=["Positive", "Equivocal", None]))
+    assert found["receptor_group"].tolist() == ["HR-/HER2+", "HR+/HER2-", "HR-/HER2+"]
+    assert found["receptor_source"].tolist() == ["Pathology", "Pathology and RNA", "RNA cut-offs"]
+
+
+def test_arrays_get_a_group_from_pathology_alone():
+    tumours = cohort(Scale.ARRAY, er=["Negative"] * 3, pr=["Positive", "Negative", None], her2_ihc=["3+", "1+", "2+"])
+    assert receptors(tumours)["receptor_group"].fillna("none").tolist() == ["HR+/HER2+", "HR-/HER2-", "none"]
+
+
+def test_arrays_without_pathology_get_no_group():
+    with pytest.raises(Unavailable, match="pathology"):
+        receptors(cohort(Scale.ARRAY))
+
+
+def test_a_score_of_two_is_her2_low_only_without_amplification():
+    clinical = pd.DataFrame(
+        {"her2_ihc": ["0", "1+", "2+", "2+", "2+"], "her2_ish": [None, None, "Negative", "Positive", None]}
+    )
+    expected = ["IHC 0", "IHC HER2-low", "IHC HER2-low", "IHC HER2-positive", "none"]
+    assert ihc_classes(clinical).fillna("none").tolist() == expected
