@@ -1,0 +1,141 @@
+"""Mutations and copy-number changes: who has which, which group has more of them, and where they fall in a protein.
+
+As in Turova 2025, an alteration is a coding mutation, an amplification (GISTIC +2) or a deep deletion (GISTIC -2).
+A sample that was not profiled is unknown, never wild type.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.comparisons import SMALLEST_GROUP, fdr, fisher_enriched
+from core.cohort import Cohort
+from core.errors import Unavailable
+
+MUTATION, AMPLIFICATION, DELETION = "Mutation", "Amplification", "Deep deletion"
+GISTIC = {AMPLIFICATION: 2, DELETION: -2}
+FEWEST_ALTERED = 5  # a rarer alteration cannot reach significance, and would only dilute the FDR
+
+# Recurrently altered in breast cancer (TCGA Network 2012; Pereira 2016).
+DRIVERS = (
+    "TP53", "PIK3CA", "CDH1", "GATA3", "MAP3K1", "KMT2C", "PTEN", "AKT1", "RB1", "NF1", "MAP2K4", "TBX3", "RUNX1",
+    "CBFB", "ARID1A", "BRCA1", "BRCA2", "ERBB2", "MYC", "CCND1", "FGFR1", "CCNE1", "MDM2", "CDKN2A",
+)  # fmt: skip
+
+MUTATION_KINDS = {
+    "Missense_Mutation": "Missense",
+    "In_Frame_Del": "In-frame",
+    "In_Frame_Ins": "In-frame",
+    **dict.fromkeys(
+        (
+            "Nonsense_Mutation",
+            "Frame_Shift_Del",
+            "Frame_Shift_Ins",
+            "Splice_Site",
+            "Nonstop_Mutation",
+            "Translation_Start_Site",
+        ),
+        "Truncating",
+    ),
+}
+SEVERITY = ("Truncating", "In-frame", "Missense", "Other coding")
+
+
+def alterations(cohort: Cohort, samples: pd.Index, genes: Sequence[str]) -> pd.DataFrame:
+    """Samples x (gene, kind): 1 if altered, 0 if not, NaN if not profiled.
+
+    A gene that the mutation file never lists may not have been sequenced, so it has no mutation column.
+    """
+    if cohort.mutations is None and cohort.copy_number is None:
+        raise Unavailable("Add a mutation file (MAF) or a GISTIC copy-number file to fill this in.")
+    columns = {}
+    if cohort.mutations is not None:
+        unaltered = np.where(samples.isin(cohort.mutations.profiled), 0.0, np.nan)
+        for gene, kinds in mutation_kinds(cohort, samples, genes).items():
+            columns[gene, MUTATION] = unaltered + kinds.notna().to_numpy()
+    if cohort.copy_number is not None:
+        copies = cohort.copy_number[[gene for gene in genes if gene in cohort.copy_number]].reindex(samples)
+        for gene, values in zip(copies.columns, copies.to_numpy(float).T, strict=True):
+            for kind, value in GISTIC.items():
+                columns[gene, kind] = np.where(np.isnan(values), np.nan, values == value)
+    if not columns:
+        raise Unavailable("None of these genes is in the mutation or copy-number file. Choose others.")
+    altered = pd.DataFrame(columns, index=samples).rename_axis(columns=["gene", "kind"])
+    if altered.isna().all(axis=None):
+        raise Unavailable("No sample here was profiled for mutations or copy number.")
+    return altered
+
+
+def mutation_kinds(cohort: Cohort, samples: pd.Index, genes: Sequence[str]) -> pd.DataFrame:
+    """Samples x the genes that the file lists: the most severe kind of coding mutation in each, or missing."""
+    if cohort.mutations is None:
+        return pd.DataFrame(index=samples)
+    calls = cohort.mutations.calls[cohort.mutations.calls["gene"].isin(genes)]
+    listed = pd.Index(genes).intersection(calls["gene"].unique(), sort=False)
+    calls = calls[calls["coding"] & calls["sample"].isin(samples)]
+    rows, columns, kinds = samples.get_indexer(calls["sample"]), listed.get_indexer(calls["gene"]), _kinds(calls)
+    grid = np.full((len(samples), len(listed)), None, dtype=object)
+    for kind in reversed(SEVERITY):
+        grid[rows[kinds == kind], columns[kinds == kind]] = kind
+    return pd.DataFrame(grid, samples, listed)
+
+
+def most_mutated(cohort: Cohort, samples: pd.Index, count: int) -> list[str]:
+    """The genes with a coding mutation in the most of these samples."""
+    calls = _coding_calls(cohort, samples).drop_duplicates(["sample", "gene"])
+    frequency = calls["gene"].astype(object).value_counts().sort_index()
+    return list(frequency.nlargest(count).index)
+
+
+def enrichment(altered: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+    """Test each alteration in each group against the other groups, by Fisher's right-tailed test.
+
+    One row per gene, kind and group: `altered`, `profiled`, `share`, `share_elsewhere`, `p` and `fdr`. The last two
+    are missing where the group or the rest is too small. Alterations seen in only a few samples are left out.
+    """
+    altered = altered.loc[groups.dropna().index]
+    altered = altered.loc[:, altered.sum() >= FEWEST_ALTERED]
+    if altered.empty:
+        raise Unavailable(f"Too few to test: no alteration is in {FEWEST_ALTERED} or more of these samples.")
+    names = groups.cat.categories
+    member = np.equal.outer(groups.dropna().cat.codes.to_numpy(), np.arange(len(names))).astype(int)
+    inside, size = (altered == 1).to_numpy().T @ member, altered.notna().to_numpy().T @ member
+    overall, total = inside.sum(axis=1, keepdims=True), size.sum(axis=1, keepdims=True)
+    large_enough = np.minimum(size, total - size) >= SMALLEST_GROUP
+    p = np.where(large_enough, fisher_enriched(inside, size, overall, total), np.nan).ravel()
+    rows = altered.columns.repeat(len(names)).to_frame(index=False)
+    return rows.assign(
+        group=np.tile(names, altered.shape[1]),
+        altered=inside.ravel(),
+        profiled=size.ravel(),
+        share=(inside / np.where(size, size, np.nan)).ravel(),
+        share_elsewhere=((overall - inside) / np.where(total > size, total - size, np.nan)).ravel(),
+        p=p,
+        fdr=fdr(p),
+    )
+
+
+def protein_changes(cohort: Cohort, samples: pd.Index, gene: str) -> pd.DataFrame:
+    """One row per coding mutation of a gene that names its residue: `sample`, `position`, `change` and `kind`."""
+    calls = _coding_calls(cohort, samples)
+    calls = calls[calls["gene"] == gene]
+    if calls.empty:
+        raise Unavailable(f"No sample here has a coding mutation in {gene}.")
+    change = calls["protein_change"].astype(object).fillna("").astype(str).str.removeprefix("p.")
+    position = change.str.extract(r"^\(?[A-Za-z*]{0,3}(\d+)", expand=False)
+    changes = pd.DataFrame({"sample": calls["sample"], "position": position, "change": change, "kind": _kinds(calls)})
+    if position.isna().all():
+        raise Unavailable("Add a mutation file with protein changes (an HGVSp_Short column) to fill this in.")
+    return changes.dropna().astype({"sample": object, "position": int}).drop_duplicates().reset_index(drop=True)
+
+
+def _coding_calls(cohort: Cohort, samples: pd.Index) -> pd.DataFrame:
+    if cohort.mutations is None:
+        raise Unavailable("Add a mutation file (MAF) to fill this in.")
+    calls = cohort.mutations.calls
+    return calls[calls["coding"] & calls["sample"].isin(samples)]
+
+
+def _kinds(calls: pd.DataFrame) -> np.ndarray:
+    return calls["classification"].astype(object).map(MUTATION_KINDS).fillna(SEVERITY[-1]).to_numpy()
