@@ -40,3 +40,12 @@ class Dataset:
         for outcome in self.outcomes.values():
             table = table.join(outcome.columns)
         return table.join(self.cohort.clinical, rsuffix=" (clinical)").rename_axis("sample")
+
+    @cached_property
+    def distinct(self) -> dict[str, int]:
+        """The number of different values in each column of the sample table."""
+        return self.table.nunique().to_dict()
+
+    @cached_property
+    def numeric(self) -> frozenset[str]:
+        return frozenset(self.table.select_dtypes("number").columns)

@@ -1,13 +1,13 @@
 """A dataset seen through a View: the filtered samples, the selection, and any variable by its key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from core.dataset import Dataset
+from core.dataset import Dataset, Outcome
 from core.errors import Unavailable
 from core.fields import CLINICAL_COLUMNS
 from core.methods.catalogue import result_columns
@@ -54,10 +54,10 @@ class Scene:
 
     def values(self, key: str) -> pd.Series:
         """One variable over the filtered samples. Raises `Unavailable`, with the reason, if it has no value."""
-        values = self._whole(key)[self.shown]
+        values = self.all_values(key)[self.shown]
         if values.isna().all():
             raise Unavailable(self._why_empty(key))
-        return values
+        return values.rename(key)
 
     def groups(self, key: str, split: str = "quartiles") -> pd.Series:
         """One variable as an ordered categorical without unused classes. Numbers are cut as `split` says."""
@@ -72,8 +72,24 @@ class Scene:
 
     def levels(self, key: str) -> list[str]:
         """A text variable's classes in display order, whatever the filters."""
+        if self.is_numeric(key):
+            return []
         declared = self.column(key).levels
-        return [*declared, *sorted(set(self._whole(key).dropna()) - set(declared))]
+        return [*declared, *sorted(set(self.all_values(key).dropna().unique()) - set(declared))]
+
+    def conditions(self, groups: pd.Series) -> dict[str, Condition]:
+        """For each class of a per-sample labelling, the condition that picks its samples."""
+        key, levels = str(groups.name), list(groups.dropna().unique())
+        if key != SELECTION and self.has(key) and groups.astype(object).equals(self.all_values(key)[self.shown]):
+            return {level: Condition(column=key, values=(level,)) for level in levels}
+        prefix = f"{self.label(key)}: " if groups.name else ""
+        return {level: these(groups.index[groups == level], f"{prefix}{level}") for level in levels}
+
+    def outcome(self, key: str) -> Outcome:
+        """What a background procedure found."""
+        if key not in self.dataset.outcomes:
+            raise Unavailable("Run the analysis above to fill this in.")
+        return self.dataset.outcomes[key]
 
     def expression(self, genes: Sequence[str] | None = None) -> pd.DataFrame:
         """The filtered samples x those of `genes` that were measured; all genes by default."""
@@ -85,12 +101,12 @@ class Scene:
     def has(self, key: str) -> bool:
         """Whether the variable has a value anywhere in the dataset."""
         try:
-            return bool(self._whole(key).notna().any())
+            return bool(self.all_values(key).notna().any())
         except Unavailable:
             return False
 
     def is_numeric(self, key: str) -> bool:
-        return pd.api.types.is_numeric_dtype(self._whole(key))
+        return pd.api.types.is_numeric_dtype(self.all_values(key))
 
     def column(self, key: str) -> Column:
         """How a variable is named and explained."""
@@ -104,6 +120,13 @@ class Scene:
     def label(self, key: str) -> str:
         return self.column(key).label
 
+    def caveats(self, keys: Sequence[str]) -> list[str]:
+        """What a reader must know before comparing these variables."""
+        if "receptor_group" not in keys or not self.has("receptor_source"):
+            return []
+        from_rna = int(self.table["receptor_source"].str.contains("RNA").sum())
+        return [f"{from_rna:,} receptor groups come from RNA cut-offs, not from IHC."] if from_rna else []
+
     @cached_property
     def _described(self) -> dict[str, Column]:
         from_procedures = [column for outcome in self.dataset.outcomes.values() for column in outcome.described]
@@ -114,8 +137,8 @@ class Scene:
         ]
         return CLINICAL_COLUMNS | result_columns() | {column.name: column for column in from_procedures + own}
 
-    def _whole(self, key: str) -> pd.Series:
-        """One variable over all the dataset's samples."""
+    def all_values(self, key: str) -> pd.Series:
+        """One variable over all the dataset's samples, whatever the filters."""
         table = self.dataset.table
         if key == SAMPLE:
             return table.index.to_series()
@@ -141,7 +164,7 @@ class Scene:
         for condition in conditions:
             if condition.column == SELECTION:
                 raise ValueError("A condition cannot refer to the selection")
-            values = self._whole(condition.column)
+            values = self.all_values(condition.column)
             if condition.values is None:
                 low = -np.inf if condition.low is None else condition.low
                 high = np.inf if condition.high is None else condition.high
@@ -155,6 +178,11 @@ class Scene:
             return "No sample passes the filters."
         hint = " The sample table's flags say why." if key in result_columns() else ""
         return f"No sample here has a value for {self.label(key)}.{hint}"
+
+
+def these(samples: Iterable[str], label: str = "") -> Condition:
+    """The condition that picks exactly these samples."""
+    return Condition(column=SAMPLE, values=tuple(samples), label=label)
 
 
 def _cut(values: pd.Series, names: Sequence[str]) -> pd.Series:

@@ -14,6 +14,7 @@ class Condition(BaseModel):
     values: tuple[str | None, ...] | None = None
     low: float | None = None
     high: float | None = None
+    label: str = ""  # how to name a list of samples
 
 
 class View(BaseModel):

@@ -14,8 +14,12 @@ MODULES = (
 FLAGS = Column("flags", "Flags", "Why a result is missing, or should be read with care.", detail=True)
 
 
-@cache
 def methods() -> tuple[Method, ...]:
+    return tuple(method for method in _declared() if method.installed())
+
+
+@cache
+def _declared() -> tuple[Method, ...]:
     """Each module lists its records in METHODS."""
     names = [f"core.methods.{name}" for name in MODULES]
     return tuple(method for name in names if find_spec(name) for method in import_module(name).METHODS)
@@ -23,4 +27,4 @@ def methods() -> tuple[Method, ...]:
 
 @cache
 def result_columns() -> dict[str, Column]:
-    return {column.name: column for method in methods() for column in method.columns} | {FLAGS.name: FLAGS}
+    return {column.name: column for method in _declared() for column in method.columns} | {FLAGS.name: FLAGS}

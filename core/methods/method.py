@@ -49,3 +49,4 @@ class Method:
     genes: Callable[[], Sequence[str]]
     min_coverage: float
     run: Callable[[Cohort, pd.DataFrame], pd.DataFrame]
+    installed: Callable[[], bool] = lambda: True  # false leaves it out, columns and all
