@@ -1,0 +1,44 @@
+"""Builds the Dash app. `subtypes serve` runs it, and so does `gunicorn app:server`."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from api.server import create_server
+from dash import Dash
+from flask import Response, send_file
+
+from pages import shell
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/icon.svg">{%css%}</head>
+<body>{%app_entry%}{%config%}<script src="/plotly.js"></script>{%scripts%}{%renderer%}</body>
+</html>"""
+
+
+def create_app() -> Dash:
+    server = create_server()
+
+    @server.get("/plotly.js")
+    def plotly_script() -> Response:
+        return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=86400)
+
+    app = Dash(
+        __name__,
+        server=server,
+        title="Subtype Explorer",
+        update_title="",
+        index_string=INDEX,
+        assets_folder=str(Path(__file__).parent / "assets"),
+        suppress_callback_exceptions=True,  # most components exist only while their page is open
+        on_error=shell.show_error,
+        use_pages=False,
+        enable_mcp=False,
+    )
+    app.layout = shell.layout()
+    shell.register(app)
+    return app
+
+
+app = create_app()
+server = app.server

@@ -1,0 +1,59 @@
+// The per-sample grids: they list the selected samples, and their column filters make a selection.
+window.subtypes = window.subtypes || {};
+(function () {
+  const FROM_TABLE = "table filter";
+  const grids = new Map();
+  let selected = null;
+  let ownSelection = false;
+
+  const live = () => [...grids.values()].filter((grid) => !grid.isDestroyed());
+
+  function selectFiltered({ api, source }) {
+    if (source === "api") return;
+    if (!api.isColumnFilterPresent()) return subtypes.actions.select([]);
+    const values = [];
+    api.forEachNodeAfterFilter((row) => values.push(row.data[0]));
+    subtypes.actions.select([{ column: "@sample", values, label: FROM_TABLE }]);
+  }
+
+  function sampleLink({ value }) {
+    const open = () => {
+      subtypes.actions.option(["sample", value]);
+      document.querySelector("nav a[href$='/sample']").click();
+    };
+    return React.createElement("button", { className: "link", onClick: open, title: "Open this sample's page" }, value);
+  }
+
+  subtypes.fillGrid = async function (id, { columns, values }) {
+    const grid = await dash_ag_grid.getApiAsync(id);
+    if (grids.get(id) !== grid) grid.addEventListener("filterChanged", selectFiltered);
+    grids.set(id, grid);
+    grid.updateGridOptions({
+      columnDefs: columns.map(({ name, numeric }, place) => ({
+        colId: name,
+        headerName: name,
+        headerTooltip: name,
+        valueGetter: ({ data }) => data[place],
+        tooltipValueGetter: ({ value }) => (String(value).length > 16 ? value : null),
+        cellDataType: false,
+        filter: numeric ? "agNumberColumnFilter" : "agTextColumnFilter",
+        filterParams: { debounceMs: 250, ...(numeric && { defaultOption: "greaterThanOrEqual" }) },
+        floatingFilter: true,
+        initialWidth: place ? (name === "Flags" ? 360 : 112) : 146,
+        ...(place === 0 && { pinned: "left", cellRenderer: sampleLink }),
+      })),
+      rowData: values[0].map((_, row) => values.map((column) => column[row])),
+      isExternalFilterPresent: () => selected !== null && !ownSelection,
+      doesExternalFilterPass: ({ data }) => selected.has(data[0]),
+    });
+  };
+
+  subtypes.showSelection = function (samples, conditions) {
+    selected = samples && new Set(samples);
+    ownSelection = conditions[0]?.label === FROM_TABLE && live().some((grid) => grid.isColumnFilterPresent());
+    for (const grid of live()) {
+      if (!ownSelection && grid.isColumnFilterPresent()) grid.setFilterModel(null);
+      grid.onFilterChanged("api");
+    }
+  };
+})();

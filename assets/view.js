@@ -1,0 +1,153 @@
+// Turns what the user does into changes of the View (core/view.py), and paints what the server draws from it.
+window.subtypes = window.subtypes || {};
+(function () {
+  const setProps = (id, props) => dash_clientside.set_props(id, props);
+  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+  let view = {};
+  let past = []; // earlier filters and selections, for undo
+  let inControl = {}; // each option's value as its control has it
+
+  function change(part) {
+    view = { ...view, ...part };
+    document.body.classList.add("drawing");
+    setProps("view", { data: view });
+  }
+
+  function narrow(part) {
+    const before = { filters: view.filters, selection: view.selection };
+    if (same(before, { ...before, ...part })) return;
+    past.push(before);
+    change(part);
+  }
+
+  const actions = {
+    select: (conditions) => narrow({ selection: conditions }),
+    keep: () => narrow({ filters: [...view.filters, ...view.selection], selection: [] }),
+    unfilter: (place) => narrow({ filters: view.filters.filter((_, index) => index !== place) }),
+    dismiss: () => setProps("trouble", { children: null }),
+    undo: () => past.length && change(past.pop()),
+    option: ([key, value]) => change({ options: { ...view.options, [key]: value } }),
+    deleteGroup: (name) => confirm(`Delete the group "${name}"?`) && setProps("group-delete", { data: { name, at: Date.now() } }),
+    download: ([panel, format]) =>
+      format === "csv"
+        ? setProps("wanted-table", { data: { panel, at: Date.now() } })
+        : subtypes.saveFigure(document.getElementById("panel-" + panel), format),
+  };
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-do]");
+    if (button) actions[button.dataset.do](JSON.parse(button.dataset.with || "null"));
+    if (!event.target.isConnected || event.target.closest(".dash-dropdown-content")) return;
+    for (const open of document.querySelectorAll(".popover[open]")) {
+      open.open = open.contains(event.target) && !event.target.closest(".run");
+    }
+  });
+  document.addEventListener("keydown", (event) => {
+    const typing = event.target.closest("input, textarea");
+    if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) actions.undo();
+    if (event.key === "Escape" && !event.target.closest(".dash-dropdown-content")) {
+      document.querySelectorAll(".popover[open]").forEach((open) => (open.open = false));
+    }
+  });
+
+  // A trace's `meta` says what a gesture on it means; docs/architecture.md lists the forms.
+  function onClick({ points: [point] }) {
+    const meta = point.data?.meta || point.trace?.meta || point.fullData?.meta || {};
+    let conditions = meta.conditions;
+    if (meta.select === "samples") conditions = [{ column: "@sample", values: [point.customdata], label: point.customdata }];
+    if (meta.select === "conditions") conditions = point.customdata;
+    if (meta.rows) conditions = [meta.rows[point.pointNumber[0]], meta.columns[point.pointNumber[1]]];
+    if (meta.option) actions.option([meta.option, point.customdata]);
+    if (conditions?.every(Boolean)) actions.select(same(conditions, view.selection) ? [] : conditions);
+  }
+
+  function onSelected(plot, event) {
+    if (!event?.range && !event?.lassoPoints) return;
+    const brushed = plot.data.find((trace) => trace.meta?.brush && event.range?.[trace.yaxis || "y"]);
+    if (brushed) {
+      const [low, high] = [...event.range[brushed.xaxis || "x"]].sort((a, b) => a - b).map((end) => +end.toPrecision(3));
+      return actions.select([{ column: brushed.meta.brush, low, high }]);
+    }
+    const samples = event.points.filter((point) => point.data.meta?.select === "samples").map((point) => point.customdata);
+    if (samples.length) return actions.select([{ column: "@sample", values: samples }]);
+    // Plotly has dimmed every point by now; put back what the View says.
+    subtypes.paintCard(plot.closest(".card"), structuredClone(plot.closest(".card").drawn));
+  }
+
+  function onDragged(plot, edits) {
+    for (const [place, shape] of (plot.layout.shapes || []).entries()) {
+      const along = shape.yref === "paper" ? "x" : "y";
+      const ends = [0, 1].map((end) => edits[`shapes[${place}].${along}${end}`]).filter((end) => end !== undefined);
+      if (shape.name?.startsWith("option:") && ends.length) {
+        const middle = ends.reduce((a, b) => a + b) / ends.length;
+        actions.option([shape.name.slice("option:".length), +middle.toFixed(2)]);
+      }
+    }
+  }
+
+  async function paintPanel(key, text) {
+    const element = document.getElementById("panel-" + key);
+    if (!element) return;
+    const card = JSON.parse(text);
+    Object.defineProperty(element, "drawn", { get: () => JSON.parse(text), configurable: true });
+    const plot = element.querySelector(".plot");
+    const fresh = !plot.on;
+    await subtypes.paintCard(element, card);
+    if (fresh && plot.on) {
+      plot.on("plotly_click", onClick);
+      plot.on("plotly_selected", (event) => onSelected(plot, event));
+      plot.on("plotly_relayout", (edits) => onDragged(plot, edits));
+    }
+    if (card.grid) subtypes.fillGrid("grid-" + key, card.grid);
+  }
+
+  Object.assign(subtypes, {
+    actions,
+
+    // The server set the View: another page or cohort was opened.
+    follow(stored) {
+      if (stored.cohort !== view.cohort) past = [];
+      if (stored.page !== view.page || stored.section !== view.section) inControl = {};
+      view = stored;
+    },
+
+    onOption(value) {
+      const key = dash_clientside.callback_context.inputs_list[0].id.option;
+      if (same(value, inControl[key])) return;
+      inControl[key] = value;
+      actions.option([key, value ?? null]);
+    },
+
+    applyFilter(column, classes, low, high) {
+      const bound = (value) => (typeof value === "number" ? value : null);
+      const condition = classes.length
+        ? { column, values: classes.map((value) => (value.startsWith("\0") ? null : value)) }
+        : { column, low: bound(low), high: bound(high) };
+      const filtering = dash_clientside.callback_context.triggered_id === "filter-apply";
+      narrow(filtering ? { filters: [...view.filters, condition] } : { selection: [condition] });
+      document.getElementById("filter-menu").open = false;
+    },
+
+    // `parts` holds JSON for only what changed.
+    async paint({ parts }) {
+      if (!parts || !document.getElementById("view-summary")) return;
+      const painting = Object.entries(parts).map(([name, text]) => {
+        const [kind, key] = name.split(/:(.*)/);
+        if (kind === "panel") return paintPanel(key, text);
+        const content = JSON.parse(text);
+        if (kind === "groups") document.getElementById("group-list").innerHTML = content;
+        if (kind === "control") {
+          inControl[key] = content.props.value;
+          setProps(content.id, content.props);
+        }
+        if (kind === "bar") {
+          document.getElementById("view-summary").innerHTML = content.html;
+          subtypes.showSelection(content.selected, view.selection);
+        }
+      });
+      document.getElementById("undo").disabled = !past.length;
+      await Promise.all(painting);
+      document.body.classList.remove("drawing");
+    },
+  });
+})();

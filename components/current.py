@@ -1,0 +1,21 @@
+"""What a callback needs from the page: the scene that the user is looking at, and a way to have it redrawn."""
+
+import time
+from typing import Any
+
+from api.access import library
+from dash import set_props
+
+from core.scene import Scene
+from core.view import View
+
+
+def scene_of(stored: dict[str, Any]) -> Scene:
+    """The Scene for the data of the "view" store. The library decides whether this user may open its cohort."""
+    view = View.model_validate(stored)
+    return Scene(library().open(view.cohort), view)
+
+
+def refresh() -> None:
+    """Redraw the panels, after a callback changed something in the store."""
+    set_props("refresh", {"data": time.time()})

@@ -1,0 +1,1 @@
+"""The linked panels of the Explore page."""

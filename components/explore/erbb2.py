@@ -1,0 +1,30 @@
+"""ERBB2 by subtype, against the BCC paper's cut-offs."""
+
+import pandas as pd
+
+from components.figures.base import line_at
+from components.figures.points import boxes
+from components.options import Variable
+from components.panel import Drawing, Panel
+from core.cohort import Scale
+from core.methods.cutoffs import ERBB2_HIGH, ERBB2_MEDIUM
+from core.scene import GENE, Scene
+
+BY = Variable("erbb2_by", "By", ("bcc", "pam50", "pam50_cohort"), "classes")
+
+
+def draw(scene: Scene) -> Drawing:
+    groups, scale = scene.groups(BY.value(scene)), scene.dataset.cohort.scale
+    if scene.has("erbb2_log2tpm"):
+        values = scene.values("erbb2_log2tpm")
+        units = scale if scale.is_tpm else Scale.TPM
+        lines = [line_at("y", cutoff, f"{cutoff:g}") for cutoff in (ERBB2_MEDIUM, ERBB2_HIGH)]
+        caption = "The lines part the Low, Medium and High RNA bands, which are not IHC scores."
+    else:
+        values, units, lines = scene.values(GENE + "ERBB2"), scale, []
+        caption = "The cut-offs at 6 and 8.5 hold for TPM only, so they are not drawn for these data."
+    table = pd.concat([groups, values], axis=1).dropna()
+    return Drawing(caption, len(table), table, boxes(scene, values, groups, str(units), shapes=lines))
+
+
+ERBB2 = Panel("erbb2", "ERBB2 by subtype", draw, (BY,), width=4, height=250)

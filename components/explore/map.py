@@ -1,0 +1,65 @@
+"""The UMAP: the cohort's own once it has been computed, or its samples placed on the example's."""
+
+import pandas as pd
+
+from components.figures.base import axis
+from components.figures.points import scatter
+from components.options import Choice, GeneList, Variable
+from components.panel import Drawing, Launcher, Panel
+from core.analysis.embedding import GENE_SETS
+from core.analysis.reference_map import AXES, place, reference_map
+from core.scene import Scene
+
+OWN, REFERENCE = "own", "reference"
+
+
+def _maps(scene: Scene) -> dict[str, str]:
+    return ({OWN: "This cohort's"} if "embedding" in scene.dataset.outcomes else {}) | {REFERENCE: "Reference (TCGA)"}
+
+
+COLOUR = Variable("colour", "Colour by (or type a gene)", ("bcc", "pam50", "pam50_cohort"), optional=True)
+MAP = Choice("map", "Map", _maps, (OWN,), help="A UMAP of these samples, or their places on the example cohort's.")
+NEW_MAP = Launcher(
+    "embedding",
+    "Compute for the filtered samples",
+    (Choice("map_genes", "Genes", GENE_SETS, ("subtype",)), GeneList("map_pasted", "Pasted genes")),
+    folded="New UMAP",
+)
+
+
+def draw(scene: Scene) -> Drawing:
+    colour, own = COLOUR.value(scene), MAP.value(scene) == OWN
+    places = scene.table[AXES] if own else place(scene)
+    bare = {"showticklabels": False, "ticks": ""}
+    figure = scatter(
+        scene, places["umap_1"], places["umap_2"], colour, "", "",
+        xaxis=axis("UMAP 1", **bare), yaxis=axis("UMAP 2", **bare), margin={"l": 22, "r": 4, "t": 24, "b": 22},
+    )  # fmt: skip
+    if own:
+        facts = scene.outcome("embedding").facts
+        caption = f"Nearby tumours are alike in {facts['genes']:,} {facts['gene_set'].lower()}."
+    else:
+        figure["data"].insert(0, _backdrop(reference_map(), figure["data"][0]["type"]))
+        caption = "Each sample stands by the TCGA tumours (pale) that it most resembles."
+    n = int(places["umap_1"].notna().sum())
+    notes = [f"{len(places) - n:,} samples are not on this map."] if n < len(places) else []
+    table = (
+        places.join(scene.all_values(colour).rename(scene.label(colour))) if colour and scene.has(colour) else places
+    )
+    return Drawing(caption, n, table, figure, notes=notes)
+
+
+def _backdrop(known: pd.DataFrame, kind: str) -> dict[str, object]:
+    marker = {"size": 4, "color": "#e3e8ee"}
+    return {
+        "type": kind,
+        "mode": "markers",
+        "x": known["umap_1"],
+        "y": known["umap_2"],
+        "marker": marker,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+UMAP = Panel("umap", "UMAP", draw, (COLOUR, MAP), width=4, height=262, launcher=NEW_MAP)

@@ -1,0 +1,1 @@
+"""The kinds of figure that panels are built from, one a file."""

@@ -1,0 +1,62 @@
+"""Two labellings against each other. They show the selection, and a click on a cell or a bar makes one."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from components.figures.base import axis, colours, figure
+from components.panel import Figure
+from core.scene import Scene
+
+CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
+
+
+def count_table(rows: pd.Series, columns: pd.Series, among: pd.Series | None = None) -> pd.DataFrame:
+    """The samples in each pair of classes of two categoricals with the same index."""
+    first, second = rows.cat.codes.to_numpy(dtype=int), columns.cat.codes.to_numpy(dtype=int)
+    counted = (first >= 0) & (second >= 0) & (True if among is None else among.reindex(rows.index).to_numpy())
+    shape = len(rows.cat.categories), len(columns.cat.categories)
+    counts = np.bincount(first[counted] * shape[1] + second[counted], minlength=shape[0] * shape[1])
+    return pd.DataFrame(
+        counts.reshape(shape), index=rows.cat.categories.rename(rows.name), columns=columns.cat.categories
+    )
+
+
+def crosstab(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, column_title: str) -> Figure:
+    """Counts, shaded by their share of the row. With a selection a cell reads 'selected / all'."""
+    counts = count_table(rows, columns).to_numpy()
+    shaded, text = counts, counts.astype(str)
+    if scene.selected is not None:
+        shaded = count_table(rows, columns, scene.selected).to_numpy()
+        text = np.where(shaded > 0, np.char.add(np.char.add(shaded.astype(str), " / "), text), text)
+    share = shaded / np.maximum(counts.sum(axis=1, keepdims=True) if scene.selected is None else shaded.max(), 1)
+    by_row, by_column = scene.conditions(rows), scene.conditions(columns)
+    down, across = list(rows.cat.categories), list(columns.cat.categories)
+    trace = {
+        "type": "heatmap", "z": share, "x": across, "y": down, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2,
+        "colorscale": CELL_SHADES, "showscale": False, "text": text, "texttemplate": "%{text}", "textfont": {"size": 12},
+        "hovertemplate": "%{y} and %{x}: %{text}<extra></extra>",
+        "meta": {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]},
+    }  # fmt: skip
+    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
+    return figure([trace], xaxis=axis(column_title, **plain), yaxis=axis(row_title, autorange="reversed", **plain))
+
+
+def stacked_bars(scene: Scene, groups: pd.Series, parts: pd.Series, x_title: str, **layout: Any) -> Figure:
+    """One bar per class of `groups`, split by the share of each class of `parts`."""
+    counts = count_table(groups, parts)
+    totals, by_group, by_part = counts.sum(axis=1), scene.conditions(groups), scene.conditions(parts)
+    traces = [
+        {
+            "type": "bar", "name": part, "x": [f"{group} (n = {total:,})" for group, total in totals.items()],
+            "y": counts[part] / totals, "marker": {"color": shade}, "hovertext": counts[part],
+            "hovertemplate": f"{escape(part)}: %{{hovertext}} (%{{y:.0%}})<extra></extra>",
+            "meta": {"select": "conditions"},
+            "customdata": [[by_group.get(group), by_part.get(part)] for group in counts.index],
+        }
+        for part, shade in colours(list(counts.columns)).items()
+    ]  # fmt: skip
+    layout = {"xaxis": axis(x_title, type="category"), "yaxis": axis("Share of samples", tickformat=".0%"), **layout}
+    return figure(traces, barmode="stack", showlegend=True, **layout)

@@ -1,0 +1,244 @@
+"""Options: each reads its value from the View, falling back to a default that suits the data, and draws its control.
+
+Keys are global. Panels that share an option object follow the same choice, on any page.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from core.errors import Unavailable
+from core.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SELECTION, Scene
+
+MOST_MATCHES = 30
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str
+    label: str
+    _: KW_ONLY
+    help: str = ""
+
+    def value(self, scene: Scene) -> Any:
+        raise NotImplementedError
+
+    def props(self, scene: Scene) -> dict[str, Any]:
+        """The properties of the control that follow the View."""
+        return {"value": self.value(scene)}
+
+    def control(self, scene: Scene) -> Component:
+        raise NotImplementedError
+
+    @property
+    def id(self) -> dict[str, str]:
+        return {"option": self.key, "kind": "plain"}
+
+
+@dataclass(frozen=True)
+class Menu(Option):
+    """One of some choices, or with `multi` a list of them. With `optional`, None may be chosen."""
+
+    _: KW_ONLY
+    multi: bool = False
+    optional: bool = False
+
+    def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
+        """Each value with its label."""
+        raise NotImplementedError
+
+    def preferred(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def allows(self, scene: Scene, value: str, menu: Mapping[str, str]) -> bool:
+        return value in menu
+
+    def name(self, scene: Scene, value: str) -> str:
+        """The label of an allowed value that the menu lists only when it is searched for."""
+        return value
+
+    def value(self, scene: Scene) -> Any:
+        menu = self.menu(scene)
+
+        def usable(values: Sequence[Any]) -> list[str]:
+            return [value for value in values if isinstance(value, str) and self.allows(scene, value, menu)]
+
+        chosen = scene.view.options.get(self.key, ...)
+        if self.multi:
+            return usable(chosen if isinstance(chosen, list) else self.preferred())
+        if self.optional:
+            return None if chosen is None else next(iter(usable([chosen, *self.preferred()])), None)
+        if candidates := usable([chosen, *self.preferred()]) or list(menu):
+            return candidates[0]
+        raise Unavailable(self.nothing_to_choose())
+
+    def nothing_to_choose(self) -> str:
+        return f"This cohort has nothing to choose for '{self.label}'. A clinical file may supply it."
+
+    def props(self, scene: Scene, search: str = "") -> dict[str, Any]:
+        try:
+            value = self.value(scene)
+            menu = self.menu(scene, search)
+        except Unavailable:
+            return {"value": None, "options": []}
+        chosen = value if self.multi else [value] if value else []
+        menu |= {key: self.name(scene, key) for key in chosen if key not in menu}
+        return {"value": value, "options": [{"value": key, "label": label} for key, label in menu.items()]}
+
+    def control(self, scene: Scene) -> Component:
+        return dcc.Dropdown(
+            id=self.id, multi=self.multi, clearable=self.multi or self.optional, placeholder="None", **self.props(scene)
+        )
+
+
+@dataclass(frozen=True)
+class Choice(Menu):
+    """`choices` maps values to labels, and may depend on the scene. `default` lists the preferred values."""
+
+    choices: Mapping[str, str] | Callable[[Scene], Mapping[str, str]]
+    default: Sequence[str] = ()
+
+    def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
+        return dict(self.choices(scene) if callable(self.choices) else self.choices)
+
+    def preferred(self) -> Sequence[str]:
+        return self.default
+
+
+@dataclass(frozen=True)
+class Gene(Menu):
+    """A gene symbol, found by typing."""
+
+    default: Sequence[str] = ()
+
+    @property
+    def id(self) -> dict[str, str]:
+        return {"option": self.key, "kind": "search"}
+
+    def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
+        return {gene: gene for gene in _matching_genes(scene, search)}
+
+    def preferred(self) -> Sequence[str]:
+        return self.default
+
+    def allows(self, scene: Scene, value: str, menu: Mapping[str, str]) -> bool:
+        return value in scene.dataset.cohort.expression.columns
+
+
+@dataclass(frozen=True)
+class Variable(Menu):
+    """The key of any call, clinical column, saved group or gene, for `Scene.values` and `Scene.groups`."""
+
+    default: Sequence[str] = ()
+    kind: Literal["classes", "numbers", "any"] = "any"
+
+    @property
+    def id(self) -> dict[str, str]:
+        return {"option": self.key, "kind": "search"}
+
+    def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
+        keys = [key for key, distinct in scene.dataset.distinct.items() if self._suits(scene, key, distinct)]
+        if self.kind != "numbers":
+            saved = [GROUP + name for name in scene.saved_groups]
+            keys += [SELECTION, *saved, *([GROUPS] if len(saved) > 1 else [])]
+        if self.kind != "classes" and search:
+            keys += [GENE + gene for gene in _matching_genes(scene, search)]
+        return {key: scene.label(key) for key in keys}
+
+    def preferred(self) -> Sequence[str]:
+        return self.default
+
+    def allows(self, scene: Scene, value: str, menu: Mapping[str, str]) -> bool:
+        return value in menu or (self.kind != "classes" and value.startswith(GENE) and scene.has(value))
+
+    def name(self, scene: Scene, value: str) -> str:
+        return scene.label(value)
+
+    def _suits(self, scene: Scene, key: str, distinct: int) -> bool:
+        if distinct == 0 or scene.column(key).detail:
+            return False
+        if key in scene.dataset.numeric:
+            return self.kind != "classes" or (distinct <= 4 and scene.column(key).label == key)
+        return self.kind != "numbers" and distinct <= MOST_LEVELS
+
+
+@dataclass(frozen=True)
+class Number(Option):
+    """A number, held within `low` and `high`. An empty box means the default, which may be None."""
+
+    default: float | None
+    low: float
+    high: float
+    step: float | Literal["any"] = "any"
+
+    def value(self, scene: Scene) -> Any:
+        chosen = scene.view.options.get(self.key)
+        return min(max(chosen, self.low), self.high) if isinstance(chosen, int | float) else self.default
+
+    def control(self, scene: Scene) -> Component:
+        return dcc.Input(id=self.id, type="number", step=self.step, debounce=True, **self.props(scene))
+
+
+@dataclass(frozen=True)
+class Toggle(Option):
+    default: bool = False
+
+    def value(self, scene: Scene) -> bool:
+        return bool(scene.view.options.get(self.key, self.default))
+
+    def props(self, scene: Scene) -> dict[str, Any]:
+        return {"value": ["on"] if self.value(scene) else []}
+
+    def control(self, scene: Scene) -> Component:
+        return dcc.Checklist(id=self.id, options=[{"value": "on", "label": self.label}], **self.props(scene))
+
+
+@dataclass(frozen=True)
+class GeneList(Option):
+    """Pasted gene symbols. The value is the list, in upper case, whether or not they were measured."""
+
+    default: str = ""
+
+    def value(self, scene: Scene) -> list[str]:
+        return list(dict.fromkeys(self._text(scene).upper().replace(",", " ").replace(";", " ").split()))
+
+    def props(self, scene: Scene) -> dict[str, Any]:
+        return {"value": self._text(scene)}
+
+    def control(self, scene: Scene) -> Component:
+        return dcc.Input(id=self.id, debounce=True, placeholder="Paste gene symbols", **self.props(scene))
+
+    def _text(self, scene: Scene) -> str:
+        return str(scene.view.options.get(self.key, self.default) or "")
+
+
+@dataclass(frozen=True)
+class TextFile(Option):
+    """A small text file, such as a GMT, kept with the cohort. The value is its text, or empty."""
+
+    @property
+    def id(self) -> dict[str, str]:
+        return {"file": self.key}
+
+    def value(self, scene: Scene) -> str:
+        return scene.dataset.settings.get(self.key, {}).get("text", "")
+
+    def props(self, scene: Scene) -> dict[str, Any]:
+        name = scene.dataset.settings.get(self.key, {}).get("name", "Choose a file…")
+        return {"children": html.Button(name, className="button").to_plotly_json()}
+
+    def control(self, scene: Scene) -> Component:
+        return dcc.Upload(id=self.id, **self.props(scene))
+
+
+def _matching_genes(scene: Scene, search: str) -> list[str]:
+    genes = scene.dataset.cohort.expression.columns
+    if not search:
+        return list(genes[:MOST_MATCHES])
+    typed = search.strip().upper()
+    return sorted((gene for gene in genes if gene.upper().startswith(typed)), key=lambda gene: (len(gene), gene))[
+        :MOST_MATCHES
+    ]

@@ -1,0 +1,111 @@
+"""A panel is written once: a Scene in; a figure, its caption and the table behind it out."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from dash import Dash
+from dash.development.base_component import Component
+
+from components.options import Option
+from core.errors import Unavailable
+from core.scene import Scene
+from core.view import Condition
+
+log = logging.getLogger(__name__)
+
+Figure = dict[str, Any]  # Plotly's JSON: plain dicts are many times faster to build than graph objects
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A headline value, shown above the figure."""
+
+    label: str
+    value: str
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A button that selects samples."""
+
+    label: str
+    conditions: Sequence[Condition]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    caption: str  # how to read it
+    n: int
+    table: pd.DataFrame  # the numbers behind it, for download; a named index is kept
+    figure: Figure | None = None
+    facts: Sequence[Fact] = ()
+    shown: pd.DataFrame | None = None  # a small table to display, without its index
+    notes: Sequence[str] = ()  # what the reader must not miss
+    picks: Sequence[Pick] = ()
+    html: str = ""  # more content; escaped unless it is Markup
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """Runs a background procedure on the filtered samples, with the values of these options by their keys."""
+
+    procedure: str
+    label: str
+    options: Sequence[Option] = ()
+    folded: str = ""  # if set, the options and the button stay behind a button with this title
+
+
+@dataclass(frozen=True)
+class Panel:
+    key: str  # unique within its section
+    title: str
+    draw: Callable[[Scene], Drawing]
+    options: Sequence[Option] = ()
+    width: int = 6  # twelfths of the page
+    height: int = 340  # of the figure, in pixels, unless its layout sets one
+    launcher: Launcher | None = None
+    widget: Callable[[Scene], Component] | None = None  # live controls of its own; left out of reports
+    grid: bool = False  # `shown` is per sample, with the id first: the live page makes it sortable and filterable
+
+
+@dataclass(frozen=True)
+class Section:
+    """The panels that are on screen together. Its `options` are the ones that several of them read."""
+
+    key: str
+    title: str
+    panels: Sequence[Panel]
+    options: Sequence[Option] = ()
+    launcher: Launcher | None = None
+    introduction: str = ""
+
+    def all_options(self) -> dict[str, Option]:
+        owners = [self, self.launcher, *self.panels, *(panel.launcher for panel in self.panels)]
+        return {option.key: option for owner in owners if owner for option in owner.options}  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True)
+class Page:
+    key: str
+    title: str
+    sections: Sequence[Section]
+    register: Callable[[Dash], None] | None = None  # adds the callbacks of its panels' widgets
+
+    def section(self, key: str) -> Section:
+        """The section of that key, or else the first."""
+        return next((section for section in self.sections if section.key == key), self.sections[0])
+
+
+def attempt(panel: Panel, scene: Scene) -> Drawing | str:
+    """Draw a panel, or say why it is empty. One panel's failure leaves the others standing."""
+    try:
+        return panel.draw(scene)
+    except Unavailable as reason:
+        return str(reason)
+    except Exception as error:
+        log.exception("The panel %s failed", panel.key)
+        return f"This panel failed with an internal error ({type(error).__name__}). The server's log has the details."

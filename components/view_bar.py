@@ -1,0 +1,185 @@
+"""The bar that shows the filters and the selection on every page, and edits them."""
+
+from typing import Any
+
+from api.access import library
+from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+
+from components.card import readable, templates
+from components.current import refresh, scene_of
+from components.options import Variable
+from components.section import popover
+from core.errors import Unavailable
+from core.scene import REST, SAMPLE, SELECTION, Scene
+from core.view import Condition
+
+FILTER_ON = Variable("filter_on", "Column or gene", optional=True)
+UNKNOWN = "\0unknown"  # the checklist's value for a missing one
+
+
+def describe(scene: Scene, condition: Condition) -> str:
+    if condition.column == SAMPLE:
+        return condition.label or f"{len(condition.values or ()):,} picked"
+    if condition.values is not None:
+        return f"{scene.label(condition.column)}: {', '.join(value or 'unknown' for value in condition.values)}"
+    bounds = [
+        f"{word} {readable(bound)}"
+        for word, bound in (("from", condition.low), ("to", condition.high))
+        if bound is not None
+    ]
+    return f"{scene.label(condition.column)}: {' '.join(bounds) or 'known'}"
+
+
+def summary(scene: Scene) -> dict[str, Any]:
+    """The bar's content as HTML, and the selected ids for the sample table."""
+    try:
+        shown, selected, problem = len(scene.table), scene.selected, ""
+    except Unavailable:
+        shown, selected, problem = 0, None, "A filter or the selection uses a column that is gone. Remove it."
+    content = templates.get_template("view_bar.html").render(
+        shown=shown,
+        total=len(scene.dataset.table),
+        filters=[describe(scene, condition) for condition in scene.view.filters],
+        selection=" and ".join(describe(scene, condition) for condition in scene.view.selection),
+        selected=0 if selected is None else int(selected.sum()),
+        problem=problem,
+    )
+    return {"html": content, "selected": None if selected is None else selected.index[selected]}
+
+
+def layout(scene: Scene) -> list[Component]:
+    add_filter = [
+        html.Label(FILTER_ON.label, htmlFor="filter-column"),
+        dcc.Dropdown(id="filter-column", options=_filter_menu(scene, "", None), placeholder="Choose, or type a gene"),
+        dcc.Checklist(id="filter-classes", options=[], value=[], className="classes"),
+        html.Div(
+            [
+                html.Label([word, dcc.Input(id=f"filter-{end}", type="number", step="any")])
+                for word, end in (("From", "low"), ("To", "high"))
+            ],
+            id="filter-range",
+            className="pair",
+            hidden=True,
+        ),
+        html.Div(
+            [
+                html.Button("Filter", id="filter-apply", className="button primary", disabled=True),
+                html.Button("Select", id="filter-select", className="button", disabled=True),
+            ],
+            className="pair",
+        ),
+    ]
+    groups = [
+        html.Label("Save the selection as a group", htmlFor="group-name"),
+        html.Div(
+            [
+                dcc.Input(id="group-name", placeholder="Name", maxLength=60),
+                html.Button("Save", id="group-save", className="button primary"),
+            ],
+            className="pair",
+        ),
+        html.P(id="group-message", className="hint", role="status"),
+        html.Div(id="group-list"),
+        dcc.Store(id="group-delete"),
+    ]
+    return [
+        html.Div(id="view-summary", role="status"),
+        html.Button("Undo", id="undo", className="button", **{"data-do": "undo"}),  # type: ignore[arg-type]
+        popover("Filter", add_filter, id="filter-menu"),
+        popover("Groups", groups, id="group-menu"),
+    ]
+
+
+def group_list(scene: Scene) -> str:
+    return templates.get_template("groups.html").render(groups=scene.saved_groups)
+
+
+def _filter_menu(scene: Scene, search: str, chosen: str | None) -> list[dict[str, str]]:
+    menu = FILTER_ON.menu(scene, search) | ({chosen: scene.label(chosen)} if chosen else {})
+    return [{"value": key, "label": label} for key, label in menu.items() if key != SELECTION]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("filter-column", "options"),
+        Input("filter-column", "search_value"),
+        Input("refresh", "data"),
+        State("filter-column", "value"),
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def search(typed: str | None, _: Any, chosen: str | None, view: dict[str, Any]) -> list[dict[str, str]]:
+        return _filter_menu(scene_of(view), typed or "", chosen)
+
+    @app.callback(
+        Output("filter-classes", "options"),
+        Output("filter-classes", "value"),
+        Output("filter-range", "hidden"),
+        Output("filter-low", "value"),
+        Output("filter-high", "value"),
+        Output("filter-low", "placeholder"),
+        Output("filter-high", "placeholder"),
+        Input("filter-column", "value"),
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def offer_values(key: str | None, view: dict[str, Any]) -> tuple[Any, ...]:
+        scene = scene_of(view)
+        if not key or not scene.has(key):
+            return [], [], True, None, None, "", ""
+        values = scene.all_values(key)
+        if scene.is_numeric(key):
+            return [], [], False, None, None, readable(values.min()), readable(values.max())
+        counts = values.value_counts()
+        classes = [
+            {"value": level, "label": f"{level} ({counts[level]:,})"} for level in scene.levels(key) if level in counts
+        ]
+        unknown = [{"value": UNKNOWN, "label": f"Unknown ({values.isna().sum():,})"}] if values.isna().any() else []
+        return classes + unknown, [], True, None, None, "", ""
+
+    app.clientside_callback(
+        "(classes, low, high) => Array(2).fill(!classes.length && typeof low !== 'number' && typeof high !== 'number')",
+        Output("filter-apply", "disabled"),
+        Output("filter-select", "disabled"),
+        Input("filter-classes", "value"),
+        Input("filter-low", "value"),
+        Input("filter-high", "value"),
+    )
+    app.clientside_callback(
+        "(...state) => subtypes.applyFilter(...state.slice(2))",
+        Input("filter-apply", "n_clicks"),
+        Input("filter-select", "n_clicks"),
+        State("filter-column", "value"),
+        State("filter-classes", "value"),
+        State("filter-low", "value"),
+        State("filter-high", "value"),
+        prevent_initial_call=True,
+    )
+
+    @app.callback(
+        Output("group-message", "children"),
+        Output("group-name", "value"),
+        Input("group-save", "n_clicks"),
+        Input("group-name", "n_submit"),
+        State("group-name", "value"),
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def save_group(_click: int, _enter: int, name: str | None, view: dict[str, Any]) -> tuple[str, Any]:
+        scene, name = scene_of(view), (name or "").strip()
+        if scene.selected is None or not scene.selected.any():
+            return "Select some samples first.", no_update
+        if not name or name == REST or name in scene.saved_groups:
+            return "Give the group a name of its own.", no_update
+        members = scene.selected.index[scene.selected].tolist()
+        library().save_setting(scene.dataset.id, "groups", scene.saved_groups | {name: members})
+        refresh()
+        return "Saved. It is now in every menu that groups or colours.", ""
+
+    @app.callback(Input("group-delete", "data"), State("view", "data"), prevent_initial_call=True)
+    def delete_group(request: dict[str, Any], view: dict[str, Any]) -> None:
+        scene = scene_of(view)
+        kept = {name: members for name, members in scene.saved_groups.items() if name != request["name"]}
+        library().save_setting(scene.dataset.id, "groups", kept)
+        refresh()

@@ -1,0 +1,64 @@
+"""UMAP of the filtered samples on a chosen set of genes (McInnes 2018)."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.procedure import Procedure
+from core.analysis.reference_map import map_genes, reference_map
+from core.dataset import Outcome
+from core.errors import Unavailable
+from core.methods.method import Column
+from core.methods.runner import Progress
+from core.scene import Scene
+
+GENE_SETS = {"subtype": "Subtype genes", "variable": "Most variable genes", "pasted": "Pasted genes"}
+FEWEST_SAMPLES, FEWEST_GENES, MOST_VARIABLE, MOST_DIMENSIONS, NEIGHBOURS = 20, 3, 1000, 50, 15
+AXES = tuple(Column(f"umap_{n}", f"UMAP {n}", "A coordinate on the cohort's map.", detail=True) for n in (1, 2))
+
+
+def umap_coordinates(expression: pd.DataFrame) -> pd.DataFrame:
+    """Two coordinates per sample from genes scaled to unit variance. Seeded, so the same samples give the same map."""
+    from sklearn.decomposition import PCA
+    from sklearn.neighbors import NearestNeighbors
+    from umap import UMAP
+
+    scaled = ((expression - expression.mean()) / expression.std()).fillna(0).to_numpy(dtype=np.float32)
+    if min(scaled.shape) > 2 * MOST_DIMENSIONS:
+        scaled = PCA(MOST_DIMENSIONS, random_state=0).fit_transform(scaled)
+    # Exact neighbours are quick at these sizes, and spare UMAP the minute that it takes to compile its own search.
+    distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(scaled).kneighbors(scaled)
+    known = (neighbours.astype(np.int32), distances.astype(np.float32))
+    umap = UMAP(NEIGHBOURS, min_dist=0.3, n_epochs=200, init="pca", precomputed_knn=known, random_state=0, n_jobs=1)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "precomputed_knn")  # about transform(), which is not used
+        return pd.DataFrame(umap.fit_transform(scaled), expression.index, [axis.name for axis in AXES], dtype=float)
+
+
+def embed(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
+    gene_set = options.get("map_genes", "subtype")
+    if len(scene.table) < FEWEST_SAMPLES:
+        raise Unavailable(f"A UMAP needs {FEWEST_SAMPLES} samples or more.")
+    expression = scene.expression({"subtype": map_genes(), "pasted": options.get("map_pasted", [])}.get(gene_set))
+    if gene_set == "variable" or (expression.shape[1] < 20 and "map_genes" not in options):
+        gene_set, expression = "variable", scene.expression()
+        expression = expression[expression.var().nlargest(MOST_VARIABLE).index]
+    if expression.shape[1] < FEWEST_GENES:
+        raise Unavailable(f"A UMAP needs {FEWEST_GENES} genes or more; the cohort has {expression.shape[1]} of these.")
+    progress(0.3, "Computing the UMAP")
+    return _outcome(umap_coordinates(expression), gene_set, expression.shape[1])
+
+
+def example_outcome() -> Outcome:
+    """The example cohort's UMAP, which ships as the reference map."""
+    return _outcome(reference_map()[[axis.name for axis in AXES]], "subtype", len(map_genes()))
+
+
+def _outcome(coordinates: pd.DataFrame, gene_set: str, genes: int) -> Outcome:
+    return Outcome(coordinates, AXES, facts={"gene_set": GENE_SETS[gene_set], "genes": genes})
+
+
+PROCEDURE = Procedure("UMAP", embed)

@@ -1,0 +1,86 @@
+"""Open several cohorts as one. Single-sample calls need no correction; expression is scaled within each cohort."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort, Mutations, Scale
+from core.dataset import Dataset
+from core.errors import InputError
+
+COHORT = "cohort"
+
+
+def pool(datasets: Sequence[Dataset]) -> tuple[Cohort, pd.DataFrame]:
+    """The pooled cohort and its results. Each sample keeps the calls that it had, and gains the column `cohort`."""
+    if len(datasets) < 2:
+        raise InputError("Choose two cohorts or more to pool.")
+    names = _distinct([dataset.name for dataset in datasets])
+    repeated = pd.Index(np.concatenate([dataset.cohort.samples for dataset in datasets])).duplicated().sum()
+    ids = [
+        {sample: f"{sample} ({name})" if repeated else sample for sample in dataset.cohort.samples}
+        for dataset, name in zip(datasets, names, strict=True)
+    ]
+    cohorts = [dataset.cohort for dataset in datasets]
+
+    def stacked(frames: Sequence[pd.DataFrame | None]) -> pd.DataFrame | None:
+        renamed = [frame.rename(index=own) for frame, own in zip(frames, ids, strict=True) if frame is not None]
+        return pd.concat(renamed) if renamed else None
+
+    clinical = [
+        _own_patients(cohort.clinical, name, cohorts).assign(**{COHORT: name})
+        for cohort, name in zip(cohorts, names, strict=True)
+    ]
+    notes = ["Pooled from " + ", ".join(names) + ". Expression is shown as z-scores within each cohort."]
+    if repeated:
+        notes.append(f"{repeated} sample ids recur across the cohorts, so every id names its cohort.")
+    pooled = Cohort(
+        expression=stacked([_z_scores(cohort.expression) for cohort in cohorts]).sort_index(axis=1).astype("float32"),
+        scale=Scale.CENTRED,
+        clinical=_one_type_a_column(stacked(clinical)),
+        mutations=_mutations(cohorts, ids),
+        copy_number=stacked([cohort.copy_number for cohort in cohorts]),
+        mirna=stacked([None if cohort.mirna is None else _z_scores(cohort.mirna) for cohort in cohorts]),
+        notes=tuple(notes),
+    )
+    return pooled, stacked([dataset.results for dataset in datasets])
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return [
+        name if names.count(name) == 1 else f"{name} {names[: place + 1].count(name)}"
+        for place, name in enumerate(names)
+    ]
+
+
+def _z_scores(values: pd.DataFrame) -> pd.DataFrame:
+    return (values - values.mean()) / values.std().replace(0, 1)
+
+
+def _own_patients(clinical: pd.DataFrame, name: str, cohorts: Sequence[Cohort]) -> pd.DataFrame:
+    """Patient 1 of one study is not patient 1 of another, unless the studies share samples as well."""
+    elsewhere = np.concatenate([cohort.samples for cohort in cohorts if cohort.clinical is not clinical] or [[]])
+    samples = clinical.index.to_series()
+    patients = clinical["patient"].fillna(samples) if "patient" in clinical else samples
+    return clinical.assign(patient=patients if samples.isin(elsewhere).any() else name + ": " + patients)
+
+
+def _one_type_a_column(clinical: pd.DataFrame) -> pd.DataFrame:
+    """A column that holds numbers in one cohort and text in another becomes text."""
+    as_text = clinical.select_dtypes(object).map(
+        lambda value: value if isinstance(value, str) else f"{value:g}", na_action="ignore"
+    )
+    return clinical.assign(**as_text)
+
+
+def _mutations(cohorts: Sequence[Cohort], ids: Sequence[dict[str, str]]) -> Mutations | None:
+    parts = [(cohort.mutations, own) for cohort, own in zip(cohorts, ids, strict=True) if cohort.mutations]
+    if not parts:
+        return None
+    calls = pd.concat(
+        [part.calls.assign(sample=part.calls["sample"].map(own)) for part, own in parts], ignore_index=True
+    )
+    sequenced_everywhere = set.intersection(*(set(part.calls["gene"]) for part, _ in parts))
+    calls = calls[calls["gene"].isin(sequenced_everywhere)]  # a gene off one study's panel is not wild type there
+    return Mutations(calls, tuple(own[sample] for part, own in parts for sample in part.profiled))

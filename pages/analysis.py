@@ -1,0 +1,179 @@
+"""What the pages of an analysed cohort share: one View, drawn by one callback."""
+
+import base64
+import hashlib
+import time
+from typing import Any
+
+from api.access import library
+from dash import MATCH, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from components import share, view_bar
+from components.card import card, to_json
+from components.current import refresh, scene_of
+from components.options import Menu
+from components.panel import Launcher, Section, attempt
+from components.section import section_layout
+from core.errors import Unavailable
+from core.export import to_csv
+from core.scene import Scene
+from pages.catalogue import pages
+
+
+def section_of(scene: Scene) -> Section:
+    return pages()[scene.view.page].section(scene.view.section)
+
+
+def layout(scene: Scene) -> list[Component]:
+    page, section = pages()[scene.view.page], section_of(scene)
+    name = dcc.Link(
+        scene.dataset.name, href=f"/check/{scene.dataset.id}", title="What was read", className="cohort-name"
+    )
+    tabs = [
+        dcc.Link(
+            each.title,
+            href=f"/cohort/{scene.dataset.id}/{page.key}/{each.key}",
+            className="current" if each is section else "",
+        )
+        for each in page.sections
+    ]
+    return [
+        html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
+        html.Div([name, *view_bar.layout(scene), share.layout()], className="view-bar"),
+        html.Div(tabs, className="tabs", hidden=len(tabs) == 1),
+        html.Div(section_layout(section, scene), className=f"section page-{page.key}"),
+        dcc.Store(id="drawn"),
+        dcc.Store(id="on-screen", data=_fingerprints(_controls(scene))),
+        dcc.Store(id="wanted-table"),
+        dcc.Download(id="table-download"),
+    ]
+
+
+def _controls(scene: Scene) -> dict[str, bytes]:
+    options = section_of(scene).all_options()
+    return {
+        f"control:{key}": to_json({"id": option.id, "props": option.props(scene)}) for key, option in options.items()
+    }
+
+
+def _fingerprints(parts: dict[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.blake2b(content, digest_size=8).hexdigest() for name, content in parts.items()}
+
+
+def register(app: Dash) -> None:
+    view_bar.register(app)
+    share.register(app)
+    for page in pages().values():
+        if page.register:
+            page.register(app)
+    _register_drawing(app)
+    _register_options(app)
+    _register_launchers(app)
+
+
+def _register_drawing(app: Dash) -> None:
+    @app.callback(
+        Output("drawn", "data"),
+        Output("on-screen", "data"),
+        Input("view", "data"),
+        Input("refresh", "data"),
+        State("on-screen", "data"),
+    )
+    def draw(view: dict[str, Any], _: Any, on_screen: dict[str, str]) -> tuple[dict[str, Any], dict[str, str]]:
+        """Draw everything, so that nothing can be stale, and send what differs from the screen."""
+        scene = scene_of(view)
+        parts = {
+            "bar": to_json(view_bar.summary(scene)),
+            "groups": to_json(view_bar.group_list(scene)),
+            **_controls(scene),
+        }
+        for panel in section_of(scene).panels:
+            parts[f"panel:{panel.key}"] = to_json(card(panel, attempt(panel, scene), live=True))
+        fingerprints = _fingerprints(parts)
+        changed = {name: parts[name].decode() for name in parts if fingerprints[name] != on_screen.get(name)}
+        return {"parts": changed, "at": time.time()}, fingerprints
+
+    app.clientside_callback("(drawn) => { if (drawn) subtypes.paint(drawn); }", Input("drawn", "data"))
+
+    @app.callback(
+        Output("table-download", "data"),
+        Input("wanted-table", "data"),
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def download_table(wanted: dict[str, Any], view: dict[str, Any]) -> Any:
+        scene = scene_of(view)
+        panel = next(panel for panel in section_of(scene).panels if panel.key == wanted["panel"])
+        return dcc.send_bytes(to_csv(panel.draw(scene).table), f"{panel.key}.csv")
+
+
+def _register_options(app: Dash) -> None:
+    app.clientside_callback(
+        "(value) => { subtypes.onOption(value); }",
+        Input({"option": MATCH, "kind": MATCH}, "value"),
+        prevent_initial_call=True,
+    )
+
+    @app.callback(
+        Output({"option": MATCH, "kind": "search"}, "options"),
+        Input({"option": MATCH, "kind": "search"}, "search_value"),
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def search(typed: str | None, view: dict[str, Any]) -> Any:
+        scene = scene_of(view)
+        option = section_of(scene).all_options().get(ctx.triggered_id["option"])
+        return option.props(scene, typed)["options"] if typed and isinstance(option, Menu) else no_update
+
+    @app.callback(
+        Input({"file": MATCH}, "contents"),
+        State({"file": MATCH}, "filename"),
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def keep_file(contents: str, name: str, view: dict[str, Any]) -> None:
+        text = base64.b64decode(contents.partition(",")[2]).decode("utf-8-sig", errors="replace")
+        library().save_setting(scene_of(view).dataset.id, ctx.triggered_id["file"], {"name": name, "text": text})
+        refresh()
+
+
+def _register_launchers(app: Dash) -> None:
+    @app.callback(
+        Output({"progress": MATCH}, "children"),
+        Output({"run": MATCH}, "disabled"),
+        Output({"cancel": MATCH}, "hidden"),
+        Output({"poll": MATCH}, "disabled"),
+        Input({"run": MATCH}, "n_clicks"),
+        Input({"cancel": MATCH}, "n_clicks"),
+        Input({"poll": MATCH}, "n_intervals"),
+        State("view", "data"),
+    )
+    def follow_job(_run: int, _cancel: int, _poll: int, view: dict[str, Any]) -> tuple[Any, bool, bool, bool]:
+        scene, key = scene_of(view), ctx.inputs_list[0]["id"]["run"]
+        asked = {next(iter(source)) for source in ctx.triggered_prop_ids.values()}
+        if "run" in asked:
+            try:
+                options = {option.key: option.value(scene) for option in _launcher(scene, key).options}
+            except Unavailable as reason:
+                return html.Span(str(reason), className="note"), False, True, True
+            library().start(scene.dataset.id, key, scene.view, options)
+        elif "cancel" in asked:
+            library().cancel(scene.dataset.id, key)
+        job = library().job(scene.dataset.id, key)
+        if job and job.state in ("queued", "running"):
+            return (
+                [html.Progress(value=str(job.share), max=1, title="Progress"), job.step or "Waiting to start"],
+                True,
+                False,
+                False,
+            )
+        if asked:
+            refresh()
+        return html.Span(job.message, className="note") if job and job.state == "failed" else None, False, True, True
+
+
+def _launcher(scene: Scene, key: str) -> Launcher:
+    section = section_of(scene)
+    launchers = [section.launcher, *(panel.launcher for panel in section.panels)]
+    return next(launcher for launcher in launchers if launcher and launcher.procedure == key)

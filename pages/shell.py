@@ -1,0 +1,99 @@
+"""The frame around every page, and the routing from an address to a page."""
+
+import logging
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from api.access import library
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash.development.base_component import Component
+
+from core.errors import InputError, NotFound, Unavailable
+from core.scene import Scene
+from core.view import View
+from pages import analysis, cohorts
+from pages.catalogue import pages
+
+log = logging.getLogger(__name__)
+
+check: Any = find_spec("pages.check") and import_module("pages.check")
+methods: Any = find_spec("pages.methods") and import_module("pages.methods")
+
+
+def layout() -> Component:
+    brand = dcc.Link([html.Img(src="/assets/icon.svg", alt=""), "Subtype Explorer"], href="/", className="brand")
+    return html.Div(
+        [
+            dcc.Location(id="address"),
+            dcc.Store(id="view", storage_type="session"),
+            dcc.Store(id="refresh"),
+            html.Header([brand, html.Nav(id="menu")], className="masthead"),
+            html.Main(id="page"),
+            html.Div(id="trouble", role="alert"),
+            html.Footer("For research use only. Not for diagnosis or treatment decisions."),
+        ]
+    )
+
+
+def show_error(error: Exception) -> None:
+    """Say what stopped a callback, and leave the page as it is."""
+    if isinstance(error, InputError | Unavailable | NotFound):
+        message = str(error)
+    else:
+        log.error("A callback failed", exc_info=error)
+        message = f"That did not work: an internal error ({type(error).__name__}). The server's log has the details."
+    dismiss = html.Button("Close", className="button", **{"data-do": "dismiss"})  # type: ignore[arg-type]
+    set_props("trouble", {"children": html.Div([html.Span(message), dismiss], className="toast")})
+
+
+def register(app: Dash) -> None:
+    for page in filter(None, (cohorts, check, analysis, methods)):
+        page.register(app)
+
+    app.clientside_callback("(view) => { if (view) subtypes.follow(view); }", Input("view", "data"))
+
+    @app.callback(
+        Output("page", "children"),
+        Output("menu", "children"),
+        Output("view", "data"),
+        Input("address", "pathname"),
+        State("view", "data"),
+    )
+    def open_page(path: str, stored: dict[str, Any] | None) -> tuple[Any, list[Component], Any]:
+        try:
+            match path.strip("/").split("/"):
+                case [""]:
+                    return cohorts.layout(), _menu(path), no_update
+                case ["methods"]:
+                    return methods.layout(), _menu(path), no_update
+                case ["check", cohort]:
+                    return check.layout(cohort), _menu(path), no_update
+                case ["cohort", cohort, page, *section] if page in pages():
+                    scene = _scene(cohort, page, "".join(section), View.model_validate(stored or {}))
+                    return analysis.layout(scene), _menu(path, scene), scene.view.model_dump()
+            raise NotFound("There is no page at this address.")
+        except (NotFound, InputError, Unavailable) as reason:
+            lost = [html.H1("Nothing to show"), html.P(str(reason)), dcc.Link("Back to your cohorts", href="/")]
+            return html.Div(lost, className="narrow"), _menu(path), no_update
+
+
+def _scene(cohort: str, page: str, section: str, earlier: View) -> Scene:
+    """Filters, selection and options follow the user from page to page, but not to another cohort."""
+    kept = earlier if earlier.cohort == cohort else View()
+    return Scene(library().open(cohort), kept.model_copy(update={"cohort": cohort, "page": page, "section": section}))
+
+
+def _menu(path: str, scene: Scene | None = None) -> list[Component]:
+    def link(title: str, address: str) -> Component:
+        return dcc.Link(
+            title,
+            href=address,
+            className="current" if f"{path}/".replace("//", "/").startswith(f"{address}/") or path == address else "",
+        )
+
+    own = [link(page.title, f"/cohort/{scene.dataset.id}/{key}") for key, page in pages().items()] if scene else []
+    return [
+        html.Div(own, className="own"),
+        html.Div([link("Cohorts", "/"), link("Methods", "/methods")], className="general"),
+    ]
