@@ -1,0 +1,51 @@
+"""What ./run does: bring .venv/ up to date with the pinned requirements, then run the command or the tests in it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(name: str) -> None:
+    """Install a requirements file, unless its present content already has been."""
+    wanted, stamp = (ROOT / name).read_text(), ENVIRONMENT / name
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing {name} into {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr)
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
+    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "-r", ROOT / name], check=True, stdout=sys.stderr)
+    stamp.write_text(wanted)
+
+
+def obtain_chromium() -> None:
+    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+        return
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True)
+    else:
+        subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=True)
+
+
+def main(arguments: list[str]) -> None:
+    install("requirements.txt")
+    command = [str(PYTHON), str(ROOT / "cli.py"), *(arguments or ["serve"])]
+    if arguments[:1] == ["test"]:
+        install("requirements-test.txt")
+        obtain_chromium()
+        os.chdir(ROOT)
+        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
