@@ -1,0 +1,111 @@
+"""Subtype admixture: project a tumour on frozen ssNMF metagenes (Kumar and Gann 2023)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort, Scale
+from core.methods.bridge import Bridge
+from core.methods.least_squares import normal_equations, solve_non_negative
+from core.methods.method import Column, Method, Needs
+from core.resources import read_model
+
+SUBTYPES = ("LumA", "LumB", "Her2", "Basal")
+PROPORTIONS = {subtype: f"p_{subtype.lower()}" for subtype in SUBTYPES}
+CITATION = "Kumar et al. 2023, Breast Cancer Research and Treatment 200:225"
+MIN_COVERAGE = 0.15
+FLAGGED_COVERAGE = 0.4
+
+
+@dataclass(frozen=True)
+class Metagenes:
+    """A fitted factorisation. `profiles` (k x genes) and `loadings` (k x subtypes) are the paper's A and B, transposed.
+
+    A gene's value is scaled to 0-1 as (value - `floor`) / `span`.
+    """
+
+    genes: list[str]
+    floor: np.ndarray
+    span: np.ndarray
+    profiles: np.ndarray
+    loadings: np.ndarray
+
+    @classmethod
+    def from_model(cls, model: dict[str, Any]) -> "Metagenes":
+        return cls(model["genes"], **{name: np.array(values) for name, values in model.items() if name != "genes"})
+
+    def project(self, values: np.ndarray, present: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Samples x subtypes: BS scaled to sum to 1, where S >= 0 minimises |X - AS| on the genes that a sample has.
+
+        `values` is samples x the `present` genes.
+        """
+        scaled = values - self.floor[present]
+        scaled /= self.span[present]
+        amounts = solve_non_negative(*normal_equations(scaled, self.profiles[:, present])) @ self.loadings
+        total = amounts.sum(axis=1, keepdims=True)
+        return amounts / np.where(total > 0, total, np.nan)
+
+
+def entropy(proportions: np.ndarray) -> np.ndarray:
+    """Shannon's entropy of each row, in bits: 0 for one subtype alone, 2 for four equal parts."""
+    return np.abs((proportions * np.log2(np.where(proportions > 0, proportions, 1))).sum(axis=1))
+
+
+def as_columns(proportions: np.ndarray, samples: pd.Index) -> pd.DataFrame:
+    """The proportions, their entropy and the largest one's subtype."""
+    columns = pd.DataFrame(proportions.round(4), index=samples, columns=list(PROPORTIONS.values()))
+    largest = pd.Series(np.array(SUBTYPES, dtype=object)[columns.to_numpy().argmax(axis=1)], index=samples)
+    known = ~np.isnan(proportions[:, 0])
+    return columns.assign(entropy=entropy(proportions).round(4), admixture_subtype=largest.where(known))
+
+
+def admixture(cohort: Cohort, bridge: Bridge, metagenes: Metagenes) -> pd.DataFrame:
+    """`bridge` and `metagenes` list the same genes."""
+    present, scores = bridge.standardise(cohort)
+    found = pd.Series((~np.isnan(scores)).sum(axis=1), index=cohort.samples)
+    few = found[found < FLAGGED_COVERAGE * len(present)]
+    flags = few.map(lambda count: f"Admixture is approximate: it rests on {count} of its {len(present)} genes")
+    if cohort.scale is Scale.ARRAY:
+        flags = flags.reindex(cohort.samples, fill_value="Admixture is approximate on arrays")
+    columns = as_columns(metagenes.project(scores, present), cohort.samples)
+    return columns.assign(admixture_genes=found.astype(float), flags=flags.astype(object))
+
+
+def shipped_metagenes() -> Metagenes:
+    return Metagenes.from_model(read_model("admixture")["metagenes"])
+
+
+def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    return admixture(cohort, Bridge.from_model(read_model("admixture")["bridge"]), shipped_metagenes())
+
+
+ADMIXTURE = Method(
+    name="Admixture",
+    summary="How much a tumour's expression resembles each of the four PAM50 subtypes, by semi-supervised "
+    "non-negative matrix factorisation (ssNMF). The four proportions sum to 1. They are not shares of cells.",
+    citation=CITATION,
+    population="TCGA primary tumours (RNA-seq) with derived PAM50 labels, Normal-like left out. SCAN-B and one "
+    "Affymetrix study teach it how platforms differ.",
+    departures=(
+        "The authors' metagenes are not published: ours are fitted by their procedure, on TCGA alone.",
+        "Every tumour is projected on frozen metagenes without its label. The paper reads proportions from the fit.",
+        "It uses the 2,000 genes that differ most between the subtypes, where the paper uses all genes.",
+        "Pipeline effects are estimated within each sample and removed. The paper normalises whole cohorts.",
+    ),
+    columns=(
+        *(
+            Column(name, f"p{subtype}", f"How much the tumour resembles {subtype}; the four proportions sum to 1.")
+            for subtype, name in PROPORTIONS.items()
+        ),
+        Column("entropy", "Admixture entropy", "0 for a pure tumour, 2 for equal parts of all four subtypes."),
+        Column("admixture_subtype", "Largest proportion", "The subtype with the largest proportion.", SUBTYPES),
+        Column("admixture_genes", "Admixture genes", "How many of the metagenes' genes were used.", detail=True),
+    ),
+    needs=Needs.WITHIN_SAMPLE,
+    genes=lambda: read_model("admixture")["metagenes"]["genes"],
+    min_coverage=MIN_COVERAGE,
+    run=_run,
+)
+METHODS = (ADMIXTURE,)

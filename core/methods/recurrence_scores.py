@@ -1,0 +1,120 @@
+"""Research emulations of the 21-gene (Paik 2004) and 70-gene (van 't Veer 2002) scores, from their published formulas."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.errors import Unavailable
+from core.methods.bridge import Bridge
+from core.methods.features import row_means, standardise
+from core.methods.method import Column, Method, Needs
+from core.resources import DATA, read_model
+
+PROLIFERATION = ["BIRC5", "MKI67", "MYBL2", "CCNB1", "AURKA"]
+INVASION = ["CTSV", "MMP11"]
+OESTROGEN = {"ESR1": 0.8, "PGR": 1.2, "BCL2": 1.0, "SCUBE2": 1.0}
+GENES_21 = ["GRB7", "ERBB2", *OESTROGEN, *PROLIFERATION, *INVASION, "GSTM1", "BAG1"]
+CD68 = 7.5  # held at mid-range: annotations differ so much in this gene that pipelines disagree thirty-fold
+HIGH_21_GENE = 31
+GOOD_70_GENE = 0.3
+FEWEST_ANCHORS = 50
+
+
+@cache
+def good_prognosis_profile() -> pd.Series:
+    return pd.read_csv(DATA / "genes/good_prognosis_profile.csv", index_col="gene")["log_ratio"]
+
+
+def score_21_gene(scaled: pd.DataFrame) -> pd.Series:
+    """0-100, from samples x GENES_21 on a scale of 0 to 15."""
+    unscaled = (
+        0.47 * (0.9 * scaled["GRB7"] + 0.1 * scaled["ERBB2"]).clip(lower=8)
+        - 0.34 * sum(weight * scaled[gene] for gene, weight in OESTROGEN.items()) / 4
+        + 1.04 * scaled[PROLIFERATION].mean(axis=1, skipna=False).clip(lower=6.5)
+        + 0.10 * scaled[INVASION].mean(axis=1, skipna=False)
+        + 0.05 * CD68
+        - 0.08 * scaled["GSTM1"]
+        - 0.07 * scaled["BAG1"]
+    )
+    return (20 * (unscaled - 6.7)).clip(0, 100)
+
+
+def score_70_gene(centred: pd.DataFrame) -> pd.Series:
+    """Pearson's correlation with the good-prognosis profile, on the genes that a sample has."""
+    values = centred[good_prognosis_profile().index].to_numpy()
+    profile = np.where(np.isnan(values), np.nan, good_prognosis_profile().to_numpy())
+    return pd.Series(row_means(standardise(values) * standardise(profile)), index=centred.index)
+
+
+def centred_genes(cohort: Cohort, bridge: Bridge) -> tuple[pd.DataFrame, np.ndarray]:
+    """The bridge's genes in log2 units about TCGA's mean, and each sample's flag if its pipeline cannot be judged."""
+    present, scores = bridge.standardise(cohort)
+    centred = pd.DataFrame(scores * bridge.spread[present], cohort.samples, np.array(bridge.genes)[present])
+    anchors = ~centred.columns.isin([*GENES_21, *good_prognosis_profile().index])
+    anchored = (~np.isnan(scores[:, anchors])).sum(axis=1) >= FEWEST_ANCHORS
+    if not anchored.any():
+        raise Unavailable("it needs a broad transcriptome, whose steady genes set the scale")
+    return centred.reindex(columns=bridge.genes).where(pd.Series(anchored, cohort.samples), axis=0), anchored
+
+
+def _centred(cohort: Cohort) -> tuple[pd.DataFrame, np.ndarray]:
+    return centred_genes(cohort, Bridge.from_model(read_model("recurrence_scores")["bridge"]))
+
+
+def _run_21(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    centred, anchored = _centred(cohort)
+    lowest, highest = np.array(read_model("recurrence_scores")["range_21"])
+    score = score_21_gene((15 * (centred[GENES_21] - lowest) / (highest - lowest)).clip(0, 15))
+    flags = np.where(anchored, "", "21-gene score withheld: too few steady genes to set the scale")
+    return pd.DataFrame({"score_21_gene": score.round(1), "flags": flags})
+
+
+def _run_70(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    centred, anchored = _centred(cohort)
+    flags = np.where(anchored, "", "70-gene score withheld: too few steady genes to set the scale")
+    return pd.DataFrame({"score_70_gene": score_70_gene(centred).round(3), "flags": flags})
+
+
+POPULATION = "The published formula. TCGA sets each gene's scale; SCAN-B and one Affymetrix study link platforms to it."
+
+METHODS = (
+    Method(
+        name="21-gene score",
+        summary="A research emulation of a recurrence score for ER-positive tumours; high is worse. It ranks tumours. "
+        "It is not the clinical assay, and it runs well above that assay's values.",
+        citation="Paik et al. 2004, New England Journal of Medicine 351:2817",
+        population=POPULATION,
+        departures=(
+            "Each gene is scaled to 0-15 over its frozen range in TCGA, not against five reference genes by RT-PCR.",
+            "CD68 (weight 0.05) is held at mid-range, because pipelines disagree on it thirty-fold.",
+            "No risk group is given: on this scale the published cut-offs (18 and 31) overstate risk.",
+        ),
+        columns=(
+            Column("score_21_gene", "21-gene score", "0-100, high is worse. For ranking only: not the clinical assay."),
+        ),
+        needs=Needs.WITHIN_SAMPLE,
+        genes=lambda: GENES_21,
+        min_coverage=1,
+        run=_run_21,
+    ),
+    Method(
+        name="70-gene score",
+        summary="A research emulation: the correlation with the mean profile of tumours that did not spread; high is "
+        "better. It is not the clinical assay.",
+        citation="van 't Veer et al. 2002, Nature 415:530",
+        population=POPULATION,
+        departures=(
+            "It uses the 52 of the 70 genes that have a symbol.",
+            "Genes are centred on a frozen reference that is 60% ER-positive, not on a pool of the study's RNA.",
+        ),
+        columns=(
+            Column("score_70_gene", "70-gene score", "Correlation with the good-prognosis profile; high is better."),
+        ),
+        needs=Needs.WITHIN_SAMPLE,
+        genes=lambda: list(good_prognosis_profile().index),
+        min_coverage=0.7,
+        run=_run_70,
+    ),
+)

@@ -1,0 +1,155 @@
+"""Fit and validate the admixture metagenes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from core.analysis import ssnmf
+from core.cohort import Cohort
+from core.methods.admixture import MIN_COVERAGE, SUBTYPES, Metagenes, admixture
+from core.methods.bridge import Bridge
+from core.resources import write_model
+from core.training import purity
+from core.training.bridge import NO_FOLD, as_model, fit_bridge, moments
+from core.training.labels import ncn_labels
+from core.training.measure import Estimate, Measure, bootstrap, share
+from core.training.prognosis import correlation, tertile_hazard_ratio
+from core.training.references import FOLDS, References, folds
+
+
+def train(references: References) -> None:
+    search = _search(references, NO_FOLD)
+    bridge, metagenes = _fit(references, NO_FOLD)
+    write_model(
+        "admixture",
+        {"bridge": as_model(bridge), "metagenes": as_model(metagenes), "search": search.round(4).to_dict("list")},
+    )
+    purity.train(references)
+
+
+def _training_set(references: References, held_out: int) -> tuple[Cohort, pd.Series]:
+    """TCGA without one fold and, as in the paper, without its Normal-like tumours."""
+    tcga, labels = references.tumours("tcga"), ncn_labels(references, "tcga")["pam50"]
+    keep = labels.isin(SUBTYPES) & (folds(tcga.samples) != held_out)
+    gene = moments(references, "tcga", held_out)
+    expressed = gene.index[gene["mean"] + gene["spread"] > 2]
+    return replace(tcga, expression=tcga.expression.loc[keep, expressed]), labels[keep]
+
+
+def _standardised(cohort: Cohort, bridge: Bridge) -> pd.DataFrame:
+    return pd.DataFrame(bridge.standardise(cohort)[1], cohort.samples, bridge.genes)
+
+
+@cache
+def _search(references: References, held_out: int) -> pd.DataFrame:
+    cohort, labels = _training_set(references, held_out)
+    return ssnmf.cross_validate(cohort.expression, labels, folds(cohort.samples))
+
+
+@cache
+def _fit(references: References, held_out: int, scanb: bool = True) -> tuple[Bridge, Metagenes]:
+    """Genes, rank, lambda and the bridge are all chosen without the held-out fold."""
+    cohort, labels = _training_set(references, held_out)
+    bridge = fit_bridge(references, ssnmf.informative_genes(cohort.expression, labels), held_out, scanb)
+    problem = ssnmf.pose(_standardised(cohort, bridge), labels)
+    return bridge, ssnmf.fit(problem, *ssnmf.best_setting(_search(references, held_out)))
+
+
+def _held_out(references: References, cohort: Cohort, scanb: bool = True) -> pd.DataFrame:
+    """Each tumour's result from the model that did not see its fold."""
+    parts = [
+        admixture(replace(cohort, expression=cohort.expression[folds(cohort.samples) == fold]), *model)
+        for fold in range(FOLDS)
+        for model in [_fit(references, fold, scanb)]
+    ]
+    return pd.concat(parts).loc[cohort.samples]
+
+
+def validate(references: References) -> list[Measure]:
+    tcga, labels = references.tumours("tcga"), ncn_labels(references, "tcga")["pam50"]
+    counts, rsem = _held_out(references, tcga), _held_out(references, references.tumours("tcga_rsem"))
+    luminal_a = counts.loc[labels == "LumA", "p_luma"]
+    published = tcga.clinical["pam50_published"]
+    nested = "five-fold by patient, with genes, k and lambda chosen inside the folds"
+    return [
+        Measure(
+            "Largest proportion is the PAM50 subtype",
+            f"TCGA without Normal-like tumours, against derived nearest-centroid labels; {nested}",
+            _agreement(counts, labels),
+            percent=True,
+            floor=0.82,
+        ),
+        Measure(
+            "Largest proportion is the published PAM50 subtype",
+            "The same projections, against TCGA's published calls",
+            _agreement(counts, published),
+            percent=True,
+            floor=0.82,
+        ),
+        Measure(
+            "Span of pLumA, 10th to 90th centile",
+            "Held-out TCGA LumA tumours",
+            bootstrap(lambda values: np.ptp(np.quantile(values, [0.1, 0.9])), luminal_a),
+            floor=0.25,
+        ),
+        Measure(
+            "pLumA: correlation between pipelines",
+            "Held-out TCGA LumA tumours, counts against the RSEM file",
+            correlation(luminal_a, rsem["p_luma"]),
+            floor=0.95,
+        ),
+        *(
+            Measure(
+                f"pLumA: hazard ratio, lowest against highest tertile ({source} LumA)",
+                "Held-out TCGA tumours, overall survival, crude. Survival played no part in fitting or in any choice",
+                tertile_hazard_ratio(
+                    -counts.loc[calls == "LumA", "p_luma"], tcga.clinical["OS_days"], tcga.clinical["OS"]
+                ),
+                outside="1.91 (1.08 to 3.63; Kumar 2023)",
+            )
+            for source, calls in (("published", published), ("derived", labels))
+        ),
+        *_transfer(references),
+        *_coverage(references, luminal_a),
+        *purity.validate(references),
+    ]
+
+
+def _agreement(results: pd.DataFrame, labels: pd.Series) -> Estimate:
+    return share((results["admixture_subtype"] == labels)[labels.isin(SUBTYPES)])
+
+
+def _transfer(references: References) -> Iterator[Measure]:
+    for name, title, how, scanb in (
+        ("scanb", "SCAN-B, an unseen pipeline", "No SCAN-B sample in the metagenes or the bridge", False),
+        ("scanb", "SCAN-B", "The bridge has seen the other folds of SCAN-B", True),
+        ("gse31448", "Affymetrix, whole array", "GSE31448; the bridge has seen its other folds", True),
+        ("expo", "Affymetrix, 657 genes", "expO, which played no part in training", True),
+    ):
+        results = _held_out(references, references.tumours(name), scanb)
+        yield Measure(
+            f"Largest proportion is the PAM50 subtype: {title}",
+            f"{how}. Against derived nearest-centroid labels",
+            _agreement(results, ncn_labels(references, name)["pam50"]),
+            percent=True,
+        )
+
+
+def _coverage(references: References, luminal_a: pd.Series) -> Iterator[Measure]:
+    """What is lost at the coverage floor, and on a gene list that somebody chose."""
+    tcga = references.tumours("tcga")
+    expression = tcga.expression.loc[luminal_a.index]
+    kept = np.random.default_rng(0).random(expression.shape) < MIN_COVERAGE
+    listed = expression.columns.isin(references.tumours("expo").expression.columns)
+    for title, how, partial in (
+        ("at the coverage floor", f"a random {MIN_COVERAGE:.0%} of each tumour's genes", expression.where(kept)),
+        ("on a 657-gene list", "only the genes of the expO file", expression.loc[:, listed]),
+    ):
+        yield Measure(
+            f"pLumA: correlation {title}",
+            f"Held-out TCGA LumA tumours, all genes against {how}",
+            correlation(luminal_a, _held_out(references, replace(tcga, expression=partial))["p_luma"]),
+        )

@@ -1,0 +1,72 @@
+"""Learn how pipelines and platforms differ, gene by gene, between populations of like make-up."""
+
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.extmath import randomized_svd
+
+from core.methods.bridge import Bridge
+from core.training.labels import population_weights
+from core.training.references import References, folds
+
+NO_FOLD = -1
+COMPONENTS = 8
+LEAST_SPREAD = 0.2
+LEAST_RESPONSE = 0.35  # a probe that varies less than this, against RNA-seq, is mostly noise: do not magnify it
+
+
+@cache
+def moments(references: References, name: str, held_out: int = NO_FOLD) -> pd.DataFrame:
+    """Each gene's mean and standard deviation in a population that is 60% ER-positive, without one fold."""
+    expression = references.tumours(name).expression
+    weights = population_weights(references, name) * (folds(expression.index) != held_out)
+    values, weights = expression.to_numpy(), (weights / weights.sum()).astype("float32")
+    mean = weights @ values
+    return pd.DataFrame(
+        {"mean": mean, "spread": np.sqrt(weights @ (values - mean) ** 2)}, expression.columns, dtype=float
+    )
+
+
+def fit_bridge(references: References, genes: list[str], held_out: int = NO_FOLD, scanb: bool = True) -> Bridge:
+    """`scanb=False` leaves that study out altogether, to measure transfer to a pipeline never seen."""
+    tcga = moments(references, "tcga", held_out).loc[genes]
+    spread = tcga["spread"].clip(lower=LEAST_SPREAD)
+    differences = [_paired_difference(references, genes, held_out)]
+    if scanb:
+        differences.append(moments(references, "scanb", held_out)["mean"].reindex(genes) - tcga["mean"])
+    tilt = tcga["mean"] - tcga["mean"].mean()  # a wider or narrower range from the lowest gene to the highest
+    artefacts = [tilt, *((difference - difference.median()).fillna(0) for difference in differences)]
+    array = moments(references, "gse31448", held_out).reindex(genes)
+    return Bridge(
+        genes,
+        tcga["mean"].to_numpy(),
+        spread.to_numpy(),
+        array["mean"].to_numpy(),
+        array["spread"].clip(lower=LEAST_RESPONSE * spread).to_numpy(),
+        np.array(artefacts) / spread.to_numpy(),
+        _biology(references, tcga["mean"], spread, held_out),
+    )
+
+
+def _biology(references: References, mean: pd.Series, spread: pd.Series, held_out: int) -> np.ndarray:
+    """TCGA's leading principal components, once each tumour's overall level is taken out."""
+    expression = references.tumours("tcga").genes(mean.index)
+    scores = ((expression[folds(expression.index) != held_out] - mean) / spread).to_numpy()
+    level = 1 / spread.to_numpy()
+    scores = scores - np.outer(scores @ level / (level @ level), level)
+    return randomized_svd(scores, COMPONENTS, random_state=0)[2] * np.sqrt(len(level))
+
+
+def _paired_difference(references: References, genes: list[str], held_out: int) -> pd.Series:
+    """RSEM against HTSeq, on the same tumours."""
+    difference = references.tumours("tcga_rsem").genes(genes) - references.tumours("tcga").genes(genes)
+    return difference[folds(difference.index) != held_out].mean()
+
+
+def as_model(record: Any) -> dict[str, Any]:
+    """A dataclass of arrays and lists, rounded for `write_model`."""
+    fields = asdict(record)
+    return {name: value.round(4).tolist() if isinstance(value, np.ndarray) else value for name, value in fields.items()}

@@ -1,0 +1,23 @@
+"""Estimates that the admixture, purity and recurrence-score validations share."""
+
+import numpy as np
+import pandas as pd
+
+from core.training.measure import Estimate, bootstrap
+
+
+def correlation(first: pd.Series, second: pd.Series) -> Estimate:
+    """Pearson's, over the samples that have both."""
+    both = pd.concat([first, second], axis=1, join="inner").dropna().to_numpy()
+    return bootstrap(lambda x, y: np.corrcoef(x, y)[0, 1], *both.T)
+
+
+def tertile_hazard_ratio(risk: pd.Series, time: pd.Series, event: pd.Series) -> Estimate:
+    """The crude hazard ratio of the highest against the lowest tertile of `risk`."""
+    from lifelines import CoxPHFitter
+
+    table = pd.DataFrame({"risk": risk, "time": time, "event": event}).dropna().query("time >= 0")
+    tertile = pd.qcut(table.pop("risk"), 3, labels=False)
+    table = table.assign(middle=tertile == 1, highest=tertile == 2)
+    row = CoxPHFitter().fit(table, "time", "event").summary.loc["highest"]
+    return Estimate(*(float(row[f"exp(coef){end}"]) for end in ("", " lower 95%", " upper 95%")), len(table))

@@ -1,0 +1,80 @@
+"""Freeze the gene scales of the 21- and 70-gene scores, and measure how the scores travel."""
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.methods.recurrence_scores import (
+    GENES_21,
+    GOOD_70_GENE,
+    HIGH_21_GENE,
+    METHODS,
+    centred_genes,
+    good_prognosis_profile,
+)
+from core.resources import write_model
+from core.training.bridge import as_model, fit_bridge, moments
+from core.training.labels import ncn_labels
+from core.training.measure import Measure, share
+from core.training.prognosis import correlation
+from core.training.references import References
+
+ANCHORS = 300
+
+
+def train(references: References) -> None:
+    scored = sorted({*GENES_21, *good_prognosis_profile().index})
+    bridge = fit_bridge(references, scored + _anchors(references, scored))
+    centred = centred_genes(references.tumours("tcga"), bridge)[0][GENES_21]
+    gene_range = np.array([centred.min(), centred.max()]).round(3).tolist()
+    write_model("recurrence_scores", {"bridge": as_model(bridge), "range_21": gene_range})
+
+
+def _anchors(references: References, scored: list[str]) -> list[str]:
+    """The steadiest expressed genes that every broad platform measures."""
+    tcga = moments(references, "tcga").drop(scored)
+    for name in ("tcga_rsem", "scanb", "gse31448"):
+        tcga = tcga[tcga.index.isin(references.tumours(name).expression.columns)]
+    return sorted(tcga.loc[tcga["mean"] > 3, "spread"].nsmallest(ANCHORS).index)
+
+
+def _scores(cohort: Cohort) -> pd.DataFrame:
+    return pd.concat([method.run(cohort, pd.DataFrame()).iloc[:, 0] for method in METHODS], axis=1)
+
+
+def validate(references: References) -> list[Measure]:
+    tcga = references.tumours("tcga")
+    counts, rsem = _scores(tcga), _scores(references.tumours("tcga_rsem"))
+    scanb = METHODS[1].run(references.tumours("scanb"), pd.DataFrame())["score_70_gene"]
+    luminal = counts[(tcga.clinical["er_ihc"] == "Positive") & (tcga.clinical["her2_final"] == "Negative")]
+    same = "TCGA, counts against the RSEM file. These tumours set the gene scales; no label is fitted"
+    receptors = "TCGA's ER-positive, HER2-negative tumours, which set the gene scales"
+    return [
+        Measure(
+            "21-gene score: correlation between pipelines",
+            same,
+            correlation(counts["score_21_gene"], rsem["score_21_gene"]),
+        ),
+        Measure(
+            "70-gene score: correlation between pipelines",
+            same,
+            correlation(counts["score_70_gene"], rsem["score_70_gene"]),
+        ),
+        Measure(
+            "70-gene score: correlation with ROR",
+            "SCAN-B, on 37 of the 52 genes, against derived nearest-centroid ROR; a high score means low risk",
+            correlation(scanb, ncn_labels(references, "scanb")["ror_genomic"]),
+        ),
+        Measure(
+            f"21-gene score: share at {HIGH_21_GENE} or more",
+            receptors,
+            share(luminal["score_21_gene"] >= HIGH_21_GENE),
+            percent=True,
+        ),
+        Measure(
+            f"70-gene score: share at {GOOD_70_GENE} or less",
+            receptors,
+            share(luminal["score_70_gene"] <= GOOD_70_GENE),
+            percent=True,
+        ),
+    ]
