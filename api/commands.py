@@ -1,5 +1,120 @@
 """The commands that host the app. Imported by `subtypes --help`, so heavy imports stay inside the commands."""
 
+import os
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+
+def _use_data_folder(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
+    if folder:
+        os.environ["SUBTYPES_DATA_DIR"] = str(folder.absolute())
+
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=_use_data_folder,
+    expose_value=False,
+    help="Where cohorts are kept. Default: SUBTYPES_DATA_DIR, or else your user data folder.",
+)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any but a loopback address requires sign-in.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8050, show_default=True)
+@data_dir_option
+def serve(host: str, port: int) -> None:
+    """Serve the dashboard."""
+    from api import serving
+    from core.store.folder import data_folder, open_store
+
+    open_store()
+    click.echo(f"Subtype Explorer is at http://{serving.address(host, port)}/ (Ctrl-C stops it).", err=True)
+    click.echo(f"Cohorts are kept in {data_folder()}.", err=True)
+    serving.serve(host, port)
+
+
+@click.command()
+@data_dir_option
+def worker() -> None:
+    """Run the jobs of a server that shares this data folder and SUBTYPES_REDIS_URL."""
+    import logging
+
+    from core.jobs.supervisor import supervise
+    from core.store.folder import open_store
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("core.jobs").setLevel(logging.INFO)
+    open_store()
+    supervise()
+
+
+@click.group()
+@data_dir_option
+def users() -> None:
+    """Manage the accounts of a hosted app."""
+
+
+@users.command()
+@click.argument("name")
+@click.password_option(help="Asked for if it is not given.")
+@click.option("--take-local-cohorts", is_flag=True, help="Give it the cohorts from before there were accounts.")
+@data_dir_option
+def add(name: str, password: str, take_local_cohorts: bool) -> None:
+    """Add an account. From the first one on, everybody signs in, on this machine too."""
+    from core.store import users as accounts
+    from core.store.shelf import shelves
+
+    click.echo(f"Added {accounts.add_user(name, password, take_local_cohorts).name}.")
+    unclaimed = all(user.owner != accounts.LOCAL for user in accounts.users())
+    if unclaimed and any(shelf.record().files for shelf in shelves(accounts.LOCAL)):
+        click.echo("The cohorts from before there were accounts are kept for one added with --take-local-cohorts.")
+
+
+@users.command("list")
+@data_dir_option
+def list_users() -> None:
+    """List the accounts."""
+    from core.store import users as accounts
+
+    for user in accounts.users():
+        click.echo(user.name)
+
+
+@users.command()
+@click.argument("name")
+@click.password_option(help="Asked for if it is not given.")
+@data_dir_option
+def password(name: str, password: str) -> None:
+    """Set a new password, which signs the account out everywhere."""
+    from core.store.users import set_password
+
+    set_password(name, password)
+
+
+@users.command()
+@click.argument("name")
+@data_dir_option
+def token(name: str) -> None:
+    """Print a new API token. The account's last one stops working."""
+    from core.store.users import issue_token
+
+    click.echo(issue_token(name))
+
+
+@users.command()
+@click.argument("name")
+@click.confirmation_option(prompt="Remove the account with all its cohorts and links?")
+@data_dir_option
+def remove(name: str) -> None:
+    """Remove an account with its cohorts and links."""
+    from core.store.shelf import shelves
+    from core.store.users import existing_user, remove_user
+
+    for shelf in shelves(existing_user(name).owner):
+        shelf.remove()
+    remove_user(name)
+
+
+COMMANDS: list[click.Command] = [serve, worker, users]

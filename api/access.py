@@ -1,0 +1,81 @@
+"""Who is asking. `library()` is the only way from a request to anybody's cohorts."""
+
+import hashlib
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from flask import Request, request
+from flask_login import LoginManager, UserMixin, current_user
+from werkzeug.exceptions import Unauthorized
+
+from core.store.library import Library
+from core.store.users import LOCAL, User, find_user, sign_in_required, user_with_token
+
+PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "x-original-", "cf-connecting-ip", "true-client-ip")
+
+logins = LoginManager()
+
+
+@dataclass
+class Visitor(UserMixin):
+    user: User
+
+    def get_id(self) -> str:
+        """Changes with the password, which ends the account's sessions."""
+        return f"{self.user.name} {hashlib.sha256(self.user.password_hash.encode()).hexdigest()[:16]}"
+
+
+@logins.user_loader
+def _from_cookie(id: str) -> Visitor | None:
+    user = find_user(id.partition(" ")[0])
+    return Visitor(user) if user and Visitor(user).get_id() == id else None
+
+
+@logins.request_loader
+def _from_token(incoming: Request) -> Visitor | None:
+    token = incoming.authorization.token if incoming.authorization else None
+    user = user_with_token(token) if token else None
+    return Visitor(user) if user else None
+
+
+def library() -> Library:
+    """The cohorts of whoever made the current request."""
+    if is_local():
+        return Library(LOCAL)
+    if current_user.is_authenticated:
+        return Library(current_user.user.owner)
+    raise Unauthorized("Sign in, or send an API token.")
+
+
+def user_name() -> str | None:
+    """The account that is signed in, if any."""
+    return current_user.user.name if current_user.is_authenticated else None
+
+
+def is_local() -> bool:
+    """Whether there are no accounts and the request comes straight from this machine: its user owns the app."""
+    return is_loopback(request.remote_addr) and addressed_to_loopback() and not (_relayed() or sign_in_required())
+
+
+def addressed_to_loopback() -> bool:
+    """Whether the address in the visitor's browser is one that works only on this machine."""
+    return is_loopback(urlsplit(f"//{request.host}").hostname)
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        address = ip_address(host or "")
+    except ValueError:
+        return host == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def _relayed() -> bool:
+    """Whether the request may have come from elsewhere, although it says loopback."""
+    if any(name.lower().startswith(PROXY_HEADERS) for name, _ in request.headers):
+        return True
+    if request.environ.get("SERVER_PROTOCOL") == "HTTP/1.0":  # no browser speaks it; nginx does, and adds no header
+        return True
+    listening_on = request.environ.get("SERVER_NAME")
+    return not is_loopback(listening_on)

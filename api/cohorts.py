@@ -1,0 +1,60 @@
+"""The routes behind the browser's uploads and downloads."""
+
+import io
+from collections.abc import Callable
+
+import pandas as pd
+from flask import Blueprint, request, send_file
+from werkzeug import Response
+
+from api.access import library
+from core import export
+from core.dataset import Dataset
+from core.errors import InputError
+from core.store.uploads import MOST_BYTES
+
+routes = Blueprint("cohorts", __name__)
+
+WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
+    "csv": export.to_csv,
+    "xlsx": lambda table: export.to_excel({"Results": table}),
+}
+
+
+@routes.get("/healthz")
+def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@routes.post("/cohorts")
+def create() -> tuple[dict[str, str], int]:
+    body = request.get_json()
+    name = body.get("name", "") if isinstance(body, dict) else None
+    if not isinstance(name, str):
+        raise InputError('Send a JSON object such as {"name": "My cohort"}.')
+    return {"id": library().create(name)}, 201
+
+
+@routes.put("/cohorts/<id>/files/<path:name>")
+def upload(id: str, name: str) -> tuple[dict[str, str], int]:
+    request.max_content_length = MOST_BYTES
+    library().add_file(id, name, request.stream)
+    return {"name": name}, 201
+
+
+@routes.post("/cohorts/<id>/read")
+def read(id: str) -> tuple[dict[str, str], int]:
+    library().read(id)
+    return {"id": id}, 202
+
+
+@routes.get("/cohorts/<id>/results.<any(csv, xlsx):kind>")
+def results(id: str, kind: str) -> Response:
+    dataset = library().open(id)
+    return attachment(WRITERS[kind](dataset.table), dataset, f"results.{kind}")
+
+
+def attachment(content: bytes, dataset: Dataset, ending: str) -> Response:
+    response = send_file(io.BytesIO(content), as_attachment=True, download_name=f"{dataset.name} {ending}")
+    response.headers["Cache-Control"] = "no-store"
+    return response

@@ -1,0 +1,55 @@
+"""The Flask server on which Dash is mounted."""
+
+import os
+
+from flask import Flask, jsonify, render_template
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.http import HTTP_STATUS_CODES
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from api import cohorts
+from api.guards import guard, wants_page
+from api.sign_in import add_sign_in
+from core.errors import InputError
+from core.jobs.supervisor import supervise_in_background
+from core.store.folder import NotFound, open_store, why_unwritable
+from core.store.uploads import TooLarge
+
+LARGEST_REQUEST = 64 * 1024**2  # the upload routes allow more
+
+
+def create_server() -> Flask:
+    open_store()
+    server = Flask(__name__, static_folder=None)
+    server.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
+    if proxies := int(os.environ.get("SUBTYPES_PROXIES") or 0):
+        server.wsgi_app = ProxyFix(server.wsgi_app, x_for=proxies, x_proto=1, x_host=1)  # type: ignore[method-assign]
+
+    @server.before_request
+    def run_jobs() -> None:
+        # Not at import, when gunicorn may still fork.
+        if not server.testing:
+            supervise_in_background()
+
+    guard(server)
+    add_sign_in(server)
+    server.register_blueprint(cohorts.routes)
+    for kind in (HTTPException, InputError, OSError):
+        server.register_error_handler(kind, _refuse)
+    return server
+
+
+def _refuse(error: Exception) -> ResponseReturnValue:
+    match error:
+        case TooLarge() | RequestEntityTooLarge():
+            status, message = 413, str(TooLarge())
+        case HTTPException():
+            status, message = error.code or 500, error.description or ""
+        case OSError():
+            status, message = 507, why_unwritable(error)
+        case _:
+            status, message = 404 if isinstance(error, NotFound) else 400, str(error)
+    if wants_page():
+        return render_template("refusal.html", title=HTTP_STATUS_CODES[status].capitalize(), message=message), status
+    return jsonify(error=message), status

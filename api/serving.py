@@ -1,0 +1,61 @@
+"""Run the app under gunicorn, or under waitress on Windows."""
+
+import sys
+from typing import Any
+
+THREADS = 16
+
+
+def serve(host: str, port: int) -> None:
+    if sys.platform == "win32":
+        import waitress
+
+        from core.store.uploads import MOST_BYTES
+
+        waitress.serve(
+            _load(),
+            host=host,
+            port=port,
+            threads=THREADS,
+            server_name=host,
+            max_request_body_size=MOST_BYTES,
+            clear_untrusted_proxy_headers=False,  # they are how the app knows that it is behind a proxy
+        )
+        return
+
+    from gunicorn.app.base import BaseApplication
+
+    class Application(BaseApplication):
+        def load_config(self) -> None:
+            settings: dict[str, Any] = {
+                "bind": address(host, port),
+                "workers": 1,
+                "threads": THREADS,
+                "timeout": 120,
+                "graceful_timeout": 3,
+                "loglevel": "warning",
+                "umask": 0o077,
+                "control_socket_disable": True,
+            }
+            for name, value in settings.items():
+                if name in self.cfg.settings:
+                    self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            return _load()
+
+    Application().run()
+
+
+def address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _load() -> Any:
+    from core.jobs.supervisor import supervise_in_background
+
+    supervise_in_background()  # first, so that a worker builds the example while Dash is being imported
+
+    from app import server
+
+    return server

@@ -1,0 +1,1 @@
+"""What runs in the background: the queue, the workers, and the work itself."""

@@ -1,0 +1,78 @@
+"""The queues: huey on SQLite, or on Redis when SUBTYPES_REDIS_URL is set. A message is a Ticket and holds no data."""
+
+import os
+import sqlite3
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from huey import Huey, RedisHuey, SqliteHuey
+from huey.serializer import JSONSerializer
+from redis import RedisError
+
+from core.store.folder import area
+from core.store.job import CALLS, EMBEDDING, Job, JobState
+from core.store.shelf import Shelf
+
+QUEUE_ERRORS = (RedisError, sqlite3.Error, OSError)
+
+
+class Lane(StrEnum):
+    """Each lane has workers of its own, so that a classification never waits behind a long procedure."""
+
+    CALLS = "calls"
+    UMAP = "umap"  # a process compiles UMAP once, slowly, so all that needs it goes to the same one
+    PROCEDURES = "procedures"
+
+
+LANES = {CALLS: Lane.CALLS, EMBEDDING: Lane.UMAP, "bcc_clustering": Lane.UMAP}
+
+
+class Ticket(NamedTuple):
+    owner: str
+    cohort: str
+    key: str
+    token: str
+
+    @property
+    def shelf(self) -> Shelf:
+        return Shelf(self.owner, self.cohort)
+
+    @property
+    def wanted(self) -> bool:
+        return self.shelf.wants(self.key, self.token)
+
+
+def redis_url() -> str:
+    return os.environ.get("SUBTYPES_REDIS_URL", "")
+
+
+def submit(shelf: Shelf, job: Job) -> None:
+    """Record a job and queue it. The caller holds the shelf's lock. Queueing one twice does no harm."""
+    shelf.save_job(job)
+    try:
+        queue = _queue(LANES.get(job.key, Lane.PROCEDURES), redis_url(), area("queue"))
+        queue.enqueue(queue.ticket.s(shelf.owner, shelf.id, job.key, job.token))
+    except QUEUE_ERRORS as error:
+        message = f"The job could not be queued ({error}). Try again, or tell whoever hosts the app."
+        shelf.save_job(job.but(state=JobState.FAILED, message=message))
+
+
+def take(lane: Lane) -> Ticket | None:
+    """The lane's next ticket, if it has one."""
+    queue = _queue(lane, redis_url(), area("queue"))
+    task = queue.dequeue()
+    return queue.execute(task) if task else None
+
+
+@cache
+def _queue(lane: Lane, url: str, folder: Path) -> Huey:
+    common = {"name": f"subtypes_{lane}", "results": False, "serializer": JSONSerializer()}
+    if url:
+        queue = RedisHuey(url=url, **common)
+    else:
+        (folder / "queue.sqlite").touch(mode=0o600)
+        queue = SqliteHuey(filename=str(folder / "queue.sqlite"), fsync=False, **common)
+    queue.ticket = queue.task(name="ticket")(lambda *fields: Ticket(*fields))
+    return queue

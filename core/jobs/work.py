@@ -1,0 +1,152 @@
+"""Do one job: read, classify or run a procedure, and store what comes of it."""
+
+import errno
+import logging
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from pydantic import TypeAdapter
+
+from core.analysis.procedure import procedure
+from core.errors import InputError, Unavailable
+from core.ingest import Corrections, read_files
+from core.jobs.queue import Ticket, submit
+from core.methods.runner import classify
+from core.resources import models_version
+from core.scene import Scene
+from core.store import locks, parts
+from core.store.datasets import close_dataset, drop_procedure_jobs, open_dataset
+from core.store.folder import why_unwritable
+from core.store.hashes import combined_hash
+from core.store.job import CALLS, EMBEDDING, Job, JobState
+from core.store.shelf import Analysis, Record
+from core.store.uploads import input_paths
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_REPORTS = 0.15
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class Withdrawn(BaseException):
+    """The job was cancelled or replaced. Not an Exception, so that no method mistakes it for its own failure."""
+
+
+def perform(ticket: Ticket) -> None:
+    with locks.in_use(ticket.token), suppress(Withdrawn):
+        job = ticket.shelf.stored_job(ticket.key)
+        if job is None or not ticket.wanted:
+            return
+        run = Run(ticket, job)
+        try:
+            run.to_the_end()
+        except Exception as error:
+            if ticket.wanted:
+                message = _explain(error)
+                with suppress(OSError):  # on a full disk the job shows as interrupted
+                    run.report(state=JobState.FAILED, message=message)
+
+
+class Run:
+    def __init__(self, ticket: Ticket, job: Job) -> None:
+        self.ticket, self.shelf, self.job = ticket, ticket.shelf, job
+        self.reported = 0.0
+
+    def to_the_end(self) -> None:
+        self.report(state=JobState.RUNNING, step="Reading the files" if self.job.reads else "Starting")
+        if self.job.reads:
+            self.read()
+        if self.job.classifies:
+            self.classify()
+        if self.job.key != CALLS:
+            self.run_procedure()
+
+    def read(self) -> None:
+        record = self.shelf.record()
+        with self.shelf.staging() as scratch:
+            # Archives are unpacked inside the cohort's folder, where a deletion or a sweep will find them.
+            usual, tempfile.tempdir = tempfile.tempdir, str(scratch)
+            try:
+                corrections = TypeAdapter(Corrections).validate_python(record.corrections)
+                ingested = read_files(input_paths(self.shelf, record), corrections)
+            finally:
+                tempfile.tempdir = usual
+        with self.shelf.staging() as folder:
+            parts.save_cohort(folder, ingested.cohort, ingested.reading)
+            with self.committing(reads=False, state=JobState.RUNNING if self.job.classifies else JobState.DONE) as new:
+                new.draft, new.samples = self.shelf.keep(folder), len(ingested.cohort.samples)
+
+    def classify(self) -> None:
+        with self.shelf.lock():
+            draft = self.shelf.record().draft
+            if draft is None:
+                raise Withdrawn
+            cohort = parts.load_cohort(self.shelf.part(draft))
+        results = classify(cohort, self.progress)
+        with self.shelf.staging() as folder:
+            parts.save_results(folder, results)
+            with self.committing(state=JobState.DONE) as record:
+                earlier = record.analysis
+                kept_hash = earlier.input_hash if earlier else ""
+                # The map depends on expression alone, so it outlasts new calls on the same cohort.
+                kept_map = earlier.outcomes.get(EMBEDDING) if earlier and earlier.cohort == draft else None
+                record.analysis = Analysis(
+                    cohort=draft,
+                    results=self.shelf.keep(folder),
+                    outcomes={EMBEDDING: kept_map} if kept_map else {},
+                    input_hash=combined_hash(record.files.values()) if record.files else kept_hash,
+                    models_version=models_version(),
+                )
+                drop_procedure_jobs(self.shelf)
+                if not kept_map:
+                    submit(self.shelf, Job(key=EMBEDDING))
+
+    def run_procedure(self) -> None:
+        scene = Scene(open_dataset(self.shelf), self.job.view)
+        close_dataset(self.shelf)
+        outcome = procedure(self.job.key).run(scene, self.job.options, self.progress)
+        with self.shelf.staging() as folder:
+            parts.save_outcome(folder, outcome)
+            with self.committing(state=JobState.DONE) as record:
+                if record.analysis:
+                    record.analysis.outcomes[self.job.key] = self.shelf.keep(folder)
+
+    def progress(self, share: float, step: str) -> None:
+        if time.monotonic() - self.reported > SECONDS_BETWEEN_REPORTS:
+            self.report(share=float(share), step=step)
+
+    def report(self, **changes: object) -> None:
+        with self.still_wanted():
+            self.job = self.job.but(**changes)
+            self.shelf.save_job(self.job)
+        self.reported = time.monotonic()
+
+    @contextmanager
+    def committing(self, **changes: object) -> Iterator[Record]:
+        """Change the Record and the job together."""
+        with self.still_wanted():
+            record = self.shelf.record()
+            yield record
+            self.shelf.save(record)
+            self.job = self.job.but(**changes)
+            self.shelf.save_job(self.job)
+
+    @contextmanager
+    def still_wanted(self) -> Iterator[None]:
+        with self.shelf.lock():
+            if not self.ticket.wanted:
+                raise Withdrawn
+            yield
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError | Unavailable):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return why_unwritable(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Close other programs, or split the cohort."
+    log.error("A job failed", exc_info=error)
+    return f"The work failed with an internal error ({type(error).__name__}). The server's log has the details."

@@ -1,0 +1,57 @@
+"""A long-lived worker process. It takes one ticket a line on standard input, and answers each with a line."""
+
+import json
+import logging
+import os
+import queue
+import signal
+import sys
+import threading
+
+import psutil
+
+
+def main(lane: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the supervisor
+    logging.basicConfig(format="%(asctime)s %(name)s %(message)s")
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # what a library prints is no answer
+    lines: queue.SimpleQueue[str] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(lines,), daemon=True).start()
+    if lane != "calls":
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+
+    from core.jobs.queue import Ticket
+    from core.jobs.work import perform
+
+    if lane == "calls":
+        _warm_up()
+    while True:
+        perform(Ticket(*json.loads(lines.get())))
+        print(file=answers, flush=True)
+
+
+def _listen(lines: "queue.SimpleQueue[str]") -> None:
+    """The input closes when the supervisor dies, however it dies, and this process must not outlive it."""
+    for line in sys.stdin:
+        lines.put(line)
+    os._exit(0)
+
+
+def _warm_up() -> None:
+    """Have the example ready for the first visitor, and the models loaded for the first upload."""
+    from core.methods.catalogue import methods
+    from core.store.example import example_shelf
+    from core.store.users import LOCAL, sign_in_required
+
+    try:
+        if not sign_in_required():
+            example_shelf(LOCAL)
+        for method in methods():
+            method.genes()
+    except Exception:
+        logging.exception("Warming up failed")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

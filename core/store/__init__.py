@@ -1,0 +1,1 @@
+"""What is kept: cohorts, their results, their links, and the accounts that own them."""

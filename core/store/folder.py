@@ -1,0 +1,82 @@
+"""The data folder, and how anything is written into it: privately, and whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import platformdirs
+
+from core.errors import InputError
+
+FORMAT = 1
+PARTIAL = ".partial"
+
+
+class NotFound(InputError):
+    """There is no such thing, or it is somebody else's. The two are never told apart."""
+
+
+def data_folder() -> Path:
+    """SUBTYPES_DATA_DIR, or else the user's data folder on this platform. It may not exist yet."""
+    chosen = os.environ.get("SUBTYPES_DATA_DIR")
+    return Path(chosen).absolute() if chosen else platformdirs.user_data_path("subtype-explorer", appauthor=False)
+
+
+def area(name: str) -> Path:
+    """One of the data folder's private subfolders, created if need be."""
+    path = data_folder() / name
+    if not path.is_dir():
+        open_store()
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def open_store() -> None:
+    """Set up a new data folder, and refuse one that a newer release has written."""
+    folder = data_folder()
+    marker = folder / "format"
+    if not marker.exists():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not any(folder.iterdir()):
+            folder.chmod(0o700)
+        write(marker, f"{FORMAT}\n".encode())
+    found = marker.read_text().strip()
+    if found != str(FORMAT):
+        raise InputError(
+            f"{folder} is in store format {found}, which is newer than this release can read (format {FORMAT}). "
+            "Upgrade Subtype Explorer, or choose another folder with --data-dir. Nothing was changed."
+        )
+
+
+def new_token() -> str:
+    return secrets.token_hex(8)
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that only this account can read. It is on the disk when the block ends."""
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that a reader finds the old content or the new."""
+    partial = path.with_name(new_token() + PARTIAL)
+    try:
+        with creating(partial) as file:
+            file.write(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def why_unwritable(error: OSError) -> str:
+    return (
+        f"The data folder could not be written: {error.strerror or error}. "
+        "Free some space, for example by deleting a cohort, and try again. Finished cohorts are unharmed."
+    )

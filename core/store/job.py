@@ -1,0 +1,44 @@
+"""What was asked of the background workers, and how far they are."""
+
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from core.store.folder import new_token
+from core.view import View
+
+CALLS = "calls"  # the key of a cohort's own job, which reads or classifies; every other key is a procedure's
+EMBEDDING = "embedding"
+INTERRUPTED = "The work was interrupted, because the server or its worker stopped. Start it again."
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Job(BaseModel):
+    """A cohort has at most one job for each key. A new one replaces it, and `token` tells the two apart."""
+
+    key: str
+    token: str = Field(default_factory=new_token)
+    state: JobState = JobState.QUEUED
+    share: float = 0.0
+    step: str = "Waiting for a worker"
+    message: str = ""  # why it failed
+    resumed: bool = False
+    reads: bool = False  # for CALLS: the files are still to be read
+    classifies: bool = False  # for CALLS
+    view: View = View()
+    options: dict[str, Any] = {}
+
+    @property
+    def active(self) -> bool:
+        return self.state in (JobState.QUEUED, JobState.RUNNING)
+
+    def but(self, **changes: Any) -> "Job":
+        return self.model_copy(update=changes)

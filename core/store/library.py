@@ -1,0 +1,219 @@
+"""One user's cohorts. Pages and routes reach the store only through a Library, so ownership is enforced here alone."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import IO, Any
+
+import pandas as pd
+from pydantic import TypeAdapter
+
+from core.analysis.procedure import KEYS
+from core.cohort import Cohort
+from core.dataset import Dataset, Outcome
+from core.errors import InputError
+from core.ingest import Corrections, Reading
+from core.jobs.queue import submit
+from core.store import parts, uploads
+from core.store.datasets import close_dataset, open_dataset, save_dataset
+from core.store.example import EXAMPLE, example_shelf
+from core.store.folder import NotFound, new_token
+from core.store.job import CALLS, Job, JobState
+from core.store.shelf import NO_SUCH_COHORT, Record, Shelf, shelves
+from core.view import View
+
+LONGEST_NAME = 200
+CORRECTIONS = TypeAdapter(Corrections)
+
+
+class State(StrEnum):
+    UPLOADING = "uploading"  # the present files have not been read
+    READING = "reading"
+    CHECKED = "checked"
+    ANALYSING = "analysing"
+    READY = "ready"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    name: str
+    created: datetime
+    samples: int
+    files: tuple[str, ...]
+    corrections: Corrections
+    state: State
+    share: float
+    step: str
+    error: str
+    reading: Reading | None
+    analysed: bool  # `open` works, whatever the state: earlier results stay until new ones are whole
+
+
+@dataclass(frozen=True)
+class Library:
+    """Every method raises `NotFound` for a cohort that is missing or somebody else's."""
+
+    owner: str
+
+    def cohorts(self) -> list[Entry]:
+        """The user's own, newest first, without the example."""
+        entries = [_entry(shelf) for shelf in shelves(self.owner) if shelf.id != EXAMPLE]
+        return sorted(entries, key=lambda entry: entry.created, reverse=True)
+
+    def entry(self, id: str) -> Entry:
+        return _entry(self._shelf(id))
+
+    def create(self, name: str) -> str:
+        shelf = Shelf(self.owner, new_token())
+        with shelf.lock():
+            shelf.create(Record(name=_tidy(name)))
+        return shelf.id
+
+    def add(
+        self,
+        name: str,
+        cohort: Cohort,
+        results: pd.DataFrame,
+        outcomes: Mapping[str, Outcome] | None = None,
+        input_hash: str = "",
+    ) -> str:
+        """Keep a cohort that has results but no files, such as a pooled one."""
+        shelf = self._shelf(self.create(name))
+        try:
+            save_dataset(shelf, cohort, results, outcomes or {}, input_hash)
+        except Exception:
+            shelf.remove()
+            raise
+        return shelf.id
+
+    def rename(self, id: str, name: str) -> None:
+        with self._shelf(id).changing() as record:
+            record.name = _tidy(name)
+
+    def delete(self, id: str) -> None:
+        """Remove its files, results and links, and stop its jobs. The example comes back as new."""
+        shelf = self._shelf(id)
+        close_dataset(shelf)
+        shelf.remove()
+
+    def add_file(self, id: str, name: str, stream: IO[bytes]) -> None:
+        uploads.add_file(self._uploaded(id), name, stream)
+
+    def remove_file(self, id: str, name: str) -> None:
+        uploads.remove_file(self._uploaded(id), name)
+
+    def read(self, id: str, corrections: Corrections | None = None, then_analyse: bool = False) -> None:
+        """Read the files in the background, with these corrections or else the last ones."""
+        shelf = self._uploaded(id)
+        with shelf.lock():
+            record = shelf.record()
+            if not record.files:
+                raise InputError("Add an expression file first.")
+            if corrections is not None:
+                record.corrections = CORRECTIONS.dump_python(corrections, mode="json")
+            record.draft = None
+            shelf.save(record)
+            submit(shelf, Job(key=CALLS, reads=True, classifies=then_analyse))
+
+    def cohort(self, id: str) -> Cohort:
+        """The cohort as it was last read."""
+        shelf = self._shelf(id)
+        with shelf.lock():
+            draft = shelf.record().draft
+            if draft is None:
+                raise NotFound("This cohort's files have not been read yet.")
+            return parts.load_cohort(shelf.part(draft))
+
+    def analyse(self, id: str) -> None:
+        """Classify in the background, after reading the files if that is still to do."""
+        shelf = self._shelf(id)
+        with shelf.lock():
+            record = shelf.record()
+            if record.draft is None and not record.files:
+                raise InputError("Add an expression file first.")
+            submit(shelf, Job(key=CALLS, reads=record.draft is None, classifies=True))
+
+    def open(self, id: str) -> Dataset:
+        return open_dataset(self._shelf(id))
+
+    def save_setting(self, id: str, key: str, value: Any) -> None:
+        shelf = self._shelf(id)
+        with shelf.staging() as folder, shelf.changing() as record:
+            settings = parts.load_settings(shelf.part(record.settings)) if record.settings else {}
+            parts.save_settings(folder, settings | {key: value})
+            record.settings = shelf.keep(folder)
+
+    def start(self, id: str, key: str, view: View, options: Mapping[str, Any]) -> None:
+        """Run a procedure in the background. Its last outcome stays until the new one is whole."""
+        shelf = self._shelf(id)
+        open_dataset(shelf)
+        with shelf.lock():
+            submit(shelf, Job(key=_job_key(key), view=view, options=dict(options)))
+
+    def job(self, id: str, key: str) -> Job | None:
+        return self._shelf(id).job(_job_key(key))
+
+    def cancel(self, id: str, key: str | None = None) -> None:
+        """Stop a procedure or, without a key, the reading or classification."""
+        shelf = self._shelf(id)
+        with shelf.lock():
+            job = shelf.stored_job(CALLS if key is None else _job_key(key))
+            if job and job.active:
+                shelf.save_job(job.but(state=JobState.CANCELLED))
+
+    def _shelf(self, id: str) -> Shelf:
+        if id == EXAMPLE:
+            return example_shelf(self.owner)
+        shelf = Shelf(self.owner, id)
+        if not (isinstance(id, str) and re.fullmatch("[0-9a-f]{16}", id) and shelf.exists()):
+            raise NotFound(NO_SUCH_COHORT)
+        return shelf
+
+    def _uploaded(self, id: str) -> Shelf:
+        if id == EXAMPLE:
+            raise InputError("The example's files cannot be changed. Upload yours as a new cohort.")
+        return self._shelf(id)
+
+
+def _entry(shelf: Shelf) -> Entry:
+    with shelf.lock():
+        record, job = shelf.record(), shelf.job(CALLS)
+        reading = parts.load_reading(shelf.part(record.draft)) if record.draft else None
+    return Entry(
+        id=shelf.id,
+        name=record.name,
+        created=record.created,
+        samples=record.samples,
+        files=tuple(record.files),
+        corrections=CORRECTIONS.validate_python(record.corrections),
+        state=_state(record, job),
+        share=job.share if job and job.active else 0.0,
+        step=job.step if job and job.active else "",
+        error=job.message if job else "",
+        reading=reading,
+        analysed=record.analysis is not None,
+    )
+
+
+def _state(record: Record, job: Job | None) -> State:
+    if job and job.active:
+        return State.READING if job.reads else State.ANALYSING
+    if job and job.state is JobState.FAILED:
+        return State.FAILED
+    if record.draft is None:
+        return State.UPLOADING
+    return State.READY if record.analysis and record.analysis.cohort == record.draft else State.CHECKED
+
+
+def _job_key(key: str) -> str:
+    if key not in KEYS:
+        raise NotFound("There is no such analysis.")
+    return key
+
+
+def _tidy(name: str) -> str:
+    return " ".join(name.split())[:LONGEST_NAME] or "Untitled cohort"

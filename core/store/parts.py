@@ -1,0 +1,134 @@
+"""Cohorts, results and outcomes as files. Nothing is pickled."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+from pydantic import TypeAdapter
+
+from core.cohort import Cohort, Mutations, Scale
+from core.dataset import Outcome
+from core.ingest import Reading
+from core.methods.method import Column
+from core.store.folder import creating
+
+GENES_PER_WRITE = 512
+
+
+def save_cohort(folder: Path, cohort: Cohort, reading: Reading | None = None) -> None:
+    _save_matrix(folder, "expression", cohort.expression)
+    _save_table(folder / "clinical.parquet", cohort.clinical)
+    for name, matrix in (("copy_number", cohort.copy_number), ("mirna", cohort.mirna)):
+        if matrix is not None:
+            _save_matrix(folder, name, matrix)
+    if cohort.mutations:
+        _save_table(folder / "mutations.parquet", cohort.mutations.calls)
+    profiled = cohort.mutations.profiled if cohort.mutations else None
+    _save_json(folder / "cohort.json", {"scale": cohort.scale.name, "notes": cohort.notes, "profiled": profiled})
+    if reading:
+        with creating(folder / "reading.json") as file:
+            file.write(reading.model_dump_json().encode())
+
+
+def load_cohort(folder: Path) -> Cohort:
+    facts = _load_json(folder / "cohort.json")
+    mutations = None
+    if facts["profiled"] is not None:
+        mutations = Mutations(_load_table(folder / "mutations.parquet"), tuple(facts["profiled"]))
+    optional = {name: _load_matrix(folder, name) for name in ("copy_number", "mirna") if (folder / name).exists()}
+    return Cohort(
+        expression=_load_matrix(folder, "expression"),
+        scale=Scale[facts["scale"]],
+        clinical=_load_table(folder / "clinical.parquet"),
+        mutations=mutations,
+        copy_number=optional.get("copy_number"),
+        mirna=optional.get("mirna"),
+        notes=tuple(facts["notes"]),
+    )
+
+
+def load_reading(folder: Path) -> Reading | None:
+    path = folder / "reading.json"
+    return Reading.model_validate_json(path.read_bytes()) if path.exists() else None
+
+
+def save_results(folder: Path, results: pd.DataFrame) -> None:
+    _save_table(folder / "results.parquet", results)
+
+
+def load_results(folder: Path) -> pd.DataFrame:
+    return _load_table(folder / "results.parquet")
+
+
+def save_outcome(folder: Path, outcome: Outcome) -> None:
+    _save_table(folder / "columns.parquet", outcome.columns)
+    for number, table in enumerate(outcome.tables.values()):
+        _save_table(folder / f"table{number}.parquet", table)
+    described = [asdict(column) for column in outcome.described]
+    _save_json(folder / "outcome.json", {"described": described, "tables": [*outcome.tables], "facts": outcome.facts})
+
+
+def load_outcome(folder: Path) -> Outcome:
+    stored = _load_json(folder / "outcome.json")
+    return Outcome(
+        columns=_load_table(folder / "columns.parquet"),
+        described=TypeAdapter(tuple[Column, ...]).validate_python(stored["described"]),
+        tables={name: _load_table(folder / f"table{number}.parquet") for number, name in enumerate(stored["tables"])},
+        facts=stored["facts"],
+    )
+
+
+def save_settings(folder: Path, settings: Mapping[str, Any]) -> None:
+    _save_json(folder / "settings.json", settings)
+
+
+def load_settings(folder: Path) -> dict[str, Any]:
+    return _load_json(folder / "settings.json")
+
+
+def _save_matrix(folder: Path, name: str, matrix: pd.DataFrame) -> None:
+    """Gene after gene, so that one gene of a large cohort is one short read."""
+    values = matrix.to_numpy()
+    with creating(folder / name) as file:
+        for start in range(0, values.shape[1], GENES_PER_WRITE):
+            file.write(np.ascontiguousarray(values[:, start : start + GENES_PER_WRITE].T).data)
+    axes = {"samples": matrix.index.tolist(), "genes": matrix.columns.tolist()}
+    names = {"samples_name": matrix.index.name, "genes_name": matrix.columns.name}
+    _save_json(folder / f"{name}.json", {"dtype": values.dtype.str} | axes | names)
+
+
+def _load_matrix(folder: Path, name: str) -> pd.DataFrame:
+    stored = _load_json(folder / f"{name}.json")
+    samples = pd.Index(stored["samples"], name=stored["samples_name"])
+    genes = pd.Index(stored["genes"], name=stored["genes_name"])
+    if samples.empty or genes.empty:  # an empty file cannot be mapped
+        return pd.DataFrame(index=samples, columns=genes, dtype=stored["dtype"])
+    values = np.memmap(folder / name, dtype=stored["dtype"], mode="r", shape=(len(genes), len(samples)))
+    return pd.DataFrame(np.asarray(values).T, index=samples, columns=genes, copy=False)
+
+
+def _save_table(path: Path, table: pd.DataFrame) -> None:
+    with creating(path) as file:
+        file.write(table.to_parquet())
+
+
+def _load_table(path: Path) -> pd.DataFrame:
+    table = pd.read_parquet(path, use_threads=False)
+    for name in table.columns[table.dtypes == "object"]:  # Parquet brings missing text back as None
+        values = table[name].to_numpy(copy=True)
+        values[pd.isna(values)] = np.nan
+        table[name] = values
+    return table
+
+
+def _save_json(path: Path, value: Any) -> None:
+    with creating(path) as file:
+        file.write(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS))
+
+
+def _load_json(path: Path) -> Any:
+    return orjson.loads(path.read_bytes())
