@@ -5,8 +5,9 @@ from pathlib import Path
 
 from api.server import create_server
 from dash import Dash
-from flask import Response, send_file
+from flask import Response, send_file, send_from_directory
 
+from core.resources import DATA
 from pages import shell
 
 INDEX = """<!DOCTYPE html>
@@ -22,6 +23,10 @@ def create_app() -> Dash:
     @server.get("/plotly.js")
     def plotly_script() -> Response:
         return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=86400)
+
+    @server.get("/templates/<name>")
+    def template(name: str) -> Response:
+        return send_from_directory(DATA / "templates", name, as_attachment=True)
 
     app = Dash(
         __name__,

@@ -25,7 +25,7 @@ def layout() -> Component:
     brand = dcc.Link([html.Img(src="/assets/icon.svg", alt=""), "Subtype Explorer"], href="/", className="brand")
     return html.Div(
         [
-            dcc.Location(id="address"),
+            dcc.Location(id="address", refresh="callback-nav"),
             dcc.Store(id="view", storage_type="session"),
             dcc.Store(id="refresh"),
             html.Header([brand, html.Nav(id="menu")], className="masthead"),

@@ -83,7 +83,8 @@ def line_at(along: Literal["x", "y"], value: float, label: str = "", drags: Numb
     """A shape for `layout.shapes`: a dashed line where that axis has the value. Dragging it sets the option `drags`."""
     across = "y" if along == "x" else "x"
     return {
-        "type": "line", f"{along}0": value, f"{along}1": value, f"{across}0": 0, f"{across}1": 1, f"{across}ref": "paper",
+        "type": "line", f"{along}0": value, f"{along}1": value, f"{across}0": 0, f"{across}1": 1,
+        f"{across}ref": "paper",
         "line": {"color": MUTED, "width": 2 if drags else 1, "dash": "dash"},
         "label": {"text": label, "textposition": "end", "font": {"size": 11, "color": MUTED}},
         "name": f"option:{drags.key}" if drags else "",

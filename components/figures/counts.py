@@ -36,7 +36,8 @@ def crosstab(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, 
     down, across = list(rows.cat.categories), list(columns.cat.categories)
     trace = {
         "type": "heatmap", "z": share, "x": across, "y": down, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2,
-        "colorscale": CELL_SHADES, "showscale": False, "text": text, "texttemplate": "%{text}", "textfont": {"size": 12},
+        "colorscale": CELL_SHADES, "showscale": False, "text": text, "texttemplate": "%{text}",
+        "textfont": {"size": 12},
         "hovertemplate": "%{y} and %{x}: %{text}<extra></extra>",
         "meta": {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]},
     }  # fmt: skip

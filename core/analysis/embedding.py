@@ -32,7 +32,16 @@ def umap_coordinates(expression: pd.DataFrame) -> pd.DataFrame:
     # Exact neighbours are quick at these sizes, and spare UMAP the minute that it takes to compile its own search.
     distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(scaled).kneighbors(scaled)
     known = (neighbours.astype(np.int32), distances.astype(np.float32))
-    umap = UMAP(NEIGHBOURS, min_dist=0.3, n_epochs=200, init="pca", precomputed_knn=known, random_state=0, n_jobs=1)
+    umap = UMAP(
+        NEIGHBOURS,
+        min_dist=0.3,
+        n_epochs=200,
+        init="pca",
+        precomputed_knn=known,
+        random_state=0,
+        n_jobs=1,
+        compatibility_layout=True,
+    )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "precomputed_knn")  # about transform(), which is not used
         return pd.DataFrame(umap.fit_transform(scaled), expression.index, [axis.name for axis in AXES], dtype=float)

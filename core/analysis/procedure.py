@@ -15,7 +15,7 @@ KEYS = ("embedding", "admixture_refit", "ensemble", "signature_discovery", "bcc_
 
 @dataclass(frozen=True)
 class Procedure:
-    """`run` gets the filtered samples and the values of its options. It raises `Unavailable` to refuse with a reason."""
+    """`run` gets the filtered samples and the values of its options. It may refuse with `Unavailable`."""
 
     title: str
     run: Callable[[Scene, Mapping[str, Any], Progress], Outcome]

@@ -53,7 +53,7 @@ def profiles(values: pd.DataFrame, scale: Scale, gene_means: np.ndarray) -> np.n
 
 
 def locate(samples: np.ndarray, references: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
-    """Among a sample's nearest references, the mean place of the half that lie together: never the gap between islands."""
+    """The mean place of the half of a sample's nearest references that lie together, so never between islands."""
     likeness = standardise(samples).astype(np.float32) @ references.astype(np.float32).T
     near = coordinates[np.argpartition(-np.nan_to_num(likeness), NEIGHBOURS, axis=1)[:, :NEIGHBOURS]]
     apart = np.linalg.norm(near[:, :, None] - near[:, None], axis=3)

@@ -1,0 +1,125 @@
+"""Starts the real server and drives it in Chromium, as a user would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+from playwright.sync_api import Browser, Locator, Playwright, expect
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE = 120_000  # ms
+
+
+@contextmanager
+def serving(data_folder: Path):
+    """Yields the address of a new server on loopback."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, ROOT / "cli.py", "serve", "--port", str(port), "--data-dir", data_folder]
+    server, address = subprocess.Popen(command, env=os.environ), f"http://127.0.0.1:{port}"
+    try:
+        for _ in range(PATIENCE // 50):
+            assert server.poll() is None, "the server stopped"
+            with suppress(OSError), urlopen(f"{address}/healthz", timeout=60):
+                break
+            time.sleep(0.05)
+        yield address
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def launch(playwright: Playwright) -> Browser:
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return playwright.chromium.launch(executable_path=found, args=["--enable-unsafe-swiftshader"])
+
+
+class App:
+    """One browser tab. `problems` collects console errors and any request that is not for this server."""
+
+    def __init__(self, browser: Browser, address: str, width: int = 1440, height: int = 900):
+        self.address, self.problems = address, []
+        self.context = browser.new_context(viewport={"width": width, "height": height}, base_url=address)
+        self.context.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        self.page = self.context.new_page()
+        self.page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("request", self._watch)
+
+    def _watch(self, request):
+        if urlsplit(request.url).scheme in ("http", "https") and not request.url.startswith(self.address):
+            self.problems.append(f"request to {request.url}")
+
+    def open(self, cohort: str, page: str = "explore"):
+        """`page` may name a section too, as in "survival/cox"."""
+        self.page.goto(f"/cohort/{cohort}/{page}")
+        self.settle()
+
+    def settle(self):
+        """Wait until every panel shows the present View."""
+        self.page.wait_for_function(
+            "document.querySelector('[id^=panel-]') && !document.querySelector('.card.waiting, body.drawing')"
+        )
+
+    def drop(self, *files: Path):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name="Choose files").click()
+        chooser.value.set_files(files)
+
+    def upload(self, *files: Path) -> str:
+        """Upload, confirm the Check page and wait for Explore. Returns the cohort's id."""
+        self.page.goto("/")
+        self.drop(*files)
+        self.page.get_by_role("button", name="Analyse").click()
+        self.page.wait_for_url("**/explore")
+        self.settle()
+        return self.page.url.split("/")[-2]
+
+    def panel(self, key: str) -> Locator:
+        return self.page.locator(f"#panel-{key}")
+
+    def figure(self, key: str):
+        """The traces that Plotly holds for a panel."""
+        return self.panel(key).locator(".plot").evaluate("plot => JSON.parse(JSON.stringify(plot.data))")
+
+    def control(self, option: str) -> Locator:
+        return self.page.locator(f"""[id$='"option":"{option}"}}']""")
+
+    def pick(self, dropdown: Locator, label: str):
+        dropdown.click()
+        self.page.locator(".dash-dropdown-search").fill(label)
+        self.page.locator(".dash-dropdown-content").get_by_text(label, exact=True).first.click()
+        if self.page.locator(".dash-dropdown-content").is_visible():
+            self.page.keyboard.press("Escape")
+
+    def choose(self, option: str, label: str):
+        """Choose from the menu of the option with that key."""
+        self.pick(self.control(option), label)
+        self.page.wait_for_timeout(100)
+        self.settle()
+
+    def drag(self, key: str, *points: tuple[float, float]):
+        """Drag through points given as shares of the width and height of a panel's first plotting area."""
+        area = self.panel(key).locator(".nsewdrag").first
+        area.scroll_into_view_if_needed()
+        box = area.bounding_box()
+        for step, (x, y) in enumerate(points):
+            self.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=3)
+            if step == 0:
+                self.page.mouse.down()
+        self.page.mouse.up()
+        self.page.wait_for_timeout(100)
+        self.settle()
+
+    def selected(self) -> int:
+        chip = self.page.locator(".chip.selection b")
+        return int(chip.inner_text().split()[0].replace(",", "")) if chip.count() else 0
