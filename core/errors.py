@@ -7,7 +7,3 @@ class InputError(Exception):
 
 class Unavailable(Exception):
     """A method, statistic or panel cannot be computed from these data. The message says what would make it possible."""
-
-
-class NotFound(Exception):
-    """There is no such thing, or it is someone else's: the two are not told apart."""

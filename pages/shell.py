@@ -9,8 +9,9 @@ from api.access import library
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from core.errors import InputError, NotFound, Unavailable
+from core.errors import InputError, Unavailable
 from core.scene import Scene
+from core.store.folder import NotFound
 from core.view import View
 from pages import analysis, cohorts
 from pages.catalogue import pages
@@ -38,7 +39,7 @@ def layout() -> Component:
 
 def show_error(error: Exception) -> None:
     """Say what stopped a callback, and leave the page as it is."""
-    if isinstance(error, InputError | Unavailable | NotFound):
+    if isinstance(error, InputError | Unavailable):
         message = str(error)
     else:
         log.error("A callback failed", exc_info=error)
@@ -73,7 +74,7 @@ def register(app: Dash) -> None:
                     scene = _scene(cohort, page, "".join(section), View.model_validate(stored or {}))
                     return analysis.layout(scene), _menu(path, scene), scene.view.model_dump()
             raise NotFound("There is no page at this address.")
-        except (NotFound, InputError, Unavailable) as reason:
+        except (InputError, Unavailable) as reason:
             lost = [html.H1("Nothing to show"), html.P(str(reason)), dcc.Link("Back to your cohorts", href="/")]
             return html.Div(lost, className="narrow"), _menu(path), no_update
 
