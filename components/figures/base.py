@@ -43,7 +43,7 @@ _AXIS = {
 }  # fmt: skip
 THEME = {
     "layout": {
-        "font": {"family": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif", "size": 11.5, "color": INK},
+        "font": {"family": "Arial, Helvetica, sans-serif", "size": 11.5, "color": INK},
         "margin": {"l": 48, "r": 12, "t": 10, "b": 40},
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
