@@ -1,0 +1,69 @@
+import io
+import subprocess
+import sys
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from core.resources import DATA
+from tests.browser.driver import ROOT
+
+TEMPLATES = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"
+
+
+def results(app, cohort):
+    return pd.read_csv(io.BytesIO(app.page.request.get(f"/cohorts/{cohort}/results.csv").body()), index_col="sample")
+
+
+def test_tcga_fills_all_six_panels_with_its_own_ihc_and_survival(app, tcga):
+    app.open(tcga)
+    app.choose("crosstab_columns", "ER (pathology)")
+    counts = [
+        int(text.removeprefix("n = ").replace(",", "")) for text in app.page.locator(".card .n").all_inner_texts()
+    ]
+    assert len(counts) == 6
+    assert min(counts) > 1000
+    assert {"Positive", "Negative"} <= set(app.figure("crosstab")[0]["x"])
+    expect(app.panel("curves")).to_contain_text("og-rank")
+
+
+def test_a_tumour_alone_gets_the_calls_that_it_has_in_the_cohort(app, tcga, one_sample):
+    columns = ["bcc", "pam50", "pam50_4class", "ssp_pam50", "rna_er", "rna_her2", "erbb2_band", "cm1", "ihc_signature"]
+    alone = results(app, one_sample).iloc[0][columns]
+    assert alone.notna().all()
+    assert alone.tolist() == results(app, tcga).loc["TCGA-A2-A25E-01", columns].tolist()
+
+
+def test_the_command_gives_the_same_numbers_as_the_browser(app):
+    command = [sys.executable, ROOT / "cli.py", "classify", TEMPLATES[0], "--clinical", TEMPLATES[1]]
+    printed = pd.read_csv(
+        io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout), index_col="sample"
+    )
+    assert printed["bcc"].notna().all()
+    pd.testing.assert_frame_equal(results(app, app.upload(*TEMPLATES))[printed.columns], printed, check_exact=True)
+
+
+def test_a_file_that_is_not_expression_data_gets_a_clear_message(app, tmp_path):
+    (tmp_path / "shopping.csv").write_text("item,price\nmilk,1.2\nbread,2.5\n")
+    app.page.goto("/")
+    app.drop(tmp_path / "shopping.csv")
+    expect(app.page.locator("main")).to_contain_text("milk")
+    expect(app.page.locator("main")).to_contain_text("ESR1")
+
+
+def test_two_cohorts_pool_and_the_pool_can_be_deleted(app, metabric):
+    app.page.goto("/")
+    name = app.page.locator(f"a[href='/cohort/{metabric}/explore']").inner_text()
+    for cohort in (name, "The example"):
+        app.pick(app.page.locator("#to-pool"), cohort)
+    app.page.get_by_role("button", name="Pool", exact=True).click()
+    app.page.wait_for_url("**/explore")
+    app.settle()
+    expect(app.page.locator("#view-summary")).to_contain_text("2,409 samples")
+    app.choose("colour", "cohort")
+    assert len([trace for trace in app.figure("umap") if trace.get("name")]) == 2
+
+    app.page.get_by_role("link", name="Cohorts", exact=True).click()
+    app.page.once("dialog", lambda dialog: dialog.accept())
+    app.page.locator(".row", has_text=" + ").get_by_role("button", name="Delete").click()
+    expect(app.page.locator(".row", has_text=" + ")).to_have_count(0)

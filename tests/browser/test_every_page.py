@@ -1,0 +1,43 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from pages.catalogue import pages
+
+
+def serious_violations(app):
+    found = Axe().run(app.page, options={"resultTypes": ["violations"]}).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+
+
+def sections(app, cohort, page):
+    app.open(cohort, page)
+    yield
+    for section in pages()[page].sections[1:]:
+        app.page.locator(".tabs").get_by_role("link", name=section.title, exact=True).click()
+        app.page.locator(".tabs .current").get_by_text(section.title, exact=True).wait_for()
+        app.settle()
+        yield
+
+
+@pytest.mark.parametrize("page", pages())
+@pytest.mark.parametrize("cohort", ["tcga", "metabric", "no_clinical", "one_sample"])
+def test_every_panel_draws_or_says_what_it_lacks(app, request, cohort, page):
+    for _ in sections(app, request.getfixturevalue(cohort), page):
+        for card in app.page.locator("[id^=panel-]").all():
+            assert len(card.locator(".caption, .empty").last.inner_text()) > 15
+            assert "internal error" not in card.inner_text()
+        if cohort == "tcga":
+            assert serious_violations(app) == []
+
+
+@pytest.mark.parametrize("path", ["/", "/methods", "/check/example"])
+def test_the_other_pages_are_accessible(app, path):
+    app.page.goto(path)
+    app.page.wait_for_selector("#page h1")
+    assert serious_violations(app) == []
+
+
+def test_an_unknown_cohort_gets_a_message_and_a_way_back(app):
+    app.page.goto("/cohort/0123456789abcdef/explore")
+    app.page.get_by_role("link", name="Back to your cohorts").click()
+    assert app.page.get_by_role("link", name="Open the example").get_attribute("href") == "/cohort/example/explore"

@@ -1,0 +1,142 @@
+import io
+import json
+from xml.etree import ElementTree
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from core.resources import DATA
+
+FIGURES = ("umap", "crosstab", "curves", "erbb2", "admixture")
+
+
+def highlighted(app, panel):
+    return {trace["customdata"][point] for trace in app.figure(panel) for point in trace.get("selectedpoints") or ()}
+
+
+def download(app, panel, kind):
+    with app.page.expect_download() as saved:
+        app.panel(panel).get_by_role("button", name=kind, exact=True).click()
+    return saved.value.path().read_bytes()
+
+
+def downloaded_samples(app):
+    return pd.read_csv(io.BytesIO(download(app, "samples", "CSV")), index_col="sample")
+
+
+def assert_every_panel_shows_the_selection(app):
+    samples = set(downloaded_samples(app).index)
+    assert 0 < len(samples) == app.selected()
+    assert highlighted(app, "umap") == highlighted(app, "erbb2") == samples
+    cells = [cell for row in app.figure("crosstab")[0]["text"] for cell in row]
+    assert sum(int(cell.split(" / ")[0]) for cell in cells if "/" in cell) == len(samples)
+    assert sum(app.figure("admixture")[1]["y"][:-1]) == len(samples)
+    assert "Selected" in json.dumps(app.figure("curves"))
+    assert app.page.evaluate("dash_ag_grid.getApi('grid-samples').getDisplayedRowCount()") == len(samples)
+    return samples
+
+
+def click_first_cell(app):
+    area = app.panel("crosstab").locator(".nsewdrag")
+    box = area.bounding_box()
+    area.click(position={"x": box["width"] * 0.08, "y": box["height"] * 0.08}, force=True)
+    expect(app.page.locator(".chip.selection")).to_be_visible()
+    app.settle()
+
+
+def test_the_example_opens_in_one_click_with_six_full_panels(app):
+    app.page.goto("/")
+    app.page.get_by_role("link", name="Open the example").click()
+    app.settle()
+    assert app.page.locator(".card .n").all_inner_texts().count("n = 676") == 5
+    assert all(app.figure(key) for key in FIGURES)
+    expect(app.panel("samples")).to_contain_text("TCGA-3C-AAAU-01")
+
+
+def test_a_lasso_a_cell_a_brush_and_a_table_filter_each_select_everywhere(app):
+    app.open("example")
+    app.drag("umap", (0.02, 0.02), (0.5, 0.02), (0.5, 0.98), (0.02, 0.98))
+    lassoed = assert_every_panel_shows_the_selection(app)
+
+    click_first_cell(app)
+    assert assert_every_panel_shows_the_selection(app) != lassoed
+    assert set(downloaded_samples(app)["bcc"]) == {"Basal"}
+
+    app.drag("admixture", (0.5, 0.5), (0.95, 0.5))
+    assert_every_panel_shows_the_selection(app)
+    assert downloaded_samples(app)["p_luma"].min() > 0.48
+
+    app.panel("samples").get_by_label("BCC", exact=False).first.wait_for()
+    app.panel("samples").locator(".ag-floating-filter input").nth(1).fill("HER2-high")
+    expect(app.page.locator(".chip.selection")).to_contain_text("table filter")
+    app.settle()
+    assert_every_panel_shows_the_selection(app)
+
+    app.page.get_by_role("button", name="Clear", exact=True).click()
+    app.settle()
+    assert app.selected() == 0
+    assert app.page.evaluate("dash_ag_grid.getApi('grid-samples').getDisplayedRowCount()") == 676
+
+
+def test_a_selection_becomes_the_filter_follows_the_user_and_can_be_undone(app):
+    app.open("example")
+    click_first_cell(app)
+    chosen = app.selected()
+    app.page.get_by_role("button", name="Make it the filter").click()
+    expect(app.panel("umap").locator(".n")).to_have_text(f"n = {chosen}")
+    app.page.get_by_role("link", name="Agreement").click()
+    app.page.wait_for_selector(".page-agreement")
+    expect(app.page.locator("#view-summary")).to_contain_text(f"{chosen} of 676")
+    app.page.get_by_role("button", name="Undo").click()
+    expect(app.page.locator(".chip.selection")).to_contain_text(f"{chosen} selected")
+
+
+def test_any_column_or_gene_filters_and_colours(app):
+    ages = pd.read_csv(DATA / "example/clinical.csv")["age"]
+    app.open("example")
+    app.page.locator("#filter-menu summary").click()
+    app.pick(app.page.locator("#filter-column"), "Age")
+    expect(app.page.locator("#filter-range")).to_be_visible()
+    app.page.locator("#filter-low").fill("60")
+    app.page.locator("#filter-apply").click()
+    expect(app.page.locator("#view-summary")).to_contain_text(f"{(ages >= 60).sum()} of 676")
+    app.choose("colour", "FOXA1")
+    assert app.figure("umap")[0]["marker"]["colorbar"]["title"]["text"] == "FOXA1"
+
+
+def test_a_saved_group_outlives_the_tab_and_its_name_stays_text(app):
+    name = "<b>mine</b>"
+    app.open("example")
+    click_first_cell(app)
+    app.page.locator("#group-menu summary").click()
+    app.page.locator("#group-name").fill(name)
+    app.page.locator("#group-save").click()
+    expect(app.page.locator("#group-list")).to_contain_text(name)
+    app.page.evaluate("sessionStorage.clear()")
+    app.open("example")
+    app.choose("colour", f"Group: {name}")
+    expect(app.panel("umap").locator(".legend")).to_contain_text(name)
+    app.page.locator("#group-menu summary").click()
+    app.page.once("dialog", lambda dialog: dialog.accept())
+    app.page.get_by_role("button", name=f"Delete the group {name}").click()
+    expect(app.page.locator("#group-list")).to_be_empty()
+
+
+def test_figures_download_as_vectors_and_as_png(app):
+    app.open("example")
+    drawing = ElementTree.fromstring(download(app, "umap", "SVG"))
+    assert "UMAP (n = 676)" in "".join(drawing.itertext())
+    assert len(drawing.findall(".//*[@class='point']")) >= 676
+    assert download(app, "curves", "PNG").startswith(b"\x89PNG")
+
+
+def test_a_new_umap_covers_the_filtered_samples(app, tcga):
+    app.open(tcga)
+    click_first_cell(app)
+    chosen = app.selected()
+    app.page.get_by_role("button", name="Make it the filter").click()
+    app.panel("umap").get_by_text("New UMAP").click()
+    app.choose("map_genes", "Most variable genes")
+    app.page.get_by_role("button", name="Compute for the filtered samples").click()
+    expect(app.panel("umap")).to_contain_text("1,000 most variable genes")
+    expect(app.panel("umap").locator(".n")).to_have_text(f"n = {chosen}")
