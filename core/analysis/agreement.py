@@ -16,7 +16,7 @@ class Agreement:
     n: int
     accuracy: float
     kappa: float
-    weighted_kappa: float  # linear weights along the order of the classes: it means something only if they have one
+    weighted_kappa: float  # quadratic weights along the classes' order: meaningless unless they have one
     cramers_v: float
     adjusted_rand: float
     by_class: pd.DataFrame  # n, sensitivity, specificity, ppv, npv
@@ -51,7 +51,7 @@ def agreement(reference: pd.Series, other: pd.Series) -> Agreement:
         n=n,
         accuracy=np.trace(square) / n if comparable else np.nan,
         kappa=_kappa(square, distance > 0),
-        weighted_kappa=_kappa(square, distance),
+        weighted_kappa=_kappa(square, distance**2),
         cramers_v=cramers_v(counts),
         adjusted_rand=adjusted_rand(counts),
         by_class=_by_class(square, classes),

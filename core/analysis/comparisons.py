@@ -27,12 +27,16 @@ class Comparison:
     reason: str = ""
 
     @property
+    def headline(self) -> str:
+        return f"{self.name[0].upper()}{self.name[1:]} {p_equals(self.p)}"
+
+    @property
     def sentence(self) -> str:
         if self.reason:
             opening = "The groups are too small for" if self.reason == TOO_SMALL else "No p-value from"
             return f"{opening} the {self.name} test: {self.reason}."
         left_out = f" Too small to test: {', '.join(self.too_small)}." if self.too_small else ""
-        return f"{self.name[0].upper()}{self.name[1:]} {p_equals(self.p)}.{left_out}"
+        return f"{self.headline}.{left_out}"
 
 
 def format_p(p: float) -> str:

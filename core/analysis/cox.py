@@ -46,7 +46,8 @@ class Cox:
     terms: tuple[Term, ...]
     patients: int
     events: int
-    notes: tuple[str, ...]  # sentences for the caption
+    left_out: tuple[str, ...]  # sentences on the patients who are not in the model
+    warnings: tuple[str, ...]
     design: "_Design" = field(repr=False)
 
     def proportional_hazards(self) -> list[float]:
@@ -102,23 +103,24 @@ def cox(
     if strata is not None:
         outcome["stratum"] = pd.factorize(strata.reindex(followed.samples), sort=True)[0]
         known &= outcome["stratum"] >= 0
-    notes = [f"{(~known).sum():,} of the patients lack a value and are left out."] if not known.all() else []
+    left_out = [f"{(~known).sum():,} of the patients lack a value and are left out."] if not known.all() else []
     values, outcome = values[known], outcome[known]
     classed = [label for label in values if not pd.api.types.is_numeric_dtype(values[label])]
     values = values.astype(dict.fromkeys(classed, "category"))
     kept, unfit = _estimable(values[classed], outcome["event"])
     values, outcome = values[kept], outcome[kept]
     if unfit:
-        notes.append("Classes that are too small or have no events get no ratio, and their patients are left out.")
+        left_out.append("Classes that are too small or have no events get no ratio, and their patients are left out.")
     events = int(outcome["event"].sum())
     if events < FEWEST_EVENTS:
         raise Unavailable(f"These groups are too small for a Cox model: it needs at least {FEWEST_EVENTS} events.")
 
+    cautions = []
     lines: list[Term] = []
     columns: dict[tuple[str, str], pd.Series] = {}
     for label, column in values.items():
         if column.nunique() < 2:
-            notes.append(f"{label} does not vary among the patients in the model, so it is left out.")
+            cautions.append(f"{label} does not vary among the patients in the model, so it is left out.")
         elif label not in classed:
             lines.append(Term(label, "", len(column), events))
             columns[label, ""] = column
@@ -136,7 +138,7 @@ def cox(
     if not columns:
         raise Unavailable(f"A Cox model needs two groups, each with an event and {SMALLEST_GROUP} or more patients.")
     if events < EVENTS_PER_TERM * len(columns):
-        notes.append(f"With {events} events for {len(columns)} ratios, the estimates are unstable.")
+        cautions.append(f"With {events} events for {len(columns)} ratios, the estimates are unstable.")
 
     names = {key: f"x{place}" for place, key in enumerate(columns)}
     frame = outcome.assign(**{names[key]: column.astype(float) for key, column in columns.items()})
@@ -144,7 +146,8 @@ def cox(
     design = _Design(frame, names, (frame.to_numpy(float).tobytes(), tuple(names)))
     if _fitted(design) is None:
         raise Unavailable(NO_CONVERGENCE)
-    return Cox(tuple(_estimated(line, design) for line in lines), len(frame), events, tuple(notes), design)
+    terms = tuple(_estimated(line, design) for line in lines)
+    return Cox(terms, len(frame), events, tuple(left_out), tuple(cautions), design)
 
 
 def _estimable(classes: pd.DataFrame, event: pd.Series) -> tuple[np.ndarray, dict[tuple[str, str], Term]]:

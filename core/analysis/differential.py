@@ -24,8 +24,8 @@ def moderated_t(expression: pd.DataFrame, first: pd.Index, second: pd.Index) -> 
             f"each needs at least {FEWEST_REPLICATES}."
         )
     matrix = expression.to_numpy()
-    count_1, mean_1, squares_1 = _moments(matrix, expression.index.get_indexer(first))
-    count_2, mean_2, squares_2 = _moments(matrix, expression.index.get_indexer(second))
+    count_1, mean_1, squares_1 = moments(matrix, expression.index.get_indexer(first))
+    count_2, mean_2, squares_2 = moments(matrix, expression.index.get_indexer(second))
     difference = mean_1 - mean_2
     varies = (squares_1 + squares_2 > 1e-12) | (np.abs(difference) > 1e-9)
     tested = varies & (np.minimum(count_1, count_2) >= FEWEST_REPLICATES)
@@ -45,9 +45,9 @@ def moderated_t(expression: pd.DataFrame, first: pd.Index, second: pd.Index) -> 
     return pd.DataFrame(columns, index=expression.columns.rename("gene"))
 
 
-def _moments(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def moments(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For each gene, over these rows: the number of values, their mean and their summed squared deviation."""
-    moments = np.empty((3, matrix.shape[1]))
+    found = np.empty((3, matrix.shape[1]))
     rows = np.sort(rows)
     for start in range(0, matrix.shape[1], BLOCK):
         block = matrix[rows, start : start + BLOCK].astype(float)
@@ -57,8 +57,8 @@ def _moments(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
         mean = block.sum(axis=0) / np.where(count, count, np.nan)
         block -= mean
         block[empty] = 0
-        moments[:, start : start + BLOCK] = count, mean, np.einsum("ij,ij->j", block, block)
-    return moments
+        found[:, start : start + BLOCK] = count, mean, np.einsum("ij,ij->j", block, block)
+    return found
 
 
 def _prior(variance: np.ndarray, freedom: np.ndarray) -> tuple[float, float]:

@@ -8,14 +8,8 @@ import pandas as pd
 
 from core.analysis.comparisons import fdr, fisher_enriched
 from core.errors import InputError, Unavailable
-from core.methods.centroids import P11
 from core.resources import DATA
 
-SIGNATURES = {  # Turova 2025
-    "Adipose": ("CAV1", "FABP4", "PPARG", "ADIPOQ", "LEP", "PLIN1"),
-    "Keratin": ("KRT5", "KRT14", "KRT15", "KRT16"),
-    "Proliferation": tuple(P11),
-}
 LEAST_COVERAGE = 0.2  # of all the genes, and of each pathway's weight
 
 

@@ -21,6 +21,7 @@ DAYS_PER_YEAR = 365.25
 FEWEST_EVENTS = 5  # with fewer, the chi-squared approximation gives p-values that mislead
 Z_95 = 1.959963984540054
 EVERYONE = "All"
+NO_FOLLOW_UP = "Add a clinical file with a survival time and status (os_days, os_event) to fill this in."
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def follow_up(
     """
     available = endpoints(table)
     if not available:
-        raise Unavailable("Add a clinical file with a survival time and status (os_days, os_event) to fill this in.")
+        raise Unavailable(NO_FOLLOW_UP)
     endpoint = endpoint or next(iter(available))
     if endpoint not in available:
         raise Unavailable(f"No sample here has a time and a status for {ENDPOINTS.get(endpoint, endpoint).lower()}.")

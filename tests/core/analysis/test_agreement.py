@@ -17,7 +17,7 @@ def test_measures_equal_scikit_learn():
     ours = agreement(*(pd.Series(pd.Categorical.from_codes(codes, dtype=RISK)) for codes in (truth, called)))
     assert ours.accuracy == pytest.approx(metrics.accuracy_score(truth, called))
     assert ours.kappa == pytest.approx(metrics.cohen_kappa_score(truth, called))
-    assert ours.weighted_kappa == pytest.approx(metrics.cohen_kappa_score(truth, called, weights="linear"))
+    assert ours.weighted_kappa == pytest.approx(metrics.cohen_kappa_score(truth, called, weights="quadratic"))
     assert ours.adjusted_rand == pytest.approx(metrics.adjusted_rand_score(truth, called))
     assert rand(ours.counts) == pytest.approx(metrics.rand_score(truth, called))
     assert ours.cramers_v == pytest.approx(association(ours.counts.to_numpy()))

@@ -1,0 +1,52 @@
+"""A triangle with one cell for each pair of groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from components.figures.base import FAINT, axis, figure
+from components.figures.labels import shortened
+from components.panel import Figure
+from core.analysis.comparisons import SIGNIFICANT, format_p, p_equals
+
+SHADES = [[0, FAINT], [1, "#9fcfde"]]
+MOST_WRITTEN = 8  # with more groups the cells are too small for text, and the numbers show on hover
+
+
+def pair_grid(pairs: pd.DataFrame, groups: Sequence[str]) -> Figure:
+    """Show the `p`, and the `fdr` if there is one, of each `first` and `second`. Significant pairs are shaded."""
+    deciding = pairs["fdr"] if "fdr" in pairs else pairs["p"]
+    text = [
+        "Too small" if np.isnan(p) else _cell(p, adjusted if "fdr" in pairs else None)
+        for p, adjusted in zip(pairs["p"], deciding, strict=True)
+    ]
+    return triangle(pairs.assign(shade=(deciding < SIGNIFICANT).astype(float), text=text), groups)
+
+
+def triangle(pairs: pd.DataFrame, groups: Sequence[str]) -> Figure:
+    """Draw each pair's `text` on its `shade`, from 0 to 1. `first` comes before `second` in `groups`."""
+    size, order = len(groups) - 1, pd.Index(groups)
+    cells = order.get_indexer(pairs["second"]) - 1, order.get_indexer(pairs["first"])
+    shade, text = np.full((size, size), np.nan), np.full((size, size), "", dtype=object)
+    shade[cells], text[cells] = pairs["shade"], pairs["text"]
+    trace = {
+        "type": "heatmap", "z": shade, "zmin": 0, "zmax": 1, "colorscale": SHADES, "showscale": False,
+        "xgap": 3, "ygap": 3, "text": text, "texttemplate": "%{text}" if len(groups) <= MOST_WRITTEN else "",
+        "textfont": {"size": 12 if len(groups) < 7 else 9}, "hoverongaps": False,
+        "hovertemplate": "%{text}<extra></extra>",
+    }  # fmt: skip
+    plain = {"tickvals": list(range(size)), "showline": False, "ticks": "", "fixedrange": True}
+    return figure(
+        [trace],
+        xaxis=axis(ticktext=[shortened(name) for name in groups[:-1]], **plain),
+        yaxis=axis(ticktext=[shortened(name) for name in groups[1:]], autorange="reversed", **plain),
+        **({"height": 70 + 80 * size} if size < 4 else {}),
+    )
+
+
+def _cell(p: float, adjusted: float | None) -> str:
+    if adjusted is None:
+        return format_p(p)
+    return Markup("{}<br><span style='font-size:10px'>{}</span>").format(format_p(adjusted), p_equals(p))

@@ -1,0 +1,1 @@
+"""The panels of the Survival page. Other pages draw their own groups with `curves.survival_drawing`."""
