@@ -1,0 +1,79 @@
+"""The IHC group whose centroid is nearest on a signature chosen by the procedure of Dai 2015."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.methods.cutoffs import RECEPTOR_GROUPS
+from core.methods.denoiser import Denoiser
+from core.methods.features import best_class, softmax
+from core.methods.method import Column, Method, Needs
+from core.resources import read_model
+
+MIN_COVERAGE = 0.5
+FEWEST_HER2_GENES = 2
+
+
+def scores(model: dict[str, Any], cohort: Cohort) -> np.ndarray:
+    """Each group's log-odds. With one covariance for all groups, the distances to the centroids are linear."""
+    return Denoiser.from_json(model["denoiser"]).features(cohort) @ model["weights"] + model["bias"]
+
+
+def predict(model: dict[str, Any], cohort: Cohort) -> pd.DataFrame:
+    probabilities = softmax(scores(model, cohort) / model["temperature"])
+    # Few genes tell HER2 status. Without them, every tumour would pass for the commoner HER2-negative.
+    blind = cohort.genes(model["her2_genes"]).count(axis=1).to_numpy() < FEWEST_HER2_GENES
+    flags = np.select(
+        [blind, np.isnan(probabilities).any(axis=1)],
+        [
+            f"IHC signature withheld: it needs {FEWEST_HER2_GENES} of {', '.join(model['her2_genes'])} to tell HER2",
+            "IHC signature withheld: its genes all have the same value",
+        ],
+        "",
+    )
+    probabilities[blind] = np.nan
+    return pd.DataFrame(
+        {
+            "ihc_signature": best_class(probabilities, RECEPTOR_GROUPS),
+            "ihc_signature_confidence": probabilities.max(axis=1).round(3),
+            "flags": flags,
+        },
+        index=cohort.samples,
+    )
+
+
+METHODS = (
+    Method(
+        name="IHC signature",
+        summary="Predicts hormone receptor and HER2 status together, as the nearest of four centroids on a small set of "
+        "genes that stand for those that differ between the groups. It is no substitute for pathology.",
+        citation="Dai et al. 2015, Scientific Reports",
+        population="TCGA tumours with ER, PR and HER2 from pathology.",
+        departures=(
+            "The paper's 119 genes are not in its text: ours are chosen by its procedure, on TCGA.",
+            "The definition of cohesiveness is ours.",
+            "The paper leaves the centroid classifier as future work. Ours shares one shrunken covariance between "
+            "the groups, and its features are computed within the sample.",
+            "There is no comparison with Sørlie's list, which is not available.",
+        ),
+        columns=(
+            Column(
+                "ihc_signature",
+                "IHC signature",
+                "Hormone receptor and HER2 status as predicted from a gene signature. Not a pathology result.",
+                RECEPTOR_GROUPS,
+            ),
+            Column(
+                "ihc_signature_confidence",
+                "IHC signature confidence",
+                "The chance that pathology would give the same group.",
+            ),
+        ),
+        needs=Needs.WITHIN_SAMPLE,
+        genes=lambda: read_model("ihc_signature")["denoiser"]["genes"],
+        min_coverage=MIN_COVERAGE,
+        run=lambda cohort, earlier: predict(read_model("ihc_signature"), cohort),
+    ),
+)

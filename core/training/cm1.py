@@ -1,0 +1,157 @@
+"""Train the shipped CM1 ensemble, and repeat the paper's experiment on METABRIC (Milioli 2015)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.agreement import fleiss_kappa
+from core.analysis.classifiers import members
+from core.analysis.cm1_list import usable_classes
+from core.analysis.held_out import patient_folds, patients
+from core.analysis.voting import FOLDS as TEN_FOLDS
+from core.analysis.voting import Design, cast_votes
+from core.cohort import Cohort
+from core.methods import cm1
+from core.methods.centroids import CLASSES, pam50_genes
+from core.methods.denoiser import Denoiser
+from core.resources import DATA, write_model
+from core.training.augment import distort
+from core.training.denoiser import PLATFORMS, fit_denoiser, thinned, training_rows
+from core.training.labels import ncn_labels
+from core.training.measure import Measure, bootstrap, share
+from core.training.references import FOLDS, References
+from core.training.stability import cross_validated, same_across_pipelines, same_in_any_company
+from core.training.stored_members import stored
+
+MOST_PER_COHORT = 500  # but for TCGA's counts, all of which are used, and once more distorted
+
+# Table 7, PAM50 list: the majority against the original labels, and the classifiers among themselves.
+PAPER_KAPPAS = {"discovery": (0.84, 0.724), "validation": (0.618, 0.729)}
+TOLERANCE = 0.08
+
+
+def train(references: References) -> None:
+    write_model("cm1", fit(references, references.labelled))
+
+
+def fit(references: References, cohorts: Sequence[str], held_out: int | None = None) -> dict[str, Any]:
+    denoiser = fit_denoiser(references, cm1.genes(), len(cm1.CODING_LIST), cohorts, held_out)
+    features_of = Denoiser.from_json(denoiser).apply
+    values, labels = _training_set(references, cohorts, held_out)
+    features = features_of(values)
+    model = {"denoiser": denoiser, "mean": features.mean(axis=0).round(4), "spread": features.std(axis=0).round(4)}
+    everyone = cm1.standardised(model, features), pd.Index(CLASSES).get_indexer(labels)
+
+    # A nearest-neighbour model is its samples, and only the example's may be passed on.
+    published = pd.read_csv(DATA / "example/clinical.csv", index_col="sample")["pam50_published"].dropna()
+    values = references.tumours("tcga_rsem").genes(cm1.genes())[training_rows(references, "tcga_rsem", held_out)]
+    values, published = values.align(published, join="inner", axis=0)
+    example = cm1.standardised(model, features_of(values.to_numpy())).round(2), pd.Index(CLASSES).get_indexer(published)
+
+    model["members"] = []
+    for member in members(features.shape[1]):
+        samples = example if member.keeps_samples else everyone
+        model["members"].append({"name": member.name, **stored(member.fit(*samples).model, *samples)})
+    return model
+
+
+def _training_set(
+    references: References, cohorts: Sequence[str], held_out: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    random = np.random.default_rng(0)
+    parts = []
+    for name in cohorts:
+        rows = random.permutation(np.flatnonzero(training_rows(references, name, held_out)))
+        rows = rows if name == "tcga" else rows[:MOST_PER_COHORT]
+        values = references.tumours(name).genes(cm1.genes()).to_numpy()[rows]
+        labels = ncn_labels(references, name)["pam50"].to_numpy()[rows]
+        parts.append((values, labels))
+        if name == "tcga":
+            parts.append((distort(values, random), labels))
+    return np.vstack([values for values, _ in parts]), np.concatenate([labels for _, labels in parts])
+
+
+def validate(references: References) -> list[Measure]:
+    return [*_shipped(references), *_transfer(references), *_paper(references)]
+
+
+def _call(model: dict[str, Any], cohort: Cohort) -> pd.Series:
+    return cm1.predict(model, cohort)["cm1"]
+
+
+def _shipped(references: References) -> list[Measure]:
+    models = [fit(references, references.labelled, fold) for fold in range(FOLDS)]
+    call = cross_validated(lambda fold, cohort: _call(models[fold], cohort))
+    tcga = references.tumours("tcga")
+    tcga = replace(tcga, expression=tcga.expression[cm1.genes()])
+    calls, truth = call(tcga), ncn_labels(references, "tcga")["pam50"]
+    how = "TCGA counts, five folds by patient"
+    against = "against cohort-centred PAM50 in five classes; Inconsistent counts as wrong"
+    return [
+        Measure("CM1 ensemble: agreement with PAM50", f"{how}, {against}", share(calls == truth), percent=True),
+        Measure(
+            "CM1 ensemble: Inconsistent", how, share(calls == cm1.INCONSISTENT), percent=True, lower_is_better=True
+        ),
+        Measure(
+            "CM1 ensemble: same label across pipelines",
+            "TCGA's counts, RSEM and 50-gene STAR files, held out; the worst pair",
+            same_across_pipelines(references, call),
+            percent=True,
+        ),
+        Measure(
+            "CM1 ensemble: agreement with PAM50 at the coverage floor",
+            f"{how}; each sample keeps a random {cm1.MIN_COVERAGE:.0%} of the genes",
+            share(call(thinned(tcga, cm1.MIN_COVERAGE)) == truth),
+            percent=True,
+        ),
+        Measure(
+            "CM1 ensemble: same alone and in any company",
+            "TCGA counts, reversed, in a third of the cohort and one at a time",
+            same_in_any_company(tcga, partial(cm1.predict, models[0]), alone=10),
+            percent=True,
+            floor=1,
+        ),
+    ]
+
+
+def _transfer(references: References) -> list[Measure]:
+    measures = []
+    for platform, names in PLATFORMS.items():
+        model = fit(references, [name for name in references.labelled if name not in names])
+        hits = [_call(model, references.tumours(name)) == ncn_labels(references, name)["pam50"] for name in names]
+        how = "No sample of this platform in training; five classes, and Inconsistent counts as wrong"
+        measures.append(Measure(f"CM1 ensemble: agreement with PAM50, {platform}", how, share(pd.concat(hits)), True))
+    return measures
+
+
+def _paper(references: References) -> list[Measure]:
+    """As in the paper, the two halves share a platform and are not scaled."""
+    metabric = references.cohort("metabric")
+    labels = usable_classes(metabric.clinical["pam50_published"].where(lambda label: label.isin(CLASSES)))
+    sets = metabric.clinical["split"].where(labels.notna())
+    folds = patient_folds(labels[sets == "discovery"], patients(metabric.clinical), TEN_FOLDS)
+    design = Design(labels, sets, "discovery", folds, scaled=False)
+    predictions = cast_votes(metabric.expression, design, pam50_genes(), lambda: None).predictions
+    measures = []
+    for name, how in (("discovery", "ten-fold cross-validation"), ("validation", "trained on discovery")):
+        votes = predictions[sets[predictions.index] == name]
+        majority = cm1.majority(cm1.count_votes(votes.to_numpy(), len(CLASSES)), list(labels.cat.categories))
+        raters = {
+            "majority against original": np.column_stack([majority, labels[votes.index]]),
+            "among classifiers": votes,
+        }
+        for (title, table), paper in zip(raters.items(), PAPER_KAPPAS[name], strict=True):
+            measures.append(
+                Measure(
+                    f"Ensemble on METABRIC {name}: Fleiss' kappa, {title}",
+                    f"PAM50 list, {how}; the matrix lacks the HER2-positive tumours",
+                    bootstrap(lambda rows: fleiss_kappa(pd.DataFrame(rows)), table),
+                    floor=round(paper - TOLERANCE, 3),
+                    outside=f"{paper} (paper)",
+                )
+            )
+    return measures

@@ -1,0 +1,55 @@
+"""Fit a `Denoiser`: TCGA shows how tumours differ, and the other cohorts how platforms do."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.cohort import Cohort
+from core.training.labels import gene_centres
+from core.training.references import References, folds
+
+PLATFORMS = {
+    "SCAN-B": ("scanb",),
+    "Illumina arrays": ("metabric",),
+    "Affymetrix arrays": ("expo", "vdx", "gse31448"),
+    "NanoString": ("calgb9741",),
+}
+
+# Variances of what is not biology, in log2 units.
+LEVEL = 100.0
+COMPRESSION = 0.1  # of the slope against the genes' usual levels
+GENE_OFFSET = 1.5
+
+
+def training_rows(references: References, name: str, held_out: int | None) -> np.ndarray:
+    """Which of a cohort's tumours may be learnt from when this fold, if any, is held out."""
+    return folds(references.tumours(name).samples) != held_out
+
+
+def fit_denoiser(
+    references: References, genes: list[str], outputs: int, cohorts: Sequence[str], held_out: int | None
+) -> dict[str, Any]:
+    """Returns what `Denoiser.from_json` reads."""
+    centres = {
+        name: gene_centres(references, name, genes, training_rows(references, name, held_out)).to_numpy()
+        for name in cohorts
+    }
+    centre = centres["tcga"]
+    levels = centre - centre.mean()
+    nuisance = LEVEL + COMPRESSION * np.outer(levels, levels) + GENE_OFFSET * np.eye(len(genes))
+    for platform in centres.values():
+        offsets = platform - centre
+        if not np.isnan(offsets).all():
+            offsets = np.nan_to_num(offsets - np.nanmean(offsets))
+            nuisance += np.outer(offsets, offsets)
+    tumour = references.tumours("tcga").genes(genes)[training_rows(references, "tcga", held_out)].cov().to_numpy()
+    arrays = {"centre": centre, "tumour": tumour, "nuisance": nuisance}
+    return {"genes": genes, "outputs": outputs} | {key: values.round(3).tolist() for key, values in arrays.items()}
+
+
+def thinned(cohort: Cohort, coverage: float) -> Cohort:
+    """Each sample with a random share of the genes: the least that a method with this coverage floor accepts."""
+    places = np.random.default_rng(0).random(cohort.expression.shape).argsort(axis=1)
+    return replace(cohort, expression=cohort.expression.where(places < coverage * places.shape[1]))
