@@ -42,7 +42,9 @@ def layout(scene: Scene) -> list[Component]:
         html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
         html.Div([name, *view_bar.layout(scene), share.layout()], className="view-bar"),
         html.Div(tabs, className="tabs", hidden=len(tabs) == 1),
-        html.Div(section_layout(section, scene), className=f"section page-{page.key}"),
+        html.Div(
+            section_layout(section, scene), id=f"{page.key}-{section.key}-section", className=f"section page-{page.key}"
+        ),
         dcc.Store(id="drawn"),
         dcc.Store(id="on-screen", data=_fingerprints(_controls(scene))),
         dcc.Store(id="wanted-table"),

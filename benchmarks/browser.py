@@ -1,0 +1,84 @@
+"""What a user waits for, timed in Chromium: python -m benchmarks.browser FOLDER [SIZE...]."""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.timing import baseline, centiles, row
+from pages.catalogue import pages
+from tests.browser.driver import App, launch, serving
+
+# Runs an action in the page, and returns the seconds until every panel is redrawn and the frame is on screen.
+UNTIL_PAINTED = """async ([action, argument]) => {
+  const section = () => document.querySelector(".section")?.id;
+  const [start, left] = [performance.now(), action === "open" ? section() : null];
+  if (left) document.querySelector(`a[href$="/${argument}"]`).click();
+  else subtypes.actions[action](argument);
+  while (!section() || section() === left || document.querySelector(".card.waiting, body.drawing")) {
+    await new Promise((done) => setTimeout(done, 2));
+  }
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return (performance.now() - start) / 1000;
+}"""
+PRESS_ANALYSE = """() => {
+  const button = [...document.querySelectorAll("button:enabled")].find((each) => each.textContent === "Analyse");
+  button?.click();
+  return button;
+}"""
+
+
+def main(folder: Path, sizes: list[int]) -> None:
+    with tempfile.TemporaryDirectory() as store, sync_playwright() as playwright:
+        browser, start = launch(playwright), time.perf_counter()
+        with serving(Path(store)) as address:
+            app = App(browser, address)
+            app.open("example")
+            row("serve to the example's Explore page", f"{time.perf_counter() - start:.2f} s")
+            for size in sizes:
+                _upload(app, folder, size)
+                _interact(app, size)
+
+
+def _upload(app: App, folder: Path, size: int) -> None:
+    app.page.goto("/")
+    unit = baseline(folder / f"{size}.tsv", 1 if size > 3000 else 3)
+    with app.page.expect_request("**/read"):
+        app.drop(folder / f"{size}.tsv", folder / f"{size}-clinical.csv", folder / f"{size}.maf")
+    start = time.perf_counter()
+    app.page.wait_for_function(PRESS_ANALYSE, polling=20)
+    app.settle()
+    seconds = time.perf_counter() - start
+    row(f"end of upload to calls on screen, {size:,}", f"{seconds:.2f} s", f"{seconds / unit:.2f} baselines")
+    app.panel("umap").get_by_text("Nearby tumours").wait_for()
+    app.settle()
+
+
+def _interact(app: App, size: int) -> None:
+    def seconds(action: str, argument: object) -> float:
+        app.page.wait_for_timeout(150)
+        return app.page.evaluate(UNTIL_PAINTED, [action, argument])
+
+    selections, filters = [], []
+    for turn in range(1, 9):
+        lasso = [{"column": "@sample", "values": [f"S{number:05}" for number in range(turn, size, turn + 2)]}]
+        cell = [{"column": "bcc", "values": [("LumA", "LumB", "Basal")[turn % 3]]}]
+        brush = [{"column": "p_luma", "low": turn / 20, "high": 1}]
+        selections += [seconds("select", conditions) for conditions in (lasso, cell, brush)]
+        filters += [seconds("keep", None), seconds("unfilter", 0)]
+    row(f"selection, {size:,}", centiles(selections))
+    row(f"filter, {size:,}", centiles(filters))
+    genes = ("ESR1", "MKI67", "FOXA1", "EGFR", "AR")
+    row(
+        f"colour by a new gene, {size:,}",
+        f"at most {max(seconds('option', ['colour', f'@gene:{gene}']) for gene in genes):.2f} s",
+    )
+    for key, page in [*pages().items()][::-1]:
+        addresses = [key, *(f"{key}/{section.key}" for section in page.sections[1:])]
+        row(f"open, {size:,}", *(f"{address} {seconds('open', address):.2f} s" for address in addresses))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), [int(size) for size in sys.argv[2:]] or [1_000, 10_000])
