@@ -55,12 +55,25 @@ def user_name() -> str | None:
 
 def is_local() -> bool:
     """Whether there are no accounts and the request comes straight from this machine: its user owns the app."""
-    return is_loopback(request.remote_addr) and addressed_to_loopback() and not (_relayed() or sign_in_required())
+    return (
+        is_loopback(request.remote_addr)
+        and _names_loopback(request.host_url)
+        and not (_relayed() or sign_in_required())
+    )
 
 
-def addressed_to_loopback() -> bool:
-    """Whether the address in the visitor's browser is one that works only on this machine."""
-    return is_loopback(urlsplit(f"//{request.host}").hostname)
+def public_address() -> str:
+    """The app's address as the visitor's browser has it, which a proxy may have changed in the Host header."""
+    return request.origin or request.host_url.rstrip("/")
+
+
+def reaches_others() -> bool:
+    """Whether that address would work on another machine."""
+    return not _names_loopback(public_address())
+
+
+def _names_loopback(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname)
 
 
 def is_loopback(host: str | None) -> bool:

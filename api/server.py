@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from api import cohorts
+from api import cohorts, json_api, links
 from api.guards import guard, wants_page
 from api.sign_in import add_sign_in
 from core.errors import InputError
@@ -34,7 +34,8 @@ def create_server() -> Flask:
 
     guard(server)
     add_sign_in(server)
-    server.register_blueprint(cohorts.routes)
+    for routes in (cohorts.routes, json_api.routes, links.routes):
+        server.register_blueprint(routes)
     for kind in (HTTPException, InputError, OSError):
         server.register_error_handler(kind, _refuse)
     return server

@@ -63,7 +63,10 @@ def take(lane: Lane) -> Ticket | None:
     """The lane's next ticket, if it has one."""
     queue = _queue(lane, redis_url(), area("queue"))
     task = queue.dequeue()
-    return queue.execute(task) if task else None
+    if task is None:
+        return None
+    queue.ack(task)
+    return Ticket(*task.args)
 
 
 @cache
@@ -74,5 +77,5 @@ def _queue(lane: Lane, url: str, folder: Path) -> Huey:
     else:
         (folder / "queue.sqlite").touch(mode=0o600)
         queue = SqliteHuey(filename=str(folder / "queue.sqlite"), fsync=False, **common)
-    queue.ticket = queue.task(name="ticket")(lambda *fields: Ticket(*fields))
+    queue.ticket = queue.task(name="ticket")(lambda *ticket: None)  # the supervisor runs it, in a worker process
     return queue

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from pydantic import TypeAdapter
 
+from core.analysis.embedding import FEWEST_SAMPLES
 from core.analysis.procedure import procedure
 from core.errors import InputError, Unavailable
 from core.ingest import Corrections, read_files
@@ -100,7 +101,7 @@ class Run:
                     models_version=models_version(),
                 )
                 drop_procedure_jobs(self.shelf)
-                if not kept_map:
+                if self.job.embeds and not kept_map and len(results) >= FEWEST_SAMPLES:
                     submit(self.shelf, Job(key=EMBEDDING))
 
     def run_procedure(self) -> None:

@@ -1,8 +1,6 @@
 """Every user's own copy of the example cohort."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
+from core.analysis.embedding import example_outcome
 from core.ingest import read_files
 from core.methods.runner import classify
 from core.resources import DATA, models_version
@@ -37,6 +35,5 @@ def _build(shelf: Shelf) -> None:
     with shelf.lock():
         if not shelf.exists():
             shelf.create(Record(name=NAME))
-    name = "core.analysis.embedding"
-    outcomes = {EMBEDDING: import_module(name).example_outcome()} if find_spec(name) else {}
+    outcomes = {EMBEDDING: example_outcome()}
     save_dataset(shelf, ingested.cohort, classify(ingested.cohort), outcomes, input_hash(FILES), ingested.reading)

@@ -33,6 +33,7 @@ class Job(BaseModel):
     resumed: bool = False
     reads: bool = False  # for CALLS: the files are still to be read
     classifies: bool = False  # for CALLS
+    embeds: bool = False  # for CALLS: queue the UMAP afterwards
     view: View = View()
     options: dict[str, Any] = {}
 

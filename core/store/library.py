@@ -16,11 +16,12 @@ from core.dataset import Dataset, Outcome
 from core.errors import InputError
 from core.ingest import Corrections, Reading
 from core.jobs.queue import submit
-from core.store import parts, uploads
+from core.store import links, parts, uploads
 from core.store.datasets import close_dataset, open_dataset, save_dataset
 from core.store.example import EXAMPLE, example_shelf
 from core.store.folder import NotFound, new_token
 from core.store.job import CALLS, Job, JobState
+from core.store.links import Link
 from core.store.shelf import NO_SUCH_COHORT, Record, Shelf, shelves
 from core.view import View
 
@@ -106,18 +107,9 @@ class Library:
     def remove_file(self, id: str, name: str) -> None:
         uploads.remove_file(self._uploaded(id), name)
 
-    def read(self, id: str, corrections: Corrections | None = None, then_analyse: bool = False) -> None:
+    def read(self, id: str, corrections: Corrections | None = None) -> None:
         """Read the files in the background, with these corrections or else the last ones."""
-        shelf = self._uploaded(id)
-        with shelf.lock():
-            record = shelf.record()
-            if not record.files:
-                raise InputError("Add an expression file first.")
-            if corrections is not None:
-                record.corrections = CORRECTIONS.dump_python(corrections, mode="json")
-            record.draft = None
-            shelf.save(record)
-            submit(shelf, Job(key=CALLS, reads=True, classifies=then_analyse))
+        _queue_calls(self._uploaded(id), Job(key=CALLS, reads=True), corrections)
 
     def cohort(self, id: str) -> Cohort:
         """The cohort as it was last read."""
@@ -128,14 +120,10 @@ class Library:
                 raise NotFound("This cohort's files have not been read yet.")
             return parts.load_cohort(shelf.part(draft))
 
-    def analyse(self, id: str) -> None:
-        """Classify in the background, after reading the files if that is still to do."""
-        shelf = self._shelf(id)
-        with shelf.lock():
-            record = shelf.record()
-            if record.draft is None and not record.files:
-                raise InputError("Add an expression file first.")
-            submit(shelf, Job(key=CALLS, reads=record.draft is None, classifies=True))
+    def analyse(self, id: str, corrections: Corrections | None = None, embeds: bool = True) -> None:
+        """Classify in the background. The files are read first if that is still to do, or if there are corrections."""
+        job = Job(key=CALLS, reads=corrections is not None, classifies=True, embeds=embeds)
+        _queue_calls(self._uploaded(id) if job.reads else self._shelf(id), job, corrections)
 
     def open(self, id: str) -> Dataset:
         return open_dataset(self._shelf(id))
@@ -165,6 +153,15 @@ class Library:
             if job and job.active:
                 shelf.save_job(job.but(state=JobState.CANCELLED))
 
+    def share(self, id: str, link: Link, page: str) -> None:
+        links.add_link(self._shelf(id), link, page)
+
+    def links(self, id: str) -> list[Link]:
+        return links.links_of(self._shelf(id))
+
+    def revoke(self, id: str, token: str) -> None:
+        links.revoke_link(self._shelf(id), token)
+
     def _shelf(self, id: str) -> Shelf:
         if id == EXAMPLE:
             return example_shelf(self.owner)
@@ -177,6 +174,20 @@ class Library:
         if id == EXAMPLE:
             raise InputError("The example's files cannot be changed. Upload yours as a new cohort.")
         return self._shelf(id)
+
+
+def _queue_calls(shelf: Shelf, job: Job, corrections: Corrections | None) -> None:
+    with shelf.lock():
+        record = shelf.record()
+        job.reads |= record.draft is None
+        if job.reads:
+            if not record.files:
+                raise InputError("Add an expression file first.")
+            if corrections is not None:
+                record.corrections = CORRECTIONS.dump_python(corrections, mode="json")
+            record.draft = None
+            shelf.save(record)
+        submit(shelf, job)
 
 
 def _entry(shelf: Shelf) -> Entry:

@@ -12,7 +12,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from core.errors import InputError
 from core.store import locks
-from core.store.folder import NotFound, area, data_folder, new_token, write
+from core.store.folder import area, data_folder, new_token, write
 
 LOCAL = "local"  # owns the cohorts of an installation without accounts
 NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,63}")
@@ -78,7 +78,7 @@ def remove_user(name: str) -> None:
 
 def existing_user(name: str) -> User:
     if (user := find_user(name)) is None:
-        raise NotFound(f"There is no account named {name}.")
+        raise InputError(f"There is no account named {name}.")
     return user
 
 
