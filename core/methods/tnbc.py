@@ -1,0 +1,94 @@
+"""Lehmann's four types of triple-negative breast cancer (Lehmann 2016), called one tumour at a time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.methods.cutoffs import TRIPLE_NEGATIVE
+from core.methods.features import DECIMALS, best_class, relative_expression, row_means, softmax
+from core.methods.method import Column, Method, Needs
+from core.resources import read_model
+
+TYPES = ("BL1", "BL2", "M", "LAR")
+MIN_COVERAGE = 0.25
+CLOSE = 0.6  # a call with less confidence is flagged
+
+
+@dataclass(frozen=True)
+class TnbcModel:
+    """A multinomial logistic regression on each gene's distance from an average triple-negative tumour."""
+
+    genes: list[str]
+    centres: np.ndarray  # platforms x genes: the average triple-negative tumour as each platform measures it
+    weights: np.ndarray  # genes x TYPES
+    intercepts: np.ndarray
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "TnbcModel":
+        return cls(stored["genes"], *(np.array(stored[key]) for key in ("centres", "weights", "intercepts")))
+
+    def predict(self, values: np.ndarray) -> pd.DataFrame:
+        """The type, runner-up and confidence of each row of samples x `genes`."""
+        probabilities = softmax(features(values, self.centres) @ self.weights + self.intercepts)
+        return pd.DataFrame(
+            {
+                "tnbc_type": best_class(probabilities, TYPES),
+                "runner_up": best_class(probabilities, TYPES, 1),
+                "tnbc_confidence": probabilities.max(axis=1),
+            }
+        )
+
+
+def features(values: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Each sample against the centre that it is nearest to, enlarged to make up for its missing genes."""
+    spreads = [row_means((values - centre) ** 2) - row_means(values - centre) ** 2 for centre in centres]
+    nearest = np.nan_to_num(spreads).round(DECIMALS).argmin(axis=0)
+    measured = np.maximum(np.isfinite(values).sum(axis=1, keepdims=True), 1)
+    return relative_expression(values, centres[nearest]) * np.sqrt(values.shape[1] / measured)
+
+
+def triple_negative(results: pd.DataFrame) -> pd.Series:
+    """By the receptor group; for a sample without one, by the markers predicted from RNA."""
+    known = results.reindex(columns=["receptor_group", "rna_er", "rna_her2"])
+    predicted = (known["rna_er"] == "Negative") & (known["rna_her2"] == "Negative")
+    return (known["receptor_group"] == TRIPLE_NEGATIVE) | (known["receptor_group"].isna() & predicted)
+
+
+def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    model, rows = TnbcModel.from_json(read_model("tnbc")), triple_negative(earlier).to_numpy()
+    calls = model.predict(cohort.genes(model.genes).to_numpy()[rows]).set_axis(cohort.samples[rows])
+    close = calls[calls["tnbc_confidence"] < CLOSE]
+    flags = "TNBC type is a close call: " + close["tnbc_type"] + " or " + close["runner_up"]
+    return calls.assign(flags=flags).reindex(cohort.samples)
+
+
+METHODS = (
+    Method(
+        name="TNBC type",
+        summary="Basal-like 1 and 2, mesenchymal or luminal androgen receptor, for triple-negative tumours only.",
+        citation="Lehmann et al. 2016, PLoS One; Lehmann et al. 2021, Nature Communications",
+        population="Triple-negative tumours of TCGA and METABRIC, with Lehmann's labels.",
+        departures=(
+            "The BCC paper uses Burstein's types, whose centroids are not available in full. These are Lehmann's.",
+            "Lehmann correlates a centred cohort with centroids. Ours is a single-sample regression on his labels.",
+            "Where there is no receptor group, a tumour counts as triple-negative if ER and HER2 are predicted negative.",
+        ),
+        columns=(
+            Column(
+                "tnbc_type",
+                "TNBC type",
+                "Lehmann's type of a triple-negative tumour: basal-like 1 or 2, mesenchymal, or luminal androgen "
+                "receptor. Empty for other tumours.",
+                TYPES,
+            ),
+            Column("tnbc_confidence", "TNBC type confidence", "The chance that the type is right.", detail=True),
+        ),
+        needs=Needs.WITHIN_SAMPLE,
+        genes=lambda: read_model("tnbc")["genes"],
+        min_coverage=MIN_COVERAGE,
+        run=_run,
+    ),
+)

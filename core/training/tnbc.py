@@ -1,0 +1,148 @@
+"""Train and validate the TNBC-type classifier on Lehmann's labels for TCGA and METABRIC."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+
+from core.cohort import Cohort
+from core.methods.tnbc import MIN_COVERAGE, TYPES, TnbcModel, features
+from core.resources import write_model
+from core.training.augment import distort
+from core.training.calibration import calibration_error, fit_temperature
+from core.training.labels import er_positive
+from core.training.measure import Measure, bootstrap, share
+from core.training.references import FOLDS, References, folds, subset
+from core.training.stability import cross_validated, same_with_genes_missing
+
+ILLUMINA = "metabric_er_negative"
+LABELS = {"tcga": "tnbctype4_lehmann2021", "tcga_rsem": "tnbctype4_lehmann2021", ILLUMINA: "tnbctype4_lehmann"}
+UNLABELLED = ("gse31448", "scanb")  # these lend their platforms' centres
+MARKERS_EACH_WAY = 80  # per type
+COPIES = 3  # distorted copies of each tumour
+INVERSE_PENALTY = 0.001
+
+
+def train(references: References) -> None:
+    write_model("tnbc", asdict(_calibrated(references, _labelled(references))))
+
+
+def validate(references: References) -> list[Measure]:
+    labelled = _labelled(references)
+    models = [_calibrated(references, _without_fold(labelled, fold)) for fold in range(FOLDS)]
+    predict = cross_validated(lambda fold, cohort: _predict(models[fold], cohort))
+    calls = {name: predict(cohort).join(cohort.clinical) for name, cohort in labelled.items()}
+    both = pd.concat([calls["tcga"], calls[ILLUMINA]])
+    rna_seq_only = _fit(references, {name: cohort for name, cohort in labelled.items() if name != ILLUMINA})
+    unseen = _predict(rna_seq_only, labelled[ILLUMINA]).join(labelled[ILLUMINA].clinical)
+    how = "Lehmann's labels, five-fold cross-validation by patient"
+    return [
+        Measure("TNBC type on TCGA", how, share(_right(calls["tcga"])), percent=True),
+        Measure("TNBC type on METABRIC", how, share(_right(calls[ILLUMINA])), percent=True),
+        Measure(
+            "TNBC type on METABRIC, left out",
+            "Lehmann's labels; no Illumina array in training",
+            share(_right(unseen)),
+            percent=True,
+        ),
+        Measure("TNBC type: F1 of LAR", how, bootstrap(f1_score, both["type"] == "LAR", both["tnbc_type"] == "LAR")),
+        Measure(
+            "TNBC type: calibration error",
+            how,
+            calibration_error(both["tnbc_confidence"], _right(both)),
+            lower_is_better=True,
+        ),
+        Measure(
+            "Same TNBC type at the coverage floor",
+            f"TCGA, cross-validated, with a random {MIN_COVERAGE:.0%} of the genes",
+            same_with_genes_missing(labelled["tcga"], lambda cohort: predict(cohort)["tnbc_type"], 1 - MIN_COVERAGE),
+            percent=True,
+        ),
+    ]
+
+
+def _labelled(references: References) -> dict[str, Cohort]:
+    """The tumours that have one of the four types, which is their only clinical column."""
+    labelled = {}
+    for name, column in LABELS.items():
+        tumours = references.tumours(name)
+        typed = replace(tumours, clinical=tumours.clinical[column].to_frame("type"))
+        labelled[name] = subset(typed, typed.clinical["type"].isin(TYPES).to_numpy())
+    return labelled
+
+
+def _without_fold(labelled: dict[str, Cohort], fold: int) -> dict[str, Cohort]:
+    return {name: subset(cohort, folds(cohort.samples) != fold) for name, cohort in labelled.items()}
+
+
+def _calibrated(references: References, labelled: dict[str, Cohort]) -> TnbcModel:
+    """Fit on everything, with the temperature that suits the tumours held out of inner fits."""
+    scores, truth = [], []
+    for fold in np.unique(folds(labelled["tcga"].samples)):
+        inner = _fit(references, _without_fold(labelled, fold))
+        for name in ("tcga", ILLUMINA):
+            held_out = subset(labelled[name], folds(labelled[name].samples) == fold)
+            values = held_out.genes(inner.genes).to_numpy()
+            scores.append(features(values, inner.centres) @ inner.weights + inner.intercepts)
+            truth.append(held_out.clinical["type"].map(TYPES.index))
+    temperature = fit_temperature(np.vstack(scores), np.concatenate(truth))
+    model = _fit(references, labelled)
+    weights, intercepts = ((part / temperature).round(5) for part in (model.weights, model.intercepts))
+    return replace(model, weights=np.ascontiguousarray(weights), intercepts=intercepts)
+
+
+def _fit(references: References, labelled: dict[str, Cohort]) -> TnbcModel:
+    genes = _genes(references, labelled["tcga"])
+    means = [cohort.genes(genes).mean() for cohort in labelled.values()]
+    centres = _completed([*means, *(_triple_negative_mean(references, name, genes) for name in UNLABELLED)])
+    random = np.random.default_rng(0)
+    rows, truth = [], []
+    for cohort in labelled.values():
+        values = cohort.genes(genes).to_numpy()
+        for copy in (values, *(distort(values, random) for _ in range(COPIES))):
+            rows.append(features(copy, centres))
+            truth.append(cohort.clinical["type"].map(TYPES.index))
+    fitted = LogisticRegression(C=INVERSE_PENALTY, max_iter=300).fit(np.vstack(rows), np.concatenate(truth))
+    return TnbcModel(genes, centres, fitted.coef_.T, fitted.intercept_)
+
+
+def _genes(references: References, tcga: Cohort) -> list[str]:
+    """Each type's strongest markers among expressed genes that arrays have too, and the variable genes of METABRIC."""
+    expression, types = tcga.expression, tcga.clinical["type"]
+    genes = set(expression.columns.intersection(references.cohort(ILLUMINA).expression.columns))
+    common = expression.columns[expression.mean() > 2]
+    for name in ("tcga_rsem", "gse31448"):
+        common = common.intersection(references.cohort(name).expression.columns)
+    expression = expression[common]
+    spread = expression.std() + 0.3  # the constant keeps out genes whose whole range a platform's noise would hide
+    for name in TYPES:
+        effect = (expression[types == name].mean() - expression[types != name].mean()) / spread
+        genes.update(effect.nlargest(MARKERS_EACH_WAY).index, effect.nsmallest(MARKERS_EACH_WAY).index)
+    return sorted(genes)
+
+
+def _triple_negative_mean(references: References, name: str, genes: list[str]) -> pd.Series:
+    tumours = references.tumours(name)
+    erbb2 = tumours.expression["ERBB2"]
+    return tumours.genes(genes)[~er_positive(references, name) & (erbb2 < erbb2.quantile(0.6))].mean()
+
+
+def _completed(means: Sequence[pd.Series]) -> np.ndarray:
+    """Platforms x genes. A gene that a reference file lacks is put on the line through the first platform's means."""
+    centres = []
+    for mean in means:
+        known = mean.notna()
+        slope, intercept = np.polyfit(means[0][known], mean[known], 1)
+        centres.append(mean.fillna(slope * means[0] + intercept))
+    return np.array(centres).round(2)
+
+
+def _predict(model: TnbcModel, cohort: Cohort) -> pd.DataFrame:
+    return model.predict(cohort.genes(model.genes).to_numpy()).set_axis(cohort.samples)
+
+
+def _right(calls: pd.DataFrame) -> pd.Series:
+    return calls["tnbc_type"] == calls["type"]
