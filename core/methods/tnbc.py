@@ -74,7 +74,7 @@ METHODS = (
         departures=(
             "The BCC paper uses Burstein's types, whose centroids are not available in full. These are Lehmann's.",
             "Lehmann correlates a centred cohort with centroids. Ours is a single-sample regression on his labels.",
-            "Where there is no receptor group, a tumour counts as triple-negative if ER and HER2 are predicted negative.",
+            "Without a receptor group, a tumour counts as triple-negative if ER and HER2 are predicted negative.",
         ),
         columns=(
             Column(
