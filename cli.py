@@ -56,7 +56,7 @@ def validate(cohorts: Path, only: tuple[str, ...]) -> None:
     from core.training import steps
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    click.echo(steps.as_markdown(steps.validate(cohorts, only)))
+    click.echo(steps.as_text(steps.validate(cohorts, only)))
 
 
 def main() -> None:

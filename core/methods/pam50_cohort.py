@@ -14,7 +14,7 @@ from core.methods.method import NOT_BREAST, Column, Method, Needs
 
 MIN_SAMPLES = 30
 MIN_COVERAGE = 0.6
-ER_POSITIVE_RANGE = (0.3, 0.85)
+ER_POSITIVE_RANGE = (0.4, 0.85)
 CORRELATION_COLUMNS = [f"pam50_cohort_{name.lower()}" for name in CLASSES]
 
 

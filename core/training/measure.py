@@ -1,33 +1,14 @@
-"""A validated figure, with its interval and its targets."""
+"""All that a step needs to report a figure with its interval."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest
 
+from core.validation import Estimate, Measure
 
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its 95% interval, from `n` samples."""
-
-    value: float
-    low: float
-    high: float
-    n: int
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    how: str  # the data, and what the model had not seen
-    estimate: Estimate
-    percent: bool = False  # shares are held as 0-1
-    floor: float | None = None
-    aim: float | None = None
-    lower_is_better: bool = False
-    outside: str = ""  # the paper's figure, or the best other tool's
+__all__ = ["Estimate", "Measure", "bootstrap", "share"]
 
 
 def share(hits: ArrayLike) -> Estimate:

@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 
 from core.cohort import Cohort
+from core.errors import InputError
 from core.ingest import Corrections, read_cohort
+from core.methods.centroids import pam50_genes
+from core.methods.profile import MIN_GENES
 from core.resources import DATA
 
 FOLDS = 5
@@ -28,6 +31,22 @@ FILES = {
     "calgb9741": ("calgb9741/counts.tsv.gz", "nanostring", None),
 }
 
+TITLES = {
+    "tcga": "TCGA (counts)",
+    "tcga_star": "TCGA (STAR)",
+    "tcga_rsem": "TCGA (RSEM)",
+    "scanb": "SCAN-B (RNA-seq)",
+    "metabric": "METABRIC (Illumina)",
+    "metabric_er_negative": "METABRIC (ER-negative)",
+    "expo": "expO (Affymetrix)",
+    "vdx": "GSE2034 (Affymetrix)",
+    "gse31448": "GSE31448 (Affymetrix)",
+    "calgb9741": "CALGB 9741 (NanoString)",
+}
+
+OWN = "own/"  # a user's cohort is a folder in here, and is named by its path
+MIN_OWN_PER_ER_GROUP = 25
+
 
 class References:
     def __init__(self, folder: Path) -> None:
@@ -35,16 +54,31 @@ class References:
         self._read: dict[str, Cohort] = {}
         self._tumours: dict[str, Cohort] = {}
 
+    @cached_property
+    def own(self) -> tuple[str, ...]:
+        """The user's own cohorts. Their `clinical` has the fields that ingest recognises."""
+        return tuple(OWN + path.name for path in sorted(self.folder.glob(OWN + "[!.]*")))
+
+    @property
+    def labelled(self) -> tuple[str, ...]:
+        """The cohorts with enough of the PAM50 genes, and both ER groups, to be labelled by centring. TCGA is first."""
+        return (*(name for name in FILES if name != "metabric_er_negative"), *self.own)
+
+    def check(self) -> None:
+        """Fail before any work is done if a file is missing, or a cohort of the user's cannot be learnt from."""
+        needed = {str(file) for expression, _, labels in FILES.values() for file in (expression, labels) if file}
+        if missing := sorted(file for file in needed if not (self.folder / file).is_file()):
+            raise InputError(
+                f"{self.folder} lacks {', '.join(missing)}. Give --cohorts the folder of reference cohorts, laid out as "
+                "in docs/training.md."
+            )
+        for name in self.own:
+            self.cohort(name)
+
     def cohort(self, name: str) -> Cohort:
         """Every sample of the file. `clinical` holds the study's own columns, as the study names and spells them."""
         if name not in self._read:
-            expression, units, labels = FILES[name]
-            cohort = read_cohort([self.folder / str(expression)], Corrections(units=units))
-            if labels:
-                cohort = replace(
-                    cohort, clinical=pd.read_csv(self.folder / labels, index_col=0).reindex(cohort.samples)
-                )
-            self._read[name] = cohort
+            self._read[name] = self._read_own(name) if name.startswith(OWN) else self._read_public(name)
         return self._read[name]
 
     def tumours(self, name: str) -> Cohort:
@@ -57,14 +91,39 @@ class References:
             self._tumours[name] = subset(cohort, keep)
         return self._tumours[name]
 
-    @property
-    def labelled(self) -> tuple[str, ...]:
-        """The cohorts with enough of the PAM50 genes, and both ER groups, to be labelled by centring."""
-        return tuple(name for name in FILES if name != "metabric_er_negative")
+    def _read_public(self, name: str) -> Cohort:
+        expression, units, labels = FILES[name]
+        cohort = read_cohort([self.folder / str(expression)], Corrections(units=units))
+        if not labels:
+            return cohort
+        return replace(cohort, clinical=pd.read_csv(self.folder / labels, index_col=0).reindex(cohort.samples))
+
+    def _read_own(self, name: str) -> Cohort:
+        """Keeps one sample of each patient, so that no patient is in two folds."""
+        folder = self.folder / name
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. Put each cohort's expression and clinical files in one.")
+        cohort = read_cohort([folder])
+        fields = cohort.clinical.reindex(columns=["patient", "er"])
+        covered = cohort.genes(pam50_genes()).notna().sum(axis=1) >= MIN_GENES
+        if not cohort.scale.within_sample or not covered.any():
+            raise InputError(f"{folder}: training needs uncentred values of at least {MIN_GENES} of the PAM50 genes.")
+        kept = covered & (fields["patient"].isna() | ~fields["patient"].where(covered).duplicated())
+        positive, negative = ((fields["er"][kept] == status).sum() for status in ("Positive", "Negative"))
+        if min(positive, negative) < MIN_OWN_PER_ER_GROUP:
+            raise InputError(
+                f"{folder} has {positive} ER-positive and {negative} ER-negative patients. Training needs a clinical "
+                f"file with an 'er' column, and {MIN_OWN_PER_ER_GROUP} of each."
+            )
+        return subset(cohort, kept.to_numpy())
 
     @cached_property
     def _atypical(self) -> pd.Index:
         return self.cohort("tcga_star").clinical.query("atypical_library == True").index
+
+
+def title(name: str) -> str:
+    return TITLES.get(name, name.removeprefix(OWN))
 
 
 def subset(cohort: Cohort, rows: np.ndarray) -> Cohort:

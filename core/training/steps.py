@@ -1,58 +1,78 @@
-"""`subtypes train` and `subtypes validate`: run each model's step in order."""
+"""`subtypes train` and `subtypes validate`: run each model's step in order.
+
+Each of STEPS names a module or package here with `train(references) -> None` and `validate(references) ->
+list[Measure]`. A step may use the models of the steps before it.
+"""
 
 import logging
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-import orjson
-
-from core.resources import models_folder
-from core.training.measure import Measure
+from core.errors import InputError
+from core.resources import DATA, models_folder, models_version
 from core.training.references import References
+from core.validation import STEPS, Measure, figures_file, write_measures
 
 log = logging.getLogger(__name__)
 
-# Each names a module or package here with train(references) -> None and validate(references) -> list[Measure].
-# A step may use the models of the steps before it.
-STEPS = (
-    "tpm", "pam50", "tissue", "bcc", "tnbc", "gene_pairs", "markers", "admixture", "recurrence_scores", "cm1",
-    "ihc_signature", "reference_map",
-)  # fmt: skip
-
 
 def train(cohorts: Path, only: Sequence[str] = ()) -> None:
-    references = References(cohorts)
-    for name, step in _steps(only):
+    references, steps = _prepare(cohorts, only)
+    for name, step in steps.items():
         log.info("Training %s", name)
+        before = models_version()
         step.train(references)
+        if models_version() != before:
+            figures_file(name).unlink(missing_ok=True)  # they were another model's
 
 
 def validate(cohorts: Path, only: Sequence[str] = ()) -> dict[str, list[Measure]]:
     """Measure each model, and keep the figures beside the models for the Methods page."""
-    references = References(cohorts)
-    folder = models_folder() / "validation"
-    folder.mkdir(exist_ok=True)
+    references, steps = _prepare(cohorts, only)
     measured = {}
-    for name, step in _steps(only):
+    for name, step in steps.items():
         log.info("Validating %s", name)
         measured[name] = step.validate(references)
-        (folder / f"{name}.json").write_bytes(orjson.dumps(measured[name], option=orjson.OPT_INDENT_2))
+        write_measures(name, measured[name])
     return measured
 
 
-def _steps(only: Sequence[str]) -> Iterator[tuple[str, ModuleType]]:
-    for name in STEPS:
-        if (not only or name in only) and find_spec(f"core.training.{name}"):
-            yield name, import_module(f"core.training.{name}")
+def _prepare(cohorts: Path, only: Sequence[str]) -> tuple[References, dict[str, ModuleType]]:
+    if unknown := [name for name in only if name not in STEPS]:
+        raise InputError(f"There is no step called {unknown[0]}. The steps are {', '.join(STEPS)}.")
+    if models_folder() != DATA / "models" and not any(models_folder().glob("*.json.gz")):
+        shutil.copytree(DATA / "models", models_folder(), dirs_exist_ok=True)  # so that the folder is always complete
+    references = References(cohorts)
+    references.check()
+    names = [name for name in only or STEPS if find_spec(f"core.training.{name}")]
+    return references, {name: import_module(f"core.training.{name}") for name in STEPS if name in names}
 
 
-def as_markdown(measured: dict[str, list[Measure]]) -> str:
-    rows = [
-        f"| {step} | {measure.name} | {measure.estimate.value:.3f} | {measure.floor or ''} |"
-        for step, measures in measured.items()
-        for measure in measures
-    ]
-    return "\n".join(["| Step | Measure | Value | Floor |", "|---|---|---|---|", *rows])
+def as_text(measured: dict[str, list[Measure]]) -> str:
+    """Every figure with its interval and targets, then the floors that were missed."""
+    lines = []
+    for step, measures in measured.items():
+        lines += ["", STEPS[step]]
+        for measure in measures:
+            parts = {
+                "95% interval": measure.interval,
+                "n =": f"{measure.estimate.n:,}",
+                "floor": measure.target(measure.floor),
+                "aim": measure.target(measure.aim),
+                "outside:": measure.outside,
+            }
+            detail = "; ".join(f"{label} {text}" for label, text in parts.items() if text)
+            mark = "MISS" if measure.misses_floor else ""
+            verdict = f". {measure.verdict}" if measure.verdict else ""
+            lines += [
+                f"{mark:4}{measure.value:>8}  {measure.name}",
+                f"{'':14}{detail}{verdict}",
+                f"{'':14}{measure.how}",
+            ]
+    floors = [measure for measures in measured.values() for measure in measures if measure.floor is not None]
+    missed = [f"MISS  {measure.name}" for measure in floors if measure.misses_floor]
+    return "\n".join([*lines, "", f"{len(floors) - len(missed)} of {len(floors)} floors are met.", *missed]).lstrip()

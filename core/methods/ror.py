@@ -1,0 +1,99 @@
+"""Risk of recurrence: Parker's ROR-S and ROR-P, and the 46-gene ROR with tumour size and node-specific risk groups."""
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.methods import centroids
+from core.methods.method import Column, Method, Needs
+from core.methods.pam50 import POPULATION, withhold_thin_profiles
+from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
+from core.resources import read_model
+
+GROUPS = ("Low", "Intermediate", "High")
+LARGE_TUMOUR_MM = 20
+
+# For 0, 1-3 and 4 or more positive nodes: the highest score that is Low, and the highest that is Intermediate.
+CUT_OFFS = np.array([[40, 60], [15, 40], [-np.inf, -np.inf]])
+
+
+def is_large(clinical: pd.DataFrame) -> pd.Series:
+    """1 above 20 mm, 0 up to 20 mm, NaN if unknown. Without a size, pT1 is small and pT2-3 large; pT4 has any size."""
+    fields = clinical.reindex(columns=["size_mm", "pt"])
+    size = fields["size_mm"].astype(float)
+    by_stage = fields["pt"].astype(str).str[:2].map({"T1": 0.0, "T2": 1.0, "T3": 1.0})
+    return (size > LARGE_TUMOUR_MM).astype(float).where(size > 0, by_stage)
+
+
+def risk_groups(score: pd.Series, clinical: pd.DataFrame) -> pd.Series:
+    """The group of a score that includes size. NaN unless every node class that the patient may be in gives the same."""
+    fields = clinical.reindex(index=score.index, columns=["positive_nodes", "node_group"])
+    counted = pd.cut(fields["positive_nodes"].astype(float), [0, 1, 4, np.inf], right=False, labels=False)
+    fewest = np.fmax(counted, fields["node_group"].map({"0": 0, "1-3": 1, "4+": 2, "Positive": 1}).astype(float))
+    most = fewest.mask((fields["node_group"] == "Positive") & ~(counted > 0), 2)
+    lowest, highest = (
+        (score.to_numpy(dtype=float)[:, None] > CUT_OFFS[nodes.fillna(0).astype(int)]).sum(axis=1)
+        for nodes in (fewest, most)
+    )
+    groups = pd.Series(np.array(GROUPS, dtype=object)[lowest], index=score.index)
+    return groups.where(score.notna() & fewest.notna() & (lowest == highest))
+
+
+def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFrame) -> pd.DataFrame:
+    """`calibration` holds the knots that map the raw score to the published distribution."""
+    correlation, proliferation = centroids.correlations(profile.centred), centroids.proliferation(profile.centred)
+    genomic = np.interp(centroids.uncalibrated_ror(profile.centred), *calibration).round(1)
+    ror = (genomic + centroids.LARGE_TUMOUR_POINTS * is_large(clinical)).clip(upper=100).round(1)
+    group = risk_groups(ror, clinical)
+    reasons = [
+        "ROR with size and its risk group need the tumour size",
+        "ROR risk group needs the number of positive nodes",
+    ]
+    results = pd.DataFrame(
+        {
+            "ror_genomic": genomic,
+            "ror": ror,
+            "ror_group": group,
+            "ror_s": centroids.ror_s(correlation).round(1),
+            "ror_p": centroids.ror_p(correlation, proliferation).round(1),
+            "proliferation": proliferation.round(3),
+            "flags": np.select([ror.isna(), group.isna()], reasons, ""),
+        }
+    )
+    return withhold_thin_profiles(results, profile, "ROR")
+
+
+def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    return score_risk(profiles(cohort), np.array(read_model("pam50")["ror_calibration"]), cohort.clinical)
+
+
+METHODS = (
+    Method(
+        name="ROR",
+        summary="Risk of recurrence, from the subtype correlations, proliferation and tumour size. It is a research "
+        "emulation, and its groups were established in ER-positive, HER2-negative disease under endocrine therapy.",
+        citation="Parker et al. 2009, Journal of Clinical Oncology 27:1160; Staaf et al. 2022, npj Breast Cancer 8:94",
+        population=POPULATION,
+        departures=(
+            "The 46-gene formula spreads too wide on RNA-seq for its cut-offs. We map it to the distribution of Staaf's "
+            "5,359 profiles, with TCGA weighted to that population's subtypes.",
+            "The scores come from our platform-corrected profile, not from a centred cohort.",
+            "Without a size in millimetres, pT1 counts as up to 20 mm and pT2 or pT3 as larger.",
+            "Where nodes are positive but not counted, a group is given only if the count could not change it.",
+        ),
+        columns=(
+            Column("ror_genomic", "ROR (genes only)", "Risk of recurrence, 0 to 100, before tumour size is added."),
+            Column("ror", "ROR", "Risk of recurrence, 0 to 100, with tumour size."),
+            Column(
+                "ror_group", "ROR group", "The risk group, with cut-offs that depend on the positive nodes.", GROUPS
+            ),
+            Column("ror_s", "ROR-S", "Parker's risk score from the subtype correlations alone."),
+            Column("ror_p", "ROR-P", "Parker's risk score from the subtype correlations and proliferation."),
+            Column("proliferation", "Proliferation", "The mean of 11 proliferation genes, in log2; 0 is average."),
+        ),
+        needs=Needs.WITHIN_SAMPLE,
+        genes=centroids.pam50_genes,
+        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
+        run=_run,
+    ),
+)

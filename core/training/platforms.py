@@ -1,0 +1,192 @@
+"""Fit the model of core/methods/profile.py: biology from TCGA's counts, and one platform from each labelled cohort."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+
+from core.cohort import Scale
+from core.methods.centroids import centroids, pam50_genes
+from core.methods.profile import CORE, FIFTY, ProfileModel
+from core.resources import DATA
+from core.training.labels import gene_centres, population_weights
+from core.training.references import References, folds
+
+HOUSEKEEPING = ["ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC"]
+ERBB2_AMPLICON = ["CDK12", "MED1", "MIEN1", "ORMDL3", "PGAP3", "PSMD3", "STARD3"]
+FACTORS = 24
+COMPANIONS_PER_DIRECTION = 20
+STEADY_GENES = 100
+
+# Prior SDs of the sample's level, of compression (linear and curved) and of gene-length bias.
+TREND_SCALE = np.array([10, 0.25, 0.15, 0.4])
+TREND_SCALE_WITHIN_PLATFORM = np.array([10, 0.05, 0.02, 0.05])
+RESEMBLANCE_SCALE = 0.15  # prior SD of how much of a reference platform's offsets an unseen platform shares
+LABORATORY_VARIANCE = {True: 0.1, False: 0.02}  # of a gene's centre between laboratories, for probes and for RNA-seq
+
+# Platforms never seen: (response, SD of a gene's offset). Two kinds of RNA-seq, then two of array.
+UNSEEN = ((1.0, 0.3), (1.0, 0.7), (0.85, 1.2), (0.55, 0.9))
+RESPONSE_VARIANCE = 0.05  # between the probes of an unseen array
+
+
+@dataclass(frozen=True)
+class Biology:
+    """How the genes vary together in TCGA, weighted to be like Parker's population."""
+
+    genes: list[str]
+    centre: np.ndarray
+    loadings: np.ndarray
+    own_variance: np.ndarray
+    trends: np.ndarray  # genes x the four directions of TREND_SCALE
+
+    @property
+    def variance(self) -> np.ndarray:
+        return (self.loadings**2).sum(axis=1) + self.own_variance
+
+
+@dataclass(frozen=True)
+class Platform:
+    centre: np.ndarray
+    response: np.ndarray
+    noise: np.ndarray
+    offsets: np.ndarray  # from TCGA, beyond the trends; 0 for the genes that it lacks
+    known: np.ndarray
+    has_probes: bool
+
+
+@cache
+def fit_profile_model(references: References, fold: int | None = None, without: tuple[str, ...] = ()) -> ProfileModel:
+    """Leave out this fold of every cohort, and these cohorts altogether."""
+    biology = _biology(references, fold)
+    seen = [_platform(references, name, fold) for name in references.labelled if name not in without]
+    offsets = np.array([platform.offsets for platform in seen[1:]])  # the first is TCGA itself
+    unseen = [_unseen(biology, seen, response, offset) for response, offset in UNSEEN]
+    tight = np.r_[TREND_SCALE_WITHIN_PLATFORM, np.zeros(len(offsets))]
+    loose = np.r_[TREND_SCALE, np.full(len(offsets), RESEMBLANCE_SCALE)]
+    platforms = seen + unseen
+    return ProfileModel(
+        genes=biology.genes,
+        loadings=biology.loadings.round(3),
+        own_variance=biology.own_variance.round(3),
+        nuisance=np.c_[biology.trends, offsets.T].round(2),
+        centre=np.round([platform.centre for platform in platforms], 3),
+        response=np.round([platform.response for platform in platforms], 2),
+        noise=np.round([platform.noise for platform in platforms], 2),
+        nuisance_scale=np.array([tight] * len(seen) + [loose] * len(unseen)),
+        is_reference=np.arange(len(platforms)) < len(seen),
+        is_panel=np.array([platform.known[CORE:].mean() < 0.2 for platform in seen] + [False] * len(unseen)),
+    )
+
+
+def _training_rows(references: References, name: str, fold: int | None) -> tuple[np.ndarray, np.ndarray]:
+    rows = folds(references.tumours(name).samples) != fold
+    weights = population_weights(references, name)[rows]
+    return rows, weights / weights.sum()
+
+
+@cache
+def _biology(references: References, fold: int | None) -> Biology:
+    """Factor analysis by iterated principal components, which favours the 50 genes."""
+    rows, weights = _training_rows(references, "tcga", fold)
+    expression = references.tumours("tcga").expression[rows]
+    genes = pam50_genes() + HOUSEKEEPING + _companions(references, expression)
+    values = expression[genes].to_numpy(dtype=float)
+    centre = weights @ values
+    covariance = np.cov(values.T, aweights=weights, ddof=0)
+    own_variance = 0.4 * np.diag(covariance)
+    for _ in range(3):
+        scale = np.sqrt(own_variance + 0.05) / np.where(np.arange(len(genes)) < FIFTY, 1.5, 1)
+        sizes, axes = eigh(covariance / np.outer(scale, scale), subset_by_index=(len(genes) - FACTORS, len(genes) - 1))
+        loadings = axes * np.sqrt(sizes - 0.7) * scale[:, None]
+        own_variance = np.maximum(np.diag(covariance) - (loadings**2).sum(axis=1), 0.02)
+    level = centre - centre.mean()
+    length = np.log2(_gene_lengths().reindex(genes).fillna(_gene_lengths().median()).to_numpy())
+    trends = np.c_[np.ones(len(genes)), level, (level**2 - level.var()) / 4, length - length.mean()]
+    return Biology(genes, centre, loadings, own_variance, trends)
+
+
+def _companions(references: References, expression: pd.DataFrame) -> list[str]:
+    """Genes over which a platform's offsets average out: those that follow the 50, and steady ones at every level.
+
+    All are on Affymetrix arrays. The genes of the expO and VDX files are added, as two array platforms are known there.
+    """
+    on_arrays = references.cohort("gse31448").expression.columns.difference(pam50_genes() + HOUSEKEEPING)
+    pool = expression[expression.columns.intersection(on_arrays)]
+    pool = pool.loc[:, pool.to_numpy().mean(axis=0) > 2]
+    values, fifty = (table - table.mean(axis=0) for table in (pool.to_numpy(), expression[pam50_genes()].to_numpy()))
+    table = centroids().sub(centroids().mean(axis=1), axis=0)
+    pairs = (("LumA", "LumB"), ("LumB", "Her2"), ("LumA", "Normal"), ("Basal", "Her2"), ("Her2", "LumA"))
+    between = fifty @ np.array([table.loc[first] - table.loc[second] for first, second in pairs]).T
+    directions = np.c_[between, np.linalg.svd(fifty, full_matrices=False)[0][:, :6]]
+    variance = values.var(axis=0)
+    order = np.argsort(values.T @ directions.astype(values.dtype) / np.sqrt(variance + 0.5)[:, None], axis=0)
+    following = pool.columns[np.unique(np.r_[order[:COMPANIONS_PER_DIRECTION], order[-COMPANIONS_PER_DIRECTION:]])]
+    deciles = pd.qcut(pool.to_numpy().mean(axis=0), 10, labels=False)
+    steady = pd.Series(variance, pool.columns).groupby(deciles).nsmallest(STEADY_GENES // 10).index.get_level_values(1)
+    in_expo = pool.columns.intersection(references.cohort("expo").expression.columns)
+    return sorted({*following, *steady, *in_expo, *expression.columns.intersection(ERBB2_AMPLICON)})
+
+
+@cache
+def _platform(references: References, name: str, fold: int | None) -> Platform:
+    biology, tumours = _biology(references, fold), references.tumours(name)
+    rows, weights = _training_rows(references, name, fold)
+    centre = gene_centres(references, name, biology.genes, rows).to_numpy()
+    known, has_probes = ~np.isnan(centre), tumours.scale in (Scale.ARRAY, Scale.NANOSTRING)
+    if name == "tcga":
+        return Platform(biology.centre, np.ones(len(known)), np.full(len(known), 0.01), 0 * centre, known, False)
+
+    deviations = np.nan_to_num(tumours.genes(biology.genes).to_numpy()[rows] - centre)[:, known]
+    typical, slopes, unexplained = _responses(biology, known, deviations - weights @ deviations, weights)
+    response = np.full(len(known), typical)
+    response[known] = slopes
+    if name.startswith("tcga_"):  # these are TCGA's own patients, so how they differ from the rest is known
+        same = references.tumours("tcga").genes(biology.genes).reindex(tumours.samples[rows]).to_numpy()
+        centre = centre - response * (weights @ np.nan_to_num(same - biology.centre))
+
+    difference = centre - biology.centre
+    trend = _smooth(biology.trends * TREND_SCALE, difference, known)
+    guess = _smooth(np.c_[biology.trends * TREND_SCALE, 0.3 * biology.loadings], difference, known)
+    noise = max((difference - trend)[known].var(), 0.3) + RESPONSE_VARIANCE * biology.variance
+    noise[known] = unexplained + LABORATORY_VARIANCE[has_probes]
+    offsets = np.where(known, difference - trend, 0)
+    return Platform(np.where(known, centre, biology.centre + guess), response, noise, offsets, known, has_probes)
+
+
+def _responses(
+    biology: Biology, known: np.ndarray, deviations: np.ndarray, weights: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The platform's typical response; each gene's own, near 0 for a dead probe; and each gene's noise variance."""
+    loadings, own_variance = biology.loadings[known], biology.own_variance[known]
+    typical = float(np.median(np.sqrt(weights @ deviations**2 / biology.variance[known])))
+    design = np.c_[typical * loadings, np.ones(len(loadings))]
+    weighted = design / (typical**2 * own_variance + 0.1)[:, None]
+    hidden = deviations @ weighted @ np.linalg.inv(np.eye(design.shape[1]) + design.T @ weighted)
+    levelled, expected = deviations - hidden[:, -1:], hidden[:, :-1] @ loadings.T
+    slopes = np.maximum((weights @ (levelled * expected) + 0.1 * typical) / (weights @ expected**2 + 0.1), 0.02)
+    residual = 1.15 * weights @ (levelled - slopes * expected) ** 2  # the factors were fitted to these very values
+    return typical, slopes, np.maximum(residual - slopes**2 * own_variance, 0.01)
+
+
+def _smooth(design: np.ndarray, values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Ridge regression on the known genes, evaluated for all."""
+    used = design[known]
+    return design @ np.linalg.solve(used.T @ used + np.eye(design.shape[1]), used.T @ values[known])
+
+
+def _unseen(biology: Biology, seen: list[Platform], response: float, offset: float) -> Platform:
+    centre, is_array = biology.centre, response < 1
+    if is_array:
+        probes = [platform for platform in seen if platform.has_probes]
+        shared = sum(platform.offsets for platform in probes) / (sum(platform.known for platform in probes) + 1)
+        centre = centre.mean() + 0.75 * response * (centre - centre.mean()) + shared
+    noise = offset**2 + RESPONSE_VARIANCE * biology.variance * (1 if is_array else 0.3)
+    nothing = np.zeros(len(centre))
+    return Platform(centre, np.full(len(centre), response), noise, nothing, nothing.astype(bool), is_array)
+
+
+@cache
+def _gene_lengths() -> pd.Series:
+    return pd.read_csv(DATA / "genes/gene_lengths.tsv.gz", sep="\t").groupby("symbol")["length_bp"].max()
