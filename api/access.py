@@ -55,11 +55,9 @@ def user_name() -> str | None:
 
 def is_local() -> bool:
     """Whether there are no accounts and the request comes straight from this machine: its user owns the app."""
-    return (
-        is_loopback(request.remote_addr)
-        and _names_loopback(request.host_url)
-        and not (_relayed() or sign_in_required())
-    )
+    listening_on = request.environ.get("SERVER_NAME")
+    on_loopback = is_loopback(listening_on) and is_loopback(request.remote_addr) and _names_loopback(request.host_url)
+    return on_loopback and not (_relayed() or sign_in_required())
 
 
 def public_address() -> str:
@@ -88,7 +86,5 @@ def _relayed() -> bool:
     """Whether the request may have come from elsewhere, although it says loopback."""
     if any(name.lower().startswith(PROXY_HEADERS) for name, _ in request.headers):
         return True
-    if request.environ.get("SERVER_PROTOCOL") == "HTTP/1.0":  # no browser speaks it; nginx does, and adds no header
-        return True
-    listening_on = request.environ.get("SERVER_NAME")
-    return not is_loopback(listening_on)
+    # No browser speaks HTTP/1.0. nginx does, when it is set up so barely that it adds no header.
+    return request.environ.get("SERVER_PROTOCOL") == "HTTP/1.0" or reaches_others()

@@ -2,14 +2,15 @@
 
 import io
 from collections.abc import Callable
+from typing import IO, cast
 
 import pandas as pd
 from flask import Blueprint, request, send_file
 from werkzeug import Response
+from werkzeug.wsgi import LimitedStream
 
 from api.access import library
 from core import export
-from core.dataset import Dataset
 from core.errors import InputError
 from core.store.uploads import MOST_BYTES
 
@@ -38,7 +39,9 @@ def create() -> tuple[dict[str, str], int]:
 @routes.put("/cohorts/<id>/files/<path:name>")
 def upload(id: str, name: str) -> tuple[dict[str, str], int]:
     request.max_content_length = MOST_BYTES
-    library().add_file(id, name, request.stream)
+    # Under gunicorn a broken connection looks like the end of the file, unless the length is checked.
+    length = request.content_length
+    library().add_file(id, name, cast(IO[bytes], LimitedStream(request.stream, length)) if length else request.stream)
     return {"name": name}, 201
 
 
@@ -51,10 +54,7 @@ def read(id: str) -> tuple[dict[str, str], int]:
 @routes.get("/cohorts/<id>/results.<any(csv, xlsx):kind>")
 def results(id: str, kind: str) -> Response:
     dataset = library().open(id)
-    return attachment(WRITERS[kind](dataset.table), dataset, f"results.{kind}")
-
-
-def attachment(content: bytes, dataset: Dataset, ending: str) -> Response:
-    response = send_file(io.BytesIO(content), as_attachment=True, download_name=f"{dataset.name} {ending}")
+    content = library().remembered(dataset, f"results.{kind}", lambda: WRITERS[kind](dataset.table))
+    response = send_file(io.BytesIO(content), as_attachment=True, download_name=f"{dataset.name} results.{kind}")
     response.headers["Cache-Control"] = "no-store"
     return response

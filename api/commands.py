@@ -1,6 +1,7 @@
 """The commands that host the app. Imported by `subtypes --help`, so heavy imports stay inside the commands."""
 
 import os
+import sys
 from pathlib import Path
 
 import click
@@ -27,11 +28,9 @@ data_dir_option = click.option(
 def serve(host: str, port: int) -> None:
     """Serve the dashboard."""
     from api import serving
-    from core.store.folder import data_folder, open_store
+    from core.store.folder import open_store
 
     open_store()
-    click.echo(f"Subtype Explorer is at http://{serving.address(host, port)}/ (Ctrl-C stops it).", err=True)
-    click.echo(f"Cohorts are kept in {data_folder()}.", err=True)
     serving.serve(host, port)
 
 
@@ -56,17 +55,23 @@ def users() -> None:
     """Manage the accounts of a hosted app."""
 
 
+def _new_password() -> str:
+    """From the terminal or a pipe; never from an argument, which other users of the machine could see."""
+    if sys.stdin.isatty():
+        return click.prompt("Password", hide_input=True, confirmation_prompt=True)
+    return sys.stdin.readline().rstrip("\r\n")
+
+
 @users.command()
 @click.argument("name")
-@click.password_option(help="Asked for if it is not given.")
 @click.option("--take-local-cohorts", is_flag=True, help="Give it the cohorts from before there were accounts.")
 @data_dir_option
-def add(name: str, password: str, take_local_cohorts: bool) -> None:
+def add(name: str, take_local_cohorts: bool) -> None:
     """Add an account. From the first one on, everybody signs in, on this machine too."""
     from core.store import users as accounts
     from core.store.shelf import shelves
 
-    click.echo(f"Added {accounts.add_user(name, password, take_local_cohorts).name}.")
+    click.echo(f"Added {accounts.add_user(name, _new_password(), take_local_cohorts).name}.")
     unclaimed = all(user.owner != accounts.LOCAL for user in accounts.users())
     if unclaimed and any(shelf.record().files for shelf in shelves(accounts.LOCAL)):
         click.echo("The cohorts from before there were accounts are kept for one added with --take-local-cohorts.")
@@ -84,13 +89,12 @@ def list_users() -> None:
 
 @users.command()
 @click.argument("name")
-@click.password_option(help="Asked for if it is not given.")
 @data_dir_option
-def password(name: str, password: str) -> None:
+def password(name: str) -> None:
     """Set a new password, which signs the account out everywhere."""
     from core.store.users import set_password
 
-    set_password(name, password)
+    set_password(name, _new_password())
 
 
 @users.command()

@@ -1,6 +1,7 @@
 """The JSON API for pipelines. docs/api.md describes it."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -96,7 +97,7 @@ def _corrections() -> Corrections:
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"corrections {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
-    return Corrections(**vars(corrections) | {"units": request.form.get("units") or corrections.units})
+    return replace(corrections, units=request.form.get("units") or corrections.units)
 
 
 def _wait(id: str, seconds: float) -> Entry:

@@ -13,13 +13,14 @@ from api.guards import guard, wants_page
 from api.sign_in import add_sign_in
 from core.errors import InputError
 from core.jobs.supervisor import supervise_in_background
-from core.store.folder import NotFound, open_store, why_unwritable
+from core.store.folder import NoRoom, NotFound, open_store
 from core.store.uploads import TooLarge
 
 LARGEST_REQUEST = 64 * 1024**2  # the upload routes allow more
 
 
 def create_server() -> Flask:
+    os.umask(0o077)  # for the files that libraries create
     open_store()
     server = Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
@@ -36,7 +37,7 @@ def create_server() -> Flask:
     add_sign_in(server)
     for routes in (cohorts.routes, json_api.routes, links.routes):
         server.register_blueprint(routes)
-    for kind in (HTTPException, InputError, OSError):
+    for kind in (HTTPException, InputError):
         server.register_error_handler(kind, _refuse)
     return server
 
@@ -47,8 +48,8 @@ def _refuse(error: Exception) -> ResponseReturnValue:
             status, message = 413, str(TooLarge())
         case HTTPException():
             status, message = error.code or 500, error.description or ""
-        case OSError():
-            status, message = 507, why_unwritable(error)
+        case NoRoom():
+            status, message = 507, str(error)
         case _:
             status, message = 404 if isinstance(error, NotFound) else 400, str(error)
     if wants_page():

@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+from core.store.folder import data_folder
+
 THREADS = 16
 
 
@@ -12,6 +14,7 @@ def serve(host: str, port: int) -> None:
 
         from core.store.uploads import MOST_BYTES
 
+        _announce(host, port)
         waitress.serve(
             _load(),
             host=host,
@@ -28,14 +31,15 @@ def serve(host: str, port: int) -> None:
     class Application(BaseApplication):
         def load_config(self) -> None:
             settings: dict[str, Any] = {
-                "bind": address(host, port),
+                "bind": _address(host, port),
+                "when_ready": lambda _: _announce(host, port),
                 "workers": 1,
                 "threads": THREADS,
                 "timeout": 120,
                 "graceful_timeout": 3,
                 "loglevel": "warning",
                 "umask": 0o077,
-                "control_socket_disable": True,
+                "control_socket_disable": True,  # recent releases only
             }
             for name, value in settings.items():
                 if name in self.cfg.settings:
@@ -47,7 +51,15 @@ def serve(host: str, port: int) -> None:
     Application().run()
 
 
-def address(host: str, port: int) -> str:
+def _announce(host: str, port: int) -> None:
+    lines = [f"Subtype Explorer is at http://{_address(host, port)}/ (Ctrl-C stops it)."]
+    lines.append(f"Cohorts are kept in {data_folder()}.")
+    if host not in ("127.0.0.1", "localhost", "::1"):
+        lines.append("At this address everybody must sign in. Add an account with: subtypes users add NAME")
+    print("\n".join(lines), file=sys.stderr)
+
+
+def _address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 

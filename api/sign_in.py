@@ -31,7 +31,9 @@ def add_sign_in(server: Flask) -> None:
         SESSION_COOKIE_NAME="subtypes", SESSION_COOKIE_SAMESITE="Lax", PERMANENT_SESSION_LIFETIME=timedelta(hours=12)
     )
     logins.init_app(server)
-    limiter = Limiter(get_remote_address, app=server, storage_uri=redis_url() or "memory://")
+    limiter = Limiter(
+        get_remote_address, app=server, storage_uri=redis_url() or "memory://", in_memory_fallback_enabled=True
+    )
     routes = Blueprint("sign_in", __name__)
     routes.get("/sign-in")(form)
     throttled = attempt
@@ -58,7 +60,9 @@ def attempt() -> Response | tuple[str, int]:
 
 def leave() -> Response:
     logout_user()
-    return redirect("/sign-in", 303)
+    response = redirect("/sign-in", 303)
+    response.headers["Clear-Site-Data"] = '"storage"'  # the last View, with its sample ids
+    return response
 
 
 def _name() -> str:

@@ -130,11 +130,17 @@ def register(app: Dash, pages: Mapping[str, Page] | None = None) -> None:
         prevent_initial_call=True,
     )
     def download(_view: int, _cohort: int, view: dict[str, Any], note: str | None, hide: list[str]) -> dict[str, Any]:
-        scene = scene_of(view)
+        scene, wish = scene_of(view), wishes(note, hide)
+        dataset = scene.dataset
         if ctx.triggered_id == "share-cohort":
-            name, report = "cohort", cohort_report(scene.dataset, pages, wishes(note, hide))
+            name = "cohort"
+            report = (
+                library()
+                .remembered(dataset, f"report {wish}", lambda: cohort_report(dataset, pages, wish).encode())
+                .decode()
+            )
         else:
-            name, report = scene.view.page, view_report(scene, pages[scene.view.page], wishes(note, hide))
+            name, report = scene.view.page, view_report(scene, pages[scene.view.page], wish)
         return {"content": report, "filename": f"{name}-report.html", "type": "text/html"}
 
     @app.callback(

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import suppress
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -43,6 +44,15 @@ class Ticket(NamedTuple):
     def wanted(self) -> bool:
         return self.shelf.wants(self.key, self.token)
 
+    @property
+    def waiting_job(self) -> Job | None:
+        """The job, unless a worker has taken it or it is no longer wanted."""
+        job = self.shelf.stored_job(self.key)
+        return job if job and job.token == self.token and job.state is JobState.QUEUED else None
+
+
+ROUSE = Ticket("", "", "", "")
+
 
 def redis_url() -> str:
     return os.environ.get("SUBTYPES_REDIS_URL", "")
@@ -52,11 +62,16 @@ def submit(shelf: Shelf, job: Job) -> None:
     """Record a job and queue it. The caller holds the shelf's lock. Queueing one twice does no harm."""
     shelf.save_job(job)
     try:
-        queue = _queue(LANES.get(job.key, Lane.PROCEDURES), redis_url(), area("queue"))
-        queue.enqueue(queue.ticket.s(shelf.owner, shelf.id, job.key, job.token))
+        _put(LANES.get(job.key, Lane.PROCEDURES), Ticket(shelf.owner, shelf.id, job.key, job.token))
     except QUEUE_ERRORS as error:
         message = f"The job could not be queued ({error}). Try again, or tell whoever hosts the app."
         shelf.save_job(job.but(state=JobState.FAILED, message=message))
+
+
+def rouse(lane: Lane) -> None:
+    """Have a worker start and warm up, for a job that is likely to come."""
+    with suppress(*QUEUE_ERRORS):
+        _put(lane, ROUSE)
 
 
 def take(lane: Lane) -> Ticket | None:
@@ -67,6 +82,11 @@ def take(lane: Lane) -> Ticket | None:
         return None
     queue.ack(task)
     return Ticket(*task.args)
+
+
+def _put(lane: Lane, ticket: Ticket) -> None:
+    queue = _queue(lane, redis_url(), area("queue"))
+    queue.enqueue(queue.ticket.s(*ticket))
 
 
 @cache

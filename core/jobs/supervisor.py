@@ -11,21 +11,20 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from core.jobs.queue import Lane, Ticket, redis_url, submit, take
+from core.jobs.queue import ROUSE, Lane, Ticket, redis_url, submit, take
 from core.store import locks
 from core.store.folder import area
 from core.store.job import JobState
-from core.store.shelf import shelves
+from core.store.shelf import Shelf, shelves
 
 log = logging.getLogger(__name__)
 
 WORKERS = {Lane.CALLS: 2, Lane.UMAP: 1, Lane.PROCEDURES: 1}
-POLL_SECONDS = {Lane.CALLS: 0.03, Lane.UMAP: 0.2, Lane.PROCEDURES: 0.2}
+POLL_SECONDS = {Lane.CALLS: 0.02, Lane.UMAP: 0.2, Lane.PROCEDURES: 0.2}
 GRACE_SECONDS = 1.0  # for a cancelled job to notice, which saves its worker
 DIED = "The worker stopped unexpectedly, perhaps for lack of memory. Start the work again."
 
@@ -46,22 +45,22 @@ class Worker:
 
     def run(self, ticket: Ticket) -> bool:
         """Return when the job is over, and say whether the process lived through it."""
-        with ThreadPoolExecutor(1) as threads:
-            answer = threads.submit(self._ask, ticket)
-            while not wait([answer], timeout=0.2).done:
-                if not ticket.wanted and not wait([answer], timeout=GRACE_SECONDS).done:
-                    self.process.kill()
-        if not answer.result():
-            self.process.wait()
-        return answer.result()
-
-    def _ask(self, ticket: Ticket) -> bool:
         assert self.process.stdin and self.process.stdout
-        try:
+        over = threading.Event()
+        threading.Thread(target=self._kill_if_withdrawn, args=(ticket, over), daemon=True).start()
+        answer = ""
+        with suppress(OSError):
             print(json.dumps(ticket), file=self.process.stdin, flush=True)
-            return bool(self.process.stdout.readline())
-        except OSError:
-            return False
+            answer = self.process.stdout.readline()
+        over.set()
+        if not answer:
+            self.process.wait()
+        return bool(answer)
+
+    def _kill_if_withdrawn(self, ticket: Ticket, over: threading.Event) -> None:
+        while not over.wait(0.2):
+            if not ticket.wanted and not over.wait(GRACE_SECONDS):
+                self.process.kill()
 
 
 class Crew:
@@ -69,55 +68,66 @@ class Crew:
 
     def __init__(self, lane: Lane) -> None:
         self.lane = lane
-        self.idle = [Worker(lane)] if lane is Lane.CALLS else []
+        self.idle: list[Worker] = []
+        self.taken: set[Ticket] = set()
         self.vacancies = threading.Semaphore(WORKERS[lane])
 
     def serve(self) -> None:
         while True:
             self.vacancies.acquire()
-            threading.Thread(target=self._see_through, args=(self._next(),), daemon=True).start()
+            ticket = self._next()
+            self.taken.add(ticket)
+            threading.Thread(target=self._see_through, args=(ticket,), daemon=True).start()
+
+    def rouse(self) -> None:
+        if not self.idle:
+            self.idle.append(Worker(self.lane))
 
     def _next(self) -> Ticket:
         while True:
             try:
-                if ticket := take(self.lane):
+                ticket = take(self.lane)
+                if ticket is None:
+                    time.sleep(POLL_SECONDS[self.lane])
+                elif ticket == ROUSE:
+                    self.rouse()
+                elif ticket not in self.taken and ticket.waiting_job:
                     return ticket
-                time.sleep(POLL_SECONDS[self.lane])
             except Exception as error:
                 log.error("The queue cannot be read: %s", error)
                 time.sleep(2)
 
     def _see_through(self, ticket: Ticket) -> None:
+        log.info("Running %s for cohort %s", ticket.key, ticket.cohort)
         try:
-            if not ticket.wanted:
-                return
             worker = self._free_worker()
             if worker.run(ticket):
                 self.idle.append(worker)
             else:
                 _bury(ticket)
+                if self.lane is Lane.CALLS:
+                    self.rouse()
         except OSError as error:
-            log.error("A job could not be run: %s", error)
+            log.error("A worker could not be started: %s", error)
             _bury(ticket)
         finally:
+            self.taken.discard(ticket)
             self.vacancies.release()
 
     def _free_worker(self) -> Worker:
         with suppress(IndexError):
-            while not (worker := self.idle.pop()).alive:
-                pass
-            return worker
+            while True:
+                if (worker := self.idle.pop()).alive:
+                    return worker
         return Worker(self.lane)
 
 
 def supervise() -> None:
     """Serve every lane until this process ends."""
-    crews = [Crew(lane) for lane in Lane]
-    try:
-        recover()
-    except OSError as error:
-        log.error("Unfinished jobs could not be resumed: %s", error)
-    for crew in crews:
+    crews = {lane: Crew(lane) for lane in Lane}
+    crews[Lane.CALLS].rouse()
+    recover()
+    for crew in crews.values():
         threading.Thread(target=crew.serve, name=f"{crew.lane} lane", daemon=True).start()
     threading.Event().wait()
 
@@ -139,13 +149,20 @@ def recover() -> None:
     for discarded in area("trash").iterdir():
         shutil.rmtree(discarded, ignore_errors=True)
     for shelf in shelves():
-        shelf.sweep()
-        with shelf.lock():
-            for job in filter(None, map(shelf.stored_job, shelf.job_keys())):
-                if job.state is JobState.QUEUED:
-                    submit(shelf, job)
-                elif job.active and not job.resumed and not locks.is_in_use(job.token):
-                    submit(shelf, job.but(state=JobState.QUEUED, resumed=True))
+        try:
+            shelf.sweep()
+            _requeue(shelf)
+        except (OSError, ValueError) as error:
+            log.error("The jobs of cohort %s could not be resumed: %s", shelf.id, error)
+
+
+def _requeue(shelf: Shelf) -> None:
+    with shelf.lock():
+        for job in filter(None, map(shelf.stored_job, shelf.job_keys())):
+            if job.state is JobState.QUEUED:  # its ticket may have been lost
+                submit(shelf, job)
+            elif job.active and not job.resumed and not locks.is_in_use(job.token):
+                submit(shelf, job.but(state=JobState.QUEUED, resumed=True))
 
 
 def _bury(ticket: Ticket) -> None:

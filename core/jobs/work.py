@@ -1,6 +1,5 @@
 """Do one job: read, classify or run a procedure, and store what comes of it."""
 
-import errno
 import logging
 import tempfile
 import time
@@ -13,13 +12,12 @@ from core.analysis.embedding import FEWEST_SAMPLES
 from core.analysis.procedure import procedure
 from core.errors import InputError, Unavailable
 from core.ingest import Corrections, read_files
-from core.jobs.queue import Ticket, submit
+from core.jobs.queue import Lane, Ticket, rouse, submit
 from core.methods.runner import classify
 from core.resources import models_version
 from core.scene import Scene
 from core.store import locks, parts
 from core.store.datasets import close_dataset, drop_procedure_jobs, open_dataset
-from core.store.folder import why_unwritable
 from core.store.hashes import combined_hash
 from core.store.job import CALLS, EMBEDDING, Job, JobState
 from core.store.shelf import Analysis, Record
@@ -28,7 +26,6 @@ from core.store.uploads import input_paths
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_REPORTS = 0.15
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Withdrawn(BaseException):
@@ -37,8 +34,8 @@ class Withdrawn(BaseException):
 
 def perform(ticket: Ticket) -> None:
     with locks.in_use(ticket.token), suppress(Withdrawn):
-        job = ticket.shelf.stored_job(ticket.key)
-        if job is None or not ticket.wanted:
+        job = ticket.waiting_job
+        if job is None:
             return
         run = Run(ticket, job)
         try:
@@ -78,6 +75,8 @@ class Run:
             parts.save_cohort(folder, ingested.cohort, ingested.reading)
             with self.committing(reads=False, state=JobState.RUNNING if self.job.classifies else JobState.DONE) as new:
                 new.draft, new.samples = self.shelf.keep(folder), len(ingested.cohort.samples)
+        if not self.job.classifies and new.samples >= FEWEST_SAMPLES:
+            rouse(Lane.UMAP)  # so that it compiles while the user checks what was read
 
     def classify(self) -> None:
         with self.shelf.lock():
@@ -145,8 +144,6 @@ class Run:
 def _explain(error: Exception) -> str:
     if isinstance(error, InputError | Unavailable):
         return str(error)
-    if isinstance(error, OSError) and error.errno in NO_ROOM:
-        return why_unwritable(error)
     if isinstance(error, MemoryError):
         return "The machine ran out of memory. Close other programs, or split the cohort."
     log.error("A job failed", exc_info=error)

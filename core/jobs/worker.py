@@ -19,13 +19,18 @@ def main(lane: str) -> None:
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(lines,), daemon=True).start()
     if lane != "calls":
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
 
     from core.jobs.queue import Ticket
     from core.jobs.work import perform
 
-    if lane == "calls":
-        _warm_up()
+    try:
+        if lane == "calls":
+            _load_models()
+        if lane == "umap":
+            _compile_umap()
+    except Exception:
+        logging.exception("Warming up failed")
     while True:
         perform(Ticket(*json.loads(lines.get())))
         print(file=answers, flush=True)
@@ -38,19 +43,25 @@ def _listen(lines: "queue.SimpleQueue[str]") -> None:
     os._exit(0)
 
 
-def _warm_up() -> None:
+def _load_models() -> None:
     """Have the example ready for the first visitor, and the models loaded for the first upload."""
     from core.methods.catalogue import methods
     from core.store.example import example_shelf
     from core.store.users import LOCAL, sign_in_required
 
-    try:
-        if not sign_in_required():
-            example_shelf(LOCAL)
-        for method in methods():
-            method.genes()
-    except Exception:
-        logging.exception("Warming up failed")
+    if not sign_in_required():
+        example_shelf(LOCAL)
+    for method in methods():
+        method.genes()
+
+
+def _compile_umap() -> None:
+    import numpy as np
+    import pandas as pd
+
+    from core.analysis.embedding import umap_coordinates
+
+    umap_coordinates(pd.DataFrame(np.random.default_rng(0).normal(size=(40, 5))))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The data folder, and how anything is written into it: privately, and whole or not at all."""
 
+import errno
 import os
 import secrets
 from collections.abc import Iterator
@@ -17,6 +18,10 @@ PARTIAL = ".partial"
 
 class NotFound(InputError):
     """There is no such thing, or it is somebody else's. The two are never told apart."""
+
+
+class NoRoom(InputError, OSError):
+    """The disk or the quota is full."""
 
 
 def data_folder() -> Path:
@@ -58,7 +63,7 @@ def new_token() -> str:
 @contextmanager
 def creating(path: Path) -> Iterator[BinaryIO]:
     """Open a file that only this account can read. It is on the disk when the block ends."""
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with needing_room(), open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         yield file
         file.flush()
         os.fsync(file.fileno())
@@ -75,8 +80,14 @@ def write(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def why_unwritable(error: OSError) -> str:
-    return (
-        f"The data folder could not be written: {error.strerror or error}. "
-        "Free some space, for example by deleting a cohort, and try again. Finished cohorts are unharmed."
-    )
+@contextmanager
+def needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise NoRoom(
+            f"There is no room left in the data folder ({error.strerror}). Free some space, for example by deleting "
+            "a cohort, and try again. Finished cohorts are unharmed."
+        ) from error

@@ -1,7 +1,8 @@
 """One user's cohorts. Pages and routes reach the store only through a Library, so ownership is enforced here alone."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -16,7 +17,9 @@ from core.dataset import Dataset, Outcome
 from core.errors import InputError
 from core.ingest import Corrections, Reading
 from core.jobs.queue import submit
+from core.resources import VERSION
 from core.store import links, parts, uploads
+from core.store.cache import remembered
 from core.store.datasets import close_dataset, open_dataset, save_dataset
 from core.store.example import EXAMPLE, example_shelf
 from core.store.folder import NotFound, new_token
@@ -62,7 +65,10 @@ class Library:
 
     def cohorts(self) -> list[Entry]:
         """The user's own, newest first, without the example."""
-        entries = [_entry(shelf) for shelf in shelves(self.owner) if shelf.id != EXAMPLE]
+        entries = []
+        for shelf in shelves(self.owner):
+            with suppress(NotFound):  # deleted just now
+                entries += [_entry(shelf)] if shelf.id != EXAMPLE else []
         return sorted(entries, key=lambda entry: entry.created, reverse=True)
 
     def entry(self, id: str) -> Entry:
@@ -152,6 +158,10 @@ class Library:
             job = shelf.stored_job(CALLS if key is None else _job_key(key))
             if job and job.active:
                 shelf.save_job(job.but(state=JobState.CANCELLED))
+
+    def remembered(self, dataset: Dataset, name: str, make: Callable[[], bytes]) -> bytes:
+        """A download that is slow to make, kept until the dataset changes."""
+        return remembered(self._shelf(dataset.id), f"{VERSION} {dataset.revision} {name}", make)
 
     def share(self, id: str, link: Link, page: str) -> None:
         links.add_link(self._shelf(id), link, page)

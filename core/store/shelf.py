@@ -3,7 +3,7 @@
     cohort.json   the Record, which names the parts that are current
     parts/        folders that never change once they are in place: a cohort, its results, an outcome...
     staging/      uploads and parts that are being written
-    files/  jobs/  links/
+    files/  jobs/  links/  cache/
 
 Every change is a new part and then a new Record, so a crash at any moment leaves the cohort as it was.
 """
@@ -20,7 +20,7 @@ from filelock import BaseFileLock
 from pydantic import BaseModel, Field
 
 from core.store import locks
-from core.store.folder import PARTIAL, NotFound, area, new_token, write
+from core.store.folder import PARTIAL, NotFound, area, needing_room, new_token, write
 from core.store.job import INTERRUPTED, Job, JobState
 
 NO_SUCH_COHORT = "There is no such cohort. It may have been deleted."
@@ -70,10 +70,10 @@ class Shelf:
         return (self.path / "cohort.json").exists()
 
     def create(self, record: Record) -> None:
-        for folder in (self.path.parent, self.path):
-            folder.mkdir(mode=0o700, exist_ok=True)
-        for name in ("parts", "staging", "files", "jobs", "links"):
-            (self.path / name).mkdir(mode=0o700, exist_ok=True)
+        inner = [self.path / name for name in ("parts", "staging", "files", "jobs", "links")]
+        with needing_room():
+            for folder in (self.path.parent, self.path, *inner):
+                folder.mkdir(mode=0o700, exist_ok=True)
         self.save(record)
 
     def record(self) -> Record:
@@ -104,7 +104,7 @@ class Shelf:
         """An empty folder, which disappears unless it is kept."""
         token = new_token()
         folder = self.path / "staging" / token
-        with locks.in_use(token):
+        with needing_room(), locks.in_use(token):
             try:
                 folder.mkdir(mode=0o700)
                 yield folder
