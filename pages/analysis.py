@@ -65,7 +65,7 @@ def _fingerprints(parts: dict[str, bytes]) -> dict[str, str]:
 
 def register(app: Dash) -> None:
     view_bar.register(app)
-    share.register(app)
+    share.register(app, pages())
     for page in pages().values():
         if page.register:
             page.register(app)

@@ -4,5 +4,8 @@ from components.explore.erbb2 import ERBB2
 from components.explore.map import UMAP
 from components.explore.samples import SAMPLES
 from components.panel import Page, Section
+from components.survival.curves import CURVES
 
-PAGE = Page("explore", "Explore", [Section("overview", "Overview", [UMAP, CROSSTAB, ERBB2, ADMIXTURE, SAMPLES])])
+PAGE = Page(
+    "explore", "Explore", [Section("overview", "Overview", [UMAP, CROSSTAB, CURVES, ERBB2, ADMIXTURE, SAMPLES])]
+)

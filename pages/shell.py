@@ -9,6 +9,7 @@ from api.access import library
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
+from components import account
 from core.errors import InputError, Unavailable
 from core.scene import Scene
 from core.store.folder import NotFound
@@ -96,5 +97,5 @@ def _menu(path: str, scene: Scene | None = None) -> list[Component]:
     own = [link(page.title, f"/cohort/{scene.dataset.id}/{key}") for key, page in pages().items()] if scene else []
     return [
         html.Div(own, className="own"),
-        html.Div([link("Cohorts", "/"), link("Methods", "/methods")], className="general"),
+        html.Div([link("Cohorts", "/"), link("Methods", "/methods"), *account.menu()], className="general"),
     ]

@@ -1,8 +1,9 @@
 """BCC against PAM50, the receptor groups or any other labelling."""
 
-from components.figures.counts import count_table, crosstab
+from components.figures.counts import crosstab
 from components.options import Variable
 from components.panel import Drawing, Panel
+from core.analysis.agreement import cross_tab
 from core.errors import Unavailable
 from core.scene import Scene
 
@@ -13,7 +14,7 @@ COLUMNS = Variable("crosstab_columns", "Columns", ("pam50", "receptor_group", "e
 def draw(scene: Scene) -> Drawing:
     keys = ROWS.value(scene), COLUMNS.value(scene)
     rows, columns = (scene.groups(key) for key in keys)
-    counts = count_table(rows, columns)
+    counts = cross_tab(rows, columns).rename_axis(scene.label(keys[0]))
     if not (n := int(counts.to_numpy().sum())):
         raise Unavailable(f"No sample here has both {scene.label(keys[0])} and {scene.label(keys[1])}.")
     caption = (

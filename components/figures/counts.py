@@ -8,28 +8,18 @@ import pandas as pd
 
 from components.figures.base import axis, colours, figure
 from components.panel import Figure
+from core.analysis.agreement import cross_tab
 from core.scene import Scene
 
 CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
 
 
-def count_table(rows: pd.Series, columns: pd.Series, among: pd.Series | None = None) -> pd.DataFrame:
-    """The samples in each pair of classes of two categoricals with the same index."""
-    first, second = rows.cat.codes.to_numpy(dtype=int), columns.cat.codes.to_numpy(dtype=int)
-    counted = (first >= 0) & (second >= 0) & (True if among is None else among.reindex(rows.index).to_numpy())
-    shape = len(rows.cat.categories), len(columns.cat.categories)
-    counts = np.bincount(first[counted] * shape[1] + second[counted], minlength=shape[0] * shape[1])
-    return pd.DataFrame(
-        counts.reshape(shape), index=rows.cat.categories.rename(rows.name), columns=columns.cat.categories
-    )
-
-
 def crosstab(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, column_title: str) -> Figure:
     """Counts, shaded by their share of the row. With a selection a cell reads 'selected / all'."""
-    counts = count_table(rows, columns).to_numpy()
+    counts = cross_tab(rows, columns).to_numpy()
     shaded, text = counts, counts.astype(str)
     if scene.selected is not None:
-        shaded = count_table(rows, columns, scene.selected).to_numpy()
+        shaded = cross_tab(rows.where(scene.selected), columns).to_numpy()
         text = np.where(shaded > 0, np.char.add(np.char.add(shaded.astype(str), " / "), text), text)
     share = shaded / np.maximum(counts.sum(axis=1, keepdims=True) if scene.selected is None else shaded.max(), 1)
     by_row, by_column = scene.conditions(rows), scene.conditions(columns)
@@ -47,7 +37,7 @@ def crosstab(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, 
 
 def stacked_bars(scene: Scene, groups: pd.Series, parts: pd.Series, x_title: str, **layout: Any) -> Figure:
     """One bar per class of `groups`, split by the share of each class of `parts`."""
-    counts = count_table(groups, parts)
+    counts = cross_tab(groups, parts)
     totals, by_group, by_part = counts.sum(axis=1), scene.conditions(groups), scene.conditions(parts)
     traces = [
         {

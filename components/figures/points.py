@@ -8,6 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from components.figures.base import ACCENT, INK, UNKNOWN, axis, colours, faded, figure
+from components.grouping import class_colours
 from components.panel import Figure
 from core.scene import Scene
 
@@ -70,9 +71,7 @@ def scatter(
 
 def boxes(scene: Scene, values: pd.Series, groups: pd.Series, y_title: str, **layout: Any) -> Figure:
     """A box per class of the categorical `groups`, over its samples. Classes stand at x = 0, 1, 2..."""
-    key, levels = str(groups.name), list(groups.cat.categories)
-    own_classes = scene.has(key) and set(levels) <= set(scene.levels(key))
-    shades = colours(scene.levels(key) if own_classes else levels)
+    levels, shades = list(groups.cat.categories), class_colours(scene, groups)
     jitter = pd.Series(np.random.default_rng(0).uniform(-0.28, 0.28, len(values)), index=values.index)
     codes, traces, ticks = groups.reindex(values.index).cat.codes.to_numpy(), [], []
     for place, level in enumerate(levels):

@@ -24,7 +24,7 @@ def test_tcga_fills_all_six_panels_with_its_own_ihc_and_survival(app, tcga):
     assert len(counts) == 6
     assert min(counts) > 1000
     assert {"Positive", "Negative"} <= set(app.figure("crosstab")[0]["x"])
-    expect(app.panel("curves")).to_contain_text("og-rank")
+    expect(app.panel("survival")).to_contain_text("og-rank")
 
 
 def test_a_tumour_alone_gets_the_calls_that_it_has_in_the_cohort(app, tcga, one_sample):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from core.resources import DATA
 
-FIGURES = ("umap", "crosstab", "curves", "erbb2", "admixture")
+FIGURES = ("umap", "crosstab", "survival", "erbb2", "admixture")
 
 
 def highlighted(app, panel):
@@ -31,7 +31,7 @@ def assert_every_panel_shows_the_selection(app):
     cells = [cell for row in app.figure("crosstab")[0]["text"] for cell in row]
     assert sum(int(cell.split(" / ")[0]) for cell in cells if "/" in cell) == len(samples)
     assert sum(app.figure("admixture")[1]["y"][:-1]) == len(samples)
-    assert "Selected" in json.dumps(app.figure("curves"))
+    assert "Selected" in json.dumps(app.figure("survival"))
     assert app.page.evaluate("dash_ag_grid.getApi('grid-samples').getDisplayedRowCount()") == len(samples)
     return samples
 
@@ -127,7 +127,7 @@ def test_figures_download_as_vectors_and_as_png(app):
     drawing = ElementTree.fromstring(download(app, "umap", "SVG"))
     assert "UMAP (n = 676)" in "".join(drawing.itertext())
     assert len(drawing.findall(".//*[@class='point']")) >= 676
-    assert download(app, "curves", "PNG").startswith(b"\x89PNG")
+    assert download(app, "survival", "PNG").startswith(b"\x89PNG")
 
 
 def test_a_new_umap_covers_the_filtered_samples(app, tcga):
