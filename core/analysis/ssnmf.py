@@ -2,7 +2,7 @@
 
     minimise |X - AS|^2 + lambda |L - BS|^2 over non-negative A, B and S
 
-This is plain NMF of X with sqrt(lambda) L joined to it. Here samples are rows, so each matrix is the paper's transposed.
+This is plain NMF of X with sqrt(lambda) L joined to it. Samples are rows: each matrix is the paper's transposed.
 """
 
 from dataclasses import dataclass

@@ -86,7 +86,7 @@ METHODS = (
         citation="Kumar et al. 2019, BMC Cancer, doi:10.1186/s12885-019-5392-z",
         population="TCGA, SCAN-B, METABRIC, CALGB 9741 and three Affymetrix studies, with derived PAM50 labels.",
         departures=(
-            "Genes are scaled by a frozen reference for the platform that the sample most resembles, not by the cohort.",
+            "Genes are scaled by a frozen reference for the platform that a sample most resembles, not by the cohort.",
             "The subtypes' centroids and covariances are ours, pooled over the platforms.",
         ),
         columns=(

@@ -1,4 +1,4 @@
-"""Research emulations of the 21-gene (Paik 2004) and 70-gene (van 't Veer 2002) scores, from their published formulas."""
+"""Research emulations of the 21-gene (Paik 2004) and 70-gene (van 't Veer 2002) scores, by their formulas."""
 
 from functools import cache
 

@@ -17,15 +17,20 @@ from core.training.bridge import NO_FOLD, as_model, fit_bridge, moments
 from core.training.labels import ncn_labels
 from core.training.measure import Estimate, Measure, bootstrap, share
 from core.training.prognosis import correlation, tertile_hazard_ratio
-from core.training.references import FOLDS, References, folds
+from core.training.references import References, folds, subset
+from core.training.stability import cross_validated
 
 
 def train(references: References) -> None:
-    search = _search(references, NO_FOLD)
     bridge, metagenes = _fit(references, NO_FOLD)
     write_model(
         "admixture",
-        {"bridge": as_model(bridge), "metagenes": as_model(metagenes), "search": search.round(4).to_dict("list")},
+        {
+            "bridge": as_model(bridge),
+            "metagenes": as_model(metagenes),
+            "search": _search(references, NO_FOLD).round(4).to_dict("list"),
+            "tumours": len(_training_set(references, NO_FOLD)[1]),
+        },
     )
     purity.train(references)
 
@@ -60,12 +65,7 @@ def _fit(references: References, held_out: int, scanb: bool = True) -> tuple[Bri
 
 def _held_out(references: References, cohort: Cohort, scanb: bool = True) -> pd.DataFrame:
     """Each tumour's result from the model that did not see its fold."""
-    parts = [
-        admixture(replace(cohort, expression=cohort.expression[folds(cohort.samples) == fold]), *model)
-        for fold in range(FOLDS)
-        for model in [_fit(references, fold, scanb)]
-    ]
-    return pd.concat(parts).loc[cohort.samples]
+    return cross_validated(lambda fold, part: admixture(part, *_fit(references, fold, scanb)))(cohort)
 
 
 def validate(references: References) -> list[Measure]:
@@ -141,7 +141,8 @@ def _transfer(references: References) -> Iterator[Measure]:
 def _coverage(references: References, luminal_a: pd.Series) -> Iterator[Measure]:
     """What is lost at the coverage floor, and on a gene list that somebody chose."""
     tcga = references.tumours("tcga")
-    expression = tcga.expression.loc[luminal_a.index]
+    tcga = subset(tcga, tcga.samples.isin(luminal_a.index))
+    expression = tcga.expression
     kept = np.random.default_rng(0).random(expression.shape) < MIN_COVERAGE
     listed = expression.columns.isin(references.tumours("expo").expression.columns)
     for title, how, partial in (

@@ -1,0 +1,48 @@
+"""Clinical and molecular features by purity and by alternate subtype (the paper's tables 1 and 3)."""
+
+import pandas as pd
+
+from components.admixture.options import SPLIT, alternates_caption, chosen_purity, stand_in_notes
+from components.panel import Drawing, Panel
+from core.analysis.comparisons import format_p
+from core.analysis.purity_features import compare
+from core.scene import Scene
+
+READING = (
+    "Cells are means, or shares of the tumours with a value. P-values are not adjusted for the number of features. "
+    "The scores come from the same expression values as purity, so they are not independent evidence."
+)
+
+
+def draw_by_purity(scene: Scene) -> Drawing:
+    chosen = chosen_purity(scene)
+    caption = (
+        f"{chosen.subtype} tumours by {scene.label(chosen.key)}. Trend tests are Jonckheere-Terpstra for means and "
+        "Cochran-Armitage for shares."
+    )
+    return _table(scene, chosen.classes(SPLIT.value(scene)), "p for trend", caption, stand_in_notes(scene, chosen))
+
+
+def draw_by_alternate(scene: Scene) -> Drawing:
+    chosen = chosen_purity(scene)
+    caption = f"{alternates_caption(chosen)} Tests are Kruskal-Wallis for means and chi-squared for shares."
+    return _table(scene, chosen.alternates(), "p", caption, [])
+
+
+def _table(scene: Scene, groups: pd.Series, test: str, caption: str, notes: list[str]) -> Drawing:
+    table, sizes = compare(scene, groups), groups.value_counts(sort=False)
+    shown = pd.DataFrame({"Feature": table.index})
+    for name, size in sizes.items():
+        shown[f"{name} (n\u00a0=\u00a0{size:,})"] = list(map(_cell, table[name], table["is_share"]))
+    shown = shown.assign(**{"With a value": table["n"].to_numpy(), test: list(map(format_p, table["p"]))})
+    return Drawing(f"{caption} {READING}", int(sizes.sum()), table, shown=shown, notes=notes)
+
+
+def _cell(value: float, is_share: bool) -> str:
+    if pd.isna(value):
+        return "–"
+    return f"{value:.0%}" if is_share else f"{value:.1f}" if abs(value) >= 3 else f"{value:.2f}"
+
+
+BY_PURITY = Panel("by-purity", "Features by purity", draw_by_purity)
+BY_ALTERNATE = Panel("by-alternate", "Features by alternate subtype", draw_by_alternate)

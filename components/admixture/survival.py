@@ -1,0 +1,87 @@
+"""Survival by purity and by alternate subtype, with crude and adjusted hazard ratios (the paper's figures 2 and 4)."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from components.admixture.options import SPLIT, alternates_caption, chosen_purity, stand_in_notes
+from components.figures.base import BLUE, COLOURS, ORANGE, SKY, VERMILION
+from components.figures.forest import forest, forest_table
+from components.options import Variable
+from components.panel import Drawing, Panel
+from components.survival.choices import ENDPOINT, patients
+from components.survival.curves import survival_drawing
+from core.analysis.cox import cox
+from core.analysis.purity_groups import Purity
+from core.errors import Unavailable
+from core.scene import Scene, these
+
+COVARIATES = Variable("admixture_covariates", "Adjust for", ("age", "stage", "size_mm"), multi=True)
+HEIGHT = 350
+
+
+def _chosen(scene: Scene) -> Purity:
+    ENDPOINT.value(scene)  # without follow-up, that is the thing to say
+    return chosen_purity(scene)
+
+
+def _among(scene: Scene, groups: pd.Series) -> Scene:
+    """The grouped samples alone, so that the other subtypes are not reported as left out."""
+    return replace(scene, view=scene.view.model_copy(update={"filters": (these(groups.index),)}))
+
+
+def draw_curves_by_purity(scene: Scene) -> Drawing:
+    chosen = _chosen(scene)
+    groups = chosen.classes(SPLIT.value(scene))
+    names = list(groups.cat.categories)
+    shades = dict(zip(names, (VERMILION, ORANGE, SKY, BLUE), strict=False)) | {names[-1]: BLUE}
+    drawing = survival_drawing(_among(scene, groups), groups, HEIGHT, shades)
+    caption = f"{chosen.subtype} tumours by {scene.label(chosen.key)}. {drawing.caption}"
+    return replace(drawing, caption=caption, notes=stand_in_notes(scene, chosen))
+
+
+def draw_curves_by_alternate(scene: Scene) -> Drawing:
+    chosen = _chosen(scene)
+    groups = chosen.alternates().dropna()
+    shades = {name: COLOURS[name.split()[-1]] for name in groups.cat.categories}
+    drawing = survival_drawing(_among(scene, groups), groups, HEIGHT, shades)
+    return replace(drawing, caption=f"{alternates_caption(chosen)} {drawing.caption}")
+
+
+def draw_ratios_by_purity(scene: Scene) -> Drawing:
+    groups = _chosen(scene).classes(SPLIT.value(scene))
+    paper = "In the paper, LumA's most admixed tertile had a crude ratio of 1.91 in TCGA and 1.65 in METABRIC."
+    return _ratios(scene, groups, groups.cat.categories[-1], paper)
+
+
+def draw_ratios_by_alternate(scene: Scene) -> Drawing:
+    chosen = _chosen(scene)
+    paper = "In the paper, LumA's crude ratios were 1.43 with LumB, 1.68 with Her2 and 1.19 with Basal."
+    return _ratios(scene, chosen.alternates().dropna(), f"Pure {chosen.subtype}", paper)
+
+
+def _ratios(scene: Scene, groups: pd.Series, reference: str, paper: str) -> Drawing:
+    scene = _among(scene, groups)
+    followed = patients(scene, groups)
+    crude = cox(followed, {"Crude": groups}, references={"Crude": reference})
+    terms, notes = list(crude.terms), list(crude.warnings)
+    sentences = [f"{followed.endpoint}: a ratio above 1 means more events than in the reference group."]
+    if keys := COVARIATES.value(scene):
+        try:
+            covariates = {scene.label(k): scene.values(k) if scene.is_numeric(k) else scene.groups(k) for k in keys}
+            adjusted = cox(followed, {"Adjusted": groups, **covariates}, references={"Adjusted": reference})
+        except Unavailable as reason:
+            notes.append(f"No adjusted ratios. {reason}")
+        else:
+            terms += [term for term in adjusted.terms if term.variable == "Adjusted"]
+            notes += [f"Adjusted: {warning}" for warning in adjusted.warnings]
+            sentences += [f"Adjusted for {', '.join(covariates)}.", *adjusted.left_out]
+    return Drawing(" ".join([*sentences, paper]), crude.patients, forest_table(terms), forest(terms), notes=notes)
+
+
+PANELS = (
+    Panel("curves-purity", "Survival by purity", draw_curves_by_purity, height=HEIGHT),
+    Panel("curves-alternate", "Survival by alternate subtype", draw_curves_by_alternate, height=HEIGHT),
+    Panel("ratios-purity", "Hazard ratios by purity", draw_ratios_by_purity, height=250),
+    Panel("ratios-alternate", "Hazard ratios by alternate subtype", draw_ratios_by_alternate, height=250),
+)

@@ -1,0 +1,87 @@
+"""Why the tumour got its call: the genes behind it, and its place among public tumours."""
+
+import pandas as pd
+
+from components.figures.base import COLOURS, INK, RULE, axis, figure
+from components.panel import Drawing, Panel
+from components.sample.call import name_of
+from components.sample.tumour import chosen_tumour
+from core.analysis.reference_map import place, reference_map
+from core.methods.centroids import P11, P18, pam50_genes
+from core.methods.pam50 import gene_contributions
+from core.methods.profile import profiles
+from core.scene import Scene
+
+GENES_FOR, GENES_AGAINST = 6, 3
+HEIGHT = 200
+ROLES = {
+    "ESR1": "oestrogen receptor",
+    "PGR": "progesterone receptor",
+    "ERBB2": "HER2",
+    "GRB7": "beside HER2",
+    **dict.fromkeys(("EGFR", "FGFR4"), "growth-factor receptor"),
+    **dict.fromkeys(("KRT5", "KRT14", "KRT17", "CDH3", "FOXC1", "MIA", "SFRP1", "PHGDH"), "basal"),
+    **dict.fromkeys(
+        ("BAG1", "BCL2", "BLVRA", "CXXC5", "FOXA1", "GPR160", "MAPT", "MLPH", "NAT1", "SLC39A6"), "luminal"
+    ),
+    **dict.fromkeys((*P11, *P18), "proliferation"),
+}
+
+
+def draw_genes(scene: Scene) -> Drawing:
+    tumour = chosen_tumour(scene)
+    subtype, rival = tumour.require("pam50", "single-sample PAM50 call to explain"), tumour.get("pam50_runner_up")
+    cohort = tumour.cohort
+    measured = cohort.genes(pam50_genes()).iloc[0].notna()
+    weight = gene_contributions(cohort, subtype, rival).iloc[0][measured]
+    weight = pd.concat([weight[weight > 0].nlargest(GENES_FOR), weight[weight < 0].nsmallest(GENES_AGAINST)[::-1]])
+    level = pd.Series(profiles(cohort).centred[0], pam50_genes())
+    high = (level > level.median())[weight.index]
+    labels = pd.Series([_label(gene, is_high) for gene, is_high in high.items()], weight.index)
+    traces = [
+        {
+            "type": "bar", "orientation": "h", "name": f"For {name_of(favoured)}", "x": weight[side], "y": labels[side],
+            "marker": {"color": COLOURS[favoured]}, "hoverinfo": "skip",
+        }
+        for favoured, side in ((subtype, weight > 0), (rival, weight < 0))
+    ]  # fmt: skip
+    drawn = figure(
+        traces,
+        xaxis=axis(showticklabels=False, ticks="", showline=False, zeroline=True, zerolinecolor=RULE, fixedrange=True),
+        yaxis=axis(autorange="reversed", ticks="", showline=False, fixedrange=True, dtick=1, ticklabelstandoff=6),
+        margin={"l": 190, "r": 4, "t": 24, "b": 2}, showlegend=True, barmode="overlay", bargap=0.3,
+        legend={"itemclick": False, "itemdoubleclick": False, "x": 1, "xanchor": "right"},
+    )  # fmt: skip
+    caption = "The PAM50 genes that weigh most between the call and its runner-up; a longer bar weighs more. "
+    caption += "High and low are against this tumour's other genes, each relative to its usual level."
+    return Drawing(caption, 1, pd.DataFrame({"log_odds": weight, "high": high}).rename_axis("gene"), drawn)
+
+
+def _label(gene: str, is_high: bool) -> str:
+    return f"{'High' if is_high else 'Low'} {gene}" + (f" ({ROLES[gene]})" if gene in ROLES else "")
+
+
+def draw_map(scene: Scene) -> Drawing:
+    here, known = place(chosen_tumour(scene).scene), reference_map()
+    points = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
+    traces = [
+        points | {
+            "name": name_of(subtype), "x": tumours["umap_1"], "y": tumours["umap_2"],
+            "marker": {"size": 4, "color": COLOURS[subtype], "opacity": 0.6},
+        }
+        for subtype, tumours in known.groupby("bcc")
+    ]  # fmt: skip
+    marker = {"size": 13, "symbol": "diamond", "color": INK, "line": {"color": "white", "width": 2}}
+    traces.append(points | {"name": "This tumour", "x": here["umap_1"], "y": here["umap_2"], "marker": marker})
+    bare = axis(visible=False, fixedrange=True)
+    legend = {"orientation": "v", "x": 1, "y": 0.5, "yanchor": "middle", "itemclick": False, "itemdoubleclick": False}
+    drawn = figure(traces, xaxis=bare, yaxis=bare, legend=legend, margin={"l": 4, "r": 110, "t": 4, "b": 4})
+    caption = (
+        f"Each dot is one of {len(known):,} public tumours (TCGA), coloured by BCC subtype. This tumour stands beside "
+        "those that it most resembles."
+    )
+    return Drawing(caption, len(known), here, drawn)
+
+
+GENES = Panel("sample-genes", "The genes behind the call", draw_genes, height=HEIGHT)
+MAP = Panel("sample-map", "Among other breast tumours", draw_map, height=HEIGHT)

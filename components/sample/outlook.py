@@ -1,0 +1,75 @@
+"""The risk-of-recurrence score and the admixture."""
+
+from components.figures.base import COLOURS
+from components.panel import Drawing, Panel
+from components.sample.call import name_of
+from components.sample.receptors import reported
+from components.sample.scale import Scale
+from components.sample.tumour import Tumour, chosen_tumour, render
+from core.methods.admixture import PROPORTIONS
+from core.methods.ror import CUT_OFFS, GROUPS, is_large
+from core.scene import Scene
+
+NODES = ("no positive nodes", "1 to 3 positive nodes", "4 or more positive nodes")
+ROR_SPAN = (0, 100)
+
+
+def _node_class(tumour: Tumour) -> int | None:
+    """The row of CUT_OFFS."""
+    if (count := tumour.get("positive_nodes")) is not None and (count or tumour.get("node_group") in (None, "0")):
+        return int(count >= 1) + int(count >= 4)
+    return {"0": 0, "1-3": 1, "4+": 2}.get(tumour.get("node_group"))
+
+
+def _outside_population(tumour: Tumour) -> str:
+    """How the tumour differs from those for which the risk groups were made: by pathology, or else by RNA."""
+    found = [
+        name + ("" if reported(tumour, marker) else " by RNA")
+        for marker, status, name in (("er", "Negative", "ER-negative"), ("her2", "Positive", "HER2-positive"))
+        if (reported(tumour, marker) or tumour.get(f"rna_{marker}")) == status
+    ]
+    return " and ".join(found)
+
+
+def draw_ror(scene: Scene) -> Drawing:
+    tumour = chosen_tumour(scene)
+    genomic = tumour.require("ror_genomic", "risk score")
+    score, group, nodes = tumour.get("ror"), tumour.get("ror_group"), _node_class(tumour)
+    if score is None:
+        scale, headline = Scale(genomic, ROR_SPAN), f"{genomic:g} of 100"
+        detail = "from genes alone; a risk group needs the tumour size"
+    elif group is None:
+        scale, headline = Scale(score, ROR_SPAN), f"{score:g} of 100"
+        detail = "a risk group needs the number of positive nodes"
+    else:
+        cuts = [] if nodes is None else [cut for cut in CUT_OFFS[nodes] if cut > 0]
+        scale = Scale(score, ROR_SPAN, cuts, GROUPS if cuts else (group,), group)
+        size = "over 20 mm" if is_large(tumour.scene.table).iloc[0] else "up to 20 mm"
+        headline, detail = (
+            f"{group} group",
+            f"{score:g} of 100, {size}, {'positive nodes' if nodes is None else NODES[nodes]}",
+        )
+    outside = _outside_population(tumour)
+    return Drawing(
+        "A research score, not a percentage and not the clinical assay. It was established in ER-positive, "
+        "HER2-negative disease.",
+        1,
+        tumour.table("ror_genomic", "ror", "ror_group"),
+        notes=[f"This tumour is {outside}, so the score may not apply."] if outside else [],
+        html=render("scale", scale=scale, headline=headline, detail=detail),
+    )
+
+
+def draw_admixture(scene: Scene) -> Drawing:
+    tumour = chosen_tumour(scene)
+    tumour.require("admixture_subtype", "admixture")
+    parts = [(name_of(subtype), tumour.get(key), COLOURS[subtype]) for subtype, key in PROPORTIONS.items()]
+    caption = "How much the tumour's RNA resembles each PAM50 subtype. These are not shares of cells; most tumours mix."
+    if tumour.get("pam50_4class") not in (None, tumour.get("admixture_subtype")):
+        caption += " This model reads more genes, and its largest part differs from the call."
+    table = tumour.table(*PROPORTIONS.values(), "entropy", "admixture_genes")
+    return Drawing(caption, 1, table, html=render("proportions", parts=sorted(parts, key=lambda part: -part[1])))
+
+
+ROR = Panel("sample-ror", "Risk of recurrence (ROR)", draw_ror)
+ADMIXTURE = Panel("sample-admixture", "Resemblance to each subtype", draw_admixture)

@@ -1,0 +1,59 @@
+"""Predicted against reported markers, and ERBB2 against its cut-offs."""
+
+import pandas as pd
+
+from components.panel import Drawing, Panel
+from components.sample.scale import Scale
+from components.sample.tumour import Tumour, chosen_tumour, render
+from core.errors import Unavailable
+from core.methods.cutoffs import BANDS, ERBB2_HIGH, ERBB2_MEDIUM, her2_status
+from core.scene import Scene
+
+MARKERS = {"er": "ER", "pr": "PR", "her2": "HER2", "ki67": "Ki67", "grade": "Grade"}
+AGREE, DISAGREE = "Agree", "Disagree"
+ERBB2_SPAN = (2, 14)
+
+
+def reported(tumour: Tumour, marker: str) -> str | None:
+    """HER2 follows from ISH or the IHC score where no status settles it."""
+    if marker != "her2":
+        return tumour.get(marker)
+    return {1.0: "Positive", 0.0: "Negative"}.get(her2_status(tumour.scene.table).iloc[0], tumour.get("her2"))
+
+
+def _row(tumour: Tumour, marker: str) -> dict[str, str]:
+    pathology, rna = reported(tumour, marker), tumour.get(f"rna_{marker}")
+    comparable = rna is not None and pathology not in (None, "Equivocal")
+    score = tumour.get("her2_ihc") if marker == "her2" else None
+    return {
+        "marker": MARKERS[marker],
+        "pathology": ", ".join(filter(None, [pathology, score and f"IHC {score}"])),
+        "rna": rna or "",
+        "verdict": "" if not comparable else AGREE if pathology == rna else DISAGREE,
+    }
+
+
+def draw_markers(scene: Scene) -> Drawing:
+    tumour = chosen_tumour(scene)
+    rows = [_row(tumour, marker) for marker in MARKERS]
+    caption = "RNA predicts what pathology would report. It does not replace it, and is least sure of Ki67 and grade."
+    return Drawing(caption, 1, pd.DataFrame(rows), html=render("markers", rows=rows))
+
+
+def draw_erbb2(scene: Scene) -> Drawing:
+    tumour, units = chosen_tumour(scene), scene.dataset.cohort.scale
+    if not units.is_tpm:
+        raise Unavailable("The ERBB2 cut-offs hold only for RNA sequencing of many genes, which these data are not.")
+    level, band = tumour.require("erbb2_log2tpm", "ERBB2 level"), tumour.get("erbb2_band")
+    scale = Scale(level, ERBB2_SPAN, (ERBB2_MEDIUM, ERBB2_HIGH), BANDS, band)
+    return Drawing(
+        "The RNA level of the HER2 gene, against published cut-offs. A band is not an IHC score: most IHC 0 tumours "
+        "are Medium, and so are many that are HER2-positive.",
+        1,
+        tumour.table("erbb2_log2tpm", "erbb2_band"),
+        html=render("scale", scale=scale, headline=f"{band} band", detail=f"{level:.2f} in {units}"),
+    )
+
+
+RECEPTORS = Panel("sample-receptors", "Pathology and RNA, side by side", draw_markers)
+ERBB2 = Panel("sample-erbb2", "ERBB2 (HER2) RNA", draw_erbb2)

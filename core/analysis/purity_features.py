@@ -1,0 +1,89 @@
+"""Clinical and molecular features of pure and admixed tumours (Kumar and Gann 2023, tables 1 and 3)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.alterations import MUTATION, alterations
+from core.analysis.comparisons import association, kruskal_wallis, trend, trend_in_proportions
+from core.errors import Unavailable
+from core.methods.recurrence_scores import GOOD_70_GENE, HIGH_21_GENE
+from core.methods.ror import is_large
+from core.scene import Scene
+
+MUTATED_GENES = ("TP53", "PIK3CA", "CBFB")
+MEANS = ("proliferation", "ror_genomic", "score_21_gene", "score_70_gene")
+
+# name: (column, the classes that count, the classes that do not)
+SHARES = {
+    "Node-positive": ("node_group", ("1-3", "4+", "Positive"), ("0",)),
+    "Stage II or higher": ("stage", ("II", "III", "IV"), ("0", "I")),
+    "Grade 3": ("grade", ("3",), ("1", "2")),
+    "ER-positive": ("er", ("Positive",), ("Negative",)),
+    "PR-positive": ("pr", ("Positive",), ("Negative",)),
+    "HER2-positive": ("her2", ("Positive",), ("Negative",)),
+}
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    values: pd.Series  # by sample; 1, 0 or NaN if `is_share`
+    is_share: bool
+
+
+def features(scene: Scene, samples: pd.Index) -> Iterator[Feature]:
+    """The paper's features, as far as the cohort has their columns."""
+    table = scene.table.loc[samples]
+    if "age" in table:
+        yield Feature("Age", table["age"], False)
+    yield Feature("Larger than 20 mm", is_large(table), True)
+    for name, (key, counted, others) in SHARES.items():
+        if key in table:
+            yield Feature(name, table[key].map(dict.fromkeys(counted, 1.0) | dict.fromkeys(others, 0.0)), True)
+    yield from (Feature(scene.label(key), table[key], False) for key in MEANS if key in table)
+    scores = table.reindex(columns=["score_21_gene", "score_70_gene"])
+    for name, risky, score in (
+        (f"21-gene score {HIGH_21_GENE} or more", scores["score_21_gene"] >= HIGH_21_GENE, scores["score_21_gene"]),
+        (f"70-gene score {GOOD_70_GENE} or less", scores["score_70_gene"] <= GOOD_70_GENE, scores["score_70_gene"]),
+    ):
+        yield Feature(name, risky.astype(float).where(score.notna()), True)
+    try:
+        altered = alterations(scene.dataset.cohort, samples, MUTATED_GENES)
+    except Unavailable:
+        return
+    yield from (
+        Feature(f"{gene} mutated", values, True) for (gene, kind), values in altered.items() if kind == MUTATION
+    )
+
+
+def compare(scene: Scene, groups: pd.Series) -> pd.DataFrame:
+    """One row per feature: `is_share`, `n`, its mean in each group, and `p`, for a trend if the groups are ordered."""
+    groups = groups.dropna()
+    tests = (
+        {False: trend, True: trend_in_proportions} if groups.cat.ordered else {False: kruskal_wallis, True: association}
+    )
+    rows = {
+        feature.name: {
+            "is_share": feature.is_share,
+            "n": feature.values.count(),
+            **_means(feature.values.to_numpy(dtype=float), groups),
+            "p": tests[feature.is_share](feature.values, groups).p,
+        }
+        for feature in features(scene, groups.index)
+        if feature.values.notna().any()
+    }
+    if not rows:
+        raise Unavailable("Add a clinical file with age, size, nodes, stage, grade or receptors to fill this in.")
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Feature")
+
+
+def _means(values: np.ndarray, groups: pd.Series) -> dict[str, float]:
+    known, names = ~np.isnan(values), groups.cat.categories
+    codes = groups.cat.codes.to_numpy()[known]
+    counts = np.bincount(codes, minlength=len(names))
+    return dict(
+        zip(names, np.bincount(codes, values[known], len(names)) / np.where(counts, counts, np.nan), strict=True)
+    )
