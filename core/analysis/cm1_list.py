@@ -1,13 +1,74 @@
 """The CM1 score and the balanced top ten of each class (Milioli 2015)."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from weakref import ReferenceType, ref
+
 import numpy as np
 import pandas as pd
 
 from core.errors import Unavailable
+from core.methods.centroids import pam50_genes
+from core.methods.cm1 import INCONSISTENT, PUBLISHED_LIST
+from core.scene import Scene
 
+LISTS = {"cm1": "CM1 list", "published": "Published CM1 list", "pam50": "PAM50 list", "pasted": "Pasted list"}
 PER_SIDE = 5
 SMALLEST_CLASS = 5
 MOST_MISSING = 0.1  # a gene with more empty cells than this is not used
+
+
+@dataclass(frozen=True)
+class Ranking:
+    labels: pd.Series  # of the filtered samples, without the classes that are `too_small`
+    too_small: list[str]
+    scores: pd.DataFrame
+    top: pd.DataFrame
+
+    @property
+    def genes(self) -> list[str]:
+        return list(self.top["gene"].unique())
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Equal for the same matrix and labels, so that a page's panels share one pass over the matrix."""
+
+    identity: tuple[object, ...]
+    expression: ReferenceType[pd.DataFrame] = field(compare=False)  # the cache must not keep a deleted cohort
+    labels: pd.Series = field(compare=False)
+
+
+def ranking(scene: Scene, key: str) -> Ranking:
+    """The CM1 scores and top tens of a variable's classes, among the filtered samples."""
+    given = without_inconsistent(scene.groups(key))
+    labels, dataset = usable_classes(given), scene.dataset
+    whole = labels.reindex(dataset.cohort.samples)
+    identity = (dataset.id, dataset.revision, tuple(labels.cat.categories), whole.cat.codes.to_numpy().tobytes())
+    scores, top = _answer(_Question(identity, ref(dataset.cohort.expression), whole))
+    return Ranking(labels, list(given.cat.categories.difference(labels.cat.categories)), scores, top)
+
+
+@lru_cache(maxsize=8)
+def _answer(question: _Question) -> tuple[pd.DataFrame, pd.DataFrame]:
+    scores = cm1_scores(question.expression(), question.labels)
+    return scores, balanced_top_ten(scores)
+
+
+def overlap(genes: Sequence[str], measured: pd.Index) -> pd.DataFrame:
+    """Which of `genes` the paper's list and PAM50's hold, and which are in neither."""
+    published = {"The paper's CM1 list": PUBLISHED_LIST, "PAM50": pam50_genes()}
+    groups = {name: sorted(set(genes) & set(listed)) for name, listed in published.items()}
+    groups["Neither"] = sorted(set(genes).difference(*published.values()))
+    sizes = {name: f"{measured.isin(listed).sum()} of {len(listed)}" for name, listed in published.items()}
+    rows = [(name, sizes.get(name, ""), len(shared), ", ".join(shared)) for name, shared in groups.items()]
+    return pd.DataFrame(rows, columns=["List", "Measured", "Found", "Genes"])
+
+
+def without_inconsistent(labels: pd.Series) -> pd.Series:
+    """Inconsistent is the lack of a label, not a class to learn."""
+    return labels.where(labels != INCONSISTENT).cat.remove_unused_categories()
 
 
 def usable_classes(labels: pd.Series, smallest: int = SMALLEST_CLASS) -> pd.Series:

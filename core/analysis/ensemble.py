@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from core.analysis.classifiers import members
-from core.analysis.cm1_list import usable_classes
+from core.analysis.cm1_list import LISTS, usable_classes, without_inconsistent
 from core.analysis.ensemble_statistics import statistics
 from core.analysis.held_out import patient_folds, patients
 from core.analysis.procedure import Procedure
@@ -20,7 +20,6 @@ from core.methods.method import Column
 from core.methods.runner import Progress
 from core.scene import Scene
 
-LISTS = {"cm1": "CM1 list", "published": "Published CM1 list", "pam50": "PAM50 list", "pasted": "Pasted list"}
 ALL_SAMPLES = "All samples"
 SMALLEST_CLASS = FOLDS
 SMALLEST_SCALED_SET = 20  # the range of fewer samples says little about a platform's
@@ -68,10 +67,10 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
         Column("ensemble_votes", "Ensemble votes (of 24)", "How many classifiers chose the leading class."): (
             counts[chosen].max(axis=1).astype(float)
         ),
-        Column("ensemble_original", "Original label", "The label that the ensemble learnt.", tuple(classes), True): (
+        Column("ensemble_original", "Original label", "The label that the ensemble learnt.", tuple(classes)): (
             design.labels.astype(object)
         ),
-        Column("ensemble_set", "Ensemble set", "The cohort or split that the sample was in.", detail=True): design.sets,
+        Column("ensemble_set", "Ensemble set", "The cohort or split that the sample was in."): design.sets,
     }
     for name in baseline:
         described = Column("ensemble_pam50_label", "Ensemble label, PAM50 list", "The same on PAM50's genes.", levels)
@@ -94,7 +93,7 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
 
 def _design(scene: Scene, options: Mapping[str, Any]) -> tuple[Design, list[str]]:
     labels, patient = scene.groups(options["ensemble_labels"]), patients(scene.table)
-    labels = labels.where(labels != INCONSISTENT).cat.remove_unused_categories()
+    labels = without_inconsistent(labels)
     sets, training, notes = pd.Series(ALL_SAMPLES, index=labels.index, dtype=object), ALL_SAMPLES, []
     scaled = bool(options.get("ensemble_split") and options.get("ensemble_scale", True))
     if split := options.get("ensemble_split"):

@@ -52,11 +52,13 @@ def statistics(
     labellings = relabelled.reindex(original.index).assign(**{ORIGINAL: original})[[ORIGINAL, *predictions]]
     counts = pd.DataFrame(
         [
-            {"set": name, "labelling": key, "class": label, "n": (labels[design.sets == name] == label).sum()}
+            (f"{name}: {key}" if len(sets) > 1 else key, label, (labels[design.sets == name] == label).sum())
             for name in sets
             for key, labels in labellings.items()
+            if labels[design.sets == name].notna().any()
             for label in [*classes, INCONSISTENT]
-        ]
+        ],
+        columns=["distribution", "class", "n"],
     )
     return {
         "summary": pd.DataFrame(summary),
@@ -69,12 +71,7 @@ def statistics(
 
 def distribution_distances(counts: pd.DataFrame) -> pd.DataFrame:
     """The square root of the Jensen-Shannon divergence, in bits, between every two distributions of the classes."""
-    several_sets = counts["set"].nunique() > 1
-    distributions = {
-        f"{name}: {labelling}" if several_sets else labelling: rows["n"].to_numpy()
-        for (name, labelling), rows in counts.groupby(["set", "labelling"], sort=False)
-        if rows["n"].any()
-    }
+    distributions = {name: rows["n"].to_numpy() for name, rows in counts.groupby("distribution", sort=False)}
     shares = np.array(list(distributions.values()), dtype=float)
     distances = [[jensenshannon(first, second, base=2) for second in shares] for first in shares]
     return pd.DataFrame(distances, index=list(distributions), columns=list(distributions))

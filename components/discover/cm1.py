@@ -1,0 +1,114 @@
+"""The genes that the CM1 score picks for any labelling."""
+
+import numpy as np
+import pandas as pd
+
+from components.figures.base import DIVERGING, axis, figure
+from components.figures.heatmap import expression_heatmap, thinning_notes
+from components.figures.labels import shortened
+from components.figures.points import boxes
+from components.options import Choice, Variable
+from components.panel import Drawing, Fact, Panel, Section
+from core.analysis.cm1_list import SMALLEST_CLASS, Ranking, overlap, ranking
+from core.analysis.comparisons import kruskal_wallis
+from core.scene import Scene
+
+SUBTYPES = ("pam50_published", "pam50", "bcc", "pam50_cohort")
+LABELS = Variable("cm1_labels", "Labels", SUBTYPES, "classes", help="The classes whose marker genes are wanted.")
+
+
+def _ranking(scene: Scene) -> Ranking:
+    return ranking(scene, LABELS.value(scene))
+
+
+GENE = Choice("cm1_gene", "Gene", lambda scene: {gene: gene for gene in _ranking(scene).genes})
+
+
+def draw_top_ten(scene: Scene) -> Drawing:
+    found = _ranking(scene)
+    sides = found.top.groupby(["class", "direction"])["gene"].agg(", ".join).unstack()
+    sides = sides.reindex(index=found.labels.cat.categories, columns=["Up", "Down"])
+    shown = pd.DataFrame(
+        {"Class": sides.index, "n": found.labels.value_counts(), "Highest": sides["Up"], "Lowest": sides["Down"]},
+        index=sides.index,
+    )
+    notes = scene.caveats([LABELS.value(scene)])
+    if found.too_small:
+        notes.append(f"Left out, with under {SMALLEST_CLASS} samples: {', '.join(found.too_small)}.")
+    if not scene.dataset.cohort.scale.within_sample:
+        notes.append("CM1 is defined on log2 values. On z-scores it favours other genes than the paper's would.")
+    caption = (
+        "The five genes with the highest and the five with the lowest CM1 score in each class, best first. "
+        "CM1 is the class's mean minus the rest's, over one plus the range of the rest."
+    )
+    facts = [Fact("Genes scored", f"{len(found.scores):,}"), Fact("In the CM1 list", str(len(found.genes)))]
+    return Drawing(caption, found.labels.count(), found.top, facts=facts, shown=shown, notes=notes)
+
+
+def draw_boxes(scene: Scene) -> Drawing:
+    labels, gene = _ranking(scene).labels, GENE.value(scene)
+    values = scene.expression([gene])[gene].astype(float)
+    table = pd.concat([labels, values], axis=1).dropna()
+    caption = (
+        f"Boxes show the median and quartiles. {kruskal_wallis(values, labels).sentence} "
+        "The gene was picked for differing, so that overstates the evidence."
+    )
+    return Drawing(caption, len(table), table, boxes(scene, values, labels, f"{gene}, {scene.dataset.cohort.scale}"))
+
+
+def draw_heatmap(scene: Scene) -> Drawing:
+    found = _ranking(scene)
+    expression = scene.expression(found.genes)[found.labels.notna()]
+    drawn = expression_heatmap(scene, expression, {scene.label(LABELS.value(scene)): found.labels})
+    caption = "Each column is a sample. Red is above the gene's mean and blue below."
+    return Drawing(caption, len(expression), expression, drawn, notes=thinning_notes(len(expression)))
+
+
+def draw_scores(scene: Scene) -> Drawing:
+    found = _ranking(scene)
+    scores = found.scores.loc[found.genes]
+    ranks = found.top.pivot(index="gene", columns="class", values="rank").reindex_like(scores)
+    limit = float(scores.abs().to_numpy().max())
+    trace = {
+        "type": "heatmap", "z": scores.to_numpy().round(3), "x": scores.columns, "y": scores.index,
+        "zmin": -limit, "zmax": limit, "colorscale": DIVERGING, "showscale": False, "xgap": 2, "ygap": 1,
+        "text": ranks.map(lambda rank: "" if np.isnan(rank) else f"{rank:.0f}").to_numpy(),
+        "texttemplate": "%{text}", "textfont": {"size": 9.5}, "hovertemplate": "%{y} in %{x}: %{z}<extra></extra>",
+        "customdata": [[gene] * scores.shape[1] for gene in scores.index], "meta": {"option": GENE.key},
+    }  # fmt: skip
+    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
+    names = {"tickvals": scores.columns, "ticktext": [shortened(name) for name in scores.columns]}
+    drawn = figure(
+        [trace],
+        xaxis=axis(side="top", **names, **plain),
+        yaxis=axis(autorange="reversed", dtick=1, tickfont={"size": 9.5}, **plain),
+        height=max(160, 12 * len(scores)) + 60,
+        margin={"l": 60, "r": 8, "t": 28, "b": 8},
+    )
+    caption = "Red is a positive score and blue a negative one; numbers are ranks. Click a gene for its box plot."
+    return Drawing(caption, found.labels.count(), found.scores.rename_axis("gene"), drawn)
+
+
+def draw_overlap(scene: Scene) -> Drawing:
+    found = _ranking(scene)
+    table = overlap(found.genes, found.scores.index)
+    caption = (
+        "The CM1 list found here, against the list that Milioli 2015 found in METABRIC and against PAM50's genes. "
+        "Only a gene that was measured can be shared."
+    )
+    return Drawing(caption, found.labels.count(), table, shown=table)
+
+
+SECTION = Section(
+    "cm1",
+    "CM1 genes",
+    [
+        Panel("top_ten", "The balanced top ten of each class", draw_top_ten, width=7, height=240),
+        Panel("boxes", "One gene by class", draw_boxes, (GENE,), width=5, height=260),
+        Panel("heatmap", "Expression of the CM1 list", draw_heatmap, width=8),
+        Panel("scores", "CM1 scores", draw_scores, width=4),
+        Panel("overlap", "Overlap with published lists", draw_overlap, width=12, height=120),
+    ],
+    options=(LABELS,),
+    introduction="Find the genes that best set each class apart, for any labelling of your samples (Milioli 2015).",
+)

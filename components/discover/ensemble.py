@@ -1,0 +1,273 @@
+"""How the 24 classifiers voted on the user's cohort, and the statistics of Milioli 2015."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from components.discover.cm1 import SUBTYPES
+from components.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
+from components.figures.counts import CELL_SHADES, count_table, crosstab
+from components.figures.heatmap import thinned, thinning_notes
+from components.figures.labels import shortened
+from components.options import Choice, GeneList, Toggle, Variable
+from components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
+from core.analysis.cm1_list import LISTS
+from core.dataset import Outcome
+from core.errors import Unavailable
+from core.methods.cm1 import INCONSISTENT
+from core.scene import Scene, these
+
+EVERY_SET = "@all"
+AS_RUN = "These figures are of the samples that the analysis was run on; filters do not change them."
+
+SPLIT = Variable(
+    "ensemble_split",
+    "Train and test by",
+    ("cohort",),
+    "classes",
+    optional=True,
+    help="One class of this column teaches and the others are tested. With None, all samples are cross-validated.",
+)
+
+
+def _training_classes(scene: Scene) -> dict[str, str]:
+    split = SPLIT.value(scene)
+    return {level: level for level in scene.groups(split).cat.categories} if split else {"": "Nine tenths, in turn"}
+
+
+LAUNCHER = Launcher(
+    "ensemble",
+    "Run the ensemble",
+    (
+        Variable("ensemble_labels", "Labels to learn", SUBTYPES, "classes"),
+        Choice("ensemble_genes", "Genes", LISTS, help="The CM1 list is chosen anew from each fold's training samples."),
+        GeneList("ensemble_pasted", "Pasted list", help="Used when Genes is set to Pasted list."),
+        SPLIT,
+        Choice("ensemble_training", "Train on", _training_classes),
+        Toggle(
+            "ensemble_scale",
+            "Scale each set",
+            True,
+            help="Scale each gene from 0 to 1 within the training set and each test set, as different platforms need.",
+        ),
+        Toggle("ensemble_baseline", "Compare with PAM50's genes", True),
+    ),
+)
+
+
+def result(scene: Scene) -> Outcome:
+    if "ensemble" not in scene.dataset.outcomes:
+        raise Unavailable("Run the ensemble to fill this in.")
+    return scene.outcome("ensemble")
+
+
+def _sets(scene: Scene) -> dict[str, str]:
+    ran = scene.dataset.outcomes.get("ensemble")
+    names = list(ran.tables["summary"]["set"].unique()) if ran else []
+    return {EVERY_SET: "All samples"} | ({name: name for name in names} if len(names) > 1 else {})
+
+
+SET = Choice("ensemble_set", "Samples", _sets, help="The training set, or one of the test sets.")
+
+
+def before_and_after(scene: Scene, after: str = "ensemble_label") -> tuple[pd.Series, pd.Series]:
+    """The original and the new labels of the chosen set's samples that have both."""
+    result(scene)
+    original, new = scene.groups("ensemble_original"), scene.groups(after)
+    kept = original.notna() & new.notna() & _in_set(scene)
+    if not kept.any():
+        raise Unavailable("None of these samples has both an original and a new label.")
+    return original.where(kept).cat.remove_unused_categories(), new.where(kept).cat.remove_unused_categories()
+
+
+def _in_set(scene: Scene) -> pd.Series:
+    return scene.values("ensemble_set").eq(SET.value(scene)) | (SET.value(scene) == EVERY_SET)
+
+
+def draw_summary(scene: Scene) -> Drawing:
+    outcome = result(scene)
+    summary, facts = outcome.tables["summary"], outcome.facts
+
+    def decimals(name: str) -> pd.Series:
+        return summary[name].map("{:.2f}".format).where(summary[name].notna())
+
+    shown = pd.DataFrame(
+        {
+            "Samples": summary["set"],
+            "Genes": summary["list"],
+            "n": summary["n"],
+            "Inconsistent": summary["inconsistent"],
+            "Kappa with original": decimals("kappa_original"),
+            "Adjusted Rand": decimals("rand_original"),
+            "Kappa among classifiers": decimals("kappa_among"),
+            "Cramér's V": decimals("cramers_v") + " ± " + decimals("cramers_v_sd"),
+            "Average sensitivity": decimals("sensitivity") + " ± " + decimals("sensitivity_sd"),
+        }
+    )
+    if "kappa_lists" in summary:
+        shown["Between lists: kappa / Rand"] = decimals("kappa_lists") + " / " + decimals("rand_lists")
+    tested = summary["set"].nunique() > 1
+    design = f"Trained on {facts['training']}" if tested else "Ten-fold cross-validation"
+    chosen = summary[summary["list"] == facts["lists"][0]]
+    headline = [
+        Fact("Labels learnt", facts["labels"]),
+        Fact(facts["lists"][0], f"{len(facts['genes'])} genes", ", ".join(facts["genes"])),
+        Fact("Design", design + (", each set scaled" if facts["scaled"] else "")),
+        Fact("Inconsistent", f"{chosen['inconsistent'].sum() / chosen['n'].sum():.1%}", "No class had 13 of 24 votes."),
+    ]
+    caption = (
+        "No classifier votes on a patient that it learnt from"
+        + (f": {facts['training']} is cross-validated in ten folds. " if tested else ". ")
+        + "Kappa is Fleiss': 1 is full agreement and 0 is chance. Cramér's V and average sensitivity are the mean ± SD "
+        f"of the 24 classifiers against the original labels. {AS_RUN}"
+    )
+    return Drawing(caption, chosen["n"].sum(), summary, facts=headline, shown=shown, notes=facts["notes"])
+
+
+def draw_changes(scene: Scene) -> Drawing:
+    original, new = before_and_after(scene)
+    changed = original.notna() & (original.astype(object) != new.astype(object))
+    picks = [Pick(f"Select the {changed.sum():,} that changed", [these(changed.index[changed], "Relabelled")])]
+    return Drawing(
+        "A new label needs more than half of the 24 votes. Click a cell to select its samples.",
+        original.count(),
+        count_table(original, new),
+        crosstab(scene, original, new, "Original label", "Ensemble label"),
+        picks=picks if changed.any() else (),
+    )
+
+
+def draw_votes(scene: Scene) -> Drawing:
+    votes = result(scene).tables["votes"]
+    labels = scene.groups("ensemble_label")[_in_set(scene)].dropna()
+    if labels.empty:
+        raise Unavailable("None of these samples was voted on.")
+    order = pd.DataFrame({"label": labels, "doubt": -scene.values("ensemble_votes")[labels.index]})
+    votes = votes.loc[order.sort_values(["label", "doubt"]).index]
+    drawn = votes.loc[thinned(votes.index)]
+    shades, selected = colours(scene.levels("ensemble_label")), scene.selected
+    traces = [
+        {
+            "type": "scatter", "mode": "lines", "name": name, "y": counts.to_numpy(), "stackgroup": "votes",
+            "line": {"shape": "hvh", "width": 0}, "fillcolor": shades[name], "hovertext": drawn.index,
+            "hovertemplate": f"%{{hovertext}}<br>{escape(name)}: %{{y}} votes<extra></extra>",
+            "customdata": drawn.index.tolist(), "meta": {"select": "samples"},
+        }
+        for name, counts in drawn.items()
+    ]  # fmt: skip
+    if selected is not None:
+        places = np.flatnonzero(selected[drawn.index])
+        marker = {"symbol": "line-ns-open", "size": 7, "color": "black"}
+        traces.append({"type": "scatter", "mode": "markers", "name": "Selected", "x": places, "y": [24.8] * len(places), "marker": marker, "hoverinfo": "skip"})  # fmt: skip
+    layout = {
+        "xaxis": axis("Samples, by new label and then by its votes", showticklabels=False, ticks="", range=[-0.5, len(drawn) - 0.5]),
+        "yaxis": axis("Votes", range=[0, 25.5], dtick=6),
+        "legend": {"traceorder": "normal"},
+    }  # fmt: skip
+    caption = f"Each sample's 24 votes. A column of one colour is unanimous; the {INCONSISTENT} samples come last."
+    table = pd.concat([labels[votes.index], votes], axis=1).rename_axis("sample")
+    return Drawing(caption, len(votes), table, figure(traces, showlegend=True, **layout), notes=thinning_notes(len(votes)))
+
+
+def _of_one_set(scene: Scene, table: str) -> tuple[pd.DataFrame, str, int]:
+    """A table's rows for the chosen set, or else for the training set, with its name and size."""
+    outcome = result(scene)
+    name = outcome.facts["training"] if SET.value(scene) == EVERY_SET else SET.value(scene)
+    rows, summary = outcome.tables[table], outcome.tables["summary"]
+    return rows[rows["set"] == name], name, summary["n"][summary["set"] == name].max()
+
+
+MEASURE = Choice(
+    "ensemble_measure",
+    "Measure",
+    {"cramers_v": "Cramér's V", "sensitivity": "Average sensitivity", "accuracy": "Accuracy"},
+)
+
+
+def _dots(rows: pd.DataFrame, along: str, value: str, title: str) -> dict[str, object]:
+    traces = [
+        {
+            "type": "scatter", "mode": "markers", "name": name, "x": part[value].round(3), "y": part[along],
+            "marker": {"color": shade, "size": 8, "symbol": symbol}, "hovertemplate": "%{y}: %{x}<extra></extra>",
+        }
+        for (name, part), shade, symbol in zip(
+            rows.groupby("list", sort=False), (ACCENT, ORANGE), ("circle", "diamond"), strict=False
+        )
+    ]  # fmt: skip
+    names = axis(type="category", autorange="reversed", dtick=1, showgrid=True, gridcolor=FAINT, ticks="")
+    return figure(traces, xaxis=axis(title), yaxis=names, showlegend=True)
+
+
+def draw_members(scene: Scene) -> Drawing:
+    rows, name, n = _of_one_set(scene, "members")
+    measure = MEASURE.value(scene)
+    if rows[measure].isna().all():
+        raise Unavailable(f"{name} has too few original labels to judge the classifiers by.")
+    drawn = _dots(rows, "classifier", measure, MEASURE.menu(scene)[measure])
+    return Drawing(f"{name}: each classifier against the original labels; 1 is best.", n, result(scene).tables["members"], drawn)
+
+
+def draw_classes(scene: Scene) -> Drawing:
+    rows, name, n = _of_one_set(scene, "classes")
+    caption = f"{name}: how well the 24 classifiers agree with each other on each class."
+    return Drawing(caption, n, result(scene).tables["classes"], _dots(rows, "class", "kappa", "Fleiss' kappa"))
+
+
+def draw_distribution(scene: Scene) -> Drawing:
+    outcome = result(scene)
+    counts = outcome.tables["distribution"]
+    totals = counts.groupby("distribution")["n"].transform("sum")
+    counts = counts.assign(share=counts["n"] / totals)
+    shades = colours(scene.levels("ensemble_label"))
+    traces = [
+        {
+            "type": "bar", "orientation": "h", "name": name, "x": rows["share"].round(4), "y": rows["distribution"],
+            "marker": {"color": shades[name]}, "hovertext": rows["n"],
+            "hovertemplate": f"{escape(name)}: %{{hovertext}} (%{{x:.0%}})<extra></extra>",
+        }
+        for name, rows in counts.groupby("class", sort=False)
+    ]  # fmt: skip
+    drawn = figure(
+        traces,
+        barmode="stack",
+        showlegend=True,
+        legend={"traceorder": "normal"},
+        xaxis=axis("Share of samples", tickformat=".0%"),
+        yaxis=axis(type="category", autorange="reversed", ticks=""),
+    )
+    return Drawing("The share of each class before and after relabelling.", len(outcome.tables["votes"]), counts, drawn)
+
+
+def draw_distances(scene: Scene) -> Drawing:
+    outcome = result(scene)
+    distances = outcome.tables["distances"]
+    numbers = [str(number) for number in range(1, len(distances) + 1)]
+    trace = {
+        "type": "heatmap", "z": distances.to_numpy().round(3), "x": numbers, "zmin": 0, "xgap": 2, "ygap": 2,
+        "y": [f"{shortened(name, 36)} ({number})" for number, name in zip(numbers, distances.index, strict=True)],
+        "colorscale": CELL_SHADES, "showscale": False, "texttemplate": "%{z:.2f}" if len(numbers) < 10 else "",
+        "hovertemplate": "%{y} and (%{x}): %{z}<extra></extra>",
+    }  # fmt: skip
+    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
+    drawn = figure([trace], xaxis=axis(**plain), yaxis=axis(autorange="reversed", **plain))
+    caption = "The square root of the Jensen-Shannon divergence between the classes' shares: 0 is the same, 1 is disjoint."
+    return Drawing(caption, len(outcome.tables["votes"]), distances.rename_axis("distribution"), drawn)
+
+
+SECTION = Section(
+    "ensemble",
+    "Ensemble",
+    [
+        Panel("summary", "Agreement", draw_summary, width=12, height=120),
+        Panel("changes", "Original against new labels", draw_changes, (SET,), width=5, height=280),
+        Panel("votes", "Votes per sample", draw_votes, (SET,), width=7, height=350),
+        Panel("members", "Each classifier", draw_members, (SET, MEASURE), height=460),
+        Panel("classes", "Agreement on each class", draw_classes, (SET,), height=520),
+        Panel("distribution", "Class shares", draw_distribution, height=280),
+        Panel("distances", "Distance between the shares", draw_distances, height=280),
+    ],
+    launcher=LAUNCHER,
+    introduction="24 different classifiers learn your labels and vote on samples that they have not seen (Milioli 2015). "
+    "Their majority shows which labels hold up, and joins the sample table as Ensemble label.",
+)

@@ -1,0 +1,78 @@
+"""Clinical markers and survival under the original labels and under the ensemble's (Milioli 2015, Figures 7 to 10)."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from components.discover.ensemble import SET, before_and_after
+from components.figures.counts import count_table, stacked_bars
+from components.options import Choice, Variable
+from components.panel import Drawing, Panel, Section
+from components.survival.choices import ENDPOINT, GROUPING, HORIZON
+from components.survival.curves import survival_drawing
+from components.survival.models import COVARIATES, draw_adjusted
+from core.analysis.agreement import cramers_v
+from core.analysis.comparisons import association
+from core.errors import Unavailable
+from core.scene import Scene, these
+
+BEFORE, AFTER = 0, 1
+
+
+def _lists(scene: Scene) -> dict[str, str]:
+    ran = scene.dataset.outcomes.get("ensemble")
+    return dict(zip(("ensemble_label", "ensemble_pam50_label"), ran.facts["lists"] if ran else ["None yet"], strict=False))
+
+
+LIST = Choice("ensemble_after", "New labels from", _lists)
+MARKER = Variable("ensemble_marker", "Marker", ("er", "pr", "her2", "rna_er"), "classes")
+
+
+def _labels(scene: Scene, when: int) -> pd.Series:
+    return before_and_after(scene, LIST.value(scene))[when]
+
+
+def draw_marker(when: int, scene: Scene) -> Drawing:
+    labels, key = _labels(scene, when), MARKER.value(scene)
+    marker = scene.groups(key)
+    counts = count_table(labels, marker)
+    if not counts.to_numpy().any():
+        raise Unavailable(f"None of these samples has a value for {scene.label(key)}.")
+    caption = (
+        f"{scene.label(key)} in each class. Cramér's V is {cramers_v(counts):.2f}: the nearer to 1, the better the "
+        f"classes part the marker. {association(marker, labels).sentence}"
+    )
+    return Drawing(caption, counts.to_numpy().sum(), counts, stacked_bars(scene, labels, marker, ""), notes=scene.caveats([key]))
+
+
+def draw_survival(when: int, scene: Scene) -> Drawing:
+    return survival_drawing(scene, _labels(scene, when), height=400)
+
+
+def draw_cox(when: int, scene: Scene) -> Drawing:
+    labels = _labels(scene, when).dropna()
+    view = {"filters": (these(labels.index),), "options": scene.view.options | {GROUPING.key: labels.name}}
+    return draw_adjusted(replace(scene, view=scene.view.model_copy(update=view)))
+
+
+def _pair(key: str, title: str, draw: Callable[[int, Scene], Drawing], height: int) -> list[Panel]:
+    return [
+        Panel(f"{key}_before", f"{title}, original labels", partial(draw, BEFORE), height=height),
+        Panel(f"{key}_after", f"{title}, ensemble labels", partial(draw, AFTER), height=height),
+    ]
+
+
+SECTION = Section(
+    "relabelling",
+    "Before and after",
+    [
+        *_pair("marker", "Marker", draw_marker, 280),
+        *_pair("survival", "Survival", draw_survival, 400),
+        *_pair("adjusted", "Adjusted survival", draw_cox, 300),
+    ],
+    options=(SET, LIST, MARKER, ENDPOINT, HORIZON, COVARIATES),
+    introduction="Do the ensemble's labels fit the clinical markers and survival better than the original ones? "
+    "Both sides show the same samples. Run the analysis under Ensemble first.",
+)

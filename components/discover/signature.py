@@ -1,0 +1,207 @@
+"""The signature that the procedure of Dai 2015 finds in the user's cohort."""
+
+import pandas as pd
+
+from components.figures.base import ACCENT, VERMILION, axis, figure
+from components.figures.counts import count_table, crosstab
+from components.figures.heatmap import expression_heatmap, thinning_notes
+from components.figures.network import network
+from components.options import Choice, Number, TextFile, Variable
+from components.panel import Drawing, Fact, Launcher, Panel, Section
+from core.analysis.agreement import agreement
+from core.analysis.coexpression import coexpression
+from core.analysis.comparisons import format_p
+from core.analysis.gene_sets import over_representation, progeny_weights, read_gmt
+from core.dataset import Outcome
+from core.errors import InputError, Unavailable
+from core.methods.centroids import pam50_genes
+from core.scene import Scene
+
+MOST_SETS_SHOWN = 12
+
+LAUNCHER = Launcher(
+    "signature_discovery",
+    "Find the signature",
+    (
+        Variable("signature_labels", "Groups", ("receptor_group", "er", "pam50"), "classes"),
+        Choice(
+            "signature_molecules",
+            "Molecules",
+            lambda scene: {"mrna": "mRNA"} | ({} if scene.dataset.cohort.mirna is None else {"mirna": "miRNA"}),
+            help="Add a miRNA file to the cohort to find a miRNA signature too.",
+        ),
+    ),
+)
+THRESHOLD = Number("coexpression", "Least correlation", 0.55, 0.1, 1, 0.05)
+GMT = TextFile("gmt", "Gene sets (GMT)")
+
+
+def _result(scene: Scene) -> Outcome:
+    return scene.outcome("signature_discovery")
+
+
+def _is_mirna(scene: Scene) -> bool:
+    return _result(scene).facts["molecules"] == "mirna"
+
+
+def _noun(scene: Scene) -> str:
+    return "miRNAs" if _is_mirna(scene) else "Genes"
+
+
+def _expression(scene: Scene) -> pd.DataFrame:
+    """The signature in the filtered samples that have a group."""
+    genes, cohort = _result(scene).tables["signature"]["gene"], scene.dataset.cohort
+    matrix = cohort.mirna if _is_mirna(scene) and cohort.mirna is not None else cohort.expression
+    return matrix[genes].loc[scene.values("signature_original").dropna().index]
+
+
+def draw_summary(scene: Scene) -> Drawing:
+    outcome, noun = _result(scene), _noun(scene)
+    scores = outcome.tables["scores"]
+    fitted, held_out = (rows.set_index("list") for _, rows in scores.groupby("samples", sort=False))
+    shown = pd.DataFrame({"List": fitted.index, noun: fitted["genes"]})
+    for title, rows in (("held out", held_out), ("as fitted", fitted)):
+        shown[f"F-value, {title}"] = rows["f_value"].map("{:.2f}".format)
+        shown[f"Rand, {title}"] = rows["rand"].map("{:.2f}".format)
+    facts = [
+        Fact("Groups", outcome.facts["labels"]),
+        Fact("Signature", f"{len(outcome.tables['signature'])} {noun if _is_mirna(scene) else 'genes'}"),
+        Fact("Held-out agreement", f"{outcome.facts['agreement']:.0%}", "Of the centroid classifier with the groups."),
+    ]
+    caption = (
+        "The samples are clustered on each list, and the clusters compared with the groups; 1 is a perfect match. "
+        "Trust the held-out figures: they are the mean of five folds, each clustered on a list chosen without it. "
+        "Filters do not change this table."
+    )
+    return Drawing(caption, outcome.facts["n"], scores, facts=facts, shown=shown, notes=outcome.facts["notes"])
+
+
+def draw_search(scene: Scene) -> Drawing:
+    outcome = _result(scene)
+    search = outcome.tables["search"]
+
+    def trace(rows: pd.DataFrame, **style: object) -> dict[str, object]:
+        hover = "%{x} kept, at K = %{hovertext}: F = %{y:.3f}<extra></extra>"
+        points = {"x": rows["genes"], "y": rows["f_value"], "hovertext": rows["strength"].round(2)}
+        return {"type": "scatter", "hovertemplate": hover, **points, **style}
+
+    traces = [
+        trace(search, mode="lines+markers", line={"color": ACCENT}),
+        trace(search[search["chosen"]], mode="markers", marker={"color": VERMILION, "size": 12}),
+    ]
+    drawn = figure(traces, xaxis=axis(f"{_noun(scene)} kept"), yaxis=axis("F-value"), showlegend=False)
+    caption = "Each point is one value of K, which scales how many representatives a cluster gets. The best is marked."
+    return Drawing(caption, outcome.facts["n"], search, drawn)
+
+
+def draw_heatmap(scene: Scene) -> Drawing:
+    expression = _expression(scene)
+    strips = {"Group": scene.groups("signature_original"), "Nearest centroid": scene.groups("signature_label")}
+    caption = "Each column is a sample. Red is above the row's mean and blue below."
+    drawn = expression_heatmap(scene, expression, strips)
+    return Drawing(caption, len(expression), expression, drawn, notes=thinning_notes(len(expression)))
+
+
+def draw_clusters(scene: Scene) -> Drawing:
+    outcome = _result(scene)
+    clusters, members = outcome.tables["clusters"], outcome.tables["signature"]
+    shown = pd.DataFrame(
+        {
+            _noun(scene): clusters["genes"],
+            "Cohesiveness": clusters["cohesiveness"].round(2),
+            "Kept": clusters["representatives"],
+            "Representatives": clusters["cluster"].map(members.groupby("cluster")["gene"].agg(", ".join)),
+        }
+    )
+    caption = (
+        "One row per cluster of the differential list. The less cohesive a cluster, the more representatives it gets. "
+        "Cohesiveness is one over the mean distance within it times the square root of its size."
+    )
+    return Drawing(caption, outcome.facts["n"], members.merge(clusters, on="cluster"), shown=shown)
+
+
+def draw_by_class(scene: Scene) -> Drawing:
+    outcome = _result(scene)
+    differential, kept = outcome.tables["differential"], outcome.tables["by_class"]
+    marked = kept["gene"] + kept["log2_fold_change"].gt(0).map({True: "↑", False: "↓"})
+    shown = pd.DataFrame(index=scene.levels("signature_original"))
+    shown = shown.assign(
+        Group=shown.index,
+        Differential=differential["class"].value_counts().reindex(shown.index, fill_value=0),
+        Representatives=marked.groupby(kept["class"]).agg(", ".join),
+    )
+    table = differential.merge(kept[["class", "gene"]].assign(representative=True), how="left")
+    table["representative"] = table["representative"].notna()
+    caption = (
+        "Each group against the rest: at most 60 with a twofold difference at a false discovery rate of 5%, "
+        "reduced in the same way. Arrows show the direction in the group."
+    )
+    return Drawing(caption, outcome.facts["n"], table, shown=shown)
+
+
+def draw_classifier(scene: Scene) -> Drawing:
+    _result(scene)
+    given, called = scene.groups("signature_original"), scene.groups("signature_label")
+    found = agreement(given, called)
+    facts = [Fact("Agreement", f"{found.accuracy:.0%}"), Fact("Kappa", f"{found.kappa:.2f}")]
+    caption = "Each sample's nearest centroid, with the signature and the centroids learnt without that patient."
+    drawn = crosstab(scene, given, called, "Group", "Nearest centroid")
+    return Drawing(caption, found.n, count_table(given, called), drawn, facts)
+
+
+def draw_network(scene: Scene) -> Drawing:
+    expression, least = _expression(scene), THRESHOLD.value(scene)
+    found = coexpression(expression, least)
+    hubs = found.degrees[found.degrees > 0].nlargest(3)
+    facts = [Fact("Links", f"{len(found.links):,}"), Fact("Most linked", ", ".join(hubs.index) or "None")]
+    caption = (
+        f"A link is a Pearson correlation of at least {least:g} in these samples: red if positive, blue if negative. "
+        "Larger points have more links." + ("" if _is_mirna(scene) else " PAM50's genes are orange.")
+    )
+    return Drawing(caption, len(expression), found.links, network(found, pam50_genes()), facts)
+
+
+def draw_enrichment(scene: Scene) -> Drawing:
+    outcome = _result(scene)
+    genes, cohort = list(outcome.tables["signature"]["gene"]), scene.dataset.cohort
+    measured = cohort.mirna.columns if _is_mirna(scene) and cohort.mirna is not None else cohort.expression.columns
+    if text := GMT.value(scene):
+        source = scene.dataset.settings[GMT.key]["name"]
+        try:
+            sets = read_gmt(text, source)
+        except InputError as error:
+            raise Unavailable(str(error)) from error
+    elif _is_mirna(scene):
+        raise Unavailable("Choose a GMT file whose sets list miRNAs to fill this in.")
+    else:
+        source = "PROGENy's pathways (choose a GMT file for your own)"
+        sets = {name: list(weights.index[weights != 0]) for name, weights in progeny_weights().items()}
+    table = over_representation(genes, sets, measured)
+    top = table[table["overlap"] > 0].head(MOST_SETS_SHOWN)
+    shown = pd.DataFrame(
+        {"Set": top.index, "Size": top["size"], "Shared": top["genes"], "p": top["p"].map(format_p), "FDR": top["fdr"].map(format_p)}
+    )
+    caption = (
+        f"{len(table):,} sets from {source}, by Fisher's exact test among the {len(measured):,} measured. "
+        + ("The most enriched are shown." if len(top) else "None shares a member with the signature.")
+    )
+    return Drawing(caption, outcome.facts["n"], table, shown=shown if len(top) else None)
+
+
+SECTION = Section(
+    "signature",
+    "IHC signature",
+    [
+        Panel("summary", "How well the signature parts the groups", draw_summary, width=7, height=200),
+        Panel("search", "Choice of its size", draw_search, width=5, height=220),
+        Panel("clusters", "Representatives overall", draw_clusters, height=200),
+        Panel("by_class", "Representatives of each group", draw_by_class, height=200),
+        Panel("heatmap", "Expression of the signature", draw_heatmap, width=12),
+        Panel("network", "Co-expression network", draw_network, (THRESHOLD,), width=7),
+        Panel("classifier", "Centroid classifier", draw_classifier, width=5, height=420),
+        Panel("enrichment", "Enriched gene sets", draw_enrichment, (GMT,), width=12, height=120),
+    ],
+    launcher=LAUNCHER,
+    introduction="Reduce the genes that differ between the receptor groups, or any other classes, to at most 120 "
+    "that stand for the rest (Dai 2015).",
+)
