@@ -159,15 +159,18 @@ def draw_votes(scene: Scene) -> Drawing:
     if selected is not None:
         places = np.flatnonzero(selected[drawn.index])
         marker = {"symbol": "line-ns-open", "size": 7, "color": "black"}
-        traces.append({"type": "scatter", "mode": "markers", "name": "Selected", "x": places, "y": [24.8] * len(places), "marker": marker, "hoverinfo": "skip"})  # fmt: skip
+        ticks = {"x": places, "y": np.full(len(places), 24.8), "marker": marker, "hoverinfo": "skip"}
+        traces.append({"type": "scatter", "mode": "markers", "name": "Selected", **ticks})
     layout = {
-        "xaxis": axis("Samples, by new label and then by its votes", showticklabels=False, ticks="", range=[-0.5, len(drawn) - 0.5]),
+        "xaxis": axis("Samples, by label and votes", showticklabels=False, ticks="", range=[-0.5, len(drawn) - 0.5]),
         "yaxis": axis("Votes", range=[0, 25.5], dtick=6),
         "legend": {"traceorder": "normal"},
     }  # fmt: skip
     caption = f"Each sample's 24 votes. A column of one colour is unanimous; the {INCONSISTENT} samples come last."
     table = pd.concat([labels[votes.index], votes], axis=1).rename_axis("sample")
-    return Drawing(caption, len(votes), table, figure(traces, showlegend=True, **layout), notes=thinning_notes(len(votes)))
+    return Drawing(
+        caption, len(votes), table, figure(traces, showlegend=True, **layout), notes=thinning_notes(len(votes))
+    )
 
 
 def _of_one_set(scene: Scene, table: str) -> tuple[pd.DataFrame, str, int]:
@@ -205,7 +208,9 @@ def draw_members(scene: Scene) -> Drawing:
     if rows[measure].isna().all():
         raise Unavailable(f"{name} has too few original labels to judge the classifiers by.")
     drawn = _dots(rows, "classifier", measure, MEASURE.menu(scene)[measure])
-    return Drawing(f"{name}: each classifier against the original labels; 1 is best.", n, result(scene).tables["members"], drawn)
+    return Drawing(
+        f"{name}: each classifier against the original labels; 1 is best.", n, result(scene).tables["members"], drawn
+    )
 
 
 def draw_classes(scene: Scene) -> Drawing:
@@ -251,7 +256,9 @@ def draw_distances(scene: Scene) -> Drawing:
     }  # fmt: skip
     plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
     drawn = figure([trace], xaxis=axis(**plain), yaxis=axis(autorange="reversed", **plain))
-    caption = "The square root of the Jensen-Shannon divergence between the classes' shares: 0 is the same, 1 is disjoint."
+    caption = (
+        "The square root of the Jensen-Shannon divergence between the classes' shares: 0 is the same, 1 is disjoint."
+    )
     return Drawing(caption, len(outcome.tables["votes"]), distances.rename_axis("distribution"), drawn)
 
 
@@ -268,6 +275,6 @@ SECTION = Section(
         Panel("distances", "Distance between the shares", draw_distances, height=280),
     ],
     launcher=LAUNCHER,
-    introduction="24 different classifiers learn your labels and vote on samples that they have not seen (Milioli 2015). "
+    introduction="24 different classifiers learn your labels and vote on samples they have not seen (Milioli 2015). "
     "Their majority shows which labels hold up, and joins the sample table as Ensemble label.",
 )

@@ -23,7 +23,9 @@ BEFORE, AFTER = 0, 1
 
 def _lists(scene: Scene) -> dict[str, str]:
     ran = scene.dataset.outcomes.get("ensemble")
-    return dict(zip(("ensemble_label", "ensemble_pam50_label"), ran.facts["lists"] if ran else ["None yet"], strict=False))
+    return dict(
+        zip(("ensemble_label", "ensemble_pam50_label"), ran.facts["lists"] if ran else ["None yet"], strict=False)
+    )
 
 
 LIST = Choice("ensemble_after", "New labels from", _lists)
@@ -44,7 +46,9 @@ def draw_marker(when: int, scene: Scene) -> Drawing:
         f"{scene.label(key)} in each class. Cramér's V is {cramers_v(counts):.2f}: the nearer to 1, the better the "
         f"classes part the marker. {association(marker, labels).sentence}"
     )
-    return Drawing(caption, counts.to_numpy().sum(), counts, stacked_bars(scene, labels, marker, ""), notes=scene.caveats([key]))
+    return Drawing(
+        caption, counts.to_numpy().sum(), counts, stacked_bars(scene, labels, marker, ""), notes=scene.caveats([key])
+    )
 
 
 def draw_survival(when: int, scene: Scene) -> Drawing:

@@ -179,11 +179,16 @@ def draw_enrichment(scene: Scene) -> Drawing:
     table = over_representation(genes, sets, measured)
     top = table[table["overlap"] > 0].head(MOST_SETS_SHOWN)
     shown = pd.DataFrame(
-        {"Set": top.index, "Size": top["size"], "Shared": top["genes"], "p": top["p"].map(format_p), "FDR": top["fdr"].map(format_p)}
+        {
+            "Set": top.index,
+            "Size": top["size"],
+            "Shared": top["genes"],
+            "p": top["p"].map(format_p),
+            "FDR": top["fdr"].map(format_p),
+        }
     )
-    caption = (
-        f"{len(table):,} sets from {source}, by Fisher's exact test among the {len(measured):,} measured. "
-        + ("The most enriched are shown." if len(top) else "None shares a member with the signature.")
+    caption = f"{len(table):,} sets from {source}, by Fisher's exact test among the {len(measured):,} measured. " + (
+        "The most enriched are shown." if len(top) else "None shares a member with the signature."
     )
     return Drawing(caption, outcome.facts["n"], table, shown=shown if len(top) else None)
 

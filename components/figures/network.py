@@ -48,7 +48,14 @@ def _curves(starts: np.ndarray, ends: np.ndarray, shade: str) -> dict[str, Any]:
     bend = (starts + ends) / 2 * (0.85 - 0.4 * np.abs(starts - ends))
     points = ((1 - along) ** 2 * starts + 2 * along * (1 - along) * bend + along**2 * ends).ravel()
     line = {"color": faded(shade, 0.45), "width": 0.8, "shape": "spline"}
-    return {"type": "scatter", "mode": "lines", "x": points.real.round(3), "y": points.imag.round(3), "line": line, "hoverinfo": "skip"}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": points.real.round(3),
+        "y": points.imag.round(3),
+        "line": line,
+        "hoverinfo": "skip",
+    }
 
 
 def _name(gene: str, place: complex) -> dict[str, Any]:

@@ -27,5 +27,9 @@ def coexpression(expression: pd.DataFrame, least: float) -> Network:
     correlations = np.corrcoef(scores.to_numpy().T)
     linked = (np.abs(correlations) >= least) & ~np.eye(len(correlations), dtype=bool)
     first, second = np.nonzero(np.triu(linked))
-    links = {"first": scores.columns[first], "second": scores.columns[second], "correlation": correlations[first, second]}
+    links = {
+        "first": scores.columns[first],
+        "second": scores.columns[second],
+        "correlation": correlations[first, second],
+    }
     return Network(pd.Series(linked.sum(axis=1), index=scores.columns), pd.DataFrame(links))

@@ -28,7 +28,7 @@ FITTED, HELD_OUT = "Same samples", "Held out"
 
 
 def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
-    """`signature_labels` is the variable whose classes are to be told apart; `signature_molecules` a key of MOLECULES."""
+    """`signature_labels` names the classes to tell apart; `signature_molecules` is a key of MOLECULES."""
     molecules = options.get("signature_molecules", "mrna")
     expression = _mirna(scene) if molecules == "mirna" else scene.expression()
     given = scene.groups(options["signature_labels"]).reindex(expression.index)

@@ -47,7 +47,7 @@ def predict(model: dict[str, Any], cohort: Cohort) -> pd.DataFrame:
 METHODS = (
     Method(
         name="IHC signature",
-        summary="Predicts hormone receptor and HER2 status together, as the nearest of four centroids on a small set of "
+        summary="Predicts hormone receptor and HER2 status together, as the nearest of four centroids on a few "
         "genes that stand for those that differ between the groups. It is no substitute for pathology.",
         citation="Dai et al. 2015, Scientific Reports",
         population="TCGA tumours with ER, PR and HER2 from pathology.",

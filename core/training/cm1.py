@@ -92,24 +92,22 @@ def _shipped(references: References) -> list[Measure]:
     how = "TCGA counts, five folds by patient"
     against = "against cohort-centred PAM50 in five classes; Inconsistent counts as wrong"
     return [
-        Measure("CM1 ensemble: agreement with PAM50", f"{how}, {against}", share(calls == truth), percent=True),
+        Measure("Agreement with PAM50", f"{how}, {against}", share(calls == truth), percent=True),
+        Measure("Inconsistent", how, share(calls == cm1.INCONSISTENT), percent=True, lower_is_better=True),
         Measure(
-            "CM1 ensemble: Inconsistent", how, share(calls == cm1.INCONSISTENT), percent=True, lower_is_better=True
-        ),
-        Measure(
-            "CM1 ensemble: same label across pipelines",
+            "Same label across pipelines",
             "TCGA's counts, RSEM and 50-gene STAR files, held out; the worst pair",
             same_across_pipelines(references, call),
             percent=True,
         ),
         Measure(
-            "CM1 ensemble: agreement with PAM50 at the coverage floor",
+            "Agreement with PAM50 at the coverage floor",
             f"{how}; each sample keeps a random {cm1.MIN_COVERAGE:.0%} of the genes",
             share(call(thinned(tcga, cm1.MIN_COVERAGE)) == truth),
             percent=True,
         ),
         Measure(
-            "CM1 ensemble: same alone and in any company",
+            "Same alone and in any company",
             "TCGA counts, reversed, in a third of the cohort and one at a time",
             same_in_any_company(tcga, partial(cm1.predict, models[0]), alone=10),
             percent=True,
@@ -124,7 +122,7 @@ def _transfer(references: References) -> list[Measure]:
         model = fit(references, [name for name in references.labelled if name not in names])
         hits = [_call(model, references.tumours(name)) == ncn_labels(references, name)["pam50"] for name in names]
         how = "No sample of this platform in training; five classes, and Inconsistent counts as wrong"
-        measures.append(Measure(f"CM1 ensemble: agreement with PAM50, {platform}", how, share(pd.concat(hits)), True))
+        measures.append(Measure(f"Agreement with PAM50, {platform}", how, share(pd.concat(hits)), True))
     return measures
 
 
@@ -147,7 +145,7 @@ def _paper(references: References) -> list[Measure]:
         for (title, table), paper in zip(raters.items(), PAPER_KAPPAS[name], strict=True):
             measures.append(
                 Measure(
-                    f"Ensemble on METABRIC {name}: Fleiss' kappa, {title}",
+                    f"The paper's experiment, METABRIC {name}: Fleiss' kappa, {title}",
                     f"PAM50 list, {how}; the matrix lacks the HER2-positive tumours",
                     bootstrap(lambda rows: fleiss_kappa(pd.DataFrame(rows)), table),
                     floor=round(paper - TOLERANCE, 3),

@@ -1,4 +1,4 @@
-"""Write a fitted scikit-learn classifier in one of the forms of `core.methods.voters`. There are three classes or more."""
+"""Write a fitted scikit-learn classifier of three classes or more in one of the forms of `core.methods.voters`."""
 
 from typing import Any
 
