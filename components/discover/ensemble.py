@@ -7,11 +7,12 @@ import pandas as pd
 
 from components.discover.cm1 import SUBTYPES
 from components.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
-from components.figures.counts import CELL_SHADES, count_table, crosstab
+from components.figures.counts import CELL_SHADES, crosstab
 from components.figures.heatmap import thinned, thinning_notes
 from components.figures.labels import shortened
 from components.options import Choice, GeneList, Toggle, Variable
 from components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
+from core.analysis.agreement import cross_tab
 from core.analysis.cm1_list import LISTS
 from core.dataset import Outcome
 from core.errors import Unavailable
@@ -132,7 +133,7 @@ def draw_changes(scene: Scene) -> Drawing:
     return Drawing(
         "A new label needs more than half of the 24 votes. Click a cell to select its samples.",
         original.count(),
-        count_table(original, new),
+        cross_tab(original, new),
         crosstab(scene, original, new, "Original label", "Ensemble label"),
         picks=picks if changed.any() else (),
     )

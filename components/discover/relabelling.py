@@ -7,13 +7,13 @@ from functools import partial
 import pandas as pd
 
 from components.discover.ensemble import SET, before_and_after
-from components.figures.counts import count_table, stacked_bars
+from components.figures.counts import stacked_bars
 from components.options import Choice, Variable
 from components.panel import Drawing, Panel, Section
 from components.survival.choices import ENDPOINT, GROUPING, HORIZON
 from components.survival.curves import survival_drawing
 from components.survival.models import COVARIATES, draw_adjusted
-from core.analysis.agreement import cramers_v
+from core.analysis.agreement import cramers_v, cross_tab
 from core.analysis.comparisons import association
 from core.errors import Unavailable
 from core.scene import Scene, these
@@ -39,7 +39,7 @@ def _labels(scene: Scene, when: int) -> pd.Series:
 def draw_marker(when: int, scene: Scene) -> Drawing:
     labels, key = _labels(scene, when), MARKER.value(scene)
     marker = scene.groups(key)
-    counts = count_table(labels, marker)
+    counts = cross_tab(labels, marker)
     if not counts.to_numpy().any():
         raise Unavailable(f"None of these samples has a value for {scene.label(key)}.")
     caption = (

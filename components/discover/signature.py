@@ -3,12 +3,12 @@
 import pandas as pd
 
 from components.figures.base import ACCENT, VERMILION, axis, figure
-from components.figures.counts import count_table, crosstab
+from components.figures.counts import crosstab
 from components.figures.heatmap import expression_heatmap, thinning_notes
 from components.figures.network import network
 from components.options import Choice, Number, TextFile, Variable
 from components.panel import Drawing, Fact, Launcher, Panel, Section
-from core.analysis.agreement import agreement
+from core.analysis.agreement import agreement, cross_tab
 from core.analysis.coexpression import coexpression
 from core.analysis.comparisons import format_p
 from core.analysis.gene_sets import over_representation, progeny_weights, read_gmt
@@ -146,7 +146,7 @@ def draw_classifier(scene: Scene) -> Drawing:
     facts = [Fact("Agreement", f"{found.accuracy:.0%}"), Fact("Kappa", f"{found.kappa:.2f}")]
     caption = "Each sample's nearest centroid, with the signature and the centroids learnt without that patient."
     drawn = crosstab(scene, given, called, "Group", "Nearest centroid")
-    return Drawing(caption, found.n, count_table(given, called), drawn, facts)
+    return Drawing(caption, found.n, cross_tab(given, called), drawn, facts)
 
 
 def draw_network(scene: Scene) -> Drawing:
