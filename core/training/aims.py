@@ -1,0 +1,131 @@
+"""The AIMS procedure (Paquet and Hallett 2015): choose rules "gene A < gene B" and fit naive Bayes on them.
+
+Each class gets the k rules that best set it apart from the rest. Rules are scored within each data set and the scores
+averaged, so that neither a large data set nor a difference between platforms decides. k comes from cross-validation.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from core.analysis.patients import identify
+from core.methods.pair_rules import RuleModel
+
+RULE_COUNTS = (1, 2, 3, 4, 6, 8, 10, 15, 20, 30, 40, 50)  # the values of k that are tried
+FOLDS, REPEATS = 5, 5
+GENE_USES = 3  # among one class's rules; more would let one bad probe decide
+BLUR = 0.7  # log2; a rule that holds by less than another pipeline's offset counts as only partly true
+FEW = 10  # a class with this many tumours in a data set has half its say there
+RAREST = 0.01  # no outcome of a rule is taken to be rarer than this in any class
+
+
+@dataclass(frozen=True)
+class DataSet:
+    expression: pd.DataFrame  # samples x the candidate genes in log2 units; the same columns in every data set
+    labels: pd.Series  # NaN where unknown
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Data sets x classes x pairs: the number of tumours in which a rule holds, and in which it could be tested."""
+
+    holds: np.ndarray
+    tested: np.ndarray
+
+    def __sub__(self, other: "Tally") -> "Tally":
+        return Tally(self.holds - other.holds, self.tested - other.tested)
+
+
+class Training:
+    """All pairs of the candidate genes, evaluated once in every labelled tumour."""
+
+    def __init__(self, data_sets: Sequence[DataSet], classes: Sequence[str]) -> None:
+        labels = np.concatenate([data.labels.to_numpy(dtype=object) for data in data_sets])
+        known = pd.notna(labels)
+        self.genes = data_sets[0].expression.columns
+        self.classes = [name for name in classes if name in set(labels[known])]
+        self.weights = np.array([data.weight for data in data_sets])
+        self.truth = pd.Index(self.classes).get_indexer(labels[known])
+        self.source = np.repeat(np.arange(len(data_sets)), [len(data.labels) for data in data_sets])[known]
+        samples = np.concatenate([data.labels.index for data in data_sets])[known]
+        self.patient = identify(pd.DataFrame(index=samples))[0]
+        self.lower, self.higher = np.triu_indices(len(self.genes), 1)
+        values = np.vstack([data.expression.to_numpy(dtype=np.float32) for data in data_sets])[known]
+        self.margin = np.ascontiguousarray(values[:, self.higher] - values[:, self.lower])
+        self.holds = np.nan_to_num((1 + np.tanh(self.margin / BLUR)) / 2)
+        self.tested = np.isfinite(self.margin).astype(np.float32)
+
+    def fit(self) -> RuleModel:
+        whole = self._tally(np.arange(len(self.truth)))
+        rules = np.unique(self._ranking(whole)[:, : self._best_count(whole)])
+        pairs = list(zip(self.genes[self.lower[rules]], self.genes[self.higher[rules]], strict=True))
+        return RuleModel(self.classes, pairs, *self._naive_bayes(whole, rules))
+
+    def _tally(self, rows: np.ndarray) -> Tally:
+        shape = (len(self.weights), len(self.classes), len(self.lower))
+        group = self.source[rows] * len(self.classes) + self.truth[rows]
+        member = csr_array((np.ones(len(rows), np.float32), (group, rows)), (shape[0] * shape[1], len(self.truth)))
+        return Tally((member @ self.holds).reshape(shape), (member @ self.tested).reshape(shape))
+
+    def _say(self, tested: np.ndarray) -> np.ndarray:
+        return self.weights[:, None, None] * tested / (tested + FEW)
+
+    def _ranking(self, tally: Tally) -> np.ndarray:
+        """Classes x k: the best rules by |P(A < B | class) - P(A < B | rest)|, with a limit on each gene's uses."""
+        rest = Tally(tally.holds.sum(axis=1, keepdims=True), tally.tested.sum(axis=1, keepdims=True)) - tally
+        gap = tally.holds / np.maximum(tally.tested, 1) - rest.holds / np.maximum(rest.tested, 1)
+        say = self._say(np.minimum(tally.tested, rest.tested))
+        heard = say.sum(axis=0)
+        # A pair that few platforms measure is less proven, and loses up to a third of its score.
+        scores = np.abs((say * gap).sum(axis=0)) / (2 * heard + heard.max(axis=1, keepdims=True) + 1e-9)
+        return np.array([self._spread_over_genes(np.argsort(-score, kind="stable")) for score in scores])
+
+    def _spread_over_genes(self, order: np.ndarray) -> list[int]:
+        uses = [0] * len(self.genes)
+        chosen: list[int] = []
+        for rule, lower, higher in zip(order, self.lower[order].tolist(), self.higher[order].tolist(), strict=True):
+            if uses[lower] < GENE_USES and uses[higher] < GENE_USES:
+                uses[lower] += 1
+                uses[higher] += 1
+                chosen.append(rule)
+                if len(chosen) == RULE_COUNTS[-1]:
+                    break
+        return chosen + chosen[:1] * (RULE_COUNTS[-1] - len(chosen))  # few genes run out of pairs; repeats count once
+
+    def _naive_bayes(self, tally: Tally, rules: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The log priors, and rules x classes log-likelihoods of true and of false."""
+        holds, tested = tally.holds[:, :, rules], tally.tested[:, :, rules]
+        say = self._say(tested)
+        rate = ((say * holds / np.maximum(tested, 1)).sum(axis=0) + 0.5e-6) / (say.sum(axis=0) + 1e-6)
+        rate = rate.clip(RAREST, 1 - RAREST).T
+        sizes = tally.tested.max(axis=2)
+        priors = self.weights @ (sizes / (sizes.sum(axis=1, keepdims=True) + FEW)) + 1e-6
+        return np.log(priors / priors.sum()), np.log(rate), np.log(1 - rate)
+
+    def _best_count(self, whole: Tally) -> int:
+        """The k with the best agreement in repeated cross-validation by patient, each data set having its weight."""
+        random = np.random.default_rng(0)
+        sample_weights = (self.weights / np.bincount(self.source, minlength=len(self.weights)).clip(FEW))[self.source]
+        agreement = np.zeros(len(RULE_COUNTS))
+        for _ in range(REPEATS):
+            fold_of = (random.permutation(self.patient.max() + 1) % FOLDS)[self.patient]
+            for fold in range(FOLDS):
+                held_out = np.flatnonzero(fold_of == fold)
+                agreement += self._hits(whole - self._tally(held_out), held_out) @ sample_weights[held_out]
+        return RULE_COUNTS[int(agreement.argmax())]
+
+    def _hits(self, tally: Tally, held_out: np.ndarray) -> np.ndarray:
+        """RULE_COUNTS x held-out tumours: whether the call is right. Each k adds its new rules to the scores so far."""
+        rules, first_place = np.unique(self._ranking(tally).T, return_index=True)
+        step = np.searchsorted(RULE_COUNTS, first_place // len(self.classes), side="right")
+        scores, if_true, if_false = self._naive_bayes(tally, rules)
+        margin = self.margin[held_out][:, rules]
+        hits = []
+        for added in (step == number for number in range(len(RULE_COUNTS))):
+            scores = scores + (margin[:, added] > 0) @ if_true[added] + (margin[:, added] <= 0) @ if_false[added]
+            hits.append(scores.argmax(axis=1) == self.truth[held_out])
+        return np.array(hits)

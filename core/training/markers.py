@@ -1,0 +1,169 @@
+"""Train the predictors of ER, PR, HER2, Ki67 and grade, and measure them against pathology that they did not see."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from core.cohort import Cohort
+from core.methods import markers
+from core.methods.centroids import P11, pam50_genes
+from core.methods.markers import MARKERS, MIN_COVERAGE, OrdinalModel, features_of
+from core.methods.profile import ProfileModel
+from core.resources import read_model, write_model
+from core.training import stability
+from core.training.calibration import calibration_error
+from core.training.measure import Measure, bootstrap, share
+from core.training.ordinal import Reports, fit_best
+from core.training.pathology import against_pathology, pathology
+from core.training.platforms import fit_profile_model
+from core.training.references import FOLDS, References, folds
+
+# Of each tumour; 1 elsewhere. TCGA's files hold the same patients, and METABRIC would outvote the other arrays.
+WEIGHTS = {"tcga": 0.4, "tcga_star": 0.3, "tcga_rsem": 0.3, "metabric": 0.3}
+
+# Prior SDs of the weights. A marker's leading genes are nearly free; cross-validation picks among the rest.
+LEADING_GENES = {"er": ["ESR1"], "pr": ["ESR1", "PGR"], "her2": ["ERBB2", "GRB7"]}
+LEADING_SD = 0.5
+OTHER_GENE_SDS = (0.02, 0.06)
+FACTOR_SDS = (0.1, 0.3)
+
+UNSEEN = "cross-validated by patient"
+Predict = Callable[[Cohort], pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    profile: ProfileModel
+    models: dict[str, OrdinalModel]
+
+    def predict(self, cohort: Cohort) -> pd.DataFrame:
+        return markers.predict(self.models, self.profile.estimate(cohort), cohort)
+
+
+def train(references: References) -> None:
+    models = fit(references, ProfileModel.from_json(read_model("pam50")["profile"]))
+    write_model("markers", {key: model.to_json() for key, model in models.items()})
+
+
+def fit(
+    references: References, profile: ProfileModel, without_fold: int | None = None, without: tuple[str, ...] = ()
+) -> dict[str, OrdinalModel]:
+    names = [name for name in references.labelled if name not in without and pathology(references, name).count().any()]
+    features = np.vstack([features_of(profile.estimate(references.tumours(name))) for name in names])
+    reported = pd.concat([pathology(references, name) for name in names], keys=names)
+    weights = np.array([WEIGHTS.get(name, 1.0) for name in reported.index.get_level_values(0)])
+    fold_of = folds(reported.index.get_level_values(1))
+
+    def fit_marker(key: str, leading: np.ndarray) -> OrdinalModel:
+        classes = MARKERS[key].classes
+        truth = pd.Index(classes).get_indexer(reported[key])
+        reports = Reports(features, truth, weights, fold_of, len(classes)).only(
+            (truth >= 0) & (fold_of != without_fold)
+        )
+        return fit_best(reports, _priors(leading))
+
+    def genes(symbols: list[str]) -> np.ndarray:
+        return np.eye(features.shape[1])[:, pd.Index(pam50_genes()).get_indexer(symbols)]
+
+    models = {key: fit_marker(key, LEADING_SD * genes(leading)) for key, leading in LEADING_GENES.items()}
+    models["grade"] = fit_marker("grade", genes(list(P11)).mean(axis=1))
+    if reported["ki67"].count():  # few tumours have Ki67, so it starts from what many more say about grade
+        models["ki67"] = fit_marker("ki67", models["grade"].weights)
+    return models
+
+
+def _priors(leading: np.ndarray) -> list[np.ndarray]:
+    """Each has the `leading` directions, and one direction for every feature."""
+    is_gene = np.arange(len(leading)) < len(pam50_genes())
+    return [np.c_[leading, np.diag(np.where(is_gene, *spreads))] for spreads in product(OTHER_GENE_SDS, FACTOR_SDS)]
+
+
+def _fitted(references: References, fold: int | None = None, without: tuple[str, ...] = ()) -> Fitted:
+    profile = fit_profile_model(references, fold, without)
+    return Fitted(profile, fit(references, profile, fold, without))
+
+
+def validate(references: References) -> list[Measure]:
+    fitted = [_fitted(references, fold) for fold in range(FOLDS)]
+    predict = stability.cross_validated(lambda fold, cohort: fitted[fold].predict(cohort))
+    calls = {name: predict(references.tumours(name)) for name in ("tcga", "tcga_star", "scanb", "metabric", "expo")}
+    return [
+        *_accuracy(references, calls),
+        *_transfer(references),
+        *_calibration(references, calls),
+        *_stability(references, predict),
+    ]
+
+
+def _accuracy(references: References, calls: dict[str, pd.DataFrame]) -> Iterator[Measure]:
+    def measured(name: str, key: str, title: str) -> Measure:
+        estimate = against_pathology(references, name, key, calls[name][f"rna_{key}"])
+        what = "Grade against pathology, kappa" if key == "grade" else f"{MARKERS[key].label} against pathology"
+        return Measure(f"{what}: {title}", UNSEEN.capitalize(), estimate, percent=key != "grade")
+
+    yield replace(measured("tcga", "er", "TCGA"), floor=0.935, aim=0.95, outside="94.6% by Staaf's rules")
+    yield replace(measured("tcga", "pr", "TCGA"), floor=0.87, aim=0.89, outside="82.3% by Staaf's rules")
+    yield replace(measured("tcga", "her2", "TCGA"), floor=0.90, aim=0.92, outside="82.2% by Staaf's rules")
+    yield from (measured("tcga_star", key, "TCGA's 50-gene file") for key in LEADING_GENES)
+    for key, paper in (("er", "96%"), ("her2", "92%"), ("ki67", "80%")):
+        yield replace(measured("scanb", key, "SCAN-B"), outside=f"{paper} in the paper's larger test set")
+    yield replace(measured("scanb", "grade", "SCAN-B"), floor=0.40, aim=0.50, outside="0.38")
+
+    reported = pathology(references, "scanb").query("er == 'Positive'")["ki67"].dropna()
+    call, confidence = (calls["scanb"].loc[reported.index, column] for column in ("rna_ki67", "rna_ki67_confidence"))
+    area = bootstrap(roc_auc_score, reported == "High", confidence.where(call == "High", 1 - confidence))
+    yield Measure("Ki67 within SCAN-B's ER+ tumours, AUC", UNSEEN.capitalize(), area, floor=0.70, aim=0.80)
+
+
+def _transfer(references: References) -> Iterator[Measure]:
+    targets = {"er": (0.83, 0.87), "her2": (0.80, 0.85)}
+    for without, title, how, keys in (
+        (("expo",), "expO", "expO left out of training", ("er", "her2", "grade")),
+        (("expo", "vdx", "gse31448"), "expO, as a new platform", "All Affymetrix cohorts left out", ("er", "her2")),
+        (("metabric",), "METABRIC, as a new platform", "METABRIC left out of training", ("er", "grade")),
+    ):
+        calls = _fitted(references, without=without).predict(references.tumours(without[0]))
+        for key in keys:
+            estimate = against_pathology(references, without[0], key, calls[f"rna_{key}"])
+            floor, aim = targets.get(key, (None, None)) if without == ("expo",) else (None, None)
+            what = "Grade, kappa" if key == "grade" else MARKERS[key].label
+            yield Measure(f"{what}: {title}", how, estimate, key != "grade", floor, aim)
+
+
+def _calibration(references: References, calls: dict[str, pd.DataFrame]) -> Iterator[Measure]:
+    names = [name for name in calls if name != "tcga_star"]
+    predicted = pd.concat([calls[name] for name in names])
+    reported = pd.concat([pathology(references, name) for name in names])
+    for key, marker in MARKERS.items():
+        both = (predicted[f"rna_{key}"].notna() & reported[key].notna()).to_numpy()
+        correct = predicted[f"rna_{key}"] == reported[key]
+        yield Measure(
+            f"Calibration error of predicted {marker.label}",
+            f"TCGA, SCAN-B, METABRIC and expO where they have a call and a report, {UNSEEN}",
+            calibration_error(predicted[f"rna_{key}_confidence"][both], correct[both]),
+            floor=0.05,
+            aim=0.03,
+            lower_is_better=True,
+        )
+
+
+def _stability(references: References, predict: Predict) -> Iterator[Measure]:
+    """The last figure is the ground for MIN_COVERAGE."""
+    columns = [f"rna_{key}" for key in MARKERS]
+    panel, whole = references.tumours("tcga_star"), predict(references.tumours("tcga"))[columns]
+    calls = predict(panel)[columns]
+    same = np.equal(*calls.align(whole, join="inner")).to_numpy().ravel()
+    yield Measure("Same marker call from TCGA's counts and 50-gene file", f"All five, {UNSEEN}", share(same), True)
+
+    random, genes = np.random.default_rng(0), panel.expression.shape[1]
+    for kept in (0.8, MIN_COVERAGE):
+        lost = np.array([random.permutation(genes) >= kept * genes for _ in range(20)])
+        thinned = panel.expression.mask(lost[random.integers(len(lost), size=len(calls))])
+        fewer = predict(replace(panel, expression=thinned))[columns]
+        same = (fewer == calls).to_numpy()[fewer.notna().to_numpy()]
+        how = f"TCGA's 50-gene file; all five markers, where their key genes remain; {UNSEEN}"
+        yield Measure(f"Same marker call from {kept:.0%} of the 50 genes", how, share(same), percent=True)
