@@ -1,0 +1,45 @@
+"""Whose predictions the Risk page shows."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from components.options import Choice
+from core.errors import Unavailable
+from core.scene import Scene
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """The result columns of one family of models. `markers` is the prefix of its marker columns."""
+
+    label: str
+    markers: str
+    subtype: str
+    ror: str
+    risk_group: str
+
+
+PREDICTORS = {
+    "best": Predictor("Our best", "rna_", "pam50_4class", "ror", "ror_group"),
+    "ssp": Predictor("Our gene pairs", "ssp_", "ssp_4class", "ssp_ror_sized", "ssp_ror_group"),
+    "sspbc": Predictor("Published sspbc", "sspbc_", "sspbc_4class", "sspbc_ror_sized", "sspbc_ror_group"),
+}
+MODELS = Choice(
+    "risk_models",
+    "Models",
+    lambda scene: {key: each.label for key, each in PREDICTORS.items() if key == "best" or scene.has(each.subtype)},
+    help="Staaf's published models appear here once they are imported on the Methods page.",
+)
+
+
+def predictor(scene: Scene) -> Predictor:
+    return PREDICTORS[MODELS.value(scene)]
+
+
+def risk_groups(scene: Scene) -> pd.Series:
+    """Low, Intermediate and High, or the reason why there are none."""
+    chosen = predictor(scene)
+    if scene.has(chosen.subtype) and not scene.has(chosen.risk_group):
+        raise Unavailable("Risk groups need a clinical file with tumour size (or pT) and the number of positive nodes.")
+    return scene.groups(chosen.risk_group)

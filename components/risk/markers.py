@@ -1,0 +1,115 @@
+"""Predicted markers against pathology, and grade 2 split by predicted grade."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import pandas as pd
+
+from components.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
+from components.figures.counts import count_table, crosstab, stacked_bars
+from components.options import Choice, Toggle
+from components.panel import Drawing, Fact, Panel, Pick
+from components.risk.choices import predictor
+from components.risk.recurrence import BY
+from components.survival.choices import ENDPOINT, HORIZON
+from components.survival.curves import survival_drawing
+from core.analysis import risk
+from core.analysis.agreement import Agreement, agreement
+from core.errors import Unavailable
+from core.methods.markers import MARKERS
+from core.scene import Scene, these
+
+NAMES = {key: marker.label[0].upper() + marker.label[1:] for key, marker in MARKERS.items()}
+GRADE_SHADES = dict(zip(risk.GRADE_SPLIT, (BLUE, SKY, MUTED, ORANGE, VERMILION), strict=True))
+
+MARKER = Choice("risk_marker", "Marker", NAMES)
+OUTER_GRADES = Toggle("outer_grades", "Show grades 1 and 3")
+
+
+def _paired(scene: Scene, key: str) -> risk.Paired:
+    predicted = predictor(scene).markers + key
+    return risk.pair_up(scene.table, scene.values(key), scene.values(predicted), scene.column(predicted).levels)
+
+
+def _percent(share: float) -> str:
+    return "" if pd.isna(share) else f"{share:.1%}"
+
+
+def _kappa(kappa: float) -> str:
+    return "" if pd.isna(kappa) else f"{kappa:.2f}"
+
+
+def draw_summary(scene: Scene) -> Drawing:
+    rows, samples = [], pd.Index([], dtype=object)
+    for key, marker in MARKERS.items():
+        with suppress(Unavailable):
+            paired = _paired(scene, key)
+            rows.append(_row(NAMES[key], marker.classes[-1], agreement(paired.reported, paired.predicted)))
+            samples = samples.union(paired.reported.index)
+    if not rows:
+        raise Unavailable("This needs predicted markers and a clinical file with ER, PR, HER2, Ki67 or grade.")
+    table = pd.DataFrame(rows)
+    shares = ["Accuracy", "Sensitivity", "Specificity", "PPV", "NPV"]
+    shown = table.assign(Kappa=table["Kappa"].map(_kappa), **{name: table[name].map(_percent) for name in shares})
+    caption = (
+        "One sample per patient, without equivocal reports. Kappa is agreement beyond chance, from 0 to 1. PPV is how "
+        "often a prediction of the class is right, and NPV how often its absence is. On a cohort that the models were "
+        "trained on (see Methods) these figures flatter them."
+    )
+    return Drawing(caption, len(samples), table, shown=shown)
+
+
+def _row(name: str, highest: str, found: Agreement) -> dict[str, object]:
+    rates = found.by_class.reindex([highest]).iloc[0]
+    return {
+        "Marker": name, "n": found.n, "Accuracy": found.accuracy, "Kappa": found.kappa, "Class": highest,
+        "Sensitivity": rates["sensitivity"], "Specificity": rates["specificity"],
+        "PPV": rates["ppv"], "NPV": rates["npv"],
+    }  # fmt: skip
+
+
+def _confusion(scene: Scene, key: str) -> Drawing:
+    paired = _paired(scene, key)
+    found, discordant = agreement(paired.reported, paired.predicted), paired.discordant
+    facts = [Fact("Agree", _percent(found.accuracy)), Fact("Kappa", _kappa(found.kappa), "Agreement beyond chance.")]
+    if key == "grade":
+        facts.append(Fact("Weighted kappa", _kappa(found.weighted_kappa), "A miss by one grade counts for less."))
+    pick = Pick(f"Select the {len(discordant):,} that differ", [these(discordant, f"{NAMES[key]} differs from RNA")])
+    return Drawing(
+        "One sample per patient. Shading is the share of the row. Click a cell to select it.",
+        found.n,
+        found.counts.rename_axis("pathology"),
+        crosstab(scene, paired.reported, paired.predicted, f"{NAMES[key]} by pathology", "Predicted from RNA"),
+        [fact for fact in facts if fact.value],
+        picks=[pick] if len(discordant) else [],
+    )
+
+
+def draw_by_subtype(scene: Scene) -> Drawing:
+    key = predictor(scene).markers + MARKER.value(scene)
+    parts = scene.groups(key)
+    groups = scene.groups(BY.value(scene))[parts.notna()].dropna().cat.remove_unused_categories()
+    if groups.empty:
+        raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
+    parts = parts[groups.index]
+    caption = f"{scene.label(key)} in each group. It needs no pathology. Click a bar to select it."
+    return Drawing(caption, len(groups), count_table(groups, parts), stacked_bars(scene, groups, parts, ""))
+
+
+def draw_grade_survival(scene: Scene) -> Drawing:
+    split = risk.split_grade_2(_paired(scene, "grade"))
+    if not OUTER_GRADES.value(scene):
+        split = split[~split.isin(["1", "3"])].cat.remove_unused_categories()
+    drawing = survival_drawing(scene, split.reindex(scene.table.index), GRADE_SURVIVAL.height, GRADE_SHADES)
+    return replace(drawing, caption=f"Grade by pathology, with grade 2 split by the RNA. {drawing.caption}")
+
+
+SUMMARY = Panel("summary", "Predicted markers against pathology", draw_summary, width=12)
+CONFUSION = Panel(
+    "confusion", "Pathology and prediction", lambda scene: _confusion(scene, MARKER.value(scene)), height=300
+)
+BY_SUBTYPE = Panel("by-subtype", "Prediction by subtype", draw_by_subtype, (BY,), height=320)
+GRADES = Panel("grades", "Grade and predicted grade", lambda scene: _confusion(scene, "grade"), width=5, height=400)
+GRADE_SURVIVAL = Panel(
+    "grade-survival", "Survival within grade 2", draw_grade_survival, (ENDPOINT, HORIZON, OUTER_GRADES), 7, 420
+)

@@ -1,0 +1,81 @@
+"""Risk of recurrence by subtype, its risk groups, and any two scores against each other."""
+
+import pandas as pd
+
+from components.figures.base import COLOURS
+from components.figures.counts import count_table, stacked_bars
+from components.figures.points import boxes, scatter
+from components.options import Choice, Variable
+from components.panel import Drawing, Fact, Panel
+from components.risk.choices import MODELS, predictor, risk_groups
+from components.survival.choices import ENDPOINT, HORIZON
+from components.survival.curves import survival_drawing
+from core.analysis import risk
+from core.analysis.comparisons import kruskal_wallis
+from core.analysis.patients import independent
+from core.errors import Unavailable
+from core.scene import Scene
+
+SCORES = ("ror", "ror_genomic", "ror_s", "ror_p", "ssp_ror", "sspbc_ror", "score_21_gene", "score_70_gene")
+
+BY = Variable("risk_by", "Subtypes or groups", ("pam50_4class", "pam50_cohort", "bcc"), "classes")
+SCORE = Variable("risk_score", "Score", SCORES, "numbers")
+GROUP_COUNT = Choice("risk_groups", "Risk groups", {"three": "Three", "two": "Two: High against the rest"})
+ACROSS = Variable("risk_x", "Across", SCORES[1:], "numbers")
+UP = Variable("risk_y", "Up", ("score_21_gene", "ssp_ror", "ror_p"), "numbers")
+SHARED = (BY, MODELS, GROUP_COUNT)
+
+
+def draw_scores(scene: Scene) -> Drawing:
+    key = SCORE.value(scene)
+    scores, groups = scene.values(key), scene.groups(BY.value(scene))
+    groups = independent(scene.table, groups[scores.notna()])
+    if groups.empty:
+        raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
+    scores = scores[groups.index]
+    caption = f"One sample per patient; boxes show the median and quartiles. {kruskal_wallis(scores, groups).sentence}"
+    table = pd.DataFrame({"group": groups, key: scores})
+    return Drawing(caption, len(table), table, boxes(scene, scores, groups, scene.label(key)))
+
+
+def _chosen_groups(scene: Scene) -> pd.Series:
+    groups = risk_groups(scene)
+    return risk.two_groups(groups) if GROUP_COUNT.value(scene) == "two" else groups
+
+
+def draw_groups(scene: Scene) -> Drawing:
+    parts = _chosen_groups(scene)
+    groups = independent(scene.table, scene.groups(BY.value(scene))[parts.notna()])
+    if groups.empty:
+        raise Unavailable(f"No sample here has both a risk group and {scene.label(BY.value(scene))}.")
+    parts = parts[groups.index]
+    facts = [Fact(str(name), f"{share:.0%}") for name, share in parts.value_counts(normalize=True, sort=False).items()]
+    caption = (
+        "One sample per patient. Node-negative: Low to 40, High above 60. With 1-3 positive nodes: Low to 15, High "
+        "above 40. With 4 or more: always High. The groups were established in ER-positive, HER2-negative disease."
+    )
+    unknown = int(scene.values(predictor(scene).risk_group).isna().sum())
+    caption += f" Samples without a group, mostly for want of size or nodes: {unknown:,}." if unknown else ""
+    return Drawing(caption, len(groups), count_table(groups, parts), stacked_bars(scene, groups, parts, ""), facts)
+
+
+def draw_survival(scene: Scene) -> Drawing:
+    return survival_drawing(scene, _chosen_groups(scene), SURVIVAL.height, {**COLOURS, risk.LOWER_RISK: COLOURS["Low"]})
+
+
+def draw_two_scores(scene: Scene) -> Drawing:
+    keys = ACROSS.value(scene), UP.value(scene)
+    x, y = (scene.values(key) for key in keys)
+    table = pd.concat([x, y], axis=1).dropna()
+    if table.empty:
+        raise Unavailable(f"No sample here has both {scene.label(keys[0])} and {scene.label(keys[1])}.")
+    figure = scatter(scene, x, y, BY.value(scene), *map(scene.label, keys))
+    return Drawing(
+        f"Each point is a sample. {risk.rank_correlation(x, y)} Draw a lasso to select.", len(table), table, figure
+    )
+
+
+SCORE_BY_SUBTYPE = Panel("scores", "Risk score by subtype", draw_scores, (SCORE,), height=320)
+GROUPS_BY_SUBTYPE = Panel("groups", "Risk groups by subtype", draw_groups, height=320)
+SURVIVAL = Panel("survival", "Survival by risk group", draw_survival, (ENDPOINT, HORIZON), height=380)
+TWO_SCORES = Panel("two-scores", "Two scores against each other", draw_two_scores, (ACROSS, UP), height=380)

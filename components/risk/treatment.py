@@ -1,0 +1,84 @@
+"""The emulated treatment against the treatment given."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from components.figures.base import BLUE, ORANGE
+from components.figures.counts import count_table, crosstab
+from components.options import Choice, Number
+from components.panel import Drawing, Fact, Panel, Pick
+from components.risk.choices import predictor
+from components.survival.choices import ENDPOINT, HORIZON
+from components.survival.curves import survival_drawing
+from core.analysis import treatment
+from core.analysis.treatment import DE_ESCALATED, ESCALATED, Emulation
+from core.errors import Unavailable
+from core.scene import Scene, these
+
+OLDEST = Number("oldest", "Up to age", None, 51, 120, 1, help="The paper's comparison stops at 70.")
+BASIS = Choice("treatment_basis", "Advice by", {"ror": "Two-group ROR", "guideline": "Guideline table"})
+
+
+def _emulation(scene: Scene) -> Emulation:
+    chosen = predictor(scene)
+    patients = treatment.eligible(scene.table, OLDEST.value(scene)).patients
+    if patients.empty:
+        raise Unavailable("No patient here meets all the criteria of the emulation.")
+    calls = (scene.values(key) for key in (chosen.subtype, chosen.ror, chosen.risk_group))
+    return treatment.emulate(patients, *calls, guideline=treatment.guideline_of(scene.dataset.settings))
+
+
+def draw_eligible(scene: Scene) -> Drawing:
+    found = treatment.eligible(scene.table, OLDEST.value(scene))
+    table = pd.DataFrame(found.steps.items(), columns=["Criterion", "Left"])
+    caption = "Each criterion applies to those left by the one above. An unknown value does not meet its criterion."
+    notes = [f"For {found.from_rna:,} of them ER or HER2 is predicted, for want of pathology."] * bool(found.from_rna)
+    picks = [Pick("Select these patients", [these(found.patients.index, "In the treatment emulation")])]
+    return Drawing(
+        caption, len(found.patients), table, shown=table, notes=notes, picks=picks * bool(len(found.patients))
+    )
+
+
+def _comparison(scene: Scene, rows: pd.Series, given: pd.Series, changes: pd.Series, caption: str) -> Drawing:
+    compared, facts, picks = int(changes.count()), [], []
+    for name, meaning in ((ESCALATED, "advised, and not given"), (DE_ESCALATED, "given, and not advised")):
+        samples = changes.index[changes == name]
+        if compared:
+            value = f"{len(samples):,} of {compared:,} ({len(samples) / compared:.0%})"
+            facts.append(Fact(name, value, f"Chemotherapy is {meaning}."))
+        if len(samples):
+            picks.append(Pick(f"Select the {name.lower()}", [these(samples, name)]))
+    missing = "Add chemotherapy and endocrine therapy to the clinical file to compare with the treatment given."
+    notes = [missing] if (given == treatment.UNKNOWN).all() else []
+    figure = crosstab(scene, rows, given, str(rows.name), str(given.name))
+    return Drawing(caption, int(rows.count()), count_table(rows, given), figure, facts, notes=notes, picks=picks)
+
+
+def draw_by_ror(scene: Scene) -> Drawing:
+    found = _emulation(scene)
+    caption = "A High risk group is taken as advice for chemotherapy. This needs no guideline table."
+    return _comparison(scene, found.two_group_ror, found.chemo_given, found.change(by_guideline=False), caption)
+
+
+def draw_by_guideline(scene: Scene) -> Drawing:
+    found = _emulation(scene)
+    caption = "Endo is endocrine therapy; ChemoEndo adds chemotherapy. Undetermined patients are in neither count."
+    drawing = _comparison(scene, found.recommended, found.given, found.change(by_guideline=True), caption)
+    if undetermined := int((found.recommended == treatment.UNDETERMINED).sum()):
+        note = f"The table below does not decide {undetermined:,} of these patients, so the counts are partial."
+        return replace(drawing, notes=[*drawing.notes, note])
+    return drawing
+
+
+def draw_survival(scene: Scene) -> Drawing:
+    groups = _emulation(scene).endocrine_only(by_guideline=BASIS.value(scene) == "guideline")
+    shades = dict(zip(treatment.ADVICE.values(), (BLUE, ORANGE), strict=True))
+    drawing = survival_drawing(scene, groups.reindex(scene.table.index), SURVIVAL.height, shades)
+    return replace(drawing, caption=f"Patients who had endocrine therapy alone, by the advice. {drawing.caption}")
+
+
+ELIGIBLE = Panel("eligible", "Who is included", draw_eligible, width=3)
+BY_ROR = Panel("by-ror", "Two-group ROR against chemotherapy", draw_by_ror, width=4, height=220)
+BY_GUIDELINE = Panel("by-guideline", "Guideline against treatment given", draw_by_guideline, width=5, height=220)
+SURVIVAL = Panel("endocrine", "Survival on endocrine therapy alone", draw_survival, (BASIS, ENDPOINT, HORIZON), 6, 460)
