@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from components.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
-from components.figures.counts import count_table, crosstab, stacked_bars
+from components.figures.counts import crosstab, stacked_bars
 from components.options import Choice, Toggle
 from components.panel import Drawing, Fact, Panel, Pick
 from components.risk.choices import predictor
@@ -14,7 +14,7 @@ from components.risk.recurrence import BY
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import risk
-from core.analysis.agreement import Agreement, agreement
+from core.analysis.agreement import Agreement, agreement, cross_tab
 from core.errors import Unavailable
 from core.methods.markers import MARKERS
 from core.scene import Scene, these
@@ -93,7 +93,7 @@ def draw_by_subtype(scene: Scene) -> Drawing:
         raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
     parts = parts[groups.index]
     caption = f"{scene.label(key)} in each group. It needs no pathology. Click a bar to select it."
-    return Drawing(caption, len(groups), count_table(groups, parts), stacked_bars(scene, groups, parts, ""))
+    return Drawing(caption, len(groups), cross_tab(groups, parts), stacked_bars(scene, groups, parts, ""))
 
 
 def draw_grade_survival(scene: Scene) -> Drawing:

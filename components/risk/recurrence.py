@@ -3,7 +3,7 @@
 import pandas as pd
 
 from components.figures.base import COLOURS
-from components.figures.counts import count_table, stacked_bars
+from components.figures.counts import stacked_bars
 from components.figures.points import boxes, scatter
 from components.options import Choice, Variable
 from components.panel import Drawing, Fact, Panel
@@ -11,6 +11,7 @@ from components.risk.choices import MODELS, predictor, risk_groups
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import risk
+from core.analysis.agreement import cross_tab
 from core.analysis.comparisons import kruskal_wallis
 from core.analysis.patients import independent
 from core.errors import Unavailable
@@ -56,7 +57,7 @@ def draw_groups(scene: Scene) -> Drawing:
     )
     unknown = int(scene.values(predictor(scene).risk_group).isna().sum())
     caption += f" Samples without a group, mostly for want of size or nodes: {unknown:,}." if unknown else ""
-    return Drawing(caption, len(groups), count_table(groups, parts), stacked_bars(scene, groups, parts, ""), facts)
+    return Drawing(caption, len(groups), cross_tab(groups, parts), stacked_bars(scene, groups, parts, ""), facts)
 
 
 def draw_survival(scene: Scene) -> Drawing:

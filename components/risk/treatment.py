@@ -5,13 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from components.figures.base import BLUE, ORANGE
-from components.figures.counts import count_table, crosstab
+from components.figures.counts import crosstab
 from components.options import Choice, Number
 from components.panel import Drawing, Fact, Panel, Pick
 from components.risk.choices import predictor
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import treatment
+from core.analysis.agreement import cross_tab
 from core.analysis.treatment import DE_ESCALATED, ESCALATED, Emulation
 from core.errors import Unavailable
 from core.scene import Scene, these
@@ -52,7 +53,7 @@ def _comparison(scene: Scene, rows: pd.Series, given: pd.Series, changes: pd.Ser
     missing = "Add chemotherapy and endocrine therapy to the clinical file to compare with the treatment given."
     notes = [missing] if (given == treatment.UNKNOWN).all() else []
     figure = crosstab(scene, rows, given, str(rows.name), str(given.name))
-    return Drawing(caption, int(rows.count()), count_table(rows, given), figure, facts, notes=notes, picks=picks)
+    return Drawing(caption, int(rows.count()), cross_tab(rows, given), figure, facts, notes=notes, picks=picks)
 
 
 def draw_by_ror(scene: Scene) -> Drawing:

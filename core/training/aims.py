@@ -14,9 +14,9 @@ from scipy.sparse import csr_array
 from core.analysis.patients import identify
 from core.methods.pair_rules import RuleModel
 
-RULE_COUNTS = (1, 2, 3, 4, 6, 8, 10, 15, 20, 30, 40, 50)  # the values of k that are tried
+RULE_COUNTS = (3, 4, 6, 8, 10, 15, 20, 30, 40, 50)  # the values of k that are tried
 FOLDS, REPEATS = 5, 5
-GENE_USES = 3  # among one class's rules; more would let one bad probe decide
+GENE_USES = (3, 12)  # the limits that are tried on one gene's share of a class's rules: HER2 rests on two genes
 BLUR = 0.7  # log2; a rule that holds by less than another pipeline's offset counts as only partly true
 FEW = 10  # a class with this many tumours in a data set has half its say there
 RAREST = 0.01  # no outcome of a rule is taken to be rarer than this in any class
@@ -61,7 +61,8 @@ class Training:
 
     def fit(self) -> RuleModel:
         whole = self._tally(np.arange(len(self.truth)))
-        rules = np.unique(self._ranking(whole)[:, : self._best_count(whole)])
+        uses, count = self._best_settings(whole)
+        rules = np.unique(self._ranking(whole, uses)[:, :count])
         pairs = list(zip(self.genes[self.lower[rules]], self.genes[self.higher[rules]], strict=True))
         return RuleModel(self.classes, pairs, *self._naive_bayes(whole, rules))
 
@@ -74,7 +75,7 @@ class Training:
     def _say(self, tested: np.ndarray) -> np.ndarray:
         return self.weights[:, None, None] * tested / (tested + FEW)
 
-    def _ranking(self, tally: Tally) -> np.ndarray:
+    def _ranking(self, tally: Tally, most_uses: int) -> np.ndarray:
         """Classes x k: the best rules by |P(A < B | class) - P(A < B | rest)|, with a limit on each gene's uses."""
         rest = Tally(tally.holds.sum(axis=1, keepdims=True), tally.tested.sum(axis=1, keepdims=True)) - tally
         gap = tally.holds / np.maximum(tally.tested, 1) - rest.holds / np.maximum(rest.tested, 1)
@@ -82,13 +83,13 @@ class Training:
         heard = say.sum(axis=0)
         # A pair that few platforms measure is less proven, and loses up to a third of its score.
         scores = np.abs((say * gap).sum(axis=0)) / (2 * heard + heard.max(axis=1, keepdims=True) + 1e-9)
-        return np.array([self._spread_over_genes(np.argsort(-score, kind="stable")) for score in scores])
+        return np.array([self._spread_over_genes(np.argsort(-score, kind="stable"), most_uses) for score in scores])
 
-    def _spread_over_genes(self, order: np.ndarray) -> list[int]:
+    def _spread_over_genes(self, order: np.ndarray, most_uses: int) -> list[int]:
         uses = [0] * len(self.genes)
         chosen: list[int] = []
         for rule, lower, higher in zip(order, self.lower[order].tolist(), self.higher[order].tolist(), strict=True):
-            if uses[lower] < GENE_USES and uses[higher] < GENE_USES:
+            if uses[lower] < most_uses and uses[higher] < most_uses:
                 uses[lower] += 1
                 uses[higher] += 1
                 chosen.append(rule)
@@ -106,21 +107,25 @@ class Training:
         priors = self.weights @ (sizes / (sizes.sum(axis=1, keepdims=True) + FEW)) + 1e-6
         return np.log(priors / priors.sum()), np.log(rate), np.log(1 - rate)
 
-    def _best_count(self, whole: Tally) -> int:
-        """The k with the best agreement in repeated cross-validation by patient, each data set having its weight."""
+    def _best_settings(self, whole: Tally) -> tuple[int, int]:
+        """The limit on uses and the k that do best in repeated cross-validation by patient, with data sets weighted."""
         random = np.random.default_rng(0)
         sample_weights = (self.weights / np.bincount(self.source, minlength=len(self.weights)).clip(FEW))[self.source]
-        agreement = np.zeros(len(RULE_COUNTS))
+        agreement = np.zeros((len(GENE_USES), len(RULE_COUNTS)))
         for _ in range(REPEATS):
             fold_of = (random.permutation(self.patient.max() + 1) % FOLDS)[self.patient]
             for fold in range(FOLDS):
                 held_out = np.flatnonzero(fold_of == fold)
-                agreement += self._hits(whole - self._tally(held_out), held_out) @ sample_weights[held_out]
-        return RULE_COUNTS[int(agreement.argmax())]
+                rest = whole - self._tally(held_out)
+                agreement += (
+                    np.array([self._hits(rest, uses, held_out) for uses in GENE_USES]) @ sample_weights[held_out]
+                )
+        best_uses, best_count = np.unravel_index(agreement.argmax(), agreement.shape)
+        return GENE_USES[best_uses], RULE_COUNTS[best_count]
 
-    def _hits(self, tally: Tally, held_out: np.ndarray) -> np.ndarray:
+    def _hits(self, tally: Tally, most_uses: int, held_out: np.ndarray) -> np.ndarray:
         """RULE_COUNTS x held-out tumours: whether the call is right. Each k adds its new rules to the scores so far."""
-        rules, first_place = np.unique(self._ranking(tally).T, return_index=True)
+        rules, first_place = np.unique(self._ranking(tally, most_uses).T, return_index=True)
         step = np.searchsorted(RULE_COUNTS, first_place // len(self.classes), side="right")
         scores, if_true, if_false = self._naive_bayes(tally, rules)
         margin = self.margin[held_out][:, rules]
