@@ -26,16 +26,17 @@ def ssgsea(expression: pd.DataFrame, gene_sets: Mapping[str, Iterable[str]]) -> 
     members = [np.flatnonzero(expression.columns.isin(list(genes))) for genes in gene_sets.values()]
     wanted = np.unique(np.concatenate([np.empty(0, dtype=int), *members]))
     rank, place, measured = _ranks(expression, wanted)
-    weight = rank**WEIGHT
-    scores = {}
-    for name, columns in zip(gene_sets, members, strict=True):
-        within = np.searchsorted(wanted, columns)
-        places, weights = place[:, within], weight[:, within]
-        others = measured - np.count_nonzero(places, axis=1)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            inside = (weights * places).sum(axis=1) / weights.sum(axis=1)
-            scores[name] = inside - (measured * (measured + 1) / 2 - places.sum(axis=1)) / others
-    return pd.DataFrame(scores, index=expression.index)
+    within = (np.searchsorted(wanted, columns) for columns in members)
+    scores = [enrichment(rank[:, columns], place[:, columns], measured) for columns in within]
+    return pd.DataFrame(dict(zip(gene_sets, scores, strict=True)), index=expression.index)
+
+
+def enrichment(rank: np.ndarray, place: np.ndarray, genes: np.ndarray | int) -> np.ndarray:
+    """The score from the members' ranks and places (samples x members; 1 is the lowest, 0 missing) among `genes`."""
+    weight, others = rank**WEIGHT, genes - np.count_nonzero(place, axis=1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        inside = (weight * place).sum(axis=1) / weight.sum(axis=1)
+        return inside - (genes * (genes + 1) / 2 - place.sum(axis=1)) / others
 
 
 def _ranks(expression: pd.DataFrame, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,0 +1,171 @@
+"""The Breast Cancer Classifier (Turova 2025): Basal, then HER2-high, then HER2-low; what is left is LumA or LumB."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.methods.centroids import pam50_genes
+from core.methods.cutoffs import CITATION
+from core.methods.features import DECIMALS, best_class, ranks
+from core.methods.luminal_split import LuminalSplit
+from core.methods.method import Column, Method, Needs
+from core.methods.pam50 import CLOSE_CALL, withhold_thin_profiles
+from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
+from core.methods.trees import Trees
+from core.resources import read_model
+
+STEPS = ("Basal", "HER2-high", "HER2-low")
+LUMINAL = "Luminal"
+CLASSES = (*STEPS, "LumA", "LumB")
+PROBABILITIES = {name: f"bcc_p_{name.lower().replace('-', '_')}" for name in CLASSES}
+
+ADDED_GENES = ("ACE2", "FABP7", "AKR1B15", "GATA3")
+ERBB2_NEIGHBOURS = ("GRB7", "MIEN1", "PGAP3", "STARD3")  # amplified with it almost every time
+MOST_WITHOUT_ERBB2 = 0.65  # the highest confidence of a HER2 call when ERBB2 itself was not measured
+GENES_NAMED = 4
+
+
+def panel() -> list[str]:
+    return [*pam50_genes(), *ADDED_GENES]
+
+
+@dataclass(frozen=True)
+class BccModel:
+    centre: np.ndarray  # the panel's genes in an average tumour, in log2 TPM
+    steps: tuple[Trees, ...]
+    split: LuminalSplit
+    temperatures: np.ndarray  # for the three steps and the split: weights of `temperature_terms`
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "BccModel":
+        steps, split = tuple(map(Trees.from_json, stored["steps"])), LuminalSplit.from_json(stored["split"])
+        return cls(np.array(stored["centre"]), steps, split, np.array(stored["temperatures"]))
+
+    def predict(self, cohort: Cohort, profile: Profiles) -> pd.DataFrame:
+        """Every BCC column, and `flags`."""
+        centred = centred_panel(cohort, profile, self.centre)
+        measured = cohort.genes([*panel(), *ERBB2_NEIGHBOURS[1:]]).notna()
+        has_erbb2 = measured["ERBB2"].to_numpy()
+        probabilities = _limit_her2_calls(self._probabilities(centred, profile), ~has_erbb2).round(DECIMALS)
+        calls = pd.DataFrame(probabilities.round(3), cohort.samples, list(PROBABILITIES.values())).assign(
+            bcc=best_class(probabilities, CLASSES),
+            bcc_confidence=probabilities.max(axis=1).round(3),
+            bcc_runner_up=best_class(probabilities, CLASSES, place=1),
+            bcc_genes=self._driving_genes(centred, probabilities.argmax(axis=1), measured[panel()].to_numpy()),
+        )
+        calls["flags"] = list(map(_flag, calls["bcc"], calls["bcc_runner_up"], calls["bcc_confidence"], has_erbb2))
+        blind = ~measured[["ERBB2", *ERBB2_NEIGHBOURS]].any(axis=1) & (calls["bcc"] != "Basal")
+        calls = calls.mask(blind, axis=0)
+        calls.loc[blind, "flags"] = "BCC withheld: without ERBB2 or GRB7 a tumour cannot be told from HER2-high"
+        return withhold_thin_profiles(calls, profile, "BCC")
+
+    def _probabilities(self, centred: np.ndarray, profile: Profiles) -> np.ndarray:
+        """Samples x CLASSES. Each step shares out the probability that the steps before it have left."""
+        values, scores = features(centred), self.split.scores((centred + self.centre)[:, :FIFTY])
+        margins = np.column_stack([*(trees.log_odds(values) for trees in self.steps), -self.split.margin(scores)])
+        temperatures = np.exp((temperature_terms(profile)[:, None] * self.temperatures).sum(axis=2))
+        taken = 1 / (1 + np.exp(-np.clip(margins / temperatures, -12, 12)))
+        ones = np.ones(len(taken))
+        return np.c_[taken, ones] * np.c_[ones, np.cumprod(1 - taken, axis=1)]
+
+    def _driving_genes(self, centred: np.ndarray, called: np.ndarray, measured: np.ndarray) -> list[str]:
+        """The measured genes that pushed hardest towards the call in the step that made it."""
+        pushes, above = np.zeros(centred.shape), centred > 0
+        for step, trees in enumerate(self.steps):
+            by_rank, by_level = np.hsplit(trees.contributions(features(centred[called == step])), 2)
+            pushes[called == step] = by_rank + by_level
+        luminal = called >= len(STEPS)
+        expression = (centred + self.centre)[luminal, :FIFTY]
+        towards_call = np.where(called[luminal] == CLASSES.index("LumB"), 1, -1)[:, None]
+        pushes[luminal, :FIFTY] = towards_call * self.split.contributions(expression)
+        above[luminal, :FIFTY] = expression > self.split.boundary
+        pushes = (pushes * measured).round(DECIMALS)
+        strongest = np.argsort(-pushes, axis=1, kind="stable")[:, :GENES_NAMED]
+        pushes, above = (np.take_along_axis(part, strongest, axis=1) for part in (pushes, above))
+        names = np.array([[f"{gene} low", f"{gene} high"] for gene in panel()], dtype=object)[strongest, above * 1]
+        worth_naming = pushes > np.maximum(pushes[:, :1] / 10, 0)
+        return [", ".join(row[kept]) for row, kept in zip(names, worth_naming, strict=True)]
+
+
+def centred_panel(cohort: Cohort, profile: Profiles, centre: np.ndarray) -> np.ndarray:
+    """Samples x the panel. The added genes have no platform correction, so they count only when they are in TPM."""
+    added = cohort.genes(ADDED_GENES).to_numpy() - centre[FIFTY:]
+    return np.c_[profile.centred, added if cohort.scale.is_tpm else np.full(added.shape, np.nan)]
+
+
+def features(centred: np.ndarray) -> np.ndarray:
+    """Each gene's rank within the sample, then each gene's level."""
+    return np.c_[ranks(centred), centred]
+
+
+def temperature_terms(profile: Profiles) -> np.ndarray:
+    """What the log of each step's temperature is linear in: missing genes and a strange platform soften a call."""
+    return np.c_[np.ones(len(profile.doubt)), np.log(profile.doubt + 0.1)]
+
+
+def _limit_her2_calls(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """In these rows, what either HER2 subtype has beyond MOST_WITHOUT_ERBB2 goes to the other classes."""
+    excess = rows[:, None] & np.isin(CLASSES, STEPS[1:]) & (probabilities > MOST_WITHOUT_ERBB2)
+    others = np.where(excess, 0, probabilities)
+    share = np.where(excess.any(axis=1), (1 - MOST_WITHOUT_ERBB2) / others.sum(axis=1), 1)
+    return np.where(excess, MOST_WITHOUT_ERBB2, others * share[:, None])
+
+
+def _flag(call: str, runner_up: str, confidence: float, has_erbb2: bool) -> str:
+    close = f"BCC is a close call: {call} or {runner_up}" if confidence < CLOSE_CALL else ""
+    if has_erbb2 or call == "Basal":
+        return close
+    return f"{close}, with ERBB2 not measured" if close else "BCC estimated ERBB2, which was not measured"
+
+
+def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    return BccModel.from_json(read_model("bcc")).predict(cohort, profiles(cohort))
+
+
+METHODS = (
+    Method(
+        name="BCC",
+        summary="Basal, HER2-high, HER2-low, LumA or LumB, from each sample alone. Its HER2-low is a molecular "
+        "subtype, not the IHC class, and its LumB is much broader than PAM50's.",
+        citation=CITATION,
+        population="TCGA primary tumours in three RNA-seq pipelines, labelled by stepwise clustering. The LumA and "
+        "LumB split also learns from the luminal tumours of SCAN-B (Ki67) and METABRIC.",
+        departures=(
+            "The authors' code, labels and 63 genes are not public. We derived labels, genes and models by their "
+            "procedure, so this is not their classifier.",
+            "The PAM50 genes are first corrected for the sample's platform, and missing ones are estimated. The trees "
+            "see each gene's corrected level beside its rank within the sample.",
+            "ACE2, FABP7, AKR1B15 and GATA3 are used only in TPM. HER2-low is less sure on arrays and panels.",
+            "Genes and settings are chosen by log loss, as the HER2-low subtype is too rare for F1 to choose well.",
+            "The nine-and-nine Ki67 genes come from the PAM50 list, so that panels get a score. With few Ki67 results, "
+            "the threshold is not the best F1 but the paper's operating point: 69% of luminal tumours are LumB.",
+            "The confidence is the chance that the derived label would be the same. For LumA and LumB it is not the "
+            "chance of a Ki67 result.",
+            f"Without ERBB2, a HER2 call has a confidence of at most {MOST_WITHOUT_ERBB2}. Without its neighbours as "
+            "well, only Basal is called.",
+        ),
+        columns=(
+            Column(
+                "bcc",
+                "BCC subtype",
+                "The Breast Cancer Classifier's subtype. Its HER2-low is a molecular subtype, not the IHC class, and "
+                "its LumB is broader than PAM50's.",
+                CLASSES,
+            ),
+            Column("bcc_confidence", "BCC confidence", f"From 0 to 1. Below {CLOSE_CALL}, the call is a close one."),
+            Column("bcc_runner_up", "BCC runner-up", "The second most likely subtype.", CLASSES, detail=True),
+            Column("bcc_genes", "Genes behind the BCC call", "Those that pushed hardest towards it.", detail=True),
+            *(
+                Column(key, f"BCC probability of {name}", "From 0 to 1.", detail=True)
+                for name, key in PROBABILITIES.items()
+            ),
+        ),
+        needs=Needs.WITHIN_SAMPLE,
+        genes=pam50_genes,
+        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
+        run=_run,
+    ),
+)

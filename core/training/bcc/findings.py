@@ -1,0 +1,87 @@
+"""The BCC paper's findings, put to the held-out calls on TCGA. None of this evidence was used to make the labels."""
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.alterations import AMPLIFICATION, MUTATION, alterations
+from core.analysis.gene_sets import progeny, progeny_weights
+from core.ingest import read_cohort
+from core.methods.bcc import CLASSES
+from core.methods.cutoffs import bands
+from core.training.measure import Measure, bootstrap, share
+from core.training.references import FILES, References
+
+HELD_OUT = "TCGA, cross-validated calls"
+PAPER_SHARES = dict(zip(CLASSES, (12, 10, 3, 23, 52), strict=True))
+ALTERED = (
+    ("TP53", MUTATION, "Basal", 83),
+    ("PIK3CA", MUTATION, "LumA", 60),
+    ("CDH1", MUTATION, "LumA", 18),
+    ("ERBB2", AMPLIFICATION, "HER2-high", 81),
+)
+
+
+def findings(references: References, calls: pd.Series) -> list[Measure]:
+    shares = [_share(f"Share of {name}", calls == name, paper) for name, paper in PAPER_SHARES.items()]
+    return [*shares, *_pathology(references, calls), *_alterations(references, calls), *_portrait(references, calls)]
+
+
+def _share(name: str, hits: pd.Series, paper: int, how: str = HELD_OUT) -> Measure:
+    return Measure(name, how, share(hits), percent=True, outside=f"{paper}% (paper)")
+
+
+def _pathology(references: References, calls: pd.Series) -> list[Measure]:
+    tcga, high, low = references.tumours("tcga"), calls == "HER2-high", calls == "HER2-low"
+    her2, lehmann = tcga.clinical["her2_final"], tcga.clinical["tnbctype4_lehmann2021"]
+    ish = tcga.clinical["her2_fish"].where(lambda result: result.isin(["Positive", "Negative"]))
+    band = bands(tcga.expression["ERBB2"])
+    return [
+        _share("HER2-high that is HER2-positive by IHC or ISH", her2[high].dropna() == "Positive", 92),
+        _share("HER2-high that is amplified by ISH", ish[high].dropna() == "Positive", 97),
+        _share("HER2-high in the High ERBB2 band", band[high] == "High", 100),
+        _share("HER2-low subtype that is HER2-positive by IHC or ISH", her2[low].dropna() == "Positive", 6),
+        _share("HER2-low subtype in the Medium ERBB2 band", band[low] == "Medium", 92),
+        _share("Triple-negative HER2-low subtype that is LAR", lehmann[low].dropna() == "LAR", 55),
+        _share("LAR that is the HER2-low subtype", low[lehmann == "LAR"], 66),
+    ]
+
+
+def _alterations(references: References, calls: pd.Series) -> list[Measure]:
+    files = (FILES["tcga_star"][0], "tcga/mutations.maf.gz", "tcga/cna_gistic.tsv.gz")
+    cohort = read_cohort([references.folder / str(file) for file in files])
+    altered = alterations(cohort, calls.index, [gene for gene, *_ in ALTERED])
+    measures = []
+    for gene, kind, subtype, paper in ALTERED:
+        known = altered[gene, kind].dropna()
+        others = known.groupby(calls).mean().drop(subtype)
+        how = f"{HELD_OUT}. The highest other subtype is {others.idxmax()}, with {others.max():.0%}"
+        measures.append(_share(f"{subtype} with {gene} {kind.lower()}", known[calls == subtype], paper, how))
+    amplified = altered["ERBB2", AMPLIFICATION][calls == "HER2-low"].dropna()
+    return [*measures, _share("HER2-low subtype with ERBB2 amplification", amplified, 6)]
+
+
+def _portrait(references: References, calls: pd.Series) -> list[Measure]:
+    expression = references.tumours("tcga").expression
+    pathways = progeny(expression, progeny_weights())
+    pathways = (pathways - pathways.mean()) / pathways.std()
+    claims = (
+        ("EGFR", expression["EGFR"], "highest", "log2"),
+        ("CLDN8", expression["CLDN8"], "highest", "log2"),
+        ("IGF1R", expression["IGF1R"], "lowest", "log2"),
+        ("androgen pathway", pathways["Androgen"], "highest", "PROGENy SD"),
+        ("oestrogen pathway", pathways["Estrogen"], "lowest", "PROGENy SD"),
+    )
+    return [
+        Measure(
+            f"HER2-low subtype has the {end} {name}: margin in {units}",
+            f"{HELD_OUT}. Its median against that of the nearest other subtype; above 0 means that the finding holds",
+            bootstrap(_lead, values if end == "highest" else -values, calls.to_numpy(dtype=str)),
+            outside="Holds (paper)",
+        )
+        for name, values, end, units in claims
+    ]
+
+
+def _lead(values: np.ndarray, calls: np.ndarray) -> float:
+    medians = {name: np.median(values[calls == name]) for name in CLASSES}
+    return float(medians.pop("HER2-low") - max(medians.values()))

@@ -1,0 +1,101 @@
+"""BCC's labels, and the split of its luminal tumours by Ki67."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from core.analysis.bcc_clustering import cluster_stepwise
+from core.methods.bcc import LUMINAL, panel
+from core.methods.centroids import P11, pam50_genes
+from core.methods.luminal_split import LuminalSplit
+from core.methods.profile import FIFTY
+from core.methods.ssgsea import ssgsea
+from core.training.labels import er_positive, gene_centres, ncn_labels
+from core.training.platforms import fit_profile_model
+from core.training.references import References, folds
+
+SET_SIZE = 9
+LUMB_SHARE = 0.69  # of the paper's luminal tumours: 3,237 of 4,686
+POPULATIONS = ("tcga", "metabric")  # SCAN-B's expression subset is low-risk, so it cannot set that share
+
+
+@cache
+def clusters(references: References) -> pd.Series:
+    """Basal, HER2-high, HER2-low or Luminal, for each TCGA tumour."""
+    return cluster_stepwise(references.tumours("tcga").expression).labels
+
+
+@cache
+def derived_labels(references: References) -> pd.Series:
+    """The clusters, with Luminal split as in the paper: by ssGSEA within each tumour's own whole transcriptome."""
+    split, expression = fit_split(references), references.tumours("tcga").expression
+    members = np.array(pam50_genes())[split.gene_sets]
+    scores = ssgsea(expression, {"proliferative": members[0], "anti-proliferative": members[1]}) / expression.shape[1]
+    luminal = np.where(split.margin(scores.to_numpy()) > 0, "LumB", "LumA")
+    return clusters(references).mask(clusters(references) == LUMINAL, luminal)
+
+
+@cache
+def centre(references: References) -> np.ndarray:
+    return gene_centres(references, "tcga", panel()).to_numpy().round(3)
+
+
+def ki67_high(references: References, name: str) -> pd.Series:
+    """1 above 20%, 0 up to it, NaN where the cohort does not say."""
+    stated = references.tumours(name).clinical.reindex(columns=["ki67_status", "ki67"])
+    return stated["ki67_status"].astype(float).fillna(stated["ki67"].map({"High": 1.0, "Low": 0.0}))
+
+
+def fit_split(references: References, left_out: tuple[int, ...] = ()) -> LuminalSplit:
+    """Ki67 is known for few tumours, so PAM50's LumB against LumA in the large cohorts carries half of the weight."""
+    tumours = _luminal_tumours(references)
+    tumours = tumours[~np.isin(folds(tumours.index), left_out)]
+    genes, population = tumours[pam50_genes()], tumours["cohort"].isin(POPULATIONS).to_numpy()
+    with_ki67 = genes.corrwith(tumours["ki67"])
+    with_proliferation = genes[population].corrwith(genes.loc[population, list(P11)].mean(axis=1))
+    order = np.argsort((with_ki67 / with_ki67.std() + with_proliferation / with_proliferation.std()).to_numpy())
+    gene_sets = np.sort([order[-SET_SIZE:], order[:SET_SIZE]])
+    split = LuminalSplit(gene_sets, _transcriptome(references), np.zeros(2), np.zeros(FIFTY), 0.0)
+
+    scores = split.scores(genes.to_numpy())
+    outcomes = [outcome.dropna() for outcome in (tumours["ki67"], tumours["pam50_lumb"][population])]
+    slopes = [
+        LogisticRegression(C=1e4).fit(scores[tumours.index.get_indexer(known.index)], known).coef_[0]
+        for known in outcomes
+    ]
+    weights = np.mean([slope / np.abs(slope).sum() for slope in slopes], axis=0) * np.abs(slopes[0]).sum()
+    index = scores[population] @ weights
+    threshold = float(np.quantile(index, 1 - LUMB_SHARE))
+    border = genes[population].iloc[np.argsort(np.abs(index - threshold))[: len(index) // 10]].mean().to_numpy()
+    return replace(split, weights=weights.round(4), boundary=border.round(3), threshold=round(threshold, 5))
+
+
+@cache
+def _luminal_tumours(references: References) -> pd.DataFrame:
+    """The corrected 50 genes of the luminal tumours, with `cohort`, `ki67` and `pam50_lumb`.
+
+    Outside TCGA, which has clusters, luminal means ER-positive and not HER2-positive by pathology.
+    """
+    tables = []
+    for name in (*POPULATIONS, "scanb", *references.own):
+        tumours = references.tumours(name)
+        expression = fit_profile_model(references, None, ()).estimate(tumours).centred + centre(references)[:FIFTY]
+        table = pd.DataFrame(expression, tumours.samples, pam50_genes()).assign(
+            cohort=name,
+            ki67=ki67_high(references, name),
+            pam50_lumb=ncn_labels(references, name)["pam50_4class"].map({"LumA": 0.0, "LumB": 1.0}),
+        )
+        her2 = tumours.clinical.reindex(columns=["her2_status", "her2"]).isin([1, "Positive"]).any(axis=1)
+        luminal = clusters(references) == LUMINAL if name == "tcga" else er_positive(references, name) & ~her2
+        tables.append(table[luminal])
+    pooled = pd.concat(tables)
+    return pooled[~pooled.index.duplicated()]
+
+
+@cache
+def _transcriptome(references: References) -> np.ndarray:
+    ordered = np.sort(references.tumours("tcga").expression.to_numpy(), axis=1).mean(axis=0, dtype=float)
+    return np.nanquantile(ordered, np.linspace(0, 1, 201)).round(4)

@@ -1,0 +1,182 @@
+"""How well BCC recovers its labels, and whether its calls hold on other pipelines, platforms and gene lists."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from core.analysis.bcc_clustering import cluster_stepwise
+from core.cohort import Cohort
+from core.methods.bcc import CLASSES, LUMINAL, STEPS
+from core.methods.centroids import pam50_genes
+from core.methods.profile import FIFTY, MIN_GENES, MIN_GENES_WITH_HELP
+from core.training.bcc.fitting import fit_model
+from core.training.bcc.luminal import LUMB_SHARE, derived_labels, ki67_high
+from core.training.calibration import calibration_error
+from core.training.measure import Estimate, Measure, bootstrap, share
+from core.training.pam50 import platform_of
+from core.training.platforms import fit_profile_model
+from core.training.references import References, folds, title
+from core.training.stability import cross_validated, same_across_pipelines, same_in_any_company, same_with_genes_missing
+
+HELD_OUT = "TCGA, five-fold cross-validation by patient, with gene selection and the search inside the folds"
+F1_TARGETS = {"Basal": (0.98, 0.99, "0.99"), "HER2-high": (0.95, 0.97, "0.95"), "HER2-low": (0.85, 0.91, "0.82")}
+LUMINALS = list(CLASSES[len(STEPS) :])
+
+
+def accuracy(references: References) -> list[Measure]:
+    return [*_against_labels(references), *_stability(references), *_ki67(references), *_other_platforms(references)]
+
+
+@cache
+def held_out_calls(references: References, name: str) -> pd.DataFrame:
+    return _held_out(references)(references.tumours(name))
+
+
+def _held_out(references: References, eliminate: bool = True) -> Callable[[Cohort], pd.DataFrame]:
+    def predict(fold: int, cohort: Cohort) -> pd.DataFrame:
+        profile = fit_profile_model(references, fold, ()).estimate(cohort)
+        return fit_model(references, fold, eliminate).predict(cohort, profile)
+
+    return cross_validated(predict)
+
+
+def _against_labels(references: References) -> list[Measure]:
+    labels, counts = derived_labels(references), held_out_calls(references, "tcga")
+    panel = held_out_calls(references, "tcga_star").reindex(labels.index)
+    how = f"Against our derived labels. {HELD_OUT}"
+    return [
+        *(
+            Measure(f"BCC F1: {name}", how, _f1(labels, counts, name), floor=floor, aim=aim, outside=f"{paper} (paper)")
+            for name, (floor, aim, paper) in F1_TARGETS.items()
+        ),
+        Measure("BCC: all five classes", how, share(counts["bcc"] == labels), percent=True),
+        Measure("BCC F1: HER2-low, from the 50 genes alone", f"STAR file. {how}", _f1(labels, panel, "HER2-low")),
+        *(
+            Measure(
+                f"BCC calibration error, {source}",
+                how,
+                calibration_error(calls["bcc_confidence"], calls["bcc"] == labels[calls.index]),
+                floor=0.05,
+                aim=0.03,
+                lower_is_better=True,
+            )
+            for source, calls in (("counts", counts), ("50-gene STAR file", panel.dropna(subset="bcc")))
+        ),
+    ]
+
+
+def _f1(labels: pd.Series, calls: pd.DataFrame, name: str) -> Estimate:
+    def f1(truth: np.ndarray, called: np.ndarray) -> float:
+        return 2 * (truth & called).sum() / (truth.sum() + called.sum())
+
+    return bootstrap(f1, labels == name, calls["bcc"] == name)
+
+
+def _stability(references: References) -> list[Measure]:
+    tcga, star = references.tumours("tcga"), references.tumours("tcga_star")
+    genes = fit_profile_model(references, None, ()).genes
+
+    def call(cohort: Cohort) -> pd.Series:
+        return _held_out(references)(cohort)["bcc"]
+
+    def with_every_gene_kept(cohort: Cohort) -> pd.Series:
+        return _held_out(references, eliminate=False)(cohort)["bcc"]
+
+    def keeping(cohort: Cohort, count: int) -> Estimate:
+        """Agreement when only ERBB2 and a random few of the other PAM50 genes are left."""
+        random, others = np.random.default_rng(0), [gene for gene in pam50_genes() if gene != "ERBB2"]
+        draws = [cohort.expression.columns.isin(random.choice(others, FIFTY - count, replace=False)) for _ in range(20)]
+        lost = np.array(draws)[random.integers(len(draws), size=len(cohort.samples))]
+        return share(call(replace(cohort, expression=cohort.expression.mask(lost))) == call(cohort))
+
+    same = {
+        "from counts, RSEM and STAR (worst pair)": same_across_pipelines(references, call),
+        "with a fifth of the genes missing": same_with_genes_missing(tcga, call),
+        "with a fifth of a 50-gene panel missing": same_with_genes_missing(star, call),
+    }
+    also = {
+        "with a fifth of the panel missing, without SHAP elimination": same_with_genes_missing(
+            star, with_every_gene_kept
+        ),
+        f"from a panel at the floor of {MIN_GENES} genes": keeping(star, MIN_GENES),
+        f"from a transcriptome at the floor of {MIN_GENES_WITH_HELP} PAM50 genes": keeping(tcga, MIN_GENES_WITH_HELP),
+    }
+    company = same_in_any_company(replace(tcga, expression=tcga.genes(genes)), _held_out(references), alone=10)
+    how = f"Five classes; a withheld call counts as changed. {HELD_OUT}"
+    return [
+        *(Measure(f"Same BCC call {when}", how, value, True, 0.92, 0.96) for when, value in same.items()),
+        *(Measure(f"Same BCC call {when}", how, value, percent=True) for when, value in also.items()),
+        Measure("Same BCC result alone, in a subset and in reverse order", HELD_OUT, company, True, 1.0),
+    ]
+
+
+def _ki67(references: References) -> list[Measure]:
+    scanb, tcga = held_out_calls(references, "scanb"), held_out_calls(references, "tcga")["bcc"]
+    known = scanb.assign(high=ki67_high(references, "scanb"))[scanb["bcc"].isin(LUMINALS)].dropna(subset="high")
+    tumours, margin = references.tumours("scanb"), pd.Series(np.nan, index=scanb.index)
+    for fold in np.unique(fold_of := folds(tumours.samples)).tolist():
+        model, centred = fit_model(references, fold, True), fit_profile_model(references, fold, ()).estimate(tumours)
+        scores = model.split.scores(centred.centred + model.centre[:FIFTY])
+        margin[fold_of == fold] = model.split.margin(scores)[fold_of == fold]
+    high, lumb = known["high"] == 1, known["bcc"] == "LumB"
+    how = "SCAN-B's luminal tumours with a Ki67 result, a low-risk subset; cross-validated by patient"
+    return [
+        Measure("Ki67 above 20% that is LumB (recall)", how, share(lumb[high]), True, outside="85% (paper)"),
+        Measure("LumB that has Ki67 above 20%", how, share(high[lumb]), percent=True),
+        Measure("LumB score against Ki67, AUC", how, bootstrap(roc_auc_score, high, margin[known.index])),
+        Measure(
+            "Luminal tumours that are LumB",
+            HELD_OUT,
+            share(tcga[tcga.isin(LUMINALS)] == "LumB"),
+            percent=True,
+            outside=f"{LUMB_SHARE:.0%} (paper)",
+        ),
+    ]
+
+
+def _other_platforms(references: References) -> list[Measure]:
+    """The trees know only TCGA. Here the platform correction has not seen the cohort either."""
+    model, calls = fit_model(references, None, True), {}
+    for name in ("scanb", "metabric", "expo", "gse31448", "calgb9741"):
+        tumours = references.tumours(name)
+        profile = fit_profile_model(references, None, platform_of(name)).estimate(tumours)
+        calls[name] = model.predict(tumours, profile)["bcc"].replace(LUMINALS, LUMINAL)
+    how = "The cohort was left out of the trees and of the platform correction"
+    measures = []
+    for name, status in _pathology(references).items():
+        called, er, her2 = calls[name], status["er"].dropna(), status["her2"].dropna()
+        hits = {
+            "HER2-high that is HER2-positive": her2[called == "HER2-high"],
+            "HER2-positive that is HER2-high": (called == "HER2-high")[her2.index[her2 == 1]],
+            "Basal that is ER-negative": 1 - er[called == "Basal"],
+            "luminal that is ER-positive": er[called == LUMINAL],
+        }
+        if name == "metabric":  # its matrix has no HER2-positive tumour
+            hits = {"HER2-negative that is not HER2-high": called != "HER2-high", **dict(list(hits.items())[2:])}
+        measures += [Measure(f"{title(name)}: {what}", how, share(hit), percent=True) for what, hit in hits.items()]
+    for name in ("gse31448", "calgb9741"):
+        measures += [
+            Measure(f"{title(name)}: share of {subtype}", how, share(calls[name] == subtype), percent=True)
+            for subtype in STEPS
+        ]
+    own_clusters = cluster_stepwise(references.tumours("calgb9741").expression).labels
+    same = share(calls["calgb9741"] == own_clusters)
+    return [*measures, Measure(f"{title('calgb9741')}: call equals the cohort's own cluster", how, same, percent=True)]
+
+
+def _pathology(references: References) -> dict[str, pd.DataFrame]:
+    """ER and HER2 as 1, 0 or NaN."""
+    metabric = pd.read_csv(references.folder / "metabric/data_clinical_patient.txt", sep="\t", comment="#", index_col=0)
+    reported = {
+        "scanb": references.tumours("scanb").clinical[["er_status", "her2_status"]],
+        "expo": references.tumours("expo").clinical[["er", "her2"]],
+        "metabric": metabric.reindex(index=references.tumours("metabric").samples, columns=["ER_IHC", "her2"]),
+    }
+    coding = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}
+    return {
+        name: table.map(coding.get).astype(float).set_axis(["er", "her2"], axis=1) for name, table in reported.items()
+    }
