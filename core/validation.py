@@ -10,7 +10,9 @@ from core.resources import models_folder
 # The training steps in the order in which they run, each with the title under which its figures are shown.
 STEPS = {
     "tpm": "TPM estimation",
-    "pam50": "PAM50 and ROR",
+    "pam50": "PAM50",
+    "pam50_cohort": "Cohort-centred PAM50",
+    "ror": "ROR",
     "tissue": "Tissue check",
     "bcc": "BCC",
     "tnbc": "Triple-negative types",
@@ -22,6 +24,14 @@ STEPS = {
     "ihc_signature": "Signature of the IHC subtypes",
     "reference_map": "Reference map",
 }
+
+INTRODUCTION = (
+    "Accuracy is measured on real tumours; each row says what the model had not seen. A floor is the least that we "
+    "accept, and an aim is what we work towards. 'Outside' is the paper's figure or another tool's, often from other "
+    "patients. NCN is the nearest-centroid PAM50 call with 100 ER-balanced reference sets: a label that we derive, so "
+    "agreement with it is not agreement with a clinical assay."
+)
+TABLE_HEADER = ("Measure", "Value", "95% interval", "n", "Floor", "Aim", "Outside", "Verdict")
 
 
 @dataclass(frozen=True)
@@ -66,8 +76,13 @@ class Measure:
         low, high = self.estimate.low, self.estimate.high
         return f"{self._number(low)} to {self._number(high)}" if low < high else ""
 
-    def target(self, limit: float | None) -> str:
-        """The floor or the aim, in words."""
+    @property
+    def cells(self) -> tuple[str, ...]:
+        """The row under TABLE_HEADER."""
+        targets = self._target(self.floor), self._target(self.aim)
+        return self.name, self.value, self.interval, f"{self.estimate.n:,}", *targets, self.outside, self.verdict
+
+    def _target(self, limit: float | None) -> str:
         if limit is None:
             return ""
         return ("≤ " if self.lower_is_better else "") + (f"{100 * limit:g}%" if self.percent else f"{limit:g}")
@@ -79,6 +94,12 @@ class Measure:
         if self.percent:
             return f"{value:.1%}"
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" if abs(value) >= 1 else f"{value:.3f}"
+
+
+def tally(measured: dict[str, list[Measure]]) -> str:
+    floors = [measure for measures in measured.values() for measure in measures if measure.floor is not None]
+    missed = "".join(f" Missed: {measure.name}." for measure in floors if measure.misses_floor)
+    return f"{sum(not measure.misses_floor for measure in floors)} of {len(floors)} floors are met.{missed}"
 
 
 def figures_file(step: str) -> Path:

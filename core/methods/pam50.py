@@ -51,7 +51,7 @@ def withhold_thin_profiles(results: pd.DataFrame, profile: Profiles, method: str
 
 
 def gene_contributions(cohort: Cohort, subtype: str, rival: str) -> pd.DataFrame:
-    """Samples x the 50 genes: each gene's share of the log-odds of `subtype` over `rival`. A row sums to those log-odds.
+    """Samples x the 50 genes: each gene's share of the log-odds of `subtype` over `rival`, to which a row sums.
 
     A gene that was not measured contributes through its estimate from the others.
     """
@@ -74,25 +74,25 @@ def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
 
 
 POPULATION = (
-    "TCGA primary tumours for how genes vary together. Platform references from TCGA (three RNA-seq pipelines), SCAN-B, "
-    "METABRIC (Illumina), expO, GSE2034 and GSE31448 (Affymetrix) and CALGB 9741 (NanoString), each weighted to be 60% "
-    "ER-positive."
+    "TCGA primary tumours for how genes vary together. Platform references from TCGA (three RNA-seq pipelines), "
+    "SCAN-B, METABRIC (Illumina), expO, GSE2034 and GSE31448 (Affymetrix) and CALGB 9741 (NanoString), each weighted "
+    "to be 60% ER-positive."
 )
 
 METHODS = (
     Method(
         name="PAM50",
-        summary="The intrinsic subtype, from each sample alone. Its genes are corrected for the platform that the sample "
-        "itself points to, then matched to Parker's centroids.",
+        summary="The intrinsic subtype, from each sample alone. Its genes are corrected for the platform that the "
+        "sample itself points to, then matched to Parker's centroids.",
         citation="Parker et al. 2009, Journal of Clinical Oncology 27:1160; Staaf et al. 2022, npj Breast Cancer 8:94",
         population=POPULATION,
         departures=(
-            "The platform correction is ours. It replaces centring on a cohort, so a call never depends on other samples.",
-            "Staaf matched the reference sets to Parker's population on clinical data; we match them on ER status only.",
+            "The platform correction is ours. It replaces centring on a cohort, so no call depends on other samples.",
+            "Staaf matched the reference sets to Parker's population on clinical data; we match on ER status only.",
             "The confidence is the chance that the reference-set classifier (NCN) would give the same call. It is not "
             "the chance that a clinical assay would.",
-            f"A call needs {MIN_GENES} of the 50 genes, or {MIN_GENES_WITH_HELP} with {HELPING_GENES} of the genes that "
-            "we use beside them. Missing genes are estimated from the measured ones.",
+            f"A call needs {MIN_GENES} of the 50 genes, or {MIN_GENES_WITH_HELP} with {HELPING_GENES} of the genes "
+            "that we use beside them. Missing genes are estimated from the measured ones.",
         ),
         columns=(
             Column("pam50", "PAM50", "The intrinsic subtype, from this sample alone.", CLASSES),

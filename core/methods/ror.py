@@ -12,6 +12,7 @@ from core.resources import read_model
 
 GROUPS = ("Low", "Intermediate", "High")
 LARGE_TUMOUR_MM = 20
+ROUGH_DOUBT = 0.7  # of Profiles.doubt: about that of RNA-seq from a laboratory and pipeline never seen
 
 # For 0, 1-3 and 4 or more positive nodes: the highest score that is Low, and the highest that is Intermediate.
 CUT_OFFS = np.array([[40, 60], [15, 40], [-np.inf, -np.inf]])
@@ -26,7 +27,7 @@ def is_large(clinical: pd.DataFrame) -> pd.Series:
 
 
 def risk_groups(score: pd.Series, clinical: pd.DataFrame) -> pd.Series:
-    """The group of a score that includes size. NaN unless every node class that the patient may be in gives the same."""
+    """The group of a score that includes size. NaN unless all the node classes that may apply give the same."""
     fields = clinical.reindex(index=score.index, columns=["positive_nodes", "node_group"])
     counted = pd.cut(fields["positive_nodes"].astype(float), [0, 1, 4, np.inf], right=False, labels=False)
     fewest = np.fmax(counted, fields["node_group"].map({"0": 0, "1-3": 1, "4+": 2, "Positive": 1}).astype(float))
@@ -49,6 +50,8 @@ def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFram
         "ROR with size and its risk group need the tumour size",
         "ROR risk group needs the number of positive nodes",
     ]
+    rough = (profile.familiar < 0.5) & (profile.doubt > ROUGH_DOUBT)
+    flags = np.select([ror.isna(), group.isna()], reasons, "").astype(object)
     results = pd.DataFrame(
         {
             "ror_genomic": genomic,
@@ -57,14 +60,16 @@ def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFram
             "ror_s": centroids.ror_s(correlation).round(1),
             "ror_p": centroids.ror_p(correlation, proliferation).round(1),
             "proliferation": proliferation.round(3),
-            "flags": np.select([ror.isna(), group.isna()], reasons, ""),
+            "flags": np.where(
+                rough, "ROR is approximate on this unfamiliar platform" + np.where(flags, ". " + flags, ""), flags
+            ),
         }
     )
     return withhold_thin_profiles(results, profile, "ROR")
 
 
 def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    return score_risk(profiles(cohort), np.array(read_model("pam50")["ror_calibration"]), cohort.clinical)
+    return score_risk(profiles(cohort), np.array(read_model("ror")["calibration"]), cohort.clinical)
 
 
 METHODS = (
@@ -75,8 +80,8 @@ METHODS = (
         citation="Parker et al. 2009, Journal of Clinical Oncology 27:1160; Staaf et al. 2022, npj Breast Cancer 8:94",
         population=POPULATION,
         departures=(
-            "The 46-gene formula spreads too wide on RNA-seq for its cut-offs. We map it to the distribution of Staaf's "
-            "5,359 profiles, with TCGA weighted to that population's subtypes.",
+            "The 46-gene formula spreads too wide on RNA-seq for its cut-offs. We map it to the distribution of "
+            "Staaf's 5,359 profiles, with TCGA weighted to that population's subtypes.",
             "The scores come from our platform-corrected profile, not from a centred cohort.",
             "Without a size in millimetres, pT1 counts as up to 20 mm and pT2 or pT3 as larger.",
             "Where nodes are positive but not counted, a group is given only if the count could not change it.",

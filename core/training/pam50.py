@@ -1,4 +1,4 @@
-"""Train and validate single-sample PAM50 and ROR."""
+"""Train and validate single-sample PAM50."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,6 +17,7 @@ from core.training.labels import ncn_labels, ror_calibration
 from core.training.measure import Measure
 from core.training.platforms import fit_profile_model
 from core.training.references import FOLDS, References, folds, subset
+from core.training.stability import cross_validated
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,8 @@ def train(references: References) -> None:
     write_model(
         "pam50",
         {
-            "profile": fit_profile_model(references).to_json(),
+            "profile": fit_profile_model(references, None, ()).to_json(),
             "temperature_weights": temperature_weights(references).round(4),
-            "ror_calibration": np.round(ror_calibration(references), 3),
         },
     )
 
@@ -53,6 +53,20 @@ def predict(references: References, cohort: Cohort, fold: int | None, without: t
     calls = call_subtypes(profile, temperature_weights(references, fold, without), cohort.samples)
     risk = score_risk(profile, np.array(ror_calibration(references)), cohort.clinical)
     return calls.join(risk.drop(columns="flags"))
+
+
+@cache
+def with_platform_known(references: References) -> dict[str, pd.DataFrame]:
+    """Each cohort's cross-validated results."""
+    held_out = cross_validated(lambda fold, cohort: predict(references, cohort, fold))
+    return {name: held_out(references.tumours(name)) for name in references.labelled}
+
+
+@cache
+def with_platform_unseen(references: References) -> dict[str, pd.DataFrame]:
+    """Each cohort's results, TCGA's aside, from a model that never saw its platform."""
+    names = [name for name in references.labelled if not name.startswith("tcga")]
+    return {name: predict(references, references.tumours(name), None, platform_of(name)) for name in names}
 
 
 def platform_of(name: str) -> tuple[str, ...]:
@@ -80,7 +94,7 @@ def temperature_weights(references: References, fold: int | None = None, without
 
 @cache
 def _trials(references: References) -> list[Trial]:
-    """Each cohort twice over: on a known platform, cross-validated; and on an unseen one, with all genes and with 50."""
+    """Each cohort as a known platform, cross-validated; and as an unseen one, with all genes and with 50."""
     trials = []
     for name in references.labelled:
         tumours = references.tumours(name)

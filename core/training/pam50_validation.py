@@ -1,4 +1,4 @@
-"""The measures of single-sample PAM50, ROR and the cohort-centred call."""
+"""The measures of single-sample PAM50."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,17 +7,14 @@ import numpy as np
 import pandas as pd
 
 from core.cohort import Cohort
-from core.methods.centroids import FOUR_CLASSES, LARGE_TUMOUR_POINTS, pam50_genes
-from core.methods.features import best_class
+from core.methods.centroids import FOUR_CLASSES, pam50_genes
 from core.methods.pam50 import CLOSE_CALL
-from core.methods.pam50_cohort import ER_POSITIVE_RANGE, MIN_SAMPLES, median_centred_correlations
 from core.methods.profile import HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP
-from core.methods.ror import is_large, risk_groups
 from core.training import stability
 from core.training.calibration import calibration_error
-from core.training.labels import er_positive, ncn_labels
-from core.training.measure import Estimate, Measure, bootstrap, share
-from core.training.pam50 import platform_of, predict
+from core.training.labels import ncn_labels
+from core.training.measure import Estimate, Measure, share
+from core.training.pam50 import platform_of, predict, with_platform_known, with_platform_unseen
 from core.training.platforms import fit_profile_model
 from core.training.references import FOLDS, References, subset, title
 
@@ -27,19 +24,12 @@ Share = partial(Measure, percent=True)
 
 def measures(references: References) -> list[Measure]:
     held_out = stability.cross_validated(lambda fold, cohort: predict(references, cohort, fold))
-    known = {name: held_out(references.tumours(name)) for name in references.labelled}
-    unseen = {
-        name: predict(references, references.tumours(name), None, platform_of(name))
-        for name in references.labelled
-        if not name.startswith("tcga")
-    }
+    known, unseen = with_platform_known(references), with_platform_unseen(references)
     return [
         *_against_ncn(references, known),
         *_stability(references, lambda cohort: held_out(cohort)["pam50_4class"]),
         *_transfer(references, unseen),
         *_confidence(references, known, unseen),
-        *_risk(references, known["tcga"], unseen),
-        *_cohort_centring(references),
     ]
 
 
@@ -171,69 +161,3 @@ def _confidence(
             ),
         ]
     return found
-
-
-def _risk(references: References, tcga: pd.DataFrame, unseen: dict[str, pd.DataFrame]) -> list[Measure]:
-    study = references.tumours("tcga").clinical
-    stated = study["pN"].str[:2].map({"N0": "0", "N1": "1-3", "N2": "4+", "N3": "4+"})
-    clinical = pd.DataFrame({"pt": study["pT"], "positive_nodes": study["nodes_positive_he"], "node_group": stated})
-    points = LARGE_TUMOUR_POINTS * is_large(clinical)
-    ours, theirs = (
-        risk_groups(table["ror_genomic"] + points, clinical) for table in (tcga, ncn_labels(references, "tcga"))
-    )
-    scores = pd.concat(unseen)["ror_genomic"]
-    labels = pd.concat({name: ncn_labels(references, name)["ror_genomic"] for name in unseen})
-    node_negative = pd.DataFrame({"node_group": "0"}, index=scores.index)
-    left_out = "Each cohort but TCGA, left out of training"
-    return [
-        Share(
-            "ROR risk group against NCN's",
-            f"TCGA with its pT and nodes, {CROSS_VALIDATED}",
-            share((ours == theirs)[theirs.notna()]),
-            floor=0.88,
-            aim=0.92,
-            outside="84% (Staaf 2022)",
-        ),
-        Share(
-            "ROR risk group against NCN's: unseen platforms",
-            f"{left_out}; all scored as small and node-negative",
-            share(risk_groups(scores, node_negative) == risk_groups(labels, node_negative)),
-        ),
-        Measure(
-            "ROR against NCN's, mean gap in points: unseen platforms",
-            left_out,
-            bootstrap(np.mean, (scores - labels).abs()),
-            lower_is_better=True,
-        ),
-    ]
-
-
-def _cohort_centring(references: References) -> list[Measure]:
-    """What the limits on the cohort-centred call protect against."""
-    expression = references.tumours("tcga").genes(pam50_genes())
-    positive, random = er_positive(references, "tcga"), np.random.default_rng(0)
-    whole = best_class(median_centred_correlations(expression)[:, :4], FOUR_CLASSES)
-
-    def kept(size: int, positive_share: float) -> Estimate:
-        hits = []
-        for _ in range(1000 // size):
-            count = round(size * positive_share)
-            rows = np.r_[
-                random.permutation(np.flatnonzero(positive))[:count],
-                random.permutation(np.flatnonzero(~positive))[: size - count],
-            ]
-            hits.append(
-                best_class(median_centred_correlations(expression.iloc[rows])[:, :4], FOUR_CLASSES) == whole[rows]
-            )
-        return share(np.concatenate(hits))
-
-    cohorts = [
-        (10, positive.mean()),
-        (MIN_SAMPLES, positive.mean()),
-        *((200, part) for part in (0, *ER_POSITIVE_RANGE, 1)),
-    ]
-    how = "Four classes, in cohorts drawn from TCGA, against the call in all of TCGA"
-    return [
-        Share(f"Cohort-centred call kept among {size} tumours, {part:.0%} ER-positive", how, kept(size, part))
-        for size, part in cohorts
-    ]

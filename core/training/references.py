@@ -69,8 +69,8 @@ class References:
         needed = {str(file) for expression, _, labels in FILES.values() for file in (expression, labels) if file}
         if missing := sorted(file for file in needed if not (self.folder / file).is_file()):
             raise InputError(
-                f"{self.folder} lacks {', '.join(missing)}. Give --cohorts the folder of reference cohorts, laid out as "
-                "in docs/training.md."
+                f"{self.folder} lacks {', '.join(missing)}. Give --cohorts the folder of reference cohorts, laid out "
+                "as in docs/training.md."
             )
         for name in self.own:
             self.cohort(name)

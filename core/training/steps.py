@@ -1,7 +1,7 @@
 """`subtypes train` and `subtypes validate`: run each model's step in order.
 
 Each of STEPS names a module or package here with `train(references) -> None` and `validate(references) ->
-list[Measure]`. A step may use the models of the steps before it.
+list[Measure]`. A step may use the models of the steps before it. One that fits nothing has no `train`.
 """
 
 import logging
@@ -15,7 +15,7 @@ from types import ModuleType
 from core.errors import InputError
 from core.resources import DATA, models_folder, models_version
 from core.training.references import References
-from core.validation import STEPS, Measure, figures_file, write_measures
+from core.validation import STEPS, TABLE_HEADER, Measure, figures_file, tally, write_measures
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 def train(cohorts: Path, only: Sequence[str] = ()) -> None:
     references, steps = _prepare(cohorts, only)
     for name, step in steps.items():
+        if not hasattr(step, "train"):
+            continue
         log.info("Training %s", name)
         before = models_version()
         step.train(references)
@@ -58,21 +60,8 @@ def as_text(measured: dict[str, list[Measure]]) -> str:
     for step, measures in measured.items():
         lines += ["", STEPS[step]]
         for measure in measures:
-            parts = {
-                "95% interval": measure.interval,
-                "n =": f"{measure.estimate.n:,}",
-                "floor": measure.target(measure.floor),
-                "aim": measure.target(measure.aim),
-                "outside:": measure.outside,
-            }
-            detail = "; ".join(f"{label} {text}" for label, text in parts.items() if text)
+            name, value, *rest = measure.cells
+            detail = "; ".join(f"{label}: {text}" for label, text in zip(TABLE_HEADER[2:], rest, strict=True) if text)
             mark = "MISS" if measure.misses_floor else ""
-            verdict = f". {measure.verdict}" if measure.verdict else ""
-            lines += [
-                f"{mark:4}{measure.value:>8}  {measure.name}",
-                f"{'':14}{detail}{verdict}",
-                f"{'':14}{measure.how}",
-            ]
-    floors = [measure for measures in measured.values() for measure in measures if measure.floor is not None]
-    missed = [f"MISS  {measure.name}" for measure in floors if measure.misses_floor]
-    return "\n".join([*lines, "", f"{len(floors) - len(missed)} of {len(floors)} floors are met.", *missed]).lstrip()
+            lines += [f"{mark:4}{value:>8}  {name}", f"{'':14}{detail}", f"{'':14}{measure.how}"]
+    return "\n".join([*lines, "", tally(measured)]).lstrip()

@@ -1,0 +1,54 @@
+"""Calibrate the 46-gene ROR to its published distribution, and validate the risk groups."""
+
+import numpy as np
+import pandas as pd
+
+from core.methods.centroids import LARGE_TUMOUR_POINTS
+from core.methods.ror import is_large, risk_groups
+from core.resources import write_model
+from core.training.labels import ncn_labels, ror_calibration
+from core.training.measure import Measure, bootstrap, share
+from core.training.pam50 import with_platform_known, with_platform_unseen
+from core.training.references import References
+
+
+def train(references: References) -> None:
+    write_model("ror", {"calibration": np.round(ror_calibration(references), 3)})
+
+
+def validate(references: References) -> list[Measure]:
+    tcga, unseen = with_platform_known(references)["tcga"], with_platform_unseen(references)
+    study = references.tumours("tcga").clinical
+    stated = study["pN"].str[:2].map({"N0": "0", "N1": "1-3", "N2": "4+", "N3": "4+"})
+    clinical = pd.DataFrame({"pt": study["pT"], "positive_nodes": study["nodes_positive_he"], "node_group": stated})
+    points = LARGE_TUMOUR_POINTS * is_large(clinical)
+    ours, theirs = (
+        risk_groups(table["ror_genomic"] + points, clinical) for table in (tcga, ncn_labels(references, "tcga"))
+    )
+    scores = pd.concat(unseen)["ror_genomic"]
+    labels = pd.concat({name: ncn_labels(references, name)["ror_genomic"] for name in unseen})
+    node_negative = pd.DataFrame({"node_group": "0"}, index=scores.index)
+    left_out = "Each cohort but TCGA, left out of training"
+    return [
+        Measure(
+            "ROR risk group against NCN's",
+            "TCGA with its pT and nodes, cross-validated by patient",
+            share((ours == theirs)[theirs.notna()]),
+            percent=True,
+            floor=0.88,
+            aim=0.92,
+            outside="84% (Staaf 2022)",
+        ),
+        Measure(
+            "ROR risk group against NCN's: unseen platforms",
+            f"{left_out}; all scored as small and node-negative",
+            share(risk_groups(scores, node_negative) == risk_groups(labels, node_negative)),
+            percent=True,
+        ),
+        Measure(
+            "ROR against NCN's, mean gap in points: unseen platforms",
+            left_out,
+            bootstrap(np.mean, (scores - labels).abs()),
+            lower_is_better=True,
+        ),
+    ]
