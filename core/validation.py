@@ -1,7 +1,9 @@
 """The figures that `subtypes validate` measured. They are kept beside the models, and shown on the Methods page."""
 
 from dataclasses import dataclass
+from math import nan
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -117,8 +119,6 @@ def read_measures() -> dict[str, list[Measure]]:
     return {step: [_measure(row) for row in rows] for step, rows in stored.items() if rows}
 
 
-def _measure(row: dict) -> Measure:
-    numbers = {
-        key: float("nan") if value is None else value for key, value in row["estimate"].items()
-    }  # JSON has no NaN
-    return Measure(**row | {"estimate": Estimate(**numbers)})
+def _measure(row: dict[str, Any]) -> Measure:
+    numbers: dict[str, Any] = {key: nan if value is None else value for key, value in row.pop("estimate").items()}
+    return Measure(**row, estimate=Estimate(**numbers))

@@ -90,7 +90,7 @@ def _mean(markers: pd.DataFrame, genes: tuple[str, ...]) -> np.ndarray:
 
 
 def _marker_levels(cohort: Cohort, model: dict[str, Any]) -> pd.DataFrame:
-    """The markers in log2 TPM. Other units are stretched until the sample's anchor genes have TCGA's mean and spread."""
+    """The markers in log2 TPM. Other units are stretched until the anchor genes have TCGA's mean and spread."""
     markers = cohort.genes(MARKERS)
     if cohort.scale.is_tpm:
         return markers
