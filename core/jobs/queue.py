@@ -93,7 +93,7 @@ def _put(lane: Lane, ticket: Ticket) -> None:
 def _queue(lane: Lane, url: str, folder: Path) -> Huey:
     common = {"name": f"subtypes_{lane}", "results": False, "serializer": JSONSerializer()}
     if url:
-        queue = RedisHuey(url=url, **common)
+        queue = RedisHuey(url=url, blocking=False, **common)  # a blocking pop would lose a ticket to a host that hangs
     else:
         (folder / "queue.sqlite").touch(mode=0o600)
         queue = SqliteHuey(filename=str(folder / "queue.sqlite"), fsync=False, **common)

@@ -1,0 +1,60 @@
+import io
+
+import pandas as pd
+import pytest
+
+from api import json_api
+from tests.hosting import tumours, work_off
+
+
+def form(content=None, **fields):
+    return {"file": (io.BytesIO(content or tumours()), "expression.tsv"), **fields}
+
+
+@pytest.fixture
+def with_worker(monkeypatch):
+    monkeypatch.setattr(json_api.time, "sleep", lambda _: work_off())
+
+
+def test_upload_status_results_and_deletion(client):
+    created = client.post("/api/v1/cohorts", data=form(name="Trial"))
+    address = f"/api/v1/cohorts/{created.json['id']}"
+    assert (created.status_code, client.get(f"{address}/results").status_code) == (202, 409)
+    work_off()
+    assert {"name": "Trial", "state": "ready", "samples": 3}.items() <= client.get(address).json.items()
+
+    rows = pd.DataFrame(client.get(f"{address}/results").json["results"])
+    sheet = pd.read_csv(io.BytesIO(client.get(f"{address}/results?format=csv").data))
+    download = pd.read_excel(io.BytesIO(client.get(f"/cohorts/{created.json['id']}/results.xlsx").data))
+    assert rows["sample"].tolist() == tumours().decode().partition("\n")[0].split("\t")[1:]
+    assert rows["erbb2_log2tpm"].notna().all()
+    for table in (sheet, download):
+        assert table["erbb2_log2tpm"].tolist() == pytest.approx(rows["erbb2_log2tpm"].tolist())
+    assert (client.delete(address).status_code, client.get(address).status_code) == (204, 404)
+
+
+def test_classify_answers_at_once_and_keeps_nothing(client, library, with_worker):
+    assert len(client.post("/api/v1/classify", data=form(tumours(1))).json["results"]) == 1
+    assert library.cohorts() == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"content": b"Dear colleague,\nhere are the data.\n"}, "expression.tsv"),
+        ({"units": "furlongs"}, "furlongs"),
+        ({"unit": "tpm"}, "Unknown field 'unit'"),
+        ({"corrections": '{"gene_in": "rows"}'}, "gene_in"),
+        ({"corrections": "{"}, "Invalid JSON"),
+    ],
+)
+def test_bad_input_is_named(client, library, with_worker, fields, cause):
+    answer = client.post("/api/v1/classify", data=form(**fields))
+    assert (answer.status_code, library.cohorts()) == (400, [])
+    assert cause in answer.json["error"]
+
+
+def test_an_upload_that_is_too_large_is_refused_before_it_is_read(client, library):
+    address = f"/cohorts/{library.create('x')}/files/huge.tsv"
+    answer = client.put(address, data=b"x", environ_overrides={"CONTENT_LENGTH": str(3 * 1024**3)})
+    assert (answer.status_code, "2 GB" in answer.json["error"]) == (413, True)

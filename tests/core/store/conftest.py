@@ -1,0 +1,3 @@
+from tests.hosting import library, store
+
+__all__ = ["library", "store"]
