@@ -33,10 +33,11 @@ class Target:
 
 def route_requests(server, target):
     fill = {"id": target.id, "token": "x" * 32, "kind": "csv", "path": f"cohort/{target.id}/explore"}
+    fill |= {"package_name": "plotly", "fingerprinted_path": "package_data/plotly.min.js"}
     for rule in server.url_map.iter_rules():
         path = re.sub(r"<(?:[^<>]*:)?(\w+)>", lambda name: fill.get(name[1], "e.tsv"), rule.rule)
         for method in sorted(rule.methods - {"HEAD", "OPTIONS"}):
-            if rule.rule != "/sign-out":
+            if rule.rule not in ("/sign-out", "/_dash-update-component"):
                 yield rule.rule, {"path": path, "method": method, "json": {}}
 
 
@@ -93,7 +94,9 @@ def owner(store):
 def reached(owner, monkeypatch):
     """Grows whenever one of the owner's cohorts is read."""
     reads, record = [], Shelf.record
-    monkeypatch.setattr(Shelf, "record", lambda shelf: reads.extend([1] * (shelf.owner == owner.owner)) or record(shelf))
+    monkeypatch.setattr(
+        Shelf, "record", lambda shelf: reads.extend([1] * (shelf.owner == owner.owner)) or record(shelf)
+    )
     return reads
 
 

@@ -1,0 +1,101 @@
+import re
+
+import pytest
+import requests
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from core.store.users import add_user
+from tests.browser.driver import App, serving
+from tests.hosting import PASSWORD
+
+
+@pytest.fixture
+def reader(browser, address):
+    """The clinician's browser, which shares nothing with the owner's."""
+    reader = App(browser, address, width=768, height=1024)
+    yield reader
+    reader.context.close()
+    assert reader.problems == []
+
+
+def read(reader, address):
+    reader.page.goto(address)
+    reader.page.wait_for_selector("body.painted")
+
+
+def downloaded(app, button, folder):
+    app.page.locator("#share-open").click()
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name=button).click()
+    download.value.save_as(folder / "report.html")
+    return (folder / "report.html").as_uri()
+
+
+def serious_faults(page):
+    return [each["id"] for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
+
+
+def test_a_link_shows_the_view_to_a_stranger_until_it_is_revoked(app, reader):
+    app.open("example")
+    app.drag("admixture", (0.4, 0.5), (0.9, 0.5))
+    selected, cells = app.selected(), app.figure("crosstab")[0]["text"]
+    app.page.locator("#share-open").click()
+    expect(app.page.get_by_text("a link will not open for anyone else")).to_be_visible()
+    app.page.get_by_label("Note for the reader").fill("Please look at <these>.")
+    app.page.get_by_text("Hide sample ids").click()
+    app.page.get_by_role("button", name="Create a link").click()
+    link = app.page.locator(".shared-link a").inner_text()
+    assert serious_faults(app.page) == []
+
+    read(reader, link)
+    text = reader.page.locator("body").inner_text()
+    assert f"{selected} selected" in text
+    assert ("Please look at <these>." in text, "TCGA-" in text) == (True, False)
+    assert reader.figure("crosstab")[0]["text"] == cells
+    assert reader.page.evaluate("origin") == "null"
+    assert serious_faults(reader.page) == []
+
+    app.page.get_by_role("button", name="Clear", exact=True).click()
+    app.open("example", "survival")
+    app.page.locator("#share-open").click()
+    app.page.get_by_role("button", name="Reopen").click()
+    app.page.wait_for_url("**/explore")
+    app.settle()
+    assert app.selected() == selected
+
+    app.page.locator("#share-open").click()
+    app.page.get_by_role("button", name="Revoke").click()
+    expect(app.page.locator(".shared-link")).to_have_count(0)
+    assert requests.get(link).status_code == 404
+
+
+def test_the_whole_cohort_opens_offline_from_a_file(app, reader, tmp_path):
+    app.open("example")
+    file = downloaded(app, "Download the whole cohort", tmp_path)
+    reader.context.set_offline(True)
+    read(reader, file)
+    assert reader.page.locator(".js-plotly-plot").count() > 15
+    assert reader.page.locator(".modebar-btn").count() == 0  # one of which would upload the data
+
+
+def test_the_sample_page_prints_on_one_sheet(app, reader, tmp_path):
+    app.open("example", "sample")
+    read(reader, downloaded(app, "Download this view", tmp_path))
+    assert len(re.findall(rb"/Type /Page\b", reader.page.pdf(prefer_css_page_size=True))) == 1
+
+
+def test_a_hosted_app_asks_for_sign_in_and_offers_sign_out(browser, tmp_path, monkeypatch):
+    monkeypatch.setenv("SUBTYPES_DATA_DIR", str(tmp_path))
+    add_user("ann", PASSWORD)
+    with serving(tmp_path) as address:
+        page = App(browser, address).page
+        page.goto("/")
+        assert serious_faults(page) == []
+        page.get_by_label("Name").fill("ann")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("button", name="Sign out ann").click()
+        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+        assert page.request.get("/api/v1/cohorts").status == 401
+        page.context.close()

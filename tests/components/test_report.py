@@ -1,0 +1,95 @@
+import json
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from components.card import card, to_json
+from components.panel import attempt
+from components.report import Wishes, cohort_report, view_report
+from core.analysis.embedding import example_outcome
+from core.dataset import Dataset
+from core.ingest import read_cohort
+from core.methods.runner import classify
+from core.resources import VERSION
+from core.scene import Scene, these
+from core.store.example import FILES
+from core.view import Condition, View
+from pages.catalogue import pages
+
+BARCODE = re.compile(r"TCGA-\w\w-\w{4}(?:-\w+)*")
+BASAL = Condition(column="bcc", values=("Basal",))
+SECTIONS = [(page, section) for page in pages().values() for section in page.sections]
+
+
+@pytest.fixture(scope="module")
+def dataset():
+    """Some of the example, with a column that no view shows, and a flag that names a sample that is not Basal."""
+    cohort = read_cohort(FILES)
+    clinical = cohort.clinical.iloc[:150].assign(ward=["ward-seven", "ward-eight"] * 75)
+    cohort = replace(cohort, expression=cohort.expression.iloc[:150], clinical=clinical)
+    results = classify(cohort)
+    results["flags"] = f"nearly identical to '{results.index[results['bcc'] != 'Basal'][0]}'"
+    return Dataset("id", "Mrs Smith", cohort, results, {"embedding": example_outcome()}, {}, "1", "f" * 64, "m0de1s")
+
+
+def own_part(report):
+    """Without Plotly's script."""
+    return report.partition("<script>")[0]
+
+
+def cards(report):
+    return json.loads(re.search(r'id="cards">(.*?)</script>', report)[1])
+
+
+def report_of(dataset, page="explore", wishes=None, **view):
+    return view_report(Scene(dataset, View(page=page, **view)), pages()[page], wishes)
+
+
+@pytest.mark.parametrize(("page", "section"), SECTIONS, ids=[f"{page.key}/{part.key}" for page, part in SECTIONS])
+def test_a_view_gives_nothing_outside_it_and_hiding_ids_changes_no_number(dataset, page, section):
+    basal = dataset.results.index[dataset.results["bcc"] == "Basal"]
+    view = {"section": section.key, "filters": (BASAL,), "selection": (these(basal[:12], basal[0]),)}
+    shown = own_part(report_of(dataset, page.key, **view))
+    hidden = own_part(report_of(dataset, page.key, Wishes(hide_ids=True), **view))
+
+    assert "internal error" not in shown
+    assert "ward-" not in shown
+    assert all(basal.str.startswith(id).any() for id in BARCODE.findall(shown))
+    assert (BARCODE.findall(hidden), "Smith" in hidden) == ([], False)
+    unnamed = [re.sub(rf"{BARCODE.pattern}|Sample \d{{3}}", "", json.dumps(cards(each))) for each in (shown, hidden)]
+    assert unnamed[0] == unnamed[1]
+
+
+def test_the_report_has_the_numbers_of_the_screen_and_lists_the_selection(dataset):
+    scene = Scene(dataset, View(selection=(BASAL,)))
+    reported = {each["key"]: each for each in cards(view_report(scene, pages()["explore"]))}
+    for panel in pages()["explore"].sections[0].panels:
+        live = json.loads(to_json(card(panel, attempt(panel, scene), live=True)))
+        if live["figure"]:
+            for axis in "xyz":
+                drawn = [[trace.get(axis) for trace in each["figure"]["data"]] for each in (live, reported[panel.key])]
+                assert drawn[0] == drawn[1]
+    assert set(BARCODE.findall(reported["samples"]["below"])) == set(scene.selected.index[scene.selected])
+
+
+def test_the_sample_page_names_its_tumour_alone(dataset):
+    chosen = dataset.results.index[40]
+    assert set(BARCODE.findall(own_part(report_of(dataset, "sample", options={"sample": chosen})))) == {chosen}
+
+
+def test_a_report_records_where_it_came_from(dataset):
+    report = own_part(cohort_report(dataset, pages()))
+    for fact in ("f" * 64, f"Subtype Explorer {VERSION}", "m0de1s", "Parker et al. 2009", "research use only"):
+        assert fact in report
+    assert len(cards(report)) > 20
+
+
+def test_users_text_stays_text(dataset):
+    text = "</script><img src=x>"
+    clinical = dataset.cohort.clinical.assign(ward=pd.Series(text, dataset.cohort.samples))
+    dataset = replace(dataset, name=text, cohort=replace(dataset.cohort, clinical=clinical), revision="2")
+    report = report_of(dataset, wishes=Wishes(note=text), options={"colour": "ward", "table_columns": ["ward"]})
+    assert "&lt;img src=x&gt;" in own_part(report)
+    assert "<img src=x>" not in report + json.dumps([each["below"] for each in cards(report)])
