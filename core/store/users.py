@@ -28,7 +28,7 @@ class User(BaseModel):
 
 def sign_in_required() -> bool:
     """Once there has been an account, nobody gets in without one: a proxy on this machine can look like a browser."""
-    return bool(os.environ.get("SUBTYPES_SIGN_IN")) or (data_folder() / "users").is_dir()
+    return bool(os.environ.get("SUBTYPES_PROXIES")) or (data_folder() / "users").is_dir()
 
 
 def users() -> list[User]:
