@@ -1,5 +1,7 @@
 """The genes that the CM1 score picks for any labelling."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -76,8 +78,8 @@ def draw_scores(scene: Scene) -> Drawing:
         "texttemplate": "%{text}", "textfont": {"size": 9.5}, "hovertemplate": "%{y} in %{x}: %{z}<extra></extra>",
         "customdata": [[gene] * scores.shape[1] for gene in scores.index], "meta": {"option": GENE.key},
     }  # fmt: skip
-    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
-    names = {"tickvals": scores.columns, "ticktext": [shortened(name) for name in scores.columns]}
+    plain: dict[str, Any] = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
+    names: dict[str, Any] = {"tickvals": scores.columns, "ticktext": [shortened(name) for name in scores.columns]}
     drawn = figure(
         [trace],
         xaxis=axis(side="top", **names, **plain),

@@ -1,6 +1,7 @@
 """How the 24 classifiers voted on the user's cohort, and the statistics of Milioli 2015."""
 
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from components.figures.counts import CELL_SHADES, crosstab
 from components.figures.heatmap import thinned, thinning_notes
 from components.figures.labels import shortened
 from components.options import Choice, GeneList, Toggle, Variable
-from components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
+from components.panel import Drawing, Fact, Figure, Launcher, Panel, Pick, Section
 from core.analysis.agreement import cross_tab
 from core.analysis.cm1_list import LISTS
 from core.dataset import Outcome
@@ -52,14 +53,14 @@ LAUNCHER = Launcher(
             True,
             help="Scale each gene from 0 to 1 within the training set and each test set, as different platforms need.",
         ),
-        Toggle("ensemble_baseline", "Compare with PAM50's genes", True),
+        Toggle("ensemble_baseline", "Also on PAM50's genes", True),
     ),
 )
 
 
 def result(scene: Scene) -> Outcome:
     if "ensemble" not in scene.dataset.outcomes:
-        raise Unavailable("Run the ensemble to fill this in.")
+        raise Unavailable("Run the ensemble, at the top of the Ensemble tab, to fill this in.")
     return scene.outcome("ensemble")
 
 
@@ -189,7 +190,7 @@ MEASURE = Choice(
 )
 
 
-def _dots(rows: pd.DataFrame, along: str, value: str, title: str) -> dict[str, object]:
+def _dots(rows: pd.DataFrame, along: str, value: str, title: str) -> Figure:
     traces = [
         {
             "type": "scatter", "mode": "markers", "name": name, "x": part[value].round(3), "y": part[along],
@@ -255,7 +256,7 @@ def draw_distances(scene: Scene) -> Drawing:
         "colorscale": CELL_SHADES, "showscale": False, "texttemplate": "%{z:.2f}" if len(numbers) < 10 else "",
         "hovertemplate": "%{y} and (%{x}): %{z}<extra></extra>",
     }  # fmt: skip
-    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
+    plain: dict[str, Any] = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
     drawn = figure([trace], xaxis=axis(**plain), yaxis=axis(autorange="reversed", **plain))
     caption = (
         "The square root of the Jensen-Shannon divergence between the classes' shares: 0 is the same, 1 is disjoint."

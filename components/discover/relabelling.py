@@ -78,5 +78,5 @@ SECTION = Section(
     ],
     options=(SET, LIST, MARKER, ENDPOINT, HORIZON, COVARIATES),
     introduction="Do the ensemble's labels fit the clinical markers and survival better than the original ones? "
-    "Both sides show the same samples. Run the analysis under Ensemble first.",
+    "Both sides show the same samples.",
 )

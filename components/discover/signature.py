@@ -201,10 +201,10 @@ SECTION = Section(
         Panel("search", "Choice of its size", draw_search, width=5, height=220),
         Panel("clusters", "Representatives overall", draw_clusters, height=200),
         Panel("by_class", "Representatives of each group", draw_by_class, height=200),
+        Panel("classifier", "Centroid classifier", draw_classifier, width=5, height=240),
+        Panel("enrichment", "Enriched gene sets", draw_enrichment, (GMT,), width=7, height=120),
         Panel("heatmap", "Expression of the signature", draw_heatmap, width=12),
-        Panel("network", "Co-expression network", draw_network, (THRESHOLD,), width=7),
-        Panel("classifier", "Centroid classifier", draw_classifier, width=5, height=420),
-        Panel("enrichment", "Enriched gene sets", draw_enrichment, (GMT,), width=12, height=120),
+        Panel("network", "Co-expression network", draw_network, (THRESHOLD,), width=12),
     ],
     launcher=LAUNCHER,
     introduction="Reduce the genes that differ between the receptor groups, or any other classes, to at most 120 "

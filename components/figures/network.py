@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from components.figures.base import BLUE, MUTED, ORANGE, VERMILION, faded, figure
+from components.figures.base import DIVERGING, MUTED, ORANGE, faded, figure
 from components.panel import Figure
 from core.analysis.coexpression import Network
 
+NEGATIVE, POSITIVE = str(DIVERGING[0][1]), str(DIVERGING[-1][1])
 HEIGHT = 620
 REACH = 1.4  # of the axes, in radii: room for the names
 LETTER = 3.2  # half a letter's width, in pixels
@@ -22,7 +23,7 @@ def network(found: Network, marked: Collection[str]) -> Figure:
     positive = found.links["correlation"] > 0
     traces = [
         _curves(places[genes.get_indexer(links["first"])], places[genes.get_indexer(links["second"])], shade)
-        for links, shade in ((found.links[~positive], BLUE), (found.links[positive], VERMILION))
+        for links, shade in ((found.links[~positive], NEGATIVE), (found.links[positive], POSITIVE))
     ]
     marker = {
         "size": 5 + 7 * np.sqrt(degrees / max(degrees.max(), 1)),

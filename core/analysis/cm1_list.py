@@ -16,6 +16,7 @@ from core.scene import Scene
 LISTS = {"cm1": "CM1 list", "published": "Published CM1 list", "pam50": "PAM50 list", "pasted": "Pasted list"}
 PER_SIDE = 5
 SMALLEST_CLASS = 5
+BLOCK = 512  # genes at a time, so that the matrix is never copied whole
 MOST_MISSING = 0.1  # a gene with more empty cells than this is not used
 
 
@@ -58,7 +59,7 @@ def _answer(question: _Question) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def overlap(genes: Sequence[str], measured: pd.Index) -> pd.DataFrame:
     """Which of `genes` the paper's list and PAM50's hold, and which are in neither."""
-    published = {"The paper's CM1 list": PUBLISHED_LIST, "PAM50": pam50_genes()}
+    published = {"Milioli 2015": PUBLISHED_LIST, "PAM50": pam50_genes()}
     groups = {name: sorted(set(genes) & set(listed)) for name, listed in published.items()}
     groups["Neither"] = sorted(set(genes).difference(*published.values()))
     sizes = {name: f"{measured.isin(listed).sum()} of {len(listed)}" for name, listed in published.items()}
@@ -91,7 +92,7 @@ def cm1_scores(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     """
     classes = labels.cat.categories
     values, codes = expression.to_numpy(), labels.cat.codes.to_numpy()
-    count, total, low, high = np.stack([_summary(values[codes == code]) for code in range(len(classes))], axis=1)
+    count, total, low, high = np.stack([_summary(values, codes == code) for code in range(len(classes))], axis=1)
     scores = {}
     with np.errstate(invalid="ignore", divide="ignore"):
         for code, name in enumerate(classes):
@@ -120,8 +121,13 @@ def cm1_list(expression: pd.DataFrame, labels: pd.Series) -> list[str]:
     return list(balanced_top_ten(cm1_scores(expression, labels))["gene"].unique())
 
 
-def _summary(values: np.ndarray) -> np.ndarray:
-    """Each gene's count, sum, minimum and maximum. Only the genes with gaps take the slow path."""
+def _summary(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each gene's count, sum, minimum and maximum over these rows."""
+    return np.hstack([_summarise(values[rows, start : start + BLOCK]) for start in range(0, values.shape[1], BLOCK)])
+
+
+def _summarise(values: np.ndarray) -> np.ndarray:
+    """Only the genes with gaps take the slow path."""
     total, count = values.sum(axis=0, dtype=float), np.full(values.shape[1], len(values))
     gaps = np.isnan(total)
     total[gaps] = np.nansum(values[:, gaps], axis=0, dtype=float)

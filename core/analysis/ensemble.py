@@ -37,6 +37,8 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
     expression = scene.expression()
     design, notes = _design(scene, options)
     lists = _lists(options, expression.columns)
+    if options.get("ensemble_pasted") and LISTS["pasted"] not in lists:
+        notes.append("The pasted genes were not used. To use them, set Genes to Pasted list.")
     fits, total = count(), len(lists) * (FOLDS + 1)
     votes = {}
     for name, listed in lists.items():
@@ -122,6 +124,11 @@ def _design(scene: Scene, options: Mapping[str, Any]) -> tuple[Design, list[str]
             f"These {rare.sum():,} samples get one of the other labels, and are left out of the statistics."
         )
     labels = labels.cat.set_categories(taught.cat.categories)
+    if scaled:
+        notes.append(
+            "Scaling assumes that every set holds a similar mix of tumours. If the sets share a platform but not "
+            "their mix, as ER-positive and ER-negative ones do, run it again without scaling."
+        )
     return Design(labels, sets, training, patient_folds(taught, patient, FOLDS), scaled), notes
 
 

@@ -73,7 +73,7 @@ def cohesiveness(distances: np.ndarray) -> float:
     return float(size * (size - 1) / total / np.sqrt(size)) if total > 0 else np.inf
 
 
-def select_signature(expression: pd.DataFrame, labels: pd.Series) -> Signature:
+def select_signature(expression: pd.DataFrame, labels: pd.Series, most: int = MOST_GENES) -> Signature:
     """Cluster the genes, and give each cluster K / cohesiveness representatives, with the K of the highest F-value."""
     expression = _at_most(expression)
     expression = expression.loc[:, expression.std() > 0].sort_index(axis=1)
@@ -88,7 +88,7 @@ def select_signature(expression: pd.DataFrame, labels: pd.Series) -> Signature:
     cohesion = np.array([cohesiveness(distances[np.ix_(group, group)]) for group in groups])
 
     candidates: dict[float, pd.DataFrame] = {}
-    for strength, counts in _allocations(sizes, cohesion):
+    for strength, counts in _allocations(sizes, cohesion, most):
         rows = [
             (expression.columns[gene], number, stands_for)
             for number, (group, count) in enumerate(zip(groups, counts, strict=True), start=1)
@@ -123,13 +123,13 @@ def f_value(counts: np.ndarray) -> float:
     return float(f1.max(axis=1) @ class_sizes / counts.sum())
 
 
-def _allocations(sizes: np.ndarray, cohesion: np.ndarray) -> list[tuple[float, np.ndarray]]:
-    """Values of K, from one representative a cluster up to MOST_GENES in all, with the counts that they give."""
+def _allocations(sizes: np.ndarray, cohesion: np.ndarray, most: int) -> list[tuple[float, np.ndarray]]:
+    """Values of K, from one representative a cluster up to `most` in all, with the counts that they give."""
     spread = 1 / cohesion
     distinct: dict[bytes, tuple[float, np.ndarray]] = {}
-    for strength in np.linspace(0, min(MOST_GENES, sizes.sum()) / (spread.sum() or 1), STRENGTHS + 1):
+    for strength in np.linspace(0, min(most, sizes.sum()) / (spread.sum() or 1), STRENGTHS + 1):
         counts = np.clip(np.round(strength * spread), 1, sizes).astype(int)
-        if counts.sum() <= MOST_GENES:
+        if counts.sum() <= most:
             distinct.setdefault(counts.tobytes(), (float(strength), counts))
     return list(distinct.values())
 

@@ -22,6 +22,7 @@ MOLECULES = {"mrna": "genes", "mirna": "miRNAs"}
 FOLDS = 5
 SMALLEST_CLASS = 10
 SHRINKAGE = 0.3
+MOST_PER_CLASS = 20  # representatives; the paper's classes have 13 to 19
 MOST_GAPS = 0.2  # a sample that lacks more of the signature than this gets no label
 SIGNATURE, DIFFERENTIAL, PAM50 = "Signature", "All differential", "PAM50 genes"
 FITTED, HELD_OUT = "Same samples", "Held out"
@@ -110,7 +111,9 @@ def _class_signatures(expression: pd.DataFrame, labels: pd.Series, differential:
     """The representatives of each class's own differential genes, chosen to part that class from the rest."""
     labels, kept = labels.dropna(), []
     for name, rows in differential.groupby("class", sort=False):
-        own = select_signature(filled(expression, rows["gene"], labels.index), (labels == name).astype("category"))
+        own = select_signature(
+            filled(expression, rows["gene"], labels.index), (labels == name).astype("category"), MOST_PER_CLASS
+        )
         kept.append(rows[rows["gene"].isin(own.genes)])
     return pd.concat(kept, ignore_index=True)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from core.cohort import Cohort
 from core.methods.cutoffs import RECEPTOR_GROUPS
 from core.methods.denoiser import Denoiser
-from core.methods.features import best_class, softmax
+from core.methods.features import DECIMALS, best_class
 from core.methods.method import Column, Method, Needs
 from core.resources import read_model
 
@@ -21,23 +21,34 @@ def scores(model: dict[str, Any], cohort: Cohort) -> np.ndarray:
     return Denoiser.from_json(model["denoiser"]).features(cohort) @ model["weights"] + model["bias"]
 
 
+def certainty(log_odds: np.ndarray) -> np.ndarray:
+    """What a call's confidence is regressed on: its lead over the runner-up, and which group it is.
+
+    The lead counts on a log scale, since pathology disagrees now and then with even the clearest RNA.
+    """
+    ordered = np.sort(log_odds, axis=1)
+    called = log_odds.argmax(axis=1)[:, None] == np.arange(log_odds.shape[1])
+    return np.column_stack([np.log1p(ordered[:, -1] - ordered[:, -2]), called])
+
+
 def predict(model: dict[str, Any], cohort: Cohort) -> pd.DataFrame:
-    probabilities = softmax(scores(model, cohort) / model["temperature"])
+    log_odds = scores(model, cohort).round(DECIMALS)
     # Few genes tell HER2 status. Without them, every tumour would pass for the commoner HER2-negative.
     blind = cohort.genes(model["her2_genes"]).count(axis=1).to_numpy() < FEWEST_HER2_GENES
     flags = np.select(
-        [blind, np.isnan(probabilities).any(axis=1)],
+        [blind, np.isnan(log_odds).any(axis=1)],
         [
             f"IHC signature withheld: it needs {FEWEST_HER2_GENES} of {', '.join(model['her2_genes'])} to tell HER2",
             "IHC signature withheld: its genes all have the same value",
         ],
         "",
     )
-    probabilities[blind] = np.nan
+    log_odds[blind] = np.nan
+    confidence = 1 / (1 + np.exp(-certainty(log_odds) @ model["calibration"]))
     return pd.DataFrame(
         {
-            "ihc_signature": best_class(probabilities, RECEPTOR_GROUPS),
-            "ihc_signature_confidence": probabilities.max(axis=1).round(3),
+            "ihc_signature": best_class(log_odds, RECEPTOR_GROUPS),
+            "ihc_signature_confidence": confidence.round(3),
             "flags": flags,
         },
         index=cohort.samples,
