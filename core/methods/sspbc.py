@@ -19,7 +19,7 @@ from core.methods.centroids import CLASSES, FOUR_CLASSES
 from core.methods.method import Column, Method, Needs
 from core.methods.pair_rules import RuleModel
 from core.resources import DATA
-from core.store.folder import data_folder, open_store, write
+from core.store.folder import data_folder, needing_room, open_store, write
 
 LARGEST_FILE = 1_000_000  # bytes; the published file has 64,000
 NEAR_ZERO = 0.001  # what R's e1071 puts in place of a standard deviation or a density of 0
@@ -64,11 +64,9 @@ def import_models(path: Path | str, name: str = "") -> None:
         }
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{name} is R data, but not the {len(PUBLISHED)} sspbc models. {REMEDY}") from error
-    try:
+    with needing_room():
         open_store()
         write(_stored_path(), orjson.dumps(models))
-    except OSError as error:
-        raise InputError(f"The models could not be kept in {data_folder()}: {error.strerror}.") from error
 
 
 def _read_rda(path: Path, name: str) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from core.methods.pair_rules import RuleModel
 RULE_COUNTS = (3, 4, 6, 8, 10, 15, 20, 30, 40, 50)  # the values of k that are tried
 FOLDS, REPEATS = 5, 5
 GENE_USES = (3, 12)  # the limits that are tried on one gene's share of a class's rules: HER2 rests on two genes
-BLUR = 0.7  # log2; a rule that holds by less than another pipeline's offset counts as only partly true
+BLUR = 1.0  # log2; a rule that holds by less than another pipeline's offset counts as only partly true
+AS_GOOD = 0.005  # of the settings this near the best agreement, the most rules win: they survive missing genes
 FEW = 10  # a class with this many tumours in a data set has half its say there
 RAREST = 0.01  # no outcome of a rule is taken to be rarer than this in any class
 
@@ -120,8 +121,9 @@ class Training:
                 agreement += (
                     np.array([self._hits(rest, uses, held_out) for uses in GENE_USES]) @ sample_weights[held_out]
                 )
-        best_uses, best_count = np.unravel_index(agreement.argmax(), agreement.shape)
-        return GENE_USES[best_uses], RULE_COUNTS[best_count]
+        agreement /= REPEATS * sample_weights.sum()
+        count = np.flatnonzero(agreement.max(axis=0) >= agreement.max() - AS_GOOD)[-1]
+        return GENE_USES[agreement[:, count].argmax()], RULE_COUNTS[count]
 
     def _hits(self, tally: Tally, most_uses: int, held_out: np.ndarray) -> np.ndarray:
         """RULE_COUNTS x held-out tumours: whether the call is right. Each k adds its new rules to the scores so far."""
