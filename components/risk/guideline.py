@@ -51,7 +51,7 @@ def editor(scene: Scene) -> Component:
         id="guideline-table",
         className="grid",
         rowData=_rows(treatment.guideline_of(scene.dataset.settings)),
-        columnDefs=[*({"field": name} for name in CASE), *({"field": name} | editable for name in GRADE_COLUMNS.values())],
+        columnDefs=[{"field": name} | ({} if name in CASE else editable) for name in (*CASE, *GRADE_COLUMNS.values())],
         defaultColDef={"flex": 1, "sortable": False, "resizable": False, "suppressMovable": True},
         dashGridOptions={
             "rowHeight": 26, "headerHeight": 28, "domLayout": "autoHeight", "singleClickEdit": True,
@@ -59,7 +59,7 @@ def editor(scene: Scene) -> Component:
         },
         style={"height": None},
     )  # fmt: skip
-    hint = html.Span("Click a cell to enter your own guideline. It is kept with this cohort.", className="hint")
+    hint = html.Span("Click a cell to enter your guideline. It is kept with this cohort.", className="hint")
     reset = dcc.ConfirmDialogProvider(
         html.Button("Restore the known cells", className="button small"),
         id="guideline-restore",
@@ -78,7 +78,7 @@ def register(app: Dash) -> None:
         """Only the changed cells are written, so that a second tab cannot undo the edits of the first."""
         dataset = scene_of(view).dataset
         grade_of = {column: grade for grade, column in GRADE_COLUMNS.items()}
-        edited = {
+        edited: dict[Any, str] = {
             (*(change["data"][name] for name in CASE), grade_of[change["colId"]]): change["value"] for change in changes
         }
         keep(dataset.id, {**treatment.guideline_of(dataset.settings), **edited})

@@ -26,8 +26,8 @@ def _emulation(scene: Scene) -> Emulation:
     patients = treatment.eligible(scene.table, OLDEST.value(scene)).patients
     if patients.empty:
         raise Unavailable("No patient here meets all the criteria of the emulation.")
-    calls = (scene.values(key) for key in (chosen.subtype, chosen.ror, chosen.risk_group))
-    return treatment.emulate(patients, *calls, guideline=treatment.guideline_of(scene.dataset.settings))
+    subtype, ror, group = (scene.values(key) for key in (chosen.subtype, chosen.ror, chosen.risk_group))
+    return treatment.emulate(patients, subtype, ror, group, treatment.guideline_of(scene.dataset.settings))
 
 
 def draw_eligible(scene: Scene) -> Drawing:

@@ -1,4 +1,4 @@
-"""The groupings and comparisons of Staaf 2022: two-group ROR, predicted markers against pathology, the grade 2 split."""
+"""The comparisons of Staaf 2022: two-group ROR, predicted markers against pathology, and the split of grade 2."""
 
 from dataclasses import dataclass
 

@@ -73,7 +73,7 @@ class Eligible:
 
 
 def eligible(table: pd.DataFrame, oldest: float | None = None) -> Eligible:
-    """The patients that the guideline is for. One whose age, size or nodes are unknown is never taken to be among them."""
+    """The patients that the guideline is for. One whose age, size or nodes are unknown is not among them."""
     fields = table.reindex(columns=FIELDS)
     needed = {"age": ["age"], "tumour size or pT": ["size_mm", "pt"], "positive nodes": ["node_group"]}
     if table.empty:
@@ -105,7 +105,7 @@ def _size_class(table: pd.DataFrame) -> pd.Series:
 
 
 def recommend(patients: pd.DataFrame, subtype: pd.Series, ror: pd.Series, guideline: Guideline) -> pd.Series:
-    """Look each patient up. An unknown grade or pT1 size gives a treatment only if every possible cell gives that one."""
+    """Look each patient up. With an unknown grade or pT1 size, every possible cell must give the same treatment."""
     band = pd.cut(ror, [-np.inf, *ROR_BANDS.values()], labels=list(ROR_BANDS)).astype(object)
     luminal = subtype.map({"LumA": "LumA", "LumB": "LumB", "Her2": "LumB", "Basal": "LumB"})
     cases = pd.DataFrame({"subtype": luminal, "band": band}).reindex(patients.index)

@@ -16,18 +16,20 @@ from core.methods.ror import GROUPS, is_large, risk_groups
 from core.resources import read_model
 
 CITATION = "Staaf et al. 2022, npj Breast Cancer 8:94; Paquet and Hallett 2015, JNCI 107:357"
-RULES_NEEDED = 0.35  # the share of a model's rules that must have both their genes
+RULES_NEEDED = 1 / 3  # the share of a model's rules that must have both their genes; 30 of the 50 genes leave 36%
 LARGE_TUMOUR_POINTS = 5  # Staaf's addition to a binned ROR above 20 mm
 STATUS = ("Positive", "Negative")
 KEY_GENES = {"er": "ESR1", "pr": "PGR", "her2": "ERBB2"}  # a receptor is never called without its own gene
 
 
-def calls_of(models: Mapping[str, RuleModel], expression: pd.DataFrame, key_genes: Mapping[str, str]) -> pd.DataFrame:
+def calls_of(
+    models: Mapping[str, RuleModel], expression: pd.DataFrame, rules_needed: float, key_genes: Mapping[str, str]
+) -> pd.DataFrame:
     """Each model's call under its name, and `<name>_probability`; both are empty where too few genes were measured."""
     columns = {}
     for name, model in models.items():
         predicted = model.predict(expression)
-        called = predicted["coverage"] >= RULES_NEEDED
+        called = predicted["coverage"] >= rules_needed
         if name in key_genes:
             called &= expression[key_genes[name]].notna() if key_genes[name] in expression else False
         columns[name] = predicted["call"].where(called)
@@ -84,7 +86,7 @@ def labels_of(prefix: str) -> dict[str, str]:
 
 def predict(models: Mapping[str, RuleModel], cohort: Cohort) -> pd.DataFrame:
     key_genes = {name: gene for name in models if (gene := KEY_GENES.get(name.split("_")[1]))}
-    calls = with_derived(calls_of(models, cohort.genes(pam50_genes()), key_genes), "ssp", cohort.clinical)
+    calls = with_derived(calls_of(models, cohort.genes(pam50_genes()), RULES_NEEDED, key_genes), "ssp", cohort.clinical)
     return calls.assign(flags=withheld_flags(calls, labels_of("ssp"), "Gene-pair predictors"))
 
 

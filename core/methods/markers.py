@@ -14,7 +14,8 @@ from core.cohort import Cohort
 from core.methods.centroids import P11, pam50_genes
 from core.methods.features import DECIMALS
 from core.methods.method import Column, Method, Needs
-from core.methods.profile import Profiles, profiles
+from core.methods.pam50 import withhold_thin_profiles
+from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
 from core.resources import read_model
 
 
@@ -41,7 +42,6 @@ MARKERS = {
     "ki67": Marker("Ki67", ("Low", "High"), tuple(P11), needed=3),
     "grade": Marker("grade", ("1", "2", "3"), tuple(P11), needed=3),
 }
-MIN_COVERAGE = 0.36
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,9 @@ def predict(models: Mapping[str, OrdinalModel], profile: Profiles, cohort: Cohor
         columns[f"rna_{key}_confidence"] = np.where(called, probabilities.max(axis=1).round(3), np.nan)
         reasons.append(np.where(called, "", f"Predicted {marker.label} withheld: {marker.lack}").tolist())
     flags = [". ".join(filter(None, row)) for row in zip(*reasons, strict=True)]
-    return pd.DataFrame(columns | {"flags": flags}, index=cohort.samples)
+    return withhold_thin_profiles(
+        pd.DataFrame(columns | {"flags": flags}, cohort.samples), profile, "Predicted markers"
+    )
 
 
 def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
@@ -110,7 +112,7 @@ METHODS = (
         summary="ER, PR, HER2, Ki67 and grade from expression, each with the chance that pathology agrees.",
         citation="After Staaf et al. 2022, npj Breast Cancer 8:94",
         population="Pathology reports of TCGA (ER, PR, HER2), SCAN-B (all five), METABRIC (ER, grade), expO (all but "
-        "Ki67) and VDX (ER, grade). Ki67 rests on 205 SCAN-B tumours, and leans on the grade model.",
+        "Ki67) and VDX (ER, grade). Ki67 is the grade score with a threshold from 205 SCAN-B tumours.",
         departures=(
             "Ordinal regression on a platform-corrected profile, which agrees with pathology better than gene pairs.",
             "The studies' own cut-offs for a positive stain are learnt together; they range from 1% to 10% of cells.",
@@ -119,7 +121,7 @@ METHODS = (
         columns=tuple(column for key, marker in MARKERS.items() for column in _columns(key, marker)),
         needs=Needs.WITHIN_SAMPLE,
         genes=pam50_genes,
-        min_coverage=MIN_COVERAGE,
+        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
         run=_run,
     ),
 )

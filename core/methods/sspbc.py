@@ -22,6 +22,7 @@ from core.resources import DATA
 from core.store.folder import data_folder, needing_room, open_store, write
 
 LARGEST_FILE = 1_000_000  # bytes; the published file has 64,000
+RULES_NEEDED = 0.6  # from here on, about nine in ten of TCGA's class calls are those that all the rules give
 NEAR_ZERO = 0.001  # what R's e1071 puts in place of a standard deviation or a density of 0
 REMEDY = "Choose data/sspbc.models.rda from the sspbc package (github.com/StaafLab/sspbc)."
 
@@ -119,7 +120,7 @@ def _read_models(path: Path, modified: int) -> dict[str, RuleModel]:
 
 
 def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    calls = gene_pairs.calls_of(_models(), cohort.expression, key_genes={})
+    calls = gene_pairs.calls_of(_models(), cohort.expression, RULES_NEEDED, key_genes={})
     calls = gene_pairs.with_derived(calls, "sspbc", cohort.clinical)
     return calls.assign(flags=gene_pairs.withheld_flags(calls, gene_pairs.labels_of("sspbc"), "Published sspbc models"))
 
@@ -146,7 +147,7 @@ METHODS = (
         population="About 5,000 Swedish SCAN-B tumours, by one RNA-seq pipeline (StringTie).",
         departures=(
             "Class names are in English, and a ROR bin is shown as its upper edge.",
-            f"A model gives no call when fewer than {gene_pairs.RULES_NEEDED:.0%} of its rules have both their genes.",
+            f"A model gives no call when fewer than {RULES_NEEDED:.0%} of its rules have both their genes.",
         ),
         columns=_columns(),
         needs=Needs.WITHIN_SAMPLE,

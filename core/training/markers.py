@@ -11,13 +11,13 @@ from sklearn.metrics import roc_auc_score
 from core.cohort import Cohort
 from core.methods import markers
 from core.methods.centroids import P11, pam50_genes
-from core.methods.markers import MARKERS, MIN_COVERAGE, OrdinalModel, features_of
-from core.methods.profile import ProfileModel
+from core.methods.markers import MARKERS, OrdinalModel, features_of
+from core.methods.profile import FIFTY, MIN_GENES, ProfileModel
 from core.resources import read_model, write_model
 from core.training import stability
 from core.training.calibration import calibration_error
 from core.training.measure import Measure, bootstrap, share
-from core.training.ordinal import Reports, fit_best
+from core.training.ordinal import Reports, fit_best, fit_ordinal
 from core.training.pathology import against_pathology, pathology
 from core.training.platforms import fit_profile_model
 from core.training.references import FOLDS, References, folds
@@ -58,22 +58,19 @@ def fit(
     weights = np.array([WEIGHTS.get(name, 1.0) for name in reported.index.get_level_values(0)])
     fold_of = folds(reported.index.get_level_values(1))
 
-    def fit_marker(key: str, leading: np.ndarray) -> OrdinalModel:
-        classes = MARKERS[key].classes
-        truth = pd.Index(classes).get_indexer(reported[key])
-        reports = Reports(features, truth, weights, fold_of, len(classes)).only(
-            (truth >= 0) & (fold_of != without_fold)
-        )
-        return fit_best(reports, _priors(leading))
+    def reports(key: str) -> Reports:
+        classes = pd.Index(MARKERS[key].classes)
+        truth = classes.get_indexer(reported[key])
+        return Reports(features, truth, weights, fold_of, len(classes)).only((truth >= 0) & (fold_of != without_fold))
 
     def genes(symbols: list[str]) -> np.ndarray:
         return np.eye(features.shape[1])[:, pd.Index(pam50_genes()).get_indexer(symbols)]
 
-    models = {key: fit_marker(key, LEADING_SD * genes(leading)) for key, leading in LEADING_GENES.items()}
-    models["grade"] = fit_marker("grade", genes(list(P11)).mean(axis=1))
-    if reported["ki67"].count():  # few tumours have Ki67, so it starts from what many more say about grade
-        models["ki67"] = fit_marker("ki67", models["grade"].weights)
-    return models
+    leading = {key: LEADING_SD * genes(symbols) for key, symbols in LEADING_GENES.items()}
+    leading["grade"] = genes(list(P11)).mean(axis=1)
+    models = {key: fit_best(reports(key), _priors(directions)) for key, directions in leading.items()}
+    # Too few tumours have Ki67 to weigh genes by it: they only place its threshold on the grade score.
+    return models | {"ki67": fit_ordinal(reports("ki67"), models["grade"].weights[:, None])}
 
 
 def _priors(leading: np.ndarray) -> list[np.ndarray]:
@@ -152,7 +149,7 @@ def _calibration(references: References, calls: dict[str, pd.DataFrame]) -> Iter
 
 
 def _stability(references: References, predict: Predict) -> Iterator[Measure]:
-    """The last figure is the ground for MIN_COVERAGE."""
+    """The last figure is at the fewest genes that a panel may have."""
     columns = [f"rna_{key}" for key in MARKERS]
     panel, whole = references.tumours("tcga_star"), predict(references.tumours("tcga"))[columns]
     calls = predict(panel)[columns]
@@ -160,7 +157,7 @@ def _stability(references: References, predict: Predict) -> Iterator[Measure]:
     yield Measure("Same marker call from TCGA's counts and 50-gene file", f"All five, {UNSEEN}", share(same), True)
 
     random, genes = np.random.default_rng(0), panel.expression.shape[1]
-    for kept in (0.8, MIN_COVERAGE):
+    for kept in (0.8, MIN_GENES / FIFTY):
         lost = np.array([random.permutation(genes) >= kept * genes for _ in range(20)])
         thinned = panel.expression.mask(lost[random.integers(len(lost), size=len(calls))])
         fewer = predict(replace(panel, expression=thinned))[columns]
