@@ -1,0 +1,68 @@
+"""Each method, panel, procedure and export in a warm process: python -m benchmarks.features FOLDER [SIZE...]."""
+
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.timing import row, timed
+from components.card import card, to_json
+from components.panel import Launcher, Page, Section, attempt
+from core import export
+from core.analysis.procedure import procedure
+from core.dataset import Dataset
+from core.errors import Unavailable
+from core.ingest import read_cohort
+from core.methods.runner import classify, no_progress
+from core.scene import Scene
+from core.view import View
+from pages.catalogue import pages
+
+WORTH_NAMING = 0.05  # seconds
+
+
+def main(folder: Path, sizes: list[int]) -> None:
+    for size in sizes:
+        with timed("read", size):
+            cohort = read_cohort([folder / f"{size}{ending}" for ending in (".tsv", "-clinical.csv", ".maf")])
+        with timed("classify", size):
+            dataset = Dataset("benchmark", "Benchmark", cohort, classify(cohort), revision=str(size))
+        with timed("CSV", size):
+            export.to_csv(dataset.table)
+        with timed("Excel", size):
+            export.to_excel({"Results": dataset.table})
+        dataset = _with_procedures(dataset)
+        for page, section in _sections():
+            for panel in section.panels:
+                start = time.perf_counter()
+                to_json(card(panel, attempt(panel, _scene(dataset, page, section)), live=True))
+                if (seconds := time.perf_counter() - start) > WORTH_NAMING:
+                    row(f"{page.title}: {panel.title}", size, f"{seconds:.2f} s")
+
+
+def _with_procedures(dataset: Dataset) -> Dataset:
+    for page, section in _sections():
+        launchers: list[Launcher | None] = [section.launcher, *(panel.launcher for panel in section.panels)]
+        for launcher in filter(None, launchers):
+            scene, key = _scene(dataset, page, section), launcher.procedure
+            try:
+                with timed(procedure(key).title, len(scene.table)):
+                    options = {option.key: option.value(scene) for option in launcher.options}
+                    outcome = procedure(key).run(scene, options, no_progress)
+                dataset = replace(dataset, outcomes={**dataset.outcomes, key: outcome})
+            except Unavailable as reason:
+                row(procedure(key).title, len(scene.table), reason)
+    return dataset
+
+
+def _sections() -> Iterator[tuple[Page, Section]]:
+    return ((page, section) for page in pages().values() for section in page.sections)
+
+
+def _scene(dataset: Dataset, page: Page, section: Section) -> Scene:
+    return Scene(dataset, View(cohort=dataset.id, page=page.key, section=section.key))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), [int(size) for size in sys.argv[2:]] or [100, 1_000, 10_000])  # the first warms up

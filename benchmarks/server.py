@@ -1,0 +1,94 @@
+"""The API, and twenty people exploring during a large upload, on loopback: python -m benchmarks.server FOLDER."""
+
+import random
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import psutil
+import requests
+
+from benchmarks.timing import centiles, row, timed
+from tests.browser.driver import serving
+
+PEOPLE, SECONDS = 20, 120
+THINKING = (1.0, 3.0)  # seconds between one person's actions
+PAGES = ("explore", "explore", "explore", "agreement", "survival", "her2", "admixture", "risk", "sample")
+
+
+def main(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as store, serving(Path(store)) as address:
+        cohort = _analysed(address, folder, 1_000)
+        time.sleep(30)  # its UMAP
+        _api(address, folder)
+        with ThreadPoolExecutor(PEOPLE + 1) as pool:
+            upload = pool.submit(_analysed, address, folder, 10_000)
+            people = [pool.submit(_explore, address, cohort, seed) for seed in range(PEOPLE)]
+            memory = []
+            for _ in range(6):
+                time.sleep(SECONDS / 6)
+                memory.append(f"{_web_server().memory_info().rss / 1e6:.0f}")
+            waits = [wait for person in people for wait in person.result()]
+            upload.result()
+        row(f"{PEOPLE} people, {len(waits):,} actions, no error", centiles(waits), f"server MB: {', '.join(memory)}")
+
+
+def _api(address: str, folder: Path) -> None:
+    waits = []
+    for _ in range(20):
+        start = time.perf_counter()
+        _post(f"{address}/api/v1/classify", folder / "1.tsv")
+        waits.append(time.perf_counter() - start)
+    row("API, one sample", centiles(waits))
+    with timed("API, 1,000 samples"):
+        _post(f"{address}/api/v1/classify", folder / "1000.tsv")
+
+
+def _post(url: str, *files: Path) -> dict[str, Any]:
+    answer = requests.post(url, files=[("file", (file.name, file.read_bytes())) for file in files])
+    answer.raise_for_status()
+    return answer.json()
+
+
+def _analysed(address: str, folder: Path, size: int) -> str:
+    """Upload through the API, and wait for the calls."""
+    with timed(f"upload and classify, {size:,}"):
+        status = _post(f"{address}/api/v1/cohorts", folder / f"{size}.tsv", folder / f"{size}-clinical.csv")
+        while status["state"] not in ("ready", "failed"):
+            status = requests.get(f"{address}/api/v1/cohorts/{status['id']}?wait=60").json()
+    if status["error"]:
+        raise RuntimeError(status["error"])
+    return status["id"]
+
+
+def _explore(address: str, cohort: str, seed: int) -> list[float]:
+    """Send what the page sends when its View changes."""
+    chance, session, waits, end = random.Random(seed), requests.Session(), [], time.monotonic() + SECONDS
+    while time.monotonic() < end:
+        time.sleep(chance.uniform(*THINKING))
+        selection = [{"column": "p_luma", "low": chance.uniform(0.1, 0.6)}]
+        view = {"cohort": cohort, "page": chance.choice(PAGES), "selection": selection}
+        body = {
+            "output": "..drawn.data...on-screen.data..",
+            "outputs": [{"id": name, "property": "data"} for name in ("drawn", "on-screen")],
+            "inputs": [{"id": "view", "property": "data", "value": view}, {"id": "refresh", "property": "data"}],
+            "state": [{"id": "on-screen", "property": "data", "value": {}}],
+            "changedPropIds": ["view.data"],
+        }
+        start = time.perf_counter()
+        answer = session.post(f"{address}/_dash-update-component", json=body)
+        waits.append(time.perf_counter() - start)
+        if "panel:" not in answer.text or "internal error" in answer.text:
+            raise RuntimeError(answer.text[:300])
+    return waits
+
+
+def _web_server() -> psutil.Process:
+    return psutil.Process().children()[0].children()[0]
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
