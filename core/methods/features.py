@@ -49,6 +49,9 @@ def relative_expression(values: np.ndarray, gene_means: np.ndarray) -> np.ndarra
 def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Group the samples that lack the same genes: yields their row numbers and a mask of the measured genes."""
     measured = ~np.isnan(values)
+    if measured.size and (measured == measured[0]).all():
+        yield np.arange(len(values)), measured[0]
+        return
     groups: dict[bytes, list[int]] = {}
     for row, packed in enumerate(np.packbits(measured, axis=1)):
         groups.setdefault(packed.tobytes(), []).append(row)

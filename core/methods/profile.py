@@ -98,7 +98,7 @@ class ProfileModel:
         Woodbury's identity keeps every inverse as small as the number of factors and nuisance directions.
         """
         centre, response, noise = (part[platforms][:, genes] for part in (self.centre, self.response, self.noise))
-        seen = values[:, genes]
+        seen = values if len(genes) == values.shape[1] else values[:, genes]
         weight = 1 / (response**2 * self.own_variance[genes] + noise)
         design = np.concatenate(
             [response[:, :, None] * self.loadings[genes], self.nuisance_scale[platforms, None] * self.nuisance[genes]],
@@ -107,7 +107,8 @@ class ProfileModel:
         weighted = design * weight[:, :, None]
         precision = np.eye(design.shape[2]) + design.mT @ weighted
         covariance = np.linalg.inv(precision)
-        evidence = seen @ weighted - centre[:, None] @ weighted
+        in_one_product = (np.concatenate(weighted.mT) @ seen.T).reshape(*precision.shape[:2], len(seen))
+        evidence = in_one_product.mT - centre[:, None] @ weighted
         hidden = evidence @ covariance
         distance = weight @ seen.T**2 - 2 * (weight * centre) @ seen.T - np.einsum("psh,psh->ps", evidence, hidden)
         constant = (weight * centre**2 - np.log(weight)).sum(axis=1) + np.linalg.slogdet(precision)[1]

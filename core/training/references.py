@@ -31,6 +31,14 @@ FILES = {
     "calgb9741": ("calgb9741/counts.tsv.gz", "nanostring", None),
 }
 
+# What some steps read beside those.
+OTHER_FILES = (
+    "tcga/mutations.maf.gz",
+    "tcga/cna_gistic.tsv.gz",
+    "metabric/data_clinical_patient.txt",
+    "metabric/data_clinical_sample.txt",
+)
+
 TITLES = {
     "tcga": "TCGA (counts)",
     "tcga_star": "TCGA (STAR)",
@@ -67,7 +75,7 @@ class References:
     def check(self) -> None:
         """Fail before any work is done if a file is missing, or a cohort of the user's cannot be learnt from."""
         needed = {str(file) for expression, _, labels in FILES.values() for file in (expression, labels) if file}
-        if missing := sorted(file for file in needed if not (self.folder / file).is_file()):
+        if missing := sorted(file for file in needed.union(OTHER_FILES) if not (self.folder / file).is_file()):
             raise InputError(
                 f"{self.folder} lacks {', '.join(missing)}. Give --cohorts the folder of reference cohorts, laid out "
                 "as in docs/training.md."

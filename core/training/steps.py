@@ -19,9 +19,12 @@ from core.validation import STEPS, TABLE_HEADER, Measure, figures_file, tally, w
 
 log = logging.getLogger(__name__)
 
+# These learn from the PAM50 model's corrected profile, and would misread that of a newer one.
+BUILT_ON_PAM50 = ("tissue", "bcc", "markers", "reference_map")
+
 
 def train(cohorts: Path, only: Sequence[str] = ()) -> None:
-    references, steps = _prepare(cohorts, only)
+    references, steps = _prepare(cohorts, [*only, *BUILT_ON_PAM50] if "pam50" in only else only)
     for name, step in steps.items():
         if not hasattr(step, "train"):
             continue

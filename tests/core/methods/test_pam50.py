@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.cohort import Scale
+from core.methods import pam50, ror, tissue
+from core.methods.centroids import FOUR_CLASSES, pam50_genes
+from core.methods.runner import readiness
+from core.training import stability
+from core.training.labels import ncn_labels
+from core.training.references import subset
+
+
+def run(cohort, module=pam50):
+    return module.METHODS[0].run(cohort, cohort.clinical[[]])
+
+
+def call(cohort):
+    return run(cohort)["pam50_4class"]
+
+
+@pytest.mark.parametrize(("name", "floor"), [("tcga", 0.97), ("scanb", 0.93), ("expo", 0.89), ("calgb9741", 0.95)])
+def test_the_shipped_model_agrees_with_ncn(references, name, floor):
+    assert (call(references.tumours(name)) == ncn_labels(references, name)["pam50_4class"]).mean() > floor
+
+
+def test_the_shipped_model_agrees_with_metabrics_published_calls(references):
+    metabric = references.tumours("metabric")
+    study = metabric.clinical.query("split == 'discovery' and pam50_published in @FOUR_CLASSES")
+    assert study["pam50_published"].isin(FOUR_CLASSES).all()
+    assert (call(metabric)[study.index] == study["pam50_published"]).mean() > 0.85
+
+
+def test_call_is_the_same_from_three_pipelines(references):
+    assert stability.same_across_pipelines(references, call).value > 0.96
+
+
+def test_call_survives_a_fifth_of_the_genes_missing(references):
+    assert stability.same_with_genes_missing(references.tumours("tcga_rsem"), call).value > 0.95
+
+
+@pytest.mark.parametrize("module", [pam50, ror, tissue])
+def test_results_are_the_same_alone_and_in_any_company(references, module):
+    same = stability.same_in_any_company(references.tumours("scanb"), lambda cohort: run(cohort, module), alone=5)
+    assert same.value == 1
+
+
+def test_a_close_call_names_both_subtypes_and_is_more_often_wrong(references):
+    calls = run(references.tumours("expo"))
+    close = calls["pam50_confidence"] < pam50.CLOSE_CALL
+    wording = "PAM50 is a close call: " + calls["pam50"] + " or " + calls["pam50_runner_up"]
+    assert calls["flags"].equals(wording.where(close, ""))
+    right = calls["pam50"] == ncn_labels(references, "expo")["pam50"]
+    assert right[close].mean() < 0.8 < 0.93 < right[~close].mean()
+
+
+def test_a_sample_with_too_few_genes_gets_a_reason_and_no_call(references):
+    cohort = subset(references.tumours("tcga_star"), np.arange(2))
+    expression = cohort.genes(pam50_genes())
+    expression.iloc[0, 29:] = np.nan
+    calls = run(replace(cohort, expression=expression))
+    assert calls.iloc[0].drop("flags").isna().all()
+    assert calls["flags"].iloc[0] == "PAM50 withheld: too few genes (29 of 50, needs 30)"
+    assert calls.iloc[1].notna().all()
+
+
+def test_z_scores_are_refused(references):
+    assert "z-scores" in readiness(pam50.METHODS[0], replace(references.tumours("vdx"), scale=Scale.CENTRED)).obstacle
+
+
+def test_gene_contributions_add_up_to_the_log_odds(references):
+    cohort = references.tumours("vdx")
+    calls = run(cohort).query("pam50_p_luma > 0.1 and pam50_p_lumb > 0.1")
+    total = pam50.gene_contributions(cohort, "LumA", "LumB").sum(axis=1)
+    assert len(calls) > 5
+    np.testing.assert_allclose(total[calls.index], np.log(calls["pam50_p_luma"] / calls["pam50_p_lumb"]), atol=0.01)

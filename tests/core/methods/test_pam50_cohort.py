@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.cohort import Scale
+from core.errors import Unavailable
+from core.methods import centroids, pam50
+from core.methods.centroids import CLASSES, pam50_genes
+from core.methods.method import NOT_BREAST
+from core.methods.pam50_cohort import CORRELATION_COLUMNS, METHODS
+from core.training.references import subset
+
+
+@pytest.fixture(scope="module")
+def expected(shared):
+    return pd.read_csv(shared / "expected/pam50_median_centred.csv", index_col=0)
+
+
+@pytest.fixture(scope="module")
+def star(references):
+    cohort = references.cohort("tcga_star")
+    return subset(cohort, cohort.samples.str.endswith("-01"))
+
+
+def run(cohort):
+    earlier = cohort.clinical[[]]
+    return METHODS[0].run(cohort, pam50.METHODS[0].run(cohort, earlier) if cohort.scale.within_sample else earlier)
+
+
+def as_z_scores(cohort):
+    values = cohort.expression
+    return replace(cohort, expression=(values - values.mean()) / values.std(), scale=Scale.CENTRED)
+
+
+def test_calls_and_correlations_equal_r(star, expected):
+    result = run(star).loc[expected.index]
+    assert result["pam50_cohort"].tolist() == expected["call"].tolist()
+    np.testing.assert_allclose(result[CORRELATION_COLUMNS], expected[list(CLASSES)], rtol=0, atol=1e-6)
+
+
+def test_ror_s_and_ror_p_equal_r(star, expected):
+    values, correlation = star.genes(pam50_genes()).loc[expected.index], expected[list(CLASSES)].to_numpy()
+    proliferation = centroids.proliferation((values - values.median()).to_numpy())
+    np.testing.assert_allclose(centroids.ror_s(correlation), expected["ror_s"], atol=1e-4)
+    np.testing.assert_allclose(centroids.ror_p(correlation, proliferation), expected["ror_p"], atol=1e-3)
+
+
+def test_z_scores_of_a_mixed_cohort_are_called(star, expected):
+    assert (run(as_z_scores(star))["pam50_cohort"][expected.index] == expected["call"]).mean() > 0.85
+
+
+def test_a_small_cohort_is_withheld(star):
+    with pytest.raises(Unavailable, match="at least 30 tumours, and there are 29"):
+        run(subset(star, np.arange(29)))
+
+
+@pytest.mark.parametrize("status", ["Positive", "Negative"])
+def test_a_one_sided_cohort_is_withheld_however_that_shows(star, status):
+    cohort = subset(star, (star.clinical["er_ihc"] == status).to_numpy())
+    with pytest.raises(Unavailable, match="are ER-positive"):
+        run(replace(cohort, clinical=cohort.clinical.assign(er=status)))
+    with pytest.raises(Unavailable, match="are luminal"):
+        run(cohort)
+    with pytest.raises(Unavailable, match="both ER-positive and ER-negative"):
+        run(as_z_scores(cohort))
+
+
+def test_other_tissues_do_not_move_the_median(star):
+    earlier = pd.DataFrame({"tissue": np.where(np.arange(len(star.samples)) < 300, NOT_BREAST, "")}, star.samples)
+    rest = subset(star, np.arange(300, len(star.samples)))
+    pd.testing.assert_frame_equal(METHODS[0].run(star, earlier).iloc[300:], run(rest))

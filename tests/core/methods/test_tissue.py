@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.cohort import Scale
+from core.ingest import read_cohort
+from core.methods.centroids import pam50_genes
+from core.methods.method import NOT_BREAST
+from core.methods.runner import classify
+from core.methods.tissue import ATYPICAL, METHODS, NORMAL, ORGANS, TUMOUR
+from core.training.references import FILES, subset
+
+
+def run(cohort):
+    return METHODS[0].run(cohort, cohort.clinical[[]])
+
+
+@pytest.fixture(scope="module")
+def lymphoblast(shared):
+    return read_cohort([shared / "formats/lymphoblast.rsem.genes.results.gz"])
+
+
+def test_a_lymphoblast_gets_no_subtype(lymphoblast):
+    result = classify(lymphoblast).iloc[0]
+    assert result["tissue"] == NOT_BREAST
+    assert result[["pam50", "pam50_4class", "ror_genomic"]].isna().all()
+    assert "Does not resemble breast" in result["flags"]
+
+
+def test_a_lymphoblast_is_refused_from_50_genes_too(lymphoblast):
+    panel = replace(lymphoblast, expression=lymphoblast.genes(pam50_genes()), scale=Scale.RNA_SEQ_PANEL)
+    assert run(panel)["tissue"].tolist() == [NOT_BREAST]
+
+
+def test_lung_is_refused_by_name(shared):
+    result = run(read_cohort([shared / "formats/lung.rna_seq.augmented_star_gene_counts.tsv.gz"])).iloc[0]
+    assert result["tissue"] == NOT_BREAST
+    assert "lung" in result["flags"]
+
+
+def test_a_breast_tumour_amid_liver_is_flagged_but_not_refused(references):
+    cohort = subset(references.tumours("tcga"), np.arange(3))
+    result = run(replace(cohort, expression=cohort.expression.assign(**dict.fromkeys(ORGANS["liver"], 11.0))))
+    assert (result["tissue"] == ATYPICAL).all()
+    assert result["flags"].str.contains("liver").all()
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_real_tumours_pass_on_every_platform(references, name):
+    tissue = run(references.tumours(name))["tissue"]
+    assert (tissue == NOT_BREAST).mean() < 0.01
+    assert (tissue == TUMOUR).mean() > 0.93
+
+
+@pytest.mark.parametrize("name", ["tcga", "tcga_star"])
+def test_normal_breast_is_flagged(references, name):
+    cohort = references.cohort(name)
+    assert (run(subset(cohort, cohort.samples.str.endswith("-11")))["tissue"] == NORMAL).mean() > 0.9
+
+
+@pytest.mark.parametrize("name", ["tcga_rsem", "expo", "calgb9741"])
+def test_constant_and_shuffled_samples_are_refused(references, name):
+    cohort = subset(references.tumours(name), np.arange(40))
+    expression = cohort.expression.copy()
+    expression[:] = np.random.default_rng(0).permuted(expression.to_numpy(), axis=1)
+    expression.iloc[0], expression.iloc[1] = 0, 7
+    refused = run(replace(cohort, expression=expression))["tissue"] == NOT_BREAST
+    assert refused.iloc[:2].all()
+    assert refused.mean() > 0.9
+
+
+def test_a_panel_says_what_it_could_not_check(references):
+    assert run(references.tumours("calgb9741"))["flags"].str.contains("only partly checked").mean() > 0.95
+    assert not run(references.tumours("tcga"))["flags"].str.contains("only partly checked").any()
