@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -20,6 +21,7 @@ from components.view_bar import describe
 from core.anonymity import mask_ids, without_ids, without_others
 from core.dataset import Dataset
 from core.errors import Unavailable
+from core.methods.catalogue import FLAGS
 from core.provenance import methods_text
 from core.resources import VERSION
 from core.scene import Scene
@@ -28,6 +30,9 @@ from core.view import View
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 OWN_FILES = Path(__file__).parent / "templates"
 SAMPLE_PAGE = "sample"
+GESTURE = re.compile(
+    r"\s*\b(?:Click|A click|Drag|Draw a lasso|Lasso)\b[^.]*\."
+)  # a sentence that only the live page makes true
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,7 @@ def _chapter(scene: Scene, page: Page, section: Section, keep_empty: bool) -> di
     return {
         "title": title_of(page, section),
         "page": page.key,
-        "introduction": section.introduction,
+        "introduction": GESTURE.sub("", section.introduction),
         "choices": _choices(section.options, scene),
         "cards": [
             _card(panel, drawing, scene) for panel, drawing in drawn if keep_empty or not isinstance(drawing, str)
@@ -104,19 +109,28 @@ def _chapter(scene: Scene, page: Page, section: Section, keep_empty: bool) -> di
 
 
 def _card(panel: Panel, drawing: Drawing | str, scene: Scene) -> dict[str, Any]:
-    if panel.grid and isinstance(drawing, Drawing) and drawing.shown is not None:
-        rows = drawing.shown
-        if scene.selected is not None:  # as on screen
-            rows = rows[rows.iloc[:, 0].isin(scene.selected.index[scene.selected])]
-        drawing = replace(drawing, shown=rows.round(2), n=len(rows), caption="")
+    if isinstance(drawing, Drawing):
+        drawing = _listing(drawing, scene) if panel.grid else replace(drawing, caption=GESTURE.sub("", drawing.caption))
     painted = card(panel, drawing, live=False)
     if figure := painted["figure"]:
         painted["figure"] = {"data": [*map(_seen, figure["data"])], "layout": _still(figure["layout"])}
-    return (
-        painted
-        | {"key": panel.key, "width": panel.width, "long": panel.grid}
-        | {"choices": _choices(panel.options, scene)}
-    )
+    frame = {"key": panel.key, "width": panel.width, "long": panel.grid, "choices": _choices(panel.options, scene)}
+    return painted | frame
+
+
+def _listing(drawing: Drawing, scene: Scene) -> Drawing:
+    """A per-sample grid as a plain table. As on screen, it lists the selection. A flag that all share is said once."""
+    rows, notes = drawing.shown, list(drawing.notes)
+    if rows is None:
+        return drawing
+    if scene.selected is not None:
+        rows = rows[rows.iloc[:, 0].isin(scene.selected.index[scene.selected])]
+    if FLAGS.label in rows and len(rows) > 1:
+        flags = [text.split("; ") for text in rows[FLAGS.label].fillna("")]
+        shared = [flag for flag in flags[0] if flag and all(flag in own for own in flags)]
+        notes += [f"All these samples: {'; '.join(shared)}."] if shared else []
+        rows = rows.assign(**{FLAGS.label: ["; ".join(flag for flag in own if flag not in shared) for own in flags]})
+    return replace(drawing, shown=rows.round(2), n=len(rows), notes=notes, caption="")
 
 
 def _seen(trace: dict[str, Any]) -> dict[str, Any]:
@@ -142,7 +156,7 @@ def _choice(option: Option, scene: Scene) -> str:
         value = option.value(scene)
     except Unavailable:
         return ""
-    label = option.label.partition(" (or type")[0]
+    label = re.sub(r" \([^)]*\btype\b.*\)", "", option.label)  # without a hint on how to use the control
     match option:
         case Toggle():
             return label if value else ""

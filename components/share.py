@@ -23,7 +23,7 @@ def layout() -> Component:
     here = not reaches_others()
     file = [
         html.H2("As a file"),
-        html.P("One interactive page that opens offline in any browser, and prints to PDF.", className="hint"),
+        html.P("One interactive page that opens offline and prints to PDF.", className="hint"),
         html.Div(
             [
                 html.Button("Download this view", id="share-view", className="button" + " primary" * here),
@@ -70,7 +70,7 @@ def layout() -> Component:
 def _link_row(link: Link) -> Component:
     address = f"{public_address()}/s/{link.token}"
     facts = [
-        f"made {link.created:%d %b %Y}",
+        f"Made {link.created:%d %b %Y}",
         f"expires {link.expires:%d %b %Y}" if link.expires else "never expires",
         *(["ids hidden"] if link.hides_ids else []),
     ]
@@ -83,7 +83,8 @@ def _link_row(link: Link) -> Component:
         [
             html.Div([html.B(link.title), *actions], className="link-head"),
             html.A(address, href=address, target="_blank", rel="noopener"),
-            html.P(" · ".join(filter(None, [link.note, *facts])), className="hint"),
+            html.P(" · ".join(facts), className="hint"),
+            *([html.P(link.note, className="hint", title=link.note)] if link.note else []),
         ],
         className="shared-link",
     )
@@ -99,8 +100,7 @@ def _clicked() -> Any:
     return ctx.triggered_id if ctx.triggered and ctx.triggered[0]["value"] else None
 
 
-def register(app: Dash, pages: Mapping[str, Page] | None = None) -> None:
-    pages = pages or __import__("pages.catalogue").catalogue.pages()
+def register(app: Dash, pages: Mapping[str, Page]) -> None:
     wished = State("share-note", "value"), State("share-hide", "value")
 
     def wishes(note: str | None, hide: list[str]) -> Wishes:

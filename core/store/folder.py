@@ -3,8 +3,9 @@
 import errno
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -75,9 +76,18 @@ def write(path: Path, content: bytes) -> None:
     try:
         with creating(partial) as file:
             file.write(content)
-        partial.replace(path)
+        _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _replace(source: Path, target: Path) -> None:
+    for _ in range(50):
+        with suppress(PermissionError):  # Windows refuses for the moment that a reader has the target open
+            source.replace(target)
+            return
+        time.sleep(0.01)
+    source.replace(target)
 
 
 @contextmanager
