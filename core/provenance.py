@@ -11,7 +11,7 @@ from core.resources import VERSION
 SENTENCES = {
     "tissue": "Samples that did not resemble breast tissue were given no subtype.",
     "bcc": "BCC subtypes were assigned to each sample alone, by models retrained following the published procedure{}.",
-    "pam50": "PAM50 subtypes were assigned to each sample alone, by nearest centroid after a correction for platform{}.",
+    "pam50": "PAM50 subtypes were assigned to each sample alone, by nearest centroid after correcting for platform{}.",
     "pam50_cohort": "Cohort-centred PAM50 calls were made after centring each gene on its median in the cohort{}.",
     "ror_genomic": "Risk of recurrence (ROR) was scored from the PAM50 correlations and proliferation, with tumour "
     "size where it was known{}.",
