@@ -45,7 +45,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Clustering:
-    """`maps` has a row for each sample in each step: step, sample, x, y, cluster, marker, level, votes, taken."""
+    """`maps` has a row for each sample in each step: sample, x, y, cluster, step, genes, marker, level, votes, taken."""
 
     labels: pd.Series
     maps: pd.DataFrame
@@ -80,6 +80,12 @@ def cluster_stepwise(expression: pd.DataFrame, progress: Progress = no_progress)
     return Clustering(labels, pd.concat(maps, ignore_index=True))
 
 
+def merged_calls(calls: pd.Series) -> pd.Series:
+    """The classifier's calls in the clusters' four classes."""
+    merged = calls.astype(object).replace(["LumA", "LumB"], LUMINAL)
+    return merged.astype(pd.CategoricalDtype(CLUSTER.levels, ordered=True))
+
+
 def _marker(step: Step, measured: pd.Index) -> str:
     markers = [gene for gene in step.markers if gene in measured]
     if not markers:
@@ -103,7 +109,9 @@ def _one_step(expression: pd.DataFrame, step: Step, marker: str) -> pd.DataFrame
         if seed == 0:
             shown = pd.DataFrame(points, index=expression.index, columns=["x", "y"]).assign(cluster=clusters)
     votes = np.nanmean(chosen, axis=0)
-    return shown.assign(step=step.subtype, marker=marker, level=level, votes=votes, taken=votes > 0.5)
+    return shown.assign(
+        step=step.subtype, genes=values.shape[1], marker=marker, level=level, votes=votes, taken=votes > 0.5
+    )
 
 
 def _map(scaled: np.ndarray, seed: int) -> np.ndarray:

@@ -13,13 +13,14 @@ from core.methods.centroids import P11, pam50_genes
 from core.methods.luminal_split import LuminalSplit
 from core.methods.profile import FIFTY
 from core.methods.ssgsea import ssgsea
-from core.training.labels import er_positive, gene_centres, ncn_labels
+from core.training.labels import er_positive, gene_centres, ncn_labels, population_weights
 from core.training.platforms import fit_profile_model
 from core.training.references import References, folds
 
 SET_SIZE = 9
 LUMB_SHARE = 0.69  # of the paper's luminal tumours: 3,237 of 4,686
-POPULATIONS = ("tcga", "metabric")  # SCAN-B's expression subset is low-risk, so it cannot set that share
+STUDY_SIZES = {"tcga": 1091, "metabric": 1904, "scanb": 3273}  # that share is of these three studies pooled
+WITHOUT_KI67 = ("tcga", "metabric")
 
 
 @cache
@@ -50,37 +51,38 @@ def ki67_high(references: References, name: str) -> pd.Series:
 
 
 def fit_split(references: References, left_out: tuple[int, ...] = ()) -> LuminalSplit:
-    """Ki67 is known for few tumours, so PAM50's LumB against LumA in the large cohorts carries half of the weight."""
+    """Ki67 is known for few tumours, so TCGA and METABRIC each have an equal say in the genes and the weights.
+
+    In those, proliferation stands in for Ki67 to choose the genes, and PAM50's LumB against LumA to weigh the scores.
+    """
     tumours = _luminal_tumours(references)
     tumours = tumours[~np.isin(folds(tumours.index), left_out)]
-    genes, population = tumours[pam50_genes()], tumours["cohort"].isin(POPULATIONS).to_numpy()
-    with_ki67 = genes.corrwith(tumours["ki67"])
-    with_proliferation = genes[population].corrwith(genes.loc[population, list(P11)].mean(axis=1))
-    order = np.argsort((with_ki67 / with_ki67.std() + with_proliferation / with_proliferation.std()).to_numpy())
+    genes, proliferation = tumours[pam50_genes()], tumours[list(P11)].mean(axis=1)
+    large = [tumours["cohort"] == name for name in WITHOUT_KI67]
+    evidence = [genes.corrwith(known) for known in (tumours["ki67"], *(proliferation[rows] for rows in large))]
+    order = np.argsort(np.sum([correlations / correlations.std() for correlations in evidence], axis=0))
     gene_sets = np.sort([order[-SET_SIZE:], order[:SET_SIZE]])
     split = LuminalSplit(gene_sets, _transcriptome(references), np.zeros(2), np.zeros(FIFTY), 0.0)
 
-    scores = split.scores(genes.to_numpy())
-    outcomes = [outcome.dropna() for outcome in (tumours["ki67"], tumours["pam50_lumb"][population])]
-    slopes = [
-        LogisticRegression(C=1e4).fit(scores[tumours.index.get_indexer(known.index)], known).coef_[0]
-        for known in outcomes
-    ]
-    weights = np.mean([slope / np.abs(slope).sum() for slope in slopes], axis=0) * np.abs(slopes[0]).sum()
-    index = scores[population] @ weights
-    threshold = float(np.quantile(index, 1 - LUMB_SHARE))
-    border = genes[population].iloc[np.argsort(np.abs(index - threshold))[: len(index) // 10]].mean().to_numpy()
+    scores = pd.DataFrame(split.scores(genes.to_numpy()), tumours.index)
+    outcomes = [known.dropna() for known in (tumours["ki67"], *(tumours["pam50_lumb"][rows] for rows in large))]
+    slopes = [LogisticRegression(C=1e4).fit(scores.loc[known.index], known).coef_[0] for known in outcomes]
+    weights = np.mean([slope / (scores @ slope).std() for slope in slopes], axis=0)
+    index = (scores @ weights).to_numpy()
+    threshold = float(np.quantile(index, 1 - LUMB_SHARE, weights=tumours["weight"], method="inverted_cdf"))
+    border = genes.iloc[np.argsort(np.abs(index - threshold))[: len(index) // 10]].mean().to_numpy()
     return replace(split, weights=weights.round(4), boundary=border.round(3), threshold=round(threshold, 5))
 
 
 @cache
 def _luminal_tumours(references: References) -> pd.DataFrame:
-    """The corrected 50 genes of the luminal tumours, with `cohort`, `ki67` and `pam50_lumb`.
+    """The corrected 50 genes of the luminal tumours, with `cohort`, `ki67`, `pam50_lumb` and `weight`.
 
-    Outside TCGA, which has clusters, luminal means ER-positive and not HER2-positive by pathology.
+    Outside TCGA, which has clusters, luminal means ER-positive and not HER2-positive by pathology. The weights
+    restore each study's size, and SCAN-B's make-up, of which its expression file is a low-risk subset.
     """
     tables = []
-    for name in (*POPULATIONS, "scanb", *references.own):
+    for name in (*STUDY_SIZES, *references.own):
         tumours = references.tumours(name)
         expression = fit_profile_model(references, None, ()).estimate(tumours).centred + centre(references)[:FIFTY]
         table = pd.DataFrame(expression, tumours.samples, pam50_genes()).assign(
@@ -90,7 +92,8 @@ def _luminal_tumours(references: References) -> pd.DataFrame:
         )
         her2 = tumours.clinical.reindex(columns=["her2_status", "her2"]).isin([1, "Positive"]).any(axis=1)
         luminal = clusters(references) == LUMINAL if name == "tcga" else er_positive(references, name) & ~her2
-        tables.append(table[luminal])
+        weight = population_weights(references, name)[luminal] if name == "scanb" else np.ones(luminal.sum())
+        tables.append(table[luminal].assign(weight=weight / weight.sum() * STUDY_SIZES.get(name, 0)))
     pooled = pd.concat(tables)
     return pooled[~pooled.index.duplicated()]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from core.analysis.bcc_clustering import cluster_stepwise
+from core.analysis.bcc_clustering import cluster_stepwise, merged_calls
 from core.cohort import Cohort
 from core.methods.bcc import CLASSES, LUMINAL, STEPS
 from core.methods.centroids import pam50_genes
@@ -144,7 +144,7 @@ def _other_platforms(references: References) -> list[Measure]:
     for name in ("scanb", "metabric", "expo", "gse31448", "calgb9741"):
         tumours = references.tumours(name)
         profile = fit_profile_model(references, None, platform_of(name)).estimate(tumours)
-        calls[name] = model.predict(tumours, profile)["bcc"].replace(LUMINALS, LUMINAL)
+        calls[name] = merged_calls(model.predict(tumours, profile)["bcc"]).astype(object)
     how = "The cohort was left out of the trees and of the platform correction"
     measures = []
     for name, status in _pathology(references).items():

@@ -1,0 +1,89 @@
+"""BCC's stepwise clustering of the user's own cohort: a map of each step, and the clusters against the classifier."""
+
+from functools import partial
+
+import pandas as pd
+
+from components.figures.base import COLOURS, UNKNOWN, axis, figure
+from components.figures.counts import crosstab
+from components.figures.points import coloured_points, sample_points
+from components.options import Choice
+from components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
+from core.analysis.agreement import agreement
+from core.analysis.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
+from core.errors import Unavailable
+from core.scene import GENE, Scene, these
+
+KEY = "bcc_clustering"
+COLOUR = Choice(
+    "clustering_colour",
+    "Colour by",
+    {"taken": "Tumours set aside", "marker": "The step's marker gene", "bcc": "The classifier's call"},
+)
+
+
+def step_map(scene: Scene, place: int) -> Drawing:
+    step, maps = steps()[place], scene.outcome(KEY).tables["maps"]
+    points = maps[(maps["step"] == step.subtype) & maps["sample"].isin(scene.table.index)].set_index("sample")
+    if points.empty:
+        raise Unavailable("None of the filtered samples was on this map.")
+    marker, taken, x, y = points["marker"].iloc[0], points["taken"], points["x"], points["y"]
+    if (colour := COLOUR.value(scene)) == "taken":
+        parts = (("The rest", ~taken, UNKNOWN), (step.subtype, taken, COLOURS[step.subtype]))
+        traces = [
+            sample_points(scene, x[rows], y[rows], {"color": shade}, name=f"{name} ({rows.sum():,})", showlegend=True)
+            for name, rows, shade in parts
+            if rows.any()
+        ]
+    else:
+        traces = coloured_points(scene, x, y, GENE + marker if colour == "marker" else colour)
+    bare = {"showticklabels": False, "ticks": ""}
+    drawn = figure(traces, xaxis=axis("UMAP 1", **bare), yaxis=axis("UMAP 2", **bare), dragmode="lasso")
+    caption = (
+        f"Mapped on {points['genes'].iloc[0]} genes. Clusters with {'much' if step.high else 'little'} {marker} are set "
+        f"aside, by the majority of {MAPS} maps; one is shown."
+    )
+    notes = (
+        [] if taken.any() else [f"No {step.subtype} cluster stood apart. A small or one-sided cohort often has none."]
+    )
+    return Drawing(caption, len(points), points, drawn, notes=notes)
+
+
+def against_classifier(scene: Scene) -> Drawing:
+    scene.outcome(KEY)
+    clusters, calls = scene.groups(CLUSTER.name), scene.groups("bcc")
+    merged = merged_calls(calls)
+    found = agreement(clusters, merged)
+    facts = [
+        Fact("Agreement", f"{found.accuracy:.1%}", "With LumA and LumB counted as Luminal."),
+        Fact(
+            "Cohen's kappa",
+            "Not defined" if pd.isna(found.kappa) else f"{found.kappa:.2f}",
+            "0 is chance, 1 is perfect.",
+        ),
+    ]
+    differing = clusters.index[clusters.notna() & merged.notna() & (clusters.astype(object) != merged.astype(object))]
+    picks = [Pick(f"Select the {len(differing):,} that differ", [these(differing, "Cluster and call differ")])]
+    caption = (
+        "The classifier reads each tumour alone, so it can call a subtype that is too rare here to form a cluster. "
+        "Click a cell to select it."
+    )
+    drawn = crosstab(scene, clusters, calls, CLUSTER.label, "The classifier's call")
+    return Drawing(caption, found.n, found.counts, drawn, facts, picks=picks if len(differing) else [])
+
+
+SECTION = Section(
+    "clustering",
+    "BCC clustering",
+    [
+        *(
+            Panel(f"step-{place + 1}", f"Step {place + 1}: {step.subtype}", partial(step_map, place=place), width=4)
+            for place, step in enumerate(steps())
+        ),
+        Panel("against-classifier", "Clusters against the classifier", against_classifier, width=12, height=240),
+    ],
+    (COLOUR,),
+    Launcher(KEY, "Cluster the filtered samples"),
+    "How BCC's subtypes were first found: map the tumours by UMAP, set aside one subtype's HDBSCAN clusters, and map "
+    "the rest again. HER2-low here is the molecular subtype, not the IHC class.",
+)

@@ -1,0 +1,66 @@
+"""What sets the BCC HER2-low subtype apart: four genes, and its overlap with the LAR type (Turova 2025, Fig. 3)."""
+
+from functools import partial
+
+import pandas as pd
+
+from components.figures.counts import crosstab
+from components.figures.points import boxes
+from components.panel import Drawing, Fact, Panel, Section
+from core.analysis.agreement import cross_tab
+from core.analysis.comparisons import association, kruskal_wallis
+from core.analysis.her2 import PORTRAIT
+from core.analysis.patients import independent
+from core.errors import Unavailable
+from core.scene import GENE, Scene
+
+SUBTYPE = "HER2-low"
+
+
+def gene_by_subtype(scene: Scene, gene: str) -> Drawing:
+    values, subtypes = scene.values(GENE + gene), scene.groups("bcc")
+    table = pd.concat([subtypes, values.rename(gene)], axis=1).dropna()
+    tested = independent(scene.table, subtypes)
+    caption = (
+        f"In the paper, the BCC HER2-low subtype's {gene} is {PORTRAIT[gene]}. "
+        f"{kruskal_wallis(values[tested.index], tested).sentence}"
+    )
+    return Drawing(caption, len(table), table, boxes(scene, values, subtypes, str(scene.dataset.cohort.scale)))
+
+
+def lar_overlap(scene: Scene) -> Drawing:
+    if not scene.has("tnbc_type") or scene.table["tnbc_type"].isna().all():
+        raise Unavailable(
+            "No sample here has a TNBC type. It is given to triple-negative tumours, and needs several hundred genes."
+        )
+    subtypes, types = scene.groups("bcc"), scene.groups("tnbc_type")
+    known = subtypes.notna() & types.notna()
+    if not known.any():
+        raise Unavailable("No triple-negative tumour here has a BCC subtype.")
+    subtypes = subtypes.where(known).cat.remove_unused_categories()
+    low, lar = (subtypes == SUBTYPE)[known], (types == "LAR")[known]
+    facts = [
+        Fact("BCC HER2-low subtype that is LAR", f"{(low & lar).sum():,} of {low.sum():,}", "55% in the paper."),
+        Fact("LAR that is BCC HER2-low subtype", f"{(low & lar).sum():,} of {lar.sum():,}", "66% in the paper."),
+    ]
+    tested = independent(scene.table, low.astype(str).astype("category"))
+    caption = (
+        "Triple-negative tumours only. The types are Lehmann's: basal-like 1 and 2, mesenchymal (M) and luminal "
+        f"androgen receptor (LAR). {association(lar[tested.index].astype(str).astype('category'), tested).sentence}"
+    )
+    figure = crosstab(scene, subtypes, types, scene.label("bcc"), scene.label("tnbc_type"))
+    counts = cross_tab(subtypes, types)
+    return Drawing(caption, int(known.sum()), counts, figure, facts, notes=scene.caveats(["receptor_group"]))
+
+
+def _gene_panel(gene: str) -> Panel:
+    return Panel(gene.lower(), f"{gene} by BCC subtype", partial(gene_by_subtype, gene=gene), width=4, height=290)
+
+
+SECTION = Section(
+    "portrait",
+    "The BCC HER2-low subtype",
+    [*map(_gene_panel, PORTRAIT), Panel("lar", "Overlap with the LAR type", lar_overlap, width=8, height=240)],
+    introduction="These are the molecular subtype's traits, not those of the IHC class. Its pathways and mutations are "
+    "on the Portraits page.",
+)

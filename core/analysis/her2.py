@@ -1,0 +1,158 @@
+"""ERBB2 and ESR1 RNA against pathology, copy number and BCC, and the three things that are called HER2-low."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.errors import Unavailable
+from core.methods.cutoffs import BANDS, ERBB2_HIGH, ERBB2_MEDIUM, ESR1_POSITIVE, IHC_CLASSES, bands, ihc_classes
+from core.scene import GENE, Scene
+
+COPY_NUMBER, IHC_CLASS = "ERBB2 copy number", "HER2 IHC class"
+COPY_CLASSES = {-2: "Deep deletion", -1: "Loss", 0: "Diploid", 1: "Gain", 2: "Amplified"}
+
+# Each meaning of "HER2-low": the labelling that it belongs to, and its class there.
+MEANINGS = {
+    "BCC HER2-low subtype": ("bcc", "HER2-low"),
+    "Medium ERBB2 RNA band": ("erbb2_band", "Medium"),
+    "IHC HER2-low class": (IHC_CLASS, IHC_CLASSES[1]),
+}
+PORTRAIT = {"AR": "higher than in Basal", "EGFR": "highest", "CLDN8": "highest", "IGF1R": "lowest"}  # in the paper
+
+
+@dataclass(frozen=True)
+class Question:
+    """Do these RNA bands find the `sought` classes of a standard? Its `undecided` classes count for neither side."""
+
+    standard: str
+    target: str
+    bands: tuple[str, ...]
+    sought: tuple[str, ...]
+    undecided: tuple[str, ...] = ("Equivocal",)
+
+
+@dataclass(frozen=True)
+class Detection:
+    question: Question
+    true_positives: int
+    positives: int
+    true_negatives: int
+    negatives: int
+
+    @property
+    def sensitivity(self) -> float:
+        return self.true_positives / self.positives if self.positives else np.nan
+
+    @property
+    def specificity(self) -> float:
+        return self.true_negatives / self.negatives if self.negatives else np.nan
+
+
+@dataclass(frozen=True)
+class Receptor:
+    gene: str
+    column: str  # its level in log2 TPM
+    published: tuple[float, ...]  # the cut-offs, rising
+    centiles: tuple[float, ...]  # roughly where those fall in an unselected cohort
+    bands: tuple[str, ...]
+    questions: tuple[Question, ...]
+
+    def key(self, scene: Scene) -> str:
+        """The variable that holds its level: log2 TPM if any sample has that, otherwise the file's own units."""
+        return self.column if scene.has(self.column) else GENE + self.gene
+
+    def starting_cutoffs(self, scene: Scene) -> tuple[float, ...]:
+        """The published cut-offs for TPM. In other units they mean nothing, so the lines start at centiles."""
+        if self.key(scene) == self.column or not scene.has(self.key(scene)):
+            return self.published
+        return tuple(np.nanpercentile(scene.all_values(self.key(scene)), self.centiles).round(2).tolist())
+
+    def cut(self, levels: pd.Series, cutoffs: Sequence[float]) -> pd.Series:
+        """The bands as an ordered categorical. Lines that were dragged past each other swap roles."""
+        if len(cutoffs) == 2:
+            classes = bands(levels, *sorted(cutoffs))
+        else:
+            classes = (levels >= cutoffs[0]).map({False: self.bands[0], True: self.bands[1]}).where(levels.notna())
+        return classes.astype(pd.CategoricalDtype(self.bands, ordered=True)).rename(f"{self.gene} RNA")
+
+
+ERBB2 = Receptor(
+    "ERBB2",
+    "erbb2_log2tpm",
+    (ERBB2_MEDIUM, ERBB2_HIGH),
+    (10, 87),
+    BANDS,
+    (
+        Question("bcc", "BCC HER2-high subtype", ("High",), ("HER2-high",)),
+        Question("bcc", "BCC HER2-low subtype", ("Medium",), ("HER2-low",)),
+        Question("her2_ihc", "IHC 3+ against 0 and 1+", ("High",), ("3+",), undecided=("2+",)),
+        Question("her2_ihc", "IHC 1+ to 3+ against 0", ("Medium", "High"), ("1+", "2+", "3+")),
+        Question("her2_ish", "Amplified by ISH", ("High",), ("Positive",)),
+        Question(COPY_NUMBER, "Amplified by copy number", ("High",), ("Amplified",)),
+        Question("her2", "HER2-positive by pathology", ("High",), ("Positive",)),
+        Question(IHC_CLASS, "IHC HER2-low class", ("Medium",), (IHC_CLASSES[1],)),
+    ),
+)
+ESR1 = Receptor(
+    "ESR1",
+    "esr1_log2tpm",
+    (ESR1_POSITIVE,),
+    (22,),
+    ("Low", "High"),
+    (
+        Question("er", "ER-positive by pathology", ("High",), ("Positive",)),
+        Question("pr", "PR-positive by pathology", ("High",), ("Positive",)),
+        Question("bcc", "BCC LumA or LumB", ("High",), ("LumA", "LumB")),
+    ),
+)
+
+
+def standard(scene: Scene, key: str) -> pd.Series:
+    """A column of the sample table, or COPY_NUMBER or IHC_CLASS, as a categorical over the filtered samples."""
+    if key == COPY_NUMBER:
+        copies = scene.dataset.cohort.copy_number
+        if copies is None or "ERBB2" not in copies:
+            raise Unavailable("Add a GISTIC copy-number file that has ERBB2 to fill this in.")
+        classes, order = copies["ERBB2"].reindex(scene.table.index).map(COPY_CLASSES), tuple(COPY_CLASSES.values())
+    elif key == IHC_CLASS:
+        if not scene.has("her2_ihc"):
+            raise Unavailable("Add a clinical file with the HER2 IHC score (0, 1+, 2+, 3+) to fill this in.")
+        classes, order = ihc_classes(scene.table), IHC_CLASSES
+    else:
+        return scene.groups(key)
+    if classes.isna().all():
+        raise Unavailable(f"No sample here has a value for {key}.")
+    return classes.astype(pd.CategoricalDtype(order, ordered=True)).cat.remove_unused_categories().rename(key)
+
+
+def standards(scene: Scene, keys: Sequence[str]) -> dict[str, pd.Series]:
+    """Those of these standards that the filtered samples have."""
+    found = {}
+    for key in dict.fromkeys(keys):
+        try:
+            found[key] = standard(scene, key)
+        except Unavailable:
+            continue
+    return found
+
+
+def detection(question: Question, band: pd.Series, classes: pd.Series) -> Detection:
+    known = (band.notna() & classes.notna() & ~classes.isin(question.undecided)).to_numpy()
+    called, truth = band.isin(question.bands).to_numpy()[known], classes.isin(question.sought).to_numpy()[known]
+    return Detection(question, *(int(rows.sum()) for rows in (called & truth, truth, ~called & ~truth, ~truth)))
+
+
+def meanings(scene: Scene) -> pd.DataFrame:
+    """Whether each sample is HER2-low in each meaning that can be worked out, for the samples that have them all."""
+    found = standards(scene, [key for key, _ in MEANINGS.values()])
+    if len(found) < 2:
+        raise Unavailable(
+            "Comparing the meanings needs two of: the BCC subtype, ERBB2 in TPM, and a clinical column with the HER2 "
+            "IHC score."
+        )
+    known = pd.DataFrame(found).dropna()
+    if known.empty:
+        raise Unavailable("No sample here has a value in every one of the meanings.")
+    return pd.DataFrame({name: known[key] == level for name, (key, level) in MEANINGS.items() if key in found})
