@@ -40,8 +40,8 @@ def step_map(scene: Scene, place: int) -> Drawing:
     bare = {"showticklabels": False, "ticks": ""}
     drawn = figure(traces, xaxis=axis("UMAP 1", **bare), yaxis=axis("UMAP 2", **bare), dragmode="lasso")
     caption = (
-        f"Mapped on {points['genes'].iloc[0]} genes. Clusters with {'much' if step.high else 'little'} {marker} are set "
-        f"aside, by the majority of {MAPS} maps; one is shown."
+        f"Mapped on {points['genes'].iloc[0]} genes. Clusters with {'much' if step.high else 'little'} {marker} are "
+        f"set aside, by the majority of {MAPS} maps; one is shown."
     )
     notes = (
         [] if taken.any() else [f"No {step.subtype} cluster stood apart. A small or one-sided cohort often has none."]

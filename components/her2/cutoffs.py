@@ -88,8 +88,8 @@ class CutoffPanels:
         numbers = ("sensitivity", "positives", "specificity", "negatives")
         table = asked.assign(**{name: [getattr(found, name) for found in detections] for name in numbers})
         caption = (
-            "Sensitivity is the share of the sought tumours that fall in the band; specificity, the share of the others "
-            "that do not. Equivocal results are left out. A cut-off tuned here will do less well on other tumours."
+            "Sensitivity is the share of the sought tumours that fall in the band; specificity, the share of the "
+            "others that do not. Equivocal results are left out. A cut-off tuned here will do less well elsewhere."
         )
         return Drawing(caption, int(self._band(scene).notna().sum()), table, shown=shown)
 

@@ -45,7 +45,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Clustering:
-    """`maps` has a row for each sample in each step: sample, x, y, cluster, step, genes, marker, level, votes, taken."""
+    """`maps` has a row per sample and step: sample, x, y, cluster, step, genes, marker, level, votes, taken."""
 
     labels: pd.Series
     maps: pd.DataFrame

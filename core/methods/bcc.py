@@ -73,7 +73,8 @@ class BccModel:
 
     def _driving_genes(self, centred: np.ndarray, called: np.ndarray, measured: np.ndarray) -> list[str]:
         """The measured genes that pushed hardest towards the call in the step that made it."""
-        pushes, above = np.zeros(centred.shape), centred > 0
+        pushes: np.ndarray = np.zeros(centred.shape)
+        above: np.ndarray = centred > 0
         for step, trees in enumerate(self.steps):
             by_rank, by_level = np.hsplit(trees.contributions(features(centred[called == step])), 2)
             pushes[called == step] = by_rank + by_level
