@@ -120,7 +120,8 @@ def _map(scaled: np.ndarray, seed: int) -> np.ndarray:
     from umap import UMAP
 
     distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(scaled).kneighbors(scaled)
-    umap = UMAP(NEIGHBOURS, min_dist=0, n_epochs=150, n_jobs=1, precomputed_knn=(neighbours, distances))
+    known = (neighbours.astype(np.int32), distances.astype(np.float32))
+    umap = UMAP(NEIGHBOURS, min_dist=0, n_epochs=150, n_jobs=1, precomputed_knn=known, compatibility_layout=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "precomputed_knn")  # it says that new samples cannot be placed; none are
         return umap.set_params(random_state=seed).fit_transform(scaled)
