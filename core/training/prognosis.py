@@ -20,4 +20,5 @@ def tertile_hazard_ratio(risk: pd.Series, time: pd.Series, event: pd.Series) -> 
     tertile = pd.qcut(table.pop("risk"), 3, labels=False)
     table = table.assign(middle=tertile == 1, highest=tertile == 2)
     row = CoxPHFitter().fit(table, "time", "event").summary.loc["highest"]
-    return Estimate(*(float(row[f"exp(coef){end}"]) for end in ("", " lower 95%", " upper 95%")), len(table))
+    ratio, low, high = map(float, row[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]])
+    return Estimate(ratio, low, high, len(table))
