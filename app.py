@@ -1,7 +1,9 @@
 """Builds the Dash app. `subtypes serve` runs it, and so does `gunicorn app:server`."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from api.server import create_server
 from dash import Dash
@@ -17,6 +19,13 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 
+class Dashboard(Dash):
+    def interpolate_index(self, **parts: Any) -> str:
+        # Dash's polyfill for old browsers replaces parseFloat and Number with slow copies, which doubles Plotly's time.
+        parts["scripts"] = re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", parts["scripts"])
+        return super().interpolate_index(**parts)
+
+
 def create_app() -> Dash:
     server = create_server()
 
@@ -28,7 +37,7 @@ def create_app() -> Dash:
     def template(name: str) -> Response:
         return send_from_directory(DATA / "templates", name, as_attachment=True)
 
-    app = Dash(
+    app = Dashboard(
         __name__,
         server=server,
         title="Subtype Explorer",

@@ -4,13 +4,13 @@ window.subtypes = window.subtypes || {};
 // The element holds .n, .above, .plot and .below. Resolves when the figure is drawn.
 subtypes.paintCard = function (element, card) {
   const part = (name) => element.querySelector("." + name);
+  const earlier = element.card;
   element.card = card;
   element.classList.remove("waiting");
   element.classList.toggle("no-figure", !card.figure);
   element.classList.toggle("no-data", card.n === null);
   part("n").textContent = card.n === null ? "" : "n = " + card.n.toLocaleString("en");
-  part("above").innerHTML = card.above;
-  part("below").innerHTML = card.below;
+  for (const name of ["above", "below"]) if (card[name] !== earlier?.[name]) part(name).innerHTML = card[name];
 
   const plot = part("plot");
   if (!card.figure) {
@@ -21,8 +21,9 @@ subtypes.paintCard = function (element, card) {
   plot.style.minHeight = layout.height + "px";
   plot.setAttribute("role", "group");
   plot.setAttribute("aria-label", card.title);
+  const width = plot.layout?.width || plot.clientWidth; // measuring forces a layout, so it is done once
   const hasPoints = data.some((trace) => trace.meta?.select === "samples");
-  return Plotly.react(plot, data, { ...layout, width: plot.clientWidth || element.clientWidth }, {
+  return Plotly.react(plot, data, { ...layout, width }, {
     showSendToCloud: false, // that button would upload patients' data
     displaylogo: false,
     showTips: false,
