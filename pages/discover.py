@@ -1,4 +1,5 @@
+from components import bcc_clustering
 from components.discover import cm1, ensemble, relabelling, signature
 from components.panel import Page
 
-PAGE = Page("discover", "Discover", [cm1.SECTION, ensemble.SECTION, relabelling.SECTION, signature.SECTION])
+PAGE = Page("discover", "Discover", [part.SECTION for part in (cm1, ensemble, relabelling, signature, bcc_clustering)])

@@ -11,7 +11,7 @@ from components.figures.labels import shortened
 from components.figures.points import boxes
 from components.options import Choice, Variable
 from components.panel import Drawing, Fact, Panel, Section
-from core.analysis.cm1_list import SMALLEST_CLASS, Ranking, overlap, ranking
+from core.analysis.cm1_list import ON_Z_SCORES, SMALLEST_CLASS, Ranking, overlap, ranking
 from core.analysis.comparisons import kruskal_wallis
 from core.scene import Scene
 
@@ -38,7 +38,7 @@ def draw_top_ten(scene: Scene) -> Drawing:
     if found.too_small:
         notes.append(f"Left out, with under {SMALLEST_CLASS} samples: {', '.join(found.too_small)}.")
     if not scene.dataset.cohort.scale.within_sample:
-        notes.append("CM1 is defined on log2 values. On z-scores it favours other genes than the paper's would.")
+        notes.append(ON_Z_SCORES)
     caption = (
         "The five genes with the highest and the five with the lowest CM1 score in each class, best first. "
         "CM1 is the class's mean minus the rest's, over one plus the range of the rest."

@@ -14,6 +14,7 @@ from core.methods.cm1 import INCONSISTENT, PUBLISHED_LIST
 from core.scene import Scene
 
 LISTS = {"cm1": "CM1 list", "published": "Published CM1 list", "pam50": "PAM50 list", "pasted": "Pasted list"}
+ON_Z_SCORES = "CM1 is defined on log2 values. These are centred or z-scores, on which it may favour other genes."
 PER_SIDE = 5
 SMALLEST_CLASS = 5
 BLOCK = 512  # genes at a time, so that the matrix is never copied whole

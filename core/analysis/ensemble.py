@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from core.analysis.classifiers import members
-from core.analysis.cm1_list import LISTS, usable_classes, without_inconsistent
+from core.analysis.cm1_list import LISTS, ON_Z_SCORES, usable_classes, without_inconsistent
 from core.analysis.ensemble_statistics import statistics
 from core.analysis.held_out import patient_folds, patients
 from core.analysis.procedure import Procedure
@@ -39,6 +39,8 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
     lists = _lists(options, expression.columns)
     if options.get("ensemble_pasted") and LISTS["pasted"] not in lists:
         notes.append("The pasted genes were not used. To use them, set Genes to Pasted list.")
+    if LISTS["cm1"] in lists and not scene.dataset.cohort.scale.within_sample:
+        notes.append(ON_Z_SCORES)
     fits, total = count(), len(lists) * (FOLDS + 1)
     votes = {}
     for name, listed in lists.items():

@@ -127,6 +127,8 @@ def _mirna(scene: Scene) -> pd.DataFrame:
 
 def _notes(scene: Scene, key: str, given: pd.Series, labels: pd.Series) -> list[str]:
     notes = scene.caveats([key])
+    if not scene.dataset.cohort.scale.within_sample:
+        notes.append("If these values are z-scores, the twofold threshold stands for one standard deviation.")
     if rare := sorted(set(given.dropna()) - set(labels.cat.categories)):
         notes.append(f"Left out, with under {SMALLEST_CLASS} samples: {', '.join(rare)}.")
     return notes
