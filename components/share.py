@@ -16,7 +16,7 @@ from core.store.links import Link
 
 EXPIRY_DAYS = {"1": "Expires in a day", "7": "Expires in 7 days", "30": "Expires in 30 days", "0": "Never expires"}
 LONGEST_NOTE = 600
-ONLY_HERE = "The app is running on this computer alone, so a link will not open for anyone else. Send the file instead."
+ONLY_HERE = "This address works only on this computer, so a link will not open for anyone else. Send the file instead."
 
 
 def layout() -> Component:
@@ -58,7 +58,8 @@ def layout() -> Component:
         dcc.Textarea(id="share-note", maxLength=LONGEST_NOTE, rows=2),
         dcc.Checklist(id="share-hide", options={"on": "Hide sample ids and the cohort's name"}, value=[]),
         *([*file, *link] if here else [*link, *file]),
-        html.H2("For a paper"),
+        html.H2("For your own work"),
+        html.P("The results always hold the ids and all clinical columns.", className="hint"),
         html.Div(id="share-extras", className="pair"),
         dcc.Download(id="share-download"),
         dcc.Store(id="share-reopened"),
