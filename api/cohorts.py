@@ -1,7 +1,6 @@
 """The routes behind the browser's uploads and downloads."""
 
 import io
-from collections.abc import Callable
 from typing import IO, cast
 
 import pandas as pd
@@ -11,15 +10,14 @@ from werkzeug.wsgi import LimitedStream
 
 from api.access import library
 from core import export
+from core.dataset import Dataset
 from core.errors import InputError
+from core.provenance import methods_text
+from core.scene import Scene
 from core.store.uploads import MOST_BYTES
+from core.view import View
 
 routes = Blueprint("cohorts", __name__)
-
-WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
-    "csv": export.to_csv,
-    "xlsx": lambda table: export.to_excel({"Results": table}),
-}
 
 
 @routes.get("/healthz")
@@ -54,7 +52,18 @@ def read(id: str) -> tuple[dict[str, str], int]:
 @routes.get("/cohorts/<id>/results.<any(csv, xlsx):kind>")
 def results(id: str, kind: str) -> Response:
     dataset = library().open(id)
-    content = library().remembered(dataset, f"results.{kind}", lambda: WRITERS[kind](dataset.table))
+    content = library().remembered(dataset, f"results.{kind}", lambda: _results_file(dataset, kind))
     response = send_file(io.BytesIO(content), as_attachment=True, download_name=f"{dataset.name} results.{kind}")
     response.headers["Cache-Control"] = "no-store"
     return response
+
+
+def _results_file(dataset: Dataset, kind: str) -> bytes:
+    if kind == "csv":
+        return export.to_csv(dataset.table)
+    columns = map(Scene(dataset, View()).column, dataset.table.columns)
+    meanings = pd.DataFrame(
+        [(each.name, each.label, each.help) for each in columns], columns=["Column", "Name", "Meaning"]
+    )
+    notes = [*dataset.cohort.notes, *str(methods_text(dataset)).splitlines(), f"Input SHA-256: {dataset.input_hash}"]
+    return export.to_excel({"Results": dataset.table, "Columns": meanings, "Notes": pd.DataFrame({"Note": notes})})
