@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from components.figures.base import line_at
@@ -56,6 +57,8 @@ class CutoffPanels:
         scale = scene.dataset.cohort.scale
         units = Scale.TPM if values.name == self.receptor.column and not scale.is_tpm else scale
         figure = boxes(scene, values, classes, f"{self.receptor.gene}, {units}", shapes=lines)
+        span = np.array([*values.agg(["min", "max"]), *(line["y0"] for line in lines)])
+        figure["layout"]["yaxis"]["range"] = [span.min() - 0.5, span.max() + 0.5]  # leaves room to grab a line
         figure["layout"]["xaxis"]["title"] = {"text": scene.label(str(classes.name))}
         caption = "One point per sample. Drag a dashed line to move its cut-off; the results table is not changed."
         return Drawing(caption, len(table), table, figure, notes=self._notes(scene))

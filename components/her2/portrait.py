@@ -9,7 +9,7 @@ from components.figures.points import boxes
 from components.panel import Drawing, Fact, Panel, Section
 from core.analysis.agreement import cross_tab
 from core.analysis.comparisons import association, kruskal_wallis
-from core.analysis.her2 import PORTRAIT
+from core.analysis.her2 import PORTRAIT, by_median
 from core.analysis.patients import independent
 from core.errors import Unavailable
 from core.scene import GENE, Scene
@@ -22,10 +22,18 @@ def gene_by_subtype(scene: Scene, gene: str) -> Drawing:
     table = pd.concat([subtypes, values.rename(gene)], axis=1).dropna()
     tested = independent(scene.table, subtypes)
     caption = (
-        f"In the paper, the BCC HER2-low subtype's {gene} is {PORTRAIT[gene]}. "
+        f"In the paper it is {PORTRAIT[gene]}. {_standing(values, subtypes)} "
         f"{kruskal_wallis(values[tested.index], tested).sentence}"
     )
     return Drawing(caption, len(table), table, boxes(scene, values, subtypes, str(scene.dataset.cohort.scale)))
+
+
+def _standing(values: pd.Series, subtypes: pd.Series) -> str:
+    order = by_median(values, subtypes)
+    if SUBTYPE not in order or len(order) < 2:
+        return "There are too few tumours here to say."
+    place = "lowest" if order[-1] == SUBTYPE else ("highest", "second", "third", "fourth")[order.index(SUBTYPE)]
+    return f"Here HER2-low's median is the {place} of {len(order)}."
 
 
 def lar_overlap(scene: Scene) -> Drawing:

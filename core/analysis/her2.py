@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.analysis.comparisons import testable
 from core.errors import Unavailable
 from core.methods.cutoffs import BANDS, ERBB2_HIGH, ERBB2_MEDIUM, ESR1_POSITIVE, IHC_CLASSES, bands, ihc_classes
 from core.scene import GENE, Scene
@@ -19,7 +20,12 @@ MEANINGS = {
     "Medium ERBB2 RNA band": ("erbb2_band", "Medium"),
     "IHC HER2-low class": (IHC_CLASS, IHC_CLASSES[1]),
 }
-PORTRAIT = {"AR": "higher than in Basal", "EGFR": "highest", "CLDN8": "highest", "IGF1R": "lowest"}  # in the paper
+PORTRAIT = {  # what the paper found
+    "AR": "higher in the HER2-low subtype than in Basal",
+    "EGFR": "highest in the HER2-low subtype",
+    "CLDN8": "highest in the HER2-low subtype",
+    "IGF1R": "lowest in the HER2-low subtype",
+}
 
 
 @dataclass(frozen=True)
@@ -142,6 +148,12 @@ def detection(question: Question, band: pd.Series, classes: pd.Series) -> Detect
     known = (band.notna() & classes.notna() & ~classes.isin(question.undecided)).to_numpy()
     called, truth = band.isin(question.bands).to_numpy()[known], classes.isin(question.sought).to_numpy()[known]
     return Detection(question, *(int(rows.sum()) for rows in (called & truth, truth, ~called & ~truth, ~truth)))
+
+
+def by_median(values: pd.Series, groups: pd.Series) -> list[str]:
+    """The groups that are large enough to compare, from the highest median down."""
+    members, _ = testable(values, groups)
+    return sorted(members, key=lambda name: -np.median(members[name]))
 
 
 def meanings(scene: Scene) -> pd.DataFrame:
