@@ -3,7 +3,6 @@
 It makes the labels that the shipped classifier learns, and runs on a user's own cohort as a check on that classifier.
 """
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.analysis.embedding import NEIGHBOURS, umap_points
 from core.analysis.procedure import Procedure
 from core.dataset import Outcome
 from core.errors import Unavailable
@@ -23,7 +23,6 @@ from core.scene import Scene
 # One map places a borderline tumour by chance, so a tumour is set aside when most of the maps that hold it agree.
 MAPS = 15
 DRAWN = 0.85  # the share of the tumours on each map but the first, which holds them all and is the one shown
-NEIGHBOURS = 15
 FEWEST_SAMPLES = 60
 SEPARATION = 2.5  # how far a cluster's marker must lie from the other tumours', in their robust standard deviations
 
@@ -103,7 +102,7 @@ def _one_step(expression: pd.DataFrame, step: Step, marker: str) -> pd.DataFrame
     chosen = np.full((MAPS, len(scaled)), np.nan)
     for seed in range(MAPS):
         rows = np.sort(random.permutation(len(scaled))[: round(len(scaled) * (DRAWN if seed else 1))])
-        points = _map(scaled[rows], seed)
+        points = umap_points(scaled[rows], seed, min_dist=0, n_epochs=150)
         clusters = _clusters(points)
         chosen[seed, rows] = _marked(clusters, level[rows] if step.high else -level[rows])
         if seed == 0:
@@ -112,19 +111,6 @@ def _one_step(expression: pd.DataFrame, step: Step, marker: str) -> pd.DataFrame
     return shown.assign(
         step=step.subtype, genes=values.shape[1], marker=marker, level=level, votes=votes, taken=votes > 0.5
     )
-
-
-def _map(scaled: np.ndarray, seed: int) -> np.ndarray:
-    """Exact neighbours spare UMAP compiling its approximate search."""
-    from sklearn.neighbors import NearestNeighbors
-    from umap import UMAP
-
-    distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(scaled).kneighbors(scaled)
-    known = (neighbours.astype(np.int32), distances.astype(np.float32))
-    umap = UMAP(NEIGHBOURS, min_dist=0, n_epochs=150, n_jobs=1, precomputed_knn=known, compatibility_layout=True)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "precomputed_knn")  # it says that new samples cannot be placed; none are
-        return umap.set_params(random_state=seed).fit_transform(scaled)
 
 
 def _clusters(points: np.ndarray) -> np.ndarray:

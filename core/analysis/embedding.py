@@ -23,28 +23,26 @@ AXES = tuple(Column(f"umap_{n}", f"UMAP {n}", "A coordinate on the cohort's map.
 def umap_coordinates(expression: pd.DataFrame) -> pd.DataFrame:
     """Two coordinates per sample from genes scaled to unit variance. Seeded, so the same samples give the same map."""
     from sklearn.decomposition import PCA
-    from sklearn.neighbors import NearestNeighbors
-    from umap import UMAP
 
     scaled = ((expression - expression.mean()) / expression.std()).fillna(0).to_numpy(dtype=np.float32)
     if min(scaled.shape) > 2 * MOST_DIMENSIONS:
         scaled = PCA(MOST_DIMENSIONS, random_state=0).fit_transform(scaled)
+    points = umap_points(scaled, seed=0, min_dist=0.3, n_epochs=200, init="pca")
+    return pd.DataFrame(points, expression.index, [axis.name for axis in AXES], dtype=float)
+
+
+def umap_points(scaled: np.ndarray, seed: int, **settings: Any) -> np.ndarray:
+    """Samples x 2, with these of UMAP's settings."""
+    from sklearn.neighbors import NearestNeighbors
+    from umap import UMAP
+
     # Exact neighbours are quick at these sizes, and spare UMAP the minute that it takes to compile its own search.
     distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(scaled).kneighbors(scaled)
     known = (neighbours.astype(np.int32), distances.astype(np.float32))
-    umap = UMAP(
-        NEIGHBOURS,
-        min_dist=0.3,
-        n_epochs=200,
-        init="pca",
-        precomputed_knn=known,
-        random_state=0,
-        n_jobs=1,
-        compatibility_layout=True,
-    )
+    umap = UMAP(NEIGHBOURS, precomputed_knn=known, random_state=seed, n_jobs=1, compatibility_layout=True, **settings)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "precomputed_knn")  # about transform(), which is not used
-        return pd.DataFrame(umap.fit_transform(scaled), expression.index, [axis.name for axis in AXES], dtype=float)
+        return umap.fit_transform(scaled)
 
 
 def embed(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
