@@ -7,6 +7,7 @@ from components.panel import Drawing, Panel
 from components.sample.tumour import Tumour, chosen_tumour, render
 from core.methods.method import NOT_BREAST
 from core.methods.pam50 import CLOSE_CALL
+from core.methods.tissue import ATYPICAL, NORMAL
 from core.scene import Scene
 
 CLEAR_CALL = 0.9
@@ -27,6 +28,10 @@ MEANINGS = {
     "HER2-low": "Low ESR1 with moderate ERBB2. An RNA subtype: not the HER2-low class of IHC.",
 }
 SCHEMES = {"pam50": "PAM50 intrinsic subtype", "bcc": "BCC subtype, a newer scheme"}
+TISSUE_WARNINGS = {
+    NORMAL: "This sample resembles normal breast. It may hold little tumour, so every result is in doubt.",
+    ATYPICAL: "This sample is atypical for breast. The results hold only if it is a breast tumour.",
+}
 CLINICAL = {
     "age": "Age {:.0f}",
     "size_mm": "{:g} mm",
@@ -84,9 +89,7 @@ def _no_call(tumour: Tumour, key: str) -> Call:
 
 def _warnings(tumour: Tumour) -> list[str]:
     """What undermines the whole page belongs at its top."""
-    warnings = []
-    if tumour.get("tissue") == "Resembles normal breast":
-        warnings.append("This sample resembles normal breast. It may hold little tumour, so every result is in doubt.")
+    warnings = [TISSUE_WARNINGS[tumour.get("tissue")]] if tumour.get("tissue") in TISSUE_WARNINGS else []
     if tumour.get("quality") not in (None, "Pass") and tumour.get("tissue") != NOT_BREAST:
         warnings.append("This sample did not pass the quality checks: see the notes below.")
     return warnings

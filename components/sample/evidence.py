@@ -52,8 +52,9 @@ def draw_genes(scene: Scene) -> Drawing:
         margin={"l": 190, "r": 4, "t": 24, "b": 2}, showlegend=True, barmode="overlay", bargap=0.3,
         legend={"itemclick": False, "itemdoubleclick": False, "x": 1, "xanchor": "right"},
     )  # fmt: skip
-    caption = "The PAM50 genes that weigh most between the call and its runner-up; a longer bar weighs more. "
-    caption += "High and low are against this tumour's other genes, each relative to its usual level."
+    caption = "The PAM50 genes that weigh most between the call and its runner-up; a longer bar weighs more."
+    if genes := tumour.get("bcc_genes"):
+        caption += f" Behind the BCC call: {genes}."
     return Drawing(caption, 1, pd.DataFrame({"log_odds": weight, "high": high}).rename_axis("gene"), drawn)
 
 

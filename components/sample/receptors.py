@@ -3,6 +3,7 @@
 import pandas as pd
 
 from components.panel import Drawing, Panel
+from components.sample.call import percent
 from components.sample.scale import Scale
 from components.sample.tumour import Tumour, chosen_tumour, render
 from core.errors import Unavailable
@@ -29,6 +30,7 @@ def _row(tumour: Tumour, marker: str) -> dict[str, str]:
         "marker": MARKERS[marker],
         "pathology": ", ".join(filter(None, [pathology, score and f"IHC {score}"])),
         "rna": rna or "",
+        "confidence": percent(tumour.get(f"rna_{marker}_confidence")) if rna else "",
         "verdict": "" if not comparable else AGREE if pathology == rna else DISAGREE,
     }
 
@@ -36,7 +38,7 @@ def _row(tumour: Tumour, marker: str) -> dict[str, str]:
 def draw_markers(scene: Scene) -> Drawing:
     tumour = chosen_tumour(scene)
     rows = [_row(tumour, marker) for marker in MARKERS]
-    caption = "RNA predicts what pathology would report. It does not replace it, and is least sure of Ki67 and grade."
+    caption = "RNA does not replace pathology. The percentage is how often pathology agrees with such a prediction."
     return Drawing(caption, 1, pd.DataFrame(rows), html=render("markers", rows=rows))
 
 
