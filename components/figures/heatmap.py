@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from components.figures.base import DIVERGING, FAINT, axis, figure
-from components.grouping import class_colours
 from components.figures.labels import shortened
+from components.grouping import class_colours
 from components.panel import Figure
 from core.analysis.profiles import clustered, ordered_within, z_scores
 from core.scene import SELECTION, Scene

@@ -4,12 +4,14 @@ As in Turova 2025, an alteration is a coding mutation, an amplification (GISTIC 
 A sample that was not profiled is unknown, never wild type.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from core.analysis.comparisons import SMALLEST_GROUP, fdr, fisher_enriched
+from core.analysis.memory import remembered
 from core.cohort import Cohort
 from core.errors import Unavailable
 
@@ -42,13 +44,27 @@ MUTATION_KINDS = {
 SEVERITY = ("Truncating", "In-frame", "Missense", "Other coding")
 
 
+def listed_genes(cohort: Cohort) -> pd.Index:
+    """The genes that the mutation file or the copy-number file names."""
+    if cohort.mutations is None and cohort.copy_number is None:
+        raise Unavailable("Add a mutation file (MAF) or a GISTIC copy-number file to fill this in.")
+    return (
+        pd.Index([], dtype=object)
+        .append(
+            [
+                *([] if cohort.mutations is None else [_gene_names(cohort.mutations.calls)]),
+                *([] if cohort.copy_number is None else [cohort.copy_number.columns]),
+            ]
+        )
+        .unique()
+    )
+
+
 def alterations(cohort: Cohort, samples: pd.Index, genes: Sequence[str]) -> pd.DataFrame:
     """Samples x (gene, kind): 1 if altered, 0 if not, NaN if not profiled.
 
     A gene that the mutation file never lists may not have been sequenced, so it has no mutation column.
     """
-    if cohort.mutations is None and cohort.copy_number is None:
-        raise Unavailable("Add a mutation file (MAF) or a GISTIC copy-number file to fill this in.")
     columns = {}
     if cohort.mutations is not None:
         unaltered = np.where(samples.isin(cohort.mutations.profiled), 0.0, np.nan)
@@ -128,6 +144,22 @@ def protein_changes(cohort: Cohort, samples: pd.Index, gene: str) -> pd.DataFram
     if position.isna().all():
         raise Unavailable("Add a mutation file with protein changes (an HGVSp_Short column) to fill this in.")
     return changes.dropna().astype({"sample": object, "position": int}).drop_duplicates().reset_index(drop=True)
+
+
+def hotspots(changes: pd.DataFrame) -> pd.DataFrame:
+    """`protein_changes` by position: `samples`, `count`, the `commonest` change, its `kind`, all `changes`."""
+    rows, values = {}, changes[["sample", "change", "kind"]].to_numpy()
+    for position, places in sorted(changes.groupby("position").indices.items()):
+        samples, names, kinds = values[places].T
+        ranked = [name for name, _ in Counter(names).most_common()]
+        distinct = list(dict.fromkeys(samples))
+        rows[position] = distinct, len(distinct), ranked[0], Counter(kinds).most_common(1)[0][0], ", ".join(ranked[:4])
+    return pd.DataFrame(list(rows.values()), list(rows), ["samples", "count", "commonest", "kind", "changes"])
+
+
+@remembered
+def _gene_names(calls: pd.DataFrame) -> pd.Index:
+    return pd.Index(calls["gene"].unique(), dtype=object)
 
 
 def _coding_calls(cohort: Cohort, samples: pd.Index) -> pd.DataFrame:

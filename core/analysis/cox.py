@@ -19,6 +19,7 @@ EVENTS_PER_TERM = 10  # the usual rule of thumb for stable estimates
 MOST_CLASSES = 30
 RUNAWAY_ERROR = 10  # a standard error of the log hazard ratio, per class or per SD, that no finite fit gives
 CURVE_POINTS = 300
+STEP_SIZES = (0.5, 0.1)  # lifelines never takes a step back, and its default overshoots on a small class of high risk
 NO_CONVERGENCE = (
     "The Cox model did not converge, so it has no hazard ratios to show. Two variables may say the same thing, "
     "or one may separate the patients with events from the rest. Remove a variable."
@@ -187,28 +188,31 @@ def _estimated(line: Term, design: _Design) -> Term:
 @lru_cache(maxsize=64)
 def _fitted(design: _Design) -> Any:
     """The lifelines fitter, or None if the likelihood has no maximum."""
-    from lifelines import CoxPHFitter
-    from lifelines.exceptions import ConvergenceError
-
     terms = design.frame[list(design.names.values())]
     within = terms - terms.groupby(design.frame.get("stratum", np.zeros(len(terms)))).transform("mean")
     if np.linalg.matrix_rank(within / terms.std(), tol=1e-7) < terms.shape[1]:
         return None
+    scale = terms.std().where(terms.nunique() > 2, terms.max() - terms.min())
+    for step in STEP_SIZES:
+        fitter = _newton(design.frame, step)
+        if fitter is not None and (fitter.standard_errors_ * scale < RUNAWAY_ERROR).all():
+            return fitter
+    return None
+
+
+def _newton(frame: pd.DataFrame, step: float) -> Any:
+    from lifelines import CoxPHFitter
+    from lifelines.exceptions import ConvergenceError
+
+    strata = "stratum" if "stratum" in frame else None
+    options = {"step_size": step, "precision": 1e-11, "r_precision": 1e-14, "max_steps": 50}
     with _fitting, warnings.catch_warnings(record=True) as complaints:
         warnings.simplefilter("always")
         try:
-            fitter = CoxPHFitter().fit(
-                design.frame,
-                "years",
-                "event",
-                strata="stratum" if "stratum" in design.frame else None,
-                fit_options={"precision": 1e-9, "r_precision": 1e-13, "max_steps": 50},
-            )
+            fitter = CoxPHFitter().fit(frame, "years", "event", strata=strata, fit_options=options)
         except ConvergenceError:
             return None
-    gave_up = any("Newton-Raphson" in str(complaint.message) for complaint in complaints)
-    scale = terms.std().where(terms.nunique() > 2, terms.max() - terms.min())
-    return fitter if not gave_up and (fitter.standard_errors_ * scale < RUNAWAY_ERROR).all() else None
+    return None if any("Newton-Raphson" in str(complaint.message) for complaint in complaints) else fitter
 
 
 @lru_cache(maxsize=64)

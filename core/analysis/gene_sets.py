@@ -1,6 +1,6 @@
 """Gene sets and pathways: the papers' signatures, a user's GMT file, and PROGENy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.analysis.comparisons import fdr, fisher_enriched
 from core.errors import InputError, Unavailable
+from core.ingest import genes as gene_ids
 from core.resources import DATA
 
 LEAST_COVERAGE = 0.2  # of all the genes, and of each pathway's weight
@@ -31,6 +32,14 @@ def read_gmt(text: str, file_name: str) -> dict[str, list[str]]:
     if not sets:
         raise InputError(f"{file_name} holds no gene sets. Put one on each line: name, description, genes.")
     return sets
+
+
+def current_symbols(names: Iterable[str], known: Container[str]) -> list[str]:
+    """Each name as it is if `known` has it, or else as the approved symbol for it, be it an old one or an id."""
+    return [
+        name if name in known else (gene_ids.genes().match(name, numbers_are_entrez=True) or (name,))[0]
+        for name in names
+    ]
 
 
 def over_representation(genes: Sequence[str], sets: Mapping[str, Sequence[str]], measured: pd.Index) -> pd.DataFrame:

@@ -40,6 +40,11 @@ def identify(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return numbers, np.select([normal, later, resembles], kinds, Specimen.PRIMARY)
 
 
+def normal_tissue(table: pd.DataFrame) -> np.ndarray:
+    """The samples that their barcode or the clinical file calls normal."""
+    return identify(table)[1] == Specimen.NORMAL
+
+
 def representatives(
     samples: pd.Index, patients: np.ndarray, preference: np.ndarray, groups: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

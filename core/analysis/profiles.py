@@ -5,6 +5,7 @@ import pandas as pd
 
 from core.analysis.comparisons import fdr, kruskal_wallis
 from core.analysis.differential import moments
+from core.analysis.memory import remembered
 
 
 def z_scores(values: pd.DataFrame) -> pd.DataFrame:
@@ -29,8 +30,9 @@ def ordered_within(scores: pd.DataFrame, groups: pd.Series) -> pd.Index:
     return parts[0].append(parts[1:])
 
 
-def most_variable(expression: pd.DataFrame, samples: pd.Index, count: int) -> list[str]:
-    _, _, squares = moments(expression.to_numpy(), expression.index.get_indexer(samples))
+@remembered
+def most_variable(expression: pd.DataFrame, samples: tuple[str, ...], count: int) -> list[str]:
+    _, _, squares = moments(expression.to_numpy(), expression.index.get_indexer(pd.Index(samples)))
     return list(pd.Series(squares, expression.columns).nlargest(count).index)
 
 

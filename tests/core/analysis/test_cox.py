@@ -85,6 +85,12 @@ def test_a_model_that_cannot_converge_says_so(trial):
         cox(followed, {"site": trial["site"]}, strata=trial["site"])
 
 
+def test_a_small_class_of_high_risk_does_not_stop_the_fit():
+    table = pd.read_csv(DATA / "example/clinical.csv", index_col=0)
+    ratios = {term.level: term.hazard_ratio for term in cox(follow_up(table), {"stage": table["stage"]}).terms}
+    assert 15 < ratios["Stage IV"] < 30
+
+
 def test_classes_without_events_or_patients_get_no_ratio(trial):
     arm = trial["arm"].where(trial["os_event"] == 1, "survivors")
     arm.iloc[:2] = "rare"

@@ -1,0 +1,127 @@
+"""Any two labellings against each other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from components.figures.counts import crosstab
+from components.figures.sankey import sankey
+from components.grouping import SUBTYPES
+from components.options import Toggle, Variable
+from components.panel import Drawing, Fact, Panel, Pick
+from core.analysis.agreement import Agreement, agreement
+from core.analysis.comparisons import SMALLEST_GROUP
+from core.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping
+from core.errors import Unavailable
+from core.scene import Scene, these
+
+MERGE_HELP = (
+    "Basal takes in claudin-low; Luminal is LumA, LumB and Normal-like; HER2-enriched is HER2-high and HER2-low."
+)
+REFERENCE = Variable(
+    "agreement_reference", "Reference", ("pam50", "pam50_cohort"), "classes", help="Taken as the truth for sensitivity."
+)
+COMPARED = Variable("agreement_compared", "Compared with", (SUBTYPES[0], "ssp_pam50", "er"), "classes")
+MERGE = Toggle("agreement_merge", "Merge subtypes into three classes", help=MERGE_HELP)
+NOTHING_IN_COMMON = "These labellings name their classes differently, so only their association can be measured."
+
+
+@dataclass(frozen=True)
+class Pair:
+    titles: tuple[str, str]
+    drawn: tuple[pd.Series, pd.Series]  # under their own names, unless merged
+    matched: tuple[pd.Series, pd.Series]  # under names that are equal where they mean the same
+    ordered: bool
+    measured: Agreement
+    notes: list[str]
+
+
+def _pair(scene: Scene) -> Pair:
+    keys = REFERENCE.value(scene), COMPARED.value(scene)
+    drawn, matched, merge = [], [], MERGE.value(scene)
+    for key in keys:
+        groups = scene.groups(key)
+        matched.append(as_subtypes(groups, merge) if is_subtyping(scene.levels(key)) else groups)
+        drawn.append(matched[-1] if merge else groups)
+    if scale := common_scale([*matched[0].cat.categories, *matched[1].cat.categories]):
+        matched = [labels.cat.set_categories(scale) for labels in matched]
+    notes = scene.caveats(keys)
+    if keys[0] == keys[1]:
+        notes.append("This compares a labelling with itself. Choose another above.")
+    titles = scene.label(keys[0]), scene.label(keys[1])
+    return Pair(titles, (drawn[0], drawn[1]), (matched[0], matched[1]), bool(scale), agreement(*matched), notes)
+
+
+def draw_crosstab(scene: Scene) -> Drawing:
+    pair = _pair(scene)
+    picks = []
+    if np.isfinite(pair.measured.accuracy):
+        differs = discordant(pd.concat(pair.matched, axis=1))
+        if differs.any():
+            picks = [Pick(f"Select the {differs.sum():,} that disagree", [these(differs.index[differs], "Discordant")])]
+    counts = agreement(*pair.drawn)
+    caption = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
+    figure = crosstab(scene, *pair.drawn, *pair.titles)
+    table = counts.counts.rename_axis(pair.titles[0])
+    return Drawing(f"{caption} Click a cell to select it.", counts.n, table, figure, notes=pair.notes, picks=picks)
+
+
+def draw_sankey(scene: Scene) -> Drawing:
+    pair = _pair(scene)
+    counts = agreement(*pair.drawn)
+    flows = counts.counts.rename_axis(index="from", columns="to").stack().rename("samples").reset_index()
+    caption = "A ribbon's width is the number of samples that have both its classes. Click one to select them."
+    return Drawing(caption, counts.n, flows[flows["samples"] > 0], sankey(scene, *pair.drawn, *pair.titles))
+
+
+def draw_measures(scene: Scene) -> Drawing:
+    pair = _pair(scene)
+    measured = pair.measured
+    if measured.n < SMALLEST_GROUP:
+        raise Unavailable(f"Too few samples to measure agreement: it needs {SMALLEST_GROUP} with both labels.")
+    overall = {
+        "Accuracy": (measured.accuracy, "The share of samples with the same class in both."),
+        "Kappa": (measured.kappa, "Agreement beyond chance: 0 is none and 1 is perfect."),
+        "Weighted kappa": (
+            measured.weighted_kappa if pair.ordered else np.nan,
+            "Kappa that counts a miss by the square of its distance. It needs ordered classes, such as risk groups.",
+        ),
+        "Cramér's V": (
+            measured.cramers_v,
+            "The strength of association, from 0 to 1, whatever the classes are called.",
+        ),
+        "Adjusted Rand": (measured.adjusted_rand, "Whether pairs of samples stay together: 0 is chance, 1 is perfect."),
+    }
+    facts = [
+        Fact(name, _share(value) if name == "Accuracy" else "–" if np.isnan(value) else f"{value:.2f}", explanation)
+        for name, (value, explanation) in overall.items()
+    ]
+    everything = pd.DataFrame({"n": measured.n} | {name: value for name, (value, _) in overall.items()}, ["All"])
+    if measured.by_class.empty:
+        return Drawing(NOTHING_IN_COMMON, measured.n, everything.rename_axis("class"), facts=facts)
+
+    names = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+    by_class = measured.by_class.rename(columns=names)
+    shown = by_class[["n"]].join(by_class[list(names.values())].map(_share)).rename_axis("Class").reset_index()
+    reference, compared = pair.titles
+    caption = (
+        f"Sensitivity is the share of a class of {reference} that {compared} finds; specificity is the share of the "
+        f"other samples that it keeps out. PPV and NPV are the shares of {compared}'s calls for and against the class "
+        "that hold."
+    )
+    if not MERGE.value(scene) and any("HER2-high" in labels.cat.categories for labels in pair.drawn):
+        caption += " BCC's HER2-high is matched with Her2."
+    if not pair.ordered:
+        caption += " These classes have no order, so there is no weighted kappa."
+    table = pd.concat([everything, by_class]).rename_axis("class")
+    return Drawing(caption, measured.n, table, facts=facts, shown=shown)
+
+
+def _share(value: float) -> str:
+    return "–" if np.isnan(value) else f"{value:.1%}"
+
+
+CROSSTAB = Panel("crosstab", "Cross-tab", draw_crosstab, height=330)
+SANKEY = Panel("sankey", "Sankey diagram", draw_sankey, height=364)
+MEASURES = Panel("measures", "How well they agree", draw_measures, width=12)

@@ -1,0 +1,180 @@
+"""Mutations and copy number: the oncoprint, enrichment in each group, and one gene's hotspots."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from components.figures.base import GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, axis, figure
+from components.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes, under_strips
+from components.figures.labels import apart
+from components.options import Choice, GeneList
+from components.panel import Drawing, Figure, Panel
+from components.portraits.choices import ONE_EACH, compared, found_genes
+from core.analysis import alterations as found
+from core.analysis.comparisons import SIGNIFICANT, format_p
+from core.errors import Unavailable
+from core.scene import Scene, these
+
+DRIVERS, FREQUENT = "drivers", "frequent"
+MOST_FREQUENT, MOST_GENES, MOST_LABELS = 25, 60, 6
+ROW = 19  # pixels
+MUTATION_SHADES = dict(zip(found.SEVERITY, (INK, ORANGE, GREEN, PURPLE), strict=True))
+BACKGROUNDS = {
+    "No alteration": "#e1e6ec",
+    found.AMPLIFICATION: VERMILION,
+    found.DELETION: SKY,
+    "Not profiled": "#ffffff",
+}
+
+
+def _mutated(scene: Scene) -> dict[str, str]:
+    """The genes worth a hotspot plot: those of the oncoprint that have a mutation."""
+    listed = found.mutation_kinds(scene.dataset.cohort, scene.table.index, _genes(scene)[0]).count()
+    return {gene: gene for gene in listed[listed > 0].sort_values(ascending=False, kind="stable").index}
+
+
+class MutatedGene(Choice):
+    def nothing_to_choose(self) -> str:
+        return "Add a mutation file (MAF) with protein changes in these genes to fill this in."
+
+
+GENES = Choice("altered_genes", "Genes", {DRIVERS: "Breast cancer drivers", FREQUENT: "The most often mutated"})
+PASTED = GeneList("altered_pasted", "Or your own genes")
+HOTSPOT_GENE = MutatedGene("hotspot_gene", "Gene", _mutated, ("PIK3CA",))
+
+
+def _genes(scene: Scene) -> tuple[list[str], list[str]]:
+    cohort = scene.dataset.cohort
+    known = found.listed_genes(cohort)
+    if pasted := PASTED.value(scene):
+        genes, notes = found_genes(pasted, known)
+        return genes[:MOST_GENES], notes + ([f"The first {MOST_GENES} are used."] if len(genes) > MOST_GENES else [])
+    if GENES.value(scene) == FREQUENT:
+        return found.most_mutated(cohort, scene.table.index, MOST_FREQUENT), []
+    return [gene for gene in found.DRIVERS if gene in known], []
+
+
+def _altered(scene: Scene) -> tuple[pd.DataFrame, pd.Series, list[str]]:
+    """The alterations and groups of the profiled samples, and notes on the genes."""
+    genes, notes = _genes(scene)
+    altered = found.alterations(scene.dataset.cohort, scene.table.index, genes).dropna(how="all")
+    groups = compared(scene, among=altered.index)
+    return altered.loc[groups.index], groups, notes
+
+
+def draw_oncoprint(scene: Scene) -> Drawing:
+    altered, groups, notes = _altered(scene)
+    by_gene = altered.T.groupby("gene", sort=False).max().T
+    shares = by_gene.mean().dropna().sort_values(ascending=False, kind="stable")
+    genes = list(shares.index)
+    order = np.lexsort((*(-by_gene[gene].fillna(-1) for gene in reversed(genes)), groups.cat.codes))
+    samples = thinned(groups.index[order])
+
+    def flags(kind: str) -> np.ndarray:
+        return altered.reindex(index=samples, columns=[(gene, kind) for gene in genes]).to_numpy().T == 1
+
+    unknown = by_gene.loc[samples, genes].isna().to_numpy().T
+    backgrounds = np.select([flags(found.AMPLIFICATION), flags(found.DELETION), unknown], [1, 2, 3], 0)
+    kinds = found.mutation_kinds(scene.dataset.cohort, samples, genes).reindex(columns=genes).to_numpy().T
+    marks = pd.Index(found.SEVERITY).get_indexer(kinds.ravel()).reshape(kinds.shape)
+    rows = [f"{gene}  {share:.0%}" for gene, share in shares.items()]
+    traces = [
+        classes_trace(backgrounds, list(BACKGROUNDS.values()), samples, rows) | {"ygap": 2, "hoverinfo": "skip"},
+        classes_trace(np.where(marks < 0, np.nan, marks), list(MUTATION_SHADES.values()), samples, rows)
+        | {"ygap": 9, "hovertemplate": "%{x}<br>%{y}<extra></extra>"},
+        *(legend_key("Mutation", *key) for code, key in enumerate(MUTATION_SHADES.items()) if (marks == code).any()),
+        *(
+            legend_key("Copy number", kind, BACKGROUNDS[kind])
+            for code, kind in ((1, found.AMPLIFICATION), (2, found.DELETION))
+            if (backgrounds == code).any()
+        ),
+    ]
+    strips = {scene.label(str(groups.name)): groups}
+    if (sequenced := _profiled(altered)) is not None:
+        strips["Profiled for"] = sequenced
+    drawn = under_strips(scene, samples, strips, traces, max(ROW * len(genes), ROW), {})
+    caption = (
+        "Each column is a sample. A mark is a coding mutation; a full bar is an amplification (GISTIC +2) or a deep "
+        f"deletion (−2); white was not profiled. Percentages are of the samples profiled for that gene. {ONE_EACH}"
+    )
+    table = pd.concat([groups, altered.set_axis([" ".join(name) for name in altered.columns], axis=1)], axis=1)
+    return Drawing(caption, len(groups), table, drawn, notes=notes + thinning_notes(len(groups)))
+
+
+def _profiled(altered: pd.DataFrame) -> pd.Series | None:
+    """What each sample was profiled for, if that is not the same for all."""
+    mutation = altered.columns.get_level_values("kind") == found.MUTATION
+    known = altered.notna().to_numpy()
+    codes = np.select([~known[:, ~mutation].any(axis=1), ~known[:, mutation].any(axis=1)], [1, 2], 0)
+    classes = pd.Categorical.from_codes(codes, ["Both", "Mutations only", "Copy number only"])
+    return pd.Series(classes.remove_unused_categories(), altered.index) if np.ptp(codes) else None
+
+
+def draw_enrichment(scene: Scene) -> Drawing:
+    altered, groups, _ = _altered(scene)
+    tests = found.enrichment(altered, groups)
+    if tests["p"].isna().all():
+        raise Unavailable("The groups are too small to test, or there is only one.")
+    enriched = tests[tests["fdr"] < SIGNIFICANT].sort_values("p")
+    shown = pd.DataFrame(
+        {
+            "Alteration": enriched["gene"] + " " + enriched["kind"].str.lower(),
+            "Enriched in": enriched["group"],
+            "In the group": [f"{row.share:.0%} ({row.altered:,} of {row.profiled:,})" for row in enriched.itertuples()],
+            "In the others": enriched["share_elsewhere"].map("{:.0%}".format),
+            "FDR": enriched["fdr"].map(format_p),
+        }
+    )
+    untested = tests.groupby("group", sort=False)["p"].count()
+    caption = (
+        f"{len(enriched) or 'None'} of {tests['p'].count():,} comparisons of a group with the others "
+        f"have an FDR under {SIGNIFICANT}, by Fisher's right-tailed test on the profiled samples. The CSV has them all."
+    )
+    if (untested == 0).any():
+        caption += f" Too small to test: {', '.join(untested.index[untested == 0])}."
+    return Drawing(caption, len(groups), tests, shown=shown if len(shown) else None)
+
+
+def draw_hotspots(scene: Scene) -> Drawing:
+    gene = HOTSPOT_GENE.value(scene)
+    samples = scene.table.index if scene.selected is None else scene.table.index[scene.selected]
+    changes = found.protein_changes(scene.dataset.cohort, samples, gene)
+    caption = (
+        f"Each stem is a residue of {gene}, as high as the number of {'' if scene.selected is None else 'selected '}"
+        "samples mutated there, and coloured by its commonest kind. Click one to select them."
+    )
+    return Drawing(caption, changes["sample"].nunique(), changes, _lollipops(found.hotspots(changes), gene))
+
+
+def _lollipops(spots: pd.DataFrame, gene: str) -> Figure:
+    x, y = spots.index.to_numpy(), spots["count"].to_numpy()
+    stems = {
+        "type": "scatter", "mode": "lines", "line": {"color": "#b5bec9", "width": 1}, "hoverinfo": "skip",
+        "x": np.repeat(x, 3), "y": np.column_stack([0 * y, y, np.nan * y]).ravel(), "showlegend": False,
+    }  # fmt: skip
+    heads = [
+        {
+            "type": "scatter", "mode": "markers", "name": kind, "x": own.index, "y": own["count"], "cliponaxis": False,
+            "marker": {"color": MUTATION_SHADES[kind], "size": 7}, "hovertext": own["changes"],
+            "hovertemplate": f"{escape(gene)} %{{hovertext}}: %{{y}}<extra></extra>", "meta": {"select": "conditions"},
+            "customdata": [[these(ids, f"{gene} residue {place}")] for place, ids in own["samples"].items()],
+        }
+        for kind, own in spots.groupby("kind")
+    ]  # fmt: skip
+    end, top = x.max() * 1.06, y.max() * 1.12
+    tallest = np.argsort(-y, kind="stable")[:MOST_LABELS]
+    labelled = apart(np.column_stack([x / end, y / top]), tallest[y[tallest] > 1], MOST_LABELS)
+    style = {"yanchor": "bottom", "yshift": 3, "font": {"size": 10.5}}
+    return figure(
+        [stems, *heads],
+        xaxis=axis(f"Residue of {gene}", range=[0, end]),
+        yaxis=axis("Samples", range=[0, top], **({"dtick": 1} if top < 6 else {})),
+        annotations=[{"text": spots["commonest"].iloc[row], "x": x[row], "y": y[row], **style} for row in labelled],
+        showlegend=True,
+    )
+
+
+ONCOPRINT = Panel("oncoprint", "Oncoprint", draw_oncoprint, width=12, height=200)
+ENRICHMENT = Panel("enrichment", "Alterations enriched in a group", draw_enrichment)
+HOTSPOTS = Panel("hotspots", "Hotspots", draw_hotspots, (HOTSPOT_GENE,))

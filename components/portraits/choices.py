@@ -1,0 +1,51 @@
+"""The options that the Portraits panels share."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import pandas as pd
+
+from components.grouping import SPLIT, SUBTYPES
+from components.options import TextFile, Variable
+from core.analysis.gene_sets import current_symbols, read_gmt
+from core.analysis.patients import independent
+from core.errors import InputError, Unavailable
+from core.scene import Scene
+
+MOST_LISTED = 12
+
+BY = Variable("portrait_by", "Groups", SUBTYPES)
+GMT = TextFile("gmt", "Your gene sets (GMT)", help="One set a line: name, description and genes, with tabs between.")
+ONE_EACH = "One sample per patient."
+
+
+def compared(scene: Scene, by: Variable = BY, among: pd.Index | None = None) -> pd.Series:
+    """The chosen groups, on one sample per patient; of the samples `among` alone, if given."""
+    groups = scene.groups(by.value(scene), SPLIT.value(scene))
+    groups = independent(scene.table, groups if among is None else groups[groups.index.isin(among)])
+    if groups.empty:
+        raise Unavailable(f"No sample that can be compared here has a value for {scene.label(by.value(scene))}.")
+    return groups
+
+
+def users_sets(scene: Scene) -> tuple[dict[str, list[str]], list[str]]:
+    """The gene sets of the user's GMT file, or none and a note on why it could not be read."""
+    file = scene.dataset.settings.get(GMT.key)
+    return _read(file["text"], file["name"]) if file else ({}, [])
+
+
+def found_genes(names: Sequence[str], known: pd.Index) -> tuple[list[str], list[str]]:
+    """The genes that are `known`, under their current symbols, and a note on the others."""
+    symbols = current_symbols(names, known)
+    absent = [name for name, symbol in zip(names, symbols, strict=True) if symbol not in known]
+    more = f" and {len(absent) - MOST_LISTED:,} more" if len(absent) > MOST_LISTED else ""
+    notes = [f"Not in this cohort's files: {', '.join(absent[:MOST_LISTED])}{more}."] if absent else []
+    return [symbol for symbol in dict.fromkeys(symbols) if symbol in known], notes
+
+
+@lru_cache(maxsize=4)
+def _read(text: str, name: str) -> tuple[dict[str, list[str]], list[str]]:
+    try:
+        return read_gmt(text, name), []
+    except InputError as fault:
+        return {}, [str(fault)]

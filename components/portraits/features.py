@@ -1,0 +1,185 @@
+"""Genes, signatures and pathways by group. Each has the same three panels: boxes, pairs and an overview of many."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from components.figures.base import DIVERGING, axis, figure
+from components.figures.labels import shortened
+from components.figures.pairs import pair_grid
+from components.figures.points import boxes
+from components.options import Choice, Gene, GeneList, Menu, Option
+from components.panel import Drawing, Figure, Panel
+from components.portraits.choices import ONE_EACH, compared, found_genes, users_sets
+from core.analysis.comparisons import all_pairs, format_p, kruskal_wallis
+from core.analysis.gene_sets import progeny_weights
+from core.analysis.profiles import group_differences, group_medians
+from core.analysis.set_scores import Scores, pathway_scores, set_scores
+from core.errors import Unavailable
+from core.methods.ssgsea import SIGNATURES
+from core.scene import GENE, Scene
+
+MOST_SETS, MOST_ROWS = 300, 40
+ROW = 24  # pixels
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One number per sample."""
+
+    values: pd.Series
+    title: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Family:
+    """`one` gives the feature that `choice` names. `many` gives samples x features for the overview, and notes."""
+
+    noun: str
+    choice: Menu
+    one: Callable[[Scene], Feature]
+    many: Callable[[Scene], tuple[pd.DataFrame, list[str]]]
+    overview_options: Sequence[Option] = ()
+
+    def panels(self) -> list[Panel]:
+        return [
+            Panel("boxes", f"{self.noun.capitalize()} by group", partial(_draw_boxes, self), (self.choice,), 7, 330),
+            Panel("pairs", "Each pair of groups", partial(_draw_pairs, self), width=5, height=380),
+            Panel("overview", f"All {self.noun}s", partial(_draw_overview, self), self.overview_options, 12, 140),
+        ]
+
+
+def box_drawing(scene: Scene, feature: Feature, groups: pd.Series, test: bool = True) -> Drawing:
+    values = feature.values[groups.index]
+    sentences = [
+        feature.description,
+        "Boxes show the median and quartiles; drag round points to select them.",
+        ONE_EACH,
+    ]
+    drawn = boxes(scene, values, groups, feature.title, margin={"t": 22})
+    if test and len(groups.cat.categories) > 1:
+        outcome = kruskal_wallis(values, groups)
+        sentences.append(outcome.sentence)
+        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "yanchor": "bottom"}
+        drawn["layout"]["annotations"] = [] if outcome.reason else [{"text": outcome.headline, **corner}]
+    table = pd.DataFrame({"group": groups, feature.title: values}).dropna()
+    return Drawing(" ".join(sentences).strip(), len(table), table, drawn, notes=scene.caveats([str(groups.name)]))
+
+
+def gene_feature(scene: Scene, gene: str) -> Feature:
+    return Feature(scene.values(GENE + gene), f"{gene}, {scene.dataset.cohort.scale}")
+
+
+def _draw_boxes(family: Family, scene: Scene) -> Drawing:
+    return box_drawing(scene, family.one(scene), compared(scene))
+
+
+def _draw_pairs(family: Family, scene: Scene) -> Drawing:
+    groups = compared(scene)
+    values = family.one(scene).values[groups.index]
+    if (overall := kruskal_wallis(values, groups)).reason:
+        raise Unavailable(overall.sentence)
+    pairs = all_pairs(values, groups)
+    tested = [name for name in groups.cat.categories if name in {*pairs["first"], *pairs["second"]}]
+    caption = "Dwass-Steel-Critchlow-Fligner p-values, which allow for the number of pairs. Shaded ones are under 0.05."
+    if overall.too_small:
+        caption += f" Too small to test: {', '.join(overall.too_small)}."
+    return Drawing(caption, int(values[groups.isin(tested)].count()), pairs, pair_grid(pairs, tested))
+
+
+def _draw_overview(family: Family, scene: Scene) -> Drawing:
+    (values, notes), groups = family.many(scene), compared(scene)
+    if values.columns.empty:
+        raise Unavailable(" ".join(notes) or f"Choose some {family.noun}s to fill this in.")
+    if len(groups.cat.categories) < 2:
+        raise Unavailable(" ".join([*notes, "There is only one group here, so there is nothing to compare."]))
+    medians, tests = group_medians(values, groups), group_differences(values, groups)
+    drawn = tests.index
+    if len(drawn) > MOST_ROWS:
+        drawn = tests["statistic"].fillna(0).nlargest(MOST_ROWS).index
+        notes = [*notes, f"The {MOST_ROWS} that differ most are drawn; the CSV has all {len(tests):,}."]
+    caption = (
+        f"Each group's median, in standard deviations from the mean of all samples. The FDR is of the Kruskal-Wallis "
+        f"test, over these {len(tests):,} {family.noun}s; a dash means too small to test. Click a row to plot it above."
+    )
+    overview = _overview(medians.loc[drawn], tests["fdr"][drawn], groups.value_counts(), family.choice)
+    table = pd.concat([medians.set_axis(list(medians.columns), axis=1), tests], axis=1).rename_axis(family.noun)
+    return Drawing(caption, len(groups), table, overview, notes=notes)
+
+
+def _overview(medians: pd.DataFrame, fdr: pd.Series, sizes: pd.Series, choice: Menu) -> Figure:
+    names = np.repeat(medians.index.to_numpy()[:, None], medians.shape[1], axis=1)
+    trace = {
+        "type": "heatmap", "z": medians.to_numpy().round(2), "zmin": -2.5, "zmax": 2.5, "colorscale": DIVERGING,
+        "showscale": False, "xgap": 2, "ygap": 2, "texttemplate": "%{z:.1f}", "textfont": {"size": 11},
+        "hovertext": names, "hovertemplate": "%{hovertext}: %{z}<extra></extra>",
+        "customdata": names, "meta": {"option": choice.key},
+    }  # fmt: skip
+    right = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8}
+    annotations = [{"text": format_p(value), "y": row, **right} for row, value in enumerate(fdr)]
+    annotations.append({"text": "FDR", "yref": "paper", "y": 1, "yanchor": "bottom", **right})
+    groups = [f"{shortened(name)} (n = {sizes[name]:,})" for name in medians.columns]
+    plain = {"showline": False, "ticks": "", "fixedrange": True}
+    return figure(
+        [trace],
+        xaxis=axis(side="top", tickvals=list(range(len(groups))), ticktext=groups, **plain),
+        yaxis=axis(
+            range=[len(medians) - 0.5, -0.5], tickvals=list(range(len(medians))),
+            ticktext=[shortened(name, 42) for name in medians.index], **plain,
+        ),
+        annotations=annotations, height=ROW * len(medians) + (36 if len(groups) <= 5 else 100),
+        margin={"r": 70, "t": 28, "b": 6},
+    )  # fmt: skip
+
+
+def _many_genes(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
+    genes, notes = found_genes(LISTED.value(scene)[:MOST_SETS], scene.dataset.cohort.expression.columns)
+    return scene.expression(genes), notes + _beyond(len(LISTED.value(scene)), "genes")
+
+
+def _sets(scene: Scene) -> dict[str, Sequence[str]]:
+    return dict(list((SIGNATURES | users_sets(scene)[0]).items())[:MOST_SETS])
+
+
+def _signature_scores(scene: Scene) -> Scores:
+    return set_scores(scene.dataset.cohort.expression, _sets(scene))
+
+
+def _scored(scores: Scores, name: str) -> Feature:
+    return Feature(scores.of(name), f"{shortened(name, 32)}, {scores.units}", scores.describe(name))
+
+
+def _all_scored(scores: Scores) -> tuple[pd.DataFrame, list[str]]:
+    unscored = [name for name in scores.coverage if name not in scores.values]
+    named = ", ".join(unscored) if len(unscored) <= 5 else f"{len(unscored):,} of the sets"
+    return scores.values, [f"Too few genes were measured to score {named}."] if unscored else []
+
+
+def _many_signatures(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
+    (values, notes), (own, faults) = _all_scored(_signature_scores(scene)), users_sets(scene)
+    return values, faults + notes + _beyond(len(SIGNATURES | own), "sets")
+
+
+def _beyond(count: int, what: str) -> list[str]:
+    return [f"Only the first {MOST_SETS} of the {count:,} {what} are used."] if count > MOST_SETS else []
+
+
+CHOSEN_GENE = Gene("portrait_gene", "Gene", ("ESR1", "ERBB2"))
+LISTED = GeneList("portrait_genes", "Genes", "ESR1 PGR FOXA1 ERBB2 GRB7 AR EGFR KRT5 FOXC1 MKI67")
+SIGNATURE = Choice("signature", "Signature", lambda scene: {name: name for name in _sets(scene)}, ("Proliferation",))
+PATHWAY = Choice("pathway", "Pathway", lambda _: {name: name for name in progeny_weights()}, ("Estrogen",))
+
+GENES = Family("gene", CHOSEN_GENE, lambda scene: gene_feature(scene, CHOSEN_GENE.value(scene)), _many_genes, (LISTED,))
+SIGNATURE_SETS = Family(
+    "signature", SIGNATURE, lambda scene: _scored(_signature_scores(scene), SIGNATURE.value(scene)), _many_signatures
+)
+PATHWAYS = Family(
+    "pathway",
+    PATHWAY,
+    lambda scene: _scored(pathway_scores(scene.dataset.cohort.expression), PATHWAY.value(scene)),
+    lambda scene: _all_scored(pathway_scores(scene.dataset.cohort.expression)),
+)

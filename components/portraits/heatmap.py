@@ -1,0 +1,62 @@
+"""The annotated heatmap."""
+
+import pandas as pd
+
+from components.figures.heatmap import expression_heatmap, thinning_notes
+from components.grouping import SPLIT
+from components.options import Choice, GeneList, Variable
+from components.panel import Drawing, Panel
+from components.portraits.choices import BY, found_genes, users_sets
+from core.analysis.profiles import most_variable
+from core.errors import Unavailable
+from core.methods.centroids import pam50_genes
+from core.methods.ssgsea import SIGNATURES
+from core.scene import Scene
+
+PAM50, VARIABLE, SIGNATURE_GENES, USERS = "pam50", "variable", "signatures", "set:"
+MOST_VARIABLE, MOST_GENES, FEWEST_SAMPLES = 50, 300, 3
+
+
+def _lists(scene: Scene) -> dict[str, str]:
+    ours = {PAM50: "PAM50", VARIABLE: f"The {MOST_VARIABLE} most variable", SIGNATURE_GENES: "The three signatures"}
+    return ours | {USERS + name: name for name in users_sets(scene)[0]}
+
+
+GENES = Choice("heatmap_genes", "Genes", _lists, help="Sets from a GMT file, added under Signatures, are listed too.")
+PASTED = GeneList("heatmap_pasted", "Or your own genes")
+STRIPS = Variable("heatmap_strips", "Annotations", ("pam50", "receptor_group", "grade"), multi=True)
+
+
+def draw(scene: Scene) -> Drawing:
+    if len(scene.table) < FEWEST_SAMPLES:
+        raise Unavailable(f"A heatmap compares samples with each other, so it needs at least {FEWEST_SAMPLES}.")
+    genes, notes = found_genes(PASTED.value(scene) or _chosen(scene), scene.dataset.cohort.expression.columns)
+    if not genes:
+        raise Unavailable(notes[0])
+    if len(genes) > MOST_GENES:
+        notes.append(f"The first {MOST_GENES} of the {len(genes):,} genes are drawn.")
+    first = BY.value(scene)
+    keys = [first, *(key for key in STRIPS.value(scene) if scene.all_values(key)[scene.shown].notna().any())]
+    strips = {scene.label(key): scene.groups(key, SPLIT.value(scene)) for key in keys}
+    expression = scene.expression(genes[:MOST_GENES])
+    caption = (
+        f"Each row is a gene, red above its mean and blue below; each column is a sample. Samples are sorted by "
+        f"{scene.label(first)}, then clustered within each group, and genes are clustered (Ward's method)."
+    )
+    notes += thinning_notes(len(expression)) + scene.caveats(keys)
+    table = pd.concat([pd.DataFrame(strips), expression], axis=1).rename_axis("sample")
+    return Drawing(caption, len(table), table, expression_heatmap(scene, expression, strips), notes=notes)
+
+
+def _chosen(scene: Scene) -> list[str]:
+    choice = GENES.value(scene)
+    if choice == PAM50:
+        return list(pam50_genes())
+    if choice == VARIABLE:
+        return most_variable(scene.dataset.cohort.expression, tuple(scene.table.index), MOST_VARIABLE)
+    if choice == SIGNATURE_GENES:
+        return [gene for genes in SIGNATURES.values() for gene in genes]
+    return users_sets(scene)[0][choice.removeprefix(USERS)]
+
+
+HEATMAP = Panel("heatmap", "Expression heatmap", draw, width=12, height=600)

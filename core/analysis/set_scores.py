@@ -1,0 +1,64 @@
+"""A score per sample for each gene set or pathway, with what it rests on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from core.analysis.gene_sets import current_symbols, progeny, progeny_weights
+from core.analysis.memory import remembered
+from core.analysis.profiles import z_scores
+from core.errors import Unavailable
+from core.methods.ssgsea import ssgsea
+
+FEWEST_RANKED = 1000  # among fewer genes, a rank says more about the panel than about the tumour
+LEAST_SHARE = 0.25  # of a set's genes
+SAMPLES_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Scores:
+    values: pd.DataFrame  # samples x the sets that have enough genes
+    coverage: Mapping[str, tuple[int, int]]  # of every set: its genes that were measured, and all its genes
+    units: str
+
+    def of(self, name: str) -> pd.Series:
+        if name not in self.values:
+            measured, listed = self.coverage[name]
+            raise Unavailable(f"The expression file has {measured} of the {listed} genes of {name}, too few to score.")
+        return self.values[name]
+
+    def describe(self, name: str) -> str:
+        measured, listed = self.coverage[name]
+        return f"{self.units} of {'all' if measured == listed else f'{measured} of'} the set's {listed} genes."
+
+
+def set_scores(expression: pd.DataFrame, sets: Mapping[str, Sequence[str]]) -> Scores:
+    """ssGSEA; or, for a panel of too few genes to rank, the members' mean z-score in the cohort."""
+    return _set_scores(expression, tuple((name, tuple(genes)) for name, genes in sets.items()))
+
+
+@remembered
+def _set_scores(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]], ...]) -> Scores:
+    measured, members, coverage = set(expression.columns), {}, {}
+    for name, listed in sets:
+        present = sorted(measured.intersection(current_symbols(listed, measured)))
+        coverage[name] = len(present), len(listed)
+        if len(present) >= max(LEAST_SHARE * len(listed), min(2, len(listed))):
+            members[name] = present
+    if len(measured) < FEWEST_RANKED:
+        means = {name: z_scores(expression[genes]).mean(axis=1) for name, genes in members.items()}
+        return Scores(pd.DataFrame(means, expression.index), coverage, "Mean z-score")
+    starts = range(0, len(expression), SAMPLES_AT_ONCE)
+    parts = [ssgsea(expression.iloc[start : start + SAMPLES_AT_ONCE], members) for start in starts]
+    return Scores(pd.concat(parts), coverage, "ssGSEA score")
+
+
+@remembered
+def pathway_scores(expression: pd.DataFrame) -> Scores:
+    """PROGENy, with its genes under the symbols that the matrix uses."""
+    weights = progeny_weights()
+    weights = weights.groupby(current_symbols(weights.index, set(expression.columns))).sum()
+    member, measured = weights != 0, weights.index.isin(expression.columns)
+    coverage = {name: (int(genes[measured].sum()), int(genes.sum())) for name, genes in member.items()}
+    return Scores(progeny(expression, weights), coverage, "PROGENy score")
