@@ -20,7 +20,7 @@ PAGE = Page(
         Section(
             "alterations",
             "Mutations and copy number",
-            [alterations.ONCOPRINT, alterations.ENRICHMENT, alterations.HOTSPOTS],
+            [alterations.ONCOPRINT, alterations.FREQUENCIES, alterations.ENRICHMENT, alterations.HOTSPOTS],
             (BY, SPLIT, alterations.GENES, alterations.PASTED),
         ),
     ],

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from components.agreement.pair import MERGE_HELP
+from components.agreement.pair import MERGE_HELP, normal_tissue_notes
+from components.figures.base import INK, UNKNOWN
 from components.figures.heatmap import thinned, thinning_notes, under_strips
 from components.figures.pairs import triangle
 from components.options import Choice, Toggle
@@ -16,6 +17,7 @@ from core.errors import Unavailable
 from core.scene import MOST_LEVELS, Scene, these
 
 NOT_CALLS = ("runner_up", "alternate")  # second choices are meant to differ
+VERDICTS = {"All agree": UNKNOWN, "Discordant": INK}
 REPEATS = "_4class"  # the same method without Normal
 
 
@@ -58,7 +60,7 @@ def _basis(scene: Scene) -> str:
 
 def draw_calls(scene: Scene) -> Drawing:
     given, matched, differs = _calls(scene)
-    verdict = pd.Series(pd.Categorical.from_codes(differs.astype(int), ["All agree", "Discordant"]), differs.index)
+    verdict = pd.Series(pd.Categorical.from_codes(differs.astype(int), list(VERDICTS)), differs.index)
     table = pd.DataFrame({"Verdict": verdict} | given).loc[differs.index]
     order = thinned(table.sort_values(list(table.columns)).index)
     facts = [Fact("All agree", f"{1 - differs.mean():.1%}"), Fact("Discordant", f"{differs.sum():,}")]
@@ -70,8 +72,16 @@ def draw_calls(scene: Scene) -> Drawing:
         if rows.any()
     ]
     caption = f"Each column is a sample. It is discordant when any two of its calls differ, {_basis(scene)}."
-    figure = under_strips(scene, order, {"Verdict": verdict} | given, strip=26)
-    return Drawing(caption, len(table), table, figure, facts, notes=thinning_notes(len(table)), picks=picks)
+    figure = under_strips(scene, order, {"Verdict": verdict} | given, strip=26, own_shades=VERDICTS)
+    return Drawing(
+        caption,
+        len(table),
+        table,
+        figure,
+        facts,
+        notes=thinning_notes(len(table)) + normal_tissue_notes(scene, table.index),
+        picks=picks,
+    )
 
 
 def draw_pairs(scene: Scene) -> Drawing:

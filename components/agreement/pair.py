@@ -13,6 +13,7 @@ from components.panel import Drawing, Fact, Panel, Pick
 from core.analysis.agreement import Agreement, agreement
 from core.analysis.comparisons import SMALLEST_GROUP
 from core.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping
+from core.analysis.patients import normal_tissue
 from core.errors import Unavailable
 from core.scene import Scene, these
 
@@ -53,6 +54,13 @@ def _pair(scene: Scene) -> Pair:
     return Pair(titles, (drawn[0], drawn[1]), (matched[0], matched[1]), bool(scale), agreement(*matched), notes)
 
 
+def normal_tissue_notes(scene: Scene, samples: pd.Index) -> list[str]:
+    count = int((normal_tissue(scene.table) & scene.table.index.isin(samples)).sum())
+    return (
+        [f"Normal tissue makes up {count:,} of these samples. Filter it out to compare tumours alone."] if count else []
+    )
+
+
 def draw_crosstab(scene: Scene) -> Drawing:
     pair = _pair(scene)
     picks = []
@@ -64,7 +72,8 @@ def draw_crosstab(scene: Scene) -> Drawing:
     caption = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
     figure = crosstab(scene, *pair.drawn, *pair.titles)
     table = counts.counts.rename_axis(pair.titles[0])
-    return Drawing(f"{caption} Click a cell to select it.", counts.n, table, figure, notes=pair.notes, picks=picks)
+    notes = pair.notes + normal_tissue_notes(scene, scene.table.index[pair.drawn[0].notna() & pair.drawn[1].notna()])
+    return Drawing(f"{caption} Click a cell to select it.", counts.n, table, figure, notes=notes, picks=picks)
 
 
 def draw_sankey(scene: Scene) -> Drawing:
@@ -106,9 +115,9 @@ def draw_measures(scene: Scene) -> Drawing:
     shown = by_class[["n"]].join(by_class[list(names.values())].map(_share)).rename_axis("Class").reset_index()
     reference, compared = pair.titles
     caption = (
-        f"Sensitivity is the share of a class of {reference} that {compared} finds; specificity is the share of the "
-        f"other samples that it keeps out. PPV and NPV are the shares of {compared}'s calls for and against the class "
-        "that hold."
+        f"{compared} is judged against {reference}. Sensitivity is the share of a class that it finds, and specificity "
+        "the share of the other samples that it keeps out. PPV is how often it is right when it calls the class, and "
+        "NPV when it does not."
     )
     if not MERGE.value(scene) and any("HER2-high" in labels.cat.categories for labels in pair.drawn):
         caption += " BCC's HER2-high is matched with Her2."

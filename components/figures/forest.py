@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from components.figures.base import ACCENT, MUTED, axis, figure, line_at
-from components.figures.labels import shortened
+from components.figures.labels import BARE_AXIS, shortened
 from components.panel import Figure
 from core.analysis.comparisons import fdr, format_p
 from core.analysis.cox import Term
@@ -79,7 +79,7 @@ def forest(terms: Sequence[Term], with_fdr: bool = False) -> Figure:
         ),
         yaxis=axis(
             range=[len(labels) - 0.4, -1.5], tickvals=list(range(len(labels))), ticktext=labels,
-            showline=False, ticks="", fixedrange=True,
+            **BARE_AXIS,
         ),
         shapes=[line_at("x", 1)], annotations=annotations, showlegend=False,
         height=ROW * (len(labels) + 1) + 48, margin={"l": 60, "r": shift, "t": 4, "b": 42},

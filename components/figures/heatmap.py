@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from components.figures.base import DIVERGING, FAINT, axis, figure
-from components.figures.labels import shortened
+from components.figures.labels import BARE_AXIS, shortened
 from components.grouping import class_colours
 from components.panel import Figure
 from core.analysis.profiles import clustered, ordered_within, z_scores
@@ -29,7 +29,7 @@ def expression_heatmap(scene: Scene, expression: pd.DataFrame, strips: Mapping[s
     scores = scores.loc[ordered_within(scores, groups), clustered(scores.T)]
     bar = {
         "orientation": "h", "x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "lenmode": "pixels", "len": 230,
-        "thickness": 8, "outlinewidth": 0, "xpad": 0, "title": {"text": "z-score", "side": "right"},
+        "thickness": 8, "outlinewidth": 0, "xpad": 0, "title": {"text": "z-score", "side": "right", "font": {"size": 11}},
     }  # fmt: skip
     trace = {
         "type": "heatmap", "z": scores.T.to_numpy().round(1), "x": scores.index, "y": scores.columns,
@@ -51,6 +51,7 @@ def under_strips(
     rows: Mapping[str, Any] | None = None,
     bottom: int = 8,
     strip: int = STRIP,
+    own_shades: Mapping[str, str] | None = None,
 ) -> Figure:
     """Put `traces`, whose x is `samples`, in `body` pixels below the strips. The selection gets a strip of its own.
 
@@ -61,7 +62,8 @@ def under_strips(
         strips["Selection"] = scene.groups(SELECTION)
     palette, codes, names, keys = [FAINT], [], [], {}
     for title, groups in strips.items():
-        shades, own = class_colours(scene, groups), groups.reindex(samples).cat.codes.to_numpy(dtype=int)
+        shades = class_colours(scene, groups) | dict(own_shades or {})
+        own = groups.reindex(samples).cat.codes.to_numpy(dtype=int)
         codes.append(np.where(own < 0, 0, own + len(palette)))
         names.append(np.array([*groups.cat.categories, "No value"], dtype=object)[own])
         for level in groups.cat.categories:
@@ -73,17 +75,10 @@ def under_strips(
 
     band = strip * len(strips)
     inner = band + (body + 6 if traces else 0)
-    plain = {
-        "type": "category",
-        "showline": False,
-        "ticks": "",
-        "autorange": "reversed",
-        "dtick": 1,
-        "fixedrange": True,
-    }
+    plain = {"type": "category", "autorange": "reversed", "dtick": 1, **BARE_AXIS}
     side = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 6, "font": {"size": 11}}
     place = side if traces else {"y": 0, "yanchor": "top"}
-    bottom = bottom if traces else 64
+    bottom = bottom if traces else 36
     return figure(
         [*traces, classes, *legend],
         xaxis={"type": "category", "visible": False, "range": [-0.5, len(samples) - 0.5], "fixedrange": True},

@@ -1,14 +1,30 @@
 """Names that fit beside an axis, and labels that do not overlap."""
 
-import numpy as np
+from collections.abc import Sequence
+from textwrap import wrap
+from typing import Any
 
-LONGEST_NAME = 24
+import numpy as np
+from markupsafe import Markup
+
+BARE_AXIS = {"showline": False, "ticks": "", "ticklabelstandoff": 4, "fixedrange": True}  # only its labels show
+LONGEST_NAME, MOST_WRAPPED = 24, 6
 LABEL_ROOM = (0.11, 0.05)  # as shares of the axes
 
 
 def shortened(name: str, longest: int = LONGEST_NAME) -> str:
     """A long name loses its middle: classes often differ only at one end."""
     return name if len(name) <= longest else f"{name[: longest - 9]}…{name[-8:]}"
+
+
+def column_heads(names: Sequence[str]) -> dict[str, Any]:
+    """Axis settings that name the columns at 0, 1, 2...: wrapped if they are few, slanted if many."""
+    few = len(names) <= MOST_WRAPPED
+    text = [Markup("<br>").join(wrap(shortened(name, 40), 12)) if few else shortened(name) for name in names]
+    return {
+        "tickvals": list(range(len(names))), "ticktext": text, "tickangle": 0 if few else -40,
+        "ticklabeloverflow": "allow", **BARE_AXIS,
+    }  # fmt: skip
 
 
 def apart(places: np.ndarray, candidates: np.ndarray, most: int) -> list[int]:

@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from components.figures.base import FAINT, axis, figure
-from components.figures.labels import shortened
+from components.figures.labels import BARE_AXIS, column_heads, shortened
 from components.panel import Figure
 from core.analysis.comparisons import SIGNIFICANT, format_p, p_equals
 
@@ -37,11 +37,11 @@ def triangle(pairs: pd.DataFrame, groups: Sequence[str]) -> Figure:
         "textfont": {"size": 12 if len(groups) < 7 else 9}, "hoverongaps": False,
         "hovertemplate": "%{text}<extra></extra>",
     }  # fmt: skip
-    plain = {"tickvals": list(range(size)), "showline": False, "ticks": "", "fixedrange": True}
+    rows = [shortened(name) for name in groups[1:]]
     return figure(
         [trace],
-        xaxis=axis(ticktext=[shortened(name) for name in groups[:-1]], **plain),
-        yaxis=axis(ticktext=[shortened(name) for name in groups[1:]], autorange="reversed", **plain),
+        xaxis=axis(**column_heads(groups[:-1])),
+        yaxis=axis(tickvals=list(range(size)), ticktext=rows, autorange="reversed", **BARE_AXIS),
         **({"height": 70 + 80 * size} if size < 4 else {}),
     )
 

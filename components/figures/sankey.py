@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from components.figures.base import MUTED, faded, figure
-from components.figures.labels import shortened
+from components.figures.labels import BARE_AXIS, shortened
 from components.grouping import class_colours
 from components.panel import Figure
 from core.analysis.agreement import cross_tab
@@ -58,9 +58,9 @@ def sankey(scene: Scene, left: pd.Series, right: pd.Series, left_title: str, rig
             "yaxis": name.replace("axis", ""), "hoverinfo": "skip",
         })  # fmt: skip
         layout[name] = {
-            "range": [1.01, -0.01], "side": side, "tickvals": (tops + heights / 2)[present], "showline": False,
+            "range": [1.01, -0.01], "side": side, "tickvals": (tops + heights / 2)[present],
             "ticktext": [f"{shortened(level, 18)} ({size:,})" for level, size in sizes[present].items()],
-            "ticks": "", "fixedrange": True, **({"overlaying": "y"} if side == "right" else {}),
+            **BARE_AXIS, **({"overlaying": "y"} if side == "right" else {}),
         }  # fmt: skip
         corner = {"xref": "paper", "yref": "paper", "x": int(side == "right"), "y": 1, "yanchor": "bottom"}
         layout["annotations"].append(

@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from components.figures.base import MUTED, axis, faded, figure
-from components.figures.labels import shortened
+from components.figures.labels import BARE_AXIS, shortened
 from components.panel import Figure
 from core.analysis.survival import Curve
 from core.view import Condition
@@ -57,7 +57,7 @@ def survival_curves(
         ),
         yaxis2=axis(
             domain=[0, table_top / inner], range=[len(curves) - 0.5, -0.5], tickvals=list(range(len(curves))),
-            ticktext=names, tickfont={"size": 11}, showline=False, ticks="", fixedrange=True,
+            ticktext=names, tickfont={"size": 11}, **BARE_AXIS,
         ),
         annotations=[heading], showlegend=False, height=height, margin={"l": 56, "r": 8, "t": TOP, "b": 2},
     )  # fmt: skip

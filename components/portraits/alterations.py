@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from components.figures.base import GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, axis, figure
+from components.figures.by_group import by_group
+from components.figures.counts import CELL_SHADES
 from components.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes, under_strips
 from components.figures.labels import apart
 from components.options import Choice, GeneList
@@ -17,7 +19,7 @@ from core.errors import Unavailable
 from core.scene import Scene, these
 
 DRIVERS, FREQUENT = "drivers", "frequent"
-MOST_FREQUENT, MOST_GENES, MOST_LABELS = 25, 60, 6
+MOST_FREQUENT, MOST_GENES, MOST_ROWS, MOST_LABELS = 25, 60, 16, 6
 ROW = 19  # pixels
 MUTATION_SHADES = dict(zip(found.SEVERITY, (INK, ORANGE, GREEN, PURPLE), strict=True))
 BACKGROUNDS = {
@@ -111,6 +113,32 @@ def _profiled(altered: pd.DataFrame) -> pd.Series | None:
     return pd.Series(classes.remove_unused_categories(), altered.index) if np.ptp(codes) else None
 
 
+def draw_frequencies(scene: Scene) -> Drawing:
+    altered, groups, _ = _altered(scene)
+    tests = found.enrichment(altered, groups)
+    tests = tests.assign(name=_names(tests), enriched=tests["fdr"] < SIGNIFICANT)
+    ranked = tests.groupby("name").agg(enriched=("enriched", "any"), altered=("altered", "sum"))
+    rows = ranked.sort_values(["enriched", "altered"], ascending=False).index[:MOST_ROWS]
+    text = [
+        "" if np.isnan(share) else f"{share:.0%}{' *' if enriched else ''}"
+        for share, enriched in zip(tests["share"], tests["enriched"], strict=True)
+    ]
+    cells = tests.assign(text=text).pivot(index="name", columns="group").loc[rows]
+    order = list(groups.cat.categories)
+    drawn = by_group(
+        cells["share"][order], groups.value_counts(), zmin=0, zmax=0.6, colorscale=CELL_SHADES,
+        text=cells["text"][order].to_numpy(), texttemplate="%{text}", hoverinfo="skip",
+    )  # fmt: skip
+    caption = (
+        f"The share of each group's profiled samples. A star marks more than in the others, at FDR < {SIGNIFICANT}."
+    )
+    return Drawing(caption, len(groups), tests.drop(columns=["name", "enriched"]), drawn)
+
+
+def _names(tests: pd.DataFrame) -> pd.Series:
+    return tests["gene"] + " " + tests["kind"].str.lower()
+
+
 def draw_enrichment(scene: Scene) -> Drawing:
     altered, groups, _ = _altered(scene)
     tests = found.enrichment(altered, groups)
@@ -119,7 +147,7 @@ def draw_enrichment(scene: Scene) -> Drawing:
     enriched = tests[tests["fdr"] < SIGNIFICANT].sort_values("p")
     shown = pd.DataFrame(
         {
-            "Alteration": enriched["gene"] + " " + enriched["kind"].str.lower(),
+            "Alteration": _names(enriched),
             "Enriched in": enriched["group"],
             "In the group": [f"{row.share:.0%} ({row.altered:,} of {row.profiled:,})" for row in enriched.itertuples()],
             "In the others": enriched["share_elsewhere"].map("{:.0%}".format),
@@ -138,13 +166,15 @@ def draw_enrichment(scene: Scene) -> Drawing:
 
 def draw_hotspots(scene: Scene) -> Drawing:
     gene = HOTSPOT_GENE.value(scene)
-    samples = scene.table.index if scene.selected is None else scene.table.index[scene.selected]
-    changes = found.protein_changes(scene.dataset.cohort, samples, gene)
+    changes = found.protein_changes(scene.dataset.cohort, scene.table.index, gene)
+    spots = found.hotspots(changes)
+    selected = None if scene.selected is None else set(scene.table.index[scene.selected])
+    spots["opacity"] = [0.2 if selected is not None and selected.isdisjoint(ids) else 1 for ids in spots["samples"]]
     caption = (
-        f"Each stem is a residue of {gene}, as high as the number of {'' if scene.selected is None else 'selected '}"
-        "samples mutated there, and coloured by its commonest kind. Click one to select them."
+        f"Each stem is a residue of {gene}, as high as the number of samples mutated there, and coloured by its "
+        f"commonest kind. {'Click one to select them.' if selected is None else 'Pale ones have no selected sample.'}"
     )
-    return Drawing(caption, changes["sample"].nunique(), changes, _lollipops(found.hotspots(changes), gene))
+    return Drawing(caption, changes["sample"].nunique(), changes, _lollipops(spots, gene))
 
 
 def _lollipops(spots: pd.DataFrame, gene: str) -> Figure:
@@ -156,7 +186,7 @@ def _lollipops(spots: pd.DataFrame, gene: str) -> Figure:
     heads = [
         {
             "type": "scatter", "mode": "markers", "name": kind, "x": own.index, "y": own["count"], "cliponaxis": False,
-            "marker": {"color": MUTATION_SHADES[kind], "size": 7}, "hovertext": own["changes"],
+            "marker": {"color": MUTATION_SHADES[kind], "size": 7, "opacity": own["opacity"]}, "hovertext": own["changes"],
             "hovertemplate": f"{escape(gene)} %{{hovertext}}: %{{y}}<extra></extra>", "meta": {"select": "conditions"},
             "customdata": [[these(ids, f"{gene} residue {place}")] for place, ids in own["samples"].items()],
         }
@@ -170,11 +200,12 @@ def _lollipops(spots: pd.DataFrame, gene: str) -> Figure:
         [stems, *heads],
         xaxis=axis(f"Residue of {gene}", range=[0, end]),
         yaxis=axis("Samples", range=[0, top], **({"dtick": 1} if top < 6 else {})),
-        annotations=[{"text": spots["commonest"].iloc[row], "x": x[row], "y": y[row], **style} for row in labelled],
+        annotations=[{"text": spots["residue"].iloc[row], "x": x[row], "y": y[row], **style} for row in labelled],
         showlegend=True,
     )
 
 
 ONCOPRINT = Panel("oncoprint", "Oncoprint", draw_oncoprint, width=12, height=200)
+FREQUENCIES = Panel("frequencies", "Alterations by group", draw_frequencies, height=140)
 ENRICHMENT = Panel("enrichment", "Alterations enriched in a group", draw_enrichment)
-HOTSPOTS = Panel("hotspots", "Hotspots", draw_hotspots, (HOTSPOT_GENE,))
+HOTSPOTS = Panel("hotspots", "Hotspots", draw_hotspots, (HOTSPOT_GENE,), width=12, height=280)

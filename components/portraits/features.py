@@ -7,14 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from components.figures.base import DIVERGING, axis, figure
+from components.figures.base import DIVERGING
+from components.figures.by_group import by_group
 from components.figures.labels import shortened
 from components.figures.pairs import pair_grid
 from components.figures.points import boxes
 from components.options import Choice, Gene, GeneList, Menu, Option
-from components.panel import Drawing, Figure, Panel
+from components.panel import Drawing, Panel
 from components.portraits.choices import ONE_EACH, compared, found_genes, users_sets
-from core.analysis.comparisons import all_pairs, format_p, kruskal_wallis
+from core.analysis.comparisons import all_pairs, kruskal_wallis
 from core.analysis.gene_sets import progeny_weights
 from core.analysis.profiles import group_differences, group_medians
 from core.analysis.set_scores import Scores, pathway_scores, set_scores
@@ -23,7 +24,6 @@ from core.methods.ssgsea import SIGNATURES
 from core.scene import GENE, Scene
 
 MOST_SETS, MOST_ROWS = 300, 40
-ROW = 24  # pixels
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def box_drawing(scene: Scene, feature: Feature, groups: pd.Series, test: bool = 
     values = feature.values[groups.index]
     sentences = [
         feature.description,
-        "Boxes show the median and quartiles; drag round points to select them.",
+        "Boxes show the median and quartiles; lasso points to select them.",
         ONE_EACH,
     ]
     drawn = boxes(scene, values, groups, feature.title, margin={"t": 22})
@@ -106,34 +106,14 @@ def _draw_overview(family: Family, scene: Scene) -> Drawing:
         f"Each group's median, in standard deviations from the mean of all samples. The FDR is of the Kruskal-Wallis "
         f"test, over these {len(tests):,} {family.noun}s; a dash means too small to test. Click a row to plot it above."
     )
-    overview = _overview(medians.loc[drawn], tests["fdr"][drawn], groups.value_counts(), family.choice)
+    names = np.repeat(drawn.to_numpy()[:, None], medians.shape[1], axis=1)
+    overview = by_group(
+        medians.loc[drawn], groups.value_counts(), tests["fdr"][drawn],
+        zmin=-2.5, zmax=2.5, colorscale=DIVERGING, texttemplate="%{z:.1f}", customdata=names,
+        hovertext=names, hovertemplate="%{hovertext}: %{z:.2f}<extra></extra>", meta={"option": family.choice.key},
+    )  # fmt: skip
     table = pd.concat([medians.set_axis(list(medians.columns), axis=1), tests], axis=1).rename_axis(family.noun)
     return Drawing(caption, len(groups), table, overview, notes=notes)
-
-
-def _overview(medians: pd.DataFrame, fdr: pd.Series, sizes: pd.Series, choice: Menu) -> Figure:
-    names = np.repeat(medians.index.to_numpy()[:, None], medians.shape[1], axis=1)
-    trace = {
-        "type": "heatmap", "z": medians.to_numpy().round(2), "zmin": -2.5, "zmax": 2.5, "colorscale": DIVERGING,
-        "showscale": False, "xgap": 2, "ygap": 2, "texttemplate": "%{z:.1f}", "textfont": {"size": 11},
-        "hovertext": names, "hovertemplate": "%{hovertext}: %{z}<extra></extra>",
-        "customdata": names, "meta": {"option": choice.key},
-    }  # fmt: skip
-    right = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8}
-    annotations = [{"text": format_p(value), "y": row, **right} for row, value in enumerate(fdr)]
-    annotations.append({"text": "FDR", "yref": "paper", "y": 1, "yanchor": "bottom", **right})
-    groups = [f"{shortened(name)} (n = {sizes[name]:,})" for name in medians.columns]
-    plain = {"showline": False, "ticks": "", "fixedrange": True}
-    return figure(
-        [trace],
-        xaxis=axis(side="top", tickvals=list(range(len(groups))), ticktext=groups, **plain),
-        yaxis=axis(
-            range=[len(medians) - 0.5, -0.5], tickvals=list(range(len(medians))),
-            ticktext=[shortened(name, 42) for name in medians.index], **plain,
-        ),
-        annotations=annotations, height=ROW * len(medians) + (36 if len(groups) <= 5 else 100),
-        margin={"r": 70, "t": 28, "b": 6},
-    )  # fmt: skip
 
 
 def _many_genes(scene: Scene) -> tuple[pd.DataFrame, list[str]]:

@@ -147,14 +147,15 @@ def protein_changes(cohort: Cohort, samples: pd.Index, gene: str) -> pd.DataFram
 
 
 def hotspots(changes: pd.DataFrame) -> pd.DataFrame:
-    """`protein_changes` by position: `samples`, `count`, the `commonest` change, its `kind`, all `changes`."""
+    """`protein_changes` by position: `samples`, `count`, `residue`, the commonest `kind` and `changes`."""
     rows, values = {}, changes[["sample", "change", "kind"]].to_numpy()
     for position, places in sorted(changes.groupby("position").indices.items()):
         samples, names, kinds = values[places].T
         ranked = [name for name, _ in Counter(names).most_common()]
+        residue = ranked[0].partition(str(position))[0] + str(position)
         distinct = list(dict.fromkeys(samples))
-        rows[position] = distinct, len(distinct), ranked[0], Counter(kinds).most_common(1)[0][0], ", ".join(ranked[:4])
-    return pd.DataFrame(list(rows.values()), list(rows), ["samples", "count", "commonest", "kind", "changes"])
+        rows[position] = distinct, len(distinct), residue, Counter(kinds).most_common(1)[0][0], ", ".join(ranked[:4])
+    return pd.DataFrame(list(rows.values()), list(rows), ["samples", "count", "residue", "kind", "changes"])
 
 
 @remembered

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from core.analysis.alterations import alterations, enrichment, most_mutated, mutation_kinds, protein_changes
+from core.analysis.alterations import alterations, enrichment, hotspots, most_mutated, mutation_kinds, protein_changes
 from core.cohort import Cohort, Mutations, Scale
 from core.errors import Unavailable
 
@@ -51,5 +51,7 @@ def test_a_sample_shows_its_most_severe_mutation_and_counts_once():
 
 def test_protein_changes_give_their_residue():
     assert protein_changes(COHORT, SAMPLES, "TP53")["position"].value_counts().to_dict() == {175: 8, 115: 1, 125: 1}
+    spot = hotspots(protein_changes(COHORT, SAMPLES, "TP53")).loc[175]
+    assert (spot["residue"], spot["count"], spot["kind"]) == ("R175", 8, "Missense")
     with pytest.raises(Unavailable, match="protein changes"):
         protein_changes(COHORT, SAMPLES, "CDH1")
