@@ -29,7 +29,8 @@ def expression_heatmap(scene: Scene, expression: pd.DataFrame, strips: Mapping[s
     scores = scores.loc[ordered_within(scores, groups), clustered(scores.T)]
     bar = {
         "orientation": "h", "x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "lenmode": "pixels", "len": 230,
-        "thickness": 8, "outlinewidth": 0, "xpad": 0, "title": {"text": "z-score", "side": "right", "font": {"size": 11}},
+        "thickness": 8, "outlinewidth": 0, "xpad": 0,
+        "title": {"text": "z-score", "side": "right", "font": {"size": 11}},
     }  # fmt: skip
     trace = {
         "type": "heatmap", "z": scores.T.to_numpy().round(1), "x": scores.index, "y": scores.columns,
@@ -60,7 +61,8 @@ def under_strips(
     strips = dict(strips)
     if scene.selected is not None and all(groups.name != SELECTION for groups in strips.values()):
         strips["Selection"] = scene.groups(SELECTION)
-    palette, codes, names, keys = [FAINT], [], [], {}
+    palette, codes, names = [FAINT], [], []
+    keys: dict[tuple[str, str, str], None] = {}
     for title, groups in strips.items():
         shades = class_colours(scene, groups) | dict(own_shades or {})
         own = groups.reindex(samples).cat.codes.to_numpy(dtype=int)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-BARE_AXIS = {"showline": False, "ticks": "", "ticklabelstandoff": 4, "fixedrange": True}  # only its labels show
+BARE_AXIS: dict[str, Any] = {"showline": False, "ticks": "", "ticklabelstandoff": 4, "fixedrange": True}
 LONGEST_NAME, MOST_WRAPPED = 24, 6
 LABEL_ROOM = (0.11, 0.05)  # as shares of the axes
 

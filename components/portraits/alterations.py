@@ -186,7 +186,8 @@ def _lollipops(spots: pd.DataFrame, gene: str) -> Figure:
     heads = [
         {
             "type": "scatter", "mode": "markers", "name": kind, "x": own.index, "y": own["count"], "cliponaxis": False,
-            "marker": {"color": MUTATION_SHADES[kind], "size": 7, "opacity": own["opacity"]}, "hovertext": own["changes"],
+            "marker": {"color": MUTATION_SHADES[kind], "size": 7, "opacity": own["opacity"]},
+            "hovertext": own["changes"],
             "hovertemplate": f"{escape(gene)} %{{hovertext}}: %{{y}}<extra></extra>", "meta": {"select": "conditions"},
             "customdata": [[these(ids, f"{gene} residue {place}")] for place, ids in own["samples"].items()],
         }

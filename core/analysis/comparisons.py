@@ -76,7 +76,8 @@ def kruskal_wallis(values: pd.Series, groups: pd.Series) -> Comparison:
     members, too_small = testable(values, groups)
     if reason := _why_not(members):
         return Comparison("Kruskal-Wallis", reason=reason)
-    return Comparison("Kruskal-Wallis", *kruskal(*members.values()), too_small)
+    statistic, p = kruskal(*members.values())
+    return Comparison("Kruskal-Wallis", statistic, p, too_small)
 
 
 def all_pairs(values: pd.Series, groups: pd.Series) -> pd.DataFrame:
@@ -105,7 +106,8 @@ def trend(values: pd.Series, groups: pd.Series) -> Comparison:
     members, too_small = testable(values, groups)
     if reason := _why_not(members):
         return Comparison("trend", reason=reason)
-    return Comparison("trend", *kendalltau(*_scored(members, groups), method="asymptotic"), too_small)
+    tau, p = kendalltau(*_scored(members, groups), method="asymptotic")
+    return Comparison("trend", tau, p, too_small)
 
 
 def trend_in_proportions(has_feature: pd.Series, groups: pd.Series) -> Comparison:
@@ -131,7 +133,8 @@ def association(classes: pd.Series, groups: pd.Series) -> Comparison:
     counts = np.array([np.bincount(member, minlength=codes.max() + 1) for member in members.values()])
     counts = counts[:, counts.any(axis=0)]
     if counts.shape == (2, 2):
-        return Comparison("Fisher's exact", *fisher_exact(counts), too_small)
+        odds_ratio, p = fisher_exact(counts)
+        return Comparison("Fisher's exact", odds_ratio, p, too_small)
     result = chi2_contingency(counts)
     if (result.expected_freq < 5).mean() > 0.2:  # Cochran's rule
         return Comparison("chi-squared", reason="too many of the cells are too small")

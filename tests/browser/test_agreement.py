@@ -1,0 +1,38 @@
+from playwright.sync_api import expect
+
+from tests.browser.pointer import click_at
+
+
+def fact(app, panel, label):
+    return app.panel(panel).locator(".facts div", has=app.page.get_by_text(label, exact=True)).locator("dd")
+
+
+def test_merged_into_three_classes_bcc_and_pam50_agree_as_in_the_paper(app, tcga):
+    app.open(tcga, "agreement")
+    app.page.get_by_text("Merge subtypes into three classes").click()
+    expect(app.panel("measures")).to_contain_text("HER2-enriched")
+    assert app.figure("crosstab")[0]["x"] == ["Basal", "HER2-enriched", "Luminal"]
+    assert float(fact(app, "measures", "Accuracy").inner_text().rstrip("%")) >= 85
+
+
+def test_a_click_on_a_ribbon_selects_its_samples(app, tcga):
+    app.open(tcga, "agreement")
+    basal_in_both = int(app.figure("crosstab")[0]["text"][0][0])
+    click_at(app, "sankey", 0.5, 0.05)
+    assert app.selected() == basal_in_both
+
+
+def test_the_discordant_samples_are_one_click_away(app, tcga):
+    app.open(tcga, "agreement/methods")
+    discordant = int(fact(app, "calls", "Discordant").inner_text())
+    app.page.get_by_role("button", name=f"Select the {discordant} discordant").click()
+    expect(app.panel("calls")).to_contain_text("Selection")
+    assert app.selected() == discordant
+
+
+def test_most_normal_like_tumours_are_luminal_by_bcc(app, tcga):
+    app.open(tcga, "agreement/normal-like")
+    (bars,) = app.figure("destinations")
+    counts = dict(zip(bars["x"], bars["y"], strict=True))
+    assert sum(counts.values()) < 60  # the 113 samples of normal tissue are not among them
+    assert counts["LumA"] + counts["LumB"] > 0.6 * sum(counts.values())

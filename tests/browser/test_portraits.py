@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from tests.browser.pointer import click_at
+
+
+def test_the_papers_alterations_are_enriched_in_its_subtypes(app, tcga):
+    app.open(tcga, "portraits/alterations")
+    rows = {tuple(row.split("\t")[:2]) for row in app.panel("enrichment").locator("tbody tr").all_inner_texts()}
+    assert rows >= {
+        ("TP53 mutation", "Basal"),
+        ("PIK3CA mutation", "LumA"),
+        ("CDH1 mutation", "LumA"),
+        ("ERBB2 amplification", "HER2-high"),
+    }
+    expect(app.panel("hotspots")).to_contain_text("protein changes")
+
+
+def test_her2_low_tumours_are_high_in_androgen_and_low_in_oestrogen_signalling(app, tcga):
+    app.open(tcga, "portraits/pathways")
+    androgen, _, oestrogen, *_ = app.figure("overview")[0]["z"]
+    assert androgen[2] == max(androgen)
+    assert oestrogen[2] < -1
+    click_at(app, "overview", 2, 0)
+    expect(app.panel("boxes")).to_contain_text("Androgen, PROGENy score")
+
+
+def test_a_click_on_a_hotspot_selects_its_carriers(app, metabric):
+    app.open(metabric, "portraits/alterations")
+    expect(app.panel("hotspots")).to_contain_text("H1047")
+    missense = next(trace for trace in app.figure("hotspots") if trace.get("name") == "Missense")
+    click_at(app, "hotspots", 1047, max(missense["y"]))
+    assert app.selected() == max(missense["y"])
+
+
+def test_her2_low_differs_from_basal_in_androgen_receptor(app, tcga):
+    app.open(tcga, "portraits/differential")
+    app.choose("differential_first", "HER2-low")
+    app.choose("differential_second", "Basal")
+    expect(app.panel("top").locator("tr", has=app.page.get_by_text("AR", exact=True))).to_contain_text("HER2-low")
+    lower = app.figure("volcano")[1]
+    click_at(app, "volcano", lower["x"][0], lower["y"][0])
+    expect(app.panel("gene").locator(".caption")).to_contain_text(f"{lower['customdata'][0]}: log2 fold change -")
+
+
+def test_a_gmt_file_is_scored_and_a_bad_one_is_explained(app, no_clinical, tmp_path):
+    app.open(no_clinical, "portraits/signatures")
+    for text, expected in (("mine,,ESR1", "sets.gmt, line 1"), ("<b>Mine</b>\t\tESR1\tPGR\tGATA3", "<b>Mine</b>")):
+        (tmp_path / "sets.gmt").write_text(text)
+        app.page.locator(".textfile input[type=file]").set_input_files(tmp_path / "sets.gmt")
+        expect(app.panel("overview")).to_contain_text(expected)
