@@ -5,6 +5,7 @@ from dataclasses import asdict
 from core.resources import write_model
 from core.training.bcc.findings import findings
 from core.training.bcc.fitting import fit_model
+from core.training.bcc.transfer import transfer
 from core.training.bcc.validation import accuracy, held_out_calls
 from core.training.measure import Measure
 from core.training.references import References
@@ -15,4 +16,4 @@ def train(references: References) -> None:
 
 
 def validate(references: References) -> list[Measure]:
-    return accuracy(references) + findings(references, held_out_calls(references, "tcga")["bcc"])
+    return accuracy(references) + findings(references, held_out_calls(references, "tcga")["bcc"]) + transfer(references)

@@ -1,4 +1,4 @@
-"""How well BCC recovers its labels, and whether its calls hold on other pipelines, platforms and gene lists."""
+"""How well BCC recovers its labels and Ki67, and whether its calls hold on other pipelines and gene lists."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,18 +8,16 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from core.analysis.bcc_clustering import cluster_stepwise, merged_calls
 from core.cohort import Cohort
-from core.methods.bcc import CLASSES, LUMINAL, STEPS
+from core.methods.bcc import CLASSES, STEPS
 from core.methods.centroids import pam50_genes
 from core.methods.profile import FIFTY, MIN_GENES, MIN_GENES_WITH_HELP
 from core.training.bcc.fitting import fit_model
 from core.training.bcc.luminal import LUMB_SHARE, derived_labels, ki67_high
 from core.training.calibration import calibration_error
 from core.training.measure import Estimate, Measure, bootstrap, share
-from core.training.pam50 import platform_of
 from core.training.platforms import fit_profile_model
-from core.training.references import References, folds, title
+from core.training.references import References
 from core.training.stability import cross_validated, same_across_pipelines, same_in_any_company, same_with_genes_missing
 
 HELD_OUT = "TCGA, five-fold cross-validation by patient, with gene selection and the search inside the folds"
@@ -28,7 +26,7 @@ LUMINALS = list(CLASSES[len(STEPS) :])
 
 
 def accuracy(references: References) -> list[Measure]:
-    return [*_against_labels(references), *_stability(references), *_ki67(references), *_other_platforms(references)]
+    return [*_against_labels(references), *_stability(references), *_ki67(references)]
 
 
 @cache
@@ -115,13 +113,13 @@ def _stability(references: References) -> list[Measure]:
 
 
 def _ki67(references: References) -> list[Measure]:
+    def margins(fold: int, cohort: Cohort) -> pd.Series:
+        model, profile = fit_model(references, fold, True), fit_profile_model(references, fold, ()).estimate(cohort)
+        return pd.Series(model.split.margin(model.split.scores(profile.centred + model.centre[:FIFTY])), cohort.samples)
+
     scanb, tcga = held_out_calls(references, "scanb"), held_out_calls(references, "tcga")["bcc"]
     known = scanb.assign(high=ki67_high(references, "scanb"))[scanb["bcc"].isin(LUMINALS)].dropna(subset="high")
-    tumours, margin = references.tumours("scanb"), pd.Series(np.nan, index=scanb.index)
-    for fold in np.unique(fold_of := folds(tumours.samples)).tolist():
-        model, centred = fit_model(references, fold, True), fit_profile_model(references, fold, ()).estimate(tumours)
-        scores = model.split.scores(centred.centred + model.centre[:FIFTY])
-        margin[fold_of == fold] = model.split.margin(scores)[fold_of == fold]
+    margin = cross_validated(margins)(references.tumours("scanb"))
     high, lumb = known["high"] == 1, known["bcc"] == "LumB"
     how = "SCAN-B's luminal tumours with a Ki67 result, a low-risk subset; cross-validated by patient"
     return [
@@ -136,47 +134,3 @@ def _ki67(references: References) -> list[Measure]:
             outside=f"{LUMB_SHARE:.0%} (paper)",
         ),
     ]
-
-
-def _other_platforms(references: References) -> list[Measure]:
-    """The trees know only TCGA. Here the platform correction has not seen the cohort either."""
-    model, calls = fit_model(references, None, True), {}
-    for name in ("scanb", "metabric", "expo", "gse31448", "calgb9741"):
-        tumours = references.tumours(name)
-        profile = fit_profile_model(references, None, platform_of(name)).estimate(tumours)
-        calls[name] = merged_calls(model.predict(tumours, profile)["bcc"]).astype(object)
-    how = "The cohort was left out of the trees and of the platform correction"
-    measures = []
-    for name, status in _pathology(references).items():
-        called, er, her2 = calls[name], status["er"].dropna(), status["her2"].dropna()
-        hits = {
-            "HER2-high that is HER2-positive": her2[called == "HER2-high"],
-            "HER2-positive that is HER2-high": (called == "HER2-high")[her2.index[her2 == 1]],
-            "Basal that is ER-negative": 1 - er[called == "Basal"],
-            "luminal that is ER-positive": er[called == LUMINAL],
-        }
-        if name == "metabric":  # its matrix has no HER2-positive tumour
-            hits = {"HER2-negative that is not HER2-high": called != "HER2-high", **dict(list(hits.items())[2:])}
-        measures += [Measure(f"{title(name)}: {what}", how, share(hit), percent=True) for what, hit in hits.items()]
-    for name in ("gse31448", "calgb9741"):
-        measures += [
-            Measure(f"{title(name)}: share of {subtype}", how, share(calls[name] == subtype), percent=True)
-            for subtype in STEPS
-        ]
-    own_clusters = cluster_stepwise(references.tumours("calgb9741").expression).labels
-    same = share(calls["calgb9741"] == own_clusters)
-    return [*measures, Measure(f"{title('calgb9741')}: call equals the cohort's own cluster", how, same, percent=True)]
-
-
-def _pathology(references: References) -> dict[str, pd.DataFrame]:
-    """ER and HER2 as 1, 0 or NaN."""
-    metabric = pd.read_csv(references.folder / "metabric/data_clinical_patient.txt", sep="\t", comment="#", index_col=0)
-    reported = {
-        "scanb": references.tumours("scanb").clinical[["er_status", "her2_status"]],
-        "expo": references.tumours("expo").clinical[["er", "her2"]],
-        "metabric": metabric.reindex(index=references.tumours("metabric").samples, columns=["ER_IHC", "her2"]),
-    }
-    coding = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}
-    return {
-        name: table.map(coding.get).astype(float).set_axis(["er", "her2"], axis=1) for name, table in reported.items()
-    }

@@ -1,0 +1,84 @@
+"""BCC on platforms that neither its trees nor the platform correction have seen, against evidence from outside."""
+
+import pandas as pd
+
+from core.analysis.bcc_clustering import cluster_stepwise, merged_calls
+from core.methods.bcc import LUMINAL, STEPS
+from core.training.bcc.fitting import fit_model
+from core.training.measure import Measure, share
+from core.training.pam50 import platform_of
+from core.training.platforms import fit_profile_model
+from core.training.references import References, title
+
+HOW = "The cohort was left out of the trees and of the platform correction"
+STATUS = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}  # METABRIC's own spelling
+
+
+def transfer(references: References) -> list[Measure]:
+    hits = {
+        "scanb": _against_pathology(references, "scanb", "er_status", "her2_status"),
+        "expo": _against_pathology(references, "expo", "er", "her2"),
+        **_metabric(references),
+        "gse31448": _shares(references, "gse31448"),
+        "calgb9741": _shares(references, "calgb9741") | _against_own_clusters(references, "calgb9741"),
+    }
+    return [
+        Measure(f"{title(name)}: {what}", HOW, share(hit), percent=True)
+        for name, found in hits.items()
+        for what, hit in found.items()
+    ]
+
+
+def _calls(references: References, name: str, platform: str = "") -> pd.Series:
+    tumours = references.tumours(name)
+    profile = fit_profile_model(references, None, platform_of(platform or name)).estimate(tumours)
+    return merged_calls(fit_model(references, None, True).predict(tumours, profile)["bcc"]).astype(object)
+
+
+def _against_pathology(references: References, name: str, er: str, her2: str) -> dict[str, pd.Series]:
+    calls, clinical = _calls(references, name), references.tumours(name).clinical
+    return _against_her2(calls, clinical[her2]) | _against_er(calls, clinical[er])
+
+
+def _against_her2(calls: pd.Series, reported: pd.Series) -> dict[str, pd.Series]:
+    positive, high = reported.reindex(calls.index).map(STATUS), calls == "HER2-high"
+    return {
+        "HER2-high that is HER2-positive": positive[high].dropna(),
+        "HER2-positive that is HER2-high": high[positive == 1],
+    }
+
+
+def _against_er(calls: pd.Series, reported: pd.Series) -> dict[str, pd.Series]:
+    positive = reported.reindex(calls.index).map(STATUS)
+    return {
+        "Basal that is ER-negative": 1 - positive[calls == "Basal"].dropna(),
+        "luminal that is ER-positive": positive[calls == LUMINAL].dropna(),
+    }
+
+
+def _metabric(references: References) -> dict[str, dict[str, pd.Series]]:
+    """The main matrix has no HER2-positive tumour; the file of ER-negative tumours has them, on other genes."""
+    patients, samples = (
+        pd.read_csv(references.folder / f"metabric/data_clinical_{table}.txt", sep="\t", comment="#", index_col=0)
+        for table in ("patient", "sample")
+    )
+    calls, negative = _calls(references, "metabric"), _calls(references, "metabric_er_negative", "metabric")
+    lehmann = references.tumours("metabric").clinical["tnbctype4_lehmann"]
+    return {
+        "metabric": {
+            "HER2-negative that is not HER2-high": calls != "HER2-high",
+            "triple-negative HER2-low subtype that is LAR": lehmann[calls == "HER2-low"].dropna() == "LAR",
+            **_against_er(calls, patients["ER_IHC"]),
+        },
+        "metabric_er_negative": _against_her2(negative, samples["HER2_STATUS"]),
+    }
+
+
+def _shares(references: References, name: str) -> dict[str, pd.Series]:
+    calls = _calls(references, name)
+    return {f"share of {subtype}": calls == subtype for subtype in STEPS}
+
+
+def _against_own_clusters(references: References, name: str) -> dict[str, pd.Series]:
+    clusters = cluster_stepwise(references.tumours(name).expression).labels
+    return {"call equals the cohort's own stepwise cluster": _calls(references, name) == clusters}
