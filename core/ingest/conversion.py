@@ -1,0 +1,123 @@
+"""Values in any units to the scale of a Cohort. Each sample is converted on its own."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from core.cohort import Scale
+from core.ingest.text import THREADS
+from core.ingest.tpm import FEWEST_GENES, MILLION, Reference, kilobases
+from core.ingest.units import BITS, Quantity, Units
+
+HOUSEKEEPERS = ("ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC")  # of the PAM50 assay
+HOUSEKEEPING_LEVEL = 11  # log2 counts, near that of a usual lane
+CHUNK_CELLS = 2**18  # small enough to stay in the processor's cache
+
+
+class Gatherer:
+    """Picks each gene's values out of the file's rows. Of several rows, each sample takes its highest value."""
+
+    def __init__(self, rows: dict[str, list[int]]) -> None:
+        self.symbols = list(rows)
+        self._first = np.array([found[0] for found in rows.values()], np.intp)
+        repeats = [[(gene, row) for row in found[1:]] for gene, found in enumerate(rows.values()) if len(found) > 1]
+        self._further = [np.array([pair for pair in layer if pair]).T for layer in zip_longest(*repeats)]
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        gathered = np.take(values, self._first, axis=1)
+        for genes, rows in self._further:
+            gathered[:, genes] = np.fmax(gathered[:, genes], values[:, rows])
+        return gathered
+
+
+@dataclass(frozen=True)
+class Converted:
+    values: np.ndarray
+    symbols: list[str]
+    scale: Scale
+    highest: np.ndarray  # each sample's largest value in the file; NaN for a sample with no signal
+
+
+def convert(values: np.ndarray, rows: dict[str, list[int]], units: Units, model: dict[str, Any]) -> Converted:
+    """`values` is samples x the file's rows. Counts of a gene whose length is unknown are left out."""
+    lengths = None
+    if units.quantity.grows_with_length:
+        lengths = kilobases(list(rows))
+        rows = {symbol: found for (symbol, found), known in zip(rows.items(), lengths > 0, strict=True) if known}
+        lengths = lengths[lengths > 0]
+    gather = Gatherer(rows)
+    reference = Reference.of(gather.symbols, model)
+    scale = _scale(units.quantity, reference)
+    housekeepers = np.isin(gather.symbols, HOUSEKEEPERS) if scale is Scale.NANOSTRING else np.empty(0)
+    result = np.empty((len(values), len(rows)), np.float32)
+    highest, estimated = np.empty(len(values)), np.zeros(len(values), bool)
+
+    @np.errstate(all="ignore")
+    def convert_samples(samples: slice) -> None:
+        block = gather(values[samples])
+        top, bottom = (extreme.reduce(block, axis=1, initial=np.nan) for extreme in (np.fmax, np.fmin))
+        highest[samples] = np.where(top > bottom if len(rows) > 1 else top != 0, top, np.nan)
+        if scale is Scale.TPM:
+            abundance = _abundance(block, units, lengths)
+            totals, estimated[samples] = reference.totals(abundance)
+            block = _logged(abundance, MILLION / totals)
+        elif scale is Scale.RNA_SEQ_PANEL:
+            block = _panel(block, units, lengths, reference)
+        elif scale is Scale.NANOSTRING:
+            block = _normalised(_logged(_abundance(block, units, None)), housekeepers)
+        else:
+            linear = scale is Scale.ARRAY and not units.log
+            block = np.log2(np.maximum(block, 1)) if linear else block * np.float32(BITS.get(units.log, 1))
+            block[np.isinf(block)] = np.nan
+        block[np.isnan(highest[samples])] = np.nan
+        result[samples] = block
+
+    step = CHUNK_CELLS // max(values.shape[1], 1) + 1
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(convert_samples, (slice(start, start + step) for start in range(0, len(values), step))))
+    return Converted(result, gather.symbols, Scale.ESTIMATED_TPM if estimated.any() else scale, highest)
+
+
+def _scale(quantity: Quantity, reference: Reference) -> Scale:
+    if quantity.is_rna_seq:
+        return Scale.TPM if reference.listed.sum() >= FEWEST_GENES else Scale.RNA_SEQ_PANEL
+    return {Quantity.ARRAY: Scale.ARRAY, Quantity.NANOSTRING: Scale.NANOSTRING}.get(quantity, Scale.CENTRED)
+
+
+def _abundance(block: np.ndarray, units: Units, lengths: np.ndarray | None) -> np.ndarray:
+    """Linear, and per kilobase where reads grow with length. Works in place."""
+    if units.log:
+        block *= np.float32(BITS[units.log])
+        np.exp2(block, out=block)
+        block -= np.float32(units.offset)
+        block[block < units.offset * 0.02] = 0  # the rounding of log2(0 + 0.1) to -3.3 is not expression
+    np.maximum(block, 0, out=block)
+    if lengths is not None:
+        block /= lengths
+    return block
+
+
+def _logged(abundance: np.ndarray, factors: np.ndarray | None = None) -> np.ndarray:
+    if factors is not None:
+        abundance *= np.where(np.isfinite(factors), factors, np.nan).astype(np.float32)[:, None]
+    abundance += 1
+    return np.log2(abundance, out=abundance)
+
+
+def _panel(block: np.ndarray, units: Units, lengths: np.ndarray | None, reference: Reference) -> np.ndarray:
+    """TPM and FPKM stay as they are. Counts are brought to the reference's level, to take away sequencing depth."""
+    if units.quantity in (Quantity.TPM, Quantity.FPKM):
+        return block if (units.log, units.offset) == ("log2", 1) else _logged(_abundance(block, units, None))
+    abundance = _abundance(block, units, lengths)
+    return _logged(abundance, 1 / np.nan_to_num(reference.level(abundance), nan=1))
+
+
+def _normalised(logs: np.ndarray, housekeepers: np.ndarray) -> np.ndarray:
+    """Bring each lane's housekeeping genes to one level or, if there are none, all its genes to an eighth of it."""
+    enough = housekeepers.sum() >= 3
+    basis = logs[:, housekeepers] if enough else logs
+    means = np.nansum(basis, axis=1, dtype=float) / np.sum(~np.isnan(basis), axis=1)
+    return logs + (HOUSEKEEPING_LEVEL - (0 if enough else 3) - means).astype(np.float32)[:, None]

@@ -1,0 +1,216 @@
+"""Expression tables to one matrix of samples x approved symbols, on one scale."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Scale
+from core.errors import InputError
+from core.ingest import limits
+from core.ingest.conversion import Converted, Gatherer, convert
+from core.ingest.corrections import Corrections
+from core.ingest.findings import ExpressionReading, Findings, Question, counted, some
+from core.ingest.genes import OTHER_SPECIES, TRANSCRIPT, GeneMap, IdType, gene_share, id_type, map_genes
+from core.ingest.matrix import Matrix, read_matrix
+from core.ingest.recognition import LARGEST_LOG, Recognition, recognise
+from core.ingest.table import Table
+from core.ingest.units import Quantity, Units, choices
+from core.resources import read_model
+
+SAMPLES_JUDGED = 25
+EXPECTED_IDS = (
+    "human gene symbols (ESR1), Entrez ids (2099), Ensembl gene ids (ENSG00000091831), or the probes of Affymetrix "
+    "U133 (205225_at) or Illumina HT-12 (ILMN_1678535) arrays"
+)
+SCALE_NOTES = {
+    Scale.ESTIMATED_TPM: "Part of the transcriptome is missing, so TPM is estimated from the genes that are there.",
+    Scale.RNA_SEQ_PANEL: "There are too few genes to estimate TPM, so the cut-offs in TPM are withheld.",
+    Scale.CENTRED: "Centred values allow only the cohort-centred PAM50. For the other methods, give uncentred values.",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One table's expression. Its samples keep the names that the file gave them, repeats included."""
+
+    name: str
+    values: pd.DataFrame
+    scale: Scale
+    reading: ExpressionReading
+    annotations: pd.DataFrame | None
+
+
+def read_expression(table: Table, corrections: Corrections, findings: Findings) -> Part:
+    matrix = read_matrix(table, corrections.genes_in, findings)
+    genes = match_genes(matrix, corrections.gene_ids)
+    _note_genes(matrix, genes, findings)
+    recognised = _units(matrix, genes, corrections.units, table.units, findings)
+    converted = convert(matrix.values, genes.rows, recognised.units, read_model("tpm"))
+    _check_values(matrix, converted, recognised.units, findings)
+    reading = ExpressionReading(
+        genes_in=matrix.genes_in,
+        gene_ids=genes.id_type,
+        rows=matrix.values.shape[1],
+        unmatched=len(genes.unmatched),
+        unmatched_examples=tuple(genes.unmatched[:20]),
+        without_length=len(genes.rows) - len(converted.symbols),
+        units=recognised.units.key,
+        why=recognised.why,
+    )
+    values = pd.DataFrame(converted.values, index=matrix.samples, columns=converted.symbols, copy=False)
+    return Part(table.name, values, converted.scale, reading, matrix.annotations)
+
+
+def match_genes(matrix: Matrix, stated: str | None = None) -> GeneMap:
+    """Match by the column of ids that the user names by its type, or else by the best."""
+    if stated and not any(id_type(ids) == stated for ids in matrix.ids):
+        raise InputError(f"{matrix.name}: no column holds ids of the type '{stated}'. Its ids: {some(matrix.ids[0])}.")
+    columns = matrix.ids
+    if len(columns) > 1:
+        ranked = [((id_type(ids) == stated, gene_share(ids)), ids) for ids in columns]
+        ranked.sort(key=lambda entry: entry[0], reverse=True)
+        columns = [ids for place, ((_, share), ids) in enumerate(ranked) if not place or share > 0.1]
+    _refuse_other_features(matrix.name, matrix.ids)
+    genes = _map_once(tuple(map(tuple, columns)))
+    if not genes.rows or (len(genes.rows) < 0.02 * len(columns[0]) and len(genes.rows) < 200):
+        raise InputError(
+            f"{matrix.name}: the ids are not those of human genes, so this does not look like expression data. "
+            f"Seen: {some(filter(None, columns[0]))}. Expected: {EXPECTED_IDS}."
+        )
+    return genes
+
+
+_map_once = lru_cache(maxsize=1)(map_genes)  # the files of a folder of samples all list the same genes
+
+
+def _refuse_other_features(name: str, columns: list[list[str]]) -> None:
+    sampled = [ids[:: len(ids) // 2000 + 1] for ids in columns]
+    first = sampled[0]
+    transcripts = [found for found in first if TRANSCRIPT.match(found)]
+    if len(transcripts) > len(first) / 2 and (len(columns) == 1 or len(set(columns[1])) < 0.8 * len(columns[1])):
+        raise InputError(
+            f"{name}: the rows are transcripts ({some(transcripts[:3])}), not genes. Sum them to genes first, for "
+            f"example with tximport or with Salmon's --geneMap. Expected: {EXPECTED_IDS}."
+        )
+    for ids in sampled:
+        foreign = [found for found in ids if OTHER_SPECIES.fullmatch(found.split(".")[0])]
+        if len(foreign) > 0.005 * len(ids):
+            raise InputError(
+                f"{name}: the genes are those of the mouse or another animal ({some(foreign[:3])}), and the methods "
+                f"are for human tumours. Expected: {EXPECTED_IDS}."
+            )
+
+
+def _note_genes(matrix: Matrix, genes: GeneMap, findings: Findings) -> None:
+    if genes.repaired_dates:
+        findings.note(f"Symbols that Excel had turned into dates were repaired: {some(genes.repaired_dates, 30)}.")
+    if genes.lost_dates:
+        findings.note(f"These dates were once symbols, but cannot be told back: {some(genes.lost_dates, 30)}.")
+    repeated = [symbol for symbol, rows in genes.rows.items() if len(rows) > 1]
+    if repeated:
+        findings.note(f"Where a gene has several rows ({some(repeated, 3)}), each sample takes its highest value.")
+    if (
+        len(genes.rows) >= 5
+        and sum(map(len, genes.rows.values())) > 3 * len(genes.rows) > 0
+        and len(matrix.samples) < 3
+    ):
+        if genes.id_type is not IdType.PROBE and min(map(len, genes.rows.values())) > 1:
+            raise InputError(
+                f"{matrix.name}: every gene has several rows, as if samples lay one under another. Head the column "
+                "of sample ids 'sample', or give each sample a column of its own."
+            )
+
+
+def _units(matrix: Matrix, genes: GeneMap, stated: str | None, known: str | None, findings: Findings) -> Recognition:
+    if stated:
+        return Recognition(Units.parse(stated), "You said so.")
+    if known:
+        return Recognition(Units.parse(known), "The file's format says so.")
+    if any(name.startswith("POS_A") for name in genes.unmatched):
+        logged = np.nanmax(matrix.values) < LARGEST_LOG
+        return Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's control probes.")
+    gather = Gatherer(genes.rows)
+    judged = gather(matrix.values[:: len(matrix.samples) // SAMPLES_JUDGED + 1])
+    found = recognise(judged, gather.symbols, read_model("tpm"), probes=genes.id_type is IdType.PROBE)
+    if found.rivals:
+        text = f"{matrix.name}: the units are not clear. {found.why} Which are they?"
+        findings.ask(Question(text, "units", choices(found.units.key, *found.rivals), blocking=True))
+    return found
+
+
+def _check_values(matrix: Matrix, converted: Converted, units: Units, findings: Findings) -> None:
+    samples, highest = np.array(matrix.samples), converted.highest
+    if np.isnan(highest).all():
+        raise InputError(f"{matrix.name}: no sample has any expression: the cells are empty or all the same.")
+    if np.isnan(highest).any():
+        findings.note(
+            f"No calls for samples whose cells are empty or all the same: {some(samples[np.isnan(highest)])}."
+        )
+    if np.isinf(highest).any():
+        raise InputError(
+            f"{matrix.name}, sample '{samples[np.isinf(highest)][0]}': a value is infinite. Correct it, or leave the "
+            "cell empty if it is unknown."
+        )
+    if units.quantity is Quantity.CENTRED:
+        return
+    if units.log and (large := highest > LARGEST_LOG).any():
+        raise InputError(
+            f"{matrix.name}: read as {units.label}, but {some(samples[large])} reach {np.nanmax(highest):,.0f}, "
+            "which no logged value does. Correct the units (--units), or give all samples in the same units."
+        )
+    first = matrix.values[:SAMPLES_JUDGED]
+    if not units.log and np.mean(first < 0) > 0.1:
+        raise InputError(f"{matrix.name}: many values are negative, so they are not {units.label}. Correct the units.")
+    if not units.log and len(converted.symbols) >= 30:
+        small = matrix.values[highest < 25]
+        if (fractional := np.nansum(small % 1, axis=1) > 0).any():
+            raise InputError(
+                f"{matrix.name}: read as {units.label}, but {some(samples[highest < 25][fractional])} stay under 25, "
+                "as logged values do. Correct the units (--units), or give all samples in the same units."
+            )
+
+
+def without_repeats(parts: list[Part], findings: Findings) -> list[Part]:
+    """Of tables that give the same samples in different units, keep the most useful."""
+    usefulness = list(Scale)
+    kept: dict[frozenset[str], Part] = {}
+    dropped = set()
+    for part in sorted(parts, key=lambda part: (usefulness.index(part.scale), part.reading.units != "counts")):
+        best = kept.setdefault(frozenset(part.values.index), part)
+        if best.reading.units != part.reading.units:
+            dropped.add(part.name)
+            findings.note(f"{part.name} was left out: {best.name} has the same samples, in other units.")
+    return [part for part in parts if part.name not in dropped]
+
+
+def joined(parts: list[Part], findings: Findings) -> tuple[pd.DataFrame, Scale]:
+    scales = {part.scale: part for part in parts}
+    if len(scales) > 1 and not all(scale.is_tpm for scale in scales):
+        kinds = "; ".join(f"{part.name} gives {scale}" for scale, part in scales.items())
+        raise InputError(f"These files are on scales that do not mix: {kinds}. Analyse each as a cohort of its own.")
+    scale = Scale.ESTIMATED_TPM if Scale.ESTIMATED_TPM in scales else parts[0].scale
+    if scale in SCALE_NOTES:
+        findings.note(SCALE_NOTES[scale])
+    if len(parts) == 1:
+        return parts[0].values, scale
+    limits.check_samples("The files together", sum(len(part.values) for part in parts))
+    values = pd.concat([part.values for part in parts]).sort_index(axis=1)
+    return pd.DataFrame(values.to_numpy(np.float32), values.index, values.columns, copy=False), scale
+
+
+def distinct(names: list[str], findings: Findings) -> list[str]:
+    """Number the repeats of a sample id: S1, S1 (2)."""
+    repeated = [name for name, times in Counter(names).items() if times > 1]
+    if not repeated:
+        return names
+    findings.note(f"{counted(len(repeated), 'sample id')} repeated: {some(repeated, 20)}. Repeats are marked (2), (3)…")
+    taken, seen, result = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result

@@ -1,0 +1,2 @@
+def names_a_field(key: str) -> bool:
+    return key in ("age", "er")

@@ -1,0 +1,168 @@
+"""Open a plain file of any supported format as tables."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.ingest import limits
+from core.ingest.findings import FileReading, Findings, Role
+from core.ingest.sources import Source
+from core.ingest.table import FrameTable, Table, cell_text
+from core.ingest.text import NotATable, TextTable, as_utf8
+
+
+def open_tables(source: Source, decimal: str | None, findings: Findings, new_path: Callable[[], Path]) -> list[Table]:
+    name, tables = source.name, list[Table]()
+    with source.path.open("rb") as file:
+        start = file.read(16)
+    if source.workbook:
+        with _library(name, "a workbook"):
+            sheets = list(_sheets(source, new_path))
+        for sheet, path in sheets:
+            try:
+                tables.append(TextTable(sheet, path, decimal, findings, separators="\t"))
+            except NotATable:
+                findings.files.append(FileReading(sheet, Role.IGNORE, "not a table"))
+        if not tables:
+            raise NotATable(f"{name}: no sheet of this workbook holds a table.")
+    elif start.startswith(b"PAR1"):
+        with _library(name, "Parquet"):
+            tables = [_parquet(source)]
+    elif start.startswith(b"\x89HDF"):
+        with _library(name, "h5ad"):
+            tables = _anndata(source)
+    elif b"<Header>" in start:
+        tables = [_nanostring(source, as_utf8(name, source.path, new_path))]
+    else:
+        table = TextTable(name, as_utf8(name, source.path, new_path), decimal, findings)
+        tables = [table, *_series_clinical(table)]
+    tables[0].given = source.given and len(tables) == 1
+    return tables
+
+
+@contextmanager
+def _library(name: str, kind: str) -> Iterator[None]:
+    """Readers of binary formats fail on damaged bytes in any number of ways, a Rust panic among them."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise InputError(
+            f"{name}: cannot be read as {kind}; it may be damaged or cut short ({str(error)[:120]}). "
+            "Save it again, or export the table as CSV."
+        ) from error
+
+
+def _sheets(source: Source, new_path: Callable[[], Path]) -> Iterator[tuple[str, Path]]:
+    """Write each sheet out as text, so that it is read by the same rules as text."""
+    from python_calamine import CalamineWorkbook
+
+    with source.path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+    sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+    for sheet in sheets:
+        path = new_path()
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="\t").writerows(map(cell_text, row) for row in sheet.iter_rows())
+        yield source.name if len(sheets) == 1 else f"{source.name} [{sheet.name}]", path
+
+
+def _check_shape(name: str, rows: int, columns: int) -> None:
+    limits.check_rows(name, max(rows, columns))
+    limits.check_samples(name, min(rows, columns - 1))
+    limits.check_expanded(name, 4 * rows * columns)
+
+
+def _parquet(source: Source) -> Table:
+    from pyarrow import parquet
+
+    with parquet.ParquetFile(source.path) as file:
+        _check_shape(source.name, file.metadata.num_rows, file.metadata.num_columns)
+        table = file.read(use_threads=False)
+    saved_index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    names = table.column_names
+    table = table.select(sorted(range(len(names)), key=lambda position: names[position] not in saved_index))
+    frame = table.to_pandas(ignore_metadata=True, use_threads=False)
+    return FrameTable(source.name, frame.rename(columns=lambda name: re.sub(r"^__index_level_\d+__$", "", name)))
+
+
+def _anndata(source: Source) -> list[Table]:
+    import h5py
+
+    def column(node: Any) -> np.ndarray:
+        if isinstance(node, h5py.Dataset):
+            return node[()]
+        if "categories" in node:
+            return np.append(node["categories"][()].astype(object), np.array([None]))[node["codes"][()]]
+        return np.where(node["mask"][()], np.array(None), node["values"][()].astype(object))
+
+    def ids(group: Any) -> list[str]:
+        return [cell_text(name) for name in column(group[group.attrs["_index"]])]
+
+    with h5py.File(source.path) as file:
+        stored = file["X"]
+        shape = tuple(map(int, stored.shape if isinstance(stored, h5py.Dataset) else stored.attrs["shape"]))
+        limits.check_samples(source.name, shape[0])
+        _check_shape(source.name, *shape)
+        if isinstance(stored, h5py.Dataset):
+            values = stored.astype(np.float32)[()]
+        else:
+            from scipy import sparse
+
+            layout = sparse.csr_array if stored.attrs["encoding-type"] == "csr_matrix" else sparse.csc_array
+            packed = layout(tuple(stored[part][()] for part in ("data", "indices", "indptr")), shape, np.float32)
+            packed.check_format(full_check=True)
+            values = packed.toarray()
+        samples, observed = ids(file["obs"]), file["obs"]
+        matrix = pd.DataFrame(values.T, columns=samples)
+        matrix.insert(0, "gene", ids(file["var"]), allow_duplicates=True)
+        fields = {name: column(observed[name]) for name in observed.attrs.get("column-order", ())}
+    tables: list[Table] = [FrameTable(source.name, matrix)]
+    if fields:
+        clinical = pd.DataFrame({"sample id": samples} | fields)
+        tables.append(FrameTable(f"{source.name} [obs]", clinical, Role.CLINICAL))
+    return tables
+
+
+def _nanostring(source: Source, path: Path) -> Table:
+    """An RCC file: the counts of one lane. Its controls, proteins and variants are not genes."""
+    text = path.read_text(encoding="utf-8-sig")
+    summary = re.search(r"<Code_Summary>(.*)</Code_Summary>", text, re.DOTALL)
+    rows = list(csv.reader(summary[1].splitlines())) if summary else []
+    rows = [row for row in rows if row and re.fullmatch(r"Endogenous\d?|Housekeeping", row[0])]
+    if not rows or not all(len(row) >= 4 and row[3].isdecimal() for row in rows):
+        raise InputError(f"{source.name}: this RCC file has no whole table of gene counts. Copy it again.")
+    table = FrameTable(source.name, pd.DataFrame([(row[1], float(row[3])) for row in rows], columns=["gene", "count"]))
+    table.role, table.units = Role.EXPRESSION, "nanostring"
+    return table
+
+
+def _series_clinical(table: TextTable) -> list[Table]:
+    """The clinical fields of a GEO series matrix: "name: value" cells, in no fixed order from sample to sample."""
+    lines = {row[0]: row[1:] for row in table.comments}
+    if "!Sample_geo_accession" not in lines:
+        return []
+    with table.path.open("rb") as file:
+        file.seek(max(table.path.stat().st_size - 200, 0))
+        if b"!series_matrix_table_end" not in file.read():
+            raise InputError(f"{table.name}: the series matrix is cut short. Download it again.")
+    samples = lines["!Sample_geo_accession"]
+    fields: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in table.comments:
+        for sample, cell in zip(samples, row[1:], strict=False):
+            if row[0].startswith("!Sample_characteristics") and ":" in cell:
+                name, value = cell.split(":", 1)
+                fields[name.strip()][sample] = value
+            elif row[0] in ("!Sample_title", "!Sample_source_name_ch1"):
+                fields[row[0].removeprefix("!Sample_").removesuffix("_ch1")][sample] = cell
+    frame = pd.DataFrame(fields, index=pd.Index(samples, name="geo_accession")).reset_index(allow_duplicates=True)
+    return [FrameTable(f"{table.name} [header]", frame, Role.CLINICAL)]

@@ -1,0 +1,237 @@
+"""Gene ids of any kind to approved HGNC symbols."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from functools import cache, cached_property
+
+import pyarrow as pa
+from pyarrow import csv
+
+from core.resources import DATA
+
+
+class IdType(StrEnum):
+    SYMBOL = "symbol"
+    ENTREZ = "entrez"
+    ENSEMBL = "ensembl"
+    PROBE = "probe"
+
+
+class Claim(IntEnum):
+    """How surely an id names a gene. A row with a weaker claim never displaces one with a stronger."""
+
+    APPROVED = 0
+    PREVIOUS = 1
+    ALIAS = 2
+
+
+Match = tuple[str, Claim]
+
+ENSEMBL = re.compile(r"ENSG\d{11}")
+PROBE = re.compile(r"X?(\d+(?:_[A-Z])?_AT)|(ILMN_\d+|AFFX-.*)")
+JOINED = re.compile(r"\s*[|]\s*|\s+\(|\)$")  # "ESR1|2099", "ESR1 (2099)"
+TRANSCRIPT = re.compile(r"(?:ENST\d{11}|[NX][MR]_\d+|uc\d{3}[a-z]{3}\.\d)")
+OTHER_SPECIES = re.compile(r"ENS[A-Z]{3}[GT]\d{11}|Trp53|Gm\d{3,}|.*\dRik|Zfp\d{3}|H2-[A-Z]\w*")
+MIRNA = re.compile(r"hsa[-._](?:mir|let)|(?:mir|let)-\d|MIMAT\d", re.IGNORECASE)
+LIKE_A_SAMPLE = re.compile(r"[A-Za-z]{1,3}\d{1,2}")  # F2, C3 and CA12 are genes, but more often samples
+
+MONTHS = {"MAR": "MAR", "MÄR": "MAR", "MRZ": "MAR", "SEP": "SEP", "DEC": "DEC", "DEZ": "DEC"}
+MONTH_NUMBERS = {"03": "MAR", "09": "SEP", "12": "DEC"}
+DATE_FAMILIES = {"MAR": ("MARCH", "MARC"), "SEP": ("SEPT", "SEP"), "DEC": ("DEC",)}
+DATE = re.compile(
+    r"(?P<day>\d\d?)[-. ]+(?P<month>[A-ZÄ]{3})(?:[-. ]\d+)?|(?P<month_first>[A-ZÄ]{3})[- ](?P<day_last>\d\d)"
+    r"|(?P<year>\d{4})-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)(?:[ T][0:]+)?|\d\d?[/.]\d\d?[/.]\d{2,4}|[34]\d{4}"
+)
+
+
+def _read(file: str, *columns: str) -> list[list[str]]:
+    table = csv.read_csv(
+        DATA / "genes" / file,
+        csv.ReadOptions(use_threads=False),
+        csv.ParseOptions(delimiter="\t"),
+        csv.ConvertOptions(include_columns=columns, column_types=dict.fromkeys(columns, pa.string())),
+    )
+    return [column.to_numpy().tolist() for column in table.columns]
+
+
+class Genes:
+    """Each lookup table is built on first use: a file needs few of them."""
+
+    def __init__(self) -> None:
+        self.symbols, self._previous, self._aliases, self._entrez, self._ensembl, self._kinds = _read(
+            "hgnc.tsv.gz", "symbol", "previous_symbols", "aliases", "entrez", "ensembl", "locus_type"
+        )
+        self.approved = dict(zip(map(str.upper, self.symbols), self.symbols, strict=True))
+
+    @cached_property
+    def coding(self) -> list[str]:
+        kinds = zip(self.symbols, self._kinds, strict=True)
+        return [symbol for symbol, kind in kinds if kind == "gene with protein product"]
+
+    @cached_property
+    def previous(self) -> dict[str, str]:
+        return self._unambiguous(self._previous)
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        return self._unambiguous(self._aliases)
+
+    @cached_property
+    def entrez(self) -> dict[str, str]:
+        return dict(zip(self._entrez, self.symbols, strict=True)) | {"": ""}
+
+    @cached_property
+    def ensembl(self) -> dict[str, str]:
+        """HGNC's ids, and the retired ones that older annotations give to an approved symbol."""
+        ids, symbols, _ = self._annotation
+        older = {gene: self.approved.get(symbol.upper(), "") for gene, symbol in zip(ids, symbols, strict=True)}
+        return older | dict(zip(self._ensembl, self.symbols, strict=True))
+
+    @cached_property
+    def probes(self) -> dict[str, str]:
+        files = ("probes_affy_u133plus2.tsv.gz", "probes_illumina_ht12.tsv.gz")
+        pairs = (pair for file in files for pair in zip(*_read(file, "probe", "symbol"), strict=True))
+        return {probe.upper(): match[0] for probe, symbol in pairs if (match := self.by_symbol(symbol.upper()))}
+
+    @cached_property
+    def lengths(self) -> dict[str, str]:
+        """Bases in the union of each gene's exons."""
+        ids, symbols, lengths = self._annotation
+        by_id = dict(zip(ids, lengths, strict=True))
+        current = zip(self.symbols, self._ensembl, strict=True)
+        return dict(zip(symbols, lengths, strict=True)) | {name: by_id[gene] for name, gene in current if gene in by_id}
+
+    @cached_property
+    def _annotation(self) -> list[list[str]]:
+        return _read("gene_lengths.tsv.gz", "ensembl", "symbol", "length_bp")
+
+    def _unambiguous(self, names: list[str]) -> dict[str, str]:
+        """A name that several genes have borne maps to "" and so to none of them."""
+        found: dict[str, str] = {}
+        for symbol, joined in zip(self.symbols, names, strict=True):
+            for name in joined.upper().split("|") if joined else ():
+                found[name] = symbol if found.get(name, symbol) == symbol else ""
+        return found
+
+    def by_symbol(self, name: str) -> Match | None:
+        if name in self.approved:
+            return self.approved[name], Claim.APPROVED
+        if name in self.previous:
+            return (self.previous[name], Claim.PREVIOUS) if self.previous[name] else None
+        if symbol := self.aliases.get(name):
+            return symbol, Claim.ALIAS
+        return self.by_symbol(name.replace(".", "-")) if "." in name else None  # R writes HLA-A as HLA.A
+
+    def by_date(self, name: str) -> Match | None:
+        """Undo Excel's 2-Sep for SEPT2. 1-Mar stays unmatched: it was MARCH1 or MARC1."""
+        date = DATE.fullmatch(name)
+        if not date or (date["iso_day"] == "01" and "2002" <= date["year"] <= "2015"):  # SEPT7 as September 2007
+            return None
+        month = MONTHS.get(date["month"] or date["month_first"]) or MONTH_NUMBERS.get(date["iso_month"], "")
+        day = int(date["day"] or date["day_last"] or date["iso_day"] or 0)
+        readings = {self.previous.get(f"{family}{day}", "") for family in DATE_FAMILIES.get(month, ())} - {""}
+        return (readings.pop(), Claim.PREVIOUS) if len(readings) == 1 else None
+
+    def match(self, name: str, numbers_are_entrez: bool) -> Match | None:
+        name = name.strip().upper()
+        if name in self.approved:
+            return self.approved[name], Claim.APPROVED
+        symbol = None
+        if ensembl := ENSEMBL.search(name):
+            symbol = self.ensembl.get(ensembl[0])
+        elif probe := PROBE.fullmatch(name):
+            symbol = self.probes.get(probe[1] or probe[2])
+        elif numbers_are_entrez:
+            symbol = self.entrez.get(name.removeprefix("X").removesuffix(".0"))
+        if symbol:
+            return symbol, Claim.APPROVED
+        if len(parts := JOINED.split(name)) > 1:
+            return _best(self.match(part, numbers_are_entrez=True) for part in reversed(parts))
+        return self.by_symbol(name) or self.by_date(name)
+
+
+@cache
+def genes() -> Genes:
+    return Genes()
+
+
+def _best(matches: Iterable[Match | None]) -> Match | None:
+    return min(filter(None, matches), key=lambda match: match[1], default=None)
+
+
+def id_type(ids: Sequence[str]) -> IdType:
+    def type_of(name: str) -> IdType:
+        if ENSEMBL.search(name):
+            return IdType.ENSEMBL
+        if PROBE.fullmatch(name):
+            return IdType.PROBE
+        return IdType.ENTREZ if re.fullmatch(r"X?\d+(\.0)?", name) else IdType.SYMBOL
+
+    types = Counter(type_of(name.strip().upper()) for name in ids[:: len(ids) // 200 + 1] if name)
+    return types.most_common(1)[0][0] if types else IdType.SYMBOL
+
+
+def gene_share(ids: Sequence[str]) -> float:
+    """The share of these labels that can hardly be anything but gene ids. Numbers count for less: most are a gene's."""
+    ids = [name for name in ids[:: len(ids) // 500 + 1] if name]
+    if not ids or is_row_numbers(ids):
+        return 0
+    entrez = id_type(ids) is IdType.ENTREZ
+    if all(LIKE_A_SAMPLE.fullmatch(name) for name in ids) and len({name.rstrip("0123456789") for name in ids}) < 3:
+        return 0
+    matches = (genes().match(name, entrez) for name in ids)
+    return sum(match is not None and match[1] < Claim.ALIAS for match in matches) / len(ids) * (0.7 if entrez else 1)
+
+
+def is_row_numbers(ids: Sequence[str]) -> bool:
+    if len(ids) < 2 or not all(name.isdecimal() and len(name) < 16 for name in ids):
+        return False
+    return len({int(after) - int(before) for before, after in zip(ids, ids[1:], strict=False)}) == 1
+
+
+@dataclass(frozen=True)
+class GeneMap:
+    rows: dict[str, list[int]]  # the rows of each gene, in order of symbol
+    id_type: IdType
+    unmatched: list[str]
+    repaired_dates: list[str]
+    lost_dates: list[str]
+
+
+def map_genes(columns: Sequence[Sequence[str]]) -> GeneMap:
+    """Match each row by the first of its id columns, or by another where that one names a gene more surely."""
+    kind, table = id_type(columns[0]), genes()
+    matches = [table.match(name, kind is IdType.ENTREZ) for name in columns[0]]
+    for column in columns[1:]:
+        entrez = id_type(column) is IdType.ENTREZ
+        for row, match in enumerate(matches):
+            if match is None or match[1] > Claim.APPROVED:
+                other = table.match(column[row], entrez)
+                matches[row] = _best((match, other and (other[0], max(other[1], Claim.PREVIOUS))))
+    claims: dict[str, Claim] = {}
+    rows: dict[str, list[int]] = {}
+    for row, match in enumerate(matches):
+        if match:
+            symbol, claim = match
+            if symbol not in claims or claim < claims[symbol]:
+                claims[symbol], rows[symbol] = claim, [row]
+            elif claim == claims[symbol]:
+                rows[symbol].append(row)
+    named = list(zip(columns[0], matches, strict=True))
+    doubtful = [(name, match) for name, match in named if not match or match[1] > Claim.APPROVED]
+    dates = [(name, match) for name, match in doubtful if kind is IdType.SYMBOL and _is_date(name.upper())]
+    return GeneMap(
+        rows=dict(sorted(rows.items())),
+        id_type=kind,
+        unmatched=[name for name, match in doubtful if not match and not name.startswith(("__", "N_"))],
+        repaired_dates=[f"{name} as {match[0]}" for name, match in dates if match],
+        lost_dates=[name for name, match in dates if not match],
+    )
+
+
+def _is_date(name: str) -> bool:
+    date = DATE.fullmatch(name)
+    return date is not None and (date["month"] or date["month_first"] or "MAR") in MONTHS

@@ -1,0 +1,98 @@
+"""Find the header among titles, comments and sub-headings."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from core.ingest.cells import EMPTY, is_number, is_word, names_ids
+from core.ingest.genes import ENSEMBL, gene_share
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Row  # one for each cell of a data row; all empty where the file has no header
+    body: int  # the index of the first data row
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row) and row[0].startswith(("#", "!")) and row[0] != "#N/A" and (row[0] != "#" or len(row) == 1)
+
+
+def filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def find_header(rows: list[Row]) -> Header | None:
+    """None where the rows are no table."""
+    if rows and rows[0][:1] in (["#1.2"], ["#1.3"]) and len(rows) > 3:  # GCT states its own layout
+        annotations = rows[1][3] if len(rows[1]) > 3 else ""
+        return Header(rows[2], 3 + (int(annotations) if annotations.isdecimal() else 0))
+    table = [index for index, row in enumerate(rows) if filled(row) and not is_comment(row)]
+    fullest = max((filled(rows[index]) for index in table), default=0)
+    if fullest < 2:
+        return None
+    start = next(index for index in table if _could_be_header(rows[index], fullest))
+    later = [index for index in table if index > start]
+    if not later:
+        return Header(rows[start], start + 1)
+    width = Counter(len(rows[index]) for index in later if filled(rows[index]) > 1 or len(later) == 1).most_common(1)
+    data = [rows[index] for index in later if width and len(rows[index]) == width[0][0]][-5:] or [rows[later[0]]]
+    numeric = [
+        position
+        for position, cells in enumerate(zip(*data, strict=True))
+        if is_number(cells[-1]) and sum(map(is_word, cells)) <= len(cells) / 2
+    ]
+
+    if _is_data(rows[start], data, numeric):
+        above = rows[start - 1] if start else []
+        if is_comment(above) and len(above) == len(rows[start]):
+            return Header([above[0].lstrip("# "), *above[1:]], start)
+        if len(rows[start]) == 2 or _starts_with_gene(rows[start]):
+            return Header([""] * len(rows[start]), start)
+
+    headings = [start]
+    for index in later[:-1]:
+        if not _is_heading(rows[index], numeric, len(data[0])):
+            break
+        headings.append(index)
+    best = max(headings, key=lambda index: (len(set(rows[index][1:]) - {""}), names_ids(rows[index][0]), -index))
+    return Header(_fitted(rows[best], data), headings[-1] + 1)
+
+
+def _could_be_header(row: Row, fullest: int) -> bool:
+    if fullest == 2 and filled(row) == 1:  # one sample, under an empty corner cell
+        return len(row) == 2 and not row[0]
+    return filled(row) >= max(2, 0.6 * fullest) or (filled(row) >= 2 and _starts_with_gene(row))
+
+
+def _starts_with_gene(row: Row) -> bool:
+    return row[0].startswith(("N_", "__")) or bool(ENSEMBL.match(row[0])) or gene_share(row[:1]) > 0
+
+
+def _is_data(row: Row, data: list[Row], numeric: list[int]) -> bool:
+    if not numeric or len(row) != len(data[0]) or not row[0] or names_ids(row[0]):
+        return False
+    return not any(is_word(row[position]) for position in numeric)
+
+
+def _is_heading(row: Row, numeric: list[int], width: int) -> bool:
+    """A further row of words over the columns of numbers: groups, units, or the true header under a wide title."""
+    cells = [row[position] for position in numeric if position < len(row)]
+    if len(row) < width - 1 or not cells or _starts_with_gene(row):
+        return False
+    if names_ids(row[0]):
+        return True
+    words = sum(cell not in EMPTY and not is_number(cell) for cell in cells)
+    return words == len(cells) > 1 and (len(numeric) > width / 2 or not row[0])
+
+
+def _fitted(names: Row, data: list[Row]) -> Row:
+    """R leaves out the heading of its row names; other programs end each line with a separator."""
+    width = len(data[0])
+    if len(names) == width - 1 and any(row[-1] for row in data):
+        return ["", *names]
+    if len(names) > width and not any(names[width:]):
+        return names[:width]
+    used = max(position for row in data for position, cell in enumerate(row) if cell) + 1
+    return names + [""] * (width - len(names)) if used <= len(names) else names

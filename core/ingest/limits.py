@@ -1,0 +1,46 @@
+"""The largest input that is accepted. Each limit is checked before the memory that it guards is taken."""
+
+from core.errors import InputError
+
+GIGABYTE = 10**9
+UPLOADED_BYTES = 2 * GIGABYTE
+EXPANDED_BYTES = 8 * GIGABYTE
+SAMPLES = 25_000
+ROWS = 250_000
+FILES = 4 * SAMPLES
+LINE_BYTES = 2**25
+
+
+class TooLarge(InputError):
+    """Never passed over, not even for a file in an archive that might be of no use."""
+
+
+def check_samples(name: str, samples: int) -> None:
+    if samples > SAMPLES:
+        raise TooLarge(f"{name}: more than {SAMPLES:,} samples, which is the limit. Split the cohort into parts.")
+
+
+def check_rows(name: str, rows: int) -> None:
+    if rows > ROWS:
+        raise TooLarge(f"{name}: more than {ROWS:,} rows, which is the limit. Give one row for each gene.")
+
+
+def check_uploaded(size: int) -> None:
+    if size > UPLOADED_BYTES:
+        raise TooLarge(
+            f"The files take {size / GIGABYTE:.1f} GB and the limit is {UPLOADED_BYTES // GIGABYTE} GB. "
+            "Compress them with gzip or zip, or split the cohort into parts."
+        )
+
+
+def check_expanded(name: str, size: float) -> None:
+    if size > EXPANDED_BYTES:
+        raise TooLarge(
+            f"{name}: expands to more than {EXPANDED_BYTES // GIGABYTE} GB, which is the limit. "
+            "Leave out the files that are not needed, or split the cohort into parts."
+        )
+
+
+def check_files(name: str, files: int) -> None:
+    if files > FILES:
+        raise TooLarge(f"{name}: more than {FILES:,} files, which is the limit. Split the cohort into parts.")

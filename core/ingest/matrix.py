@@ -1,0 +1,209 @@
+"""A table of numbers as samples x genes: which way it lies, and which of its columns are samples."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.ingest import limits
+from core.ingest.cells import EMPTY, GENE_HEADING, SAMPLE_HEADING, heading_key, names_ids
+from core.ingest.findings import Findings, some
+from core.ingest.genes import MIRNA, gene_share, is_row_numbers
+from core.ingest.table import Table
+
+ANNOTATION = re.compile(
+    r"(gene_?|effective_|eff_|exon_|transcript_|feature_)?"
+    r"(length|len|width|size|chr|chrom|chromosome|start|end|stop|strand|description|biotype|type)"
+    r"(_(bp|kb|position|name))?|locus(_id)?|cytoband|band|seqnames|reference|coverage|gc(_content)?|accession"
+    r"|unnamed_\d+|index|row(_?(names?|number|id))?|no|code_?class|class_name|transcript_id_s"
+    r"|(row_?)?(total|sum|mean|average|median|sd|stdev|variance|min|max)|.*detection(_?p_?val(ue)?)?(_\d+)?"
+    r"|base_?mean|ave_?expr|log_?cpm|log2?_?(fc|fold_?change)|fold_?change|lfcse|stat|p_?val(ue)?|padj|adj_p_val|fdr"
+    r"|q_?value|fpkm_(conf_lo|conf_hi|status)"
+)
+TEST_RESULT = re.compile(r"log2?_?(fc|fold_?change)")
+SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median", re.IGNORECASE)
+# What the columns of a quantifier's output hold, best first: counts let every file share our gene lengths.
+QUANTITIES = (
+    "unstranded", "expected_count", "numreads", "est_counts", "raw_counts?", "read_?counts?", "counts?",
+    "normali[sz]ed_counts?", "reads_per_million_mirna_mapped", "tpm", "tpm_unstranded", "fpkm", "rpkm", "cpm",
+    "value", "expression", "signal", "cov",
+)  # fmt: skip
+FILE_ENDINGS = re.compile(
+    r"([._-](gz|bz2|xz|txt|tsv|csv|tab|xlsx?|parquet|rcc|sf|out|results|genes?|rsem|htseq|counts?|quant|rna_seq|"
+    r"augmented_star_gene_counts|star_gene_counts|featurecounts|readspergene|abund(ance)?|stringtie|fpkm(-uq)?|"
+    r"bam|sorted|aligned|sortedbycoord|cel))+$",
+    re.IGNORECASE,
+)
+GENERIC_FILE_NAME = re.compile(r"quant|abundance|genes?|counts?|rsem|readspergene|htseq", re.IGNORECASE)
+
+Share = Callable[[Sequence[str]], float]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    name: str
+    samples: list[str]
+    ids: list[list[str]]  # the columns that may hold gene ids
+    values: np.ndarray  # float32, samples x ids
+    genes_in: str
+    annotations: pd.DataFrame | None = None  # text that stood beside the samples' ids
+
+
+def mirna_share(ids: Sequence[str]) -> float:
+    return sum(MIRNA.match(name) is not None for name in ids) / max(len(ids), 1)
+
+
+def label_columns(table: Table) -> list[int]:
+    """The columns that may say which gene a row is."""
+    first = next((position for position in range(len(table.header)) if any(table.column(position))), 0)
+    return [
+        position
+        for position, key in enumerate(table.keys)
+        if position == first or GENE_HEADING.fullmatch(key) or key == "id" or table.holds_words(position)
+    ]
+
+
+def shares(table: Table, share: Share = gene_share) -> tuple[float, float]:
+    """How much the rows' labels look like genes, and how much the header does."""
+    in_rows = max(share(table.column(position)) for position in label_columns(table)[:12])
+    return in_rows, share(table.header[1:])
+
+
+def read_matrix(table: Table, genes_in: str | None, findings: Findings, share: Share = gene_share) -> Matrix:
+    in_rows, in_columns = shares(table, share)
+    if genes_in == "columns" or (genes_in is None and in_columns > max(in_rows, 0.2)):
+        return _genes_in_columns(table)
+    return _genes_in_rows(table, findings)
+
+
+def sample_name(file: str) -> str:
+    """The sample of a one-sample file is named after the file, or after its folder if every such file has that name."""
+    path = PurePosixPath(file.replace("\\", "/"))
+    name = FILE_ENDINGS.sub("", path.name) or path.name
+    return path.parent.name if GENERIC_FILE_NAME.fullmatch(name) and path.parent.name else name
+
+
+def _genes_in_rows(table: Table, findings: Findings) -> Matrix:
+    labels = label_columns(table)
+    long = [position for position, key in enumerate(table.keys) if position and SAMPLE_HEADING.fullmatch(key)]
+    long = [
+        position for position in long if len(set(table.column(position))) < len(table.head) / 2 or position in labels
+    ]
+    if SAMPLE_HEADING.fullmatch(table.keys[0]) and len(labels) > 1 and len(table.header) < 6:
+        long = [0]
+    labels = list(dict.fromkeys(labels + long))
+    columns = _sample_columns(table, set(labels))
+    limits.check_samples(table.name, len(columns))
+    limits.check_rows(table.name, table.count_rows())
+    _refuse_wordy_samples(table, labels, columns)
+    numbers = table.numbers(labels, list(columns))
+    by_position = dict(zip(labels, numbers.labels, strict=True))
+    ids = [
+        cells
+        for position, cells in by_position.items()
+        if position not in long and (not ANNOTATION.fullmatch(table.keys[position]) or position == labels[0])
+    ]
+    ids = [cells for cells in ids if not is_row_numbers(cells[:500])] or ids
+    if long and len(columns) == 1 and ids:
+        return _pivoted(table.name, by_position[long[0]], ids[0], numbers.values[0])
+    others = [name for position, name in enumerate(table.header) if position not in columns and position not in labels]
+    if any(others) and len(columns) > 1:
+        findings.note(f"{table.name}: these columns are not samples: {some(filter(None, others), 8)}.")
+    return Matrix(table.name, list(columns.values()), ids or numbers.labels, numbers.values, "rows")
+
+
+def _sample_columns(table: Table, labels: set[int]) -> dict[int, str]:
+    if any(TEST_RESULT.fullmatch(key) for key in table.keys) and len(table.header) < 12:
+        raise InputError(
+            f"{table.name}: this is a table of test results (fold changes), not the expression of samples. "
+            "Give the matrix of counts or TPM that it was made from."
+        )
+    columns = {
+        position: name
+        for position, name in enumerate(table.header)
+        if position not in labels
+        and not ANNOTATION.fullmatch(table.keys[position])
+        and (name or any(cell not in EMPTY for cell in table.column(position)))
+    }
+    if not columns:
+        raise InputError(
+            f"{table.name}: no column holds expression values (the columns are {some(table.header, 8)}). "
+            "Give a column of gene ids and a column of numbers for each sample."
+        )
+    file = sample_name(table.name)
+    if not any(table.header):  # HTSeq; or STAR, whose first column of three is the unstranded count
+        one = len(columns) == 1 or table.head[0][0] == "N_unmapped"
+        return {min(columns): file} if one else {position: f"{file} {position}" for position in columns}
+    for quantity in QUANTITIES if len(columns) < 10 else ():
+        for position in columns:
+            if re.fullmatch(quantity, table.keys[position]):
+                return {position: file}
+    return _one_quantity({position: name or f"column {position + 1}" for position, name in columns.items()})
+
+
+def _one_quantity(columns: dict[int, str]) -> dict[int, str]:
+    """Where each sample has several columns (S1_count, S1_FPKM), take the best kind."""
+    any_quantity = "|".join(QUANTITIES)
+    affixed = re.compile(rf"({any_quantity})[._ ](.+)|(.+?)[._ ]\(?({any_quantity})\)?", re.IGNORECASE)
+    kinds: dict[str, dict[int, str]] = {}
+    for position, name in columns.items():
+        if not (found := affixed.fullmatch(name)):
+            return columns
+        kinds.setdefault((found[1] or found[4]).lower(), {})[position] = found[2] or found[3]
+    if len(kinds) == 1:
+        return columns
+    return next(kinds[kind] for quantity in QUANTITIES for kind in kinds if re.fullmatch(quantity, kind))
+
+
+def _refuse_wordy_samples(table: Table, labels: list[int], columns: dict[int, str]) -> None:
+    """A column of words in the midst of the samples is a sample gone wrong, which must not vanish in silence."""
+    for position in labels:
+        if min(columns) < position < max(columns) and len(labels) < len(columns) / 2:
+            if not names_ids(table.header[position]) and not ANNOTATION.fullmatch(table.keys[position]):
+                raise InputError(
+                    f"{table.name}, column '{table.header[position]}': '{table.head[0][position][:40]}' is not a "
+                    "number. Correct the column or remove it."
+                )
+
+
+def _pivoted(name: str, samples: list[str], ids: list[str], values: np.ndarray) -> Matrix:
+    """From one row for each sample and gene."""
+    (rows, sample_names), (columns, gene_names) = pd.factorize(np.array(samples)), pd.factorize(np.array(ids))
+    limits.check_samples(name, len(sample_names))
+    limits.check_expanded(name, 16 * len(sample_names) * len(gene_names))
+    matrix = np.full((len(sample_names), len(gene_names)), np.nan, np.float32)
+    np.fmax.at(matrix, (rows, columns), values)
+    return Matrix(name, sample_names.tolist(), [gene_names.tolist()], matrix, "rows")
+
+
+def _genes_in_columns(table: Table) -> Matrix:
+    limits.check_rows(table.name, len(table.header) - 1)
+    limits.check_samples(table.name, table.count_rows())
+    first = label_columns(table)[0]
+    labels = [
+        position
+        for position, name in enumerate(table.header)
+        if position == first or names_ids(name) or (table.holds_words(position) and not gene_share([name]))
+    ]
+    named = [position for position in labels if names_ids(table.header[position])]
+    named.sort(key=lambda position: not SAMPLE_HEADING.fullmatch(table.keys[position]))
+    unnumbered = [position for position in labels if not is_row_numbers(table.column(position))]
+    distinct = [position for position in unnumbered if len(set(table.column(position))) == len(table.head)]
+    labels = list(dict.fromkeys(named[:1] + distinct[:1] + labels))
+    values = [position for position, name in enumerate(table.header) if name and position not in labels]
+    if not values:
+        raise InputError(f"{table.name}: no column holds expression values. Give a column of numbers for each gene.")
+    numbers = table.numbers(labels, values)
+    samples = [name or f"row {row + 1}" for row, name in enumerate(numbers.labels[0])]
+    empty = np.isnan(numbers.values[:: len(values) // 200 + 1]).all(axis=0)
+    kept = [row for row, name in enumerate(samples) if not (SUMMARY.fullmatch(name) or (empty[row] and " " in name))]
+    matrix = numbers.values.T if len(kept) == len(samples) else numbers.values.T[kept]
+    words = {table.header[position]: cells for position, cells in zip(labels[1:], numbers.labels[1:], strict=True)}
+    words = {name: cells for name, cells in words.items() if heading_key(name)}
+    annotations = pd.DataFrame({"sample id": samples} | words).iloc[kept] if words else None
+    ids = [table.header[position] for position in values]
+    return Matrix(table.name, [samples[row] for row in kept], [ids], matrix, "columns", annotations)

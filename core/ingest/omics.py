@@ -1,0 +1,116 @@
+"""Mutations, copy number and miRNA, under the cohort's sample ids."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Mutations
+from core.errors import InputError
+from core.ingest.conversion import Gatherer
+from core.ingest.expression import match_genes
+from core.ingest.findings import Findings, some
+from core.ingest.genes import genes
+from core.ingest.matching import match_ids
+from core.ingest.matrix import Matrix, mirna_share, read_matrix
+from core.ingest.recognition import LARGEST_LOG
+from core.ingest.table import Table
+
+MAF_COLUMNS = {
+    "sample": r"tumou?r_sample_barcode|sample(_?id)?|tumou?r_sample",
+    "gene": r"hugo_symbol|gene(_?(symbol|name))?|symbol",
+    "classification": r"variant_classification|mutation_type|effect|consequence",
+    "protein_change": r"hgvsp_short|protein_change|amino_acid_change|aa_?change|hgvsp",
+}
+CODING = re.compile(
+    r"missense|nonsense|non_?stop|frame_?shift|in_?frame|splice_(site|donor|acceptor)|translation_start|"
+    r"stop_(gain|lost|loss)|start_(lost|codon)|non_?synonymous|truncating",
+    re.IGNORECASE,
+)
+GISTIC = (-2, -1, 0, 1, 2)
+
+
+def maf_columns(table: Table) -> dict[str, int]:
+    """Empty unless the table lists mutations."""
+    if len(table.header) > 500:
+        return {}
+    found = {}
+    for field, patterns in MAF_COLUMNS.items():
+        named = (key for pattern in patterns.split("|") if "(" not in patterns for key in table.keys if key == pattern)
+        key = next(named, None) or next((key for key in table.keys if re.fullmatch(patterns, key)), None)
+        if key:
+            found[field] = table.keys.index(key)
+    return found if {"sample", "gene", "classification"} <= found.keys() else {}
+
+
+def read_mutations(
+    tables: list[Table], samples: pd.Index, sequenced: list[str], findings: Findings
+) -> Mutations | None:
+    """A sample counts as profiled if it has a mutation, or is listed as sequenced."""
+    parts, listed = [], list(sequenced)
+    for table in tables:
+        columns = maf_columns(table)
+        if not columns:
+            raise InputError(
+                f"{table.name}: a table of mutations needs the columns Hugo_Symbol, Tumor_Sample_Barcode and "
+                f"Variant_Classification. It has: {some(table.header, 8)}."
+            )
+        parts.append(table.text(list(columns.values())).set_axis(list(columns), axis=1))
+        for row in table.comments:
+            if row[0].lower().startswith("#sequenced_samples:"):
+                listed += " ".join(row).split(":", 1)[1].split()
+    calls = pd.concat(parts).reindex(columns=list(MAF_COLUMNS)).fillna("")
+    theirs = list(dict.fromkeys([*listed, *calls["sample"]]))
+    pairs = _paired(some(table.name for table in tables), samples, theirs, findings)
+    if not pairs:
+        return None
+    ours = pd.DataFrame({"sample": list(pairs), "theirs": list(pairs.values())})
+    calls = ours.merge(calls.rename(columns={"sample": "theirs"}), on="theirs").drop(columns="theirs")
+    approved = {name: (genes().by_symbol(name.upper()) or (name,))[0] for name in calls.gene.unique()}
+    coding = {kind: CODING.search(kind.replace(" ", "_")) is not None for kind in calls.classification.unique()}
+    calls = calls.assign(gene=calls.gene.map(approved), coding=calls.classification.map(coding).astype(bool))
+    return Mutations(calls[["sample", "gene", "classification", "coding", "protein_change"]], tuple(pairs))
+
+
+def read_copy_number(table: Table, samples: pd.Index, findings: Findings) -> pd.DataFrame | None:
+    matrix = read_matrix(table, None, findings)
+    gather = Gatherer(match_genes(matrix).rows)
+    calls = _of_samples(matrix, gather(matrix.values), gather.symbols, samples, findings)
+    if calls is not None and not all(np.isin(row[~np.isnan(row)], GISTIC).all() for row in calls.to_numpy()):
+        raise InputError(
+            f"{table.name}: copy number must be GISTIC calls, from -2 to 2 (all_thresholded.by_genes.txt or "
+            "data_cna.txt). Give those, or leave this file out."
+        )
+    return calls
+
+
+def read_mirna(table: Table, samples: pd.Index, findings: Findings) -> pd.DataFrame | None:
+    matrix = read_matrix(table, None, findings, mirna_share)
+    rows: dict[str, list[int]] = {}
+    for row, name in enumerate(max(matrix.ids, key=mirna_share)):
+        rows.setdefault(name, []).append(row)
+    values = Gatherer(rows)(matrix.values)
+    if np.fmax.reduce(values, axis=None) > LARGEST_LOG and not (values < 0).any():
+        totals = np.maximum(np.nansum(values, axis=1, keepdims=True), 1)
+        values = np.log2(values / totals * 1e6 + 1)
+        findings.note("miRNA values were converted to log2(reads per million + 1).")
+    return _of_samples(matrix, values, list(rows), samples, findings)
+
+
+def _of_samples(
+    matrix: Matrix, values: np.ndarray, columns: list[str], samples: pd.Index, findings: Findings
+) -> pd.DataFrame | None:
+    pairs = _paired(matrix.name, samples, matrix.samples, findings)
+    rows = {name: row for row, name in reversed(list(enumerate(matrix.samples)))}
+    chosen = values[[rows[name] for name in pairs.values()]]
+    return pd.DataFrame(chosen, pd.Index(list(pairs), name="sample"), columns).dropna(how="all") if pairs else None
+
+
+def _paired(name: str, samples: pd.Index, theirs: list[str], findings: Findings) -> dict[str, str]:
+    """In the order of the cohort's samples."""
+    pairs = match_ids(list(samples), theirs)
+    if not pairs:
+        findings.note(
+            f"{name} was left out: its samples ({some(theirs, 3)}) are not the cohort's ({some(samples, 3)})."
+        )
+    return {sample: pairs[sample] for sample in samples if sample in pairs}

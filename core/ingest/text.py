@@ -1,0 +1,279 @@
+"""Delimited text. Arrow parses it a block at a time; only a block that Arrow refuses is looked at cell by cell."""
+
+import codecs
+import csv
+import io
+import os
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from core.errors import InputError
+from core.ingest import limits
+from core.ingest.cells import EMPTY, decimal_marks, to_number
+from core.ingest.findings import Findings, Question
+from core.ingest.genes import gene_share
+from core.ingest.header import Row, filled, find_header, is_comment
+from core.ingest.table import Numbers, Table, head_rows
+
+SEPARATORS = "\t;,| "  # in order of preference: a decimal comma is never taken for a separator
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+HEAD_BYTES, HEAD_LINES = 2**18, 16
+BLOCK_BYTES, BLOCK_ROWS = 2**22, 400
+THREADS = min(os.cpu_count() or 1, 4)
+
+csv.field_size_limit(limits.LINE_BYTES)
+
+
+class NotATable(InputError):
+    """Passed over, with a note, when the file merely lay in a folder or an archive."""
+
+
+@dataclass(frozen=True)
+class Block:
+    offset: int
+    size: int
+    first_line: int
+    lines: int
+
+
+def as_utf8(name: str, path: Path, new_path: Callable[[], Path]) -> Path:
+    with path.open("rb") as file:
+        start = file.read(2**20) + file.readline(2**12 if path.stat().st_size % 2 else 0)
+    if not start.strip():
+        raise NotATable(f"{name}: the file is empty. Export it again.")
+    start = start if path.stat().st_size <= len(start) else start.rstrip(bytes(range(0x80, 0x100)))
+    guess = charset_normalizer.from_bytes(start, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if guess is None or "\0" in str(guess):
+        raise NotATable(f"{name}: this is not text, a workbook, Parquet or h5ad. Export the table as CSV, TSV or xlsx.")
+    if guess.encoding in ("utf_8", "ascii"):
+        return path
+    copy = new_path()
+    with path.open(encoding=guess.encoding, newline="") as old, copy.open("w", encoding="utf-8", newline="") as new:
+        shutil.copyfileobj(old, new)
+    return copy
+
+
+class TextTable(Table):
+    def __init__(self, name: str, path: Path, decimal: str | None, findings: Findings, separators: str = SEPARATORS):
+        self.name, self.path, self.findings = name, path, findings
+        self.stated_decimal = DECIMAL_MARKS.get(decimal or "")
+        lines = self._first_lines()
+        self.separator = _separator(lines, separators)
+        reader = self._reader(iter(lines))
+        rows, ends = [], [0]
+        for row in reader:
+            rows.append([cell.strip() for cell in row])
+            ends.append(reader.line_num)
+        header = find_header(rows)
+        if header is None:
+            raise NotATable(f"{name}: this is not a table. Give a column of gene ids and a column for each sample.")
+        self.header, self.comments = header.names, [row for row in rows[: header.body] if is_comment(row)]
+        self.lines_above = ends[min(header.body, len(rows))]
+        with path.open("rb") as file:
+            mark = len(codecs.BOM_UTF8) * (file.read(3) == codecs.BOM_UTF8)
+        self.offset = mark + sum(len(line.encode()) for line in lines[: self.lines_above])
+        body = [row for row in rows[header.body :] if filled(row) and not is_comment(row)]
+        width = len(self.header)
+        self.head = [row[:width] + [""] * (width - len(row)) for row in body[: head_rows(width)]]
+        if not self.head:
+            raise NotATable(f"{name}: there is a header but no rows under it. Export the table again.")
+
+    def _first_lines(self) -> list[str]:
+        """Every comment at the top, and enough lines after them to judge the table by."""
+        lines: list[str] = []
+        size = rows = 0
+        with self.path.open(encoding="utf-8-sig", newline="") as file:
+            for line in islice(iter(partial(file.readline, limits.LINE_BYTES), ""), 2000):
+                lines.append(line)
+                self._check_line(len(line))
+                if line.strip(SEPARATORS + "\r\n") and not line.startswith(("#", "!")):
+                    size, rows = size + len(line), rows + 1
+                if (size > HEAD_BYTES and rows >= HEAD_LINES) or rows > 500 or size > limits.LINE_BYTES:
+                    break
+        return lines
+
+    def _check_line(self, length: int) -> None:
+        if length >= limits.LINE_BYTES:
+            raise limits.TooLarge(
+                f"{self.name}: a line is longer than any table within the limits of {limits.SAMPLES:,} samples and "
+                f"{limits.ROWS:,} genes could have. Check that this is the right file."
+            )
+
+    def _reader(self, lines: Iterator[str]) -> "csv._reader":
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.separator != "\t")
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        blocks, offset, line = [], self.offset, self.lines_above + 1
+        size = min(max(BLOCK_BYTES, BLOCK_ROWS * len("\t".join(self.head[-1]))), limits.LINE_BYTES)
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            while data := file.read(size):
+                if len(data) == size:
+                    end = data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
+                    self._check_line(0 if end else limits.LINE_BYTES)
+                else:
+                    end = len(data)
+                lines = int(np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord("\n")))
+                if b"\r" in data:
+                    lines += data.count(b"\r", 0, end) - data.count(b"\r\n", 0, end)
+                lines += data[end - 1] not in b"\r\n"
+                blocks.append(Block(offset, end, line, lines))
+                offset, line = file.seek(offset + end), line + lines
+        return blocks
+
+    def _bytes(self, block: Block) -> bytes:
+        with self.path.open("rb") as file:
+            file.seek(block.offset)
+            return file.read(block.size)
+
+    def count_rows(self) -> int:
+        lines = sum(block.lines for block in self._blocks)
+        if lines <= limits.SAMPLES or limits.SAMPLES * 1.1 < lines <= limits.ROWS and len(self.header) < 10:
+            return lines
+        rows, blank = 0, self.separator.encode() + b' "'
+        for block in self._blocks:
+            rows += sum(bool(line.strip(blank)) for line in self._bytes(block).splitlines())
+            if rows > limits.ROWS:
+                break
+        return rows
+
+    def numbers(self, labels: list[int], values: list[int]) -> Numbers:
+        decimal = self.stated_decimal or self._decimal([row[position] for row in self.head for position in values])
+        types = dict.fromkeys(map(str, labels), pa.string()) | dict.fromkeys(map(str, values), pa.float32())
+        options = arrow_csv.ConvertOptions(
+            column_types=types, include_columns=list(types), null_values=list(EMPTY), decimal_point=decimal or "."
+        )
+
+        def parse(block: Block) -> Numbers:
+            try:
+                table = self._arrow(block, options)
+            except pa.ArrowInvalid:
+                return self._cell_by_cell(block, labels, values, decimal)
+            if not len(table):
+                return Numbers([[] for _ in labels], np.empty((len(values), 0), np.float32))
+            batch = table.select(range(len(labels), len(types))).combine_chunks().to_batches()[0]
+            cells = np.asarray(batch.to_tensor(null_to_nan=True, row_major=False)).T
+            return Numbers([list(map(str.strip, table[index].to_numpy())) for index in range(len(labels))], cells)
+
+        matrix = np.empty((len(values), self.count_rows()), np.float32)
+        texts: list[list[str]] = [[] for _ in labels]
+        done = 0
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            for part in pool.map(parse, self._blocks):
+                kept = [row for row, cells in enumerate(zip(*part.labels, strict=True)) if _is_labelled(cells)]
+                whole = len(kept) == part.values.shape[1]
+                matrix[:, done : done + len(kept)] = part.values if whole else part.values[:, kept]
+                for text, cells in zip(texts, part.labels, strict=True):
+                    text += cells if whole else [cells[row] for row in kept]
+                done += len(kept)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        pa.default_memory_pool().release_unused()
+        return Numbers(texts, matrix[:, :done])
+
+    def _arrow(self, block: Block, options: arrow_csv.ConvertOptions) -> pa.Table:
+        names = [str(position) for position in range(len(self.header))]
+        return arrow_csv.read_csv(
+            pa.py_buffer(self._bytes(block)),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block.size + 1),
+            arrow_csv.ParseOptions(delimiter=self.separator),
+            options,
+        )
+
+    def _decimal(self, cells: list[str]) -> str:
+        marks = decimal_marks(cells[:: len(cells) // 5000 + 1])
+        if len(marks) > 1:
+            example = next(cell for cell in cells if "," in cell)
+            choices = {"comma": f"A decimal comma: {example.replace(',', '.')}", "point": "It sets thousands apart"}
+            text = f"{self.name}: the comma in '{example}' could mark decimals or thousands. Which is the decimal mark?"
+            self.findings.ask(Question(text, "decimal", choices, blocking=True))
+        return marks[-1:]
+
+    def _rows(self, block: Block) -> Iterator[tuple[int, Row]]:
+        """Each row with its line number, but for blank rows, comments and repeats of the header."""
+        reader = self._reader(io.StringIO(self._bytes(block).decode(), newline=""))
+        for cells in reader:
+            row = [cell.strip() for cell in cells]
+            if filled(row) and not (is_comment(row) and filled(row) == 1) and row != self.header:
+                yield block.first_line + reader.line_num - 1, row
+
+    def _cell_by_cell(self, block: Block, labels: list[int], values: list[int], decimal: str) -> Numbers:
+        width = len(self.header)
+        rows = [(line, row) for line, row in self._rows(block) if not self._is_footnote(row)]
+        for line, row in rows:
+            if len(row) < width or any(row[width:]):
+                raise self._ragged(line, row)
+        decimal = decimal or self._decimal([row[position] for _, row in rows for position in values]) or "."
+        matrix = np.full((len(rows), len(values)), np.nan, np.float32)
+        for index, (line, row) in enumerate(rows):
+            for column, position in enumerate(values):
+                try:
+                    if row[position] not in EMPTY:
+                        matrix[index, column] = to_number(row[position], decimal)
+                except ValueError:
+                    raise InputError(
+                        f"{self.name}, row {line}, column '{self.header[position] or position + 1}': "
+                        f"'{row[position][:40]}' is not a number. Correct it, or leave the cell empty if it is unknown."
+                    ) from None
+        return Numbers([[row[position] for _, row in rows] for position in labels], matrix.T)
+
+    def _is_footnote(self, row: Row) -> bool:
+        """Words alone on a line. A lone id is rather the last of a file that was cut short."""
+        alone = len(row) < len(self.header) and not any(cell[:1].isdigit() for cell in row[1:])
+        return is_comment(row) or (alone and " " in row[0] and not gene_share(row[:1]))
+
+    def _ragged(self, line: int, row: Row) -> InputError:
+        last = self._blocks[-1]
+        cause = (
+            "The file seems to be cut short: copy or download it again."
+            if line == last.first_line + last.lines - 1 and len(row) < len(self.header)
+            else "Look for a missing or extra separator in that row."
+        )
+        return InputError(
+            f"{self.name}, row {line} ('{row[0][:40]}'): {len(row):,} cells where the header has "
+            f"{len(self.header):,}. {cause}"
+        )
+
+    def text(self, columns: list[int]) -> pd.DataFrame:
+        width, rows = len(self.header), []
+        for block in self._blocks:
+            for line, row in self._rows(block):
+                if any(row[width:]):
+                    raise self._ragged(line, row)
+                row += [""] * (width - len(row))
+                rows.append([row[position] for position in columns])
+        return pd.DataFrame(rows, columns=columns, dtype=object)
+
+
+def _is_labelled(cells: tuple[str, ...]) -> bool:
+    return any(cells) and not cells[0].startswith(("# ", "!"))
+
+
+def _separator(lines: list[str], separators: str) -> str:
+    """The separator that splits the most lines into the same number of cells."""
+    lines = [line for line in lines if line.strip() and not line.startswith(("#", "!"))]
+    lines = lines[: HEAD_LINES * 2]
+
+    def regular_lines(separator: str) -> float:
+        if not any(separator in line for line in lines):
+            return 0
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=separator == " "))
+        regular = max((count for width, count in widths.items() if width > 1), default=0)
+        return regular * (1 if separator in "\t;" else 0.75 if separator == "," else 0.5)
+
+    return max(separators, key=regular_lines)

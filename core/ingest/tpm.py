@@ -1,0 +1,89 @@
+"""Our TPM, and the frozen reference that lets it be estimated from part of the transcriptome.
+
+TPM sums to a million over one fixed list: protein-coding genes without the mitochondrial and histone ones, whose share
+follows the library preparation rather than the tumour. Where listed genes are missing, their part of the million is
+taken from the reference, scaled to the sample's level. The level is the mean log ratio of the sample to the reference,
+with steady genes weighing most.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.ingest.genes import genes
+
+MILLION = 1e6
+UNLISTED = re.compile(r"MT-|H1-\d+$|H2A[BCJPXZL]|H2B[CKLNW]|H3-\d|H3[CY]\d|H4C\d")
+WHOLE = 0.97  # the share of a typical tumour's TPM that the measured genes must hold for no estimate to be needed
+FEWEST_GENES = 1000  # below this, TPM is withheld
+EXPRESSED = 1.0  # log2 TPM; dimmer genes are too often zero to tell a sample's level
+PIPELINE_VARIANCE = 0.25  # what a change of pipeline adds to a gene's variance, in log2 units squared
+
+
+@cache
+def listed_genes() -> frozenset[str]:
+    return frozenset(symbol for symbol in genes().coding if not UNLISTED.match(symbol))
+
+
+def kilobases(symbols: Sequence[str]) -> np.ndarray:
+    """NaN for a gene of unknown length."""
+    lengths = genes().lengths
+    return np.array([float(lengths.get(symbol, "nan")) for symbol in symbols], np.float32) / 1000
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The frozen reference, lined up with the genes of one matrix."""
+
+    listed: np.ndarray
+    mean_tpm: np.ndarray  # 0 for a gene that is not listed
+    mean_log: np.ndarray  # NaN for a gene that the reference lacks
+    weight: np.ndarray
+
+    @classmethod
+    def of(cls, symbols: Sequence[str], model: dict[str, Any]) -> "Reference":
+        positions = pd.Index(model["genes"]).get_indexer(pd.Index(symbols))
+
+        def lined_up(key: str, absent: float) -> np.ndarray:
+            return np.append(model[key], absent)[positions]
+
+        mean_log, names = lined_up("mean_log", np.nan), listed_genes()
+        weight = np.where(mean_log > EXPRESSED, 1 / (lined_up("sd_log", 1) ** 2 + PIPELINE_VARIANCE), 0)
+        return cls(np.array([symbol in names for symbol in symbols], bool), lined_up("mean_tpm", 0), mean_log, weight)
+
+    def level(self, abundance: np.ndarray) -> np.ndarray:
+        """Each sample's abundance per unit of reference TPM; NaN for a sample with nothing expressed."""
+        steady = np.flatnonzero(self.weight)
+        values = np.take(abundance, steady, axis=1).astype(float)
+        weights = np.where(values > 0, self.weight[steady], 0)
+        ratios = np.log2(np.where(values > 0, values, 1)) - self.mean_log[steady]
+        with np.errstate(invalid="ignore"):
+            return 2 ** ((ratios * weights).sum(axis=1) / weights.sum(axis=1))
+
+    def totals(self, abundance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's abundance summed over the whole list, and whether that had to be estimated."""
+        totals = (abundance * self.listed).sum(axis=1, dtype=float)
+        missing = np.full(len(abundance), MILLION - self.mean_tpm.sum())
+        if (gaps := np.isnan(totals)).any():
+            totals[gaps] = np.nansum(abundance[gaps] * self.listed, axis=1, dtype=float)
+            missing[gaps] += (np.isnan(abundance[gaps]) * self.mean_tpm).sum(axis=1)
+        estimated = missing > (1 - WHOLE) * MILLION
+        if estimated.any():
+            totals[estimated] += self.level(abundance[estimated]) * missing[estimated]
+        return totals, estimated & (totals > 0)
+
+
+def fit_reference(tpm: pd.DataFrame) -> dict[str, Any]:
+    """Summarise whole transcriptomes (samples x listed genes, in TPM) gene by gene."""
+    logged = np.log2(tpm + 0.1)
+    return {
+        "genes": list(tpm.columns),
+        "mean_tpm": tpm.mean().astype(float).round(2).tolist(),
+        "mean_log": logged.mean().astype(float).round(2).tolist(),
+        "sd_log": logged.std().astype(float).round(2).tolist(),
+    }

@@ -1,0 +1,113 @@
+"""The frozen reference by which units are recognised and TPM is estimated from part of the transcriptome."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.ingest.conversion import Gatherer, convert
+from core.ingest.expression import match_genes
+from core.ingest.findings import Findings
+from core.ingest.formats import open_tables
+from core.ingest.matrix import read_matrix
+from core.ingest.recognition import recognise
+from core.ingest.sources import Unpacker
+from core.ingest.tpm import FEWEST_GENES, MILLION, fit_reference, kilobases, listed_genes
+from core.ingest.units import Units
+from core.methods.cutoffs import bands
+from core.resources import read_model, write_model
+from core.training.measure import Measure, bootstrap, share
+from core.training.references import FILES, FOLDS, References, folds
+
+JUDGED_ALONE = 100  # samples of each cohort
+
+
+def train(references: References) -> None:
+    write_model("tpm", _fit(references, _tumour_counts(references)))
+
+
+def validate(references: References) -> list[Measure]:
+    counts = _tumour_counts(references)
+    rsem = _as_in_file(references, "tcga_rsem").reindex(counts.index).dropna(how="all")
+    listed = counts.columns[counts.columns.isin(listed_genes())]
+    panel = counts[pd.Index(np.random.default_rng(0).choice(listed, FEWEST_GENES + 50, replace=False)).union(["ERBB2"])]
+    full, from_rsem, from_panel = [], [], []
+    for fold in range(FOLDS):
+        model = _fit(references, counts[folds(counts.index) != fold])
+        for results, values, units in (
+            (full, counts, "counts"),
+            (from_rsem, rsem, "log2-rsem"),
+            (from_panel, panel, "counts"),
+        ):
+            results.append(_erbb2(values[folds(values.index) == fold], units, model))
+    truth, estimate = pd.concat(full), pd.concat(from_rsem)
+    unseen = "the reference was fitted without the tumour"
+    return [
+        Measure(
+            "ERBB2 band from a partial RSEM matrix equals that from the full counts",
+            f"The example's tumours (8,962 genes) against TCGA's HTSeq counts; {unseen}",
+            share(bands(estimate) == bands(truth[estimate.index])),
+            percent=True,
+            floor=0.9,
+        ),
+        Measure(
+            "Error of log2 TPM estimated from the smallest panel that is allowed (mean, absolute)",
+            f"TCGA's counts, cut to about {FEWEST_GENES:,} random genes; {unseen}",
+            bootstrap(np.mean, (pd.concat(from_panel) - truth).abs()),
+            lower_is_better=True,
+        ),
+        Measure(
+            "Units of one sample, given alone, are converted rightly with no question",
+            f"{JUDGED_ALONE} samples of each reference matrix; these matrices also set the thresholds",
+            share(np.concatenate([_recognised_alone(references, name) for name in FILES])),
+            percent=True,
+        ),
+    ]
+
+
+def _as_in_file(references: References, name: str) -> pd.DataFrame:
+    """A reference matrix before conversion, which needs the model that is being made."""
+    with tempfile.TemporaryDirectory() as scratch:
+        unpacker, findings = Unpacker(Path(scratch)), Findings()
+        (source,) = unpacker.unpack([references.folder / str(FILES[name][0])])
+        matrix = read_matrix(open_tables(source, None, findings, unpacker.new_path)[0], None, findings)
+    gather = Gatherer(match_genes(matrix).rows)
+    return pd.DataFrame(gather(matrix.values), matrix.samples, gather.symbols)
+
+
+def _tumour_counts(references: References) -> pd.DataFrame:
+    counts = _as_in_file(references, "tcga")
+    atypical = pd.read_csv(references.folder / "tcga/clinical.csv", index_col=0).query("atypical_library == True").index
+    return counts[counts.index.str.endswith("-01") & ~counts.index.isin(atypical)]
+
+
+def _fit(references: References, counts: pd.DataFrame) -> dict[str, Any]:
+    listed = counts.loc[:, counts.columns.isin(listed_genes())]
+    rates = (listed / kilobases(list(listed.columns))).dropna(axis=1)
+    model = fit_reference(rates.div(rates.sum(axis=1), axis=0) * MILLION)
+    probes = np.log2(_as_in_file(references, "calgb9741") + 1).mean()
+    pattern = (
+        probes
+        - pd.Series(model["mean_log"], model["genes"])
+        - np.log2(pd.Series(kilobases(list(probes.index)), probes.index))
+    )
+    return model | {"nanostring": pattern.dropna().round(2).to_dict()}
+
+
+def _erbb2(values: pd.DataFrame, units: str, model: dict[str, Any]) -> pd.Series:
+    rows = {symbol: [row] for row, symbol in enumerate(values.columns)}
+    converted = convert(np.ascontiguousarray(values, np.float32), rows, Units.parse(units), model)
+    return pd.Series(converted.values[:, converted.symbols.index("ERBB2")], values.index)
+
+
+def _recognised_alone(references: References, name: str) -> list[bool]:
+    def treatment(units: Units) -> tuple[object, ...]:
+        kind = units.quantity.grows_with_length if units.quantity.is_rna_seq else units.quantity
+        return kind, units.log, units.offset
+
+    values, truth = _as_in_file(references, name), treatment(Units.parse(FILES[name][1]))
+    symbols, rows = list(values.columns), values.sample(JUDGED_ALONE, random_state=0).to_numpy()
+    found = [recognise(row[None], symbols, read_model("tpm"), probes=False) for row in rows]
+    return [treatment(one.units) == truth and not one.rivals for one in found]
