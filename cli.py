@@ -3,21 +3,80 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.commands import COMMANDS
+from api.commands import COMMANDS, data_dir_option
 from core.errors import InputError
+from core.ingest.corrections import Corrections
+from core.ingest.findings import Role
+from core.resources import VERSION
+
+if TYPE_CHECKING:
+    from core.cohort import Cohort
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 cohorts_option = click.option("--cohorts", type=FOLDER, required=True, help="The folder of reference cohorts.")
 only_option = click.option("--only", multiple=True, metavar="STEP", help="Run this step alone; may be repeated.")
 
 
+def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if odd := [each for each in given if "=" not in each]:
+        raise click.BadParameter(f"'{odd[0]}' is not of the form {parameter.metavar}.")
+    return dict(each.split("=", 1) for each in given)
+
+
+def input_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The files, and one option for each field of Corrections."""
+    mapping: dict[str, Any] = {"multiple": True, "callback": _pairs}
+    options = (
+        click.argument("expression", nargs=-1, required=True, type=INPUT),
+        click.option("--clinical", multiple=True, type=INPUT, help="A clinical sheet; may be repeated."),
+        click.option("--units", help="Such as counts, tpm, log2-fpkm-0.1, log2-array, nanostring or centred."),
+        click.option("--genes-in", type=click.Choice(["rows", "columns"]), help="Which way the matrix lies."),
+        click.option("--gene-ids", type=click.Choice(["symbol", "entrez", "ensembl", "probe"]), help="Ids to go by."),
+        click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
+        click.option("--role", "roles", metavar="FILE=ROLE", help=f"One of {', '.join(Role)}.", **mapping),
+        click.option("--column", "columns", metavar="FIELD=COLUMN", help="A clinical field's column.", **mapping),
+        click.option("--coding", "codings", metavar="FIELD=CODING", help="Such as os_days=months.", **mapping),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _read(expression: tuple[Path, ...], clinical: tuple[Path, ...], out: Path | None, **given: Any) -> "Cohort":
+    """Read the files, and say on standard error how they were read."""
+    from core.ingest.account import account
+    from core.ingest.assembly import assemble
+    from core.ingest.findings import refuse_open_questions
+
+    if out and not out.parent.is_dir():
+        raise InputError(f"--out: there is no folder {out.parent}.")
+    if out and out.is_file() and any(map(out.samefile, expression + clinical)):
+        raise InputError(f"--out: {out} is one of the input files. Choose another name.")
+    given["roles"] = {name: Role.CLINICAL for path in clinical for name in (path.name, str(path))} | given["roles"]
+    cohort, findings = assemble([*expression, *clinical], Corrections(**given))
+    refuse_open_questions(findings.questions)
+    click.echo("\n".join(account(cohort, findings)), err=True)
+    return cohort
+
+
+def _write(out: Path, content: bytes) -> None:
+    try:
+        out.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}.") from error
+
+
 @click.group(commands=COMMANDS)
+@click.version_option(VERSION, prog_name="Subtype Explorer")
 @click.option("--models", type=click.Path(file_okay=False), help="Use, or train into, this folder of models.")
 def subtypes(models: str | None) -> None:
     """Breast cancer subtypes from expression data. For research use only."""
@@ -26,15 +85,48 @@ def subtypes(models: str | None) -> None:
 
 
 @subtypes.command()
-@click.argument("expression", nargs=-1, required=True, type=INPUT)
-@click.option("--units", help="The units of the expression values, if they are not recognised.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not to standard output.")
-def classify(expression: tuple[Path, ...], units: str | None, out: Path | None) -> None:
-    """Write one CSV row of calls per sample."""
-    from core.ingest import Corrections, read_cohort
+@input_options
+@click.option("--out", type=OUTPUT, help="Write here, not to standard output.")
+def classify(out: Path | None, **inputs: Any) -> None:
+    """Write one CSV row of calls per sample. EXPRESSION is any mix of files, folders and archives."""
+    from core.export import to_csv
     from core.methods import runner
 
-    runner.classify(read_cohort(expression, Corrections(units=units))).to_csv(out or sys.stdout)
+    content = to_csv(runner.classify(_read(out=out, **inputs)))
+    if out:
+        _write(out, content)
+    else:
+        click.echo(content, nl=False)
+
+
+@subtypes.command()
+@input_options
+@click.option("--out", type=OUTPUT, required=True, help="The HTML file to write.")
+@click.option("--hide-ids", is_flag=True, help="Number the samples instead of naming them.")
+def report(out: Path, hide_ids: bool, **inputs: Any) -> None:
+    """Write one HTML file that works offline: every analysis of a cohort, or the page of a single tumour."""
+    from components.report import Wishes, cohort_report
+    from core.dataset import Dataset
+    from core.methods import runner
+    from core.resources import models_version
+    from core.store.hashes import input_hash
+    from pages.catalogue import PAGES
+
+    cohort, files = _read(out=out, **inputs), inputs["expression"] + inputs["clinical"]
+    origin = {"input_hash": input_hash(files), "models_version": models_version()}
+    dataset = Dataset("report", files[0].resolve().name, cohort, runner.classify(cohort), **origin)
+    _write(out, cohort_report(dataset, PAGES, Wishes(hide_ids=hide_ids)).encode())
+
+
+@subtypes.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_dir_option
+def import_sspbc(file: Path) -> None:
+    """Add Staaf's published predictors, from sspbc.models.rda, to the results."""
+    from core.methods.sspbc import import_models
+
+    import_models(file)
+    click.echo("Imported. Results now have the sspbc_* columns.")
 
 
 @subtypes.command()

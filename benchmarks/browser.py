@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.timing import baseline, centiles, row
-from pages.catalogue import pages
+from pages.catalogue import PAGES
 from tests.browser.driver import App, launch, serving
 
 # Runs an action in the page, and returns the seconds until every panel is redrawn and the frame is on screen.
@@ -75,7 +75,7 @@ def _interact(app: App, size: int) -> None:
         f"colour by a new gene, {size:,}",
         f"at most {max(seconds('option', ['colour', f'@gene:{gene}']) for gene in genes):.2f} s",
     )
-    for key, page in [*pages().items()][::-1]:
+    for key, page in [*PAGES.items()][::-1]:
         addresses = [key, *(f"{key}/{section.key}" for section in page.sections[1:])]
         row(f"open, {size:,}", *(f"{address} {seconds('open', address):.2f} s" for address in addresses))
 

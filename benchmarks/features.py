@@ -17,7 +17,7 @@ from core.ingest import read_cohort
 from core.methods.runner import classify, no_progress
 from core.scene import Scene
 from core.view import View
-from pages.catalogue import pages
+from pages.catalogue import PAGES
 
 WORTH_NAMING = 0.05  # seconds
 
@@ -57,7 +57,7 @@ def _with_procedures(dataset: Dataset) -> Dataset:
 
 
 def _sections() -> Iterator[tuple[Page, Section]]:
-    return ((page, section) for page in pages().values() for section in page.sections)
+    return ((page, section) for page in PAGES.values() for section in page.sections)
 
 
 def _scene(dataset: Dataset, page: Page, section: Section) -> Scene:

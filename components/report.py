@@ -62,9 +62,8 @@ def view_report(scene: Scene, page: Page, wishes: Wishes | None = None) -> str:
     return _render(heading, [chapter], scene.dataset, wishes, one_sample)
 
 
-def cohort_report(dataset: Dataset, pages: Mapping[str, Page] | None = None, wishes: Wishes | None = None) -> str:
+def cohort_report(dataset: Dataset, pages: Mapping[str, Page], wishes: Wishes | None = None) -> str:
     """Every panel that this cohort can fill, with its default options. A cohort of one gets the Sample page."""
-    pages = pages or __import__("pages.catalogue").catalogue.pages()
     wishes = wishes or Wishes()
     scene = Scene(dataset, View(cohort=dataset.id))
     if len(dataset.results) == 1 and SAMPLE_PAGE in pages:

@@ -18,15 +18,15 @@ from components.section import section_layout
 from core.errors import Unavailable
 from core.export import to_csv
 from core.scene import Scene
-from pages.catalogue import pages
+from pages.catalogue import PAGES
 
 
 def section_of(scene: Scene) -> Section:
-    return pages()[scene.view.page].section(scene.view.section)
+    return PAGES[scene.view.page].section(scene.view.section)
 
 
 def layout(scene: Scene) -> list[Component]:
-    page, section = pages()[scene.view.page], section_of(scene)
+    page, section = PAGES[scene.view.page], section_of(scene)
     name = dcc.Link(
         scene.dataset.name, href=f"/check/{scene.dataset.id}", title="What was read", className="cohort-name"
     )
@@ -65,8 +65,8 @@ def _fingerprints(parts: dict[str, bytes]) -> dict[str, str]:
 
 def register(app: Dash) -> None:
     view_bar.register(app)
-    share.register(app, pages())
-    for page in pages().values():
+    share.register(app, PAGES)
+    for page in PAGES.values():
         if page.register:
             page.register(app)
     _register_drawing(app)

@@ -1,7 +1,5 @@
 """Each method: what it does, what it learnt from, where it departs from its paper, and its measured accuracy."""
 
-from importlib import import_module
-from importlib.util import find_spec
 
 from dash import Dash, html
 from dash.development.base_component import Component

@@ -1,8 +1,6 @@
 """The frame around every page, and the routing from an address to a page."""
 
 import logging
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from api.access import library
@@ -14,13 +12,10 @@ from core.errors import InputError, Unavailable
 from core.scene import Scene
 from core.store.folder import NotFound
 from core.view import View
-from pages import analysis, cohorts
-from pages.catalogue import pages
+from pages import analysis, check, cohorts, methods
+from pages.catalogue import PAGES
 
 log = logging.getLogger(__name__)
-
-check: Any = find_spec("pages.check") and import_module("pages.check")
-methods: Any = find_spec("pages.methods") and import_module("pages.methods")
 
 
 def layout() -> Component:
@@ -50,7 +45,7 @@ def show_error(error: Exception) -> None:
 
 
 def register(app: Dash) -> None:
-    for page in filter(None, (cohorts, check, analysis, methods)):
+    for page in (cohorts, check, analysis, methods):
         page.register(app)
 
     app.clientside_callback("(view) => { if (view) subtypes.follow(view); }", Input("view", "data"))
@@ -71,7 +66,7 @@ def register(app: Dash) -> None:
                     return methods.layout(), _menu(path), no_update
                 case ["check", cohort]:
                     return check.layout(cohort), _menu(path), no_update
-                case ["cohort", cohort, page, *section] if page in pages():
+                case ["cohort", cohort, page, *section] if page in PAGES:
                     scene = _scene(cohort, page, "".join(section), View.model_validate(stored or {}))
                     return analysis.layout(scene), _menu(path, scene), scene.view.model_dump()
             raise NotFound("There is no page at this address.")
@@ -94,7 +89,7 @@ def _menu(path: str, scene: Scene | None = None) -> list[Component]:
             className="current" if f"{path}/".replace("//", "/").startswith(f"{address}/") or path == address else "",
         )
 
-    own = [link(page.title, f"/cohort/{scene.dataset.id}/{key}") for key, page in pages().items()] if scene else []
+    own = [link(page.title, f"/cohort/{scene.dataset.id}/{key}") for key, page in PAGES.items()] if scene else []
     return [
         html.Div(own, className="own"),
         html.Div([link("Cohorts", "/"), link("Methods", "/methods"), *account.menu()], className="general"),

@@ -8,7 +8,6 @@ import logging
 import shutil
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -53,8 +52,7 @@ def _prepare(cohorts: Path, only: Sequence[str]) -> tuple[References, dict[str, 
         shutil.copytree(DATA / "models", models_folder(), dirs_exist_ok=True)  # so that the folder is always complete
     references = References(cohorts)
     references.check()
-    names = [name for name in only or STEPS if find_spec(f"core.training.{name}")]
-    return references, {name: import_module(f"core.training.{name}") for name in STEPS if name in names}
+    return references, {name: import_module(f"core.training.{name}") for name in STEPS if name in (only or STEPS)}
 
 
 def as_text(measured: dict[str, list[Measure]]) -> str:

@@ -1,7 +1,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from pages.catalogue import pages
+from pages.catalogue import PAGES
 
 
 def serious_violations(app):
@@ -12,14 +12,14 @@ def serious_violations(app):
 def sections(app, cohort, page):
     app.open(cohort, page)
     yield
-    for section in pages()[page].sections[1:]:
+    for section in PAGES[page].sections[1:]:
         app.page.locator(".tabs").get_by_role("link", name=section.title, exact=True).click()
         app.page.locator(".tabs .current").get_by_text(section.title, exact=True).wait_for()
         app.settle()
         yield
 
 
-@pytest.mark.parametrize("page", pages())
+@pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("cohort", ["tcga", "metabric", "no_clinical", "one_sample"])
 def test_every_panel_draws_or_says_what_it_lacks(app, request, cohort, page):
     for _ in sections(app, request.getfixturevalue(cohort), page):

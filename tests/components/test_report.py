@@ -16,11 +16,11 @@ from core.resources import VERSION
 from core.scene import Scene, these
 from core.store.example import FILES
 from core.view import Condition, View
-from pages.catalogue import pages
+from pages.catalogue import PAGES
 
 BARCODE = re.compile(r"TCGA-\w\w-\w{4}(?:-\w+)*")
 BASAL = Condition(column="bcc", values=("Basal",))
-SECTIONS = [(page, section) for page in pages().values() for section in page.sections]
+SECTIONS = [(page, section) for page in PAGES.values() for section in page.sections]
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def cards(report):
 
 
 def report_of(dataset, page="explore", wishes=None, **view):
-    return view_report(Scene(dataset, View(page=page, **view)), pages()[page], wishes)
+    return view_report(Scene(dataset, View(page=page, **view)), PAGES[page], wishes)
 
 
 @pytest.mark.parametrize(("page", "section"), SECTIONS, ids=[f"{page.key}/{part.key}" for page, part in SECTIONS])
@@ -64,8 +64,8 @@ def test_a_view_gives_nothing_outside_it_and_hiding_ids_changes_no_number(datase
 
 def test_the_report_has_the_numbers_of_the_screen_and_lists_the_selection(dataset):
     scene = Scene(dataset, View(selection=(BASAL,)))
-    reported = {each["key"]: each for each in cards(view_report(scene, pages()["explore"]))}
-    for panel in pages()["explore"].sections[0].panels:
+    reported = {each["key"]: each for each in cards(view_report(scene, PAGES["explore"]))}
+    for panel in PAGES["explore"].sections[0].panels:
         live = json.loads(to_json(card(panel, attempt(panel, scene), live=True)))
         if live["figure"]:
             for axis in "xyz":
@@ -80,7 +80,7 @@ def test_the_sample_page_names_its_tumour_alone(dataset):
 
 
 def test_a_report_records_where_it_came_from(dataset):
-    report = own_part(cohort_report(dataset, pages()))
+    report = own_part(cohort_report(dataset, PAGES))
     for fact in ("f" * 64, f"Subtype Explorer {VERSION}", "m0de1s", "Parker et al. 2009", "research use only"):
         assert fact in report
     assert len(cards(report)) > 20

@@ -1,0 +1,25 @@
+"""How the files were read, as lines of text for the command."""
+
+from core.cohort import Cohort
+from core.ingest.findings import Findings, Role, counted, some
+from core.ingest.units import Units
+
+
+def account(cohort: Cohort, findings: Findings) -> list[str]:
+    samples, genes = cohort.expression.shape
+    lines = [f"Read {counted(samples, 'sample')} and {counted(genes, 'gene')}."]
+    for reading in findings.expression:
+        lines.append(f"Units: {Units.parse(reading.units).label} (--units {reading.units}). {reading.why}")
+        if reading.unmatched:
+            lines.append(f"{reading.unmatched:,} of {reading.rows:,} {reading.gene_ids} ids name no approved gene.")
+    for file in findings.files:
+        if file.role not in (Role.EXPRESSION, Role.IGNORE):
+            lines.append(f"{file.name}: {file.role}; {file.detail}.")
+    lines += [f"{match.name}: no sample for {some(match.unmatched)}." for match in findings.matches if match.unmatched]
+    if findings.without_clinical:
+        lines.append(f"No clinical row for {some(findings.without_clinical)}.")
+    for field in findings.fields:
+        unknown = f" Not understood: {some(field.unknown)}." if field.unknown else ""
+        lines.append(f"{field.field} from '{field.column}': {field.summary}{unknown}")
+    lines += [*findings.notes, *(question.with_option for question in findings.questions)]
+    return list(dict.fromkeys(lines))
