@@ -5,10 +5,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from api.server import create_server
 from dash import Dash
 from flask import Response, send_file, send_from_directory
 
+from api.server import create_server
 from core.resources import DATA
 from pages import shell
 

@@ -3,9 +3,9 @@
 import time
 from typing import Any
 
-from api.access import library
 from dash import set_props
 
+from api.access import library
 from core.scene import Scene
 from core.view import View
 

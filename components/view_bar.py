@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from api.access import library
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
+from api.access import library
 from components.card import readable, templates
 from components.current import refresh, scene_of
 from components.options import Variable

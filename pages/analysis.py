@@ -5,10 +5,10 @@ import hashlib
 import time
 from typing import Any
 
-from api.access import library
 from dash import MATCH, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
+from api.access import library
 from components import share, view_bar
 from components.card import card, to_json
 from components.current import refresh, scene_of

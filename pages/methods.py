@@ -1,6 +1,5 @@
 """Each method: what it does, what it learnt from, where it departs from its paper, and its measured accuracy."""
 
-
 from dash import Dash, html
 from dash.development.base_component import Component
 
@@ -26,11 +25,10 @@ LEFT_OUT = (
 
 def layout() -> Component:
     measured = read_measures()
-    modules = [name for name in MODULES if find_spec(f"core.methods.{name}")]
+    modules = {module.__name__.rpartition(".")[2]: module.METHODS for module in MODULES}
     cards: list[tuple[str, list[Component]]] = []
-    for module in modules:
-        for method in import_module(f"core.methods.{module}").METHODS:
-            cards.append((method.name, _described(method)))
+    for module, methods in modules.items():
+        cards += [(method.name, _described(method)) for method in methods]
         if module in STEPS:
             cards[-1][1].append(_accuracy(measured.get(module, [])))
         if module == "sspbc":

@@ -3,10 +3,10 @@
 import logging
 from typing import Any
 
-from api.access import library
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
+from api.access import library
 from components import account
 from core.errors import InputError, Unavailable
 from core.scene import Scene

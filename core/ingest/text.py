@@ -142,7 +142,7 @@ class TextTable(Table):
 
     def count_rows(self) -> int:
         lines = sum(block.lines for block in self._blocks)
-        if lines <= limits.SAMPLES or limits.SAMPLES * 1.1 < lines <= limits.ROWS and len(self.header) < 10:
+        if lines <= limits.SAMPLES or (limits.SAMPLES * 1.1 < lines <= limits.ROWS and len(self.header) < 10):
             return lines
         rows, blank = 0, self.separator.encode() + b' "'
         for block in self._blocks:

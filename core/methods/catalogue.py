@@ -3,8 +3,22 @@
 from functools import cache
 
 from core.methods import (
-    admixture, bcc, cm1, cutoffs, gene_pairs, ihc_signature, markers, pam50, pam50_cohort, purity, quality,
-    recurrence_scores, ror, sspbc, tissue, tnbc,
+    admixture,
+    bcc,
+    cm1,
+    cutoffs,
+    gene_pairs,
+    ihc_signature,
+    markers,
+    pam50,
+    pam50_cohort,
+    purity,
+    quality,
+    recurrence_scores,
+    ror,
+    sspbc,
+    tissue,
+    tnbc,
 )  # fmt: skip
 from core.methods.method import Column, Method
 
