@@ -14,6 +14,7 @@ from core.analysis.signature import Signature, differential_genes, filled, judge
 from core.dataset import Outcome
 from core.errors import Unavailable
 from core.methods.centroids import pam50_genes
+from core.methods.features import reported
 from core.methods.method import Column
 from core.methods.runner import Progress
 from core.scene import Scene
@@ -102,7 +103,7 @@ def nearest_centroid(expression: pd.DataFrame, taught: pd.Series, tested: pd.Ind
     model = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=SHRINKAGE).fit(known, taught.astype(object))
     calls = {
         "signature_label": model.predict(unknown),
-        "signature_probability": model.predict_proba(unknown).max(axis=1),
+        "signature_probability": reported(model.predict_proba(unknown).max(axis=1)),
     }
     return pd.DataFrame(calls, index=tested)[expression.loc[tested].isna().mean(axis=1) <= MOST_GAPS]
 

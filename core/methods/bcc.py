@@ -9,7 +9,7 @@ import pandas as pd
 from core.cohort import Cohort
 from core.methods.centroids import pam50_genes
 from core.methods.cutoffs import CITATION
-from core.methods.features import DECIMALS, best_class, ranks
+from core.methods.features import DECIMALS, best_class, ranks, reported
 from core.methods.luminal_split import LuminalSplit
 from core.methods.method import Column, Method, Needs
 from core.methods.pam50 import CLOSE_CALL, withhold_thin_profiles
@@ -50,9 +50,9 @@ class BccModel:
         measured = cohort.genes([*panel(), *ERBB2_NEIGHBOURS[1:]]).notna()
         has_erbb2 = measured["ERBB2"].to_numpy()
         probabilities = _limit_her2_calls(self._probabilities(centred, profile), ~has_erbb2).round(DECIMALS)
-        calls = pd.DataFrame(probabilities.round(3), cohort.samples, list(PROBABILITIES.values())).assign(
+        calls = pd.DataFrame(reported(probabilities), cohort.samples, list(PROBABILITIES.values())).assign(
             bcc=best_class(probabilities, CLASSES),
-            bcc_confidence=probabilities.max(axis=1).round(3),
+            bcc_confidence=reported(probabilities.max(axis=1)),
             bcc_runner_up=best_class(probabilities, CLASSES, place=1),
             bcc_genes=self._driving_genes(centred, probabilities.argmax(axis=1), measured[panel()].to_numpy()),
         )

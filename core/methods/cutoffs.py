@@ -47,7 +47,7 @@ def _field(clinical: pd.DataFrame, name: str) -> pd.Series:
 
 
 def _levels(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    levels = cohort.genes(["ERBB2", "ESR1"])
+    levels = cohort.genes(["ERBB2", "ESR1"]).round(3)
     flags = pd.Series("", index=cohort.samples)
     if cohort.scale is Scale.ESTIMATED_TPM:
         flags[:] = "RNA cut-offs use TPM estimated from part of the transcriptome"

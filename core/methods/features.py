@@ -75,6 +75,11 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return (odds / odds.sum(axis=1, keepdims=True)).round(DECIMALS)
 
 
+def reported(probabilities: np.ndarray) -> np.ndarray:
+    """Three decimals, and never 0 or 1: no cohort of ours is large enough to vouch for certainty."""
+    return probabilities.clip(0.001, 0.999).round(3)
+
+
 def best_class(scores: np.ndarray, classes: "tuple[str, ...] | list[str]", place: int = 0) -> np.ndarray:
     """The class with the highest score (`place` 1: the runner-up) as text; NaN for a sample without scores."""
     chosen = np.array(classes, dtype=object)[np.argsort(-scores, axis=1, kind="stable")[:, place]]

@@ -8,7 +8,7 @@ import pandas as pd
 from core.cohort import Cohort
 from core.methods.cutoffs import RECEPTOR_GROUPS
 from core.methods.denoiser import Denoiser
-from core.methods.features import DECIMALS, best_class
+from core.methods.features import DECIMALS, best_class, reported
 from core.methods.method import Column, Method, Needs
 from core.resources import read_model
 
@@ -48,7 +48,7 @@ def predict(model: dict[str, Any], cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "ihc_signature": best_class(log_odds, RECEPTOR_GROUPS),
-            "ihc_signature_confidence": confidence.round(3),
+            "ihc_signature_confidence": reported(confidence),
             "flags": flags,
         },
         index=cohort.samples,

@@ -12,7 +12,7 @@ import pandas as pd
 
 from core.cohort import Cohort
 from core.methods.centroids import P11, pam50_genes
-from core.methods.features import DECIMALS
+from core.methods.features import DECIMALS, reported
 from core.methods.method import Column, Method, Needs
 from core.methods.pam50 import withhold_thin_profiles
 from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
@@ -84,7 +84,7 @@ def predict(models: Mapping[str, OrdinalModel], profile: Profiles, cohort: Cohor
         called = measured[list(marker.key_genes)].to_numpy().sum(axis=1) >= marker.needed
         calls = np.array(marker.classes, dtype=object)[probabilities.argmax(axis=1)]
         columns[f"rna_{key}"] = np.where(called, calls, np.nan)
-        columns[f"rna_{key}_confidence"] = np.where(called, probabilities.max(axis=1).round(3), np.nan)
+        columns[f"rna_{key}_confidence"] = np.where(called, reported(probabilities.max(axis=1)), np.nan)
         reasons.append(np.where(called, "", f"Predicted {marker.label} withheld: {marker.lack}").tolist())
     flags = [". ".join(filter(None, row)) for row in zip(*reasons, strict=True)]
     return withhold_thin_profiles(

@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.cohort import Cohort
 from core.methods.centroids import CLASSES, FOUR_CLASSES, centroids, correlations, pam50_genes
-from core.methods.features import best_class, ranks, softmax, standardise
+from core.methods.features import best_class, ranks, reported, softmax, standardise
 from core.methods.method import Column, Method, Needs
 from core.methods.profile import FIFTY, HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP, Profiles, profiles
 from core.resources import read_model
@@ -26,10 +26,10 @@ def call_subtypes(profile: Profiles, temperature_weights: np.ndarray, samples: p
         {
             "pam50": best_class(log_odds, CLASSES),
             "pam50_4class": best_class(log_odds[:, :4], FOUR_CLASSES),
-            "pam50_confidence": five.max(axis=1).round(3),
+            "pam50_confidence": reported(five.max(axis=1)),
             "pam50_runner_up": best_class(log_odds, CLASSES, place=1),
-            "pam50_4class_confidence": four.max(axis=1).round(3),
-            **{f"pam50_p_{name.lower()}": five[:, column].round(3) for column, name in enumerate(CLASSES)},
+            "pam50_4class_confidence": reported(four.max(axis=1)),
+            **{f"pam50_p_{name.lower()}": reported(five[:, column]) for column, name in enumerate(CLASSES)},
         },
         index=samples,
     )

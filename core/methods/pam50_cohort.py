@@ -34,7 +34,7 @@ def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
         raise Unavailable(f"centring on the cohort needs at least {MIN_SAMPLES} tumours, and there are {usable.sum()}")
     _require_a_mix(expression[usable], cohort.clinical[usable], earlier[usable])
     correlation = median_centred_correlations(expression, usable)
-    result = pd.DataFrame(correlation, index=cohort.samples, columns=CORRELATION_COLUMNS)
+    result = pd.DataFrame(correlation.round(7), index=cohort.samples, columns=CORRELATION_COLUMNS)
     flags = np.where(np.isnan(correlation[:, 0]), "Cohort-centred PAM50 withheld: the 50 genes do not vary", "")
     return result.assign(pam50_cohort=best_class(correlation, CLASSES), flags=flags)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.cohort import Cohort
 from core.methods.cutoffs import TRIPLE_NEGATIVE
-from core.methods.features import DECIMALS, best_class, relative_expression, row_means, softmax
+from core.methods.features import DECIMALS, best_class, relative_expression, reported, row_means, softmax
 from core.methods.method import Column, Method, Needs
 from core.resources import read_model
 
@@ -37,7 +37,7 @@ class TnbcModel:
             {
                 "tnbc_type": best_class(probabilities, TYPES),
                 "runner_up": best_class(probabilities, TYPES, 1),
-                "tnbc_confidence": probabilities.max(axis=1),
+                "tnbc_confidence": reported(probabilities.max(axis=1)),
             }
         )
 
