@@ -25,6 +25,7 @@ STEPS = {
     "cm1": "CM1 ensemble",
     "ihc_signature": "Signature of the IHC subtypes",
     "reference_map": "Reference map",
+    "uploads": "From file to result",
 }
 
 INTRODUCTION = (

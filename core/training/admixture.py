@@ -1,5 +1,6 @@
 """Fit and validate the admixture metagenes."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -15,7 +16,7 @@ from core.resources import write_model
 from core.training import purity
 from core.training.bridge import NO_FOLD, as_model, fit_bridge, moments
 from core.training.labels import ncn_labels
-from core.training.measure import Estimate, Measure, bootstrap, share
+from core.training.measure import Estimate, Measure, bootstrap, seconds_since, share
 from core.training.prognosis import correlation, tertile_hazard_ratio
 from core.training.references import References, folds, subset
 from core.training.stability import cross_validated
@@ -112,6 +113,7 @@ def validate(references: References) -> list[Measure]:
             )
             for source, calls in (("published", published), ("derived", labels))
         ),
+        _speed(references),
         *_transfer(references),
         *_coverage(references, luminal_a),
         *purity.validate(references),
@@ -120,6 +122,17 @@ def validate(references: References) -> list[Measure]:
 
 def _agreement(results: pd.DataFrame, labels: pd.Series) -> Estimate:
     return share((results["admixture_subtype"] == labels)[labels.isin(SUBTYPES)])
+
+
+def _speed(references: References) -> Measure:
+    labels = _training_set(references, NO_FOLD)[1]
+    expression, start = references.tumours("tcga").expression.loc[labels.index], time.process_time()
+    setting = ssnmf.best_setting(ssnmf.cross_validate(expression, labels, folds(labels.index)))
+    ssnmf.fit(ssnmf.pose(expression[ssnmf.informative_genes(expression, labels)], labels), *setting)
+    how = "The choice of genes, the five-fold search for k and lambda, and the fit; processor time of one run"
+    return Measure(
+        "Seconds for a full TCGA fit", how, seconds_since(start, len(labels)), floor=15, lower_is_better=True
+    )
 
 
 def _transfer(references: References) -> Iterator[Measure]:

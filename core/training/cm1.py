@@ -1,5 +1,6 @@
 """Train the shipped CM1 ensemble, and repeat the paper's experiment on METABRIC (Milioli 2015)."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,7 @@ from core.resources import DATA, write_model
 from core.training.augment import distort
 from core.training.denoiser import PLATFORMS, fit_denoiser, thinned, training_rows
 from core.training.labels import ncn_labels
-from core.training.measure import Measure, bootstrap, share
+from core.training.measure import Measure, bootstrap, seconds_since, share
 from core.training.references import FOLDS, References
 from core.training.stability import cross_validated, same_across_pipelines, same_in_any_company
 from core.training.stored_members import stored
@@ -133,8 +134,17 @@ def _paper(references: References) -> list[Measure]:
     sets = metabric.clinical["split"].where(labels.notna())
     folds = patient_folds(labels[sets == "discovery"], patients(metabric.clinical), TEN_FOLDS)
     design = Design(labels, sets, "discovery", folds, scaled=False)
+    start = time.process_time()
     predictions = cast_votes(metabric.expression, design, pam50_genes(), lambda: None).predictions
-    measures = []
+    measures = [
+        Measure(
+            "Seconds for the paper's experiment",
+            "24 classifiers, ten folds of METABRIC discovery and then its validation set; processor time of one run",
+            seconds_since(start, len(predictions)),
+            floor=60,
+            lower_is_better=True,
+        )
+    ]
     for name, how in (("discovery", "ten-fold cross-validation"), ("validation", "trained on discovery")):
         votes = predictions[sets[predictions.index] == name]
         majority = cm1.majority(cm1.count_votes(votes.to_numpy(), len(CLASSES)), list(labels.cat.categories))

@@ -8,12 +8,12 @@ import numpy as np
 
 from core.cohort import Cohort
 from core.training.labels import gene_centres
-from core.training.references import References, folds
+from core.training.references import AFFYMETRIX, References, folds
 
 PLATFORMS = {
     "SCAN-B": ("scanb",),
     "Illumina arrays": ("metabric",),
-    "Affymetrix arrays": ("expo", "vdx", "gse31448"),
+    "Affymetrix arrays": AFFYMETRIX,
     "NanoString": ("calgb9741",),
 }
 

@@ -20,7 +20,7 @@ from core.training.measure import Measure, bootstrap, share
 from core.training.ordinal import Reports, fit_best, fit_ordinal
 from core.training.pathology import against_pathology, pathology
 from core.training.platforms import fit_profile_model
-from core.training.references import FOLDS, References, folds
+from core.training.references import AFFYMETRIX, FOLDS, References, folds
 
 # Of each tumour; 1 elsewhere. TCGA's files hold the same patients, and METABRIC would outvote the other arrays.
 WEIGHTS = {"tcga": 0.4, "tcga_star": 0.3, "tcga_rsem": 0.3, "metabric": 0.3}
@@ -120,7 +120,7 @@ def _transfer(references: References) -> Iterator[Measure]:
     targets = {"er": (0.83, 0.87), "her2": (0.80, 0.85)}
     for without, title, how, keys in (
         (("expo",), "expO", "expO left out of training", ("er", "her2", "grade")),
-        (("expo", "vdx", "gse31448"), "expO, as a new platform", "All Affymetrix cohorts left out", ("er", "her2")),
+        (AFFYMETRIX, "expO, as a new platform", "All Affymetrix cohorts left out", ("er", "her2")),
         (("metabric",), "METABRIC, as a new platform", "METABRIC left out of training", ("er", "grade")),
     ):
         calls = _fitted(references, without=without).predict(references.tumours(without[0]))

@@ -1,5 +1,6 @@
 """All that a step needs to report a figure with its interval."""
 
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.stats import binomtest
 
 from core.validation import Estimate, Measure
 
-__all__ = ["Estimate", "Measure", "bootstrap", "share"]
+__all__ = ["Estimate", "Measure", "bootstrap", "seconds_since", "share"]
 
 
 def share(hits: ArrayLike) -> Estimate:
@@ -16,6 +17,12 @@ def share(hits: ArrayLike) -> Estimate:
     hits = np.asarray(hits, dtype=bool)
     interval = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
     return Estimate(float(hits.mean()), float(interval.low), float(interval.high), len(hits))
+
+
+def seconds_since(start: float, samples: int) -> Estimate:
+    """Processor time since `start`, a reading of `time.process_time()`: the wait on one core that is otherwise idle."""
+    seconds = time.process_time() - start
+    return Estimate(seconds, seconds, seconds, samples)
 
 
 def bootstrap(statistic: Callable[..., float], *paired: ArrayLike, rounds: int = 300) -> Estimate:

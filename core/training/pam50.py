@@ -16,7 +16,7 @@ from core.resources import write_model
 from core.training.labels import ncn_labels, ror_calibration
 from core.training.measure import Measure
 from core.training.platforms import fit_profile_model
-from core.training.references import FOLDS, References, folds, subset
+from core.training.references import AFFYMETRIX, FOLDS, References, folds, subset
 from core.training.stability import cross_validated
 
 
@@ -70,8 +70,8 @@ def with_platform_unseen(references: References) -> dict[str, pd.DataFrame]:
 
 
 def platform_of(name: str) -> tuple[str, ...]:
-    """The cohorts to leave out for this one's platform to be unseen: expO and VDX were read with the same probes."""
-    return ("expo", "vdx") if name in ("expo", "vdx") else (name,)
+    """The cohorts to leave out for this one's platform to be unseen: the Affymetrix cohorts share their probes."""
+    return AFFYMETRIX if name in AFFYMETRIX else (name,)
 
 
 @cache

@@ -126,7 +126,7 @@ def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> list[M
         *(
             Share(
                 f"Unseen platform, against NCN in four classes: {title(name)}",
-                f"{' and '.join(map(title, platform_of(name)))} left out of training",
+                f"{', '.join(map(title, platform_of(name)))} left out of training",
                 share(hits[name]),
                 floor=0.8 if name == "calgb9741" else None,
             )

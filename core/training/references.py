@@ -1,5 +1,6 @@
 """The reference cohorts, read through the same ingest as a user's files."""
 
+import tempfile
 import zlib
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +12,12 @@ import pandas as pd
 from core.cohort import Cohort
 from core.errors import InputError
 from core.ingest import Corrections, read_cohort
+from core.ingest.conversion import Gatherer
+from core.ingest.expression import match_genes
+from core.ingest.findings import Findings
+from core.ingest.formats import open_tables
+from core.ingest.matrix import read_matrix
+from core.ingest.sources import Unpacker
 from core.methods.centroids import pam50_genes
 from core.methods.profile import MIN_GENES
 from core.resources import DATA
@@ -51,6 +58,8 @@ TITLES = {
     "gse31448": "GSE31448 (Affymetrix)",
     "calgb9741": "CALGB 9741 (NanoString)",
 }
+
+AFFYMETRIX = ("expo", "vdx", "gse31448")
 
 OWN = "own/"  # a user's cohort is a folder in here, and is named by its path
 MIN_OWN_PER_ER_GROUP = 25
@@ -98,6 +107,15 @@ class References:
             keep = cohort.samples.str.endswith("-01") & ~cohort.samples.isin(self._atypical)
             self._tumours[name] = subset(cohort, keep)
         return self._tumours[name]
+
+    def as_in_file(self, name: str) -> pd.DataFrame:
+        """A public matrix, samples x symbols, in the file's own units."""
+        with tempfile.TemporaryDirectory() as scratch:
+            unpacker, findings = Unpacker(Path(scratch)), Findings()
+            (source,) = unpacker.unpack([self.folder / str(FILES[name][0])])
+            matrix = read_matrix(open_tables(source, None, findings, unpacker.new_path)[0], None, findings)
+        gather = Gatherer(match_genes(matrix).rows)
+        return pd.DataFrame(gather(matrix.values), matrix.samples, gather.symbols)
 
     def _read_public(self, name: str) -> Cohort:
         expression, units, labels = FILES[name]

@@ -47,6 +47,10 @@ def same_with_genes_missing(cohort: Cohort, call: Call, missing: float = 0.2, dr
 
 
 def same_in_any_company(cohort: Cohort, call: Callable[[Cohort], Any], alone: int = 30) -> Estimate:
+    return share(unchanged_by_company(cohort, call, alone))
+
+
+def unchanged_by_company(cohort: Cohort, call: Callable[[Cohort], Any], alone: int) -> pd.Series:
     """Whether results (a Series or a frame) are identical in reverse order, in a third of the cohort, and alone."""
     random = np.random.default_rng(0)
     rows = random.permutation(len(cohort.samples))
@@ -56,4 +60,4 @@ def same_in_any_company(cohort: Cohort, call: Callable[[Cohort], Any], alone: in
         part = pd.DataFrame(call(subset(cohort, chosen)))
         expected = whole.loc[part.index]
         same[part.index] &= ((part == expected) | (part.isna() & expected.isna())).all(axis=1)
-    return share(same)
+    return same

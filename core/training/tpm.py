@@ -1,19 +1,12 @@
 """The frozen reference by which units are recognised and TPM is estimated from part of the transcriptome."""
 
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.ingest.conversion import Gatherer, convert
-from core.ingest.expression import match_genes
-from core.ingest.findings import Findings
-from core.ingest.formats import open_tables
-from core.ingest.matrix import read_matrix
+from core.ingest.conversion import convert
 from core.ingest.recognition import recognise
-from core.ingest.sources import Unpacker
 from core.ingest.tpm import FEWEST_GENES, MILLION, fit_reference, kilobases, listed_genes
 from core.ingest.units import Units
 from core.methods.cutoffs import bands
@@ -30,7 +23,7 @@ def train(references: References) -> None:
 
 def validate(references: References) -> list[Measure]:
     counts = _tumour_counts(references)
-    rsem = _as_in_file(references, "tcga_rsem").reindex(counts.index).dropna(how="all")
+    rsem = references.as_in_file("tcga_rsem").reindex(counts.index).dropna(how="all")
     listed = counts.columns[counts.columns.isin(listed_genes())]
     panel = counts[pd.Index(np.random.default_rng(0).choice(listed, FEWEST_GENES + 50, replace=False)).union(["ERBB2"])]
     full, from_rsem, from_panel = [], [], []
@@ -67,18 +60,8 @@ def validate(references: References) -> list[Measure]:
     ]
 
 
-def _as_in_file(references: References, name: str) -> pd.DataFrame:
-    """A reference matrix before conversion, which needs the model that is being made."""
-    with tempfile.TemporaryDirectory() as scratch:
-        unpacker, findings = Unpacker(Path(scratch)), Findings()
-        (source,) = unpacker.unpack([references.folder / str(FILES[name][0])])
-        matrix = read_matrix(open_tables(source, None, findings, unpacker.new_path)[0], None, findings)
-    gather = Gatherer(match_genes(matrix).rows)
-    return pd.DataFrame(gather(matrix.values), matrix.samples, gather.symbols)
-
-
 def _tumour_counts(references: References) -> pd.DataFrame:
-    counts = _as_in_file(references, "tcga")
+    counts = references.as_in_file("tcga")
     atypical = pd.read_csv(references.folder / "tcga/clinical.csv", index_col=0).query("atypical_library == True").index
     return counts[counts.index.str.endswith("-01") & ~counts.index.isin(atypical)]
 
@@ -87,7 +70,7 @@ def _fit(references: References, counts: pd.DataFrame) -> dict[str, Any]:
     listed = counts.loc[:, counts.columns.isin(listed_genes())]
     rates = (listed / kilobases(list(listed.columns))).dropna(axis=1)
     model = fit_reference(rates.div(rates.sum(axis=1), axis=0) * MILLION)
-    probes = np.log2(_as_in_file(references, "calgb9741") + 1).mean()
+    probes = np.log2(references.as_in_file("calgb9741") + 1).mean()
     pattern = (
         probes
         - pd.Series(model["mean_log"], model["genes"])
@@ -107,7 +90,7 @@ def _recognised_alone(references: References, name: str) -> list[bool]:
         kind = units.quantity.grows_with_length if units.quantity.is_rna_seq else units.quantity
         return kind, units.log, units.offset
 
-    values, truth = _as_in_file(references, name), treatment(Units.parse(FILES[name][1]))
+    values, truth = references.as_in_file(name), treatment(Units.parse(FILES[name][1]))
     symbols, rows = list(values.columns), values.sample(JUDGED_ALONE, random_state=0).to_numpy()
     found = [recognise(row[None], symbols, read_model("tpm"), probes=False) for row in rows]
     return [treatment(one.units) == truth and not one.rivals for one in found]

@@ -1,5 +1,7 @@
 """The BCC paper's findings, put to the held-out calls on TCGA. None of this evidence was used to make the labels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,7 @@ from core.training.references import FILES, References
 
 HELD_OUT = "TCGA, cross-validated calls"
 PAPER_SHARES = dict(zip(CLASSES, (12, 10, 3, 23, 52), strict=True))
+RARE = 0.2  # of about 30 tumours; the paper's 6% would be two of them
 ALTERED = (
     ("TP53", MUTATION, "Basal", 83),
     ("PIK3CA", MUTATION, "LumA", 60),
@@ -30,18 +33,27 @@ def _share(name: str, hits: pd.Series, paper: int, how: str = HELD_OUT) -> Measu
     return Measure(name, how, share(hits), percent=True, outside=f"{paper}% (paper)")
 
 
+def _at_least(name: str, hits: pd.Series, paper: int, how: str = HELD_OUT) -> Measure:
+    """A figure that shows whether our labels mean what the paper's do, and so has the paper's as its floor."""
+    return replace(_share(name, hits, paper, how), floor=paper / 100)
+
+
+def _rare(name: str, hits: pd.Series, paper: int) -> Measure:
+    return replace(_share(name, hits, paper), floor=RARE, lower_is_better=True)
+
+
 def _pathology(references: References, calls: pd.Series) -> list[Measure]:
     tcga, high, low = references.tumours("tcga"), calls == "HER2-high", calls == "HER2-low"
     her2, lehmann = tcga.clinical["her2_final"], tcga.clinical["tnbctype4_lehmann2021"]
     ish = tcga.clinical["her2_fish"].where(lambda result: result.isin(["Positive", "Negative"]))
     band = bands(tcga.expression["ERBB2"])
     return [
-        _share("HER2-high that is HER2-positive by IHC or ISH", her2[high].dropna() == "Positive", 92),
+        _at_least("HER2-high that is HER2-positive by IHC or ISH", her2[high].dropna() == "Positive", 92),
         _share("HER2-high that is amplified by ISH", ish[high].dropna() == "Positive", 97),
         _share("HER2-high in the High ERBB2 band", band[high] == "High", 100),
-        _share("HER2-low subtype that is HER2-positive by IHC or ISH", her2[low].dropna() == "Positive", 6),
+        _rare("HER2-low subtype that is HER2-positive by IHC or ISH", her2[low].dropna() == "Positive", 6),
         _share("HER2-low subtype in the Medium ERBB2 band", band[low] == "Medium", 92),
-        _share("Triple-negative HER2-low subtype that is LAR", lehmann[low].dropna() == "LAR", 55),
+        _at_least("Triple-negative HER2-low subtype that is LAR", lehmann[low].dropna() == "LAR", 55),
         _share("LAR that is the HER2-low subtype", low[lehmann == "LAR"], 66),
     ]
 
@@ -55,9 +67,10 @@ def _alterations(references: References, calls: pd.Series) -> list[Measure]:
         known = altered[gene, kind].dropna()
         others = known.groupby(calls).mean().drop(subtype)
         how = f"{HELD_OUT}. The highest other subtype is {others.idxmax()}, with {others.max():.0%}"
-        measures.append(_share(f"{subtype} with {gene} {kind.lower()}", known[calls == subtype], paper, how))
+        measure = _at_least if kind == AMPLIFICATION else _share
+        measures.append(measure(f"{subtype} with {gene} {kind.lower()}", known[calls == subtype], paper, how))
     amplified = altered["ERBB2", AMPLIFICATION][calls == "HER2-low"].dropna()
-    return [*measures, _share("HER2-low subtype with ERBB2 amplification", amplified, 6)]
+    return [*measures, _rare("HER2-low subtype with ERBB2 amplification", amplified, 6)]
 
 
 def _portrait(references: References, calls: pd.Series) -> list[Measure]:
