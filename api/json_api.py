@@ -1,6 +1,5 @@
 """The JSON API for pipelines. docs/api.md describes it."""
 
-import time
 from dataclasses import replace
 from typing import Any
 
@@ -29,7 +28,7 @@ def classify() -> Response:
     """Files in, results out, and nothing kept."""
     id = _submit(embeds=False)
     try:
-        entry = _wait(id, LONGEST_CLASSIFICATION)
+        entry = library().wait(id, LONGEST_CLASSIFICATION)
         if entry.state is State.FAILED:
             raise InputError(entry.error)
         if not entry.analysed:
@@ -51,7 +50,7 @@ def cohorts() -> list[dict[str, Any]]:
 
 @routes.get("/cohorts/<id>")
 def status(id: str) -> dict[str, Any]:
-    return _status(_wait(id, min(request.args.get("wait", 0, type=int), LONGEST_WAIT)))
+    return _status(library().wait(id, min(request.args.get("wait", 0, type=int), LONGEST_WAIT)))
 
 
 @routes.get("/cohorts/<id>/results")
@@ -98,16 +97,6 @@ def _corrections() -> Corrections:
         first = error.errors()[0]
         raise InputError(f"corrections {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
     return replace(corrections, units=request.form.get("units") or corrections.units)
-
-
-def _wait(id: str, seconds: float) -> Entry:
-    started = time.monotonic()
-    while (entry := library().entry(id)).state in (State.READING, State.ANALYSING):
-        waited = time.monotonic() - started
-        if waited >= seconds:
-            break
-        time.sleep(min(0.01 + waited / 50, 0.5))
-    return entry
 
 
 def _status(entry: Entry) -> dict[str, Any]:

@@ -18,11 +18,10 @@
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-  // `files` holds [path, File] pairs. Folders are flattened; a name that recurs keeps its folders as a prefix.
+  // `files` holds [path, File] pairs.
   async function upload(zone, files) {
     files = files.filter(([, file]) => !file.name.startsWith("."));
     if (!files.length || zone.classList.contains("busy")) return;
-    const recurs = new Set(files.map(([, file]) => file.name)).size < files.length;
     const status = zone.querySelector(".upload-status");
     const stop = new AbortController();
     const bar = element("progress", { max: files.reduce((sum, [, file]) => sum + file.size, 0) || 1, value: 0, title: "Upload" });
@@ -36,7 +35,7 @@
       let sent = 0;
       for (const [path, file] of files) {
         label.textContent = "Uploading " + file.name;
-        const stored = encodeURIComponent(recurs ? path.replaceAll("/", "_") : file.name);
+        const stored = path.split("/").map(encodeURIComponent).join("/");
         await send("PUT", `/cohorts/${id}/files/${stored}`, file, { signal: stop.signal, onProgress: (bytes) => (bar.value = sent + bytes) });
         sent += file.size;
       }

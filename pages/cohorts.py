@@ -64,7 +64,7 @@ def layout() -> Component:
 
 
 def _busy() -> bool:
-    return any(entry.state in (Stage.READING, Stage.ANALYSING) for entry in library().cohorts())
+    return any(entry.busy for entry in library().cohorts())
 
 
 def _library() -> Component | None:

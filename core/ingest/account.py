@@ -20,6 +20,7 @@ def account(cohort: Cohort, findings: Findings) -> list[str]:
         lines.append(f"No clinical row for {some(findings.without_clinical)}.")
     for field in findings.fields:
         unknown = f" Not understood: {some(field.unknown)}." if field.unknown else ""
-        lines.append(f"{field.field} from '{field.column}': {field.summary}{unknown}")
+        source = f", column '{field.column}'" if field.column else ""
+        lines.append(f"{field.field}{source}: {field.summary}{unknown}")
     lines += [*findings.notes, *(question.with_option for question in findings.questions)]
     return list(dict.fromkeys(lines))

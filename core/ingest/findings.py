@@ -72,6 +72,7 @@ class FieldReading:
     coding: str = ""
     codings: dict[str, str] = field(default_factory=dict)  # the alternatives, with their labels
     unknown: tuple[str, ...] = ()
+    derived: bool = False  # from other fields, not from a column
 
 
 @dataclass

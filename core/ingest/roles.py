@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from core.errors import InputError
 from core.ingest.cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING
+from core.ingest.clinical import names_a_field
 from core.ingest.corrections import Corrections
-from core.ingest.fields import names_a_field
 from core.ingest.findings import FileReading, Findings, Role, some
 from core.ingest.formats import open_tables
 from core.ingest.matrix import label_columns, mirna_share, shares

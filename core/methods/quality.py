@@ -1,1 +1,130 @@
-METHODS = ()
+"""Samples that stand apart from their cohort (Turova 2025), and samples that were given twice.
+
+Unlike the calls, these marks depend on the other samples. They remove nothing: the user filters by them.
+"""
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.methods.features import standardise
+from core.methods.method import Column, Method, Needs
+
+PASSED, POOR, OUTLIER, DUPLICATE, UNCHECKED = "Passed", "Poor correlation", "PCA outlier", "Duplicate", "Not checked"
+
+FEWEST_SAMPLES, FEWEST_GENES = 10, 20
+MOST_GENES, MOST_PEERS = 400, 1000  # evenly spread; with these caps the time is linear in the cohort
+NEIGHBOURS = 3
+LOWEST_CORRELATION = 0.65  # the paper's limit for Illumina arrays, the looser of its two
+FAR = 6  # standard deviations along a principal component, or robust ones below the usual correlation
+SAME = 0.051  # the most by which rounding to one decimal moves a value
+
+
+def check_quality(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+    values = _spread(cohort.expression.to_numpy().T, MOST_GENES).T.astype(np.float32)
+    measured = ~np.isnan(values)
+    usable = measured.sum(axis=1) >= FEWEST_GENES
+    means = np.nansum(values, axis=0) / np.maximum(measured.sum(axis=0), 1)
+    values = np.where(measured, values, means)[usable]
+    samples = cohort.samples[usable]
+
+    result = pd.DataFrame({"quality": UNCHECKED, "neighbour_correlation": np.nan, "flags": ""}, index=samples)
+    twins = _twins(values) if len(samples) else np.empty(0, int)
+    if len(samples) >= FEWEST_SAMPLES:
+        subtypes = pd.factorize(earlier["pam50"][usable], use_na_sentinel=False)[0]
+        correlation = _neighbour_correlation(values, twins)
+        has_peers = np.bincount(subtypes)[subtypes] > NEIGHBOURS  # a cohort's only Basal tumour is not a defect
+        poor = _is_poor(correlation) & has_peers & cohort.scale.within_sample
+        result["quality"] = np.select([poor, _is_outlier(values, subtypes)], [POOR, OUTLIER], PASSED)
+        result["neighbour_correlation"] = correlation.round(3)
+        reasons = {
+            POOR: "Quality: it correlates poorly even with the samples most like it",
+            OUTLIER: "Quality: it is an outlier of the cohort's principal components",
+        }
+        result["flags"] = result["quality"].map(reasons).fillna("")
+    for row in np.flatnonzero(np.bincount(twins, minlength=len(twins))[twins] > 1):
+        other = twins[row] if twins[row] != row else np.flatnonzero(twins == row)[1]
+        result.iloc[row, 2] = f"Quality: it has the same values as '{samples[other]}'"
+        if twins[row] != row:  # so that leaving out the duplicates keeps one of each
+            result.iloc[row, 0] = DUPLICATE
+    return result.reindex(cohort.samples).fillna({"quality": UNCHECKED})
+
+
+def _spread(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[:: -(-len(rows) // most)]
+
+
+def _twins(values: np.ndarray) -> np.ndarray:
+    """For each sample, the first with the same values. Such samples lie close together along any direction."""
+    order = np.argsort(values @ np.random.default_rng(0).normal(size=values.shape[1]), kind="stable")
+    ordered, firsts = values[order], np.arange(len(values))
+    for gap in range(1, 9):
+        near = np.flatnonzero(np.abs(ordered[gap:, ::10] - ordered[:-gap, ::10]).max(axis=1) < SAME)
+        for place in near[np.abs(ordered[near + gap] - ordered[near]).max(axis=1) < SAME]:
+            pair = firsts[order[[place, place + gap]]]
+            if pair[0] != pair[1]:
+                firsts[firsts == pair.max()] = pair.min()
+    return firsts
+
+
+def _neighbour_correlation(values: np.ndarray, twins: np.ndarray) -> np.ndarray:
+    """The mean of each sample's highest correlations with others. A copy of itself does not count."""
+    scaled = np.nan_to_num(standardise(values)).astype(np.float32)
+    peers = _spread(np.unique(twins), MOST_PEERS)
+    correlations = scaled @ scaled[peers].T / np.float32(values.shape[1])
+    correlations[twins[:, None] == peers] = -1
+    nearest = max(min(NEIGHBOURS, len(peers) - 1), 1)
+    return np.partition(correlations, -nearest, axis=1)[:, -nearest:].mean(axis=1, dtype=float)
+
+
+def _is_poor(correlation: np.ndarray) -> np.ndarray:
+    """Below the paper's limit, or below 0.8 and far under the cohort's usual level."""
+    usual = np.median(correlation)
+    spread = 1.4826 * np.median(np.abs(correlation - usual))
+    return (correlation < min(LOWEST_CORRELATION, usual - 3 * spread)) | (correlation < min(0.8, usual - FAR * spread))
+
+
+def _is_outlier(values: np.ndarray, subtypes: np.ndarray) -> np.ndarray:
+    """Far out on one of the first two components, once the differences between subtypes are taken away."""
+    centres = np.array([values[subtypes == subtype].mean(axis=0) for subtype in range(subtypes.max() + 1)])
+    residuals = values - centres[subtypes]
+    scores = residuals @ np.linalg.eigh(residuals.T @ residuals)[1][:, -2:]
+    spread = 1.4826 * np.median(np.abs(scores), axis=0)
+    return (np.abs(scores) > FAR * np.maximum(spread, 1e-3)).any(axis=1)
+
+
+METHODS = (
+    Method(
+        name="Quality checks",
+        summary="Marks samples that correlate poorly even with their nearest neighbours, principal-component outliers "
+        "and duplicates. Filter by Quality to leave them out.",
+        citation="Turova et al. 2025, npj Breast Cancer",
+        population="Not trained. Each sample is compared with its own cohort, which needs ten samples.",
+        departures=(
+            "The paper drops such samples; we mark them.",
+            "A sample is compared with its three nearest neighbours, not with all samples, and the components are "
+            "taken within PAM50 subtypes, so that a rare subtype is not taken for a defect.",
+            "Poor is a correlation below 0.65 and 3 robust standard deviations under the cohort's median, or below "
+            "0.8 and 6 under it. An outlier lies 6 out on one of the first two components.",
+            "A duplicate has the same values as an earlier sample. Two libraries of one tumour are not found.",
+        ),
+        columns=(
+            Column(
+                "quality",
+                "Quality",
+                "Whether the sample stands apart from its cohort, or repeats another.",
+                (PASSED, POOR, OUTLIER, DUPLICATE, UNCHECKED),
+            ),
+            Column(
+                "neighbour_correlation",
+                "Correlation with neighbours",
+                "The mean correlation with the three most similar samples.",
+                detail=True,
+            ),
+        ),
+        needs=Needs.ANY_SCALE,
+        genes=lambda: (),
+        min_coverage=0.0,
+        run=check_quality,
+    ),
+)

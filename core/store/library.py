@@ -1,6 +1,7 @@
 """One user's cohorts. Pages and routes reach the store only through a Library, so ownership is enforced here alone."""
 
 import re
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -56,6 +57,10 @@ class Entry:
     reading: Reading | None
     analysed: bool  # `open` works, whatever the state: earlier results stay until new ones are whole
 
+    @property
+    def busy(self) -> bool:
+        return self.state in (State.READING, State.ANALYSING)
+
 
 @dataclass(frozen=True)
 class Library:
@@ -73,6 +78,13 @@ class Library:
 
     def entry(self, id: str) -> Entry:
         return _entry(self._shelf(id))
+
+    def wait(self, id: str, seconds: float) -> Entry:
+        """The entry as soon as it is no longer busy, or else after that time."""
+        shelf, started = self._shelf(id), time.monotonic()
+        while (job := shelf.job(CALLS)) and job.active and (waited := time.monotonic() - started) < seconds:
+            time.sleep(min(0.01 + waited / 50, 0.5))
+        return _entry(shelf)
 
     def create(self, name: str) -> str:
         shelf = Shelf(self.owner, new_token())

@@ -79,7 +79,7 @@ class App:
         """Upload, confirm the Check page and wait for Explore. Returns the cohort's id."""
         self.page.goto("/")
         self.drop(*files)
-        self.page.get_by_role("button", name="Analyse").click()
+        self.page.get_by_role("button", name="Analyse", exact=True).click()
         self.page.wait_for_url("**/explore")
         self.settle()
         return self.page.url.split("/")[-2]
@@ -96,7 +96,9 @@ class App:
 
     def pick(self, dropdown: Locator, label: str):
         dropdown.click()
-        self.page.locator(".dash-dropdown-search").fill(label)
+        self.page.locator(".dash-dropdown-content").wait_for()
+        if self.page.locator(".dash-dropdown-search").count():
+            self.page.locator(".dash-dropdown-search").fill(label)
         self.page.locator(".dash-dropdown-content").get_by_text(label, exact=True).first.click()
         if self.page.locator(".dash-dropdown-content").is_visible():
             self.page.keyboard.press("Escape")

@@ -1,0 +1,57 @@
+"""Which clinical rows matched, and how each field was read."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from components.check.controls import card, correction, listed, table
+from core.fields import CLINICAL_COLUMNS
+from core.ingest import Reading
+from core.ingest.clinical import FIELD_NAMES, coding_key
+from core.ingest.findings import FieldReading, counted, some
+
+# Offered even when no column was found, because ROR, receptor groups and survival hang on them.
+USUAL = ("age", "size_mm", "positive_nodes", "grade", "stage", "er", "pr", "her2", "os_days", "os_event")
+NO_SHEET = (
+    "There is no clinical sheet. Subtypes need none. Survival needs a time and a status, the ROR risk group needs "
+    "tumour size and nodes, and IHC is compared with the calls where it is given. You can add a sheet later."
+)
+
+
+def clinical_card(reading: Reading, editable: bool) -> Component:
+    if not reading.matches:
+        return card("Clinical data", html.P(NO_SHEET, className="hint"))
+    matches: list[Component | None] = []
+    for match in reading.matches:
+        sentence = f"{match.matched:,} of {counted(match.rows, 'row')} match a sample, by '{match.id_column}'."
+        matches += [
+            html.P([html.B(f"{match.name}. "), sentence]),
+            listed(f"{counted(len(match.unmatched), 'id')} without a sample", match.unmatched),
+        ]
+    alone = listed(f"{counted(len(reading.without_clinical), 'sample')} without a row", reading.without_clinical)
+    found = {field.field for field in reading.fields}
+    absent = [FieldReading(name, "", "Not found.") for name in FIELD_NAMES if name not in found]
+    headings = ("Field", "Column", "Coding", "Values")
+
+    def rows(fields: list[FieldReading]) -> Component:
+        return table(headings, [_row(field, reading, editable) for field in fields])
+
+    usual = [*reading.fields, *(field for field in absent if editable and field.field in USUAL)]
+    rare = [field for field in absent if field.field not in USUAL]
+    others = html.Details([html.Summary("Other fields that can be read"), rows(rare)]) if editable else None
+    rest = html.P("Every other column is kept as it is, for colouring, filtering and grouping.", className="hint")
+    return card("Clinical data", *matches, alone, rows(usual), others, rest)
+
+
+def _row(field: FieldReading, reading: Reading, editable: bool) -> list[object]:
+    described = CLINICAL_COLUMNS.get(field.field)
+    label = described.label.replace(", days", ", time") if described else field.field.replace("_", " ").capitalize()
+    unknown = f"Not understood, and left empty in this field: {some(field.unknown, 12)}."
+    values = [field.summary, html.P(unknown, className="note") if field.unknown else None]
+    if not editable or field.derived:
+        return [label, field.column, "", values]
+    columns = {"": "None"} | {column: column for column in reading.clinical_columns}
+    coding = correction(
+        f"{label}: coding", "codings", coding_key(field.field), field.coding or None, field.codings, field.field
+    )
+    column = correction(f"{label}: column", "columns", field.field, field.column, columns)
+    return [label, column, coding if field.codings else "", values]

@@ -1,0 +1,33 @@
+"""Which methods will run, and on how many of their genes."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from components.check.controls import card, table
+from core.cohort import Cohort
+from core.ingest.findings import counted
+from core.methods.catalogue import methods
+from core.methods.runner import Readiness, readiness
+
+
+def methods_card(cohort: Cohort) -> Component:
+    found = [readiness(method, cohort) for method in methods()]
+    found.sort(key=lambda ready: not ready.obstacle)
+    rows = [
+        [html.Span(ready.method.name, title=ready.method.summary), _genes(ready), _verdict(ready)] for ready in found
+    ]
+    return card("Methods", table(("Method", "Genes found", "Will it run?"), rows))
+
+
+def _genes(ready: Readiness) -> str:
+    if not ready.genes_needed:
+        return ""
+    fewest, most = ready.genes_found.min(), ready.genes_found.max()
+    return f"{fewest:,}{f' to {most:,}' * int(most > fewest)} of {ready.genes_needed:,}"
+
+
+def _verdict(ready: Readiness) -> Component | str:
+    if ready.obstacle:
+        return html.Span(f"No: {ready.obstacle}.", className="withheld")
+    short = int((~ready.covered).sum())
+    return f"Yes, but for {counted(short, 'sample')} with too few genes" if short else "Yes"

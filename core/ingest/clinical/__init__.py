@@ -1,0 +1,108 @@
+"""Clinical tables to the fields of `Cohort.clinical`. A column that is no field keeps its heading and its values."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.fields import CLINICAL_COLUMNS
+from core.ingest.cells import PATIENT_HEADING
+from core.ingest.clinical import follow_up, receptors, tumour
+from core.ingest.clinical.coding import Coding, Field
+from core.ingest.clinical.reader import DECIMAL, Reader, coding_key, describe
+from core.ingest.clinical.sheet import Typed, belongs_to, line_up
+from core.ingest.corrections import Corrections
+from core.ingest.findings import FieldReading, Findings, counted, some
+from core.ingest.table import Table
+
+__all__ = ["FIELD_NAMES", "belongs_to", "coding_key", "names_a_field", "read_clinical"]
+
+PATIENT = Field("patient", (PATIENT_HEADING.pattern,), {"": Coding("", lambda cell: {})})
+PLAIN_FIELDS = (*tumour.FIELDS, *receptors.FIELDS, *follow_up.DATE_FIELDS, *follow_up.SPANS)
+FIELD_NAMES = tuple(field.name for field in (PATIENT, *PLAIN_FIELDS, *follow_up.endpoint_fields(())))
+TELLING_HEADING = re.compile(
+    "|".join(
+        f"(?:{pattern})"
+        for field in (*tumour.FIELDS, *receptors.FIELDS, *follow_up.endpoint_fields(()))
+        for pattern in (field.name, *field.headings)
+    )
+)
+AS_TYPED = " (as typed)"
+
+
+def names_a_field(key: str) -> bool:
+    """Whether a heading marks its table as clinical. One letter may as well be a sample, and PGR is a gene."""
+    return len(key) > 1 and key not in ("pgr", "erbb2", "mib1") and TELLING_HEADING.fullmatch(key) is not None
+
+
+def read_clinical(
+    tables: list[Table], samples: list[str], corrections: Corrections, findings: Findings
+) -> pd.DataFrame:
+    """One row for each of `samples`, by position."""
+    columns = line_up(tables, samples, corrections.columns.get("sample"), findings)
+    fields = (*PLAIN_FIELDS, *follow_up.endpoint_fields(column.key for column in columns))
+    _refuse_unknown_fields(corrections, ["sample", PATIENT.name, *(field.name for field in fields)])
+    findings.clinical_columns = [column.heading for column in columns]
+    reader = Reader(columns, corrections, findings)
+    _read_patients(reader)
+    for field in fields:
+        reader.read(field)
+    _derive(reader, len(samples))
+
+    kept = [*CLINICAL_COLUMNS, *(field.name for field in fields[len(PLAIN_FIELDS) :])]
+    table = {name: reader.values[name] for name in kept if name in reader.values}
+    reserved = {"sample", *kept}
+    for column in columns:
+        if column.heading not in reader.spent and any(column.of_samples):
+            table[_free_name(column, reserved)] = reader.as_typed(column)
+    return pd.DataFrame(table, index=range(len(samples)))
+
+
+def _refuse_unknown_fields(corrections: Corrections, names: list[str]) -> None:
+    if unknown := {*corrections.columns, *corrections.codings} - {*names, follow_up.DATES, DECIMAL}:
+        raise InputError(f"'{min(unknown)}' is not a clinical field. The fields: {some(names, len(names))}.")
+
+
+def _read_patients(reader: Reader) -> None:
+    if column := reader.column_for(PATIENT):
+        patients = pd.Series(column.of_samples, dtype=object).where(column.of_samples != "")
+        reader.fill("patient", patients)
+        reader.taken.add(column.heading)
+        reader.spent.add(column.heading)
+        reader.findings.fields.append(
+            FieldReading("patient", column.heading, f"{counted(patients.nunique(), 'patient')}.")
+        )
+
+
+def _derive(reader: Reader, samples: int) -> None:
+    """Fill the fields that follow from others."""
+    known = pd.DataFrame(reader.values, index=range(samples))
+    waiting = {question.key for question in reader.findings.questions}
+    derived = {name: ("dates", values) for name, values in follow_up.from_dates(known).items()}
+    if "positive_nodes" in known:
+        groups = pd.cut(known["positive_nodes"], [0, 1, 4, np.inf], right=False, labels=["0", "1-3", "4+"])
+        derived["node_group"] = "the number of nodes", groups.astype(object)
+        _reopen(reader, "node_group", "Positive", known["positive_nodes"] > 0)
+    ish, score = (known.reindex(columns=[name]).iloc[:, 0].astype(object) for name in ("her2_ish", "her2_ihc"))
+    by_score = score.map({"0": "Negative", "1+": "Negative", "2+": "Equivocal", "3+": "Positive"}).astype(object)
+    her2 = ish.where(ish.isin(["Positive", "Negative"]) | by_score.isna(), by_score)
+    derived["her2"] = "ISH, or else the IHC score", her2
+    _reopen(reader, "her2", "Equivocal", her2.notna())
+
+    for name, (source, values) in derived.items():
+        gaps = values.where(reader.values[name].isna()) if name in reader.values else values
+        if gaps.notna().any() and name not in waiting and reader.corrections.columns.get(name) != "":
+            reader.fill(name, values)
+            summary = f"Where missing, from {source}. " if name in known else f"From {source}. "
+            reader.findings.fields.append(FieldReading(name, "", summary + describe(name, gaps), derived=True))
+
+
+def _reopen(reader: Reader, name: str, vague: str, known_better: pd.Series) -> None:
+    if name in reader.values:
+        reader.values[name] = reader.values[name].mask(known_better & (reader.values[name] == vague))
+
+
+def _free_name(column: Typed, reserved: set[str]) -> str:
+    """Only what has been read as a field may bear its name."""
+    return column.heading + AS_TYPED if column.heading.casefold() in reserved else column.heading

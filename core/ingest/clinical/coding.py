@@ -1,0 +1,64 @@
+"""The records by which a clinical field says how it is found and read."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+# What one cell says, by field: empty if it says that the value is unknown, None if it is not understood.
+# Cells arrive in lower case, with numbers in their plain form.
+Said = Mapping[str, str | float] | None
+
+
+@dataclass(frozen=True)
+class Coding:
+    label: str
+    read: Callable[[str], Said]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a coding is guessed from."""
+
+    heading: str  # as `heading_key` gives it
+    cells: list[str]
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """The cells that are bare numbers."""
+        return np.array([value for cell in self.cells if (value := number(cell)) is not None])
+
+    def only(self, *allowed: float) -> bool:
+        return bool(np.isin(self.numbers, allowed).all())
+
+    def says(self, words: str) -> bool:
+        return re.search(rf"(?<![a-z])({words})(?![a-z])", self.heading) is not None
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    headings: tuple[str, ...]  # patterns, best first; the field's own name comes before them all
+    codings: Mapping[str, Coding]
+    guess: Callable[[Evidence], str] | None = None  # a coding, or several with | between them if the user must say
+
+    def plausible(self, seen: Evidence) -> list[str]:
+        return self.guess(seen).split("|") if self.guess else list(self.codings)[:1]
+
+
+def number(cell: str) -> float | None:
+    return float(cell) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?", cell) else None
+
+
+def by_words(field: str, meanings: Mapping[str, str | float | None]) -> Callable[[str], Said]:
+    """A reader from patterns and their values. None stands for a way of saying "unknown"."""
+
+    def read(cell: str) -> Said:
+        for pattern, value in meanings.items():
+            if re.fullmatch(pattern, cell):
+                return {} if value is None else {field: value}
+        return None
+
+    return read

@@ -1,0 +1,190 @@
+"""Find each field's column, and read it by the coding that the user gave or that its cells show."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.fields import CLINICAL_COLUMNS
+from core.ingest.cells import EMPTY, GROUPED, decimal_marks, is_number, to_number
+from core.ingest.clinical.coding import Coding, Evidence, Field, Said
+from core.ingest.clinical.follow_up import DATE_FIELDS, DATES, date_order
+from core.ingest.clinical.sheet import Typed
+from core.ingest.corrections import Corrections
+from core.ingest.findings import FieldReading, Findings, Question, counted, some
+
+DASHES = str.maketrans("−–—", "---")
+DECIMAL = "decimal"  # the key under which a clinical sheet's decimal mark is corrected
+MARKS = {"point": ".", "comma": ","}
+
+
+def coding_key(name: str) -> str:
+    """The key of `Corrections.codings` that sets a field's coding."""
+    return DATES if any(name == field.name for field in DATE_FIELDS) else name
+
+
+@dataclass
+class Reader:
+    columns: list[Typed]
+    corrections: Corrections
+    findings: Findings
+    values: dict[str, pd.Series] = field(default_factory=dict)  # by field
+    taken: set[str] = field(default_factory=set)  # the headings that a field has claimed
+    spent: set[str] = field(default_factory=set)  # those that say nothing beyond their fields
+
+    def read(self, field: Field) -> None:
+        column = self.column_for(field)
+        if column is None:
+            return
+        self.taken.add(column.heading)
+        key = coding_key(field.name)
+        labels = {name: coding.label for name, coding in field.codings.items() if name}
+        stated = self.corrections.codings.get(key)
+        if stated and stated not in labels:
+            raise InputError(f"'{stated}' is not a coding of {key}. Its codings: {some(labels, 9) or 'none'}.")
+        plausible = [stated] if stated else self._plausible(field, column)
+        if len(plausible) > 1:
+            examples = some(sorted(set(column.filled))[:4])
+            text = f"Column '{column.heading}' ({examples}) can be read in more than one way, and is not used yet."
+            self.findings.ask(Question(text, "codings", {name: labels[name] for name in plausible}, key))
+            self.findings.fields.append(FieldReading(field.name, column.heading, "Waits for your answer.", "", labels))
+            return
+        coding = field.codings[plausible[0]]
+        summary, unknown = self._take(column, coding)
+        matters = any(self._said(column, other) != self._said(column, coding) for other in field.codings.values())
+        summary = f"Read as {coding.label}. {summary}" if matters else summary
+        self.findings.fields.append(
+            FieldReading(field.name, column.heading, summary, plausible[0], labels if matters else {}, unknown)
+        )
+
+    def column_for(self, field: Field) -> Typed | None:
+        """The user's choice; else the column with the field's name; else the best heading whose cells fit."""
+        stated = self.corrections.columns.get(field.name)
+        if stated is not None:
+            found = [column for column in self.columns if column.heading.casefold() == stated.casefold()]
+            if stated and not found:
+                headings = some((column.heading for column in self.columns), 12) or "none"
+                raise InputError(f"No clinical column with values is headed '{stated}'. The columns: {headings}.")
+            return found[0] if found else None
+        claimed = self.taken | set(self.corrections.columns.values())
+        free = [column for column in self.columns if column.heading not in claimed and column.key]
+        headed = (column for pattern in field.headings for column in free if re.fullmatch(pattern, column.key))
+        named = (column for column in free if column.key == field.name)
+        return next(named, None) or next((column for column in headed if self._fits(field, column)), None)
+
+    def as_typed(self, column: Typed) -> pd.Series:
+        """Numbers if every cell is one, and otherwise the text. Codes such as 007 are text."""
+        plain = self._plain(column)
+        cells = [cell for cell in plain if cell not in EMPTY]
+        if cells and all(_is_float(plain[cell]) and not re.match(r"0\d", cell) for cell in cells):
+            return pd.Series(column.of_samples).map({cell: float(plain[cell]) for cell in cells}).astype(float)
+        return pd.Series(column.of_samples, dtype=object).where(column.of_samples != "")
+
+    def _plausible(self, field: Field, column: Typed) -> list[str]:
+        if field in DATE_FIELDS:
+            return date_order(cell for column in self.columns for cell in set(column.filled)).split("|")
+        plain = self._plain(column)
+        return field.plausible(Evidence(column.key, [plain[cell] for cell in column.filled]))
+
+    def _fits(self, field: Field, column: Typed) -> bool:
+        said = self._said(column, field.codings[self._plausible(field, column)[0]])
+        return sum(said[cell] is not None or cell in EMPTY for cell in column.filled) > len(column.filled) / 2
+
+    def _said(self, column: Typed, coding: Coding) -> dict[str, Said]:
+        said = {cell: coding.read(plain) for cell, plain in self._plain(column).items()}
+        dash = said.get("-")
+        if dash and any(meaning == dash for cell, meaning in said.items() if not cell.endswith("-")):
+            said["-"] = {}  # beside "Negative" spelt out, a dash is an empty cell
+        return said
+
+    def _take(self, column: Typed, coding: Coding) -> tuple[str, tuple[str, ...]]:
+        """Keep what the column says. Returns a summary, and the cells that were not understood."""
+        said = self._said(column, coding)
+        cells = pd.Series(column.of_samples)
+        present = [cell for cell in cells.unique() if cell]
+        unknown = tuple(cell for cell in present if said[cell] is None and cell not in EMPTY)
+        meanings = {cell: meaning for cell in present if (meaning := said[cell])}
+        summaries = []
+        for name in dict.fromkeys(name for meaning in meanings.values() for name in meaning):
+            values = cells.map({cell: meaning[name] for cell, meaning in meanings.items() if name in meaning})
+            self.fill(name, values)
+            summaries.append(describe(name, values))
+        plain = self._plain(column)
+        distinct = len({tuple(meaning.items()) for meaning in meanings.values()})
+        if not unknown and distinct == len({plain[cell] for cell in meanings}):
+            self.spent.add(column.heading)
+        return " ".join(summaries) or "No sample has a value.", unknown
+
+    def fill(self, name: str, values: pd.Series) -> None:
+        """Add to a field where it has no value yet."""
+        earlier = self.values.get(name)
+        self.values[name] = values if earlier is None else earlier.where(earlier.notna(), values)
+
+    def _plain(self, column: Typed) -> dict[str, str]:
+        """Each distinct cell in lower case, with one spelling for dashes, spaces and numbers."""
+        if column.heading not in self._plains:
+            cells = list(dict.fromkeys(column.filled))
+            mark = self._decimal(column, cells)
+            self._plains[column.heading] = {cell: _plain(cell, mark) for cell in cells}
+        return self._plains[column.heading]
+
+    @cached_property
+    def _plains(self) -> dict[str, dict[str, str]]:
+        return {}
+
+    def _decimal(self, column: Typed, cells: Sequence[str]) -> str:
+        """Only a cell such as 1,234 hangs on it. The rest of its column decides, or else the rest of the sheet."""
+        marked = [cell for cell in cells if is_number(cell) and ("." in cell or "," in cell)]
+        if stated := MARKS.get(self.corrections.codings.get(DECIMAL, "")):
+            return stated
+        if not marked or not all(GROUPED["."].fullmatch(cell) or GROUPED[","].fullmatch(cell) for cell in marked):
+            return decimal_marks(marked) or "."
+        marks = decimal_marks(cell for column in self.columns for cell in column.filled[:500])
+        whole_days = (
+            "day" in column.key and "." in marked[0] and all(cell.isdigit() for cell in set(cells) - set(marked))
+        )
+        if len(marks) == 1 and not (marks == "." and whole_days):
+            return marks
+        text = f"In '{marked[0]}', column '{column.heading}', the mark could set apart decimals or thousands."
+        choices = {"point": "Decimals follow a point", "comma": "Decimals follow a comma"}
+        self.findings.ask(Question(f"{text} Such cells are not used yet.", "codings", choices, DECIMAL))
+        return ""
+
+
+def _plain(cell: str, mark: str) -> str:
+    text = " ".join(cell.translate(DASHES).casefold().removeprefix("'").split())
+    if not is_number(text):
+        return re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", text)
+    if not mark and not text.isdigit():
+        return f"{text}?"
+    try:
+        return repr(to_number(text, mark or ".")).removesuffix(".0")
+    except ValueError:  # such as the date 1.2.2020
+        return text
+
+
+def _is_float(text: str) -> bool:
+    return re.fullmatch(r"-?\d+(\.\d+)?(e[+-]\d+)?", text) is not None
+
+
+def describe(name: str, values: pd.Series) -> str:
+    """One sentence on a field's values among the samples."""
+    known = values.dropna()
+    if name.endswith("_event"):
+        return f"{counted(int(known.sum()), 'event')}, {(known == 0).sum():,} censored."
+    if name.endswith("_date"):
+        return f"{counted(len(known), 'date')}."
+    if pd.api.types.is_numeric_dtype(known):
+        unit = {"age": " years", "size_mm": " mm"}.get(name, " days" if "days" in name else "")
+        low, median, high = (
+            f"{value:,.0f}" if value > 99 else f"{value:.3g}" for value in np.quantile(known, (0, 0.5, 1))
+        )
+        return f"{low}{unit}." if low == high else f"{len(known):,} values from {low} to {high}{unit}, median {median}."
+    counts = Counter(known)
+    levels = CLINICAL_COLUMNS[name].levels or sorted(counts)
+    return ", ".join(f"{level}: {counts[level]:,}" for level in levels if level in counts) + "."

@@ -1,0 +1,157 @@
+"""Age, size, nodes, grade, stage and treatment."""
+
+import re
+from functools import partial
+
+import numpy as np
+
+from core.ingest.clinical.coding import Coding, Evidence, Field, Said, by_words, number
+
+DAYS_PER_YEAR = 365.25
+OLDEST, LARGEST_MM, MOST_NODES = 120, 400, 90  # beyond these lie codes for "unknown", such as 99 and 999
+YES, NO = r"y(es)?|true|1|given|treated|received", r"no?|false|0|none|untreated|not (given|treated|received)"
+PATHOLOGICAL = r"(ajcc_)?(path(ologic(al)?)?_|tnm_)?"
+NODES = r"(axillary_)?(lymph_?)?(nodes?|lns?)"
+
+
+def _age(cell: str, per_year: float) -> Said:
+    value = number(re.sub(r" ?y(ears?|rs?)?$", "", cell))
+    return {"age": round(value / per_year, 2)} if value is not None and 0 < value / per_year <= OLDEST else None
+
+
+def _pt(cell: str) -> Said:
+    found = re.fullmatch(r"y?[pc]?t? ?([0-4]|is|x)(mic?|[a-d])?( ?\(.*\))?", cell)
+    if not found:
+        return None
+    return {} if found[1] == "x" else {"pt": f"T{found[1]}{(found[2] or '')[:2]}"}
+
+
+def _size(cell: str, unit: str) -> Said:
+    found = re.fullmatch(r"([\d.]+) ?([cm]m)?", cell)
+    if not found or (value := number(found[1])) is None:
+        return _pt(cell)
+    millimetres = round(value * (10 if (found[2] or unit) == "cm" else 1), 3)
+    return {"size_mm": millimetres} if millimetres <= LARGEST_MM else None
+
+
+def _size_coding(seen: Evidence) -> str:
+    sizes = seen.numbers
+    if seen.says("cm|centimet(er|re)s?"):
+        return "cm"
+    if seen.says("mm|millimet(er|re)s?") or not sizes.size or (np.median(sizes) >= 8 and sizes.max() > 15):
+        return "mm"
+    if seen.only(0, 1, 2, 3, 4):
+        return "pt|cm|mm"
+    return "cm" if len(sizes) >= 10 and np.median(sizes) <= 5 else "mm|cm"
+
+
+_node_words = by_words(
+    "node_group",
+    {
+        r"y?[pc]?n ?0.*|(node|ln)?[ _-]?neg(ative)?|no|false|none|-|n-|submicromet": "0",
+        r"y?[pc]?n ?1.*|1 ?(to|-) ?3|micromet.*": "1-3",
+        r"y?[pc]?n ?[23].*|4 ?(tox|\+|or more)|(>=|≥) ?4|> ?3|4 ?(to|-) ?9|(>=|≥) ?10|10\+|> ?9": "4+",
+        r"(node|ln)?[ _-]?pos(itive)?|yes|true|\+|n\+": "Positive",
+        r"y?[pc]?nx": None,
+    },
+)
+
+
+def _node_count(cell: str) -> Said:
+    found = re.fullmatch(r"(\d+)( ?(/|of) ?\d+)?", cell)  # 3/12 is three of the twelve examined
+    return {"positive_nodes": float(found[1])} if found and int(found[1]) <= MOST_NODES else _node_words(cell)
+
+
+def _node_coding(seen: Evidence) -> str:
+    """Taking "node-positive" for one node would understate the risk, so 0 and 1 alone are a status."""
+    if (seen.says("p?n") and not seen.says("nodes?|lns?|pos(itive)?|status")) or seen.says("stage"):
+        return "pn"
+    counted = seen.heading == "positive_nodes" or seen.says("n|no|num(ber)?|count|examined")
+    if counted or not seen.numbers.size or not seen.only(0, 1, 2, 3):
+        return "count"
+    if seen.only(0, 1):
+        return "status"
+    return "count" if seen.says("pos(itive)?|involved") else "count|pn"
+
+
+NODE_CODINGS = {
+    "count": Coding("the number of positive nodes", _node_count),
+    "pn": Coding("pN classes", lambda cell: _node_words(f"n{cell}" if re.fullmatch(r"[0-3x][a-z]*", cell) else cell)),
+    "status": Coding("0 negative, 1 positive", lambda cell: _node_words({"0": "no", "1": "yes"}.get(cell, cell))),
+}
+
+_grade = by_words(
+    "grade",
+    {
+        r"(g(rade?)?|nhg)?[ _]?(1|i)|low( grade)?|well( diff.*)?": "1",
+        r"(g(rade?)?|nhg)?[ _]?(2|ii)|intermediate( grade)?|moderate(ly diff.*)?": "2",
+        r"(g(rade?)?|nhg)?[ _]?(3|iii)|high( grade)?|poor(ly diff.*)?": "3",
+        r"g?x|-": None,
+    },
+)
+STAGES = {"0|is": "0", "1|i": "I", "2|ii": "II", "3|iii": "III", "4|iv": "IV", "x|-": None}
+_stage = by_words("stage", {rf"(stage)?[ _]?({number}) ?[a-c]?": stage for number, stage in STAGES.items()})
+
+
+def _treatment(name: str, heading: str) -> Field:
+    pattern = rf"(adjuvant_|received_)?({heading})(_?(therapy|treated|treatment|given|received))?"
+    return Field(name, (pattern,), {"": Coding("", by_words(name, {YES: "Yes", NO: "No"}))})
+
+
+FIELDS = (
+    Field(
+        "age",
+        (
+            r"(patient_|diagnosis_)?age(_at)?(_initial)?(_pathologic(al)?)?(_(diagnosis|diag|dx|surgery|index))?"
+            r"(_in)?(_(years?|yrs?|y|days))?",
+        ),
+        {
+            "years": Coding("years", partial(_age, per_year=1)),
+            "days": Coding("days", partial(_age, per_year=DAYS_PER_YEAR)),
+        },
+        lambda seen: "days" if seen.numbers.size and np.median(seen.numbers) > 3000 else "years",
+    ),
+    Field("pt", (PATHOLOGICAL + r"(tumor_pathologic_)?p?_?t(_(stage|class|category))?",), {"": Coding("", _pt)}),
+    Field(
+        "size_mm",
+        (r"(path(ologic(al)?)?_|invasive_)?(tumou?r_?|t_?)?(size|diameter)(_in)?(_([cm]m|(centi|milli)met(er|re)s))?",),
+        {
+            "mm": Coding("millimetres", partial(_size, unit="mm")),
+            "cm": Coding("centimetres", partial(_size, unit="cm")),
+            "pt": Coding("pT classes", _pt),
+        },
+        _size_coding,
+    ),
+    Field(
+        "node_group",
+        (
+            PATHOLOGICAL + r"(nodes_pathologic_)?p?_?n(_(stage|class|category))?",
+            rf"({NODES}|nodal)_?(group|stage)",
+            rf"({NODES}|nodal|n)_?(status|involvement)",
+        ),
+        NODE_CODINGS,
+        _node_coding,
+    ),
+    Field(
+        "positive_nodes",
+        (
+            rf"((n|no|num(ber)?)_(of_)?)?(pos(itive)?|involved|metastatic)_?{NODES}(_(n|count|number))?",
+            rf"((n|no|num(ber)?)_(of_)?)?{NODES}_?(examined_)?(pos(itive)?|involved)(_by)?(_he)?(_(n|count|number))?",
+            NODES,
+        ),
+        NODE_CODINGS,
+        _node_coding,
+    ),
+    Field(
+        "grade",
+        (r"(neoplasm_|tumou?r_)?(hist(olog(ic(al)?|y))?_|nottingham_|sbr_|elston_)?grade|nhg|sbr",),
+        {"": Coding("", _grade)},
+    ),
+    Field(
+        "stage",
+        (PATHOLOGICAL + r"(tumou?r_)?stage(_group)?|neoplasm_disease_stage.*", r"clin(ical)?_stage"),
+        {"": Coding("", _stage)},
+    ),
+    _treatment("endocrine", "endocrine|hormon(e|al)"),
+    _treatment("chemo", "chemo"),
+)

@@ -1,2 +1,0 @@
-def names_a_field(key: str) -> bool:
-    return key in ("age", "er")

@@ -1,0 +1,232 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import InputError
+from core.ingest import Corrections, read_files
+from core.ingest.clinical import read_clinical
+from core.ingest.findings import Findings, Role
+from core.ingest.table import FrameTable
+from core.resources import DATA
+
+nan = np.nan
+P, N, E = "Positive", "Negative", "Equivocal"
+
+
+def read(columns, samples=None, **corrections):
+    rows = len(next(iter(columns.values())))
+    ids = [f"s{row}" for row in range(rows)]
+    table = FrameTable("sheet.csv", pd.DataFrame({"sample": ids} | columns), Role.CLINICAL)
+    findings = Findings()
+    return read_clinical([table], samples or ids, Corrections(**corrections), findings), findings
+
+
+def values(frame, name):
+    return [None if pd.isna(value) else value for value in frame[name]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "field", "expected"),
+    [
+        ("ER", ["Positive", "pos", "+", "ER+", "NEG", "[Not Available]"], "er", [P, P, P, P, N, None]),
+        ("ER status", ["+", "-", "−", "ER-"], "er", [P, N, N, N]),
+        ("ER status", ["Positive", "Negative", "-"], "er", [P, N, None]),
+        ("ER_IHC", ["Positve", "Positive (90%)", "weakly positive"], "er", [P, P, P]),
+        ("er", ["1", "0", "1.0"], "er", [P, N, P]),
+        ("Oestrogen receptor", ["95%", "0%", "<1%", "1%", "10-19%"], "er", [P, N, N, P, P]),
+        ("PgR (%)", ["80", "0", "0,5", "1"], "pr", [P, N, N, P]),
+        ("pr", ["0.9", "0", "0.005", "1"], "pr", [P, N, N, P]),
+        ("ER Allred", ["8", "2", "0", "3"], "er", [P, N, N, P]),
+        ("HER2", ["0", "1+", "2+", "3+"], "her2", [N, N, E, P]),
+        ("HER2", ["0", "1", "2", "3"], "her2_ihc", ["0", "1+", "2+", "3+"]),
+        ("HER2", ["0", "1", "1"], "her2", [N, P, P]),
+        ("HER2", ["2+ (FISH amplified)", "2+/ISH-", "2+ FISH neg", "Negative (1+)"], "her2", [P, N, N, N]),
+        ("HER2 status", ["HER2+", "HER2-", "HER2-low", "equivocal"], "her2", [P, N, N, E]),
+        ("HER2", ["0", "+", "++", "+++"], "her2_ihc", ["0", "1+", "2+", "3+"]),
+        ("Ki-67 (%)", ["20", "21", "5%", ">30%"], "ki67", ["Low", "High", "Low", "High"]),
+        ("Ki67", ["high", "Low"], "ki67", ["High", "Low"]),
+        ("Tumour size (cm)", ["2,1", "1.5", "12 mm"], "size_mm", [21, 15, 12]),
+        ("size", ["22", "15", "999", "8"], "size_mm", [22, 15, None, 8]),
+        ("size", ["2.2", "1.5", "3"] * 4, "size_mm", [22, 15, 30] * 4),
+        ("Tumor size", ["pT1c", "T2", "TX"], "pt", ["T1c", "T2", None]),
+        ("Positive nodes", ["0", "3/12", "4", "99"], "node_group", ["0", "1-3", "4+", None]),
+        ("node", ["0", "1"], "node_group", ["0", P]),
+        ("pN", ["N0 (i+)", "pN1mi", "2a", "NX"], "node_group", ["0", "1-3", "4+", None]),
+        ("Grade", ["G1", "II", "3.0", "poorly differentiated"], "grade", ["1", "2", "3", "3"]),
+        ("stage", ["Stage IIA", "3", "iv", "Stage X"], "stage", ["II", "III", "IV", None]),
+        ("age_at_diagnosis", ["18262.5", "21915"], "age", [50, 60]),
+        ("os_event", ["0", "1"], "os_event", [0, 1]),
+        ("status", ["1", "2", "1"], "os_event", [0, 1, 0]),
+        ("OS_STATUS", ["0:LIVING", "1:DECEASED"], "os_event", [0, 1]),
+        ("Vital status", ["Alive", "DEAD", "2: dead", "1: alive"], "os_event", [0, 1, 1, 0]),
+        ("alive", ["yes", "no"], "os_event", [0, 1]),
+        ("DSS status", ["Died of disease", "Died of other causes", "Living"], "dss_event", [1, 0, 0]),
+        ("OS (months)", ["12", "-1"], "os_days", [365.25, -30.4375]),
+        ("Overall survival, years", ["2"], "os_days", [730.5]),
+        ("OS.time", ["1,234", "87", "2,000.5"], "os_days", [1234, 87, 2000.5]),
+        ("t.dmfs", ["1460", "274"], "dmfs_days", [1460, 274]),
+    ],
+)
+def test_field_is_understood(heading, cells, field, expected):
+    clinical, findings = read({heading: cells})
+    assert values(clinical, field) == expected
+    assert findings.questions == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "field", "answer", "expected"),
+    [
+        ("size", ["1", "2", "4"], "size_mm", "cm", [10, 20, 40]),
+        ("er", ["1", "2"], "er", "1-positive", [P, N]),
+        ("er", ["0", "1", "9", "1"], "er", "0-1", [N, P, None, P]),
+        ("HER2", ["0", "1", "2"], "her2", "score", [N, N, E]),
+        ("OS time", ["3", "12.5"], "os_days", "years", [1095.75, 4565.625]),
+        ("censored", ["0", "1"], "os_event", "0-event", [1, 0]),
+        ("os_event", ["0", "1", "2"], "os_event", "any-event", [0, 1, 1]),
+        ("nodes", ["0", "2", "3"], "positive_nodes", "count", [0, 2, 3]),
+    ],
+)
+def test_ambiguous_field_waits_for_an_answer(heading, cells, field, answer, expected):
+    clinical, findings = read({heading: cells})
+    (question,) = findings.questions
+    assert field not in clinical
+    assert (question.key, answer in question.choices, question.blocking) == (field, True, False)
+    assert values(read({heading: cells}, codings={field: answer})[0], field) == expected
+
+
+def test_ish_settles_an_equivocal_score():
+    clinical, _ = read({"HER2 IHC": ["2+", "2+", "2+", "3+", "0"], "FISH": ["amplified", "not amplified", "", "", ""]})
+    assert values(clinical, "her2") == [P, N, E, P, N]
+
+
+def test_a_count_of_nodes_replaces_a_bare_positive():
+    clinical, _ = read({"node status": ["pos", "pos", "neg"], "positive_nodes": ["5", "", ""]})
+    assert values(clinical, "node_group") == ["4+", P, "0"]
+
+
+def test_survival_from_dates():
+    dates = {
+        "Date of diagnosis": ["13/01/2020", "01/02/2020", "2020-03-01"],
+        "Date of death": ["23/01/2020", "", ""],
+        "Last follow-up": ["", "01/03/2020", "5 March 2020"],
+    }
+    clinical, findings = read(dates)
+    assert (values(clinical, "os_days"), values(clinical, "os_event")) == ([10, 29, 4], [1, 0, 0])
+    assert findings.questions == []
+
+
+def test_dates_that_read_both_ways_are_asked_about():
+    dates = {"diagnosis_date": ["01/02/2020"], "last_contact": ["01/03/2020"], "vital_status": ["Alive"]}
+    clinical, findings = read(dates)
+    assert ("os_days" in clinical, [question.key for question in findings.questions]) == (False, ["dates"])
+    assert values(read(dates, codings={"dates": "month-first"})[0], "os_days") == [1]
+
+
+def test_survival_as_the_gdc_gives_it():
+    columns = {"vital_status": ["Dead", "Alive"], "days_to_death": ["90", "'--"], "days_to_last_follow_up": ["5", "30"]}
+    clinical, _ = read(columns)
+    assert (values(clinical, "os_days"), values(clinical, "os_event")) == ([90, 30], [1, 0])
+
+
+def test_an_endpoint_of_the_users_own_is_decoded_too():
+    clinical, _ = read({"ibtr_months": ["12", "24"], "ibtr_event": ["1", "2"]})
+    assert (values(clinical, "ibtr_days"), values(clinical, "ibtr_event")) == ([365.25, 730.5], [0, 1])
+
+
+def test_a_value_that_is_not_understood_is_named_and_kept():
+    clinical, findings = read({"er": ["pos", "neg", "see notes"]})
+    assert values(clinical, "er") == [P, N, None]
+    assert values(clinical, "er (as typed)") == ["pos", "neg", "see notes"]
+    assert findings.fields[0].unknown == ("see notes",)
+
+
+def test_other_columns_keep_their_values():
+    columns = {"BMI": ["21,5", "NA"], "ward": ["007", "12"], "note": ["<script>", "=SUM(A1)"], "year": ["2001", "2002"]}
+    clinical, _ = read(columns)
+    assert {name: values(clinical, name) for name in clinical} == {
+        "BMI": [21.5, None],
+        "ward": ["007", "12"],
+        "note": ["<script>", "=SUM(A1)"],
+        "year": [2001, 2002],
+    }
+
+
+def test_the_user_can_name_a_column_or_withdraw_one():
+    clinical, _ = read({"er": ["pos"], "Rezeptor": ["neg"], "age": ["50"]}, columns={"er": "Rezeptor", "age": ""})
+    assert (values(clinical, "er"), "age" in clinical, values(clinical, "age (as typed)")) == ([N], False, [50])
+
+
+@pytest.mark.parametrize(
+    "corrections", [{"columns": {"er": "absent"}}, {"columns": {"eer": "er"}}, {"codings": {"er": "months"}}]
+)
+def test_a_wrong_correction_is_refused(corrections):
+    with pytest.raises(InputError, match=r"absent|eer|months"):
+        read({"er": ["pos"]}, **corrections)
+
+
+def test_ids_match_loosely_and_the_unmatched_are_listed():
+    columns = {"sample": ["1-a", "Åsa 2", "003", "extra"], "age": ["41", "42", "43", "44"]}
+    clinical, findings = read(columns, samples=["X1.A", "åsa_2", "3", "lonely"])
+    assert values(clinical, "age") == [41, 42, 43, None]
+    assert (findings.matches[0].unmatched, findings.without_clinical) == (("extra",), ["lonely"])
+
+
+def test_rows_that_disagree_give_no_value():
+    columns = {"sample": ["a", "a", "b"], "age": ["50", "", "60"], "er": ["pos", "neg", "neg"]}
+    clinical, findings = read(columns, samples=["a", "b"])
+    assert (values(clinical, "age"), values(clinical, "er")) == ([50, 60], [None, N])
+    assert "disagree about a" in findings.notes[0]
+
+
+def test_a_table_of_patients_joins_through_the_table_of_samples():
+    patients = FrameTable("patients", pd.DataFrame({"PATIENT_ID": ["p2", "p1"], "AGE": [60, 50]}))
+    samples = FrameTable("samples", pd.DataFrame({"PATIENT_ID": ["p1", "p1", "p2"], "SAMPLE_ID": ["a", "b", "c"]}))
+    clinical = read_clinical([patients, samples], ["a", "b", "c"], Corrections(), Findings())
+    assert (values(clinical, "patient"), values(clinical, "age")) == (["p1", "p1", "p2"], [50, 50, 60])
+
+
+def test_a_sheet_with_samples_in_columns():
+    table = FrameTable("sheet", pd.DataFrame({"field": ["age", "ER"], "a": ["50", "pos"], "b": ["60", "neg"]}))
+    clinical = read_clinical([table], ["b", "a"], Corrections(), Findings())
+    assert (values(clinical, "age"), values(clinical, "er")) == ([60, 50], [N, P])
+
+
+def test_a_sheet_of_other_patients_is_refused(tmp_path):
+    (tmp_path / "wrong.csv").write_text("sample,age,er\nA1,50,pos\nA2,60,neg\n")
+    with pytest.raises(InputError, match=r"wrong\.csv: none of its ids \(A1, A2\).*TCGA"):
+        read_files([DATA / "templates/expression.csv", tmp_path / "wrong.csv"])
+
+
+HEADINGS = ["age", "size", "er", "her2", "ki67", "nodes", "grade", "os_days", "status", "date of death", "dx date", "x"]
+
+
+@given(
+    st.dictionaries(
+        st.sampled_from(HEADINGS), st.lists(st.text("0129.,+-/%<e dT", max_size=8), min_size=3, max_size=3), min_size=1
+    )
+)
+def test_any_cells_are_read_without_an_exception(columns):
+    assert len(read(columns)[0]) == 3
+
+
+def test_the_same_tumours_keep_their_own_rows_in_tcga(shared):
+    files = [shared / "cohorts/tcga" / name for name in ("pam50_star_log2fpkm.tsv.gz", "clinical.csv")]
+    ingested, sheet = read_files(files), pd.read_csv(files[1], index_col=0)
+    clinical = ingested.cohort.clinical
+    assert ingested.reading.matches[0].id_column == "sample"
+    assert values(clinical, "sample_type") == values(sheet.reindex(clinical.index), "sample_type")
+    assert values(clinical, "os_days") == values(sheet.reindex(clinical.index), "OS_days")
+
+
+def test_metabric_with_bare_carriage_returns(shared):
+    matrix = shared / "cohorts/metabric/data_mrna_illumina_microarray.txt"
+    clinical = read_files([matrix, shared / "formats/metabric_clinical_cr_line_ends.txt"]).cohort.clinical
+    assert clinical.loc["MB-0008", ["age", "size_mm", "node_group", "er", "os_event"]].tolist() == [
+        76.97,
+        40,
+        "4+",
+        P,
+        1,
+    ]

@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.ingest import read_cohort
+from core.methods.runner import classify
+from core.resources import DATA
+from core.training.references import FILES, subset
+
+
+@pytest.fixture(scope="module")
+def example():
+    return subset(read_cohort([DATA / "example/expression.tsv.gz"]), np.arange(150))
+
+
+def changed(cohort, row, values):
+    expression = cohort.expression.copy()
+    expression.iloc[row] = values.astype(np.float32)
+    return classify(replace(cohort, expression=expression))
+
+
+def test_a_noisy_sample_correlates_poorly(example):
+    noisy = example.expression.iloc[0] + np.random.default_rng(0).normal(0, 1.8, example.expression.shape[1])
+    results = changed(example, 0, noisy)
+    assert results["quality"].value_counts().to_dict() == {"Passed": 149, "Poor correlation": 1}
+    assert "correlates poorly" in results["flags"].iloc[0]
+
+
+def test_a_sample_on_another_scale_is_an_outlier(example):
+    assert changed(example, 0, example.expression.iloc[0] * 1.8)["quality"].iloc[0] == "PCA outlier"
+
+
+def test_a_duplicate_names_its_twin_and_the_first_is_kept(example):
+    results = changed(example, 9, example.expression.iloc[2].round(2))
+    assert results["quality"].iloc[[2, 9]].tolist() == ["Passed", "Duplicate"]
+    assert f"same values as '{example.samples[2]}'" in results["flags"].iloc[9]
+    assert f"same values as '{example.samples[9]}'" in results["flags"].iloc[2]
+
+
+def test_the_only_basal_tumour_is_no_defect(example):
+    calls = classify(example)["pam50"]
+    rows = [*np.flatnonzero(calls == "LumA"), np.flatnonzero(calls == "Basal")[0]]
+    assert classify(subset(example, np.array(rows)))["quality"].iloc[-1] == "Passed"
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_at_most_one_in_twenty_of_any_subtype_is_marked(references, name):
+    results = classify(references.cohort(name))
+    assert (results["quality"] == "Passed").any()
+    marked = pd.Series(results["quality"].isin(["Poor correlation", "PCA outlier"]))
+    for labels in ("pam50", "bcc"):
+        shares = marked.groupby(results[labels]).mean()
+        assert (shares <= 0.05).all(), shares

@@ -1,0 +1,74 @@
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from core.resources import DATA
+
+CLI = Path(__file__).resolve().parents[1] / "cli.py"
+EXPRESSION, CLINICAL = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"
+CONTRACT = (
+    "bcc bcc_confidence pam50 pam50_4class pam50_confidence pam50_cohort ssp_pam50 ssp_4class ror_genomic ror "
+    "ror_group rna_er rna_pr rna_her2 rna_ki67 rna_grade erbb2_log2tpm erbb2_band p_luma p_lumb p_her2 p_basal "
+    "entropy drc cm1 ihc_signature flags"
+).split()
+
+
+@pytest.fixture
+def subtypes(tmp_path, monkeypatch):
+    monkeypatch.setenv("SUBTYPES_DATA_DIR", str(tmp_path / "store"))
+    return lambda *arguments: subprocess.run([sys.executable, CLI, *arguments], capture_output=True, text=True)
+
+
+def test_classify_prints_the_contracts_columns_in_input_order(subtypes):
+    done = subtypes("classify", EXPRESSION, "--clinical", CLINICAL)
+    results = pd.read_csv(io.StringIO(done.stdout), index_col="sample")
+    assert list(results.index) == list(pd.read_csv(EXPRESSION, index_col=0))
+    assert set(CONTRACT) <= set(results)
+    assert results[["bcc", "ror_group"]].notna().all(axis=None)
+    assert "5 of 5 rows matched" in done.stderr
+
+
+def test_an_open_question_names_the_option_that_answers_it(subtypes, tmp_path):
+    sheet, out = tmp_path / "sheet.csv", tmp_path / "out.csv"
+    pd.read_csv(CLINICAL).drop(columns="pT").assign(size=[1, 2, 3, 4, 2]).to_csv(sheet, index=False)
+    asked = subtypes("classify", EXPRESSION, "--clinical", sheet, "--out", out)
+    assert "--coding size_mm=pt|cm|mm" in asked.stderr
+    assert pd.read_csv(out)["ror"].isna().all()
+    subtypes("classify", EXPRESSION, "--clinical", sheet, "--out", out, "--coding", "size_mm=cm")
+    assert pd.read_csv(out)["ror"].notna().all()
+
+
+def test_unusable_input_exits_with_2_and_leaves_the_output_file(subtypes, tmp_path):
+    (tmp_path / "list.csv").write_text("item,price\nmilk,1.2\nbread,2.5\n")
+    (tmp_path / "out.csv").write_text("earlier")
+    done = subtypes("classify", tmp_path / "list.csv", "--out", tmp_path / "out.csv")
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert "milk" in done.stderr
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_the_output_never_replaces_an_input(subtypes, tmp_path):
+    (copy := tmp_path / "e.csv").write_bytes(EXPRESSION.read_bytes())
+    assert subtypes("classify", copy, "--out", copy).returncode == 2
+    assert copy.read_bytes() == EXPRESSION.read_bytes()
+
+
+def test_report_writes_one_file_that_can_hide_the_ids(subtypes, tmp_path):
+    out = tmp_path / "report.html"
+    assert subtypes("report", EXPRESSION, "--clinical", CLINICAL, "--out", out).returncode == 0
+    assert "TCGA-3C-AALK" in out.read_text("utf-8")
+    assert "internal error" not in out.read_text("utf-8")
+    subtypes("report", EXPRESSION, "--clinical", CLINICAL, "--out", out, "--hide-ids")
+    assert "AALK" not in out.read_text("utf-8")
+
+
+def test_imported_sspbc_calls_equal_those_of_r(subtypes, shared):
+    assert subtypes("import-sspbc", shared / "formats/sspbc.models.rda").returncode == 0
+    done = subtypes("classify", shared / "expected/sspbc_input_tpm.tsv.gz")
+    ours = pd.read_csv(io.StringIO(done.stdout), index_col="sample")
+    theirs = pd.read_csv(shared / "expected/sspbc_calls.csv", index_col=0)
+    assert ours["sspbc_pam50"].tolist() == theirs.loc[ours.index, "ssp.pam50"].tolist()
