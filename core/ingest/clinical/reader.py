@@ -97,9 +97,9 @@ class Reader:
 
     def _said(self, column: Typed, coding: Coding) -> dict[str, Said]:
         said = {cell: coding.read(plain) for cell, plain in self._plain(column).items()}
-        dash = said.get("-")
-        if dash and any(meaning == dash for cell, meaning in said.items() if not cell.endswith("-")):
-            said["-"] = {}  # beside "Negative" spelt out, a dash is an empty cell
+        cells = set(self._plain(column).values())
+        if not any(cell.endswith("+") and not cell[-2:-1].isdigit() for cell in cells) and len(cells) > 1:
+            said |= {cell: {} for cell, plain in self._plain(column).items() if plain == "-"}  # no + to be opposed to
         return said
 
     def _take(self, column: Typed, coding: Coding) -> tuple[str, tuple[str, ...]]:

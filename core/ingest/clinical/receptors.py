@@ -107,8 +107,7 @@ def _for_ki67(coding: Coding) -> Coding:
 
 def _her2(cell: str, codes: dict[str, str], scores: bool) -> Said:
     """A status, an IHC score, or both, as in "2+ (FISH amplified)"."""
-    cell = MARKER.sub("", cell)
-    cell = f"{len(cell)}+" if scores and cell in ("+", "++", "+++") else cell
+    cell = f"{len(cell)}+" if scores and cell in ("+", "++", "+++") else MARKER.sub("", cell)
     if cell.lstrip("-") in ("low", "ultralow", "zero"):
         return {"her2": "Negative"}
     if found := re.fullmatch(r"([a-z]+) ?\((?:ihc )?([0-3]\+?)\)", cell):
@@ -122,7 +121,7 @@ def _her2(cell: str, codes: dict[str, str], scores: bool) -> Said:
 
 
 def _her2_coding(seen: Evidence) -> str:
-    scored = any(re.search(r"[0-3]\+|\+[0-3]|\+\+", cell) for cell in seen.cells)
+    scored = any(re.search(r"[0-3]\+|\+[0-3]|\+\+", MARKER.sub("", cell)) for cell in seen.cells)
     if scored or seen.says("score") or 3 in seen.numbers:
         return "score"
     if not seen.only(0, 1, *UNKNOWN_CODES):

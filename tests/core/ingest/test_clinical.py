@@ -15,7 +15,7 @@ nan = np.nan
 P, N, E = "Positive", "Negative", "Equivocal"
 
 
-def read(columns, samples=None, **corrections):
+def read(columns, /, samples=None, **corrections):
     rows = len(next(iter(columns.values())))
     ids = [f"s{row}" for row in range(rows)]
     table = FrameTable("sheet.csv", pd.DataFrame({"sample": ids} | columns), Role.CLINICAL)
@@ -44,6 +44,7 @@ def values(frame, name):
         ("HER2", ["0", "1", "1"], "her2", [N, P, P]),
         ("HER2", ["2+ (FISH amplified)", "2+/ISH-", "2+ FISH neg", "Negative (1+)"], "her2", [P, N, N, N]),
         ("HER2 status", ["HER2+", "HER2-", "HER2-low", "equivocal"], "her2", [P, N, N, E]),
+        ("HER2", ["HER2+", "1+", "-"], "her2", [P, N, None]),
         ("HER2", ["0", "+", "++", "+++"], "her2_ihc", ["0", "1+", "2+", "3+"]),
         ("Ki-67 (%)", ["20", "21", "5%", ">30%"], "ki67", ["Low", "High", "Low", "High"]),
         ("Ki67", ["high", "Low"], "ki67", ["High", "Low"]),
