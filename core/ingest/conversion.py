@@ -69,8 +69,8 @@ def convert(values: np.ndarray, rows: dict[str, list[int]], units: Units, model:
         elif scale is Scale.NANOSTRING:
             block = _normalised(_logged(_abundance(block, units, None)), housekeepers)
         else:
-            linear = scale is Scale.ARRAY and not units.log
-            block = np.log2(np.maximum(block, 1)) if linear else block * np.float32(BITS.get(units.log, 1))
+            unlogged = scale is Scale.ARRAY and not units.log
+            block = np.log2(np.maximum(block, 1)) if unlogged else block * np.float32(BITS.get(units.log, 1))
             block[np.isinf(block)] = np.nan
         block[np.isnan(highest[samples])] = np.nan
         result[samples] = block
@@ -87,14 +87,23 @@ def _scale(quantity: Quantity, reference: Reference) -> Scale:
     return {Quantity.ARRAY: Scale.ARRAY, Quantity.NANOSTRING: Scale.NANOSTRING}.get(quantity, Scale.CENTRED)
 
 
-def _abundance(block: np.ndarray, units: Units, lengths: np.ndarray | None) -> np.ndarray:
-    """Linear, and per kilobase where reads grow with length. Works in place."""
+@np.errstate(all="ignore")
+def linear(block: np.ndarray, units: Units) -> np.ndarray:
+    """Undo the logarithm of samples x genes, in place."""
     if units.log:
         block *= np.float32(BITS[units.log])
         np.exp2(block, out=block)
+    if units.log == "vst":  # the inverse of DESeq2's parametric curve, whose one parameter is its value for no reads
+        block[:] = (block - np.fmin.reduce(block, axis=1, keepdims=True)) ** 2 / block
+    elif units.log:
         block -= np.float32(units.offset)
         block[block < units.offset * 0.02] = 0  # the rounding of log2(0 + 0.1) to -3.3 is not expression
-    np.maximum(block, 0, out=block)
+    return np.maximum(block, 0, out=block)
+
+
+def _abundance(block: np.ndarray, units: Units, lengths: np.ndarray | None) -> np.ndarray:
+    """Linear, and per kilobase where reads grow with length. Works in place."""
+    block = linear(block, units)
     if lengths is not None:
         block /= lengths
     return block

@@ -1,22 +1,34 @@
 """Recognise units by comparing samples with the frozen reference.
 
 Each sample's log values are regressed on the reference profile and on gene length. Counts rise with length and TPM does
-not; arrays compress the profile; centred values have lost it. The measures are taken within each sample and the median
-sample decides, so a sample is read alone as it is in its cohort unless it lies near a threshold.
+not; arrays compress the profile; centred values have lost it. The median sample's coefficients are compared with the
+signature of each quantity, under each logarithm that may have been taken. The nearest wins. Where another that would be
+converted differently is nearly as near, or none is near, the user is asked.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from core.ingest.conversion import linear
 from core.ingest.tpm import FEWEST_GENES, Reference, kilobases
 from core.ingest.units import Quantity, Units
+from core.resources import DATA
 
 LARGEST_LOG = 32  # no logged expression is larger; hardly any linear profile is smaller
 FEWEST_TO_FIT = 12
-MANY_GENES = 300  # from here on, slopes say more about the units than about the tumour
 FEWEST_PROBES = 25
+FEWEST_AT_FLOOR = 5
+MANY_GENES = 300  # among so many, sequencing finds some with hardly a read
+TOLERANCES = (0.06, 0.13, 0.4, 0.15)  # how far a pipeline may move each measure out of its range, as an SD
+CLEAR_LEAD, TOO_FAR = 3, 24  # distances are sums of squared z-scores
+RARITY_OF_LOG = {"": 0, "log2": 0, "vst": -3, "log10": 6, "ln": 9}
+
+Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -27,172 +39,230 @@ class Recognition:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Fit:
+    """The regression of the median sample: four measures, in the order of a Signature's fields."""
+
+    measures: np.ndarray
+    variances: np.ndarray
+
+
+@dataclass(frozen=True)
+class Signature:
+    """The range of each measure that is usual for a quantity."""
+
+    profile: Range  # the slope on the reference, in log2
+    length: Range  # the slope on log2 gene length
+    level: Range  # log2 of the values over TPM
+    probes: Range  # 0 for the pattern of RNA-seq counts, 1 for that of NanoString's probes; NaN without PAM50 genes
+    why: str
+
+    def distance(self, fit: Fit) -> float:
+        low, high = np.transpose([self.profile, self.length, self.level, self.probes])
+        outside = fit.measures - np.clip(fit.measures, low, high)
+        return float(np.nansum(outside**2 / (fit.variances + np.square(TOLERANCES))))
+
+
+def _by_length(level: Range, scale: str) -> Signature:
+    why = f"Longer genes have larger values, and the scale is that of {scale}."
+    return Signature((0.92, 1.1), (0.72, 1.4), level, (-0.4, 0.4), why)
+
+
+def _by_molecule(level: Range, scale: str) -> Signature:
+    why = f"Long and short genes are on a level, and the scale is that of {scale}."
+    return Signature((0.92, 1.1), (-0.5, 0.32), level, (-0.1, 0.65), why)
+
+
+SIGNATURES = {
+    Quantity.COUNTS: _by_length((-3, 11), "read counts"),
+    Quantity.RSEM: _by_length((1.5, 11), "counts"),
+    Quantity.CPM: _by_length((-0.5, 0.6), "CPM"),
+    Quantity.TPM: _by_molecule((-1, 0.3), "TPM"),
+    Quantity.FPKM: _by_molecule((-4.5, -1), "FPKM"),
+    Quantity.FPKM_UQ: _by_molecule((10, 15), "upper-quartile FPKM"),
+    Quantity.TAG_COUNTS: _by_molecule((0.5, 7), "counts"),
+    Quantity.ARRAY: Signature(
+        (0.15, 0.82), (-0.8, 0.55), (1, 6), (0.3, 1.3), "The range is narrower than in RNA-seq, as on an array."
+    ),
+    Quantity.NANOSTRING: Signature(
+        (0.92, 1.15), (0, 1.1), (0.5, 8), (0.75, 1.4), "The genes stand to each other as NanoString's probes do."
+    ),
+    Quantity.CENTRED: Signature(
+        (-0.2, 0.25), (-0.5, 0.5), (-8, -3), (-2, 2), "They lie around zero, in bright and dim genes alike."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Spread:
+    """What the values show without the reference."""
+
     genes: int
-    logged: bool
-    whole: bool
     lowest: float
     highest: float
+    logged: bool
+    whole: bool
     negative: float  # the share of values
-    has_zeros: bool  # many genes at a floor of zero, as sequencing gives and arrays do not
-    centred_samples: bool
-    profile: float = 1  # the slope on the reference, in log2
-    length: float = np.nan  # the slope on log2 gene length
-    level: float = np.nan  # log2 of the values over TPM
-    nanostring: float = np.nan  # 0 for the probe pattern of RNA-seq counts, 1 for NanoString's
+    has_floor: bool  # many genes share the lowest value, as those without reads do
 
-    @property
-    def offset(self) -> float:
-        """The floor of logged values gives the offset away."""
-        if self.lowest > -0.005:
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Spread":
+        known = values[np.isfinite(values)]
+        negative = float(np.mean(known < 0))
+        at_floor = np.sum(values == np.nanmin(values, axis=1, keepdims=True), axis=1)
+        return cls(
+            genes=values.shape[1],
+            lowest=float(np.nanmin(values)),
+            highest=float(known.max()),
+            logged=bool(np.median(np.nanmax(values, axis=1)) < LARGEST_LOG or negative > 0.25),
+            whole=bool(np.all(known == np.round(known))),
+            negative=negative,
+            has_floor=bool(np.median(at_floor) >= max(FEWEST_AT_FLOOR, 0.002 * values.shape[1])),
+        )
+
+    def offset(self, log: str) -> float:
+        """The floor of logged values gives the offset away. Without one, it is the largest of the usual that fits."""
+        if self.lowest > -0.005 or log == "vst":
             return 1
-        if self.has_zeros and abs(self.lowest + 1) < 0.005:
-            return 0.5
-        return 0.1 if self.lowest > -3.4 else 0
+        floor = float(linear(np.array([[self.lowest]]), Units(Quantity.TPM, log, 0))[0, 0])
+        if self.has_floor and floor > 0.005:
+            return float(f"{floor:.2g}")
+        return 0.1 if floor > 0.095 else 0
 
 
 def recognise(values: np.ndarray, symbols: list[str], model: dict[str, Any], probes: bool) -> Recognition:
     """`values` holds some of the samples, by `symbols`; `probes` says that the file's ids were those of an array."""
-    values = values[(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1))]
+    finite = np.where(np.isfinite(values), values, np.nan)
+    values = values[np.fmax.reduce(finite, axis=1) > np.fmin.reduce(finite, axis=1)].astype(float)
     if not values.size:
         return Recognition(Units(Quantity.COUNTS), "There are too few values to tell.")
-    seen = _evidence(values.astype(float), symbols, model)
-    log = "log2" if seen.logged else ""
-    if seen.centred_samples or (seen.negative > 0.1 and seen.profile < 0.33):
-        why = f"{seen.negative:.0%} of the values are negative, and they are centred on zero"
-        return Recognition(Units(Quantity.CENTRED), f"{why}.")
-    size = f"The values run from {seen.lowest:,.4g} to {seen.highest:,.0f}, so they are {'logged' if log else 'linear'}"
-    if probes:
-        return Recognition(Units(Quantity.ARRAY, log), f"{size}. The ids are an array's probes.")
-    found = _quantity(seen)
-    units = replace(found.units, log=found.units.log or log * (found.units.quantity is not Quantity.CENTRED))
-    if units.log and units.quantity is not Quantity.ARRAY:
-        units = replace(units, offset=seen.offset)
-    return Recognition(units, f"{size}. {found.why}", found.rivals)
+    seen = Spread.of(values)
+    if seen.negative > 0.25 and _each_sample_is_centred(values):
+        return Recognition(Units(Quantity.CENTRED), "Each sample's values are centred on zero.")
+    size = f"The values run from {seen.lowest:,.4g} to {seen.highest:,.0f}."
+    distances = dict(_distances(values, seen, Regression(symbols, model), probes))
+    if not distances:
+        return Recognition(_without_reference(seen, probes), f"{size} Too few genes are known to say more.")
+
+    nearest: dict[tuple[object, ...], Units] = {}
+    for units in sorted(distances, key=distances.__getitem__):
+        nearest.setdefault(units.treatment, units)
+    best, *others = nearest.values()
+    if distances[best] >= TOO_FAR and others:
+        why = f"{size} They do not rise and fall from gene to gene as a tumour's expression does."
+        return Recognition(best, why, tuple(units.key for units in others[:4]))
+    lead = TOO_FAR if best.log == "ln" else CLEAR_LEAD  # an odd tumour in log2 is likelier than natural logarithms
+    rivals = tuple(units.key for units in others[:4] if distances[units] < distances[best] + lead)
+    why = "These genes fit more than one kind." if rivals else SIGNATURES[best.quantity].why
+    return Recognition(best, f"{size} {why}", rivals)
 
 
-def _quantity(seen: Evidence) -> Recognition:
-    many = seen.genes >= MANY_GENES
-    if np.isnan(seen.level):
-        return Recognition(
-            Units(Quantity.COUNTS if seen.whole else Quantity.TPM), "Too few genes are known to say more."
-        )
-    if seen.logged and (seen.highest < 3 or (many and seen.profile < 0.07)):
-        why = "They do not rise and fall from gene to gene as expression does."
-        return Recognition(Units(Quantity.CENTRED), why, ("log2-tpm", "log10-tpm", "log2-array", "tpm"))
-    if many and seen.profile < 0.07:
-        return Recognition(Units(Quantity.TPM), "They do not look like expression.", ("counts", "array", "centred"))
-    flat = seen.profile < (0.84 if seen.highest < 12.5 else 0.76)
-    if seen.logged and (seen.highest < 5 or (many and seen.has_zeros and flat)):
-        return _other_logarithm(seen)
-    if _is_array(seen):
-        why = "No gene is at zero, and the range is narrower than in RNA-seq, as on an array."
-        return Recognition(Units(Quantity.ARRAY), why)
-    if seen.genes < FEWEST_GENES and seen.nanostring > 0.55 and (seen.level > 0.7 or seen.whole):
-        return Recognition(Units(Quantity.NANOSTRING), "The genes stand to each other as NanoString's probes do.")
-    return _sequenced(seen)
-
-
-def _is_array(seen: Evidence) -> bool:
-    if seen.has_zeros or seen.negative > 0.02 or (seen.whole and seen.genes < MANY_GENES):
-        return False
-    if seen.profile > 0.93:
-        return False
-    floor = seen.lowest > (1 if seen.logged else 2)
-    if floor and seen.genes >= MANY_GENES and seen.profile < 0.75:
-        return True
-    return seen.profile + seen.length < 1.65 and seen.level > (0.2 if floor else 0.7)
-
-
-def _other_logarithm(seen: Evidence) -> Recognition:
-    """The range is too narrow for log2."""
-    log = "log10" if seen.profile < 0.45 else "ln"
-    quantity = Quantity.COUNTS if seen.length > seen.profile * 0.55 else Quantity.TPM
-    sure = seen.genes >= MANY_GENES and seen.has_zeros and seen.highest < (7.5 if log == "log10" else 12.5)
-    why = f"Their range is that of {'natural logarithms' if log == 'ln' else 'log10'}, too narrow for log2."
-    return Recognition(Units(quantity, log), why, () if sure else ("log2-tpm", "log2-array", "log10-array"))
-
-
-def _sequenced(seen: Evidence) -> Recognition:
-    panel = seen.genes < FEWEST_GENES
-    longer = "Longer genes have larger values, as with counts."
-    level = "Long and short genes are on a level, so gene length is already allowed for."
-    if seen.whole and not seen.logged:
-        if seen.length < 0.4 and not panel:
-            return Recognition(Units(Quantity.TAG_COUNTS), f"They are whole numbers. {level}")
-        if seen.level > 0.7 or seen.length > 0.6:
-            return Recognition(Units(Quantity.COUNTS), "They are whole numbers, as read counts are.")
-    if 2 < seen.level < 9 and (seen.length > 0.35 or seen.genes < MANY_GENES):  # too large for CPM or TPM
-        return Recognition(Units(Quantity.RSEM), f"They are on the scale of counts. {longer}")
-    low, high = (0.65, 0.75) if panel else (0.48, 0.55)
-    if seen.length > low and not (panel and seen.level < -0.7):
-        rival = Units(Quantity.TPM, "log2" * seen.logged, seen.offset).key
-        return Recognition(Units(Quantity.CPM), longer, (rival,) if seen.length < high else ())
-    quantity = Quantity.TPM if -1 < seen.level < 2 else Quantity.FPKM
-    return Recognition(Units(quantity), f"{level} TPM and FPKM are converted alike.")
-
-
-def _evidence(values: np.ndarray, symbols: list[str], model: dict[str, Any]) -> Evidence:
-    finite = np.where(np.isfinite(values), values, np.nan)
-    known = finite[~np.isnan(finite)]
-    lowest, highest = np.fmin.reduce(finite, axis=1), np.fmax.reduce(finite, axis=1)
-    negative = float(np.mean(known < 0))
-    at_floor = np.mean(values <= np.minimum(lowest, 0)[:, None] + 0.02, axis=1)
-    has_zeros = bool(np.median(at_floor) * len(symbols) >= max(0.002 * len(symbols), 1 + (negative > 0)))
-    seen = Evidence(
-        genes=len(symbols),
-        logged=bool(np.median(highest) < LARGEST_LOG or negative > 0.25),
-        whole=bool(np.all(known == np.round(known))),
-        lowest=-np.inf if np.isneginf(values).any() else float(known.min()),
-        highest=float(known.max()),
-        negative=negative,
-        has_zeros=has_zeros,
-        centred_samples=negative > 0.25 and _centred(finite),
-    )
-    reference, lengths = Reference.of(symbols, model), np.log2(kilobases(symbols))
-    usable = np.flatnonzero((reference.weight > 0) & ~np.isnan(lengths))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = finite if seen.logged else np.log2(finite)
-    design = np.column_stack([np.ones(len(usable)), reference.mean_log[usable], lengths[usable]])
-    fits = [fit for row in logs[:, usable] if (fit := _fit(row, design, reference.weight[usable]))]
-    if not fits:
-        return replace(seen, profile=0 if negative > 0.25 else 1)
-    profile, length, level = np.median(fits, axis=0)
-    if seen.logged and seen.offset == 1 and profile > 0.33 and level < 0.7:  # the offset flattens low values
-        with np.errstate(divide="ignore", invalid="ignore"):
-            unshifted = np.log2(2 ** logs[:, usable] - 1)
-        refits = [fit for row in unshifted if (fit := _fit(row, design, reference.weight[usable]))]
-        if refits and seen.highest > 5:
-            profile, length, level = np.median(refits, axis=0)
-    likeness = _like_nanostring(logs, symbols, reference, lengths, model["nanostring"])
-    return replace(seen, profile=profile, length=length, level=level, nanostring=likeness)
-
-
-def _centred(values: np.ndarray) -> bool:
-    """Whether each sample's own mean or median has been taken away."""
+def _each_sample_is_centred(values: np.ndarray) -> bool:
     centres = (np.nanmean(values, axis=1), np.nanmedian(values, axis=1))
-    return any(np.abs(centre).max() < 0.003 for centre in centres) and len(values) > 1
+    return len(values) > 1 and any(np.abs(centre).max() < 0.003 for centre in centres)
 
 
-def _fit(logs: np.ndarray, design: np.ndarray, weights: np.ndarray) -> tuple[float, float, float] | None:
-    known = np.isfinite(logs)
-    if known.sum() < FEWEST_TO_FIT:
-        return None
-    weighted, logs = design.T * (weights * known), np.where(known, logs, 0)
-    _, profile, length = np.linalg.lstsq(weighted @ design, weighted @ logs)[0]
-    return profile, length, weighted[0] @ (logs - design[:, 1]) / weighted[0].sum()
+def _without_reference(seen: Spread, probes: bool) -> Units:
+    """No method runs on so few genes, so no call hangs on this."""
+    if seen.negative > 0.25:
+        return Units(Quantity.CENTRED)
+    if seen.whole and not probes:
+        return Units(Quantity.COUNTS)
+    return Units(Quantity.ARRAY if probes else Quantity.TPM, "log2" if seen.logged else "", 1)
 
 
-def _like_nanostring(
-    logs: np.ndarray, symbols: list[str], reference: Reference, lengths: np.ndarray, pattern: dict[str, float]
-) -> float:
-    """Project the samples on the way in which NanoString's probes differ from RNA-seq counts."""
-    offsets = np.array([pattern.get(symbol, np.nan) for symbol in symbols])
-    shared = np.flatnonzero(~np.isnan(offsets + lengths) & (reference.weight > 0))
-    departure = np.median(np.nan_to_num(logs[:, shared], nan=0, neginf=0), axis=0)
-    if len(shared) < FEWEST_PROBES:
-        return np.nan
-    weights = reference.weight[shared]
-    direction = offsets[shared] - np.average(offsets[shared], weights=weights)
-    departure -= reference.mean_log[shared] + lengths[shared]
-    return float(np.sum(weights * direction * departure) / np.sum(weights * direction**2))
+def _distances(
+    values: np.ndarray, seen: Spread, regression: "Regression", probes: bool
+) -> Iterator[tuple[Units, float]]:
+    """Each of the units that the values could be in, with its distance from them."""
+    logs = ["log2", "ln", "log10"] if seen.logged else [""]
+    if seen.logged and seen.has_floor and seen.lowest > 1:
+        logs.append("vst")
+    for log in logs:
+        offset = seen.offset(log) if log else 1
+        if not (fit := regression.fit(linear(values.copy(), Units(Quantity.TPM, log, offset)))):
+            continue
+        for quantity in (Quantity.ARRAY,) if probes else SIGNATURES:
+            if (rarity := _rarity(quantity, log, seen)) is not None:
+                units = Units(quantity, log, 1 if quantity is Quantity.ARRAY else offset)
+                yield units, SIGNATURES[quantity].distance(fit) + rarity + RARITY_OF_LOG[log]
+    if seen.logged and (fit := regression.fit(2 ** np.minimum(values, LARGEST_LOG))):
+        yield Units(Quantity.CENTRED), SIGNATURES[Quantity.CENTRED].distance(fit) + TOO_FAR * (seen.negative < 0.02)
+
+
+def _rarity(quantity: Quantity, log: str, seen: Spread) -> float | None:
+    """What is added to a quantity's distance for being seldom met in this form; None if it never is."""
+    whole = seen.whole and not log
+    if log == "vst":
+        return 0 if quantity is Quantity.RSEM else None
+    match quantity:
+        case Quantity.COUNTS:
+            return 0 if whole else None
+        case Quantity.RSEM:
+            has_background = log and seen.genes >= MANY_GENES and seen.lowest > 2
+            return None if whole else 4 * bool(has_background)
+        case Quantity.CPM | Quantity.TPM | Quantity.FPKM | Quantity.FPKM_UQ:
+            return 6 if whole else 0
+        case Quantity.TAG_COUNTS:
+            return 8 if whole else 10
+        case Quantity.ARRAY:
+            return 4 * whole + 12 * (seen.has_floor and seen.lowest <= 0)
+        case Quantity.NANOSTRING if seen.genes < FEWEST_GENES:
+            return 4.5 if log else 0
+    return None
+
+
+class Regression:
+    """Weighted least squares of log abundance on the reference, over the genes that the reference finds expressed.
+
+    The PAM50 centroids are further terms, so that on a small panel the tumour's subtype is not taken for the units.
+    """
+
+    def __init__(self, symbols: list[str], model: dict[str, Any]) -> None:
+        reference, lengths = Reference.of(symbols, model), np.log2(kilobases(symbols))
+        self.genes = np.flatnonzero((reference.weight > 0) & ~np.isnan(lengths))
+        names = [symbols[gene] for gene in self.genes]
+        self.weights, profile, lengths = (
+            reference.weight[self.genes],
+            reference.mean_log[self.genes],
+            lengths[self.genes],
+        )
+        self.design = np.column_stack([profile, lengths, np.ones(len(names)), _centroids().reindex(names).fillna(0)])
+        self.shrinkage = np.diag([1e-6] * 3 + [2.0] * _centroids().shape[1])
+        self.nanostring = np.array([model["nanostring"].get(name, np.nan) for name in names])
+
+    def fit(self, abundance: np.ndarray) -> Fit | None:
+        """None if no sample expresses enough of the genes."""
+        with np.errstate(divide="ignore"):
+            samples = [logs for logs in np.log2(abundance[:, self.genes]) if np.isfinite(logs).sum() >= FEWEST_TO_FIT]
+        if not samples:
+            return None
+        measures, variances = np.median([self._fit_sample(logs) for logs in samples], axis=0)
+        return Fit(measures, variances / min(len(samples), 3))  # samples average out tumours, but not the pipeline
+
+    def _fit_sample(self, logs: np.ndarray) -> tuple[list[float], list[float]]:
+        known = np.isfinite(logs)
+        design, weights, logs = self.design[known], self.weights[known], logs[known]
+        covariance = np.linalg.inv(design.T * weights @ design + self.shrinkage)
+        terms = covariance @ (design.T * weights @ logs)
+        scatter = min(np.mean(weights * (logs - design @ terms) ** 2), 1)
+        over_tpm = logs - design[:, 0] - design[:, 3:] @ terms[3:]
+        probes, probes_variance = _slope(self.nanostring[known], over_tpm - design[:, 1], weights)
+        measures = [terms[0], terms[1], np.average(over_tpm, weights=weights), probes]
+        variances = [covariance[0, 0], covariance[1, 1], 1 / weights.sum(), probes_variance]
+        return measures, [scatter * variance for variance in variances]
+
+
+def _slope(pattern: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The slope on the way in which NanoString's probes differ from RNA-seq counts, and its variance."""
+    shared = ~np.isnan(pattern)
+    if shared.sum() < FEWEST_PROBES:
+        return np.nan, np.nan
+    pattern, logs, weights = pattern[shared], logs[shared], weights[shared]
+    pattern = pattern - np.average(pattern, weights=weights)
+    information = np.sum(weights * pattern**2)
+    return np.sum(weights * pattern * logs) / information, 1 / information
+
+
+@cache
+def _centroids() -> pd.DataFrame:
+    return pd.read_csv(DATA / "genes/pam50_centroids.csv", index_col=0)
