@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.cohort import Cohort
 from core.errors import InputError
-from core.ingest import limits, omics
+from core.ingest import omics
 from core.ingest.clinical import belongs_to, read_clinical
 from core.ingest.corrections import Corrections
 from core.ingest.expression import Part, distinct, joined, read_expression, without_repeats
@@ -19,6 +19,16 @@ from core.ingest.table import FrameTable, Table
 
 
 def assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, Findings]:
+    try:
+        return _assemble(paths, corrections)
+    except MemoryError:
+        raise InputError(
+            f"There is not enough memory to read {some(Path(path).name for path in paths)}. Close other programs, or "
+            "split the cohort into parts."
+        ) from None
+
+
+def _assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, Findings]:
     findings = Findings()
     with tempfile.TemporaryDirectory(prefix="subtypes-") as scratch:
         unpacker = Unpacker(Path(scratch))
@@ -39,7 +49,7 @@ def assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, F
         copy_number = _stacked(omics.read_copy_number, files.having(Role.COPY_NUMBER), samples, findings)
         mirna = _stacked(omics.read_mirna, files.having(Role.MIRNA), samples, findings)
 
-    details = {part.name: counted(len(part.values), "sample") for part in parts}
+    details = {name: counted(number, "sample") for part in parts for name, number in part.tables.items()}
     details |= {match.name: f"{match.matched:,} of {counted(match.rows, 'row')} matched" for match in findings.matches}
     covered = {
         Role.MUTATIONS: len(mutations.profiled) if mutations else 0,
@@ -57,29 +67,26 @@ def assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, F
 
 def _expression(files: Sorted, corrections: Corrections, findings: Findings) -> list[Part]:
     tables = files.having(Role.EXPRESSION)
-    limits.check_samples("The files together", len(tables))
-    parts = [read_expression(table, corrections, findings) for table in tables]
-    if not parts:
-        parts = [_last_resort(files, corrections, findings)]
+    parts = read_expression(tables, corrections, findings) or _last_resort(files, corrections, findings)
     kept = without_repeats(parts, findings)
-    names = {part.name for part in kept}
+    names = {name for part in kept for name in part.tables}
     for table in tables:
         table.role = Role.EXPRESSION if table.name in names else Role.IGNORE
     findings.expression = [part.reading for part in kept]
     return kept
 
 
-def _last_resort(files: Sorted, corrections: Corrections, findings: Findings) -> Part:
+def _last_resort(files: Sorted, corrections: Corrections, findings: Findings) -> list[Part]:
     """No table shows genes in its first rows: try the others in full, and otherwise say what is wrong with them."""
     refusals = []
     for table in sorted(files.having(None), key=Table.size, reverse=True):
         try:
-            part = read_expression(table, corrections, findings)
+            parts = read_expression([table], corrections, findings)
         except InputError as refusal:
             refusals.append(refusal)
         else:
             table.role = Role.EXPRESSION
-            return part
+            return parts
     if refusals or (files.refusals and not files.tables):
         raise (refusals or files.refusals)[0]
     seen = some(f"{table.name} ({table.role})" for table in files.tables) or some(file.name for file in findings.files)

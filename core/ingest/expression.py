@@ -1,8 +1,7 @@
 """Expression tables to one matrix of samples x approved symbols, on one scale."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,9 @@ from core.ingest.corrections import Corrections
 from core.ingest.findings import ExpressionReading, Findings, Question, counted, some
 from core.ingest.genes import OTHER_SPECIES, TRANSCRIPT, GeneMap, IdType, gene_share, id_type, map_genes
 from core.ingest.matrix import Matrix, read_matrix
-from core.ingest.recognition import LARGEST_LOG, Recognition, recognise
+from core.ingest.recognition import Recognition, recognise
 from core.ingest.table import Table
-from core.ingest.units import Quantity, Units, choices
+from core.ingest.units import LARGEST_LOG, Quantity, Units, choices
 from core.resources import read_model
 
 SAMPLES_JUDGED = 25
@@ -25,6 +24,7 @@ EXPECTED_IDS = (
     "human gene symbols (ESR1), Entrez ids (2099), Ensembl gene ids (ENSG00000091831), or the probes of Affymetrix "
     "U133 (205225_at) or Illumina HT-12 (ILMN_1678535) arrays"
 )
+OTHER_UNITS = "Give all samples in the same units, or choose other units (Units on the Check page, or --units)."
 SCALE_NOTES = {
     Scale.ESTIMATED_TPM: "Part of the transcriptome is missing, so TPM is estimated from the genes that are there.",
     Scale.RNA_SEQ_PANEL: "There are too few genes to estimate TPM, so the cut-offs in TPM are withheld.",
@@ -34,20 +34,44 @@ SCALE_NOTES = {
 
 @dataclass(frozen=True)
 class Part:
-    """One table's expression. Its samples keep the names that the file gave them, repeats included."""
+    """The expression of one table, or of like files of one sample each. Samples keep their names, repeats included."""
 
     name: str
+    tables: dict[str, int]  # the number of samples in each
     values: pd.DataFrame
     scale: Scale
     reading: ExpressionReading
     annotations: pd.DataFrame | None
 
 
-def read_expression(table: Table, corrections: Corrections, findings: Findings) -> Part:
-    matrix = read_matrix(table, corrections.genes_in, findings)
+def read_expression(tables: list[Table], corrections: Corrections, findings: Findings) -> list[Part]:
+    """Files of one sample each that one program wrote are judged together, as the columns of one table would be."""
+    groups: dict[object, list[Matrix]] = {}
+    samples = 0
+    for table in tables:
+        matrix = read_matrix(table, corrections.genes_in, findings)
+        samples += len(matrix.samples)
+        limits.check_samples("The files together", samples)
+        alone = len(matrix.samples) == 1 and matrix.annotations is None
+        group = groups.setdefault(_make_up(matrix) if alone else table, [])
+        group.append(replace(matrix, ids=group[0].ids) if group else matrix)  # one copy of the ids is enough
+    return [_part(groups.pop(key), corrections, findings) for key in list(groups)]
+
+
+def _make_up(matrix: Matrix) -> object:
+    fractional, unlogged = (matrix.values > np.floor(matrix.values)).any(), (matrix.values > LARGEST_LOG).any()
+    return tuple(map(tuple, matrix.ids)), matrix.units, fractional, unlogged
+
+
+def _part(group: list[Matrix], corrections: Corrections, findings: Findings) -> Part:
+    matrix, tables = group[0], {each.name: len(each.samples) for each in group}
+    if len(group) > 1:
+        samples, values = [each.samples[0] for each in group], np.concatenate([each.values for each in group])
+        matrix = replace(matrix, name=some(tables, 1), samples=samples, values=values)
     genes = match_genes(matrix, corrections.gene_ids)
-    _note_genes(matrix, genes, findings)
-    recognised = _units(matrix, genes, corrections.units, table.units, findings)
+    _refuse_stacked_samples(matrix, genes)
+    _note_genes(genes, findings)
+    recognised = _units(matrix, genes, corrections.units, findings)
     converted = convert(matrix.values, genes.rows, recognised.units, read_model("tpm"))
     _check_values(matrix, converted, recognised.units, findings)
     reading = ExpressionReading(
@@ -61,29 +85,22 @@ def read_expression(table: Table, corrections: Corrections, findings: Findings) 
         why=recognised.why,
     )
     values = pd.DataFrame(converted.values, index=matrix.samples, columns=converted.symbols, copy=False)
-    return Part(table.name, values, converted.scale, reading, matrix.annotations)
+    return Part(matrix.name, tables, values, converted.scale, reading, matrix.annotations)
 
 
 def match_genes(matrix: Matrix, stated: str | None = None) -> GeneMap:
     """Match by the column of ids that the user names by its type, or else by the best."""
     if stated and not any(id_type(ids) == stated for ids in matrix.ids):
         raise InputError(f"{matrix.name}: no column holds ids of the type '{stated}'. Its ids: {some(matrix.ids[0])}.")
-    columns = matrix.ids
-    if len(columns) > 1:
-        ranked = [((id_type(ids) == stated, gene_share(ids)), ids) for ids in columns]
-        ranked.sort(key=lambda entry: entry[0], reverse=True)
-        columns = [ids for place, ((_, share), ids) in enumerate(ranked) if not place or share > 0.1]
     _refuse_other_features(matrix.name, matrix.ids)
-    genes = _map_once(tuple(map(tuple, columns)))
-    if not genes.rows or (len(genes.rows) < 0.02 * len(columns[0]) and len(genes.rows) < 200):
+    best, *others = sorted(matrix.ids, key=lambda ids: (id_type(ids) == stated, gene_share(ids)), reverse=True)
+    genes = map_genes([best, *(ids for ids in others if gene_share(ids) > 0.1)])
+    if not genes.rows or (len(genes.rows) < 0.02 * len(best) and len(genes.rows) < 200):
         raise InputError(
             f"{matrix.name}: the ids are not those of human genes, so this does not look like expression data. "
-            f"Seen: {some(filter(None, columns[0]))}. Expected: {EXPECTED_IDS}."
+            f"Seen: {some(filter(None, best)) or 'none'}. Expected: {EXPECTED_IDS}."
         )
     return genes
-
-
-_map_once = lru_cache(maxsize=1)(map_genes)  # the files of a folder of samples all list the same genes
 
 
 def _refuse_other_features(name: str, columns: list[list[str]]) -> None:
@@ -104,7 +121,7 @@ def _refuse_other_features(name: str, columns: list[list[str]]) -> None:
             )
 
 
-def _note_genes(matrix: Matrix, genes: GeneMap, findings: Findings) -> None:
+def _note_genes(genes: GeneMap, findings: Findings) -> None:
     if genes.repaired_dates:
         findings.note(f"Symbols that Excel had turned into dates were repaired: {some(genes.repaired_dates, 30)}.")
     if genes.lost_dates:
@@ -112,23 +129,22 @@ def _note_genes(matrix: Matrix, genes: GeneMap, findings: Findings) -> None:
     repeated = [symbol for symbol, rows in genes.rows.items() if len(rows) > 1]
     if repeated:
         findings.note(f"Where a gene has several rows ({some(repeated, 3)}), each sample takes its highest value.")
-    if (
-        len(genes.rows) >= 5
-        and sum(map(len, genes.rows.values())) > 3 * len(genes.rows) > 0
-        and len(matrix.samples) < 3
-    ):
-        if genes.id_type is not IdType.PROBE and min(map(len, genes.rows.values())) > 1:
-            raise InputError(
-                f"{matrix.name}: every gene has several rows, as if samples lay one under another. Head the column "
-                "of sample ids 'sample', or give each sample a column of its own."
-            )
 
 
-def _units(matrix: Matrix, genes: GeneMap, stated: str | None, known: str | None, findings: Findings) -> Recognition:
+def _refuse_stacked_samples(matrix: Matrix, genes: GeneMap) -> None:
+    all_repeated = len(genes.rows) >= 5 and min(map(len, genes.rows.values())) > 1
+    if all_repeated and len(matrix.samples) < 3 and genes.id_type is not IdType.PROBE:
+        raise InputError(
+            f"{matrix.name}: every gene has several rows, as if samples lay one under another. Head the column of "
+            "sample ids 'sample', or give each sample a column of its own."
+        )
+
+
+def _units(matrix: Matrix, genes: GeneMap, stated: str | None, findings: Findings) -> Recognition:
     if stated:
         return Recognition(Units.parse(stated), "You said so.")
-    if known:
-        return Recognition(Units.parse(known), "The file's format says so.")
+    if matrix.units:
+        return Recognition(Units.parse(matrix.units), "The file says so.")
     if any(name.startswith("POS_A") for name in genes.unmatched):
         logged = np.nanmax(matrix.values) < LARGEST_LOG
         return Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's control probes.")
@@ -159,30 +175,30 @@ def _check_values(matrix: Matrix, converted: Converted, units: Units, findings: 
     if units.log and (large := highest > LARGEST_LOG).any():
         raise InputError(
             f"{matrix.name}: read as {units.label}, but {some(samples[large])} reach {np.nanmax(highest):,.0f}, "
-            "which no logged value does. Correct the units (--units), or give all samples in the same units."
+            f"which no logged value does. {OTHER_UNITS}"
         )
     first = matrix.values[:SAMPLES_JUDGED]
     if not units.log and np.mean(first < 0) > 0.1:
-        raise InputError(f"{matrix.name}: many values are negative, so they are not {units.label}. Correct the units.")
+        raise InputError(f"{matrix.name}: many values are negative, so they are not {units.label}. {OTHER_UNITS}")
     if not units.log and len(converted.symbols) >= 30:
         small = matrix.values[highest < 25]
         if (fractional := np.nansum(small % 1, axis=1) > 0).any():
             raise InputError(
                 f"{matrix.name}: read as {units.label}, but {some(samples[highest < 25][fractional])} stay under 25, "
-                "as logged values do. Correct the units (--units), or give all samples in the same units."
+                f"as logged values do. {OTHER_UNITS}"
             )
 
 
 def without_repeats(parts: list[Part], findings: Findings) -> list[Part]:
-    """Of tables that give the same samples in different units, keep the most useful."""
+    """Leave out a table whose samples are all in a more useful one, in other units."""
     usefulness = list(Scale)
-    kept: dict[frozenset[str], Part] = {}
+    best: dict[str, Part] = {}
     dropped = set()
     for part in sorted(parts, key=lambda part: (usefulness.index(part.scale), part.reading.units != "counts")):
-        best = kept.setdefault(frozenset(part.values.index), part)
-        if best.reading.units != part.reading.units:
+        holders = [best.setdefault(sample, part) for sample in part.values.index]
+        if all(holder.reading.units != part.reading.units for holder in holders):
             dropped.add(part.name)
-            findings.note(f"{part.name} was left out: {best.name} has the same samples, in other units.")
+            findings.note(f"{part.name} was left out: {holders[0].name} has the same samples, in other units.")
     return [part for part in parts if part.name not in dropped]
 
 
@@ -196,7 +212,6 @@ def joined(parts: list[Part], findings: Findings) -> tuple[pd.DataFrame, Scale]:
         findings.note(SCALE_NOTES[scale])
     if len(parts) == 1:
         return parts[0].values, scale
-    limits.check_samples("The files together", sum(len(part.values) for part in parts))
     values = pd.concat([part.values for part in parts]).sort_index(axis=1)
     return pd.DataFrame(values.to_numpy(np.float32), values.index, values.columns, copy=False), scale
 

@@ -17,22 +17,15 @@ from core.ingest.findings import FileReading, Findings, Role
 from core.ingest.sources import Source
 from core.ingest.table import FrameTable, Table, cell_text
 from core.ingest.text import NotATable, TextTable, as_utf8
+from core.ingest.workbook import sheets_as_text
 
 
 def open_tables(source: Source, decimal: str | None, findings: Findings, new_path: Callable[[], Path]) -> list[Table]:
-    name, tables = source.name, list[Table]()
+    name = source.name
     with source.path.open("rb") as file:
         start = file.read(16)
     if source.workbook:
-        with _library(name, "a workbook"):
-            sheets = list(_sheets(source, new_path))
-        for sheet, path in sheets:
-            try:
-                tables.append(TextTable(sheet, path, decimal, findings, separators="\t"))
-            except NotATable:
-                findings.files.append(FileReading(sheet, Role.IGNORE, "not a table"))
-        if not tables:
-            raise NotATable(f"{name}: no sheet of this workbook holds a table.")
+        tables = _workbook(source, decimal, findings, new_path)
     elif start.startswith(b"PAR1"):
         with _library(name, "Parquet"):
             tables = [_parquet(source)]
@@ -44,6 +37,8 @@ def open_tables(source: Source, decimal: str | None, findings: Findings, new_pat
     else:
         table = TextTable(name, as_utf8(name, source.path, new_path), decimal, findings)
         tables = [table, *_series_clinical(table)]
+    if not tables[0].head or len(tables[0].header) < 2:
+        raise NotATable(f"{name}: the table is empty. Export it again, with its gene ids.")
     tables[0].given = source.given and len(tables) == 1
     return tables
 
@@ -53,7 +48,7 @@ def _library(name: str, kind: str) -> Iterator[None]:
     """Readers of binary formats fail on damaged bytes in any number of ways, a Rust panic among them."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:
         raise InputError(
@@ -62,31 +57,27 @@ def _library(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def _sheets(source: Source, new_path: Callable[[], Path]) -> Iterator[tuple[str, Path]]:
-    """Write each sheet out as text, so that it is read by the same rules as text."""
-    from python_calamine import CalamineWorkbook
-
-    with source.path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-    sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
-    for sheet in sheets:
-        path = new_path()
-        with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter="\t").writerows(map(cell_text, row) for row in sheet.iter_rows())
-        yield source.name if len(sheets) == 1 else f"{source.name} [{sheet.name}]", path
-
-
-def _check_shape(name: str, rows: int, columns: int) -> None:
-    limits.check_rows(name, max(rows, columns))
-    limits.check_samples(name, min(rows, columns - 1))
-    limits.check_expanded(name, 4 * rows * columns)
+def _workbook(source: Source, decimal: str | None, findings: Findings, new_path: Callable[[], Path]) -> list[Table]:
+    with _library(source.name, "a workbook"):
+        sheets = list(sheets_as_text(source, new_path))
+    tables: list[Table] = []
+    for sheet, path in sheets:
+        try:
+            tables.append(TextTable(sheet, path, decimal, findings, separators="\t"))
+        except NotATable:
+            findings.files.append(FileReading(sheet, Role.IGNORE, "not a table"))
+    if not tables:
+        raise NotATable(
+            f"{source.name}: no sheet of this workbook holds a table. Give a header row with rows of values under it."
+        )
+    return tables
 
 
 def _parquet(source: Source) -> Table:
     from pyarrow import parquet
 
     with parquet.ParquetFile(source.path) as file:
-        _check_shape(source.name, file.metadata.num_rows, file.metadata.num_columns)
+        limits.check_matrix(source.name, *sorted((file.metadata.num_rows, file.metadata.num_columns - 1)))
         table = file.read(use_threads=False)
     saved_index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     names = table.column_names
@@ -108,11 +99,16 @@ def _anndata(source: Source) -> list[Table]:
     def ids(group: Any) -> list[str]:
         return [cell_text(name) for name in column(group[group.attrs["_index"]])]
 
+    def lies_elsewhere(name: str, link: Any) -> bool | None:
+        node = file[name] if isinstance(link, h5py.HardLink) else None
+        return node is None or (isinstance(node, h5py.Dataset) and bool(node.external or node.is_virtual)) or None
+
     with h5py.File(source.path) as file:
+        if file.visititems_links(lies_elsewhere):
+            raise InputError(f"{source.name}: its data lie in other files. Save it whole, with write_h5ad.")
         stored = file["X"]
         shape = tuple(map(int, stored.shape if isinstance(stored, h5py.Dataset) else stored.attrs["shape"]))
-        limits.check_samples(source.name, shape[0])
-        _check_shape(source.name, *shape)
+        limits.check_matrix(source.name, *shape)
         if isinstance(stored, h5py.Dataset):
             values = stored.astype(np.float32)[()]
         else:

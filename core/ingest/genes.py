@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cache, cached_property
+from itertools import pairwise
 
 import pyarrow as pa
 from pyarrow import csv
 
+from core.ingest.cells import EMPTY
 from core.resources import DATA
 
 
@@ -139,6 +141,8 @@ class Genes:
         name = name.strip().upper()
         if name in self.approved:
             return self.approved[name], Claim.APPROVED
+        if name in EMPTY:  # though NA was once the symbol of XK
+            return None
         symbol = None
         if ensembl := ENSEMBL.search(name):
             symbol = self.ensembl.get(ensembl[0])
@@ -174,6 +178,12 @@ def id_type(ids: Sequence[str]) -> IdType:
     return types.most_common(1)[0][0] if types else IdType.SYMBOL
 
 
+def is_gene(name: str) -> bool:
+    """Aliases do not count: many are ordinary words."""
+    match = genes().match(name, numbers_are_entrez=True)
+    return match is not None and match[1] < Claim.ALIAS
+
+
 def gene_share(ids: Sequence[str]) -> float:
     """The share of these labels that can hardly be anything but gene ids. Numbers count for less: most are a gene's."""
     ids = [name for name in ids[:: len(ids) // 500 + 1] if name]
@@ -189,7 +199,7 @@ def gene_share(ids: Sequence[str]) -> float:
 def is_row_numbers(ids: Sequence[str]) -> bool:
     if len(ids) < 2 or not all(name.isdecimal() and len(name) < 16 for name in ids):
         return False
-    return len({int(after) - int(before) for before, after in zip(ids, ids[1:], strict=False)}) == 1
+    return len({int(after) - int(before) for before, after in pairwise(ids)}) == 1
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from core.ingest.cells import EMPTY, is_number, is_word, names_ids
-from core.ingest.genes import ENSEMBL, gene_share
+from core.ingest.genes import ENSEMBL, is_gene
 
 Row = list[str]
 
@@ -67,7 +67,7 @@ def _could_be_header(row: Row, fullest: int) -> bool:
 
 
 def _starts_with_gene(row: Row) -> bool:
-    return row[0].startswith(("N_", "__")) or bool(ENSEMBL.match(row[0])) or gene_share(row[:1]) > 0
+    return row[0].startswith(("N_", "__")) or bool(ENSEMBL.match(row[0])) or is_gene(row[0])
 
 
 def _is_data(row: Row, data: list[Row], numeric: list[int]) -> bool:

@@ -7,7 +7,7 @@ UPLOADED_BYTES = 2 * GIGABYTE
 EXPANDED_BYTES = 8 * GIGABYTE
 SAMPLES = 25_000
 ROWS = 250_000
-FILES = 4 * SAMPLES
+FILES = 4 * SAMPLES  # in folders and archives, with the logs and notes that lie beside the tables
 LINE_BYTES = 2**25
 
 
@@ -22,7 +22,28 @@ def check_samples(name: str, samples: int) -> None:
 
 def check_rows(name: str, rows: int) -> None:
     if rows > ROWS:
-        raise TooLarge(f"{name}: more than {ROWS:,} rows, which is the limit. Give one row for each gene.")
+        raise TooLarge(
+            f"{name}: more than {ROWS:,} rows, which is the limit. Give expression as one row for each gene, and split "
+            "any other table into parts."
+        )
+
+
+def check_matrix(name: str, samples: int, genes: int) -> None:
+    check_samples(name, samples)
+    check_rows(name, genes)
+    check_expanded(name, 4 * samples * genes)
+
+
+def check_line(name: str, length: int, cells: int) -> None:
+    if length >= LINE_BYTES or cells > ROWS + 100:  # with room for columns of labels
+        raise line_too_long(name)
+
+
+def line_too_long(name: str) -> TooLarge:
+    return TooLarge(
+        f"{name}: a line is longer than any table within the limits of {SAMPLES:,} samples and {ROWS:,} genes could "
+        "have. Check that this is the right file, or split the cohort into parts."
+    )
 
 
 def check_uploaded(size: int) -> None:

@@ -12,8 +12,9 @@ from core.errors import InputError
 from core.ingest import limits
 from core.ingest.cells import EMPTY, GENE_HEADING, SAMPLE_HEADING, heading_key, names_ids
 from core.ingest.findings import Findings, some
-from core.ingest.genes import MIRNA, gene_share, is_row_numbers
+from core.ingest.genes import MIRNA, gene_share, is_gene, is_row_numbers
 from core.ingest.table import Table
+from core.ingest.units import LARGEST_LOG
 
 ANNOTATION = re.compile(
     r"(gene_?|effective_|eff_|exon_|transcript_|feature_)?"
@@ -33,12 +34,15 @@ QUANTITIES = (
     "value", "expression", "signal", "cov",
 )  # fmt: skip
 FILE_ENDINGS = re.compile(
-    r"([._-](gz|bz2|xz|txt|tsv|csv|tab|xlsx?|parquet|rcc|sf|out|results|genes?|rsem|htseq|counts?|quant|rna_seq|"
+    r"([._-](gz|txt|tsv|csv|tab|xlsx?|parquet|rcc|sf|out|results|genes?|rsem|htseq|counts?|quant|rna_seq|"
     r"augmented_star_gene_counts|star_gene_counts|featurecounts|readspergene|abund(ance)?|stringtie|fpkm(-uq)?|"
     r"bam|sorted|aligned|sortedbycoord|cel))+$",
     re.IGNORECASE,
 )
 GENERIC_FILE_NAME = re.compile(r"quant|abundance|genes?|counts?|rsem|readspergene|htseq", re.IGNORECASE)
+
+SURELY_ENTREZ = 0.6  # a `gene_share`; over half of all counts are some gene's id by chance
+NAMED_UNITS = {"tpm": "tpm", "tpm_unstranded": "tpm", "fpkm": "fpkm", "rpkm": "fpkm", "cpm": "cpm"}
 
 Share = Callable[[Sequence[str]], float]
 
@@ -51,6 +55,7 @@ class Matrix:
     values: np.ndarray  # float32, samples x ids
     genes_in: str
     annotations: pd.DataFrame | None = None  # text that stood beside the samples' ids
+    units: str | None = None  # where the format, or the heading of a quantifier's column, says so
 
 
 def mirna_share(ids: Sequence[str]) -> float:
@@ -58,13 +63,24 @@ def mirna_share(ids: Sequence[str]) -> float:
 
 
 def label_columns(table: Table) -> list[int]:
-    """The columns that may say which gene a row is."""
-    first = next((position for position in range(len(table.header)) if any(table.column(position))), 0)
-    return [
+    """The columns that may say what a row is: those of words, those headed as ids, and as a rule the first."""
+    labels = [
         position
         for position, key in enumerate(table.keys)
-        if position == first or GENE_HEADING.fullmatch(key) or key == "id" or table.holds_words(position)
+        if GENE_HEADING.fullmatch(key) or key == "id" or table.holds_words(position)
     ]
+    first = next((position for position in range(len(table.header)) if any(table.column(position))), 0)
+    if first in labels or (labels and _holds_values(table, first)):
+        return labels
+    return sorted([first, *labels])
+
+
+def _holds_values(table: Table, position: int) -> bool:
+    """Whether a column of numbers is a sample or a gene, rather than numeric ids or row numbers."""
+    name, cells = table.header[position], table.column(position)
+    if not name or names_ids(name) or ANNOTATION.fullmatch(table.keys[position]) or is_row_numbers(cells):
+        return False
+    return gene_share(cells) < SURELY_ENTREZ
 
 
 def shares(table: Table, share: Share = gene_share) -> tuple[float, float]:
@@ -75,8 +91,10 @@ def shares(table: Table, share: Share = gene_share) -> tuple[float, float]:
 
 def read_matrix(table: Table, genes_in: str | None, findings: Findings, share: Share = gene_share) -> Matrix:
     in_rows, in_columns = shares(table, share)
-    if genes_in == "columns" or (genes_in is None and in_columns > max(in_rows, 0.2)):
-        return _genes_in_columns(table)
+    rows, columns = len(table.head), len(table.header) - 1
+    across = in_columns > 0.2 and in_columns * columns / (columns + 3) > in_rows * rows / (rows + 3)  # few prove little
+    if genes_in == "columns" or (genes_in is None and across):
+        return _genes_in_columns(table, findings)
     return _genes_in_rows(table, findings)
 
 
@@ -88,32 +106,46 @@ def sample_name(file: str) -> str:
 
 
 def _genes_in_rows(table: Table, findings: Findings) -> Matrix:
-    labels = label_columns(table)
-    long = [position for position, key in enumerate(table.keys) if position and SAMPLE_HEADING.fullmatch(key)]
-    long = [
-        position for position in long if len(set(table.column(position))) < len(table.head) / 2 or position in labels
-    ]
-    if SAMPLE_HEADING.fullmatch(table.keys[0]) and len(labels) > 1 and len(table.header) < 6:
-        long = [0]
-    labels = list(dict.fromkeys(labels + long))
+    labels, stacked = label_columns(table), _stacked_samples(table)
+    if len(labels) == 1 and not table.holds_words(labels[0]) and _holds_values(table, labels[0]):
+        raise InputError(
+            f"{table.name}: no column holds gene ids (the first, '{table.header[labels[0]]}', has "
+            f"{some(table.column(labels[0])[:3])}). Export the table with its row names or, if these are Entrez ids, "
+            "head their column 'Entrez'."
+        )
+    labels = list(dict.fromkeys(labels + stacked))
     columns = _sample_columns(table, set(labels))
-    limits.check_samples(table.name, len(columns))
-    limits.check_rows(table.name, table.count_rows())
+    limits.check_matrix(table.name, len(columns), table.count_rows())
     _refuse_wordy_samples(table, labels, columns)
     numbers = table.numbers(labels, list(columns))
     by_position = dict(zip(labels, numbers.labels, strict=True))
     ids = [
         cells
         for position, cells in by_position.items()
-        if position not in long and (not ANNOTATION.fullmatch(table.keys[position]) or position == labels[0])
+        if position not in stacked and (not ANNOTATION.fullmatch(table.keys[position]) or position == labels[0])
     ]
-    ids = [cells for cells in ids if not is_row_numbers(cells[:500])] or ids
-    if long and len(columns) == 1 and ids:
-        return _pivoted(table.name, by_position[long[0]], ids[0], numbers.values[0])
+    ids = [cells for cells in ids if any(cells) and not is_row_numbers(cells[:500])] or ids
+    if stacked and len(columns) == 1 and ids:
+        return _pivoted(table.name, by_position[stacked[0]], ids[0], numbers.values[0])
     others = [name for position, name in enumerate(table.header) if position not in columns and position not in labels]
     if any(others) and len(columns) > 1:
         findings.note(f"{table.name}: these columns are not samples: {some(filter(None, others), 8)}.")
-    return Matrix(table.name, list(columns.values()), ids or numbers.labels, numbers.values, "rows")
+    units = table.units
+    if len(columns) == 1 and (numbers.values > LARGEST_LOG).any():
+        units = units or NAMED_UNITS.get(table.keys[min(columns)])
+    return Matrix(table.name, list(columns.values()), ids or numbers.labels, numbers.values, "rows", units=units)
+
+
+def _stacked_samples(table: Table) -> list[int]:
+    """The columns of sample ids, in a table with one row for each sample and gene."""
+    headed = [position for position, key in enumerate(table.keys) if SAMPLE_HEADING.fullmatch(key)]
+    if headed[:1] == [0]:  # otherwise "Sample" is only the corner cell, which names the header row
+        return [0] if len(label_columns(table)) > 1 and len(table.header) < 6 else []
+    return [
+        position
+        for position in headed
+        if table.holds_words(position) or len(set(table.column(position))) < len(table.head) / 2
+    ]
 
 
 def _sample_columns(table: Table, labels: set[int]) -> dict[int, str]:
@@ -162,38 +194,46 @@ def _one_quantity(columns: dict[int, str]) -> dict[int, str]:
 def _refuse_wordy_samples(table: Table, labels: list[int], columns: dict[int, str]) -> None:
     """A column of words in the midst of the samples is a sample gone wrong, which must not vanish in silence."""
     for position in labels:
-        if min(columns) < position < max(columns) and len(labels) < len(columns) / 2:
-            if not names_ids(table.header[position]) and not ANNOTATION.fullmatch(table.keys[position]):
-                raise InputError(
-                    f"{table.name}, column '{table.header[position]}': '{table.head[0][position][:40]}' is not a "
-                    "number. Correct the column or remove it."
-                )
+        among_samples = min(columns) < position < max(columns) and len(labels) < len(columns) / 2
+        known = names_ids(table.header[position]) or ANNOTATION.fullmatch(table.keys[position])
+        if among_samples and not known and not gene_share(table.column(position)):
+            raise InputError(
+                f"{table.name}, column '{table.header[position]}': '{table.head[0][position][:40]}' is not a number. "
+                "Correct the column or remove it."
+            )
 
 
 def _pivoted(name: str, samples: list[str], ids: list[str], values: np.ndarray) -> Matrix:
     """From one row for each sample and gene."""
     (rows, sample_names), (columns, gene_names) = pd.factorize(np.array(samples)), pd.factorize(np.array(ids))
-    limits.check_samples(name, len(sample_names))
-    limits.check_expanded(name, 16 * len(sample_names) * len(gene_names))
+    limits.check_matrix(name, len(sample_names), len(gene_names))
     matrix = np.full((len(sample_names), len(gene_names)), np.nan, np.float32)
     np.fmax.at(matrix, (rows, columns), values)
     return Matrix(name, sample_names.tolist(), [gene_names.tolist()], matrix, "rows")
 
 
-def _genes_in_columns(table: Table) -> Matrix:
-    limits.check_rows(table.name, len(table.header) - 1)
-    limits.check_samples(table.name, table.count_rows())
-    first = label_columns(table)[0]
+def _sample_labels(table: Table) -> list[int]:
+    """The columns that are not genes, in a table with a row for each sample. That of the sample ids is first."""
+    leading = next((position for position in range(len(table.header)) if any(table.column(position))), 0)
     labels = [
         position
         for position, name in enumerate(table.header)
-        if position == first or names_ids(name) or (table.holds_words(position) and not gene_share([name]))
+        if names_ids(name) or table.holds_words(position) or (position == leading and not is_gene(name))
     ]
-    named = [position for position in labels if names_ids(table.header[position])]
-    named.sort(key=lambda position: not SAMPLE_HEADING.fullmatch(table.keys[position]))
-    unnumbered = [position for position in labels if not is_row_numbers(table.column(position))]
-    distinct = [position for position in unnumbered if len(set(table.column(position))) == len(table.head)]
-    labels = list(dict.fromkeys(named[:1] + distinct[:1] + labels))
+
+    def fitness(position: int) -> tuple[bool, ...]:
+        cells = table.column(position)
+        distinct = len(set(cells)) == len(cells) and not is_row_numbers(cells)
+        return bool(SAMPLE_HEADING.fullmatch(table.keys[position])), names_ids(table.header[position]), distinct
+
+    return sorted(labels, key=fitness, reverse=True)
+
+
+def _genes_in_columns(table: Table, findings: Findings) -> Matrix:
+    limits.check_matrix(table.name, table.count_rows(limits.SAMPLES), len(table.header) - 1)
+    labels = _sample_labels(table)
+    if not labels:
+        raise InputError(f"{table.name}: no column holds sample ids. Export the table with its row names.")
     values = [position for position, name in enumerate(table.header) if name and position not in labels]
     if not values:
         raise InputError(f"{table.name}: no column holds expression values. Give a column of numbers for each gene.")
@@ -201,6 +241,8 @@ def _genes_in_columns(table: Table) -> Matrix:
     samples = [name or f"row {row + 1}" for row, name in enumerate(numbers.labels[0])]
     empty = np.isnan(numbers.values[:: len(values) // 200 + 1]).all(axis=0)
     kept = [row for row, name in enumerate(samples) if not (SUMMARY.fullmatch(name) or (empty[row] and " " in name))]
+    if summaries := list(filter(SUMMARY.fullmatch, samples)):
+        findings.note(f"{table.name}: these rows are not samples: {some(summaries)}.")
     matrix = numbers.values.T if len(kept) == len(samples) else numbers.values.T[kept]
     words = {table.header[position]: cells for position, cells in zip(labels[1:], numbers.labels[1:], strict=True)}
     words = {name: cells for name, cells in words.items() if heading_key(name)}

@@ -13,14 +13,14 @@ from core.ingest.findings import Findings, some
 from core.ingest.genes import genes
 from core.ingest.matching import match_ids
 from core.ingest.matrix import Matrix, mirna_share, read_matrix
-from core.ingest.recognition import LARGEST_LOG
 from core.ingest.table import Table
+from core.ingest.units import LARGEST_LOG
 
-MAF_COLUMNS = {
-    "sample": r"tumou?r_sample_barcode|sample(_?id)?|tumou?r_sample",
-    "gene": r"hugo_symbol|gene(_?(symbol|name))?|symbol",
-    "classification": r"variant_classification|mutation_type|effect|consequence",
-    "protein_change": r"hgvsp_short|protein_change|amino_acid_change|aa_?change|hgvsp",
+MAF_COLUMNS = {  # the headings of each, best first
+    "sample": (r"tumou?r_sample_barcode", r"sample_?(id)?|tumou?r_sample"),
+    "gene": ("hugo_symbol", r"gene_?(symbol|name)|symbol", "gene"),
+    "classification": ("variant_classification", "mutation_type|effect|consequence"),
+    "protein_change": ("hgvsp_short", r"protein_change|amino_acid_change|aa_?change|hgvsp"),
 }
 CODING = re.compile(
     r"missense|nonsense|non_?stop|frame_?shift|in_?frame|splice_(site|donor|acceptor)|translation_start|"
@@ -36,9 +36,7 @@ def maf_columns(table: Table) -> dict[str, int]:
         return {}
     found = {}
     for field, patterns in MAF_COLUMNS.items():
-        named = (key for pattern in patterns.split("|") if "(" not in patterns for key in table.keys if key == pattern)
-        key = next(named, None) or next((key for key in table.keys if re.fullmatch(patterns, key)), None)
-        if key:
+        if key := next((key for pattern in patterns for key in table.keys if re.fullmatch(pattern, key)), None):
             found[field] = table.keys.index(key)
     return found if {"sample", "gene", "classification"} <= found.keys() else {}
 

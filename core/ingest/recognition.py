@@ -16,10 +16,9 @@ import pandas as pd
 
 from core.ingest.conversion import linear
 from core.ingest.tpm import FEWEST_GENES, Reference, kilobases
-from core.ingest.units import Quantity, Units
+from core.ingest.units import LARGEST_LOG, Quantity, Units
 from core.resources import DATA
 
-LARGEST_LOG = 32  # no logged expression is larger; hardly any linear profile is smaller
 FEWEST_TO_FIT = 12
 FEWEST_PROBES = 25
 FEWEST_AT_FLOOR = 5

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from core.errors import InputError
+from core.ingest import limits
 from core.ingest.cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING
 from core.ingest.clinical import names_a_field
 from core.ingest.corrections import Corrections
 from core.ingest.findings import FileReading, Findings, Role, some
 from core.ingest.formats import open_tables
-from core.ingest.matrix import label_columns, mirna_share, shares
+from core.ingest.matrix import SURELY_ENTREZ, label_columns, mirna_share, shares
 from core.ingest.omics import maf_columns
 from core.ingest.sources import Source
 from core.ingest.table import Table
@@ -47,7 +48,8 @@ class Sorted:
 def sort_files(
     sources: list[Source], corrections: Corrections, findings: Findings, new_path: Callable[[], Path]
 ) -> Sorted:
-    result, declared = Sorted(), _study_roles(sources)
+    result, wanted = Sorted(), []
+    declared = _study_roles(sources)
     for source in sources:
         file = PurePosixPath(source.name).name
         stated = _stated_role(source.name, corrections)
@@ -56,23 +58,25 @@ def sort_files(
             result.sequenced += _settings(source).get("case_list_ids", "").split()
         if role is Role.IGNORE:
             findings.files.append(FileReading(source.name, role, "as you said" if stated else "not needed"))
-            continue
+        else:
+            wanted.append((source, role))
+    limits.check_samples("The files together", len(wanted))
+    for source, role in wanted:
         try:
             tables = open_tables(source, corrections.decimal, findings, new_path)
         except NotATable as refusal:
-            if source.given or stated:
+            if source.given or _stated_role(source.name, corrections):
                 raise
             result.refusals.append(refusal)
             findings.files.append(FileReading(source.name, Role.IGNORE, "not a table"))
             findings.note(f"Left out {refusal}")
             continue
-        for table in tables:
-            own = _stated_role(table.name, corrections) if table.name != source.name else None
-            shown = table.role or _role(table)
-            table.role = own or (shown if shown and len(tables) > 1 else (role if len(tables) == 1 else None) or shown)
-            if declared.get(source.name) is Role.EXPRESSION and not stated and shown is Role.MIRNA:
-                table.role = shown
-            result.tables.append(table)
+        if len(tables) == 1:
+            tables[0].role = role or tables[0].role or _role(tables[0])
+        else:  # the sheets of a workbook, or a matrix with its own clinical data: the file's role cannot be that of all
+            for table in tables:
+                table.role = _role_named(corrections.roles.get(table.name)) or table.role or _role(table)
+        result.tables += tables
     return result
 
 
@@ -80,7 +84,10 @@ def _stated_role(name: str, corrections: Corrections) -> Role | None:
     """A file goes by its full name, by its last part, or by the archive or folder that holds it."""
     roles = corrections.roles
     holders = (str(parent) for parent in PurePosixPath(name).parents)
-    role = next((roles[key] for key in (name, PurePosixPath(name).name, *holders) if key in roles), None)
+    return _role_named(next((roles[key] for key in (name, PurePosixPath(name).name, *holders) if key in roles), None))
+
+
+def _role_named(role: str | None) -> Role | None:
     if role is not None and role not in list(Role):
         raise InputError(f"'{role}' is not a role for a file. Give one of {some(Role, 6)}.")
     return Role(role) if role else None
@@ -92,19 +99,20 @@ def _role(table: Table) -> Role | None:
     if max(shares(table, mirna_share)) > 0.5:
         return Role.MIRNA
     in_rows, in_columns = shares(table)
-    first = table.keys[label_columns(table)[0]]
-    of_people = SAMPLE_HEADING.fullmatch(first) or PATIENT_HEADING.fullmatch(first)
     fields = sum(map(names_a_field, table.keys[:500]))
-    genes_in_header = in_columns > 0.3 and in_columns * len(table.header) > max(4, 2 * fields)
-    if not genes_in_header:
-        if fields and not GENE_HEADING.fullmatch(first) and (in_rows < 0.75 or of_people or fields > 1):
-            return Role.CLINICAL
-        is_long = of_people and in_rows > 0.5 and len(table.header) < 6
-        if (of_people and not is_long) or (in_rows < 0.2 and not GENE_HEADING.fullmatch(first)):
-            return None
-        if len(label_columns(table)) == len(table.header) and len(table.header) < 12:
-            return None  # a list of genes or probes, with no values
-    return _copy_number_or_expression(table)
+    if in_columns > 0.3 and in_columns * len(table.header) > max(4, 2 * fields):
+        return _copy_number_or_expression(table)
+
+    labels = label_columns(table)
+    first = table.keys[labels[0]]
+    headed_genes = GENE_HEADING.fullmatch(first)
+    headed_people = SAMPLE_HEADING.fullmatch(first) or PATIENT_HEADING.fullmatch(first)
+    if fields and not headed_genes and (in_rows < 0.75 or headed_people or fields > 1):
+        return Role.CLINICAL
+    enough = 0.2 if table.holds_words(labels[0]) else SURELY_ENTREZ  # numbered patients look like Entrez ids
+    has_genes = headed_genes or in_rows >= (0.75 if headed_people else enough)
+    has_values = len(labels) < len(table.header)
+    return _copy_number_or_expression(table) if has_genes and has_values else None
 
 
 def _copy_number_or_expression(table: Table) -> Role:
@@ -113,11 +121,8 @@ def _copy_number_or_expression(table: Table) -> Role:
     cells = {cell for row in table.head for position, cell in enumerate(row) if position not in labels} - EMPTY
     calls = {cell.removesuffix(".0") for cell in cells}
     named = COPY_NUMBER_NAME.search(PurePosixPath(table.name).name)
-    return (
-        Role.COPY_NUMBER
-        if named or (calls <= {"-2", "-1", "0", "1", "2"} and calls & {"-1", "-2"})
-        else Role.EXPRESSION
-    )
+    gistic = calls <= {"-2", "-1", "0", "1", "2"} and calls & {"-1", "-2"}
+    return Role.COPY_NUMBER if named or gistic else Role.EXPRESSION
 
 
 def _settings(source: Source) -> dict[str, str]:
@@ -137,10 +142,10 @@ def _study_roles(sources: list[Source]) -> dict[str, Role]:
             name = str(path.parent / settings["data_filename"])
             kind = (settings.get("genetic_alteration_type", ""), settings.get("datatype", ""))
             roles[name] = STUDY_ROLES.get(kind, Role.IGNORE)
-            if roles[name] is Role.EXPRESSION and name in names and "mirna" not in name.lower():
+            if roles[name] is Role.EXPRESSION and "mirna" in settings["data_filename"].lower():
+                roles[name] = Role.IGNORE if kind[1] == "Z-SCORE" else Role.MIRNA
+            elif roles[name] is Role.EXPRESSION and name in names:
                 matrices.setdefault(path.parent, []).append((kind[1] == "Z-SCORE", name))
-            elif kind[1] == "Z-SCORE":
-                roles[name] = Role.IGNORE
     for found in matrices.values():
         found.sort(key=lambda matrix: (matrix[0], "seq" not in PurePosixPath(matrix[1]).name.lower()))
         roles |= {name: Role.IGNORE for _, name in found[1:]}

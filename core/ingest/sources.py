@@ -4,7 +4,6 @@ What is unpacked is written under a number, never under the name that the archiv
 so no archive can write outside the scratch folder.
 """
 
-import bz2
 import gzip
 import lzma
 import re
@@ -13,13 +12,14 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, cast
 
 from core.errors import InputError
 from core.ingest import limits
 
-DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 CHUNK = 2**20
 TRUSTED_RATIO_AFTER = 2**29  # bytes written, after which the expansion so far is taken to hold for the whole file
@@ -53,7 +53,9 @@ class Unpacker:
 
     def _listed(self, path: Path, name: str) -> Iterator[Source]:
         if path.is_dir():
-            for file in sorted(path.rglob("*")):
+            files = list(islice(path.rglob("*"), limits.FILES + 1))
+            limits.check_files(name, len(files))
+            for file in sorted(files):
                 inside = file.relative_to(path).as_posix()
                 if file.is_file() and not _is_hidden(inside):
                     yield Source(f"{name}/{inside}", file, given=False)
@@ -87,16 +89,17 @@ class Unpacker:
         """The source itself if it is plain, or else what it holds."""
         start = file.read(8)
         file.seek(0)
-        if start.startswith(b"PK\x03\x04"):
+        if start.startswith(ZIP):
             return self._unzipped(source, zipfile.ZipFile(file))
-        if start.startswith(b"\xd0\xcf\x11\xe0"):
+        if start.startswith(OLD_EXCEL):
             return replace(source, workbook=True)
-        stream = next((opener(file) for magic, opener in DECOMPRESSORS.items() if start.startswith(magic)), file)
+        stream = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if start.startswith(GZIP) else file
         is_tar = stream.read(262)[257:] == b"ustar"
         stream.seek(0)
         before, size = self.expanded, source.path.stat().st_size
 
         def projected() -> float:
+            """The size at the end, so that a small file that expands without end is refused early."""
             written = self.expanded - before
             return before + written * size / file.tell() if written > TRUSTED_RATIO_AFTER else 0
 

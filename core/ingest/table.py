@@ -8,7 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.ingest.cells import EMPTY, heading_key, is_number
+from core.errors import InputError
+from core.ingest import limits
+from core.ingest.cells import EMPTY, heading_key, is_number, to_number
 from core.ingest.findings import Role
 
 
@@ -28,8 +30,8 @@ class Table(ABC):
     units: str | None = None  # where the format says so
 
     @abstractmethod
-    def count_rows(self) -> int:
-        """Cheaply, and without taking memory. Empty rows may be counted, unless they would break a limit."""
+    def count_rows(self, limit: int = limits.ROWS) -> int:
+        """Cheaply, and without taking memory. Empty rows may be counted, unless they would break the limit."""
 
     @abstractmethod
     def numbers(self, labels: list[int], values: list[int]) -> Numbers: ...
@@ -55,6 +57,15 @@ class Table(ABC):
             return False
         return sum(map(is_number, cells)) < len(cells) / 2
 
+    def _number(self, cell: str, row: int, position: int, decimal: str) -> float:
+        try:
+            return np.nan if cell in EMPTY else to_number(cell, decimal)
+        except ValueError:
+            raise InputError(
+                f"{self.name}, row {row}, column '{self.header[position] or position + 1}': '{cell[:40]}' is not a "
+                "number. Correct it, or leave the cell empty if it is unknown."
+            ) from None
+
 
 class FrameTable(Table):
     """A table that is in memory already."""
@@ -64,12 +75,18 @@ class FrameTable(Table):
         self.header = [str(column).strip() for column in frame.columns]
         self.head = as_text(frame.head(head_rows(frame.shape[1]))).to_numpy().tolist()
 
-    def count_rows(self) -> int:
+    def count_rows(self, limit: int = limits.ROWS) -> int:
         return len(self.frame)
 
     def numbers(self, labels: list[int], values: list[int]) -> Numbers:
-        cells = self.frame.iloc[:, values].to_numpy(dtype=np.float32, na_value=np.nan)
-        return Numbers(self.text(labels).to_numpy().T.tolist(), cells.T)
+        cells, types = np.empty((len(values), len(self.frame)), np.float32), self.frame.dtypes.tolist()
+        for index, position in enumerate(values):
+            column = self.frame.iloc[:, position]
+            if pd.api.types.is_numeric_dtype(types[position]):
+                cells[index] = column.to_numpy(np.float32, na_value=np.nan)
+            else:
+                cells[index] = [self._number(cell_text(cell), row, position, ".") for row, cell in enumerate(column, 1)]
+        return Numbers([list(map(cell_text, self.frame.iloc[:, position])) for position in labels], cells)
 
     def text(self, columns: list[int]) -> pd.DataFrame:
         return as_text(self.frame.iloc[:, columns]).set_axis(columns, axis=1)

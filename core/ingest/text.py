@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import charset_normalizer
 import numpy as np
@@ -21,15 +22,19 @@ from pyarrow import csv as arrow_csv
 
 from core.errors import InputError
 from core.ingest import limits
-from core.ingest.cells import EMPTY, decimal_marks, to_number
-from core.ingest.findings import Findings, Question
-from core.ingest.genes import gene_share
+from core.ingest.cells import EMPTY, decimal_marks
+from core.ingest.findings import Findings, Question, counted
+from core.ingest.genes import is_gene
 from core.ingest.header import Row, filled, find_header, is_comment
 from core.ingest.table import Numbers, Table, head_rows
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 SEPARATORS = "\t;,| "  # in order of preference: a decimal comma is never taken for a separator
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SNIFFED_BYTES, NOT_ASCII = 2**20, bytes(range(0x80, 0x100))
 HEAD_BYTES, HEAD_LINES = 2**18, 16
 BLOCK_BYTES, BLOCK_ROWS = 2**22, 400
 THREADS = min(os.cpu_count() or 1, 4)
@@ -50,27 +55,42 @@ class Block:
 
 
 def as_utf8(name: str, path: Path, new_path: Callable[[], Path]) -> Path:
+    """The file itself, or a copy if its start shows another encoding."""
     with path.open("rb") as file:
-        start = file.read(2**20) + file.readline(2**12 if path.stat().st_size % 2 else 0)
+        start = file.read(SNIFFED_BYTES)
     if not start.strip():
         raise NotATable(f"{name}: the file is empty. Export it again.")
-    start = start if path.stat().st_size <= len(start) else start.rstrip(bytes(range(0x80, 0x100)))
+    if len(start) == SNIFFED_BYTES:
+        start = start.rstrip(NOT_ASCII)  # the last character may have been cut in two
     guess = charset_normalizer.from_bytes(start, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
     if guess is None or "\0" in str(guess):
-        raise NotATable(f"{name}: this is not text, a workbook, Parquet or h5ad. Export the table as CSV, TSV or xlsx.")
-    if guess.encoding in ("utf_8", "ascii"):
+        raise NotATable(
+            f"{name}: this is not text, a workbook, Parquet or h5ad, nor a gzip, zip or tar of them. Export the table "
+            "as CSV, TSV or xlsx."
+        )
+    if guess.encoding == "utf_8":
         return path
     copy = new_path()
     with path.open(encoding=guess.encoding, newline="") as old, copy.open("w", encoding="utf-8", newline="") as new:
-        shutil.copyfileobj(old, new)
+        try:
+            shutil.copyfileobj(old, new)
+        except UnicodeError as error:
+            raise _unreadable(name) from error
     return copy
+
+
+def _unreadable(place: str) -> InputError:
+    return InputError(f"{place}: a character cannot be read. Save the file as UTF-8 ('CSV UTF-8' in Excel).")
 
 
 class TextTable(Table):
     def __init__(self, name: str, path: Path, decimal: str | None, findings: Findings, separators: str = SEPARATORS):
         self.name, self.path, self.findings = name, path, findings
         self.stated_decimal = DECIMAL_MARKS.get(decimal or "")
-        lines = self._first_lines()
+        try:
+            lines = self._first_lines()
+        except UnicodeError as error:
+            raise _unreadable(name) from error
         self.separator = _separator(lines, separators)
         reader = self._reader(iter(lines))
         rows, ends = [], [0]
@@ -98,21 +118,14 @@ class TextTable(Table):
         with self.path.open(encoding="utf-8-sig", newline="") as file:
             for line in islice(iter(partial(file.readline, limits.LINE_BYTES), ""), 2000):
                 lines.append(line)
-                self._check_line(len(line))
+                limits.check_line(self.name, len(line), cells=max(map(line.count, "\t;,|")))
                 if line.strip(SEPARATORS + "\r\n") and not line.startswith(("#", "!")):
                     size, rows = size + len(line), rows + 1
                 if (size > HEAD_BYTES and rows >= HEAD_LINES) or rows > 500 or size > limits.LINE_BYTES:
                     break
         return lines
 
-    def _check_line(self, length: int) -> None:
-        if length >= limits.LINE_BYTES:
-            raise limits.TooLarge(
-                f"{self.name}: a line is longer than any table within the limits of {limits.SAMPLES:,} samples and "
-                f"{limits.ROWS:,} genes could have. Check that this is the right file."
-            )
-
-    def _reader(self, lines: Iterator[str]) -> "csv._reader":
+    def _reader(self, lines: Iterator[str]) -> "Reader":
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.separator != "\t")
 
     @cached_property
@@ -122,11 +135,9 @@ class TextTable(Table):
         with self.path.open("rb") as file:
             file.seek(offset)
             while data := file.read(size):
-                if len(data) == size:
-                    end = data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
-                    self._check_line(0 if end else limits.LINE_BYTES)
-                else:
-                    end = len(data)
+                end = len(data) if len(data) < size else data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
+                if not end:
+                    raise limits.line_too_long(self.name)
                 lines = int(np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord("\n")))
                 if b"\r" in data:
                     lines += data.count(b"\r", 0, end) - data.count(b"\r\n", 0, end)
@@ -140,9 +151,9 @@ class TextTable(Table):
             file.seek(block.offset)
             return file.read(block.size)
 
-    def count_rows(self) -> int:
+    def count_rows(self, limit: int = limits.ROWS) -> int:
         lines = sum(block.lines for block in self._blocks)
-        if lines <= limits.SAMPLES or (limits.SAMPLES * 1.1 < lines <= limits.ROWS and len(self.header) < 10):
+        if lines <= limit:
             return lines
         rows, blank = 0, self.separator.encode() + b' "'
         for block in self._blocks:
@@ -206,7 +217,12 @@ class TextTable(Table):
 
     def _rows(self, block: Block) -> Iterator[tuple[int, Row]]:
         """Each row with its line number, but for blank rows, comments and repeats of the header."""
-        reader = self._reader(io.StringIO(self._bytes(block).decode(), newline=""))
+        try:
+            text = self._bytes(block).decode()
+        except UnicodeDecodeError as error:
+            line = block.first_line + len(error.object[: error.end].splitlines()) - 1
+            raise _unreadable(f"{self.name}, row {line}") from error
+        reader = self._reader(io.StringIO(text, newline=""))
         for cells in reader:
             row = [cell.strip() for cell in cells]
             if filled(row) and not (is_comment(row) and filled(row) == 1) and row != self.header:
@@ -219,23 +235,15 @@ class TextTable(Table):
             if len(row) < width or any(row[width:]):
                 raise self._ragged(line, row)
         decimal = decimal or self._decimal([row[position] for _, row in rows for position in values]) or "."
-        matrix = np.full((len(rows), len(values)), np.nan, np.float32)
+        matrix = np.empty((len(rows), len(values)), np.float32)
         for index, (line, row) in enumerate(rows):
-            for column, position in enumerate(values):
-                try:
-                    if row[position] not in EMPTY:
-                        matrix[index, column] = to_number(row[position], decimal)
-                except ValueError:
-                    raise InputError(
-                        f"{self.name}, row {line}, column '{self.header[position] or position + 1}': "
-                        f"'{row[position][:40]}' is not a number. Correct it, or leave the cell empty if it is unknown."
-                    ) from None
+            matrix[index] = [self._number(row[position], line, position, decimal) for position in values]
         return Numbers([[row[position] for _, row in rows] for position in labels], matrix.T)
 
     def _is_footnote(self, row: Row) -> bool:
         """Words alone on a line. A lone id is rather the last of a file that was cut short."""
         alone = len(row) < len(self.header) and not any(cell[:1].isdigit() for cell in row[1:])
-        return is_comment(row) or (alone and " " in row[0] and not gene_share(row[:1]))
+        return is_comment(row) or (alone and " " in row[0] and not is_gene(row[0]))
 
     def _ragged(self, line: int, row: Row) -> InputError:
         last = self._blocks[-1]
@@ -245,11 +253,12 @@ class TextTable(Table):
             else "Look for a missing or extra separator in that row."
         )
         return InputError(
-            f"{self.name}, row {line} ('{row[0][:40]}'): {len(row):,} cells where the header has "
+            f"{self.name}, row {line} ('{row[0][:40]}'): {counted(len(row), 'cell')} where the header has "
             f"{len(self.header):,}. {cause}"
         )
 
     def text(self, columns: list[int]) -> pd.DataFrame:
+        limits.check_rows(self.name, self.count_rows())
         width, rows = len(self.header), []
         for block in self._blocks:
             for line, row in self._rows(block):

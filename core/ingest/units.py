@@ -46,6 +46,7 @@ SYNONYMS = {
 }  # fmt: skip
 SHORTHANDS = {"vst": "vst-rsem", "rlog": "log2-rsem-0", "logcpm": "log2-cpm-0", "log-cpm": "log2-cpm-0"}
 BITS = {"vst": 1.0, "log2": 1.0, "ln": 1.4426950408889634, "log10": 3.321928094887362}  # per unit of each
+LARGEST_LOG = 32  # no logged expression is larger; hardly any linear profile is smaller
 GRAMMAR = re.compile(r"(?:(log2|log10|ln|vst)-?)?([a-z-]+?)(?:-(\d+(?:\.\d+)?))?")
 
 

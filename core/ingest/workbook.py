@@ -1,0 +1,47 @@
+"""Workbooks. Each sheet is written out as text, so that it is read by the same rules as text."""
+
+import csv
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
+
+from core.ingest import limits
+from core.ingest.sources import CHUNK, Source
+from core.ingest.table import cell_text
+
+CELL = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"')
+CELL_BYTES = 32  # what the library takes for each cell, filled or not
+
+
+def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tuple[str, Path]]:
+    from python_calamine import CalamineWorkbook
+
+    if zipfile.is_zipfile(source.path):
+        with zipfile.ZipFile(source.path) as archive:
+            for member in archive.namelist():
+                if member.startswith("xl/worksheets/"):
+                    _check_extent(source.name, archive.open(member))
+    with source.path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+    sheets = [sheet for sheet in sheets if sheet.height]
+    for sheet in sheets:
+        path = new_path()
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="\t").writerows(map(cell_text, row) for row in sheet.iter_rows())
+        yield source.name if len(sheets) == 1 else f"{source.name} [{sheet.name}]", path
+
+
+def _check_extent(name: str, sheet: IO[bytes]) -> None:
+    """The library holds the whole rectangle up to the farthest value, and ends the process if that does not fit."""
+    width = 0
+    while chunk := sheet.read(CHUNK):
+        for row in chunk.split(b"</row>"):
+            filled = row.rpartition(b"</c>")[0]
+            if last := CELL.match(filled, filled.rfind(b"<c ")):
+                column = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last[1])))
+                width, height = max(width, column), int(last[2])
+                limits.check_rows(name, height - 1)
+                limits.check_expanded(name, CELL_BYTES * width * height)
