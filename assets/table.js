@@ -11,6 +11,8 @@ window.subtypes = window.subtypes || {};
   function selectFiltered({ api, source }) {
     if (source === "api") return;
     if (!api.isColumnFilterPresent()) return subtypes.actions.select([]);
+    ownSelection = true; // a filter replaces the earlier selection, so it must see every row
+    api.onFilterChanged("api");
     const values = [];
     api.forEachNodeAfterFilter((row) => values.push(row.data[0]));
     subtypes.actions.select([{ column: "@sample", values, label: FROM_TABLE }]);

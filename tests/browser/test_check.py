@@ -2,7 +2,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.resources import DATA
-from tests.browser.test_every_page import serious_violations
+from tests.browser.accessibility import serious_violations
 
 EXPRESSION, CLINICAL = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"
 
@@ -22,7 +22,7 @@ def test_a_reading_is_shown_asked_about_and_corrected(app, tmp_path):
     main = app.page.locator("main")
     for said in ("5 samples", "Units: RSEM", "4 of 5 rows match", "1 id without a sample", "more than one way"):
         expect(main).to_contain_text(said)
-    assert serious_violations(app) == []
+    assert serious_violations(app.page) == []
 
     app.pick(app.page.locator(".question .dash-dropdown"), "centimetres")
     expect(main).to_contain_text("from 10 to 40 mm")

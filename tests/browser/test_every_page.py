@@ -1,12 +1,7 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from pages.catalogue import PAGES
-
-
-def serious_violations(app):
-    found = Axe().run(app.page, options={"resultTypes": ["violations"]}).response["violations"]
-    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+from tests.browser.accessibility import serious_violations
 
 
 def sections(app, cohort, page):
@@ -24,17 +19,17 @@ def sections(app, cohort, page):
 def test_every_panel_draws_or_says_what_it_lacks(app, request, cohort, page):
     for _ in sections(app, request.getfixturevalue(cohort), page):
         for card in app.page.locator("[id^=panel-]").all():
-            assert len(card.locator(".caption, .empty").last.inner_text()) > 15
+            assert len(card.locator(".caption, .empty, .sample-notes").first.inner_text()) > 15
             assert "internal error" not in card.inner_text()
         if cohort == "tcga":
-            assert serious_violations(app) == []
+            assert serious_violations(app.page) == []
 
 
 @pytest.mark.parametrize("path", ["/", "/methods", "/check/example"])
 def test_the_other_pages_are_accessible(app, path):
     app.page.goto(path)
     app.page.wait_for_selector("#page h1")
-    assert serious_violations(app) == []
+    assert serious_violations(app.page) == []
 
 
 def test_an_unknown_cohort_gets_a_message_and_a_way_back(app):

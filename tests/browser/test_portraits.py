@@ -46,5 +46,7 @@ def test_a_gmt_file_is_scored_and_a_bad_one_is_explained(app, no_clinical, tmp_p
     app.open(no_clinical, "portraits/signatures")
     for text, expected in (("mine,,ESR1", "sets.gmt, line 1"), ("<b>Mine</b>\t\tESR1\tPGR\tGATA3", "<b>Mine</b>")):
         (tmp_path / "sets.gmt").write_text(text)
-        app.page.locator(".textfile input[type=file]").set_input_files(tmp_path / "sets.gmt")
+        with app.page.expect_file_chooser() as chooser:
+            app.page.locator(".textfile button").click()
+        chooser.value.set_files(tmp_path / "sets.gmt")
         expect(app.panel("overview")).to_contain_text(expected)

@@ -2,10 +2,10 @@ import re
 
 import pytest
 import requests
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from core.store.users import add_user
+from tests.browser.accessibility import serious_violations
 from tests.browser.driver import App, serving
 from tests.hosting import PASSWORD
 
@@ -32,10 +32,6 @@ def downloaded(app, button, folder):
     return (folder / "report.html").as_uri()
 
 
-def serious_faults(page):
-    return [each["id"] for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
-
-
 def test_a_link_shows_the_view_to_a_stranger_until_it_is_revoked(app, reader):
     app.open("example")
     app.drag("admixture", (0.4, 0.5), (0.9, 0.5))
@@ -46,7 +42,7 @@ def test_a_link_shows_the_view_to_a_stranger_until_it_is_revoked(app, reader):
     app.page.get_by_text("Hide sample ids").click()
     app.page.get_by_role("button", name="Create a link").click()
     link = app.page.locator(".shared-link a").inner_text()
-    assert serious_faults(app.page) == []
+    assert serious_violations(app.page) == []
 
     read(reader, link)
     text = reader.page.locator("body").inner_text()
@@ -54,7 +50,7 @@ def test_a_link_shows_the_view_to_a_stranger_until_it_is_revoked(app, reader):
     assert ("Please look at <these>." in text, "TCGA-" in text) == (True, False)
     assert reader.figure("crosstab")[0]["text"] == cells
     assert reader.page.evaluate("origin") == "null"
-    assert serious_faults(reader.page) == []
+    assert serious_violations(reader.page) == []
 
     app.page.get_by_role("button", name="Clear", exact=True).click()
     app.open("example", "survival")
@@ -91,7 +87,7 @@ def test_a_hosted_app_asks_for_sign_in_and_offers_sign_out(browser, tmp_path, mo
     with serving(tmp_path) as address:
         page = App(browser, address).page
         page.goto("/")
-        assert serious_faults(page) == []
+        assert serious_violations(page) == []
         page.get_by_label("Name").fill("ann")
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Sign in").click()
