@@ -107,7 +107,8 @@ def sample_name(file: str) -> str:
 
 def _genes_in_rows(table: Table, findings: Findings) -> Matrix:
     labels, stacked = label_columns(table), _stacked_samples(table)
-    if len(labels) == 1 and not table.holds_words(labels[0]) and _holds_values(table, labels[0]):
+    numbered = len(labels) == 1 and not table.holds_words(labels[0])
+    if numbered and (_holds_values(table, labels[0]) or is_row_numbers(table.column(labels[0]))):
         raise InputError(
             f"{table.name}: no column holds gene ids (the first, '{table.header[labels[0]]}', has "
             f"{some(table.column(labels[0])[:3])}). Export the table with its row names or, if these are Entrez ids, "

@@ -25,7 +25,6 @@ FEWEST_AT_FLOOR = 5
 MANY_GENES = 300  # among so many, sequencing finds some with hardly a read
 TOLERANCES = (0.06, 0.13, 0.4, 0.15)  # how far a pipeline may move each measure out of its range, as an SD
 CLEAR_LEAD, TOO_FAR = 3, 24  # distances are sums of squared z-scores
-RARITY_OF_LOG = {"": 0, "log2": 0, "vst": -3, "log10": 6, "ln": 9}
 
 Range = tuple[float, float]
 
@@ -146,7 +145,7 @@ def recognise(values: np.ndarray, symbols: list[str], model: dict[str, Any], pro
     for units in sorted(distances, key=distances.__getitem__):
         nearest.setdefault(units.treatment, units)
     best, *others = nearest.values()
-    if distances[best] >= TOO_FAR and others:
+    if distances[best] >= TOO_FAR and others and not probes:
         why = f"{size} They do not rise and fall from gene to gene as a tumour's expression does."
         return Recognition(best, why, tuple(units.key for units in others[:4]))
     lead = TOO_FAR if best.log == "ln" else CLEAR_LEAD  # an odd tumour in log2 is likelier than natural logarithms
@@ -183,30 +182,31 @@ def _distances(
         for quantity in (Quantity.ARRAY,) if probes else SIGNATURES:
             if (rarity := _rarity(quantity, log, seen)) is not None:
                 units = Units(quantity, log, 1 if quantity is Quantity.ARRAY else offset)
-                yield units, SIGNATURES[quantity].distance(fit) + rarity + RARITY_OF_LOG[log]
+                yield units, SIGNATURES[quantity].distance(fit) + rarity
     if seen.logged and (fit := regression.fit(2 ** np.minimum(values, LARGEST_LOG))):
         yield Units(Quantity.CENTRED), SIGNATURES[Quantity.CENTRED].distance(fit) + TOO_FAR * (seen.negative < 0.02)
 
 
 def _rarity(quantity: Quantity, log: str, seen: Spread) -> float | None:
-    """What is added to a quantity's distance for being seldom met in this form; None if it never is."""
-    whole = seen.whole and not log
+    """What is added to the distance of units for being seldom met in this form; None if they never are."""
+    whole, many = seen.whole and not log, seen.genes >= MANY_GENES
+    has_background = bool(log) and many and seen.lowest > 2
+    of_log = {"vst": -3, "log10": 6, "ln": 4.5 if many else 9}.get(log, 0)
     if log == "vst":
-        return 0 if quantity is Quantity.RSEM else None
+        return of_log if quantity is Quantity.RSEM else None
     match quantity:
-        case Quantity.COUNTS:
-            return 0 if whole else None
-        case Quantity.RSEM:
-            has_background = log and seen.genes >= MANY_GENES and seen.lowest > 2
-            return None if whole else 4 * bool(has_background)
+        case Quantity.COUNTS if whole:
+            return 0
+        case Quantity.RSEM if not whole:
+            return of_log + 4 * has_background
         case Quantity.CPM | Quantity.TPM | Quantity.FPKM | Quantity.FPKM_UQ:
-            return 6 if whole else 0
+            return of_log + 6 * whole
         case Quantity.TAG_COUNTS:
-            return 8 if whole else 10
+            return of_log + (8 if whole else 10)
         case Quantity.ARRAY:
-            return 4 * whole + 12 * (seen.has_floor and seen.lowest <= 0)
+            return of_log + 4 * whole + TOO_FAR * (seen.has_floor and seen.lowest <= 0)
         case Quantity.NANOSTRING if seen.genes < FEWEST_GENES:
-            return 4.5 if log else 0
+            return of_log + 4.5 * bool(log) + 2 * has_background
     return None
 
 

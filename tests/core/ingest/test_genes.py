@@ -94,9 +94,10 @@ def test_mouse_symbols_are_not_read_as_human(table, tmp_path):
         expression(write(tmp_path / "file.tsv", table))
 
 
-def test_counts_are_not_taken_for_entrez_ids(table, tmp_path):
+@pytest.mark.parametrize("row_numbers", [False, True])
+def test_counts_and_row_numbers_are_not_taken_for_entrez_ids(row_numbers, table, tmp_path):
     with pytest.raises(InputError, match="no column holds gene ids"):
-        expression(write(tmp_path / "file.csv", table.to_csv(index=False)))
+        expression(write(tmp_path / "file.csv", table.reset_index(drop=True).to_csv(index=row_numbers)))
 
 
 def test_the_user_can_choose_among_id_columns(table, tmp_path):

@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import InputError
+from core.ingest import read_cohort
+from tests.core.ingest.made import notes, reading, write
+
+MAF = "Hugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode\tHGVSp_Short\n"
+
+
+@pytest.fixture
+def folder(table, tmp_path):
+    write(tmp_path / "a.txt", table.set_axis(list("ABCD"), axis=1))
+    return tmp_path
+
+
+def test_each_file_is_known_by_its_content(folder):
+    write(folder / "b.txt", MAF + "TP53\tMissense_Mutation\tA\tp.R175H\n")
+    write(folder / "c.txt", "gene\tA\tB\nERBB2\t2\t0\nPTEN\t-1\t0\n")
+    write(folder / "d.txt", "\tA\tB\nhsa-mir-21\t17.5\t16\nhsa-let-7a-1\t12\t13.1\n")
+    write(folder / "e.txt", "sample\tage\nA\t50\nB\t61\n")
+    roles = {file.name[-5]: file.role for file in reading(folder).files}
+    assert roles == {"a": "expression", "b": "mutations", "c": "copy-number", "d": "mirna", "e": "clinical"}
+
+
+def test_a_sample_absent_from_the_maf_is_unknown_unless_listed_as_sequenced(folder):
+    write(
+        folder / "m.maf", "#sequenced_samples: A C\n" + MAF + "MLL3\tNonsense_Mutation\tA\tp.Q1*\nTP53\tSilent\tb\t\n"
+    )
+    mutations = read_cohort([folder]).mutations
+    assert mutations.profiled == ("A", "B", "C")
+    assert mutations.calls[["sample", "gene", "coding"]].to_numpy().tolist() == [
+        ["A", "KMT2C", True],
+        ["B", "TP53", False],
+    ]
+
+
+def test_gistic_output_is_read_without_its_annotations(folder):
+    header = "Gene Symbol\tLocus ID\tCytoband\tB\tA\n"
+    write(folder / "all_thresholded.by_genes.txt", header + "ERBB2\t2064\t17q12\t2\t0\nPTEN\t5728\t10q23\t-2\t1\n")
+    calls = read_cohort([folder]).copy_number
+    assert calls.to_dict("index") == {"A": {"ERBB2": 0, "PTEN": 1}, "B": {"ERBB2": 2, "PTEN": -2}}
+
+
+def test_copy_number_that_is_not_gistic_calls_is_refused(folder):
+    write(folder / "log2cna.txt", "gene\tA\tB\nERBB2\t1.31\t0.02\nPTEN\t-0.4\t0.1\n")
+    with pytest.raises(InputError, match=r"log2cna.txt.*GISTIC calls"):
+        read_cohort([folder])
+
+
+def test_mirna_counts_become_log_reads_per_million(folder):
+    write(folder / "small.tsv", pd.DataFrame({"A": [750, 250]}, ["hsa-mir-21", "hsa-mir-10b"]))
+    np.testing.assert_allclose(read_cohort([folder]).mirna.loc["A"], np.log2([750_001, 250_001]), rtol=1e-6)
+
+
+def test_a_file_of_other_samples_is_left_out_with_a_note(folder):
+    write(folder / "m.maf", MAF + "TP53\tMissense_Mutation\tZ9\tp.R175H\n")
+    assert read_cohort([folder]).mutations is None
+    assert "its samples (Z9) are not the cohort's" in notes(folder)

@@ -1,0 +1,133 @@
+"""Units that users bring, made from the example's RSEM counts. Each is read rightly or asked about."""
+
+import numpy as np
+import pytest
+
+from core.cohort import Scale
+from core.errors import InputError
+from core.ingest import read_cohort, read_files
+from core.ingest.tpm import MILLION, kilobases
+from core.ingest.units import UNITS, Units
+from core.methods import runner
+from core.methods.centroids import pam50_genes
+from tests.core.ingest.made import counts, expression, reading, write
+
+
+@pytest.fixture(scope="module")
+def reads():
+    table = counts(samples=12, every=3)
+    return table[kilobases(list(table.index)) > 0]
+
+
+def cpm(reads):
+    return reads / 20
+
+
+def tpm(reads):
+    return reads.div(kilobases(list(reads.index)), axis=0) / 25
+
+
+def vst(reads):
+    """DESeq2's closed form, for a dispersion of 0.2 + 10 / mean."""
+    return np.log2((11 + 0.4 * reads + 2 * np.sqrt(0.2 * reads * (11 + 0.2 * reads))) / 0.8)
+
+
+def array(reads):
+    noise = np.random.default_rng(0).normal(0, 0.8, (len(reads), 1))
+    return 0.65 * np.log2(tpm(reads) + 1) + 4.5 + noise
+
+
+def centred(reads):
+    logs = np.log2(reads + 1)
+    return logs.sub(logs.median(axis=1), axis=0)
+
+
+RNA_SEQ = {
+    "counts": lambda reads: reads,
+    "normalised counts": lambda reads: reads * 1.37,
+    "log2 counts": lambda reads: np.log2(reads + 1),
+    "log10 counts": lambda reads: np.log10(reads + 1),
+    "CPM": cpm,
+    "edgeR log-CPM": lambda reads: np.log2(cpm(reads) + 0.25),
+    "DESeq2 vst": vst,
+    "TPM": tpm,
+    "log2(TPM + 0.001)": lambda reads: np.log2(tpm(reads) + 0.001),
+    "log2(FPKM + 0.1)": lambda reads: np.log2(tpm(reads) / 3 + 0.1),
+    "FPKM-UQ": lambda reads: tpm(reads) * 6000,
+    "3' tag counts": lambda reads: (tpm(reads) * 40).round(),
+}
+OTHERS = {
+    "RMA": (array, "log2-array"),
+    "MAS5": (lambda reads: 2 ** array(reads), "array"),
+    "median-centred": (centred, "centred"),
+    "z-scores": (lambda reads: centred(reads).div(centred(reads).std(axis=1), axis=0), "centred"),
+    "log10 ratios": (lambda reads: (centred(reads) + array(reads).iloc[:, :1].to_numpy() / 4 - 1.8) * 0.3, "centred"),
+}
+
+
+@pytest.mark.parametrize("name", RNA_SEQ)
+def test_rna_seq_in_any_units_gives_the_same_tpm(name, reads, tmp_path):
+    expected = expression(write(tmp_path / "counts.tsv", reads), units="counts")
+    found = expression(write(tmp_path / "file.tsv", RNA_SEQ[name](reads).round(2)))
+    assert (found - expected).abs().stack().quantile(0.99) < 0.1
+
+
+@pytest.mark.parametrize("samples", [1, 12])
+@pytest.mark.parametrize("name", OTHERS)
+def test_arrays_and_centred_values_are_recognised(name, samples, reads, tmp_path):
+    make, units = OTHERS[name]
+    found = reading(write(tmp_path / "file.tsv", make(reads).iloc[:, :samples].round(1)))
+    assert (found.expression[0].units, found.questions) == (units, ())
+
+
+@pytest.mark.parametrize("genes", [50, 770])
+@pytest.mark.parametrize("name", ["counts", "log2 counts", "CPM", "TPM", "log2(FPKM + 0.1)"])
+def test_a_panel_is_converted_as_its_whole_matrix_is(name, genes, reads, tmp_path):
+    table = RNA_SEQ[name](reads).round(2)
+    panel = table[table.index.isin(pam50_genes()) | (np.arange(len(table)) % 4 == 0) * (genes > 50)]
+    whole, part = reading(write(tmp_path / "whole.tsv", table)), reading(write(tmp_path / "panel.tsv", panel))
+    assert Units.parse(part.expression[0].units).treatment == Units.parse(whole.expression[0].units).treatment
+    assert (part.scale, part.questions) == (Scale.RNA_SEQ_PANEL, ())
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda reads: np.log1p(tpm(reads)),
+        lambda reads: 2 ** centred(reads),
+        lambda reads: reads.sample(frac=1, random_state=0).set_axis(reads.index),
+    ],
+    ids=["natural logarithms", "linear ratios", "shuffled rows"],
+)
+def test_doubtful_units_are_asked_about(make, reads, tmp_path):
+    path = write(tmp_path / "file.tsv", make(reads).round(3))
+    (question,) = reading(path).questions
+    assert question.correction == "units"
+    with pytest.raises(InputError, match=r"file\.tsv: the units are not clear.*--units"):
+        expression(path)
+
+
+def test_stated_units_that_the_values_contradict_are_refused(reads, tmp_path):
+    with pytest.raises(InputError, match=r"no logged value does.*Check page"):
+        expression(write(tmp_path / "file.tsv", reads), units="log2-tpm")
+
+
+def test_part_of_the_transcriptome_is_not_scaled_to_a_million(reads, tmp_path):
+    cohort = read_cohort([write(tmp_path / "file.tsv", reads)])
+    assert cohort.scale is Scale.ESTIMATED_TPM
+    assert "TPM is estimated" in " ".join(cohort.notes)
+    assert ((2**cohort.expression - 1).sum(axis=1) < MILLION / 2).all()
+
+
+def test_centred_values_give_centroid_calls_and_withhold_the_rest(tmp_path):
+    ingested = read_files([write(tmp_path / "file.tsv", centred(counts(samples=30)).round(2))])
+    results = runner.classify(ingested.cohort)
+    assert results.filter(like="pam50").notna().all().any()
+    assert results["bcc"].isna().all()
+    assert results["flags"].str.contains("withheld").all()
+
+
+def test_every_unit_on_offer_can_be_stated():
+    assert [Units.parse(key).key for key in UNITS] == list(UNITS)
+    with pytest.raises(InputError, match="'furlongs' is not a unit"):
+        Units.parse("furlongs")
