@@ -20,10 +20,10 @@ INDEX = """<!DOCTYPE html>
 
 
 class Dashboard(Dash):
-    def interpolate_index(self, **parts: Any) -> str:
+    def interpolate_index(self, *given: Any, **parts: Any) -> str:
         # Dash's polyfill for old browsers replaces parseFloat and Number with slow copies, which doubles Plotly's time.
         parts["scripts"] = re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", parts["scripts"])
-        return super().interpolate_index(**parts)
+        return super().interpolate_index(*given, **parts)
 
 
 def create_app() -> Dash:
@@ -39,7 +39,7 @@ def create_app() -> Dash:
 
     app = Dashboard(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         title="Subtype Explorer",
         update_title="",
         index_string=INDEX,

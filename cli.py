@@ -113,8 +113,8 @@ def report(out: Path, hide_ids: bool, **inputs: Any) -> None:
     from pages.catalogue import PAGES
 
     cohort, files = _read(out=out, **inputs), inputs["expression"] + inputs["clinical"]
-    origin = {"input_hash": input_hash(files), "models_version": models_version()}
-    dataset = Dataset("report", files[0].resolve().name, cohort, runner.classify(cohort), **origin)
+    name, results = files[0].resolve().name, runner.classify(cohort)
+    dataset = Dataset("report", name, cohort, results, input_hash=input_hash(files), models_version=models_version())
     _write(out, cohort_report(dataset, PAGES, Wishes(hide_ids=hide_ids)).encode())
 
 

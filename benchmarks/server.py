@@ -71,7 +71,7 @@ def _explore(address: str, cohort: str, seed: int) -> list[float]:
         time.sleep(chance.uniform(*THINKING))
         selection = [{"column": "p_luma", "low": chance.uniform(0.1, 0.6)}]
         view = {"cohort": cohort, "page": chance.choice(PAGES), "selection": selection}
-        body = {
+        body: Any = {
             "output": "..drawn.data...on-screen.data..",
             "outputs": [{"id": name, "property": "data"} for name in ("drawn", "on-screen")],
             "inputs": [{"id": "view", "property": "data", "value": view}, {"id": "refresh", "property": "data"}],

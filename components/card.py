@@ -23,7 +23,7 @@ def readable(value: Any) -> str:
         return ""
     if not isinstance(value, float | np.floating):
         return str(value)
-    return f"{value:,.0f}" if abs(value) >= 1000 or float(value).is_integer() else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(float(value)) >= 1000 or float(value).is_integer() else f"{value:.3g}"
 
 
 def to_json(value: Any) -> bytes:

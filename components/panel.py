@@ -85,7 +85,7 @@ class Section:
 
     def all_options(self) -> dict[str, Option]:
         owners = [self, self.launcher, *self.panels, *(panel.launcher for panel in self.panels)]
-        return {option.key: option for owner in owners if owner for option in owner.options}  # type: ignore[attr-defined]
+        return {option.key: option for owner in owners if owner for option in owner.options}
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,8 @@ def _progress(entry: Entry) -> list[Component]:
 
 
 def _verdict(entry: Entry) -> Component:
-    def button(label: str, action: str, **props: Any) -> Component:
-        return html.Button(label, id={"check-do": action}, **({"className": "button large"} | props))
+    def button(label: str, action: str, look: str = "button large", disabled: bool = False) -> Component:
+        return html.Button(label, id={"check-do": action}, className=look, disabled=disabled)
 
     reading, primary = entry.reading, "button large primary"
     results = dcc.Link("Open the results", href=f"/cohort/{entry.id}/explore", className=primary)
@@ -73,7 +73,7 @@ def _verdict(entry: Entry) -> Component:
     elif reading:
         blocked = any(question.blocking for question in reading.questions)
         text = found + ("Answer the question below first." if blocked else "If this looks right, go on.")
-        buttons.append(button("Analyse", "analyse", className=primary, disabled=blocked))
+        buttons.append(button("Analyse", "analyse", primary, blocked))
     else:
         text = "These files could not be read." if entry.error else "These files have not been read yet."
         buttons += [button("Read again", "read")] if entry.files else []

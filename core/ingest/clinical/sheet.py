@@ -152,8 +152,8 @@ def _columns(name: str, frame: pd.DataFrame, join: _Join, findings: Findings) ->
     )
     first_rows = {each: row for row, each in reversed(list(enumerate(ids))) if each}
     rows = np.array([first_rows.get(each, -1) for each in join.ids])
-    repeats = np.flatnonzero(used & pd.Series(ids).duplicated().to_numpy())
-    columns, torn = [], {}
+    repeats = np.flatnonzero(used & pd.Series(ids).duplicated().to_numpy()).tolist()
+    columns, torn = [], dict[str, None]()
     for position, heading in enumerate(frame):
         cells = frame.iloc[:, position].to_numpy()
         if position != join.position:
