@@ -92,7 +92,8 @@ def _last_resort(files: Sorted, corrections: Corrections, findings: Findings) ->
     seen = some(f"{table.name} ({table.role})" for table in files.tables) or some(file.name for file in findings.files)
     raise InputError(
         f"There is no expression data among these files: {seen or 'none was found'}. "
-        "Add a table with a column of gene ids and a column of numbers for each sample."
+        "Add a table with a column of gene ids and a column of numbers for each sample. GEO lists those of RNA-seq "
+        "studies among the supplementary files."
     )
 
 

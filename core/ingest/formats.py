@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +36,10 @@ def open_tables(source: Source, decimal: str | None, findings: Findings, new_pat
             tables = _anndata(source)
     elif b"<Header>" in start:
         tables = [_nanostring(source, as_utf8(name, source.path, new_path))]
+    elif re.search(b"!(Series|Sample)_", start):
+        tables = _series(name, as_utf8(name, source.path, new_path), decimal, findings)
     else:
-        table = TextTable(name, as_utf8(name, source.path, new_path), decimal, findings)
-        tables = [table, *_series_clinical(table)]
+        tables = [TextTable(name, as_utf8(name, source.path, new_path), decimal, findings)]
     if not tables[0].head or len(tables[0].header) < 2:
         raise NotATable(f"{name}: the table is empty. Export it again, with its gene ids.")
     tables[0].given = source.given and len(tables) == 1
@@ -142,23 +145,35 @@ def _nanostring(source: Source, path: Path) -> Table:
     return table
 
 
-def _series_clinical(table: TextTable) -> list[Table]:
-    """The clinical fields of a GEO series matrix: "name: value" cells, in no fixed order from sample to sample."""
-    lines = {row[0]: row[1:] for row in table.comments}
-    if "!Sample_geo_accession" not in lines:
-        return []
-    with table.path.open("rb") as file:
-        file.seek(max(table.path.stat().st_size - 200, 0))
+def _series(name: str, path: Path, decimal: str | None, findings: Findings) -> list[Table]:
+    """A GEO series matrix. That of an RNA-seq study has the clinical fields alone; its counts are in another file."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 200, 0))
         if b"!series_matrix_table_end" not in file.read():
-            raise InputError(f"{table.name}: the series matrix is cut short. Download it again.")
-    samples = lines["!Sample_geo_accession"]
+            raise InputError(f"{name}: the series matrix is cut short. Download it again.")
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = islice(iter(partial(file.readline, limits.LINE_BYTES), ""), 2000)
+        above = takewhile(lambda line: not line.startswith("!series_matrix_table_begin"), lines)
+        clinical = _series_clinical(name, list(csv.reader(above, delimiter="\t")))
+    try:
+        return [TextTable(name, path, decimal, findings), *clinical]
+    except NotATable:
+        if not clinical:
+            raise
+        findings.note(f"{name} holds no expression, only clinical fields.")
+        return clinical
+
+
+def _series_clinical(name: str, rows: list[list[str]]) -> list[Table]:
+    """The fields are "name: value" cells, in no fixed order from sample to sample."""
+    samples = next((row[1:] for row in rows if row[:1] == ["!Sample_geo_accession"]), [])
     fields: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in table.comments:
+    for row in rows:
         for sample, cell in zip(samples, row[1:], strict=False):
             if row[0].startswith("!Sample_characteristics") and ":" in cell:
-                name, value = cell.split(":", 1)
-                fields[name.strip()][sample] = value
+                field, value = cell.split(":", 1)
+                fields[field.strip()][sample] = value
             elif row[0] in ("!Sample_title", "!Sample_source_name_ch1"):
                 fields[row[0].removeprefix("!Sample_").removesuffix("_ch1")][sample] = cell
     frame = pd.DataFrame(fields, index=pd.Index(samples, name="geo_accession")).reset_index(allow_duplicates=True)
-    return [FrameTable(f"{table.name} [header]", frame, Role.CLINICAL)]
+    return [FrameTable(f"{name} [header]", frame, Role.CLINICAL)] if fields else []

@@ -34,7 +34,7 @@ Match = tuple[str, Claim]
 
 ENSEMBL = re.compile(r"ENSG\d{11}")
 PROBE = re.compile(r"X?(\d+(?:_[A-Z])?_AT)|(ILMN_\d+|AFFX-.*)")
-JOINED = re.compile(r"\s*[|]\s*|\s+\(|\)$")  # "ESR1|2099", "ESR1 (2099)"
+JOINED = re.compile(r"\s*[|]\s*|\s+\(|\)$|^GENE[-:](?=\D)")  # "ESR1|2099", "ESR1 (2099)", "gene-ESR1"
 TRANSCRIPT = re.compile(r"(?:ENST\d{11}|[NX][MR]_\d+|uc\d{3}[a-z]{3}\.\d)")
 OTHER_SPECIES = re.compile(r"ENS[A-Z]{3}[GT]\d{11}|Trp53|Gm\d{3,}|.*\dRik|Zfp\d{3}|H2-[A-Z]\w*")
 MIRNA = re.compile(r"hsa[-._](?:mir|let)|(?:mir|let)-\d|MIMAT\d", re.IGNORECASE)
@@ -192,7 +192,7 @@ def gene_share(ids: Sequence[str]) -> float:
     entrez = id_type(ids) is IdType.ENTREZ
     if all(LIKE_A_SAMPLE.fullmatch(name) for name in ids) and len({name.rstrip("0123456789") for name in ids}) < 3:
         return 0
-    matches = (genes().match(name, entrez) for name in ids)
+    matches = (genes().match(name, entrez) for name in ids if len(name) > 1)  # P and T were genes, long ago
     return sum(match is not None and match[1] < Claim.ALIAS for match in matches) / len(ids) * (0.7 if entrez else 1)
 
 

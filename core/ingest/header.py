@@ -57,7 +57,10 @@ def find_header(rows: list[Row]) -> Header | None:
             break
         headings.append(index)
     best = max(headings, key=lambda index: (len(set(rows[index][1:]) - {""}), names_ids(rows[index][0]), -index))
-    return Header(_fitted(rows[best], data), headings[-1] + 1)
+    names = rows[best]
+    if len(headings) == 2 and len(set(names[1:])) <= len(names) / 2:  # each sample has several columns, named below it
+        names = [names[0], *map(" ".join, zip(*(rows[index][1:] for index in headings), strict=False))]
+    return Header(_fitted(names, data), headings[-1] + 1)
 
 
 def _could_be_header(row: Row, fullest: int) -> bool:

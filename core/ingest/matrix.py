@@ -23,7 +23,7 @@ ANNOTATION = re.compile(
     r"|unnamed_\d+|index|row(_?(names?|number|id))?|no|code_?class|class_name|transcript_id_s"
     r"|(row_?)?(total|sum|mean|average|median|sd|stdev|variance|min|max)|.*detection(_?p_?val(ue)?)?(_\d+)?"
     r"|base_?mean|ave_?expr|log_?cpm|log2?_?(fc|fold_?change)|fold_?change|lfcse|stat|p_?val(ue)?|padj|adj_p_val|fdr"
-    r"|q_?value|fpkm_(conf_lo|conf_hi|status)"
+    r"|q_?value|fpkm_(conf_lo|conf_hi|status)|.*(bead_std(err|ev)|avg_nbeads|transcript_id)"
 )
 TEST_RESULT = re.compile(r"log2?_?(fc|fold_?change)")
 SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median", re.IGNORECASE)
@@ -31,7 +31,7 @@ SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median", re.IGNORECASE)
 QUANTITIES = (
     "unstranded", "expected_count", "numreads", "est_counts", "raw_counts?", "read_?counts?", "counts?",
     "normali[sz]ed_counts?", "reads_per_million_mirna_mapped", "tpm", "tpm_unstranded", "fpkm", "rpkm", "cpm",
-    "value", "expression", "signal", "cov",
+    "scaled_estimate", "value", "expression", "avg_signal", "signal", "cov",
 )  # fmt: skip
 FILE_ENDINGS = re.compile(
     r"([._-](gz|txt|tsv|csv|tab|xlsx?|parquet|rcc|sf|out|results|genes?|rsem|htseq|counts?|quant|rna_seq|"
@@ -90,12 +90,17 @@ def shares(table: Table, share: Share = gene_share) -> tuple[float, float]:
 
 
 def read_matrix(table: Table, genes_in: str | None, findings: Findings, share: Share = gene_share) -> Matrix:
-    in_rows, in_columns = shares(table, share)
-    rows, columns = len(table.head), len(table.header) - 1
-    across = in_columns > 0.2 and in_columns * columns / (columns + 3) > in_rows * rows / (rows + 3)  # few prove little
-    if genes_in == "columns" or (genes_in is None and across):
+    if genes_in == "columns" or (genes_in is None and _lies_across(table, share)):
         return _genes_in_columns(table, findings)
     return _genes_in_rows(table, findings)
+
+
+def _lies_across(table: Table, share: Share) -> bool:
+    """A few labels prove little: MET and CTRL are genes, but also samples."""
+    in_rows, in_columns = shares(table, share)
+    rows, columns = len(table.head), len(table.header) - 1
+    enough = in_columns > 0.9 or (in_columns > 0.05 and in_columns * columns > 4)
+    return enough and in_columns * columns / (columns + 3) > in_rows * rows / (rows + 3)
 
 
 def sample_name(file: str) -> str:

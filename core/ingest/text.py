@@ -176,9 +176,11 @@ class TextTable(Table):
                 return self._cell_by_cell(block, labels, values, decimal)
             if not len(table):
                 return Numbers([[] for _ in labels], np.empty((len(values), 0), np.float32))
+            texts = [list(map(str.strip, table[index].to_numpy())) for index in range(len(labels))]
+            if len(table) < block.lines and any(self._swallows_rows(cell) for cells in texts for cell in cells):
+                return self._cell_by_cell(block, labels, values, decimal)
             batch = table.select(range(len(labels), len(types))).combine_chunks().to_batches()[0]
-            cells = np.asarray(batch.to_tensor(null_to_nan=True, row_major=False)).T
-            return Numbers([list(map(str.strip, table[index].to_numpy())) for index in range(len(labels))], cells)
+            return Numbers(texts, np.asarray(batch.to_tensor(null_to_nan=True, row_major=False)).T)
 
         matrix = np.empty((len(values), self.count_rows()), np.float32)
         texts: list[list[str]] = [[] for _ in labels]
@@ -223,11 +225,19 @@ class TextTable(Table):
             line = block.first_line + len(error.object[: error.end].splitlines()) - 1
             raise _unreadable(f"{self.name}, row {line}") from error
         reader = self._reader(io.StringIO(text, newline=""))
+        line = block.first_line
         for cells in reader:
-            row = [cell.strip() for cell in cells]
+            row, next_line = [cell.strip() for cell in cells], block.first_line + reader.line_num
+            if next_line > line + 1 and any(map(self._swallows_rows, row)):
+                raise InputError(f"{self.name}, row {line}: a quotation mark is opened but not closed. Remove it.")
             if filled(row) and not (is_comment(row) and filled(row) == 1) and row != self.header:
-                yield block.first_line + reader.line_num - 1, row
+                yield line, row
+            line = next_line
 
+    def _swallows_rows(self, cell: str) -> bool:
+        return any(line.count(self.separator) == len(self.header) - 1 for line in cell.splitlines()[1:])
+
+    @np.errstate(over="ignore")  # 1e99 becomes infinite, and is refused as such
     def _cell_by_cell(self, block: Block, labels: list[int], values: list[int], decimal: str) -> Numbers:
         width = len(self.header)
         rows = [(line, row) for line, row in self._rows(block) if not self._is_footnote(row)]
@@ -281,7 +291,8 @@ def _separator(lines: list[str], separators: str) -> str:
     def regular_lines(separator: str) -> float:
         if not any(separator in line for line in lines):
             return 0
-        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=separator == " "))
+        split = partial(csv.reader, delimiter=separator, skipinitialspace=separator == " ")
+        widths = Counter(len(row) for line in lines for row in split([line]))  # so that a stray quote spoils one line
         regular = max((count for width, count in widths.items() if width > 1), default=0)
         return regular * (1 if separator in "\t;" else 0.75 if separator == "," else 0.5)
 

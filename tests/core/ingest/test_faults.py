@@ -31,6 +31,13 @@ FAULTS = {
     "ragged": (lambda table: with_cell(table, "1|2").to_csv().replace("|", ","), "row 13 .*6 cells.*extra separator"),
     "stray word": (lambda table: with_cell(table, "n.d."), "row 13, column 'TCGA-3C-AALI-01': 'n.d.' is not a number"),
     "stray word in parquet": (lambda table: with_cell(table, "n.d.").astype(str).to_parquet(), "row 12, column 'TCGA"),
+    "open quotation mark": (
+        lambda table: (
+            table.assign(note=with_cell(table, "|a").iloc[:, 1].astype(str) + " b").to_csv().replace("|", '"')
+        ),
+        "row 13: a quotation mark is opened but not closed",
+    ),
+    "series matrix cut short": (lambda table: "!Series_title\tA\n" + table.to_csv(sep="\t"), "cut short"),
     "infinite": (lambda table: with_cell(table, "Inf"), "sample 'TCGA-3C-AALI-01': a value is infinite"),
     "all zero": (lambda table: table * 0, "no sample has any expression"),
     "no sample ids": (lambda table: table.T.to_csv(index=False), "no column holds sample ids"),

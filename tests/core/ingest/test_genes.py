@@ -30,6 +30,7 @@ def test_each_kind_of_id_gives_the_same_genes(kind, across, table, clean, tmp_pa
         ("CDCA1", "NUF2"),
         ("KNTC2", "NDC80"),
         ("ORC6L", "ORC6"),
+        ("gene-ESR1", "ESR1"),
         ("HLA.A", "HLA-A"),
         ("ENSG00000182378.14_PAR_Y", "PLCXD1"),
         ("205225_at", "ESR1"),

@@ -24,7 +24,26 @@ def gct(table, version):
     return f"#1.3\n{len(table)}\t{table.shape[1]}\t1\t1\n{header}\nbatch\tna\t1\t1\t2\t2\n{body}"
 
 
+def series(table):
+    rows = {
+        "!Series_title": ["A study"],
+        "!Sample_title": table.columns,
+        "!Sample_geo_accession": [f"GSM{number}" for number in range(4)],
+        "!Sample_characteristics_ch1": ["age: 41", "age: 52", "grade: 2", "age: 74"],
+    }
+    above = "".join("\t".join([name, *(f'"{cell}"' for cell in cells)]) + "\n" for name, cells in rows.items())
+    return f"{above}!series_matrix_table_begin\n{tsv(table.rename_axis('ID_REF'))}!series_matrix_table_end\n"
+
+
+def firehose(table):
+    header = "Hybridization REF" + "".join(f"\t{sample}" * 2 for sample in table)
+    both = pd.concat([column for _, values in table.items() for column in (values, values / 1e8)], axis=1)
+    return header + "\ngene_id" + "\traw_count\tscaled_estimate" * 4 + "\n" + tsv(both, header=False)
+
+
 TEXTS = {
+    "series matrix": series,
+    "two columns under each sample": firehose,
     "csv": lambda table: table.to_csv(),
     "every cell quoted": lambda table: table.to_csv(quoting=1),
     "semicolons and decimal commas": lambda table: table.to_csv(sep=";", decimal=",", float_format="%.1f"),
@@ -102,6 +121,19 @@ def test_format_is_known_by_content_not_by_name(layout, table, clean, tmp_path):
 def test_h5ad_brings_its_clinical_columns(table, tmp_path):
     cohort = read_cohort([write_h5ad(tmp_path / "cohort.h5ad", table, site=["a", "b", "a", "b"])])
     assert cohort.clinical["site"].tolist() == ["a", "b", "a", "b"]
+
+
+def test_a_series_matrix_without_a_table_gives_its_fields_to_the_counts(table, tmp_path):
+    cohort = read_cohort([write(tmp_path / "series.txt", series(table.iloc[:0])), write(tmp_path / "raw.tsv", table)])
+    assert cohort.clinical["age"].fillna(0).tolist() == [41, 52, 0, 74]
+
+
+@pytest.mark.parametrize("across", [False, True])
+def test_unknown_genes_at_the_top_do_not_turn_the_table(across, table, clean, tmp_path):
+    unknown = pd.DataFrame(0, [f"AC{number:06}.1" for number in range(1500)], table.columns)
+    table = pd.concat([unknown, table]).set_axis(list("PQRT"), axis=1)
+    found = expression(write(tmp_path / "file.tsv", table.T if across else table))
+    assert_same(found.set_axis(clean.index), clean)
 
 
 def test_a_file_of_many_blocks_reads_whole(table, clean, tmp_path, monkeypatch):
