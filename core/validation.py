@@ -21,6 +21,7 @@ STEPS = {
     "gene_pairs": "Gene-pair predictors",
     "markers": "Markers from RNA",
     "admixture": "Admixture",
+    "purity": "DRC",
     "recurrence_scores": "21- and 70-gene scores",
     "cm1": "CM1 ensemble",
     "ihc_signature": "Signature of the IHC subtypes",

@@ -1,15 +1,18 @@
 """Place any tumour on the example cohort's UMAP, beside the tumours that it most resembles. Needs no UMAP run."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from core.cohort import Scale
+from core.cohort import Cohort
 from core.errors import Unavailable
+from core.methods.bcc import ADDED_GENES
 from core.methods.centroids import pam50_genes
-from core.methods.features import relative_expression, standardise
+from core.methods.features import standardise
 from core.methods.method import NOT_BREAST
+from core.methods.profile import profiles
 from core.resources import read_model
 from core.scene import Scene
 
@@ -20,7 +23,7 @@ MIN_COVERAGE = 0.5
 
 def map_genes() -> list[str]:
     """PAM50's genes, with those that set HER2-low apart in Turova 2025."""
-    return [*pam50_genes(), "ACE2", "AKR1B15", "FABP7", "GATA3"]
+    return [*pam50_genes(), *sorted(ADDED_GENES)]
 
 
 @cache
@@ -32,24 +35,23 @@ def reference_map() -> pd.DataFrame:
 
 def place(scene: Scene) -> pd.DataFrame:
     """umap_1 and umap_2 of the filtered samples; empty for one that has too few genes or is not breast."""
-    cohort = scene.dataset.cohort
-    values = scene.expression(map_genes()).reindex(columns=map_genes())
+    genes = scene.expression(read_model("pam50")["profile"]["genes"])
+    cohort = replace(scene.dataset.cohort, expression=genes)
+    usable = cohort.genes(pam50_genes()).notna().mean(axis=1) >= MIN_COVERAGE
     if "tissue" in scene.table:
-        values = values.where(scene.table["tissue"] != NOT_BREAST, axis=0)
-    model = read_model("reference_map")
-    coordinates = locate(
-        profiles(values, cohort.scale, np.array(model["gene_means"])),
-        np.array(model["profiles"]),
-        reference_map()[AXES].to_numpy(),
-    )
-    placed = pd.DataFrame(coordinates, values.index, AXES).where(values.notna().mean(axis=1) >= MIN_COVERAGE, axis=0)
-    if placed["umap_1"].isna().all():
+        usable &= scene.table["tissue"] != NOT_BREAST
+    if not usable.any():
         raise Unavailable("Placing a sample on the reference map takes breast tissue and half of the PAM50 genes.")
-    return placed
+    references = np.array(read_model("reference_map")["profiles"])
+    coordinates = locate(centred_genes(cohort), references, reference_map()[AXES].to_numpy())
+    return pd.DataFrame(coordinates, cohort.samples, AXES).where(usable, axis=0)
 
 
-def profiles(values: pd.DataFrame, scale: Scale, gene_means: np.ndarray) -> np.ndarray:
-    return relative_expression(values.to_numpy(dtype=float), gene_means * scale.within_sample)
+def centred_genes(cohort: Cohort) -> np.ndarray:
+    """The 50 genes, corrected for each sample's platform unless the values were centred already."""
+    if cohort.scale.within_sample:
+        return profiles(cohort).centred
+    return np.nan_to_num(standardise(cohort.genes(pam50_genes()).to_numpy()))
 
 
 def locate(samples: np.ndarray, references: np.ndarray, coordinates: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.cohort import Cohort
 from core.methods.centroids import pam50_genes
-from core.methods.cutoffs import CITATION
+from core.methods.cutoffs import CITATION, ESR1_POSITIVE
 from core.methods.features import DECIMALS, best_class, ranks, reported
 from core.methods.luminal_split import LuminalSplit
 from core.methods.method import Column, Method, Needs
@@ -56,7 +56,10 @@ class BccModel:
             bcc_runner_up=best_class(probabilities, CLASSES, place=1),
             bcc_genes=self._driving_genes(centred, probabilities.argmax(axis=1), measured[panel()].to_numpy()),
         )
-        calls["flags"] = list(map(_flag, calls["bcc"], calls["bcc_runner_up"], calls["bcc_confidence"], has_erbb2))
+        esr1 = (centred + self.centre)[:, panel().index("ESR1")]
+        calls["flags"] = list(
+            map(_flag, calls["bcc"], calls["bcc_runner_up"], calls["bcc_confidence"], has_erbb2, esr1)
+        )
         blind = ~measured[["ERBB2", *ERBB2_NEIGHBOURS]].any(axis=1) & (calls["bcc"] != "Basal")
         calls = calls.mask(blind, axis=0)
         calls.loc[blind, "flags"] = "BCC withheld: without ERBB2 or GRB7 a tumour cannot be told from HER2-high"
@@ -115,11 +118,15 @@ def _limit_her2_calls(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray
     return np.where(excess, MOST_WITHOUT_ERBB2, others * share[:, None])
 
 
-def _flag(call: str, runner_up: str, confidence: float, has_erbb2: bool) -> str:
-    close = f"BCC is a close call: {call} or {runner_up}" if confidence < CLOSE_CALL else ""
-    if has_erbb2 or call == "Basal":
-        return close
-    return f"{close}, with ERBB2 not measured" if close else "BCC estimated ERBB2, which was not measured"
+def _flag(call: str, runner_up: str, confidence: float, has_erbb2: bool, esr1: float) -> str:
+    flags = []
+    if confidence < CLOSE_CALL:
+        flags.append(f"BCC is a close call: {call} or {runner_up}")
+    if not has_erbb2 and call != "Basal":
+        flags.append("BCC estimated ERBB2, which was not measured")
+    if call not in STEPS and esr1 < ESR1_POSITIVE:  # luminal is only what the three steps leave
+        flags.append(f"BCC's {call} is in doubt: ESR1 is too low for a luminal tumour")
+    return "; ".join(flags)
 
 
 def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
@@ -143,8 +150,9 @@ METHODS = (
             "Genes and settings are chosen by log loss, as the HER2-low subtype is too rare for F1 to choose well.",
             "The nine-and-nine Ki67 genes come from the PAM50 list, so that panels get a score. With few Ki67 results, "
             "the threshold is not the best F1 but the paper's operating point: 69% of luminal tumours are LumB.",
-            "The confidence is the chance that the derived label would be the same. For LumA and LumB it is not the "
-            "chance of a Ki67 result.",
+            "The confidence is the chance that the derived label would be the same. For LumA and LumB it allows for "
+            "the doubt about their border, but it is not the chance of a Ki67 result.",
+            "A luminal call is flagged when ESR1 is below the paper's cut-off for ER.",
             f"Without ERBB2, a HER2 call has a confidence of at most {MOST_WITHOUT_ERBB2}. Without its neighbours as "
             "well, only Basal is called.",
         ),

@@ -29,6 +29,8 @@ CORE = 58  # and then the housekeeping genes that NanoString panels add to them
 MIN_GENES = 30
 MIN_GENES_WITH_HELP, HELPING_GENES = 15, 80
 
+ROUGH_DOUBT = 0.7  # about that of RNA-seq from a laboratory and pipeline never seen
+
 
 @dataclass(frozen=True)
 class Profiles:
@@ -44,6 +46,11 @@ class Profiles:
     def enough_genes(self) -> np.ndarray:
         helped = (self.pam50_genes >= MIN_GENES_WITH_HELP) & (self.other_genes >= HELPING_GENES)
         return helped | (self.pam50_genes >= MIN_GENES)
+
+    @property
+    def is_rough(self) -> np.ndarray:
+        """Whether the platform is so unfamiliar that scores from the profile are only approximate."""
+        return (self.familiar < 0.5) & (self.doubt > ROUGH_DOUBT)
 
 
 @dataclass(frozen=True)

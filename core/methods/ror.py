@@ -12,7 +12,6 @@ from core.resources import read_model
 
 GROUPS = ("Low", "Intermediate", "High")
 LARGE_TUMOUR_MM = 20
-ROUGH_DOUBT = 0.7  # of Profiles.doubt: about that of RNA-seq from a laboratory and pipeline never seen
 
 # For 0, 1-3 and 4 or more positive nodes: the highest score that is Low, and the highest that is Intermediate.
 CUT_OFFS = np.array([[40, 60], [15, 40], [-np.inf, -np.inf]])
@@ -50,7 +49,6 @@ def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFram
         "ROR with size and its risk group need the tumour size",
         "ROR risk group needs the number of positive nodes",
     ]
-    rough = (profile.familiar < 0.5) & (profile.doubt > ROUGH_DOUBT)
     flags = np.select([ror.isna(), group.isna()], reasons, "").astype(object)
     results = pd.DataFrame(
         {
@@ -61,7 +59,9 @@ def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFram
             "ror_p": centroids.ror_p(correlation, proliferation).round(1),
             "proliferation": proliferation.round(3),
             "flags": np.where(
-                rough, "ROR is approximate on this unfamiliar platform" + np.where(flags, ". " + flags, ""), flags
+                profile.is_rough,
+                "ROR is approximate on this unfamiliar platform" + np.where(flags, ". " + flags, ""),
+                flags,
             ),
         }
     )

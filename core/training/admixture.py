@@ -13,7 +13,6 @@ from core.cohort import Cohort
 from core.methods.admixture import MIN_COVERAGE, SUBTYPES, Metagenes, admixture
 from core.methods.bridge import Bridge
 from core.resources import write_model
-from core.training import purity
 from core.training.bridge import NO_FOLD, as_model, fit_bridge, moments
 from core.training.labels import ncn_labels
 from core.training.measure import Estimate, Measure, bootstrap, seconds_since, share
@@ -33,7 +32,6 @@ def train(references: References) -> None:
             "tumours": len(_training_set(references, NO_FOLD)[1]),
         },
     )
-    purity.train(references)
 
 
 def _training_set(references: References, held_out: int) -> tuple[Cohort, pd.Series]:
@@ -116,7 +114,6 @@ def validate(references: References) -> list[Measure]:
         _speed(references),
         *_transfer(references),
         *_coverage(references, luminal_a),
-        *purity.validate(references),
     ]
 
 

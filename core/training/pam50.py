@@ -94,7 +94,10 @@ def temperature_weights(references: References, fold: int | None = None, without
 
 @cache
 def _trials(references: References) -> list[Trial]:
-    """Each cohort as a known platform, cross-validated; and as an unseen one, with all genes and with 50."""
+    """Each cohort as a known platform, cross-validated; and as an unseen one, with all genes and with 50.
+
+    An Affymetrix cohort is also tried as another laboratory's on a known platform, where a call could be too sure.
+    """
     trials = []
     for name in references.labelled:
         tumours = references.tumours(name)
@@ -108,6 +111,8 @@ def _trials(references: References) -> list[Trial]:
             model = fit_profile_model(references, None, platform_of(name))
             panel = replace(tumours, expression=tumours.genes(pam50_genes()))
             runs += [([model.estimate(cohort)], np.arange(len(truth))) for cohort in (tumours, panel)]
+        if name in AFFYMETRIX:
+            runs.append(([fit_profile_model(references, None, (name,)).estimate(tumours)], np.arange(len(truth))))
         for parts, rows in runs:
             correlation = np.concatenate([correlations(part.centred) for part in parts])
             terms = np.concatenate([doubt_terms(part) for part in parts])

@@ -16,7 +16,7 @@ from core.training.labels import ncn_labels
 from core.training.measure import Estimate, Measure, share
 from core.training.pam50 import platform_of, predict, with_platform_known, with_platform_unseen
 from core.training.platforms import fit_profile_model
-from core.training.references import FOLDS, References, subset, title
+from core.training.references import AFFYMETRIX, FOLDS, References, subset, title
 
 CROSS_VALIDATED = "cross-validated by patient"
 Share = partial(Measure, percent=True)
@@ -29,6 +29,7 @@ def measures(references: References) -> list[Measure]:
         *_against_ncn(references, known),
         *_stability(references, lambda cohort: held_out(cohort)["pam50_4class"]),
         *_transfer(references, unseen),
+        *_new_sources(references),
         *_confidence(references, known, unseen),
     ]
 
@@ -131,6 +132,26 @@ def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> list[M
                 floor=0.8 if name == "calgb9741" else None,
             )
             for name in unseen
+        ),
+    ]
+
+
+def _new_sources(references: References) -> list[Measure]:
+    """Between a known platform and an unseen one: another pipeline, and another laboratory."""
+    held_out = stability.cross_validated(
+        lambda fold, cohort: predict(references, cohort, fold, stability.PIPELINES[1:])
+    )
+    arrays = {name: predict(references, references.tumours(name), None, (name,)) for name in AFFYMETRIX}
+    return [
+        Share(
+            "Same call from counts, RSEM and STAR (worst pair), with two pipelines unseen",
+            f"Four classes, {CROSS_VALIDATED}; the RSEM and STAR files left out of training",
+            stability.same_across_pipelines(references, lambda cohort: held_out(cohort)["pam50_4class"]),
+        ),
+        Share(
+            "Another laboratory on a known platform, against NCN in four classes",
+            "Each Affymetrix cohort left out of training, with the other two in it",
+            share(_hits(references, arrays, "pam50_4class")),
         ),
     ]
 

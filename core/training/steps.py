@@ -19,7 +19,7 @@ from core.validation import STEPS, TABLE_HEADER, Measure, figures_file, tally, w
 log = logging.getLogger(__name__)
 
 # These learn from the PAM50 model's corrected profile, and would misread that of a newer one.
-BUILT_ON_PAM50 = ("tissue", "bcc", "markers", "reference_map")
+BUILT_ON_PAM50 = ("tissue", "bcc", "markers", "purity", "reference_map")
 
 
 def train(cohorts: Path, only: Sequence[str] = ()) -> None:

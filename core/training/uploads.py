@@ -10,6 +10,7 @@ import pandas as pd
 from core.cohort import Cohort
 from core.errors import InputError
 from core.ingest import Corrections, read_cohort
+from core.methods import pam50_cohort, quality
 from core.methods.catalogue import FLAGS
 from core.methods.method import NOT_BREAST
 from core.methods.runner import classify
@@ -19,6 +20,10 @@ from core.training.stability import unchanged_by_company
 
 TUMOURS_PER_FILE = 30
 THINNED_FILES = 10
+RELATIVE_TO_THE_COHORT = [
+    *(column.name for module in (pam50_cohort, quality) for method in module.METHODS for column in method.columns),
+    FLAGS.name,
+]
 
 # Optional, in `formats/` beside the folder of cohorts.
 OTHER_TISSUES = {
@@ -30,7 +35,8 @@ OTHER_TISSUES = {
 def validate(references: References) -> list[Measure]:
     company = Measure(
         "Same results from a file of one sample, of a subset, and in another order",
-        f"{TUMOURS_PER_FILE} tumours of each reference matrix; every column but the cohort-centred PAM50 and the flags",
+        f"{TUMOURS_PER_FILE} tumours of each reference matrix; every column but the cohort-centred PAM50, the quality "
+        "marks and the flags",
         share(pd.concat([unchanged_in_any_file(references, name) for name in FILES])),
         percent=True,
         floor=1,
@@ -57,7 +63,7 @@ def unchanged_in_any_file(references: References, name: str, alone: int = 5) -> 
 
     def results(part: Cohort) -> pd.DataFrame:
         found = classify_file(values.loc[part.samples], FILES[name][1])
-        return found.loc[:, ~found.columns.str.startswith(("pam50_cohort", FLAGS.name))]
+        return found.drop(columns=RELATIVE_TO_THE_COHORT)
 
     rows = np.random.default_rng(0).choice(len(tumours.samples), TUMOURS_PER_FILE, replace=False)
     return unchanged_by_company(subset(tumours, rows), results, alone)

@@ -12,22 +12,22 @@ from core.methods.trees import Trees
 Settings = dict[str, Any]
 
 FIXED: Settings = {
-    "objective": "binary", "max_bin": 63, "max_depth": 4, "extra_trees": True, "subsample_freq": 1,
-    "num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0, "verbose": -1,
+    "objective": "binary", "max_bin": 63, "max_depth": 2, "min_data_in_leaf": 40, "extra_trees": True,
+    "subsample_freq": 1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0, "verbose": -1,
 }  # fmt: skip
 START: Settings = {
-    "learning_rate": 0.15, "n_estimators": 100, "num_leaves": 6, "colsample_bytree": 0.3, "subsample": 1.0,
+    "learning_rate": 0.15, "n_estimators": 100, "num_leaves": 4, "colsample_bytree": 0.3, "subsample": 1.0,
     "reg_alpha": 0.0, "reg_lambda": 3.0,
 }  # fmt: skip
 SEARCHED = {
-    "learning_rate": (0.07, 0.1, 0.15), "n_estimators": (100, 150, 200), "num_leaves": (3, 4, 6, 8),
+    "learning_rate": (0.07, 0.1, 0.15), "n_estimators": (100, 150, 200), "num_leaves": (2, 3, 4),
     "colsample_bytree": (0.2, 0.3, 0.5), "subsample": (0.6, 0.8, 1.0), "reg_alpha": (0.0, 0.1, 0.5),
     "reg_lambda": (1.0, 3.0, 10.0),
 }  # fmt: skip
 TRIALS = 8
 FEWEST_GENES = 5
 KEPT_EACH_ROUND = 0.75
-TOLERANCE = 1.1  # of the gene lists within this factor of the best loss, the longest is kept: it survives missing genes
+TOLERANCE = 1.02  # of the gene lists within this factor of the best loss the longest is kept, to survive missing genes
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from core.methods.centroids import pam50_genes
 from core.methods.profile import FIFTY
 from core.training.augment import distort
 from core.training.bcc.boosting import Examples, fit_trees, select
-from core.training.bcc.luminal import centre, derived_labels, fit_split
+from core.training.bcc.luminal import STUDY_SIZES, centre, derived_labels, fit_split
 from core.training.platforms import fit_profile_model
 from core.training.references import References, folds, subset
 from core.training.stability import PIPELINES
@@ -31,8 +31,9 @@ def fit_model(references: References, fold: int | None, eliminate: bool) -> BccM
         cohort = subset(cohort, (folds(cohort.samples) != fold) & cohort.samples.isin(labels.index))
         profile = profile_model.estimate(cohort)
         centred, terms = centred_panel(cohort, profile, centre(references)), temperature_terms(profile)
-        parts.append((centred, terms, labels[cohort.samples], folds(cohort.samples), np.full(len(terms), weight)))
-    centred, terms, truth, fold_of, weights = map(np.concatenate, zip(*parts, strict=True))
+        parts.append((centred, terms, cohort.samples, np.full(len(terms), weight)))
+    centred, terms, samples, weights = map(np.concatenate, zip(*parts, strict=True))
+    truth, fold_of = labels[samples].to_numpy(), folds(pd.Index(samples))
 
     steps, temperatures, left = [], [], np.ones(len(truth), dtype=bool)
     for subtype in STEPS:
@@ -42,13 +43,14 @@ def fit_model(references: References, fold: int | None, eliminate: bool) -> BccM
         temperatures.append(_temperature(chosen.log_odds, examples.truth, terms[left]))
         left &= truth != subtype
 
-    left_out = () if fold is None else (fold,)
     margins = np.zeros(len(truth))
     for inner in np.unique(fold_of):
-        split, rows = fit_split(references, (*left_out, inner)), fold_of == inner
+        split, rows = fit_split(references, fold, inner), fold_of == inner
         margins[rows] = split.margin(split.scores((centred[rows] + centre(references))[:, :FIFTY]))
-    temperatures.append(_temperature(margins[left], truth[left] == "LumB", terms[left]))
-    return BccModel(centre(references), tuple(steps), fit_split(references, left_out), np.round(temperatures, 4))
+    # The label is made from this very score, so alone it would teach certainty about a border that is itself in doubt.
+    lumb = np.array([derived_labels(references, study)[samples[left]] == "LumB" for study in STUDY_SIZES])
+    temperatures.append(_temperature(margins[left], lumb, terms[left]))
+    return BccModel(centre(references), tuple(steps), fit_split(references, fold), np.round(temperatures, 4))
 
 
 def _copies(references: References, genes: list[str]) -> list[tuple[Cohort, float]]:
@@ -73,6 +75,6 @@ def _copies(references: References, genes: list[str]) -> list[tuple[Cohort, floa
 
 
 def _temperature(log_odds: np.ndarray, truth: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    """The weights of `terms` under which the held-out log-odds best predict the truth."""
+    """The weights of `terms` under which the held-out log-odds best predict the truth, or each row of it."""
     against = np.where(truth, -log_odds, log_odds)
     return minimize(lambda weights: np.logaddexp(0, against / np.exp(terms @ weights)).mean(), [0.0, 0.0]).x

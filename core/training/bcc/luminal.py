@@ -30,9 +30,12 @@ def clusters(references: References) -> pd.Series:
 
 
 @cache
-def derived_labels(references: References) -> pd.Series:
-    """The clusters, with Luminal split as in the paper: by ssGSEA within each tumour's own whole transcriptome."""
-    split, expression = fit_split(references), references.tumours("tcga").expression
+def derived_labels(references: References, without: str = "") -> pd.Series:
+    """The clusters, with Luminal split as in the paper: by ssGSEA within each tumour's own whole transcriptome.
+
+    `without` one of the three studies, the split's genes, weights and threshold all come out a little differently.
+    """
+    split, expression = fit_split(references, without=without), references.tumours("tcga").expression
     members = np.array(pam50_genes())[split.gene_sets]
     scores = ssgsea(expression, {"proliferative": members[0], "anti-proliferative": members[1]}) / expression.shape[1]
     luminal = np.where(split.margin(scores.to_numpy()) > 0, "LumB", "LumA")
@@ -50,22 +53,26 @@ def ki67_high(references: References, name: str) -> pd.Series:
     return stated["ki67_status"].astype(float).fillna(stated["ki67"].map({"High": 1.0, "Low": 0.0}))
 
 
-def fit_split(references: References, left_out: tuple[int, ...] = ()) -> LuminalSplit:
+def fit_split(
+    references: References, fold: int | None = None, inner: int | None = None, without: str = ""
+) -> LuminalSplit:
     """Ki67 is known for few tumours, so TCGA and METABRIC each have an equal say in the genes and the weights.
 
     In those, proliferation stands in for Ki67 to choose the genes, and PAM50's LumB against LumA to weigh the scores.
+    Two folds and a study may be left out.
     """
-    tumours = _luminal_tumours(references)
-    tumours = tumours[~np.isin(folds(tumours.index), left_out)]
+    tumours = _luminal_tumours(references, fold)
+    tumours = tumours[(folds(tumours.index) != fold) & (folds(tumours.index) != inner) & (tumours["cohort"] != without)]
     genes, proliferation = tumours[pam50_genes()], tumours[list(P11)].mean(axis=1)
-    large = [tumours["cohort"] == name for name in WITHOUT_KI67]
-    evidence = [genes.corrwith(known) for known in (tumours["ki67"], *(proliferation[rows] for rows in large))]
+    large = [tumours["cohort"] == name for name in WITHOUT_KI67 if name != without]
+    ki67 = [tumours["ki67"]] if tumours["ki67"].nunique() == 2 else []
+    evidence = [genes.corrwith(known) for known in (*ki67, *(proliferation[rows] for rows in large))]
     order = np.argsort(np.sum([correlations / correlations.std() for correlations in evidence], axis=0))
     gene_sets = np.sort([order[-SET_SIZE:], order[:SET_SIZE]])
     split = LuminalSplit(gene_sets, _transcriptome(references), np.zeros(2), np.zeros(FIFTY), 0.0)
 
     scores = pd.DataFrame(split.scores(genes.to_numpy()), tumours.index)
-    outcomes = [known.dropna() for known in (tumours["ki67"], *(tumours["pam50_lumb"][rows] for rows in large))]
+    outcomes = [known.dropna() for known in (*ki67, *(tumours["pam50_lumb"][rows] for rows in large))]
     slopes = [LogisticRegression(C=1e4).fit(scores.loc[known.index], known).coef_[0] for known in outcomes]
     weights = np.mean([slope / (scores @ slope).std() for slope in slopes], axis=0)
     index = (scores @ weights).to_numpy()
@@ -75,7 +82,7 @@ def fit_split(references: References, left_out: tuple[int, ...] = ()) -> Luminal
 
 
 @cache
-def _luminal_tumours(references: References) -> pd.DataFrame:
+def _luminal_tumours(references: References, fold: int | None) -> pd.DataFrame:
     """The corrected 50 genes of the luminal tumours, with `cohort`, `ki67`, `pam50_lumb` and `weight`.
 
     Outside TCGA, which has clusters, luminal means ER-positive and not HER2-positive by pathology. The weights
@@ -84,7 +91,7 @@ def _luminal_tumours(references: References) -> pd.DataFrame:
     tables = []
     for name in (*STUDY_SIZES, *references.own):
         tumours = references.tumours(name)
-        expression = fit_profile_model(references, None, ()).estimate(tumours).centred + centre(references)[:FIFTY]
+        expression = fit_profile_model(references, fold, ()).estimate(tumours).centred + centre(references)[:FIFTY]
         table = pd.DataFrame(expression, tumours.samples, pam50_genes()).assign(
             cohort=name,
             ki67=ki67_high(references, name),

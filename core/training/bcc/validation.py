@@ -11,9 +11,10 @@ from sklearn.metrics import roc_auc_score
 from core.cohort import Cohort
 from core.methods.bcc import CLASSES, STEPS
 from core.methods.centroids import pam50_genes
+from core.methods.pam50 import CLOSE_CALL
 from core.methods.profile import FIFTY, MIN_GENES, MIN_GENES_WITH_HELP
 from core.training.bcc.fitting import fit_model
-from core.training.bcc.luminal import LUMB_SHARE, derived_labels, ki67_high
+from core.training.bcc.luminal import LUMB_SHARE, STUDY_SIZES, derived_labels, ki67_high
 from core.training.calibration import calibration_error
 from core.training.measure import Estimate, Measure, bootstrap, share
 from core.training.platforms import fit_profile_model
@@ -26,7 +27,7 @@ LUMINALS = list(CLASSES[len(STEPS) :])
 
 
 def accuracy(references: References) -> list[Measure]:
-    return [*_against_labels(references), *_stability(references), *_ki67(references)]
+    return [*_against_labels(references), *_confidence(references), *_stability(references), *_ki67(references)]
 
 
 @cache
@@ -63,6 +64,29 @@ def _against_labels(references: References) -> list[Measure]:
                 lower_is_better=True,
             )
             for source, calls in (("counts", counts), ("50-gene STAR file", panel.dropna(subset="bcc")))
+        ),
+    ]
+
+
+def _confidence(references: References) -> list[Measure]:
+    calls = held_out_calls(references, "tcga")
+    confidence, hits = calls["bcc_confidence"], calls["bcc"] == derived_labels(references)
+    again = np.array([calls["bcc"] == derived_labels(references, study) for study in STUDY_SIZES]).mean(axis=0)
+    return [
+        Measure(
+            "BCC calibration error, against labels derived again",
+            f"LumA and LumB split anew with TCGA, METABRIC or SCAN-B left out. {HELD_OUT}",
+            calibration_error(confidence, again),
+            floor=0.05,
+            aim=0.03,
+            lower_is_better=True,
+        ),
+        Measure("BCC calls flagged as close", HELD_OUT, share(confidence < CLOSE_CALL), percent=True),
+        Measure(
+            "BCC calls not flagged as close that equal the label", HELD_OUT, share(hits[confidence >= CLOSE_CALL]), True
+        ),
+        Measure(
+            "BCC calls of confidence over 0.99 that equal the label", HELD_OUT, share(hits[confidence > 0.99]), True
         ),
     ]
 

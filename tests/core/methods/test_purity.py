@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import mahalanobis
 
 from core.methods import pam50
@@ -15,14 +14,12 @@ def run(cohort):
     return METHODS[0].run(cohort, pam50.METHODS[0].run(cohort, None))
 
 
-def test_distance_is_mahalanobis_on_the_measured_genes_at_the_best_level():
+def test_distance_is_mahalanobis():
     random = np.random.default_rng(0)
     covariances = np.array([np.cov(random.normal(size=(6, 30))) for _ in range(4)])
-    clusters = Clusters(np.full((1, 6), 5.0), np.full((1, 6), 2.0), random.normal(size=(4, 6)), covariances)
-    values = np.r_[np.nan, random.normal(7, 2, 5)]
-    precision = np.linalg.inv(covariances[2][1:, 1:])
-    best = minimize_scalar(lambda level: mahalanobis((values[1:] - level) / 2, clusters.centroids[2, 1:], precision))
-    assert clusters.distances(values[None])[0, 2] == pytest.approx(best.fun)
+    clusters, values = Clusters(random.normal(size=(4, 6)), covariances), random.normal(size=6)
+    expected = mahalanobis(values, clusters.centroids[2], np.linalg.inv(covariances[2]))
+    assert clusters.distances(values[None])[0, 2] == pytest.approx(expected)
 
 
 def test_ratio_compares_the_assigned_subtype_with_the_nearest_other():
