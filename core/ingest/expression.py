@@ -79,7 +79,7 @@ def _part(group: list[Matrix], corrections: Corrections, findings: Findings) -> 
         gene_ids=genes.id_type,
         rows=matrix.values.shape[1],
         unmatched=len(genes.unmatched),
-        unmatched_examples=tuple(genes.unmatched[:20]),
+        unmatched_examples=tuple(filter(None, genes.unmatched))[:20],
         without_length=len(genes.rows) - len(converted.symbols),
         units=recognised.units.key,
         why=recognised.why,

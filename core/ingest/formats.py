@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.errors import InputError
 from core.ingest import limits
 from core.ingest.findings import FileReading, Findings, Role
 from core.ingest.sources import Source
-from core.ingest.table import FrameTable, Table, cell_text
+from core.ingest.table import ArrayTable, FrameTable, Table, cell_text
 from core.ingest.text import NotATable, TextTable, as_utf8
 from core.ingest.workbook import sheets_as_text
 
@@ -79,14 +80,19 @@ def _workbook(source: Source, decimal: str | None, findings: Findings, new_path:
 def _parquet(source: Source) -> Table:
     from pyarrow import parquet
 
-    with parquet.ParquetFile(source.path) as file:
+    def array(column: pa.ChunkedArray) -> np.ndarray:
+        numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+        return column.to_numpy() if numeric else np.fromiter(column.to_pylist(), object)
+
+    with parquet.ParquetFile(source.path, pre_buffer=False) as file:
         limits.check_matrix(source.name, *sorted((file.metadata.num_rows, file.metadata.num_columns - 1)))
-        table = file.read(use_threads=False)
-    saved_index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    names = table.column_names
-    table = table.select(sorted(range(len(names)), key=lambda position: names[position] not in saved_index))
-    frame = table.to_pandas(ignore_metadata=True, use_threads=False)
-    return FrameTable(source.name, frame.rename(columns=lambda name: re.sub(r"^__index_level_\d+__$", "", name)))
+        schema = file.schema_arrow
+        names, saved_index = schema.names, (schema.pandas_metadata or {}).get("index_columns", [])
+        order = sorted(range(len(names)), key=lambda position: names[position] not in saved_index)
+        columns = [array(file.reader.read_column(position)) for position in order]  # all at once takes twice the memory
+    if len(set(map(len, columns))) > 1:
+        raise ValueError("its columns differ in length")
+    return ArrayTable(source.name, [re.sub(r"^__index_level_\d+__$", "", names[place]) for place in order], columns)
 
 
 def _anndata(source: Source) -> list[Table]:
@@ -121,11 +127,11 @@ def _anndata(source: Source) -> list[Table]:
             packed = layout(tuple(stored[part][()] for part in ("data", "indices", "indptr")), shape, np.float32)
             packed.check_format(full_check=True)
             values = packed.toarray()
-        samples, observed = ids(file["obs"]), file["obs"]
-        matrix = pd.DataFrame(values.T, columns=samples)
-        matrix.insert(0, "gene", ids(file["var"]), allow_duplicates=True)
+        samples, genes, observed = ids(file["obs"]), ids(file["var"]), file["obs"]
         fields = {name: column(observed[name]) for name in observed.attrs.get("column-order", ())}
-    tables: list[Table] = [FrameTable(source.name, matrix)]
+    if values.shape != (len(samples), len(genes)):
+        raise ValueError("its ids do not fit its matrix")
+    tables: list[Table] = [ArrayTable(source.name, ["gene", *samples], [np.array(genes, object), *values])]
     if fields:
         clinical = pd.DataFrame({"sample id": samples} | fields)
         tables.append(FrameTable(f"{source.name} [obs]", clinical, Role.CLINICAL))
@@ -140,7 +146,8 @@ def _nanostring(source: Source, path: Path) -> Table:
     rows = [row for row in rows if row and re.fullmatch(r"Endogenous\d?|Housekeeping", row[0])]
     if not rows or not all(len(row) >= 4 and row[3].isdecimal() for row in rows):
         raise InputError(f"{source.name}: this RCC file has no whole table of gene counts. Copy it again.")
-    table = FrameTable(source.name, pd.DataFrame([(row[1], float(row[3])) for row in rows], columns=["gene", "count"]))
+    columns = [np.array([row[1] for row in rows]), np.array([row[3] for row in rows], float)]
+    table = ArrayTable(source.name, ["gene", "count"], columns)
     table.role, table.units = Role.EXPRESSION, "nanostring"
     return table
 

@@ -52,10 +52,11 @@ class Table(ABC):
 
     def holds_words(self, position: int) -> bool:
         """Whether the column is text. One stray word does not make it so."""
-        cells = [cell for row in self.head[:: len(self.head) // 40 + 1] if (cell := row[position]) not in EMPTY]
-        if all(map(is_number, cells[:1] + cells[-1:])):
-            return False
-        return sum(map(is_number, cells)) < len(cells) / 2
+        return self._holds_words[position]
+
+    @cached_property
+    def _holds_words(self) -> list[bool]:
+        return [_are_words(cells) for cells in zip(*self.head[:: len(self.head) // 40 + 1], strict=True)]
 
     def _number(self, cell: str, row: int, position: int, decimal: str) -> float:
         try:
@@ -67,37 +68,50 @@ class Table(ABC):
             ) from None
 
 
-class FrameTable(Table):
-    """A table that is in memory already."""
+def _are_words(column: Sequence[str]) -> bool:
+    cells = [cell for cell in column if cell not in EMPTY]
+    if all(map(is_number, cells[:1] + cells[-1:])):
+        return False
+    return sum(map(is_number, cells)) < len(cells) / 2
 
-    def __init__(self, name: str, frame: pd.DataFrame, role: Role | None = None) -> None:
-        self.name, self.frame, self.role = name, frame, role
-        self.header = [str(column).strip() for column in frame.columns]
-        self.head = as_text(frame.head(head_rows(frame.shape[1]))).to_numpy().tolist()
+
+class ArrayTable(Table):
+    """A table that is in memory already, as an array for each column."""
+
+    def __init__(self, name: str, header: Sequence[str], columns: Sequence[np.ndarray], role: Role | None = None):
+        self.name, self.header, self.columns, self.role = name, [cell.strip() for cell in header], columns, role
+        tops = (_texts(column[: head_rows(len(header))]) for column in columns)
+        self.head = [list(row) for row in zip(*tops, strict=True)]
 
     def count_rows(self, limit: int = limits.ROWS) -> int:
-        return len(self.frame)
+        return len(self.columns[0])
 
+    @np.errstate(over="ignore")
     def numbers(self, labels: list[int], values: list[int]) -> Numbers:
-        cells, types = np.empty((len(values), len(self.frame)), np.float32), self.frame.dtypes.tolist()
+        cells = np.empty((len(values), self.count_rows()), np.float32)
         for index, position in enumerate(values):
-            column = self.frame.iloc[:, position]
-            if pd.api.types.is_numeric_dtype(types[position]):
-                cells[index] = column.to_numpy(np.float32, na_value=np.nan)
+            column = self.columns[position]
+            if np.issubdtype(column.dtype, np.number):
+                cells[index] = column
             else:
-                cells[index] = [self._number(cell_text(cell), row, position, ".") for row, cell in enumerate(column, 1)]
-        return Numbers([list(map(cell_text, self.frame.iloc[:, position])) for position in labels], cells)
+                cells[index] = [self._number(cell, row, position, ".") for row, cell in enumerate(_texts(column), 1)]
+        return Numbers([_texts(self.columns[position]) for position in labels], cells)
 
     def text(self, columns: list[int]) -> pd.DataFrame:
-        return as_text(self.frame.iloc[:, columns]).set_axis(columns, axis=1)
+        return pd.DataFrame({position: _texts(self.columns[position]) for position in columns}, dtype=object)
+
+
+class FrameTable(ArrayTable):
+    def __init__(self, name: str, frame: pd.DataFrame, role: Role | None = None) -> None:
+        super().__init__(name, list(map(str, frame.columns)), list(frame.to_numpy(object).T), role)
 
 
 def head_rows(width: int) -> int:
     return min(max(40_000 // max(width, 1), 12), 500)
 
 
-def as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame([[cell_text(cell) for cell in row] for row in frame.to_numpy(object)], columns=frame.columns)
+def _texts(column: np.ndarray) -> list[str]:
+    return list(map(cell_text, column.tolist()))
 
 
 def cell_text(cell: object) -> str:

@@ -187,13 +187,11 @@ class TextTable(Table):
         done = 0
         pool = ThreadPoolExecutor(THREADS)
         try:
-            for part in pool.map(parse, self._blocks):
-                kept = [row for row, cells in enumerate(zip(*part.labels, strict=True)) if _is_labelled(cells)]
-                whole = len(kept) == part.values.shape[1]
-                matrix[:, done : done + len(kept)] = part.values if whole else part.values[:, kept]
+            for part in map(_without_blanks, pool.map(parse, self._blocks)):
+                matrix[:, done : done + part.values.shape[1]] = part.values
                 for text, cells in zip(texts, part.labels, strict=True):
-                    text += cells if whole else [cells[row] for row in kept]
-                done += len(kept)
+                    text += cells
+                done += part.values.shape[1]
         finally:
             pool.shutdown(cancel_futures=True)
         pa.default_memory_pool().release_unused()
@@ -279,8 +277,14 @@ class TextTable(Table):
         return pd.DataFrame(rows, columns=columns, dtype=object)
 
 
-def _is_labelled(cells: tuple[str, ...]) -> bool:
-    return any(cells) and not cells[0].startswith(("# ", "!"))
+def _without_blanks(part: Numbers) -> Numbers:
+    """Drop the empty rows and the comments that had as many cells as a row."""
+    unnamed = [row for row, first in enumerate(part.labels[0]) if not first or first[0] in "#!"]
+    dropped = {row for row in unnamed if np.isnan(part.values[:, row]).all()}
+    if not dropped:
+        return part
+    kept = [row for row in range(part.values.shape[1]) if row not in dropped]
+    return Numbers([[cells[row] for row in kept] for cells in part.labels], part.values[:, kept])
 
 
 def _separator(lines: list[str], separators: str) -> str:

@@ -174,6 +174,12 @@ def test_repeated_sample_ids_are_named_and_both_kept(table, tmp_path):
     assert "1 sample id repeated: A" in notes(path)
 
 
+def test_a_sample_without_an_id_is_kept_under_its_place(table, tmp_path):
+    table.columns = ["A", "", "C", "D"]
+    assert expression(write(tmp_path / "down.tsv", table)).index[1] == "column 3"
+    assert expression(write(tmp_path / "across.tsv", table.T)).index[1] == "row 2"
+
+
 def test_one_sample_reads_as_it_does_in_its_cohort(table, clean, tmp_path):
     assert_same(expression(write(tmp_path / "file.tsv", table.iloc[:, 2:3])), clean.iloc[2:3])
 

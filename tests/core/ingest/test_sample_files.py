@@ -37,7 +37,7 @@ PROGRAMS = {
     ),
     "featureCounts": (
         "{}.featureCounts.txt",
-        '# Program:featureCounts v2.0.1; Command:"featureCounts" "-a"\nGeneid\tChr\tStart\tEnd\tStrand\tLength\tSAMPLE\n',
+        '# Program:featureCounts v2.0.1; Command:"featureCounts"\nGeneid\tChr\tStart\tEnd\tStrand\tLength\tSAMPLE\n',
         "{ensembl}\t1;1\t100;300\t200;400\t+;+\t2000\t{count}",
     ),
     "StringTie": (
