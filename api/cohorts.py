@@ -65,5 +65,6 @@ def _results_file(dataset: Dataset, kind: str) -> bytes:
     meanings = pd.DataFrame(
         [(each.name, each.label, each.help) for each in columns], columns=["Column", "Name", "Meaning"]
     )
-    notes = [*dataset.cohort.notes, *str(methods_text(dataset)).splitlines(), f"Input SHA-256: {dataset.input_hash}"]
+    notes = [*library().notes(dataset.id), *str(methods_text(dataset)).splitlines()]
+    notes += [f"Input SHA-256: {dataset.input_hash}"] if dataset.input_hash else []
     return export.to_excel({"Results": dataset.table, "Columns": meanings, "Notes": pd.DataFrame({"Note": notes})})

@@ -120,7 +120,7 @@ def _results(dataset: Dataset) -> Response:
         "software_version": VERSION,
         "models_version": dataset.models_version,
         "input_hash": dataset.input_hash,
-        "notes": dataset.cohort.notes,
+        "notes": library().notes(dataset.id),
         "results": dataset.results.reset_index().to_dict("records"),
     }
     return Response(orjson.dumps(body), mimetype="application/json")

@@ -6,12 +6,15 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
+from werkzeug.utils import secure_filename
 
 from api.access import library, public_address, reaches_others
 from components.current import scene_of
 from components.panel import Page
-from components.report import Wishes, cohort_report, title_of, view_report
+from components.report import SAMPLE_PAGE, Wishes, cohort_report, title_of, view_report
+from components.sample.tumour import SAMPLE
 from core.provenance import methods_text
+from core.scene import Scene
 from core.store.links import Link
 
 EXPIRY_DAYS = {"1": "Expires in a day", "7": "Expires in 7 days", "30": "Expires in 30 days", "0": "Never expires"}
@@ -96,6 +99,11 @@ def _copy_button(label: str, text: str, look: str) -> Component:
     return html.Button(label, className=look, **copies)
 
 
+def _tumour(scene: Scene) -> str:
+    """The id on the Sample page, so that one patient's link or file is not sent for another's."""
+    return SAMPLE.value(scene) if scene.view.page == SAMPLE_PAGE and len(scene.table) else ""
+
+
 def _clicked() -> Any:
     """The id of the button that was clicked; None if the callback fired because buttons appeared."""
     return ctx.triggered_id if ctx.triggered and ctx.triggered[0]["value"] else None
@@ -141,7 +149,8 @@ def register(app: Dash, pages: Mapping[str, Page]) -> None:
                 .decode()
             )
         else:
-            name, report = scene.view.page, view_report(scene, pages[scene.view.page], wish)
+            name = secure_filename("" if wish.hide_ids else _tumour(scene)) or scene.view.page
+            report = view_report(scene, pages[scene.view.page], wish)
         return {"content": report, "filename": f"{name}-report.html", "type": "text/html"}
 
     @app.callback(
@@ -164,7 +173,7 @@ def register(app: Dash, pages: Mapping[str, Page]) -> None:
         if clicked == "share-link":
             page, wish = pages[scene.view.page], wishes(note, hide)
             link = Link(
-                title=title_of(page, page.section(scene.view.section)),
+                title=_tumour(scene) or title_of(page, page.section(scene.view.section)),
                 note=wish.note,
                 hides_ids=wish.hide_ids,
                 expires=datetime.now(UTC) + timedelta(days=int(days)) if int(days) else None,

@@ -1,8 +1,9 @@
 """Keep sample and patient ids out of what is shared, without changing any number."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from core.view import Condition, View
 CHOSEN_SAMPLE = "sample"  # the option of the Sample page
 SPECIMEN_WORDS = {Specimen.NORMAL: "Normal", Specimen.LATER_TUMOUR: "Recurrence"}
 WORD = re.compile(r"\w+(?:[.:+#/-]+\w+)*")
-QUOTED = re.compile(r"'([^']+)'")
 
 
 def without_ids(scene: Scene) -> Scene:
@@ -63,20 +63,29 @@ def without_ids(scene: Scene) -> Scene:
     def rewritten(condition: Condition) -> Condition:
         if condition.column not in (SAMPLE, *identifying):
             return condition
-        ids = Scene(dataset, View(filters=(condition,))).table.index
+        ids = _meeting(dataset, condition)
         return these(map(names.__getitem__, ids), names.get(condition.label, condition.label))
 
-    view = scene.view
+    view = _with_conditions(scene.view, rewritten)
     chosen = {key: names.get(str(id)) for key, id in view.options.items() if key == CHOSEN_SAMPLE}
-    changes = {part: tuple(map(rewritten, getattr(view, part))) for part in ("filters", "selection")}
-    return Scene(hidden, view.model_copy(update=changes | {"options": view.options | chosen}))
+    return Scene(hidden, view.model_copy(update={"options": view.options | chosen}))
 
 
 def without_others(scene: Scene) -> Scene:
-    """The same scene, with flags that do not name other samples, which the view may not show."""
-    dataset = scene.dataset
-    results = _unnamed_in_flags(dataset)
-    return Scene(replace(dataset, results=results, revision=f"{dataset.revision} without others"), scene.view)
+    """The same scene, in which no flag, filter or selection names a sample or a patient that the filter leaves out."""
+    dataset, shown = scene.dataset, scene.table
+
+    def rewritten(condition: Condition) -> Condition:
+        if condition.column == SAMPLE:
+            names_others = condition.label in dataset.table.index and condition.label not in shown.index
+        elif condition.column in dataset.cohort.clinical and _identifies(dataset.cohort.clinical, condition.column):
+            names_others = not set(condition.values or ()) <= set(shown[condition.column])
+        else:
+            names_others = False
+        return these(shown.index.intersection(_meeting(dataset, condition))) if names_others else condition
+
+    unnamed = replace(dataset, results=_unnamed_in_flags(dataset), revision=f"{dataset.revision} without others")
+    return Scene(unnamed, _with_conditions(scene.view, rewritten))
 
 
 def mask_ids(drawn: Any, dataset: Dataset) -> Any:
@@ -95,6 +104,15 @@ def mask_ids(drawn: Any, dataset: Dataset) -> Any:
     return masked(drawn)
 
 
+def _meeting(dataset: Dataset, condition: Condition) -> pd.Index:
+    return Scene(dataset, View(filters=(condition,))).table.index
+
+
+def _with_conditions(view: View, rewritten: Callable[[Condition], Condition]) -> View:
+    changes = {part: tuple(map(rewritten, getattr(view, part))) for part in ("filters", "selection")}
+    return view.model_copy(update=changes)
+
+
 def _identifies(clinical: pd.DataFrame, name: str) -> bool:
     """Whether a column holds the patients, the sample ids again, or text that differs for every one of many."""
     values = clinical[name].dropna()
@@ -104,14 +122,16 @@ def _identifies(clinical: pd.DataFrame, name: str) -> bool:
 
 
 def _unnamed_in_flags(dataset: Dataset) -> pd.DataFrame:
-    """A remark that names a sample puts its id in single quotes."""
+    """A flag that names a sample puts its id, which may hold an apostrophe itself, in single quotes."""
     results = dataset.results
 
     def unnamed(text: str) -> str:
-        return QUOTED.sub(lambda quote: "another sample" if quote[1] in results.index else quote[0], text)
+        for start, end in combinations([quote.start() for quote in re.finditer("'", text)], 2):
+            if text[start + 1 : end] in results.index:
+                return f"{text[:start]}another sample{unnamed(text[end + 1 :])}"
+        return text
 
-    remarks = results.columns.intersection(["flags", "quality"])
-    return results.assign(**{name: results[name].map(unnamed, na_action="ignore") for name in remarks})
+    return results.assign(flags=results["flags"].map(unnamed, na_action="ignore")) if "flags" in results else results
 
 
 def _renamed_outcome(outcome: Outcome, names: Mapping[str, str]) -> Outcome:

@@ -7,6 +7,7 @@ from components.panel import Drawing, Panel
 from components.sample.tumour import Tumour, chosen_tumour, render
 from core.methods.method import NOT_BREAST
 from core.methods.pam50 import CLOSE_CALL
+from core.methods.quality import DUPLICATE, OUTLIER, POOR
 from core.methods.tissue import ATYPICAL, NORMAL
 from core.scene import Scene
 
@@ -17,6 +18,7 @@ NAMES = {
     "Her2": "HER2-enriched",
     "Basal": "Basal-like",
     "Normal": "Normal-like",
+    "HER2-low": "HER2-low RNA subtype",  # never bare: in the clinic, HER2-low is a class of IHC
 }
 MEANINGS = {
     "LumA": "Hormone-receptor genes are active and proliferation is low.",
@@ -25,12 +27,17 @@ MEANINGS = {
     "Basal": "Hormone-receptor genes are quiet, and basal and proliferation genes are active.",
     "Normal": "Close to normal breast, often because the sample holds little tumour.",
     "HER2-high": "ERBB2 and its neighbouring genes are very active, as with HER2 amplification.",
-    "HER2-low": "Low ESR1 with moderate ERBB2. An RNA subtype: not the HER2-low class of IHC.",
+    "HER2-low": "Hormone-receptor genes are quiet, but the pattern is neither basal nor HER2-high.",
 }
-SCHEMES = {"pam50": "PAM50 intrinsic subtype", "bcc": "BCC subtype, a newer scheme"}
-TISSUE_WARNINGS = {
+BCC_MEANINGS = MEANINGS | {"LumB": "Hormone-receptor genes are active and proliferation is moderate or high."}
+SCHEMES = {"pam50": "PAM50 intrinsic subtype", "bcc": "Breast Cancer Classifier (BCC), a newer scheme"}
+WARNINGS = {
+    NOT_BREAST: "This sample does not look like breast tissue, so it has no results. Check its origin and its file.",
     NORMAL: "This sample resembles normal breast. It may hold little tumour, so every result is in doubt.",
     ATYPICAL: "This sample is atypical for breast. The results hold only if it is a breast tumour.",
+    POOR: "This sample correlates poorly with the others of its study. Its RNA may be of low quality.",
+    OUTLIER: "This sample stands far from the others of its study. Its RNA may be of low quality.",
+    DUPLICATE: "This sample has the same values as another of its study. They may have been mixed up.",
 }
 CLINICAL = {
     "age": "Age {:.0f}",
@@ -49,7 +56,7 @@ class Call:
     certainty: str = ""
     detail: str = ""
     meaning: str = ""
-    close: bool = False
+    doubtful: bool = False
 
 
 def name_of(subtype: str) -> str:
@@ -65,43 +72,44 @@ def call_of(tumour: Tumour, key: str) -> Call:
     subtype, confidence, second = (tumour.get(key + part) for part in ("", "_confidence", "_runner_up"))
     if subtype is None:
         return _no_call(tumour, key)
-    detail = f"Confidence {percent(confidence)}."
-    if second and (chance := tumour.get(f"{key}_p_{second.lower().replace('-', '_')}")) is not None:
-        detail += f" Runner-up: {name_of(second)}, {percent(chance)}."
+    scheme, name, shade = SCHEMES[key], name_of(subtype), COLOURS[subtype]
+    meaning = (BCC_MEANINGS if key == "bcc" else MEANINGS)[subtype]
+    if tumour.in_doubt:
+        return Call(scheme, name, shade, "In doubt", "This is only the nearest subtype.", meaning, doubtful=True)
+    rival = f"{name_of(second)}, {percent(tumour.get(f'{key}_p_' + second.lower().replace('-', '_')))}"
     if confidence < CLOSE_CALL:
-        meaning = f"The tumour lies between the two; {name_of(subtype)} is the nearer. Do not rely on either alone."
-        headline = f"{name_of(subtype)} or {name_of(second)}"
-        return Call(SCHEMES[key], headline, COLOURS[subtype], "A close call", detail, meaning, close=True)
+        detail = f"Confidence: {name}, {percent(confidence)}; {rival}."
+        meaning = f"The tumour lies between the two; {name} is the nearer. Do not rely on either alone."
+        return Call(scheme, f"{name} or {name_of(second)}", shade, "A close call", detail, meaning, doubtful=True)
     certainty = "A clear call" if confidence >= CLEAR_CALL else "A likely call"
-    return Call(SCHEMES[key], name_of(subtype), COLOURS[subtype], certainty, detail, MEANINGS[subtype])
+    return Call(scheme, name, shade, certainty, f"Confidence {percent(confidence)}. Runner-up: {rival}.", meaning)
 
 
 def _no_call(tumour: Tumour, key: str) -> Call:
-    if tumour.get("tissue") == NOT_BREAST:
-        return Call(SCHEMES[key], "No call", meaning="The sample does not look like breast tissue.")
     if key == "pam50" and (subtype := tumour.get("pam50_cohort")):
-        detail = "These data allow only a call against the other tumours of the study. It has no confidence."
+        detail = "These data allow only a call against the other tumours of the study, without a measure of confidence."
         return Call(
             SCHEMES[key], name_of(subtype), COLOURS[subtype], "A relative call", detail, MEANINGS[subtype], True
         )
     return Call(SCHEMES[key], "No call", meaning="The notes below say why.")
 
 
-def _warnings(tumour: Tumour) -> list[str]:
-    """What undermines the whole page belongs at its top."""
-    warnings = [TISSUE_WARNINGS[tumour.get("tissue")]] if tumour.get("tissue") in TISSUE_WARNINGS else []
-    if tumour.get("quality") not in (None, "Pass") and tumour.get("tissue") != NOT_BREAST:
-        warnings.append("This sample did not pass the quality checks: see the notes below.")
-    return warnings
-
-
-def _comparison(tumour: Tumour) -> str:
-    pam50, bcc = tumour.get("pam50"), tumour.get("bcc")
+def _explanations(tumour: Tumour) -> list[str]:
+    """What a reader would otherwise take wrongly from the two calls."""
+    pam50, bcc, found = tumour.get("pam50"), tumour.get("bcc"), []
     if (pam50, bcc) == ("LumA", "LumB"):
-        return "BCC's Luminal B is much broader than PAM50's, so this pair of calls is common."
-    if pam50 and bcc and bcc not in {"Her2": ("HER2-high", "HER2-low")}.get(pam50, (pam50,)):
-        return "The two schemes draw their lines in different places, and they differ on this tumour."
-    return ""
+        found.append(
+            "This pair of calls is common, and no contradiction: BCC's Luminal B is much broader, and takes in many of "
+            "PAM50's Luminal A tumours. The Luminal A and B of most studies are PAM50's."
+        )
+    elif pam50 and bcc and bcc not in {"Her2": ("HER2-high", "HER2-low")}.get(pam50, (pam50,)):
+        found.append("The two schemes draw their lines in different places, and they differ on this tumour.")
+    if bcc == "HER2-low" or (tumour.get("bcc_runner_up") == "HER2-low" and tumour.get("bcc_confidence") < CLOSE_CALL):
+        found.append(
+            "The HER2-low RNA subtype is not the HER2-low of pathology (IHC 1+, or 2+ without amplification), and "
+            "does not give the tumour's HER2 status."
+        )
+    return found
 
 
 def draw(scene: Scene) -> Drawing:
@@ -109,9 +117,10 @@ def draw(scene: Scene) -> Drawing:
     clinical = [text.format(value) for key, text in CLINICAL.items() if (value := tumour.get(key)) is not None]
     calls = [call_of(tumour, key) for key in SCHEMES]
     table = tumour.table(*(key + part for key in SCHEMES for part in ("", "_confidence", "_runner_up")))
-    html = render("calls", sample=tumour.id, clinical=clinical, calls=calls, warnings=_warnings(tumour))
+    warnings = [WARNINGS[mark] for mark in map(tumour.get, ("tissue", "quality")) if mark in WARNINGS]
+    html = render("calls", tumour.id, clinical, warnings, calls, _explanations(tumour))
     caption = "Confidence is how surely the tumour's RNA fits the subtype. It says nothing about outcome."
-    return Drawing(f"{_comparison(tumour)} {caption}".strip(), 1, table, html=html)
+    return Drawing(caption if tumour.get("pam50") and not tumour.in_doubt else "", 1, table, html=html)
 
 
 CALL = Panel("sample-call", "Molecular subtype", draw, width=12)

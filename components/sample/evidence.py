@@ -45,12 +45,16 @@ def draw_genes(scene: Scene) -> Drawing:
         }
         for favoured, side in ((subtype, weight > 0), (rival, weight < 0))
     ]  # fmt: skip
+    # Not a legend, which covers the first bar when Plotly lays it out anew for printing.
+    key = {
+        "text": f"← For {name_of(rival)}   |   For {name_of(subtype)} →",
+        "xref": "paper", "x": 1, "xanchor": "right", "yref": "paper", "y": 1, "yanchor": "bottom",
+    }  # fmt: skip
     drawn = figure(
         traces,
         xaxis=axis(showticklabels=False, ticks="", showline=False, zeroline=True, zerolinecolor=RULE, fixedrange=True),
         yaxis=axis(autorange="reversed", ticks="", showline=False, fixedrange=True, dtick=1, ticklabelstandoff=6),
-        margin={"l": 190, "r": 4, "t": 24, "b": 2}, showlegend=True, barmode="overlay", bargap=0.3,
-        legend={"itemclick": False, "itemdoubleclick": False, "x": 1, "xanchor": "right"},
+        margin={"l": 190, "r": 4, "t": 24, "b": 2}, showlegend=False, barmode="overlay", bargap=0.3, annotations=[key],
     )  # fmt: skip
     caption = "The PAM50 genes that weigh most between the call and its runner-up; a longer bar weighs more."
     if genes := tumour.get("bcc_genes"):
@@ -76,7 +80,7 @@ def draw_map(scene: Scene) -> Drawing:
     traces.append(points | {"name": "This tumour", "x": here["umap_1"], "y": here["umap_2"], "marker": marker})
     bare = axis(visible=False, fixedrange=True)
     legend = {"orientation": "v", "x": 1, "y": 0.5, "yanchor": "middle", "itemclick": False, "itemdoubleclick": False}
-    drawn = figure(traces, xaxis=bare, yaxis=bare, legend=legend, margin={"l": 4, "r": 110, "t": 4, "b": 4})
+    drawn = figure(traces, xaxis=bare, yaxis=bare, legend=legend, margin={"l": 4, "r": 160, "t": 4, "b": 4})
     caption = (
         f"Each dot is one of {len(known):,} public tumours (TCGA), coloured by BCC subtype. This tumour stands beside "
         "those that it most resembles."

@@ -23,39 +23,54 @@ def _node_class(tumour: Tumour) -> int | None:
 
 def _outside_population(tumour: Tumour) -> str:
     """How the tumour differs from those for which the risk groups were made: by pathology, or else by RNA."""
-    found = [
-        name + ("" if reported(tumour, marker) else " by RNA")
-        for marker, status, name in (("er", "Negative", "ER-negative"), ("her2", "Positive", "HER2-positive"))
-        if (reported(tumour, marker) or tumour.get(f"rna_{marker}")) == status
-    ]
+    found = ["stage IV"] if tumour.get("stage") == "IV" else []
+    for marker, status, name in (("er", "Negative", "ER-negative"), ("her2", "Positive", "HER2-positive")):
+        pathology = reported(tumour, marker)
+        if pathology == status:
+            found.append(name)
+        elif pathology in (None, "Equivocal") and tumour.get(f"rna_{marker}") == status:
+            found.append(f"{name} by RNA")
     return " and ".join(found)
+
+
+def _grouped(tumour: Tumour, applies: bool) -> tuple[Scale, str, str]:
+    """The scale, headline and detail of a score with a risk group. Only a group that applies is the headline."""
+    score, group, nodes = tumour.get("ror"), tumour.get("ror_group"), _node_class(tumour)
+    if nodes is None:
+        scale = Scale(score, ROR_SPAN)
+    else:
+        cuts = [cut for cut in CUT_OFFS[nodes] if cut > 0]
+        scale = Scale(score, ROR_SPAN, cuts, GROUPS if cuts else ("High at any score",), group if applies else None)
+    size = "over 20 mm" if is_large(tumour.scene.table).iloc[0] else "up to 20 mm"
+    basis = f"tumour {size}, {'positive nodes' if nodes is None else NODES[nodes]}"
+    if applies:
+        return scale, f"{group} group", f"Score {score:g} of 100; {basis}"
+    return scale, f"Score {score:g} of 100", basis.capitalize()
 
 
 def draw_ror(scene: Scene) -> Drawing:
     tumour = chosen_tumour(scene)
-    genomic = tumour.require("ror_genomic", "risk score")
-    score, group, nodes = tumour.get("ror"), tumour.get("ror_group"), _node_class(tumour)
-    if score is None:
-        scale, headline = Scale(genomic, ROR_SPAN), f"{genomic:g} of 100"
-        detail = "from genes alone; a risk group needs the tumour size"
-    elif group is None:
-        scale, headline = Scale(score, ROR_SPAN), f"{score:g} of 100"
-        detail = "a risk group needs the number of positive nodes"
+    genomic, score = tumour.require("ror_genomic", "risk score"), tumour.get("ror")
+    if tumour.in_doubt:
+        notes = ["The sample may not be a breast tumour, so the score may say nothing of the patient's risk."]
+    elif outside := _outside_population(tumour):
+        notes = [f"This tumour is {outside}. The risk groups were not made for such tumours."]
     else:
-        cuts = [] if nodes is None else [cut for cut in CUT_OFFS[nodes] if cut > 0]
-        scale = Scale(score, ROR_SPAN, cuts, GROUPS if cuts else (group,), group)
-        size = "over 20 mm" if is_large(tumour.scene.table).iloc[0] else "up to 20 mm"
-        headline, detail = (
-            f"{group} group",
-            f"{score:g} of 100, {size}, {'positive nodes' if nodes is None else NODES[nodes]}",
-        )
-    outside = _outside_population(tumour)
+        notes = []
+    if score is None:
+        scale, headline = Scale(genomic, ROR_SPAN), f"Score {genomic:g} of 100"
+        detail = "From genes alone; a risk group needs size and nodes"
+    elif tumour.get("ror_group") is None:
+        scale, headline = Scale(score, ROR_SPAN), f"Score {score:g} of 100"
+        detail = "A risk group needs the number of positive nodes"
+    else:
+        scale, headline, detail = _grouped(tumour, applies=not notes)
     return Drawing(
-        "A research score, not a percentage and not the clinical assay. It was established in ER-positive, "
-        "HER2-negative disease.",
+        "A research score, not a percentage and not the clinical assay; higher is worse. It was established in early "
+        "ER-positive, HER2-negative disease under endocrine therapy.",
         1,
         tumour.table("ror_genomic", "ror", "ror_group"),
-        notes=[f"This tumour is {outside}, so the score may not apply."] if outside else [],
+        notes=notes,
         html=render("scale", scale=scale, headline=headline, detail=detail),
     )
 

@@ -3,10 +3,16 @@
 from components.panel import Drawing, Panel
 from components.sample.tumour import chosen_tumour, render
 from core.methods.catalogue import methods
-from core.methods.quality import PASSED
+from core.methods.quality import FEWEST_SAMPLES, PASSED, UNCHECKED
+from core.methods.tissue import TUMOUR
 from core.scene import Scene
 
 ON_THE_PAGE = {"tissue", "quality", "pam50", "bcc", "ror", "rna_er", "rna_ki67", "rna_grade", "erbb2_band", "p_luma"}
+MARKS = {
+    TUMOUR: "The RNA is consistent with a breast tumour",
+    PASSED: "It passed the quality checks against the other samples of its study",
+    UNCHECKED: f"RNA quality was not checked: that takes a study of {FEWEST_SAMPLES} samples or more",
+}
 
 
 def draw(scene: Scene) -> Drawing:
@@ -14,7 +20,8 @@ def draw(scene: Scene) -> Drawing:
     tumour = chosen_tumour(scene)
     absent = tuple(method.name for method in methods() if not ON_THE_PAGE & {column.name for column in method.columns})
     flags = [flag for flag in (tumour.get("flags") or "").split("; ") if flag and not flag.startswith(absent)]
-    html = render("quality", passed=tumour.get("quality") == PASSED, flags=flags)
+    marks = [MARKS[mark] for mark in map(tumour.get, ("tissue", "quality")) if mark in MARKS]
+    html = render("quality", marks + flags)
     return Drawing("", 1, tumour.table("tissue", "quality", "flags"), html=html)
 
 

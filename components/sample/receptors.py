@@ -11,7 +11,8 @@ from core.methods.cutoffs import BANDS, ERBB2_HIGH, ERBB2_MEDIUM, her2_status
 from core.scene import Scene
 
 MARKERS = {"er": "ER", "pr": "PR", "her2": "HER2", "ki67": "Ki67", "grade": "Grade"}
-AGREE, DISAGREE = "Agree", "Disagree"
+HER2_TESTS = {"her2_ihc": "IHC", "her2_ish": "ISH"}
+AGREE, DISAGREE, UNSETTLED = "Agree", "Disagree", "Not settled"
 ERBB2_SPAN = (2, 14)
 
 
@@ -24,14 +25,17 @@ def reported(tumour: Tumour, marker: str) -> str | None:
 
 def _row(tumour: Tumour, marker: str) -> dict[str, str]:
     pathology, rna = reported(tumour, marker), tumour.get(f"rna_{marker}")
-    comparable = rna is not None and pathology not in (None, "Equivocal")
-    score = tumour.get("her2_ihc") if marker == "her2" else None
+    tests = [f"{name} {tumour.get(key).lower()}" for key, name in HER2_TESTS.items() if tumour.get(key)]
+    if rna is None or pathology is None:
+        verdict = ""
+    else:
+        verdict = UNSETTLED if pathology == "Equivocal" else AGREE if pathology == rna else DISAGREE
     return {
         "marker": MARKERS[marker],
-        "pathology": ", ".join(filter(None, [pathology, score and f"IHC {score}"])),
+        "pathology": ", ".join(filter(None, [pathology, *(tests if marker == "her2" else ())])),
         "rna": rna or "",
-        "confidence": percent(tumour.get(f"rna_{marker}_confidence")) if rna else "",
-        "verdict": "" if not comparable else AGREE if pathology == rna else DISAGREE,
+        "confidence": percent(tumour.get(f"rna_{marker}_confidence")) if rna and not tumour.in_doubt else "",
+        "verdict": verdict,
     }
 
 
@@ -49,11 +53,11 @@ def draw_erbb2(scene: Scene) -> Drawing:
     level, band = tumour.require("erbb2_log2tpm", "ERBB2 level"), tumour.get("erbb2_band")
     scale = Scale(level, ERBB2_SPAN, (ERBB2_MEDIUM, ERBB2_HIGH), BANDS, band)
     return Drawing(
-        "The RNA level of the HER2 gene, against published cut-offs. A band is not an IHC score: most IHC 0 tumours "
-        "are Medium, and so are many that are HER2-positive.",
+        "The RNA level of the HER2 gene, against published cut-offs. A band is not an IHC score, and neither Low nor "
+        "Medium means HER2-low: most IHC 0 tumours are Medium, and so are many that are HER2-positive.",
         1,
         tumour.table("erbb2_log2tpm", "erbb2_band"),
-        html=render("scale", scale=scale, headline=f"{band} band", detail=f"{level:.2f} in {units}"),
+        html=render("scale", scale=scale, headline=f"{band} band", detail=f"{level:.2f} {units}"),
     )
 
 

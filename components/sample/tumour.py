@@ -12,6 +12,7 @@ from components.options import MOST_MATCHES, Menu
 from core.cohort import Cohort
 from core.errors import Unavailable
 from core.methods.method import NOT_BREAST
+from core.methods.tissue import ATYPICAL, NORMAL
 from core.scene import Scene, these
 
 
@@ -58,12 +59,17 @@ class Tumour:
 
     def require(self, key: str, what: str) -> Any:
         if (value := self.get(key)) is None:
-            reason = "the sample is not breast tissue" if self.get("tissue") == NOT_BREAST else "see the notes below"
+            reason = "it does not look like breast" if self.get("tissue") == NOT_BREAST else "see the notes below"
             raise Unavailable(f"No {what}: {reason}.")
         return value
 
     def table(self, *keys: str) -> pd.DataFrame:
         return self.scene.table[[key for key in keys if key in self.scene.table]]
+
+    @property
+    def in_doubt(self) -> bool:
+        """The models take for granted that a sample is a breast tumour. Their confidence means nothing if it is not."""
+        return self.get("tissue") in (NORMAL, ATYPICAL)
 
     @property
     def cohort(self) -> Cohort:
@@ -77,6 +83,6 @@ def chosen_tumour(scene: Scene) -> Tumour:
     return Tumour(sample, Scene(scene.dataset, view))
 
 
-def render(part: str, **values: Any) -> Markup:
+def render(part: str, *values: Any, **named: Any) -> Markup:
     """A macro of templates/sample.html."""
-    return Markup(getattr(templates.get_template("sample.html").module, part)(**values))
+    return Markup(getattr(templates.get_template("sample.html").module, part)(*values, **named))

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from core.analysis.embedding import FEWEST_SAMPLES
 from core.analysis.procedure import procedure
 from core.errors import InputError, Unavailable
-from core.ingest import Corrections, read_files
+from core.ingest import Corrections, read_files, refuse_open_questions
 from core.jobs.queue import Lane, Ticket, rouse, submit
 from core.methods.runner import classify
 from core.resources import models_version
@@ -83,7 +83,8 @@ class Run:
             draft = self.shelf.record().draft
             if draft is None:
                 raise Withdrawn
-            cohort = parts.load_cohort(self.shelf.part(draft))
+            cohort, reading = parts.load_cohort(self.shelf.part(draft)), parts.load_reading(self.shelf.part(draft))
+        refuse_open_questions(reading.questions if reading else ())
         results = classify(cohort, self.progress)
         with self.shelf.staging() as folder:
             parts.save_results(folder, results)

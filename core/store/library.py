@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import IO, Any
@@ -17,6 +17,8 @@ from core.cohort import Cohort
 from core.dataset import Dataset, Outcome
 from core.errors import InputError
 from core.ingest import Corrections, Reading
+from core.ingest.account import account
+from core.ingest.findings import Findings
 from core.jobs.queue import submit
 from core.resources import VERSION
 from core.store import links, parts, uploads
@@ -145,6 +147,17 @@ class Library:
 
     def open(self, id: str) -> Dataset:
         return open_dataset(self._shelf(id))
+
+    def notes(self, id: str) -> list[str]:
+        """How the files behind the present results were read, as `subtypes classify` words it."""
+        shelf = self._shelf(id)
+        with shelf.lock():
+            analysis = shelf.record().analysis
+            reading = parts.load_reading(shelf.part(analysis.cohort)) if analysis else None
+        cohort = open_dataset(shelf).cohort
+        if reading is None:  # a pooled cohort has no files
+            return list(cohort.notes)
+        return account(cohort, Findings(**{each.name: getattr(reading, each.name) for each in fields(Findings)}))
 
     def save_setting(self, id: str, key: str, value: Any) -> None:
         shelf = self._shelf(id)

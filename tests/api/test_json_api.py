@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from api import json_api
+from core.store.library import Library
 from tests.hosting import tumours, work_off
 
 
@@ -13,7 +13,8 @@ def form(content=None, **fields):
 
 @pytest.fixture
 def with_worker(monkeypatch):
-    monkeypatch.setattr(json_api.time, "sleep", lambda _: work_off())
+    wait = Library.wait
+    monkeypatch.setattr(Library, "wait", lambda *given: work_off() or wait(*given))
 
 
 def test_upload_status_results_and_deletion(client):
@@ -36,6 +37,25 @@ def test_upload_status_results_and_deletion(client):
 def test_classify_answers_at_once_and_keeps_nothing(client, library, with_worker):
     assert len(client.post("/api/v1/classify", data=form(tumours(1))).json["results"]) == 1
     assert library.cohorts() == []
+
+
+def test_notes_say_how_the_files_were_read(client, with_worker):
+    sample = tumours().decode().split("\t")[1]
+    sheet = io.BytesIO(f"sample,Age\n{sample},61\nstranger,40\n".encode()), "clinical.csv"
+    notes = "\n".join(client.post("/api/v1/classify", data=form(more=sheet)).json["notes"])
+    for fact in ("Read 3 samples", "Units: ", "age, column 'Age'", "no sample for stranger"):
+        assert fact in notes
+
+
+def test_nothing_is_called_while_the_calls_hang_on_a_question(client, with_worker):
+    table = pd.read_csv(io.BytesIO(tumours(2)), sep="\t", index_col=0)
+    ambiguous = (
+        (table.rank(pct=True) * 8 + 4).map("{:.3f}".format).replace(r"\.", ",", regex=True).to_csv(sep="\t").encode()
+    )
+    refused = client.post("/api/v1/classify", data=form(ambiguous, units="log2-array"))
+    assert (refused.status_code, "decimal mark" in refused.json.get("error", "")) == (400, True)
+    answered = form(ambiguous, units="log2-array", corrections='{"decimal": "comma"}')
+    assert len(client.post("/api/v1/classify", data=answered).json["results"]) == 2
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def callback_requests(app, target):
         if not id.startswith("{"):
             return id
         known = {"revoke": target.link.token, "reopen": target.link.token}
+        known |= {"check-do": "analyse", "correct": "units", "remove-file": "e.tsv"}
         known |= dict.fromkeys(("run", "cancel", "poll", "progress"), "embedding")
         return {key: known.get(key, target.id) if value[0].isupper() and isinstance(value, list) else value
                 for key, value in json.loads(id).items()}  # fmt: skip
@@ -120,9 +121,12 @@ def test_the_owner_reaches_the_cohort_by_these_requests(app, owner, reached):
         reached.clear()
         assert client.open(**request).status_code < 500, name
         reaching |= {name} if reached else set()
-    given_the_cohort = {
-        name for name, request in every_request(app, target) if "<id>" in name or "'cohort':" in str(request["json"])
+    requests = every_request(app, target)
+    checking = {name for name, request in requests if "check-cohort" in str(request["json"])}
+    given_the_cohort = checking | {
+        name for name, request in requests if "<id>" in name or "'cohort':" in str(request["json"])
     }
+    assert len(checking) >= 6
     assert len(given_the_cohort) > 15
     assert given_the_cohort <= reaching
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 
 from core.analysis.patients import identify
-from core.anonymity import mask_ids, without_ids
+from core.anonymity import mask_ids, without_ids, without_others
 from core.dataset import Outcome
 from core.scene import Scene, these
 from core.view import Condition, View
@@ -54,3 +54,20 @@ def test_an_id_inside_other_text_is_masked_but_a_gene_is_not():
     dataset = with_ids(["BC-0017", "ERBB2", "1", "2", "3", "4"])
     drawn = {"name": ["Like BC-0017.", "ERBB2 in grade 1", 0.5]}
     assert mask_ids(drawn, dataset) == {"name": ["Like (hidden).", "ERBB2 in grade 1", 0.5]}
+
+
+def test_a_duplicate_outside_the_filter_is_not_named():
+    dataset = with_ids(["O'Brien", *"bcdef"])
+    dataset = replace(dataset, results=dataset.results.assign(flags="It's the same as 'O'Brien'; low"))
+    for hide in (without_ids, without_others):
+        assert hide(Scene(dataset, View(filters=(these("b"),)))).table["flags"].tolist() == [
+            "It's the same as another sample; low"
+        ]
+
+
+def test_a_filter_or_selection_does_not_name_those_whom_the_filters_leave_out():
+    dataset = with_ids(["Smith-1", *"bcdef"], patient=["Smith", "Smith", "Jones", "Jones", "Lee", "Lee"])
+    filters = Condition(column="patient", values=("Smith", "Jones")), Condition(column="bcc", values=("Basal",))
+    shared = without_others(Scene(dataset, View(filters=filters, selection=(these(["Smith-1"], "Smith-1"),))))
+    assert shared.selected.to_dict() == {"c": False, "d": False}
+    assert "Smith" not in shared.view.model_dump_json()
