@@ -1,15 +1,17 @@
-"""The choice of groups to compare, and their colours."""
+"""The choice of groups to compare, the samples that count in them, and their colours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from components.figures.base import colours
+from components.figures.base import COLOURS, MUTED, colours
 from components.options import Choice, Variable
-from core.scene import SELECTION, Scene
+from core.analysis.patients import normal_tissue, without_stray_normals
+from core.scene import SELECTION, Scene, these
 
 SUBTYPES = ("bcc", "pam50", "pam50_cohort")
+COINED = {"HER2-enriched": COLOURS["Her2"], "Normal-like": COLOURS["Normal"], "Normal tissue": MUTED}  # by our panels
 SPLIT = Choice(
     "split",
     "Split numbers at",
@@ -26,8 +28,29 @@ class Grouping(Variable):
         return SELECTION if scene.view.selection and self.key not in scene.view.options else super().value(scene)
 
 
+def only(scene: Scene, samples: pd.Index) -> Scene:
+    """The scene, filtered to these of its samples."""
+    return replace(scene, view=scene.view.model_copy(update={"filters": (these(samples),)}))
+
+
+def tumour_groups(scene: Scene, key: str) -> pd.Series:
+    """A variable's groups, without the normal tissue that lies among tumours. A number is cut among the tumours."""
+    normal = normal_tissue(scene.table)
+    if scene.is_numeric(key) and normal.any() and not normal.all():
+        return only(scene, scene.table.index[~normal]).groups(key, SPLIT.value(scene)).reindex(scene.table.index)
+    return without_stray_normals(scene.table, scene.groups(key, SPLIT.value(scene)))
+
+
+def normal_tissue_remark(scene: Scene, used: pd.Index) -> str:
+    """For a caption: whether the scene's normal tissue is among the samples `used`. Empty if it has none."""
+    normal = scene.table.index[normal_tissue(scene.table)]
+    if count := int(normal.isin(used).sum()):
+        return f"Normal tissue makes up {count:,} of these samples."
+    return "Normal tissue is left out." if len(normal) else ""
+
+
 def class_colours(scene: Scene, groups: pd.Series) -> dict[str, str]:
     """The colours that a categorical's classes have on every other figure."""
     key, levels = str(groups.name), list(groups.cat.categories)
     declared = scene.levels(key) if scene.has(key) else []
-    return colours(declared if set(levels) <= set(declared) else levels)
+    return colours(declared) if set(levels) <= set(declared) else colours(levels) | COINED

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from components.agreement.pair import MERGE_HELP, normal_tissue_notes
+from components.agreement.pair import MERGE_HELP
 from components.figures.base import INK, UNKNOWN
 from components.figures.heatmap import thinned, thinning_notes, under_strips
 from components.figures.pairs import triangle
+from components.grouping import normal_tissue_remark, tumour_groups
 from components.options import Choice, Toggle
 from components.panel import Drawing, Fact, Panel, Pick
 from core.analysis.agreement import fleiss_kappa
@@ -47,7 +48,7 @@ MERGE = Toggle("methods_merge", "Judge on three classes", True, help=MERGE_HELP)
 def _calls(scene: Scene) -> tuple[dict[str, pd.Series], dict[str, pd.Series], pd.Series]:
     """By label, the calls as given and as they are compared; and whether each sample's calls differ."""
     keys = [key for key in METHODS.value(scene) if scene.table[key].notna().any()]
-    given = {scene.label(key): scene.groups(key) for key in keys}
+    given = {scene.label(key): tumour_groups(scene, key) for key in keys}
     matched = {label: as_subtypes(calls, MERGE.value(scene)) for label, calls in given.items()}
     if len(given) < 2 or (differs := discordant(pd.DataFrame(matched))).empty:
         raise Unavailable("This needs samples with a subtype from two methods. The sample table's flags say what ran.")
@@ -72,16 +73,9 @@ def draw_calls(scene: Scene) -> Drawing:
         if rows.any()
     ]
     caption = f"Each column is a sample. It is discordant when any two of its calls differ, {_basis(scene)}."
+    caption = f"{caption} {normal_tissue_remark(scene, table.index)}".strip()
     figure = under_strips(scene, order, {"Verdict": verdict} | given, strip=26, own_shades=VERDICTS)
-    return Drawing(
-        caption,
-        len(table),
-        table,
-        figure,
-        facts,
-        notes=thinning_notes(len(table)) + normal_tissue_notes(scene, table.index),
-        picks=picks,
-    )
+    return Drawing(caption, len(table), table, figure, facts, notes=thinning_notes(len(table)), picks=picks)
 
 
 def draw_pairs(scene: Scene) -> Drawing:
@@ -90,12 +84,14 @@ def draw_pairs(scene: Scene) -> Drawing:
     if pairs.empty:
         raise Unavailable(f"Too few samples to measure agreement: it needs {SMALLEST_GROUP} with two calls.")
     text = [
-        Markup("{:.0%}<br><span style='font-size:10px'>κ {}</span>").format(
-            accuracy, "–" if np.isnan(kappa) else f"{kappa:.2f}"
-        )
+        Markup("{:.0%}<br>κ {}").format(accuracy, "–" if np.isnan(kappa) else f"{kappa:.2f}")
         for accuracy, kappa in zip(pairs["accuracy"], pairs["kappa"], strict=True)
     ]
-    figure = triangle(pairs.assign(text=text, shade=pairs["kappa"].fillna(0).clip(0) ** 3), list(matched))
+    figure = triangle(
+        pairs.assign(text=text, shade=pairs["kappa"].fillna(0).clip(0) ** 3),
+        list(matched),
+        "Share called alike, and kappa",
+    )
     caption = f"The share of samples called alike, {_basis(scene)}, and Cohen's kappa. Darker is closer."
     return Drawing(caption, len(differs), pairs, figure)
 
@@ -110,5 +106,5 @@ def draw_discordant(scene: Scene) -> Drawing:
 
 
 CALLS = Panel("calls", "All methods side by side", draw_calls, width=12, height=200)
-PAIRS = Panel("pairs", "Each pair of methods", draw_pairs, height=380)
-DISCORDANT = Panel("discordant", "Discordant samples", draw_discordant, height=380, grid=True)
+PAIRS = Panel("pairs", "Each pair of methods", draw_pairs, height=400)
+DISCORDANT = Panel("discordant", "Discordant samples", draw_discordant, height=400, grid=True)

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from components.agreement.methods import subtypings
-from components.figures.base import COLOURS, axis, figure
+from components.figures.base import axis, figure
 from components.figures.points import boxes
 from components.grouping import class_colours
 from components.options import Choice, Variable
@@ -21,7 +21,6 @@ from core.methods.ssgsea import SIGNATURES
 from core.scene import Scene, these
 
 NORMAL_LIKE, TISSUE = "Normal-like", "Normal tissue"
-SHADES = {NORMAL_LIKE: COLOURS["Normal"], "LumA": COLOURS["LumA"]}
 
 
 class Source(Choice):
@@ -68,12 +67,12 @@ def draw_destinations(scene: Scene) -> Drawing:
 
 
 def draw_survival(scene: Scene) -> Drawing:
-    return survival_drawing(scene, _groups(scene), 320, SHADES)
+    return survival_drawing(scene, _groups(scene), 320)
 
 
 def draw_signature(name: str, scene: Scene) -> Drawing:
     groups = independent(scene.table, _groups(scene))
-    scored = set_scores(scene.dataset.cohort.expression, SIGNATURES)
+    scored = set_scores(scene.dataset, SIGNATURES)
     values = scored.of(name)[groups.index]
     pairs = all_pairs(values, groups)
     tests = "; ".join(
@@ -87,7 +86,7 @@ def draw_signature(name: str, scene: Scene) -> Drawing:
         else f"The groups are too small to test: each needs {SMALLEST_GROUP}."
     )
     table = pd.DataFrame({"group": groups, name: values}).dropna()
-    caption = f"{scored.describe(name)} One sample per patient. {verdict}"
+    caption = f"{scored.describe(name)} One sample per patient in each group. {verdict}"
     return Drawing(caption, len(table), table, boxes(scene, values, groups, scored.units))
 
 

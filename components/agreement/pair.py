@@ -7,13 +7,13 @@ import pandas as pd
 
 from components.figures.counts import crosstab
 from components.figures.sankey import sankey
-from components.grouping import SUBTYPES
+from components.grouping import SUBTYPES, normal_tissue_remark
 from components.options import Toggle, Variable
 from components.panel import Drawing, Fact, Panel, Pick
 from core.analysis.agreement import Agreement, agreement
 from core.analysis.comparisons import SMALLEST_GROUP
 from core.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping
-from core.analysis.patients import normal_tissue
+from core.analysis.patients import stray_normals
 from core.errors import Unavailable
 from core.scene import Scene, these
 
@@ -41,8 +41,10 @@ class Pair:
 def _pair(scene: Scene) -> Pair:
     keys = REFERENCE.value(scene), COMPARED.value(scene)
     drawn, matched, merge = [], [], MERGE.value(scene)
-    for key in keys:
-        groups = scene.groups(key)
+    labellings = [scene.groups(key) for key in keys]
+    strays = stray_normals(scene.table, labellings[0]) & stray_normals(scene.table, labellings[1])
+    for key, labels in zip(keys, labellings, strict=True):
+        groups = labels.mask(strays).cat.remove_unused_categories()
         matched.append(as_subtypes(groups, merge) if is_subtyping(scene.levels(key)) else groups)
         drawn.append(matched[-1] if merge else groups)
     if scale := common_scale([*matched[0].cat.categories, *matched[1].cat.categories]):
@@ -52,13 +54,6 @@ def _pair(scene: Scene) -> Pair:
         notes.append("This compares a labelling with itself. Choose another above.")
     titles = scene.label(keys[0]), scene.label(keys[1])
     return Pair(titles, (drawn[0], drawn[1]), (matched[0], matched[1]), bool(scale), agreement(*matched), notes)
-
-
-def normal_tissue_notes(scene: Scene, samples: pd.Index) -> list[str]:
-    count = int((normal_tissue(scene.table) & scene.table.index.isin(samples)).sum())
-    return (
-        [f"Normal tissue makes up {count:,} of these samples. Filter it out to compare tumours alone."] if count else []
-    )
 
 
 def draw_crosstab(scene: Scene) -> Drawing:
@@ -72,8 +67,9 @@ def draw_crosstab(scene: Scene) -> Drawing:
     caption = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
     figure = crosstab(scene, *pair.drawn, *pair.titles)
     table = counts.counts.rename_axis(pair.titles[0])
-    notes = pair.notes + normal_tissue_notes(scene, scene.table.index[pair.drawn[0].notna() & pair.drawn[1].notna()])
-    return Drawing(f"{caption} Click a cell to select it.", counts.n, table, figure, notes=notes, picks=picks)
+    remark = normal_tissue_remark(scene, scene.table.index[pair.drawn[0].notna() & pair.drawn[1].notna()])
+    caption = f"{caption} Click a cell to select it. {remark}".strip()
+    return Drawing(caption, counts.n, table, figure, notes=pair.notes, picks=picks)
 
 
 def draw_sankey(scene: Scene) -> Drawing:

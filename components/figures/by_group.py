@@ -23,7 +23,7 @@ def by_group(values: pd.DataFrame, sizes: pd.Series, fdr: pd.Series | None = Non
         right = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8}
         annotations = [{"text": format_p(value), "y": row, **right} for row, value in enumerate(fdr)]
         annotations.append({"text": "FDR", "yref": "paper", "y": 1, "yanchor": "bottom", **right})
-    heads = column_heads([f"{name} n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{sizes[name]:,}" for name in values.columns])
+    heads = column_heads(list(values.columns), [int(sizes[name]) for name in values.columns])
     names = [shortened(name, 42) for name in values.index]
     return figure(
         [trace],

@@ -13,8 +13,10 @@ from components.figures.labels import BARE_AXIS, shortened
 from components.panel import Figure
 from core.analysis.comparisons import fdr, format_p
 from core.analysis.cox import Term
+from core.fields import CLINICAL_COLUMNS
 
-ROW = 21  # pixels
+ROW, TITLE_LINE = 21, 16  # pixels
+UNITS = {CLINICAL_COLUMNS["age"].label: "year"}
 TICKS = (0.001, 0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100, 1000)
 
 
@@ -24,8 +26,11 @@ def forest_table(terms: Sequence[Term], with_fdr: bool = False) -> pd.DataFrame:
     return table.assign(fdr=fdr(table["p"])) if with_fdr else table
 
 
-def forest(terms: Sequence[Term], with_fdr: bool = False) -> Figure:
-    """A line per term, under its variable's name. Ask for the FDR when the terms come from separate models."""
+def forest(terms: Sequence[Term], outcome: Sequence[str] = (), with_fdr: bool = False) -> Figure:
+    """A line per term, under its variable's name. `outcome` adds lines to the axis title.
+
+    Ask for the FDR when the terms come from separate models.
+    """
     labels: list[str] = []
     rows = []
     for variable, own in groupby(terms, key=lambda term: term.variable):
@@ -33,7 +38,8 @@ def forest(terms: Sequence[Term], with_fdr: bool = False) -> Figure:
             if term.level and not place:
                 labels.append(Markup("<b>{}</b>").format(shortened(variable)))
             rows.append(len(labels))
-            labels.append(shortened(term.level) or Markup("<b>{}</b>, per unit").format(shortened(variable)))
+            unit = UNITS.get(variable, "unit")
+            labels.append(shortened(term.level) or Markup("<b>{}</b>, per {}").format(shortened(variable), unit))
     table = forest_table(terms, with_fdr).set_axis(rows)
     fitted, references = table[table["note"] == ""], table[table["note"] == "Reference"]
 
@@ -71,18 +77,19 @@ def forest(terms: Sequence[Term], with_fdr: bool = False) -> Figure:
     ]  # fmt: skip
     span = np.log10(np.clip([min(0.45, fitted["lower"].min()), max(2.2, fitted["upper"].max())], 1e-3, 1e3))
     ticks = [tick for tick in TICKS if np.ptp(span) < 2 or np.log10(tick).is_integer()]
+    bottom = 42 + TITLE_LINE * len(outcome)
     return figure(
         traces,
         xaxis=axis(
-            "Hazard ratio", type="log", range=(span + np.array([-0.05, 0.05])).tolist(), tickvals=ticks,
-            ticktext=[f"{tick:g}" for tick in ticks], tickangle=0, fixedrange=True,
+            Markup("<br>").join(["Hazard ratio", *outcome]), type="log", tickangle=0, fixedrange=True,
+            range=(span + np.array([-0.05, 0.05])).tolist(), tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks],
         ),
         yaxis=axis(
             range=[len(labels) - 0.4, -1.5], tickvals=list(range(len(labels))), ticktext=labels,
             **BARE_AXIS,
         ),
         shapes=[line_at("x", 1)], annotations=annotations, showlegend=False,
-        height=ROW * (len(labels) + 1) + 48, margin={"l": 60, "r": shift, "t": 4, "b": 42},
+        height=ROW * (len(labels) + 1) + 6 + bottom, margin={"l": 60, "r": shift, "t": 4, "b": bottom},
     )  # fmt: skip
 
 

@@ -17,10 +17,13 @@ def shortened(name: str, longest: int = LONGEST_NAME) -> str:
     return name if len(name) <= longest else f"{name[: longest - 9]}…{name[-8:]}"
 
 
-def column_heads(names: Sequence[str]) -> dict[str, Any]:
+def column_heads(names: Sequence[str], sizes: Sequence[int] = ()) -> dict[str, Any]:
     """Axis settings that name the columns at 0, 1, 2...: wrapped if they are few, slanted if many."""
     few = len(names) <= MOST_WRAPPED
     text = [Markup("<br>").join(wrap(shortened(name, 40), 12)) if few else shortened(name) for name in names]
+    if sizes:
+        counted = Markup("{}<br>n = {:,}" if few else "{}, n = {:,}")
+        text = [counted.format(name, size) for name, size in zip(text, sizes, strict=True)]
     return {
         "tickvals": list(range(len(names))), "ticktext": text, "tickangle": 0 if few else -40,
         "ticklabeloverflow": "allow", **BARE_AXIS,

@@ -15,18 +15,21 @@ SHADES = [[0, FAINT], [1, "#9fcfde"]]
 MOST_WRITTEN = 8  # with more groups the cells are too small for text, and the numbers show on hover
 
 
-def pair_grid(pairs: pd.DataFrame, groups: Sequence[str]) -> Figure:
+def pair_grid(pairs: pd.DataFrame, groups: Sequence[str], title: str) -> Figure:
     """Show the `p`, and the `fdr` if there is one, of each `first` and `second`. Significant pairs are shaded."""
     deciding = pairs["fdr"] if "fdr" in pairs else pairs["p"]
     text = [
         "Too small" if np.isnan(p) else _cell(p, adjusted if "fdr" in pairs else None)
         for p, adjusted in zip(pairs["p"], deciding, strict=True)
     ]
-    return triangle(pairs.assign(shade=(deciding < SIGNIFICANT).astype(float), text=text), groups)
+    return triangle(pairs.assign(shade=(deciding < SIGNIFICANT).astype(float), text=text), groups, title)
 
 
-def triangle(pairs: pd.DataFrame, groups: Sequence[str]) -> Figure:
-    """Draw each pair's `text` on its `shade`, from 0 to 1. `first` comes before `second` in `groups`."""
+def triangle(pairs: pd.DataFrame, groups: Sequence[str], title: str) -> Figure:
+    """Draw each pair's `text` on its `shade`, from 0 to 1. `first` comes before `second` in `groups`.
+
+    `title` says what the numbers are.
+    """
     size, order = len(groups) - 1, pd.Index(groups)
     cells = order.get_indexer(pairs["second"]) - 1, order.get_indexer(pairs["first"])
     shade, text = np.full((size, size), np.nan), np.full((size, size), "", dtype=object)
@@ -40,9 +43,9 @@ def triangle(pairs: pd.DataFrame, groups: Sequence[str]) -> Figure:
     rows = [shortened(name) for name in groups[1:]]
     return figure(
         [trace],
-        xaxis=axis(**column_heads(groups[:-1])),
+        xaxis=axis(title, **column_heads(groups[:-1])),
         yaxis=axis(tickvals=list(range(size)), ticktext=rows, autorange="reversed", **BARE_AXIS),
-        **({"height": 70 + 80 * size} if size < 4 else {}),
+        **({"height": 90 + 80 * size} if size < 4 else {}),
     )
 
 

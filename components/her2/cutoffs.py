@@ -8,10 +8,12 @@ import pandas as pd
 from components.figures.base import line_at
 from components.figures.counts import crosstab
 from components.figures.points import boxes
+from components.grouping import normal_tissue_remark
 from components.options import Choice, Number
 from components.panel import Drawing, Fact, Panel, Section
 from core.analysis.agreement import cross_tab
 from core.analysis.her2 import Detection, Receptor, detection, standard, standards
+from core.analysis.pooling import is_pooled
 from core.cohort import Scale
 from core.errors import Unavailable
 from core.scene import Scene
@@ -61,7 +63,8 @@ class CutoffPanels:
         figure["layout"]["yaxis"]["range"] = [span.min() - 0.5, span.max() + 0.5]  # leaves room to grab a line
         figure["layout"]["xaxis"]["title"] = {"text": scene.label(str(classes.name))}
         caption = "One point per sample. Drag a dashed line to move its cut-off; the results table is not changed."
-        return Drawing(caption, len(table), table, figure, notes=self._notes(scene))
+        caption = f"{caption} {normal_tissue_remark(scene, table.index)}".strip()
+        return Drawing(caption, len(table), table, figure, notes=self._notes(scene) + self._without_tpm(scene, classes))
 
     def bands(self, scene: Scene) -> Drawing:
         key, band = self.against.value(scene), self._band(scene)
@@ -94,7 +97,7 @@ class CutoffPanels:
             "Sensitivity is the share of the sought tumours that fall in the band; specificity, the share of the "
             "others that do not. Equivocal results are left out. A cut-off tuned here will do less well elsewhere."
         )
-        return Drawing(caption, int(self._band(scene).notna().sum()), table, shown=shown)
+        return Drawing(caption, max(found.positives + found.negatives for found in detections), table, shown=shown)
 
     def _standards(self, scene: Scene) -> dict[str, pd.Series]:
         return standards(scene, [question.standard for question in self.receptor.questions])
@@ -120,6 +123,14 @@ class CutoffPanels:
         if tuple(cutoff.value(scene) for cutoff in self.cutoffs) != self.receptor.published:
             return [f"Moved from what was published ({published}). Empty a cut-off's box to put it back."]
         return []
+
+    def _without_tpm(self, scene: Scene, classes: pd.Series) -> list[str]:
+        """In a pool of RNA-seq and arrays, only the RNA-seq can be drawn."""
+        key = self.receptor.key(scene)
+        if key != self.receptor.column or not is_pooled(scene.dataset):
+            return []
+        count = int((classes.notna() & scene.values(key).isna()).sum())
+        return [f"Left out, for want of {self.receptor.gene} in TPM: {count:,} of the samples."] if count else []
 
 
 def _fraction(count: int, total: int) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from components.figures.base import ACCENT, axis, faded, figure
 from components.figures.counts import crosstab
+from components.grouping import normal_tissue_remark
 from components.panel import Drawing, Panel, Pick, Section
 from core.analysis.agreement import cross_tab
 from core.analysis.her2 import MEANINGS, meanings, standard, standards
@@ -32,13 +33,15 @@ def definitions(scene: Scene) -> Drawing:
             picks.append(Pick(f"Select the {name}", [scene.conditions(found[key])[level]]))
     shown = pd.DataFrame(rows, columns=["Name here", "What it is", "Samples"])
     caption = "Only the IHC class is used to choose treatment. Neither RNA result can stand in for it."
-    return Drawing(caption, len(scene.table), shown, shown=shown, picks=picks)
+    judged = pd.DataFrame(found).dropna(how="all").index
+    caption = f"{caption} {normal_tissue_remark(scene, judged)}".strip()
+    return Drawing(caption, len(judged), shown, shown=shown, picks=picks)
 
 
 def overlap(scene: Scene) -> Drawing:
     members = meanings(scene)
     patterns = {
-        " and ".join(SHORT[name] for name in names) + (" only" if len(names) < members.shape[1] else ""): names
+        _pattern(names, members.shape[1]): names
         for size in range(members.shape[1], 0, -1)
         for names in combinations(members.columns, size)
     }
@@ -64,6 +67,12 @@ def overlap(scene: Scene) -> Drawing:
     )  # fmt: skip
     caption = "The meanings in which each sample is HER2-low, among those with all of these results. Click a bar."
     return Drawing(caption, len(members), members.rename_axis("sample"), drawn)
+
+
+def _pattern(names: tuple[str, ...], known: int) -> str:
+    if len(names) == len(MEANINGS):
+        return "All three"
+    return " and ".join(SHORT[name] for name in names) + (" only" if len(names) < known else "")
 
 
 def pair(scene: Scene, first: str, second: str) -> Drawing:

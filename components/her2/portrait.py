@@ -6,6 +6,7 @@ import pandas as pd
 
 from components.figures.counts import crosstab
 from components.figures.points import boxes
+from components.grouping import only
 from components.panel import Drawing, Fact, Panel, Section
 from core.analysis.agreement import cross_tab
 from core.analysis.comparisons import association, kruskal_wallis
@@ -18,14 +19,14 @@ SUBTYPE = "HER2-low"
 
 
 def gene_by_subtype(scene: Scene, gene: str) -> Drawing:
-    values, subtypes = scene.values(GENE + gene), scene.groups("bcc")
+    subtypes = independent(scene.table, scene.groups("bcc"))
+    values = scene.values(GENE + gene)[subtypes.index]
     table = pd.concat([subtypes, values.rename(gene)], axis=1).dropna()
-    tested = independent(scene.table, subtypes)
     caption = (
         f"In the paper it is {PORTRAIT[gene]}. {_standing(values, subtypes)} "
-        f"{kruskal_wallis(values[tested.index], tested).sentence}"
+        f"{kruskal_wallis(values, subtypes).sentence}"
     )
-    return Drawing(caption, len(table), table, boxes(scene, values, subtypes, str(scene.dataset.cohort.scale)))
+    return Drawing(caption, len(table), table, boxes(scene, values, subtypes, f"{gene}, {scene.dataset.cohort.scale}"))
 
 
 def _standing(values: pd.Series, subtypes: pd.Series) -> str:
@@ -33,7 +34,12 @@ def _standing(values: pd.Series, subtypes: pd.Series) -> str:
     if SUBTYPE not in order or len(order) < 2:
         return "There are too few tumours here to say."
     place = "lowest" if order[-1] == SUBTYPE else ("highest", "second", "third", "fourth")[order.index(SUBTYPE)]
-    return f"Here HER2-low's median is the {place} of {len(order)}."
+    basal = "" if place in ("highest", "lowest") or "Basal" not in order else _against_basal(order)
+    return f"Here HER2-low's median is the {place} of {len(order)}{basal}."
+
+
+def _against_basal(order: list[str]) -> str:
+    return ", above Basal's" if order.index(SUBTYPE) < order.index("Basal") else ", below Basal's"
 
 
 def lar_overlap(scene: Scene) -> Drawing:
@@ -41,7 +47,8 @@ def lar_overlap(scene: Scene) -> Drawing:
         raise Unavailable(
             "No sample here has a TNBC type. It is given to triple-negative tumours, and needs several hundred genes."
         )
-    subtypes, types = scene.groups("bcc"), scene.groups("tnbc_type")
+    subtypes = independent(scene.table, scene.groups("bcc")).reindex(scene.table.index)
+    types = scene.groups("tnbc_type")
     known = subtypes.notna() & types.notna()
     if not known.any():
         raise Unavailable("No triple-negative tumour here has a BCC subtype.")
@@ -51,14 +58,16 @@ def lar_overlap(scene: Scene) -> Drawing:
         Fact("BCC HER2-low subtype that is LAR", f"{(low & lar).sum():,} of {low.sum():,}", "55% in the paper."),
         Fact("LAR that is BCC HER2-low subtype", f"{(low & lar).sum():,} of {lar.sum():,}", "66% in the paper."),
     ]
-    tested = independent(scene.table, low.astype(str).astype("category"))
+    test = association(lar, low.astype(str).astype("category"))
     caption = (
         "Triple-negative tumours only. The types are Lehmann's: basal-like 1 and 2, mesenchymal (M) and luminal "
-        f"androgen receptor (LAR). {association(lar[tested.index].astype(str).astype('category'), tested).sentence}"
+        f"androgen receptor (LAR). {test.sentence}"
     )
     figure = crosstab(scene, subtypes, types, scene.label("bcc"), scene.label("tnbc_type"))
     counts = cross_tab(subtypes, types)
-    return Drawing(caption, int(known.sum()), counts, figure, facts, notes=scene.caveats(["receptor_group"]))
+    return Drawing(
+        caption, int(known.sum()), counts, figure, facts, notes=only(scene, low.index).caveats(["receptor_group"])
+    )
 
 
 def _gene_panel(gene: str) -> Panel:
@@ -70,5 +79,5 @@ SECTION = Section(
     "The BCC HER2-low subtype",
     [*map(_gene_panel, PORTRAIT), Panel("lar", "Overlap with the LAR type", lar_overlap, width=8, height=240)],
     introduction="These are the molecular subtype's traits, not those of the IHC class. Its pathways and mutations are "
-    "on the Portraits page.",
+    "on the Portraits page. Each patient counts once, and normal tissue is left out.",
 )

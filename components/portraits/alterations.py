@@ -5,14 +5,14 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from components.figures.base import GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, axis, figure
+from components.figures.base import GREEN, INK, MUTED, ORANGE, PURPLE, SKY, UNKNOWN, VERMILION, axis, figure
 from components.figures.by_group import by_group
 from components.figures.counts import CELL_SHADES
 from components.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes, under_strips
 from components.figures.labels import apart
 from components.options import Choice, GeneList
 from components.panel import Drawing, Figure, Panel
-from components.portraits.choices import ONE_EACH, compared, found_genes
+from components.portraits.choices import compared, counted, found_genes
 from core.analysis import alterations as found
 from core.analysis.comparisons import SIGNIFICANT, format_p
 from core.errors import Unavailable
@@ -22,6 +22,7 @@ DRIVERS, FREQUENT = "drivers", "frequent"
 MOST_FREQUENT, MOST_GENES, MOST_ROWS, MOST_LABELS = 25, 60, 16, 6
 ROW = 19  # pixels
 MUTATION_SHADES = dict(zip(found.SEVERITY, (INK, ORANGE, GREEN, PURPLE), strict=True))
+PROFILED = {"Both": UNKNOWN, "Mutations only": INK, "Copy number only": MUTED}
 BACKGROUNDS = {
     "No alteration": "#e1e6ec",
     found.AMPLIFICATION: VERMILION,
@@ -95,10 +96,11 @@ def draw_oncoprint(scene: Scene) -> Drawing:
     strips = {scene.label(str(groups.name)): groups}
     if (sequenced := _profiled(altered)) is not None:
         strips["Profiled for"] = sequenced
-    drawn = under_strips(scene, samples, strips, traces, max(ROW * len(genes), ROW), {})
+    drawn = under_strips(scene, samples, strips, traces, max(ROW * len(genes), ROW), own_shades=PROFILED)
     caption = (
         "Each column is a sample. A mark is a coding mutation; a full bar is an amplification (GISTIC +2) or a deep "
-        f"deletion (−2); white was not profiled. Percentages are of the samples profiled for that gene. {ONE_EACH}"
+        f"deletion (−2); white was not profiled. Percentages are of the samples with either result for "
+        f"that gene. {counted(scene, groups)}"
     )
     table = pd.concat([groups, altered.set_axis([" ".join(name) for name in altered.columns], axis=1)], axis=1)
     return Drawing(caption, len(groups), table, drawn, notes=notes + thinning_notes(len(groups)))
@@ -109,7 +111,7 @@ def _profiled(altered: pd.DataFrame) -> pd.Series | None:
     mutation = altered.columns.get_level_values("kind") == found.MUTATION
     known = altered.notna().to_numpy()
     codes = np.select([~known[:, ~mutation].any(axis=1), ~known[:, mutation].any(axis=1)], [1, 2], 0)
-    classes = pd.Categorical.from_codes(codes, ["Both", "Mutations only", "Copy number only"])
+    classes = pd.Categorical.from_codes(codes, list(PROFILED))
     return pd.Series(classes.remove_unused_categories(), altered.index) if np.ptp(codes) else None
 
 

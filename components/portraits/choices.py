@@ -5,27 +5,42 @@ from functools import lru_cache
 
 import pandas as pd
 
-from components.grouping import SPLIT, SUBTYPES
+from components.grouping import SUBTYPES, normal_tissue_remark, tumour_groups
 from components.options import TextFile, Variable
 from core.analysis.gene_sets import current_symbols, read_gmt
-from core.analysis.patients import independent
+from core.analysis.patients import identify, independent
+from core.analysis.pooling import is_pooled
 from core.errors import InputError, Unavailable
 from core.scene import Scene
 
 MOST_LISTED = 12
+SCALED = "Values are scaled within each cohort, so the cohorts cannot be compared with each other."
 
 BY = Variable("portrait_by", "Groups", SUBTYPES)
 GMT = TextFile("gmt", "Your gene sets (GMT)", help="One set a line: name, description and genes, with tabs between.")
-ONE_EACH = "One sample per patient."
 
 
 def compared(scene: Scene, by: Variable = BY, among: pd.Index | None = None) -> pd.Series:
     """The chosen groups, on one sample per patient; of the samples `among` alone, if given."""
-    groups = scene.groups(by.value(scene), SPLIT.value(scene))
+    groups = tumour_groups(scene, by.value(scene))
     groups = independent(scene.table, groups if among is None else groups[groups.index.isin(among)])
     if groups.empty:
         raise Unavailable(f"No sample that can be compared here has a value for {scene.label(by.value(scene))}.")
     return groups
+
+
+def counted(scene: Scene, groups: pd.Series) -> str:
+    """For a caption: which samples `compared` gave."""
+    repeats = len(set(identify(scene.table)[0][scene.table.index.get_indexer(groups.index)])) < len(groups)
+    patients = (
+        "Some patients are in two groups; the test ignores the pairing." if repeats else "One sample per patient."
+    )
+    return f"{patients} {normal_tissue_remark(scene, groups.index)}".strip()
+
+
+def scaling_notes(scene: Scene) -> list[str]:
+    """What a reader of expression must know when cohorts were pooled."""
+    return [SCALED] if is_pooled(scene.dataset) else []
 
 
 def users_sets(scene: Scene) -> tuple[dict[str, list[str]], list[str]]:

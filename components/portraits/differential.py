@@ -9,15 +9,14 @@ import pandas as pd
 from components.figures.base import BLUE, MUTED, UNKNOWN, VERMILION, axis, figure, line_at
 from components.figures.labels import apart
 from components.figures.points import MOST_SVG_POINTS
-from components.grouping import SPLIT, SUBTYPES, Grouping
+from components.grouping import SUBTYPES, Grouping, tumour_groups
 from components.options import Choice, Gene, Number
 from components.panel import Drawing, Fact, Figure, Panel
-from components.portraits.choices import ONE_EACH
-from components.portraits.features import box_drawing, gene_feature
+from components.portraits.choices import compared, counted
+from components.portraits.features import ABOVE_RIGHT, box_drawing, gene_feature
 from core.analysis.comparisons import SIGNIFICANT, p_equals
 from core.analysis.differential import moderated_t
 from core.analysis.memory import remembered
-from core.analysis.patients import independent
 from core.cohort import Scale
 from core.errors import Unavailable
 from core.scene import REST, Scene
@@ -27,12 +26,8 @@ TOP_GENES, CANDIDATES_PER_SIDE, MOST_LABELS = 100, 15, 20
 GRID = (260, 170)  # genes that would hide each other in one cell of this grid are drawn once
 
 
-def _groups(scene: Scene) -> pd.Series:
-    return scene.groups(BY.value(scene), SPLIT.value(scene))
-
-
 def _classes(scene: Scene) -> dict[str, str]:
-    return {level: level for level in _groups(scene).cat.categories}
+    return {level: level for level in tumour_groups(scene, BY.value(scene)).cat.categories}
 
 
 def _others(scene: Scene) -> dict[str, str]:
@@ -70,14 +65,13 @@ def _ranked(expression: pd.DataFrame, first: tuple[str, ...], second: tuple[str,
 
 
 def _contrast(scene: Scene) -> Contrast:
-    groups, first, second = _groups(scene), FIRST.value(scene), SECOND.value(scene)
+    groups, first, second = compared(scene, BY), FIRST.value(scene), SECOND.value(scene)
     if len(groups.cat.categories) < 2:
         raise Unavailable("There is only one group here. Differential expression needs two.")
     against = groups.notna() if second == ALL_OTHERS else groups == second
     second = (REST if first != REST else "Others") if second == ALL_OTHERS else second
     codes = np.select([groups == first, against], [0, 1], -1)
-    sides = pd.Series(pd.Categorical.from_codes(codes, [first, second]), groups.index, name=groups.name)
-    sides = independent(scene.table, sides)
+    sides = pd.Series(pd.Categorical.from_codes(codes, [first, second]), groups.index, name=groups.name).dropna()
     members = (tuple(sides.index[sides == name]) for name in (first, second))
     return Contrast(first, second, sides, _ranked(scene.dataset.cohort.expression, *members))
 
@@ -98,7 +92,7 @@ def draw_volcano(scene: Scene) -> Drawing:
     ]
     caption = (
         f"Each point is a gene, by limma's moderated t-test. Coloured ones have an FDR under {SIGNIFICANT} and change "
-        f"by at least {least:g}. Click one to plot it. {ONE_EACH}"
+        f"by at least {least:g}. Click one to plot it. {counted(scene, contrast.groups)}"
     )
     title = f"{_change(scene)}, {contrast.first} against {contrast.second}"
     volcano = _volcano(genes, direction.to_numpy(), least, title)
@@ -111,8 +105,10 @@ def draw_gene(scene: Scene) -> Drawing:
     if gene not in contrast.genes.index:
         return replace(drawing, caption=f"{drawing.caption} {gene} is constant or missing here, so it was not tested.")
     found = contrast.genes.loc[gene]
-    verdict = f"{_change(scene)} {found['log2_fold_change']:.2f}, {p_equals(found['fdr'], 'FDR')}."
-    return replace(drawing, caption=f"{gene}: {verdict} {drawing.caption}")
+    verdict = f"{_change(scene)} {found['log2_fold_change']:.2f}, {p_equals(found['fdr'], 'FDR')}"
+    if drawing.figure:
+        drawing.figure["layout"]["annotations"] = [{"text": verdict, **ABOVE_RIGHT}]
+    return replace(drawing, caption=f"{gene}: {verdict}. {drawing.caption}")
 
 
 def draw_top(scene: Scene) -> Drawing:
@@ -166,5 +162,5 @@ def _volcano(genes: pd.DataFrame, direction: np.ndarray, least: float, x_title: 
 
 
 VOLCANO = Panel("volcano", "Volcano plot", draw_volcano, width=7, height=420)
-ONE_GENE = Panel("gene", "One gene", draw_gene, (SHOWN,), width=5, height=410)
+ONE_GENE = Panel("gene", "Expression of one gene", draw_gene, (SHOWN,), width=5, height=410)
 TOP = Panel("top", "Top genes", draw_top, width=12)

@@ -14,7 +14,7 @@ from components.figures.pairs import pair_grid
 from components.figures.points import boxes
 from components.options import Choice, Gene, GeneList, Menu, Option
 from components.panel import Drawing, Panel
-from components.portraits.choices import ONE_EACH, compared, found_genes, users_sets
+from components.portraits.choices import compared, counted, found_genes, scaling_notes, users_sets
 from core.analysis.comparisons import all_pairs, kruskal_wallis
 from core.analysis.gene_sets import progeny_weights
 from core.analysis.profiles import group_differences, group_medians
@@ -24,6 +24,7 @@ from core.methods.ssgsea import SIGNATURES
 from core.scene import GENE, Scene
 
 MOST_SETS, MOST_ROWS = 300, 40
+ABOVE_RIGHT = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "yanchor": "bottom"}
 
 
 @dataclass(frozen=True)
@@ -49,25 +50,36 @@ class Family:
         return [
             Panel("boxes", f"{self.noun.capitalize()} by group", partial(_draw_boxes, self), (self.choice,), 7, 330),
             Panel("pairs", "Each pair of groups", partial(_draw_pairs, self), width=5, height=380),
-            Panel("overview", f"All {self.noun}s", partial(_draw_overview, self), self.overview_options, 12, 140),
+            Panel(
+                "overview",
+                f"{self.noun.capitalize()}s side by side",
+                partial(_draw_overview, self),
+                self.overview_options,
+                12,
+                140,
+            ),
         ]
 
 
 def box_drawing(scene: Scene, feature: Feature, groups: pd.Series, test: bool = True) -> Drawing:
     values = feature.values[groups.index]
+    if values.isna().all():
+        raise Unavailable("These samples' expression file has too few of the genes for this.")
     sentences = [
         feature.description,
         "Boxes show the median and quartiles; lasso points to select them.",
-        ONE_EACH,
+        counted(scene, groups),
     ]
     drawn = boxes(scene, values, groups, feature.title, margin={"t": 22})
     if test and len(groups.cat.categories) > 1:
         outcome = kruskal_wallis(values, groups)
         sentences.append(outcome.sentence)
-        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "yanchor": "bottom"}
-        drawn["layout"]["annotations"] = [] if outcome.reason else [{"text": outcome.headline, **corner}]
+        drawn["layout"]["annotations"] = [] if outcome.reason else [{"text": outcome.headline, **ABOVE_RIGHT}]
     table = pd.DataFrame({"group": groups, feature.title: values}).dropna()
-    return Drawing(" ".join(sentences).strip(), len(table), table, drawn, notes=scene.caveats([str(groups.name)]))
+    notes = scene.caveats([str(groups.name)]) + scaling_notes(scene)
+    if len(table) < len(groups):
+        notes.append(f"{len(groups) - len(table):,} of the samples lack the genes for this, and are left out.")
+    return Drawing(" ".join(sentences).strip(), len(table), table, drawn, notes=notes)
 
 
 def gene_feature(scene: Scene, gene: str) -> Feature:
@@ -80,7 +92,8 @@ def _draw_boxes(family: Family, scene: Scene) -> Drawing:
 
 def _draw_pairs(family: Family, scene: Scene) -> Drawing:
     groups = compared(scene)
-    values = family.one(scene).values[groups.index]
+    feature = family.one(scene)
+    values = feature.values[groups.index]
     if (overall := kruskal_wallis(values, groups)).reason:
         raise Unavailable(overall.sentence)
     pairs = all_pairs(values, groups)
@@ -88,7 +101,12 @@ def _draw_pairs(family: Family, scene: Scene) -> Drawing:
     caption = "Dwass-Steel-Critchlow-Fligner p-values, which allow for the number of pairs. Shaded ones are under 0.05."
     if overall.too_small:
         caption += f" Too small to test: {', '.join(overall.too_small)}."
-    return Drawing(caption, int(values[groups.isin(tested)].count()), pairs, pair_grid(pairs, tested))
+    return Drawing(
+        caption,
+        int(values[groups.isin(tested)].count()),
+        pairs,
+        pair_grid(pairs, tested, f"{feature.title}: adjusted p"),
+    )
 
 
 def _draw_overview(family: Family, scene: Scene) -> Drawing:
@@ -99,6 +117,8 @@ def _draw_overview(family: Family, scene: Scene) -> Drawing:
         raise Unavailable(" ".join([*notes, "There is only one group here, so there is nothing to compare."]))
     medians, tests = group_medians(values, groups), group_differences(values, groups)
     drawn = tests.index
+    if lacking := int(values.loc[groups.index].isna().any(axis=1).sum()):
+        notes = [*notes, f"{lacking:,} of the samples lack some of these. Each row uses the samples that have it."]
     if len(drawn) > MOST_ROWS:
         drawn = tests["statistic"].fillna(0).nlargest(MOST_ROWS).index
         notes = [*notes, f"The {MOST_ROWS} that differ most are drawn; the CSV has all {len(tests):,}."]
@@ -126,7 +146,7 @@ def _sets(scene: Scene) -> dict[str, Sequence[str]]:
 
 
 def _signature_scores(scene: Scene) -> Scores:
-    return set_scores(scene.dataset.cohort.expression, _sets(scene))
+    return set_scores(scene.dataset, _sets(scene))
 
 
 def _scored(scores: Scores, name: str) -> Feature:
@@ -160,6 +180,6 @@ SIGNATURE_SETS = Family(
 PATHWAYS = Family(
     "pathway",
     PATHWAY,
-    lambda scene: _scored(pathway_scores(scene.dataset.cohort.expression), PATHWAY.value(scene)),
-    lambda scene: _all_scored(pathway_scores(scene.dataset.cohort.expression)),
+    lambda scene: _scored(pathway_scores(scene.dataset), PATHWAY.value(scene)),
+    lambda scene: _all_scored(pathway_scores(scene.dataset)),
 )

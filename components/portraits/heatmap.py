@@ -3,10 +3,11 @@
 import pandas as pd
 
 from components.figures.heatmap import expression_heatmap, thinning_notes
-from components.grouping import SPLIT
+from components.grouping import SPLIT, normal_tissue_remark, only, tumour_groups
 from components.options import Choice, GeneList, Variable
 from components.panel import Drawing, Panel
-from components.portraits.choices import BY, found_genes, users_sets
+from components.portraits.choices import BY, found_genes, scaling_notes, users_sets
+from core.analysis.patients import normal_tissue
 from core.analysis.profiles import most_variable
 from core.errors import Unavailable
 from core.methods.centroids import pam50_genes
@@ -27,7 +28,10 @@ PASTED = GeneList("heatmap_pasted", "Or your own genes")
 STRIPS = Variable("heatmap_strips", "Annotations", ("pam50", "receptor_group", "grade"), multi=True)
 
 
-def draw(scene: Scene) -> Drawing:
+def draw(whole: Scene) -> Drawing:
+    first = BY.value(whole)
+    strays = normal_tissue(whole.table) & tumour_groups(whole, first).isna()
+    scene = only(whole, whole.table.index[~strays]) if strays.any() else whole
     if len(scene.table) < FEWEST_SAMPLES:
         raise Unavailable(f"A heatmap compares samples with each other, so it needs at least {FEWEST_SAMPLES}.")
     genes, notes = found_genes(PASTED.value(scene) or _chosen(scene), scene.dataset.cohort.expression.columns)
@@ -35,15 +39,15 @@ def draw(scene: Scene) -> Drawing:
         raise Unavailable(notes[0])
     if len(genes) > MOST_GENES:
         notes.append(f"The first {MOST_GENES} of the {len(genes):,} genes are drawn.")
-    first = BY.value(scene)
     keys = [first, *(key for key in STRIPS.value(scene) if scene.all_values(key)[scene.shown].notna().any())]
     strips = {scene.label(key): scene.groups(key, SPLIT.value(scene)) for key in keys}
     expression = scene.expression(genes[:MOST_GENES])
     caption = (
         f"Each row is a gene, red above its mean and blue below; each column is a sample. Samples are sorted by "
-        f"{scene.label(first)}, then clustered within each group, and genes are clustered (Ward's method)."
-    )
-    notes += thinning_notes(len(expression)) + scene.caveats(keys)
+        f"{scene.label(first)}, then clustered within each group, and genes are clustered (Ward's method). "
+        + normal_tissue_remark(whole, expression.index)
+    ).strip()
+    notes += thinning_notes(len(expression)) + scene.caveats(keys) + scaling_notes(scene)
     table = pd.concat([pd.DataFrame(strips), expression], axis=1).rename_axis("sample")
     return Drawing(caption, len(table), table, expression_heatmap(scene, expression, strips), notes=notes)
 

@@ -1,13 +1,13 @@
 """The options that the survival panels share, and the patients that they lead to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
-from components.grouping import SPLIT, SUBTYPES, Grouping
+from components.grouping import SPLIT, SUBTYPES, Grouping, only
 from components.options import Choice, Number
 from core.analysis.survival import NO_FOLLOW_UP, FollowUp, endpoints, follow_up
-from core.scene import Scene, these
+from core.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,4 @@ def chosen_groups(scene: Scene) -> pd.Series | None:
         return None
     if not scene.is_numeric(key):
         return scene.groups(key)
-    followed = replace(scene, view=scene.view.model_copy(update={"filters": (these(patients(scene).samples),)}))
-    return followed.groups(key, SPLIT.value(scene)).reindex(scene.table.index)
+    return only(scene, patients(scene).samples).groups(key, SPLIT.value(scene)).reindex(scene.table.index)

@@ -6,16 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from components.figures.labels import shortened
 from components.figures.survival import survival_curves
 from components.grouping import class_colours
 from components.options import Toggle
 from components.panel import Drawing, Panel
 from components.survival.choices import ENDPOINT, GROUPING, HORIZON, chosen_groups, patients
+from core.analysis.pooling import COHORT
 from core.analysis.survival import Curve, curves, log_rank
 from core.scene import SELECTION, Scene
 
 INTERVALS = Toggle("intervals", "95% intervals", True)
 COMPACT_HEIGHT, FULL_HEIGHT = 262, 470
+MIXED_COHORTS = "These curves and log-rank tests mix the cohorts. The Cox models can allow for their differences."
 
 
 def survival_drawing(
@@ -58,7 +61,14 @@ def draw_compact(scene: Scene) -> Drawing:
 def draw_full(scene: Scene) -> Drawing:
     groups = chosen_groups(scene)
     drawing = survival_drawing(scene, groups, FULL_HEIGHT)
-    if groups is None or not scene.is_numeric(key := str(groups.name)):
+    if groups is None or drawing.figure is None:
+        return drawing
+    key = str(groups.name)
+    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "yanchor": "top"}
+    drawing.figure["layout"]["annotations"].append({"text": shortened(scene.label(key), 40), **corner})
+    if key != COHORT and COHORT in scene.table and scene.table[COHORT].nunique() > 1:
+        drawing = replace(drawing, notes=[*drawing.notes, MIXED_COHORTS])
+    if not scene.is_numeric(key):
         return drawing
     spans = scene.values(key).groupby(groups, observed=True).agg(["min", "max"])
     ranges = "; ".join(f"{name} is {low:.4g} to {high:.4g}" for name, low, high in spans.itertuples())

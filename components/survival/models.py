@@ -57,8 +57,10 @@ def draw_univariable(scene: Scene) -> Drawing:
         largest = max(largest, model.patients)
     if not terms:
         raise Unavailable(notes[0])
-    caption = f"{_heading(scene)} One model for each variable, on the patients who have it. {HOW_TO_READ}"
-    return Drawing(caption, largest, forest_table(terms, with_fdr=True), forest(terms, with_fdr=True), notes=notes)
+    caption = f"{', '.join(_outcome(scene))}. One model for each variable, on the patients who have it. {HOW_TO_READ}"
+    return Drawing(
+        caption, largest, forest_table(terms, with_fdr=True), forest(terms, _outcome(scene), with_fdr=True), notes=notes
+    )
 
 
 def draw_multivariable(scene: Scene) -> Drawing:
@@ -66,9 +68,17 @@ def draw_multivariable(scene: Scene) -> Drawing:
     if len(variables) < 2:
         raise Unavailable("Add a variable under 'Adjust for', such as age or stage, to fill this in.")
     model = _fit(scene, variables)
-    sentences = [_heading(scene), "One model, so each ratio is adjusted for the other variables.", *model.left_out]
+    sentences = [
+        f"{', '.join(_outcome(scene))}.",
+        "One model, so each ratio is adjusted for the other variables.",
+        *model.left_out,
+    ]
     return Drawing(
-        " ".join(sentences), model.patients, forest_table(model.terms), forest(model.terms), notes=model.warnings
+        " ".join(sentences),
+        model.patients,
+        forest_table(model.terms),
+        forest(model.terms, _outcome(scene)),
+        notes=model.warnings,
     )
 
 
@@ -79,7 +89,7 @@ def draw_adjusted(scene: Scene) -> Drawing:
     model, (label, *others) = _fit(scene, variables), variables
     survival = model.adjusted_curves(label)
     if survival.columns.empty:
-        raise Unavailable(f"{label} has only one class among the patients in the model.")
+        raise Unavailable(model.warnings[0])  # the first variable's, on why it is not in the model
     shades, conditions = class_colours(scene, groups), {} if groups.name == SELECTION else scene.conditions(groups)
     traces = [
         {
@@ -109,7 +119,7 @@ def draw_check(scene: Scene) -> Drawing:
             "Class": table["level"],
             "p": table["p"].map(format_p),
             "FDR": table["fdr"].map(format_p),
-            "The ratio": np.where(drifting, "Changes with time", "No sign of change"),
+            "The ratio": np.where(drifting, "Changes with time", "No clear change"),
         }
     )
     caption = (
@@ -148,13 +158,14 @@ def _fit(scene: Scene, variables: dict[str, pd.Series]) -> Cox:
     return cox(patients(scene, groups), variables, scene.groups(strata) if strata else None, references)
 
 
-def _heading(scene: Scene) -> str:
+def _outcome(scene: Scene) -> list[str]:
+    """What was modelled, in phrases: for the caption, and for the axis, since an exported figure has no caption."""
     strata, horizon = _strata(scene), HORIZON.value(scene)
     within = f" within {horizon:g} years" if horizon else ""
-    return f"{patients(scene).endpoint}{within}{f', stratified by {scene.label(strata)}' if strata else ''}."
+    return [patients(scene).endpoint + within, *([f"stratified by {scene.label(strata)}"] if strata else [])]
 
 
-UNIVARIABLE = Panel("univariable", "Each variable alone", draw_univariable)
-MULTIVARIABLE = Panel("multivariable", "All variables together", draw_multivariable)
+UNIVARIABLE = Panel("univariable", "Univariable Cox models", draw_univariable)
+MULTIVARIABLE = Panel("multivariable", "Multivariable Cox model", draw_multivariable)
 ADJUSTED = Panel("adjusted", "Adjusted curves", draw_adjusted)
 CHECK = Panel("check", "Check of proportional hazards", draw_check)

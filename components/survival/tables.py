@@ -44,7 +44,12 @@ def draw_pairs(scene: Scene) -> Drawing:
         "Each cell gives the FDR over all the pairs, with the unadjusted p below it. Shaded cells have an FDR under "
         f"0.05. A pair with a tiny group or under {FEWEST_EVENTS} events is too small to test."
     )
-    return Drawing(caption, len(followed.years), pairs, pair_grid(pairs, list(followed.groups.cat.categories)))
+    return Drawing(
+        caption,
+        len(followed.years),
+        pairs,
+        pair_grid(pairs, list(followed.groups.cat.categories), f"{followed.endpoint}: log-rank FDR"),
+    )
 
 
 def _rate(share: float, lower: float, upper: float) -> str:

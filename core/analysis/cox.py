@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -121,7 +121,7 @@ def cox(
     columns: dict[tuple[str, str], pd.Series] = {}
     for label, column in values.items():
         if column.nunique() < 2:
-            cautions.append(f"{label} does not vary among the patients in the model, so it is left out.")
+            cautions.append(_why_no_ratio(label, unfit.values()))
         elif label not in classed:
             lines.append(Term(label, "", len(column), events))
             columns[label, ""] = column
@@ -140,6 +140,9 @@ def cox(
         raise Unavailable(f"A Cox model needs two groups, each with an event and {SMALLEST_GROUP} or more patients.")
     if events < EVENTS_PER_TERM * len(columns):
         cautions.append(f"With {events} events for {len(columns)} ratios, the estimates are unstable.")
+    elif sparse := [line for line in lines if line.note in ("", "Reference") and line.events < FEWEST_EVENTS]:
+        named = "; ".join(f"{line.events} in {line.variable}: {line.level}" for line in sparse)
+        cautions.append(f"Too few events for a reliable ratio ({named}).")
 
     names = {key: f"x{place}" for place, key in enumerate(columns)}
     frame = outcome.assign(**{names[key]: column.astype(float) for key, column in columns.items()})
@@ -173,6 +176,14 @@ def _estimable(classes: pd.DataFrame, event: pd.Series) -> tuple[np.ndarray, dic
                     kept &= ~member
         if kept.sum() == before:
             return kept, unfit
+
+
+def _why_no_ratio(label: str, unfit: Iterable[Term]) -> str:
+    """For a variable that has one value left."""
+    faults = ", ".join(f"{term.level} ({term.note.lower()})" for term in unfit if term.variable == label)
+    if faults:
+        return f"{label} is left out: without {faults}, it has nothing to compare."
+    return f"{label} does not vary among the patients in the model, so it is left out."
 
 
 def _estimated(line: Term, design: _Design) -> Term:

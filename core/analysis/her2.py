@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.comparisons import testable
+from core.analysis.patients import without_stray_normals
 from core.errors import Unavailable
 from core.methods.cutoffs import BANDS, ERBB2_HIGH, ERBB2_MEDIUM, ESR1_POSITIVE, IHC_CLASSES, bands, ihc_classes
 from core.scene import GENE, Scene
@@ -116,7 +117,7 @@ ESR1 = Receptor(
 
 
 def standard(scene: Scene, key: str) -> pd.Series:
-    """A column of the sample table, or COPY_NUMBER or IHC_CLASS, as a categorical over the filtered samples."""
+    """A column of the sample table, or COPY_NUMBER or IHC_CLASS, as a categorical over the filtered tumours."""
     if key == COPY_NUMBER:
         copies = scene.dataset.cohort.copy_number
         if copies is None or "ERBB2" not in copies:
@@ -127,10 +128,10 @@ def standard(scene: Scene, key: str) -> pd.Series:
             raise Unavailable("Add a clinical file with the HER2 IHC score (0, 1+, 2+, 3+) to fill this in.")
         classes, order = ihc_classes(scene.table), IHC_CLASSES
     else:
-        return scene.groups(key)
+        return without_stray_normals(scene.table, scene.groups(key))
     if classes.isna().all():
         raise Unavailable(f"No sample here has a value for {key}.")
-    return classes.astype(pd.CategoricalDtype(order, ordered=True)).cat.remove_unused_categories().rename(key)
+    return without_stray_normals(scene.table, classes.astype(pd.CategoricalDtype(order, ordered=True)).rename(key))
 
 
 def standards(scene: Scene, keys: Sequence[str]) -> dict[str, pd.Series]:

@@ -1,4 +1,4 @@
-"""Keeps what was computed from a large matrix for as long as that matrix is in memory."""
+"""Keeps what was computed from a matrix or a table for as long as that is in memory. It must not change meanwhile."""
 
 import weakref
 from collections.abc import Callable, Hashable

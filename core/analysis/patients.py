@@ -6,10 +6,14 @@ from enum import IntEnum
 import numpy as np
 import pandas as pd
 
+from core.analysis.labellings import is_subtyping, subtype_of
+from core.analysis.memory import remembered
+
 TCGA_BARCODE = re.compile(r"(TCGA[-.]\w\w[-.]\w{4})[-.](\d\d)")
 SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type", re.IGNORECASE)
 NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent", re.IGNORECASE)
 LATER_WORDS = re.compile(r"metasta|recurr|relaps", re.IGNORECASE)
+ON_PURPOSE = 0.8  # a group with this share of normal tissue, or of metastases, is one that the user set out to compare
 
 
 class Specimen(IntEnum):
@@ -21,6 +25,7 @@ class Specimen(IntEnum):
     NORMAL = 3  # by its barcode or the clinical file
 
 
+@remembered
 def identify(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each row's patient, as a number, and its `Specimen`. A sample of no known patient is a patient of its own."""
     barcodes = [TCGA_BARCODE.search(sample) for sample in table.index]
@@ -66,20 +71,41 @@ def representatives(
     return chosen, torn
 
 
-def independent(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
-    """`groups` for the grouped samples that remain when each patient keeps one, the primary tumour if there is one.
+def stray_normals(table: pd.DataFrame, groups: pd.Series) -> np.ndarray:
+    """Which of the samples of `groups` are normal tissue that would pass for a tumour of its group."""
+    specimens = identify(table)[1][table.index.get_indexer(groups.index)]
+    return (specimens == Specimen.NORMAL) & ~_on_purpose(specimens, groups)
 
-    A group made mostly of samples that would give way, such as normal tissue beside its tumours, is what the user
-    set out to compare. It keeps them, and those patients leave the other groups.
+
+def without_stray_normals(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
+    """`groups`, with those samples in no group."""
+    return groups.mask(stray_normals(table, groups)).cat.remove_unused_categories()
+
+
+def independent(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
+    """`groups` for the grouped tumours that remain when each patient keeps one, the primary if there is one.
+
+    A group of normal tissue or of metastases keeps one sample per patient too, beside her primary tumour in another
+    group: otherwise a study of matched pairs would have nothing left to compare.
     """
-    groups = groups.dropna()
+    groups = groups[groups.notna() & ~stray_normals(table, groups)]
     patients, specimens = (column[table.index.get_indexer(groups.index)] for column in identify(table))
-    codes = groups.cat.codes.to_numpy()
-    chosen, torn = representatives(groups.index, patients, specimens, codes)
-    giving_way = pd.Series(~chosen & ~torn & (specimens != Specimen.PRIMARY)).groupby(codes).transform("mean") > 0.5
-    if giving_way.any():
-        chosen, _ = representatives(groups.index, patients, specimens - len(Specimen) * giving_way.to_numpy(), codes)
+    units = patients * len(Specimen) + specimens * _on_purpose(specimens, groups)
+    chosen, _ = representatives(groups.index, units, specimens, groups.cat.codes.to_numpy())
     return groups[chosen].cat.remove_unused_categories()
+
+
+def _on_purpose(specimens: np.ndarray, groups: pd.Series) -> np.ndarray:
+    """The normal and later samples whose group is of their own kind. A subtype is a group of tumours, even Normal."""
+    codes, wanted = groups.cat.codes.to_numpy(), np.zeros(len(groups), dtype=bool)
+    classes = [str(name) for name in groups.cat.categories]
+    subtypes = [code for code, name in enumerate(classes) if subtype_of(name)] if is_subtyping(classes) else []
+    for kind in (Specimen.NORMAL, Specimen.LATER_TUMOUR):
+        own = specimens == kind
+        for code in np.unique(codes[own & (codes >= 0)]):
+            if own.all() or (code not in subtypes and own[codes == code].mean() >= ON_PURPOSE):
+                wanted |= own & (codes == code)
+    return wanted
 
 
 def _mentions(column: pd.Series, words: re.Pattern[str]) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from core.analysis.patients import normal_tissue
 from core.cohort import Cohort, Mutations, Scale
 from core.dataset import Dataset
 from core.errors import InputError
@@ -29,22 +30,37 @@ def pool(datasets: Sequence[Dataset]) -> tuple[Cohort, pd.DataFrame]:
         return pd.concat(renamed) if renamed else None
 
     clinical = [
-        _own_patients(cohort.clinical, name, cohorts).assign(**{COHORT: name})
+        _own_patients(cohort.clinical, name, cohorts)
+        .rename(columns={COHORT: f"{COHORT} (clinical)"})
+        .assign(**{COHORT: name})
         for cohort, name in zip(cohorts, names, strict=True)
     ]
     notes = ["Pooled from " + ", ".join(names) + ". Expression is shown as z-scores within each cohort."]
     if repeated:
         notes.append(f"{repeated} sample ids recur across the cohorts, so every id names its cohort.")
     pooled = Cohort(
-        expression=stacked([_z_scores(cohort.expression) for cohort in cohorts]).sort_index(axis=1).astype("float32"),
+        expression=stacked([scaled(cohort.expression, cohort.clinical) for cohort in cohorts])
+        .sort_index(axis=1)
+        .astype("float32"),
         scale=Scale.CENTRED,
         clinical=_one_type_a_column(stacked(clinical)),
         mutations=_mutations(cohorts, ids),
         copy_number=stacked([cohort.copy_number for cohort in cohorts]),
-        mirna=stacked([None if cohort.mirna is None else _z_scores(cohort.mirna) for cohort in cohorts]),
+        mirna=stacked([None if cohort.mirna is None else scaled(cohort.mirna, cohort.clinical) for cohort in cohorts]),
         notes=tuple(notes),
     )
     return pooled, stacked([dataset.results for dataset in datasets])
+
+
+def is_pooled(dataset: Dataset) -> bool:
+    return dataset.cohort.scale is Scale.CENTRED and dataset.distinct.get(COHORT, 0) > 1
+
+
+def scaled(values: pd.DataFrame, clinical: pd.DataFrame) -> pd.DataFrame:
+    """Z-scores by one cohort's tumours, so that its normal tissue does not shift them against another cohort's."""
+    normal = values.index.isin(clinical.index[normal_tissue(clinical)])
+    tumours = values[~normal] if normal.any() and (~normal).sum() > 1 else values
+    return (values - tumours.mean()) / tumours.std().replace(0, 1)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -52,10 +68,6 @@ def _distinct(names: list[str]) -> list[str]:
         name if names.count(name) == 1 else f"{name} {names[: place + 1].count(name)}"
         for place, name in enumerate(names)
     ]
-
-
-def _z_scores(values: pd.DataFrame) -> pd.DataFrame:
-    return (values - values.mean()) / values.std().replace(0, 1)
 
 
 def _own_patients(clinical: pd.DataFrame, name: str, cohorts: Sequence[Cohort]) -> pd.DataFrame:

@@ -1,13 +1,15 @@
 """A score per sample for each gene set or pathway, with what it rests on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from core.analysis.gene_sets import current_symbols, progeny, progeny_weights
 from core.analysis.memory import remembered
+from core.analysis.pooling import COHORT, is_pooled, scaled
 from core.analysis.profiles import z_scores
+from core.dataset import Dataset
 from core.errors import Unavailable
 from core.methods.ssgsea import ssgsea
 
@@ -33,13 +35,51 @@ class Scores:
         return f"{self.units} of {'all' if measured == listed else f'{measured} of'} the set's {listed} genes."
 
 
-def set_scores(expression: pd.DataFrame, sets: Mapping[str, Sequence[str]]) -> Scores:
+def set_scores(dataset: Dataset, sets: Mapping[str, Sequence[str]]) -> Scores:
     """ssGSEA; or, for a panel of too few genes to rank, the members' mean z-score in the cohort."""
-    return _set_scores(expression, tuple((name, tuple(genes)) for name, genes in sets.items()))
+    return _scores(dataset, _score_sets, tuple((name, tuple(genes)) for name, genes in sets.items()))
+
+
+def pathway_scores(dataset: Dataset) -> Scores:
+    """PROGENy, with its genes under the symbols that the matrix uses."""
+    return _scores(dataset, _score_pathways)
+
+
+def _scores(dataset: Dataset, score: Callable[..., Scores], *arguments: Hashable) -> Scores:
+    if not is_pooled(dataset):
+        return _of_one_cohort(dataset.cohort.expression, score, *arguments)
+    members = tuple(tuple(rows) for rows in dataset.table.groupby(COHORT).indices.values())
+    parts = _of_each_cohort(dataset.cohort.expression, members, score, *arguments)
+    values = pd.concat([scaled(part.values, dataset.table) for part in parts]).reindex(dataset.table.index)
+    coverage = {}
+    for name in parts[0].coverage:
+        scored = [part.coverage[name] for part in parts if name in part.values]
+        coverage[name] = min(scored) if scored else max(part.coverage[name] for part in parts)
+    return Scores(values, coverage, "Cohort-scaled score")
 
 
 @remembered
-def _set_scores(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]], ...]) -> Scores:
+def _of_one_cohort(expression: pd.DataFrame, score: Callable[..., Scores], *arguments: Hashable) -> Scores:
+    return score(expression, *arguments)
+
+
+@remembered
+def _of_each_cohort(
+    expression: pd.DataFrame, members: tuple[tuple[int, ...], ...], score: Callable[..., Scores], *arguments: Hashable
+) -> list[Scores]:
+    """Pooled cohorts measured different genes, so each is scored on its own. One with too few gets no scores."""
+    parts, reasons = [], []
+    for rows in members:
+        try:
+            parts.append(score(expression.iloc[list(rows)].dropna(axis=1, how="all"), *arguments))
+        except Unavailable as reason:
+            reasons.append(reason)
+    if not parts:
+        raise reasons[0]
+    return parts
+
+
+def _score_sets(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]], ...]) -> Scores:
     measured, members, coverage = set(expression.columns), {}, {}
     for name, listed in sets:
         present = sorted(measured.intersection(current_symbols(listed, measured)))
@@ -54,9 +94,7 @@ def _set_scores(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]
     return Scores(pd.concat(parts), coverage, "ssGSEA score")
 
 
-@remembered
-def pathway_scores(expression: pd.DataFrame) -> Scores:
-    """PROGENy, with its genes under the symbols that the matrix uses."""
+def _score_pathways(expression: pd.DataFrame) -> Scores:
     weights = progeny_weights()
     weights = weights.groupby(current_symbols(weights.index, set(expression.columns))).sum()
     member, measured = weights != 0, weights.index.isin(expression.columns)

@@ -98,7 +98,7 @@ def follow_up(
     Without `endpoint`, the first that the table has. Without `groups`, everyone is in one group.
     """
     available = endpoints(table)
-    if not available:
+    if not available and not endpoint:
         raise Unavailable(NO_FOLLOW_UP)
     endpoint = endpoint or next(iter(available))
     if endpoint not in available:

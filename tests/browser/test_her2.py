@@ -30,15 +30,6 @@ def test_every_standard_is_in_the_table_and_a_meaning_can_be_selected(app, tcga)
     assert 350 < app.selected() < 430
 
 
-def test_the_portrait_shows_the_papers_findings(app, tcga):
-    app.open(tcga, "her2/portrait")
-    for gene, place in (("egfr", "highest"), ("cldn8", "highest"), ("igf1r", "lowest")):
-        expect(app.panel(gene)).to_contain_text(f"median is the {place} of 5")
-    overlap = app.figure("lar")[0]
-    her2_low = dict(zip(overlap["x"], map(int, overlap["text"][overlap["y"].index("HER2-low")]), strict=True))
-    assert her2_low["LAR"] > sum(her2_low.values()) / 2
-
-
 def test_an_array_is_not_given_the_published_cut_offs(app, metabric):
     app.open(metabric, "her2")
     expect(app.panel("levels")).to_contain_text("These data are not TPM")

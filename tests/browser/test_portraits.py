@@ -3,23 +3,8 @@ from playwright.sync_api import expect
 from tests.browser.pointer import click_at
 
 
-def test_the_papers_alterations_are_enriched_in_its_subtypes(app, tcga):
-    app.open(tcga, "portraits/alterations")
-    rows = {tuple(row.split("\t")[:2]) for row in app.panel("enrichment").locator("tbody tr").all_inner_texts()}
-    assert rows >= {
-        ("TP53 mutation", "Basal"),
-        ("PIK3CA mutation", "LumA"),
-        ("CDH1 mutation", "LumA"),
-        ("ERBB2 amplification", "HER2-high"),
-    }
-    expect(app.panel("hotspots")).to_contain_text("protein changes")
-
-
-def test_her2_low_tumours_are_high_in_androgen_and_low_in_oestrogen_signalling(app, tcga):
+def test_a_click_on_a_pathway_plots_it(app, tcga):
     app.open(tcga, "portraits/pathways")
-    androgen, _, oestrogen, *_ = app.figure("overview")[0]["z"]
-    assert androgen[2] == max(androgen)
-    assert oestrogen[2] < -1
     click_at(app, "overview", 2, 0)
     expect(app.panel("boxes")).to_contain_text("Androgen, PROGENy score")
 

@@ -32,7 +32,7 @@ def test_a_gene_splits_the_patients_into_equal_groups_within_a_horizon(app, meta
 
 def test_cox_models_adjust_for_age_and_stage_and_can_be_stratified(app, tcga):
     app.open(tcga, "survival/cox")
-    expect(app.panel("multivariable")).to_contain_text("Age, per unit")
+    expect(app.panel("multivariable")).to_contain_text("Age, per year")
     expect(app.panel("check")).to_contain_text("Stage")
     assert len(app.figure("adjusted")) == 5
     app.choose("cox_strata", "Stage")

@@ -101,3 +101,13 @@ def test_classes_without_events_or_patients_get_no_ratio(trial):
 def test_too_few_events_are_refused(trial):
     with pytest.raises(Unavailable, match="too small"):
         cox(follow_up(trial[:4]), {"arm": trial["arm"]})
+
+
+def test_a_class_with_few_events_or_none_is_named(trial):
+    def warnings(members):
+        rare = pd.Series(np.where(trial.index.isin(members), "rare", "common"), trial.index)
+        return cox(follow_up(trial), {"kind": rare, "arm": trial["arm"]}).warnings
+
+    censored, dead = (list(trial.index[trial["os_event"] == status]) for status in (0, 1))
+    assert warnings(censored[:10] + dead[:2]) == ("Too few events for a reliable ratio (2 in kind: rare).",)
+    assert warnings(censored[:10]) == ("kind is left out: without rare (no events), it has nothing to compare.",)

@@ -43,3 +43,16 @@ def test_a_gene_off_one_studys_panel_is_not_counted_as_wild_type():
 def test_one_cohort_is_not_a_pool():
     with pytest.raises(InputError, match="two cohorts"):
         pool([small_dataset()])
+
+
+def test_normal_tissue_does_not_shift_a_cohorts_tumours():
+    first = small_dataset("A")
+    first = changed(first, clinical=first.cohort.clinical.assign(sample_type=["Normal"] * 2 + ["Tumour"] * 4))
+    cohort, _ = pool([first, small_dataset("B", "t")])
+    assert cohort.expression.iloc[2:6].mean().tolist() == pytest.approx([0, 0], abs=1e-6)
+
+
+def test_a_studys_own_cohort_column_is_kept():
+    first = small_dataset("A")
+    cohort, _ = pool([changed(first, clinical=first.cohort.clinical.assign(cohort="pilot")), small_dataset("B", "t")])
+    assert cohort.clinical.loc["s0", ["cohort", "cohort (clinical)"]].tolist() == ["A", "pilot"]

@@ -2,9 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.analysis.pooling import pool
 from core.analysis.set_scores import pathway_scores, set_scores
+from core.cohort import Cohort, Scale
+from core.dataset import Dataset
 from core.errors import Unavailable
 from core.methods.ssgsea import SIGNATURES, ssgsea
+
+
+def dataset(expression, name="name"):
+    nothing = pd.DataFrame(index=expression.index)
+    return Dataset(name, name, Cohort(expression, Scale.TPM, nothing), nothing)
 
 
 @pytest.fixture(scope="module")
@@ -13,18 +21,18 @@ def expression(references):
 
 
 def test_a_transcriptome_is_scored_by_ssgsea(expression):
-    pd.testing.assert_frame_equal(set_scores(expression, SIGNATURES).values, ssgsea(expression, SIGNATURES))
+    pd.testing.assert_frame_equal(set_scores(dataset(expression), SIGNATURES).values, ssgsea(expression, SIGNATURES))
 
 
 def test_old_symbols_and_ids_name_the_same_genes(expression):
     sets = {"today": ["NUF2", "ESR1", "ERBB2"], "old": ["CDCA1", "2099", "erbb2"]}
-    scores = set_scores(expression, sets).values
+    scores = set_scores(dataset(expression), sets).values
     assert scores["today"].equals(scores["old"])
 
 
 def test_a_panel_gets_mean_z_scores_and_refuses_sets_that_it_lacks():
     panel = pd.DataFrame({"KRT5": [1.0, 2, 3], "KRT14": [10.0, 20, 30], "CAV1": [1.0, 1, 2]})
-    scores = set_scores(panel, SIGNATURES)
+    scores = set_scores(dataset(panel), SIGNATURES)
     assert list(scores.of("Keratin")) == [-1, 0, 1]
     assert scores.describe("Keratin") == "Mean z-score of 2 of the set's 4 genes."
     with pytest.raises(Unavailable, match="1 of the 6 genes"):
@@ -32,4 +40,13 @@ def test_a_panel_gets_mean_z_scores_and_refuses_sets_that_it_lacks():
 
 
 def test_oestrogen_signalling_follows_esr1(expression):
-    assert np.corrcoef(pathway_scores(expression).of("Estrogen"), expression["ESR1"])[0, 1] > 0.7
+    assert np.corrcoef(pathway_scores(dataset(expression)).of("Estrogen"), expression["ESR1"])[0, 1] > 0.7
+
+
+def test_a_pooled_cohort_that_lacks_the_genes_gets_no_score(expression):
+    whole, panel = expression.iloc[:40], expression.iloc[40:80][["ESR1", "PGR", "KRT5", "KRT14"]]
+    pooled = Dataset("id", "pool", *pool([dataset(whole, "whole"), dataset(panel, "panel")]))
+    for scores in (pathway_scores(pooled).of("Estrogen"), set_scores(pooled, SIGNATURES).of("Adipose")):
+        assert scores.dropna().index.equals(whole.index)
+    keratin = set_scores(pooled, SIGNATURES).of("Keratin").groupby(pooled.table["cohort"])
+    np.testing.assert_allclose(keratin.agg(["mean", "std"]), [[0, 1], [0, 1]], atol=1e-6)

@@ -1,0 +1,125 @@
+"""What the panels show on TCGA: the findings that docs/analyses.md lists, and that normal tissue distorts none."""
+
+import pytest
+from lifelines import CoxPHFitter
+from lifelines.statistics import multivariate_logrank_test
+from scipy.stats import fisher_exact
+
+from core.dataset import Dataset
+from core.ingest import read_cohort
+from core.methods.runner import classify
+from core.scene import Scene
+from core.view import View
+from pages.catalogue import PAGES
+
+FILES = ("counts.parquet", "clinical.csv", "mutations.maf.gz", "cna_gistic.tsv.gz")
+
+
+@pytest.fixture(scope="module")
+def tcga(shared):
+    cohort = read_cohort([shared / "cohorts/tcga" / name for name in FILES])
+    return Dataset("id", "TCGA", cohort, classify(cohort))
+
+
+@pytest.fixture(scope="module")
+def primaries(tcga):
+    return tcga.table[tcga.table.index.str.endswith("-01")].dropna(subset="bcc")
+
+
+def drawn(dataset, path, **options):
+    page, section, key = path.split("/")
+    panel = next(panel for panel in PAGES[page].section(section).panels if panel.key == key)
+    return panel.draw(Scene(dataset, View(options=options)))
+
+
+def p_of(pairs, *names):
+    return pairs["p"][pairs["first"].isin(names) & pairs["second"].isin(names)].item()
+
+
+@pytest.mark.parametrize(
+    ("gene", "kind", "subtype"),
+    [
+        ("TP53", "Mutation", "Basal"),
+        ("PIK3CA", "Mutation", "LumA"),
+        ("CDH1", "Mutation", "LumA"),
+        ("ERBB2", "Amplification", "HER2-high"),
+    ],
+)
+def test_an_alteration_is_commonest_in_the_papers_subtype(tcga, gene, kind, subtype):
+    tests = drawn(tcga, "portraits/alterations/enrichment").table
+    own = tests[(tests["gene"] == gene) & (tests["kind"] == kind)].set_index("group")
+    assert own["share"].idxmax() == subtype
+    assert own["fdr"][subtype] < 1e-4
+
+
+@pytest.mark.parametrize(("gene", "subtype"), [("TP53", "Basal"), ("PIK3CA", "LumA")])
+def test_her2_low_is_mutated_about_as_often(tcga, primaries, gene, subtype):
+    mutations = tcga.cohort.mutations
+    carriers = mutations.calls["sample"][(mutations.calls["gene"] == gene) & mutations.calls["coding"]]
+    subtypes = primaries["bcc"][primaries.index.isin(mutations.profiled)]
+    mutated = [subtypes.index[subtypes == name].isin(carriers) for name in (subtype, "HER2-low")]
+    assert fisher_exact([[own.sum(), (~own).sum()] for own in mutated]).pvalue > 0.05
+    shown = drawn(tcga, "portraits/alterations/enrichment").table.set_index(["gene", "kind", "group"])
+    assert shown["share"][gene, "Mutation", subtype] == pytest.approx(mutated[0].mean())
+
+
+@pytest.mark.parametrize(
+    ("pathway", "sign", "unlike", "like"),
+    [("Androgen", 1, ("Basal", "HER2-high", "LumB"), "LumA"), ("Estrogen", -1, ("HER2-high", "LumA", "LumB"), "Basal")],
+)
+def test_her2_low_is_high_in_androgen_and_low_in_oestrogen_signalling(tcga, pathway, sign, unlike, like):
+    scores = drawn(tcga, "portraits/pathways/boxes", pathway=pathway).table
+    assert (sign * scores.groupby("group", observed=True).median().iloc[:, 0]).idxmax() == "HER2-low"
+    pairs = drawn(tcga, "portraits/pathways/pairs", pathway=pathway).table
+    assert all(p_of(pairs, "HER2-low", other) < 0.05 for other in unlike)
+    assert p_of(pairs, "HER2-low", like) > 0.05
+
+
+@pytest.mark.parametrize(
+    ("gene", "standing"),
+    [("ar", "above Basal's"), ("egfr", "highest of 5"), ("cldn8", "highest of 5"), ("igf1r", "lowest of 5")],
+)
+def test_her2_low_has_the_papers_genes(tcga, gene, standing):
+    assert standing in drawn(tcga, f"her2/portrait/{gene}").caption
+
+
+def test_most_triple_negative_her2_low_is_lar_but_most_lar_is_not_her2_low(tcga):
+    counts = drawn(tcga, "her2/portrait/lar").table
+    assert counts.loc["HER2-low"].sum() / 2 < counts.loc["HER2-low", "LAR"] < counts["LAR"].sum() / 2
+
+
+@pytest.mark.parametrize(
+    ("path", "options"),
+    [
+        ("portraits/differential/gene", {"differential_first": "LumA", "differential_second": "Basal"}),
+        ("portraits/genes/boxes", {"portrait_by": "pam50"}),
+        ("portraits/genes/boxes", {"portrait_by": "@gene:ADIPOQ", "split": "quartiles"}),
+        ("portraits/heatmap/heatmap", {}),
+        ("her2/erbb2/levels", {}),
+        ("her2/portrait/egfr", {}),
+        ("agreement/methods/calls", {}),
+    ],
+)
+def test_normal_tissue_does_not_pass_for_tumours(tcga, path, options):
+    samples = drawn(tcga, path, **options).table.index
+    assert len(samples) > 400
+    assert not samples.str.endswith("-11").any()
+
+
+def test_agreement_is_measured_on_tumours_unless_normal_tissue_is_a_class(tcga):
+    called = tcga.table.dropna(subset=["bcc", "pam50"])
+    assert drawn(tcga, "agreement/pair/measures").n == (~called.index.str.endswith("-11")).sum()
+    assert drawn(tcga, "agreement/pair/measures", agreement_reference="sample_type").n == len(called)
+
+
+def test_survival_equals_lifelines_on_the_primary_tumours(tcga, primaries):
+    followed = primaries.dropna(subset=["os_days", "os_event"])
+    theirs = multivariate_logrank_test(followed["os_days"], followed["bcc"], followed["os_event"])
+    assert f"Log-rank p = {theirs.p_value:#.2g}" in drawn(tcga, "survival/curves/curves").caption
+
+    known = followed[["os_days", "os_event", "bcc", "age", "stage"]].dropna()
+    fitter = CoxPHFitter().fit(known, "os_days", "os_event", strata="stage", formula="bcc + age")
+    ours = drawn(tcga, "survival/cox/multivariable", cox_reference="Basal", cox_strata="stage")
+    assert ours.n == len(known)
+    ratio = ours.table.set_index("level")["hazard_ratio"]["HER2-low"]
+    assert ratio == pytest.approx(fitter.hazard_ratios_["bcc[T.HER2-low]"], rel=1e-3)
