@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from core.anonymity import mask_ids, without_ids, without_others
 from core.dataset import Dataset
 from core.errors import Unavailable
 from core.methods.catalogue import FLAGS
+from core.methods.method import NOT_BREAST
 from core.provenance import methods_text
 from core.resources import VERSION
 from core.scene import Scene
@@ -30,9 +32,8 @@ from core.view import View
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 OWN_FILES = Path(__file__).parent / "templates"
 SAMPLE_PAGE = "sample"
-GESTURE = re.compile(
-    r"\s*\b(?:Click|A click|Drag|Draw a lasso|Lasso)\b[^.]*\."
-)  # a sentence that only the live page makes true
+# The sentences and last clauses of captions that only the live page makes true.
+GESTURE = re.compile(r"\s*\b(?:Click|A click|Drag|Draw a lasso|Lasso|The CSV)\b[^.]*\.|; (?:click|drag|lasso)\b[^.]*")
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ def cohort_report(dataset: Dataset, pages: Mapping[str, Page], wishes: Wishes | 
         for section in page.sections
         if page.key != SAMPLE_PAGE
     ]
+    # On paper these run to many sheets, so they come last.
+    listings = [each for chapter in chapters for each in chapter["cards"] if each["long"]]
+    chapters = [chapter | {"cards": [each for each in chapter["cards"] if not each["long"]]} for chapter in chapters]
+    chapters.append({"title": "Sample by sample", "page": "listings", "cards": listings})
     heading = {
         "title": "Cohort report",
         "cohort": shared.dataset.name,
@@ -126,10 +131,13 @@ def _listing(drawing: Drawing, scene: Scene) -> Drawing:
         rows = rows[rows.iloc[:, 0].isin(scene.selected.index[scene.selected])]
     if FLAGS.label in rows and len(rows) > 1:
         flags = [text.split("; ") for text in rows[FLAGS.label].fillna("")]
-        shared = [flag for flag in flags[0] if flag and all(flag in own for own in flags)]
-        notes += [f"All these samples: {'; '.join(shared)}."] if shared else []
+        refused = scene.table.reindex(index=rows.iloc[:, 0], columns=["tissue"])["tissue"] == NOT_BREAST
+        called = list(compress(flags, ~refused)) or flags
+        shared = [flag for flag in called[0] if flag and all(flag in own for own in called)]
+        whom = "All these samples" if len(called) == len(flags) else "All that look like breast tissue"
+        notes += [f"{whom}: {'; '.join(shared)}."] if shared else []
         rows = rows.assign(**{FLAGS.label: ["; ".join(flag for flag in own if flag not in shared) for own in flags]})
-    return replace(drawing, shown=rows.round(2), n=len(rows), notes=notes, caption="")
+    return replace(drawing, shown=rows.round(3), n=len(rows), notes=notes, caption="")
 
 
 def _seen(trace: dict[str, Any]) -> dict[str, Any]:

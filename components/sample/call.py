@@ -12,6 +12,7 @@ from core.methods.tissue import ATYPICAL, NORMAL
 from core.scene import Scene
 
 CLEAR_CALL = 0.9
+BCC_DOUBT = "BCC's {} is in doubt"  # how the flag of a luminal call without ESR1 begins
 NAMES = {
     "LumA": "Luminal A",
     "LumB": "Luminal B",
@@ -74,8 +75,10 @@ def call_of(tumour: Tumour, key: str) -> Call:
         return _no_call(tumour, key)
     scheme, name, shade = SCHEMES[key], name_of(subtype), COLOURS[subtype]
     meaning = (BCC_MEANINGS if key == "bcc" else MEANINGS)[subtype]
-    if tumour.in_doubt:
-        return Call(scheme, name, shade, "In doubt", "This is only the nearest subtype.", meaning, doubtful=True)
+    if tumour.in_doubt or (key == "bcc" and BCC_DOUBT.format(subtype) in (tumour.get("flags") or "")):
+        return Call(
+            scheme, name, shade, "In doubt", "It is only the nearest subtype: see the notes below.", doubtful=True
+        )
     rival = f"{name_of(second)}, {percent(tumour.get(f'{key}_p_' + second.lower().replace('-', '_')))}"
     if confidence < CLOSE_CALL:
         detail = f"Confidence: {name}, {percent(confidence)}; {rival}."

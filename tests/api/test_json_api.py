@@ -49,13 +49,10 @@ def test_notes_say_how_the_files_were_read(client, with_worker):
 
 def test_nothing_is_called_while_the_calls_hang_on_a_question(client, with_worker):
     table = pd.read_csv(io.BytesIO(tumours(2)), sep="\t", index_col=0)
-    ambiguous = (
-        (table.rank(pct=True) * 8 + 4).map("{:.3f}".format).replace(r"\.", ",", regex=True).to_csv(sep="\t").encode()
-    )
-    refused = client.post("/api/v1/classify", data=form(ambiguous, units="log2-array"))
-    assert (refused.status_code, "decimal mark" in refused.json.get("error", "")) == (400, True)
-    answered = form(ambiguous, units="log2-array", corrections='{"decimal": "comma"}')
-    assert len(client.post("/api/v1/classify", data=answered).json["results"]) == 2
+    doubtful = table.sample(frac=1, random_state=0).set_axis(table.index).to_csv(sep="\t").encode()
+    refused = client.post("/api/v1/classify", data=form(doubtful))
+    assert (refused.status_code, "the units are not clear" in refused.json.get("error", "")) == (400, True)
+    assert len(client.post("/api/v1/classify", data=form(doubtful, units="log2-rsem")).json["results"]) == 2
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from components.report import Wishes, cohort_report, view_report
 from core.analysis.embedding import example_outcome
 from core.dataset import Dataset
 from core.ingest import read_cohort
+from core.methods.method import NOT_BREAST
 from core.methods.runner import classify
 from core.resources import VERSION
 from core.scene import Scene, these
@@ -84,6 +85,17 @@ def test_a_report_records_where_it_came_from(dataset):
     for fact in ("f" * 64, f"Subtype Explorer {VERSION}", "m0de1s", "Parker et al. 2009", "research use only"):
         assert fact in report
     assert len(cards(report)) > 20
+
+
+def test_a_cohort_report_ends_with_its_listings_and_says_a_common_flag_once(dataset):
+    tissue = dataset.results["tissue"].mask(dataset.results.index == dataset.results.index[0], NOT_BREAST)
+    flags = tissue.eq(NOT_BREAST).map({True: "Not breast", False: "TPM is estimated"})
+    report = cohort_report(
+        replace(dataset, results=dataset.results.assign(tissue=tissue, flags=flags), revision="3"), PAGES
+    )
+    long = [each["long"] for each in cards(report)]
+    assert (long == sorted(long), long[-1]) == (True, True)
+    assert own_part(report).count("TPM is estimated") == 1
 
 
 def test_users_text_stays_text(dataset):

@@ -7,6 +7,7 @@ from components.card import card
 from components.panel import attempt
 from core.dataset import Dataset
 from core.ingest import read_cohort
+from core.methods import bcc
 from core.methods.quality import DUPLICATE, PASSED, POOR, UNCHECKED
 from core.methods.runner import classify
 from core.methods.tissue import NORMAL
@@ -71,3 +72,8 @@ def test_rna_neither_settles_an_equivocal_her2_nor_hides_a_disagreement(page):
 def test_the_calls_that_are_easily_mistaken_are_explained(page):
     assert "not the HER2-low of pathology" in page(bcc="HER2-low")["call"]
     assert "much broader" in page(pam50="LumA", pam50_runner_up="LumB")["call"]
+
+
+def test_a_call_that_its_method_doubts_is_not_called_clear(page):
+    flag = bcc._flag("LumB", "LumA", confidence=0.99, has_erbb2=True, esr1=0)
+    assert "Luminal B In doubt" in page(flags=flag)["call"]
