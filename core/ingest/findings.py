@@ -1,5 +1,6 @@
 """What ingest has to tell the user, gathered as it reads."""
 
+import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -70,7 +71,7 @@ class FieldReading:
     column: str
     summary: str
     coding: str = ""
-    codings: dict[str, str] = field(default_factory=dict)  # the alternatives, with their labels
+    codings: dict[str, str] = dataclasses.field(default_factory=dict)  # the alternatives, with their labels
     unknown: tuple[str, ...] = ()
     derived: bool = False  # from other fields, not from a column
 

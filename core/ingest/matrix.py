@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.ingest import limits
 from core.ingest.cells import EMPTY, GENE_HEADING, SAMPLE_HEADING, heading_key, names_ids
 from core.ingest.findings import Findings, some
-from core.ingest.genes import MIRNA, gene_share, is_gene, is_row_numbers
+from core.ingest.genes import MIRNA, IdType, gene_share, id_type, is_gene, is_row_numbers
 from core.ingest.table import Table
 from core.ingest.units import LARGEST_LOG
 
@@ -99,6 +99,8 @@ def _lies_across(table: Table, share: Share) -> bool:
     """A few labels prove little: MET and CTRL are genes, but also samples."""
     in_rows, in_columns = shares(table, share)
     rows, columns = len(table.head), len(table.header) - 1
+    if in_rows * rows > 4 and in_columns < SURELY_ENTREZ and id_type(table.header[1:]) is IdType.ENTREZ:
+        return False  # numbered samples
     enough = in_columns > 0.9 or (in_columns > 0.05 and in_columns * columns > 4)
     return enough and in_columns * columns / (columns + 3) > in_rows * rows / (rows + 3)
 

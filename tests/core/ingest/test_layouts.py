@@ -136,6 +136,12 @@ def test_unknown_genes_at_the_top_do_not_turn_the_table(across, table, clean, tm
     assert_same(found.set_axis(clean.index), clean)
 
 
+def test_numbered_samples_are_not_taken_for_entrez_ids(tmp_path):
+    table = counts(samples=30).set_axis([str(1000 + 37 * number + number % 2) for number in range(30)], axis=1)
+    unknown = pd.DataFrame(0, [f"AC{number:06}.1" for number in range(450)], table.columns)
+    assert expression(write(tmp_path / "file.tsv", pd.concat([unknown, table]))).index.tolist() == list(table)
+
+
 def test_a_file_of_many_blocks_reads_whole(table, clean, tmp_path, monkeypatch):
     monkeypatch.setattr(text, "BLOCK_BYTES", 300)
     monkeypatch.setattr(text, "BLOCK_ROWS", 1)

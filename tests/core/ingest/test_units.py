@@ -127,6 +127,14 @@ def test_centred_values_give_centroid_calls_and_withhold_the_rest(tmp_path):
     assert results["flags"].str.contains("withheld").all()
 
 
+def test_a_sample_with_too_many_empty_cells_alone_has_no_call(reads, tmp_path):
+    table = reads.astype(float)
+    table.loc[table.index.isin(pam50_genes()), table.columns[0]] = np.nan
+    results = runner.classify(read_cohort([write(tmp_path / "file.tsv", table)]))
+    assert results["bcc"].isna().tolist() == [True] + [False] * 11
+    assert "too few genes" in results["flags"].iloc[0]
+
+
 def test_every_unit_on_offer_can_be_stated():
     assert [Units.parse(key).key for key in UNITS] == list(UNITS)
     with pytest.raises(InputError, match="'furlongs' is not a unit"):
