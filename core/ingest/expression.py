@@ -177,16 +177,21 @@ def _check_values(matrix: Matrix, converted: Converted, units: Units, findings: 
             f"{matrix.name}: read as {units.label}, but {some(samples[large])} reach {np.nanmax(highest):,.0f}, "
             f"which no logged value does. {OTHER_UNITS}"
         )
-    first = matrix.values[:SAMPLES_JUDGED]
-    if not units.log and np.mean(first < 0) > 0.1:
+    if not units.log:
+        _check_linear(matrix, converted, units)
+
+
+def _check_linear(matrix: Matrix, converted: Converted, units: Units) -> None:
+    may_be_negative = units.quantity is Quantity.ARRAY  # with its background taken away
+    if not may_be_negative and np.mean(matrix.values[:SAMPLES_JUDGED] < 0) > 0.1:
         raise InputError(f"{matrix.name}: many values are negative, so they are not {units.label}. {OTHER_UNITS}")
-    if not units.log and len(converted.symbols) >= 30:
-        small = matrix.values[highest < 25]
-        if (fractional := np.nansum(small % 1, axis=1) > 0).any():
-            raise InputError(
-                f"{matrix.name}: read as {units.label}, but {some(samples[highest < 25][fractional])} stay under 25, "
-                f"as logged values do. {OTHER_UNITS}"
-            )
+    small = np.flatnonzero(converted.highest < 25)
+    logged = [matrix.samples[row] for row in small if np.nansum(matrix.values[row] % 1) > 0]
+    if logged and len(converted.symbols) >= 30:
+        raise InputError(
+            f"{matrix.name}: read as {units.label}, but {some(logged)} stay under 25, as logged values do. "
+            f"{OTHER_UNITS}"
+        )
 
 
 def without_repeats(parts: list[Part], findings: Findings) -> list[Part]:

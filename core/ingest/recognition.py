@@ -105,15 +105,14 @@ class Spread:
     @classmethod
     def of(cls, values: np.ndarray) -> "Spread":
         known = values[np.isfinite(values)]
-        negative = float(np.mean(known < 0))
         at_floor = np.sum(values == np.nanmin(values, axis=1, keepdims=True), axis=1)
         return cls(
             genes=values.shape[1],
             lowest=float(np.nanmin(values)),
             highest=float(known.max()),
-            logged=bool(np.median(np.nanmax(values, axis=1)) < LARGEST_LOG or negative > 0.25),
+            logged=bool(np.median(np.nanmax(values, axis=1)) < LARGEST_LOG),
             whole=bool(np.all(known == np.round(known))),
-            negative=negative,
+            negative=float(np.mean(known < 0)),
             has_floor=bool(np.median(at_floor) >= max(FEWEST_AT_FLOOR, 0.002 * values.shape[1])),
         )
 

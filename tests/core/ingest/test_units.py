@@ -59,6 +59,7 @@ RNA_SEQ = {
 OTHERS = {
     "RMA": (array, "log2-array"),
     "MAS5": (lambda reads: 2 ** array(reads), "array"),
+    "background subtracted": (lambda reads: 2 ** (array(reads) + 2) - 250, "array"),
     "median-centred": (centred, "centred"),
     "z-scores": (lambda reads: centred(reads).div(centred(reads).std(axis=1), axis=0), "centred"),
     "log10 ratios": (lambda reads: (centred(reads) + array(reads).iloc[:, :1].to_numpy() / 4 - 1.8) * 0.3, "centred"),
@@ -110,6 +111,11 @@ def test_doubtful_units_are_asked_about(make, reads, tmp_path):
 def test_stated_units_that_the_values_contradict_are_refused(reads, tmp_path):
     with pytest.raises(InputError, match=r"no logged value does.*Check page"):
         expression(write(tmp_path / "file.tsv", reads), units="log2-tpm")
+
+
+def test_centred_linear_values_are_not_read_as_expression(reads, tmp_path):
+    with pytest.raises(InputError, match=r"file\.tsv.*units"):
+        expression(write(tmp_path / "file.tsv", tpm(reads).sub(tpm(reads).mean(axis=1), axis=0) + 0.1))
 
 
 def test_part_of_the_transcriptome_is_not_scaled_to_a_million(reads, tmp_path):
