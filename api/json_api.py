@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from flask import Blueprint, Response, request
 from pydantic import ValidationError
-from werkzeug.exceptions import Conflict, GatewayTimeout
+from werkzeug.exceptions import Conflict, GatewayTimeout, NotFound
 
 from api.access import library
 from core import export
@@ -21,6 +21,22 @@ routes = Blueprint("api", __name__, url_prefix="/api/v1")
 
 LONGEST_WAIT = 60
 LONGEST_CLASSIFICATION = 900
+CHOICES = {"genes_in": ("rows", "columns"), "decimal": ("point", "comma")}
+
+
+@routes.before_request
+def refuse_unknown_parameters() -> None:
+    """`?units=tpm` would otherwise be ignored in silence."""
+    if unknown := set(request.args) - {"format", "wait"}:
+        raise InputError(f"Unknown parameter '{min(unknown)}'. The address takes format and wait; the rest are fields.")
+    if request.args.get("format", "json") not in ("json", "csv"):
+        raise InputError("format is json or csv.")
+
+
+@routes.get("/<path:rest>")
+def unknown_address(rest: str) -> Response:
+    """Dash would answer with its own page, and status 200."""
+    raise NotFound("The API has no such address to GET.")
 
 
 @routes.post("/classify")
@@ -96,6 +112,9 @@ def _corrections() -> Corrections:
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"corrections {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    for field, choices in CHOICES.items():
+        if getattr(corrections, field) not in (None, *choices):
+            raise InputError(f"corrections {field}: it is {' or '.join(choices)}.")
     return replace(corrections, units=request.form.get("units") or corrections.units)
 
 

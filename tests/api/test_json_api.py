@@ -62,6 +62,9 @@ def test_nothing_is_called_while_the_calls_hang_on_a_question(client, with_worke
         ({"units": "furlongs"}, "furlongs"),
         ({"unit": "tpm"}, "Unknown field 'unit'"),
         ({"corrections": '{"gene_in": "rows"}'}, "gene_in"),
+        ({"corrections": '{"decimal": ","}'}, "point or comma"),
+        ({"corrections": '{"gene_ids": "names"}'}, "names"),
+        ({"corrections": '{"roles": {"expression.tsv": "matrix"}}'}, "matrix"),
         ({"corrections": "{"}, "Invalid JSON"),
     ],
 )
@@ -69,6 +72,14 @@ def test_bad_input_is_named(client, library, with_worker, fields, cause):
     answer = client.post("/api/v1/classify", data=form(**fields))
     assert (answer.status_code, library.cohorts()) == (400, [])
     assert cause in answer.json["error"]
+
+
+@pytest.mark.parametrize(
+    ("address", "status"), [("cohorts?units=tpm", 400), ("cohorts?format=tsv", 400), ("cohort", 404)]
+)
+def test_a_mistyped_address_is_an_error(client, address, status):
+    answer = client.get(f"/api/v1/{address}")
+    assert (answer.status_code, "error" in answer.json) == (status, True)
 
 
 def test_an_upload_that_is_too_large_is_refused_before_it_is_read(client, library):
