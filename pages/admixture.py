@@ -14,11 +14,24 @@ PAGE = Page(
             CHOICES,
             LAUNCHER,
             "Tumours of one subtype differ in how closely they keep to it. A pure one resembles that subtype alone; an "
-            "admixed one also resembles another.",
+            "admixed one also resembles another. Purity here is not the share of tumour cells.",
         ),
-        Section("features", "Features", [features.BY_PURITY, features.BY_ALTERNATE], (*CHOICES, SPLIT), LAUNCHER),
         Section(
-            "survival", "Survival", survival.PANELS, (*CHOICES, SPLIT, ENDPOINT, HORIZON, survival.COVARIATES), LAUNCHER
+            "features",
+            "Features",
+            [features.BY_PURITY, features.BY_ALTERNATE],
+            (*CHOICES, SPLIT),
+            LAUNCHER,
+            "Do the admixed tumours of a subtype differ from its pure ones, in the clinic or in their genes?",
+        ),
+        Section(
+            "survival",
+            "Survival",
+            survival.PANELS,
+            (*CHOICES, SPLIT, ENDPOINT, HORIZON, survival.COVARIATES),
+            LAUNCHER,
+            "Do the admixed tumours of a subtype do worse than its pure ones, and does it matter which other subtype "
+            "they resemble?",
         ),
         Section(
             "metagenes",

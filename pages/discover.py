@@ -1,5 +1,4 @@
-from components import bcc_clustering
-from components.discover import cm1, ensemble, relabelling, signature
+from components.discover import clustering, cm1, ensemble, relabelling, signature
 from components.panel import Page
 
-PAGE = Page("discover", "Discover", [part.SECTION for part in (cm1, ensemble, relabelling, signature, bcc_clustering)])
+PAGE = Page("discover", "Discover", [part.SECTION for part in (cm1, ensemble, relabelling, signature, clustering)])

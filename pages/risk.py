@@ -10,13 +10,16 @@ PAGE = Page(
             "recurrence",
             "Risk of recurrence",
             [recurrence.SCORE_BY_SUBTYPE, recurrence.GROUPS_BY_SUBTYPE, recurrence.SURVIVAL, recurrence.TWO_SCORES],
-            recurrence.SHARED,
+            (recurrence.BY,),
+            introduction="The risk of recurrence score (ROR) runs from 0 to 100, from the PAM50 genes and the tumour's "
+            "size. With the number of positive nodes it gives a risk group.",
         ),
         Section(
             "markers",
             "Predicted markers",
             [markers.CONFUSION, markers.BY_SUBTYPE, markers.SUMMARY],
             (markers.MARKER, MODELS),
+            introduction="ER, PR, HER2, Ki67 and grade as predicted from expression, against the pathology report.",
         ),
         Section(
             "grade",

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from components.admixture.options import SPLIT, alternates_caption, chosen_purity, stand_in_notes
+from components.admixture.options import SPLIT, alternates_caption, chosen_purity, purity_notes
 from components.panel import Drawing, Panel
-from core.analysis.comparisons import format_p
+from core.analysis.comparisons import NO_VARIATION, SMALLEST_GROUP, format_p
 from core.analysis.purity_features import compare
 from core.scene import Scene
 
 READING = (
-    "Cells are means, or shares of the tumours with a value. P-values are not adjusted for the number of features. "
+    "Cells are means, or shares of the tumours with a value. The FDR allows for the number of features. "
     "The scores come from the same expression values as purity, so they are not independent evidence."
 )
 
@@ -20,7 +20,7 @@ def draw_by_purity(scene: Scene) -> Drawing:
         f"{chosen.subtype} tumours by {scene.label(chosen.key)}. Trend tests are Jonckheere-Terpstra for means and "
         "Cochran-Armitage for shares."
     )
-    return _table(scene, chosen.classes(SPLIT.value(scene)), "p for trend", caption, stand_in_notes(scene, chosen))
+    return _table(scene, chosen.classes(SPLIT.value(scene)), "p for trend", caption, purity_notes(scene, chosen))
 
 
 def draw_by_alternate(scene: Scene) -> Drawing:
@@ -34,8 +34,18 @@ def _table(scene: Scene, groups: pd.Series, test: str, caption: str, notes: list
     shown = pd.DataFrame({"Feature": table.index})
     for name, size in sizes.items():
         shown[f"{name} (n\u00a0=\u00a0{size:,})"] = list(map(_cell, table[name], table["is_share"]))
-    shown = shown.assign(**{"With a value": table["n"].to_numpy(), test: list(map(format_p, table["p"]))})
+    shown["With a value"] = table["n"].to_numpy()
+    shown[test] = list(map(_p_value, table["p"], table["untested"]))
+    shown["FDR"] = list(map(format_p, table["fdr"]))
+    if (table["p"].notna() & table["untested"].astype(bool)).any():
+        notes = [*notes, f"* The test leaves out the groups with under {SMALLEST_GROUP} values."]
     return Drawing(f"{caption} {READING}", int(sizes.sum()), table, shown=shown, notes=notes)
+
+
+def _p_value(p: float, untested: str) -> str:
+    if pd.isna(p):
+        return "All alike" if untested == NO_VARIATION else "Too few"
+    return format_p(p) + ("*" if untested else "")
 
 
 def _cell(value: float, is_share: bool) -> str:
@@ -44,5 +54,5 @@ def _cell(value: float, is_share: bool) -> str:
     return f"{value:.0%}" if is_share else f"{value:.1f}" if abs(value) >= 3 else f"{value:.2f}"
 
 
-BY_PURITY = Panel("by-purity", "Features by purity", draw_by_purity)
-BY_ALTERNATE = Panel("by-alternate", "Features by alternate subtype", draw_by_alternate)
+BY_PURITY = Panel("by-purity", "Features by purity", draw_by_purity, width=12)
+BY_ALTERNATE = Panel("by-alternate", "Features by alternate subtype", draw_by_alternate, width=12)

@@ -33,7 +33,7 @@ def _shipped(scene: Scene) -> Fitted:
 
 def _refitted(scene: Scene) -> Fitted:
     if "admixture_refit" not in scene.dataset.outcomes:
-        raise Unavailable("Press 'Refit on this cohort' to fit metagenes to the filtered samples. It takes seconds.")
+        raise Unavailable("Press 'Refit on this cohort' to fit metagenes to the filtered samples.")
     outcome = scene.outcome("admixture_refit")
     origin = f"Fitted on this cohort, with subtypes by {outcome.facts['labels']}."
     return Fitted(
@@ -79,8 +79,8 @@ def draw_search(source: Callable[[Scene], Fitted], scene: Scene) -> Drawing:
 
 
 PANELS = (
-    Panel("shipped", "The shipped metagenes", partial(draw_metagenes, _shipped), width=8),
-    Panel("shipped-search", "Choice of k and λ, shipped", partial(draw_search, _shipped), width=4, height=200),
+    Panel("shipped", "The built-in metagenes", partial(draw_metagenes, _shipped), width=8),
+    Panel("shipped-search", "Choice of k and λ", partial(draw_search, _shipped), width=4, height=200),
     Panel("refit", "This cohort's metagenes", partial(draw_metagenes, _refitted), width=8),
     Panel("refit-search", "Choice of k and λ, refit", partial(draw_search, _refitted), width=4, height=200),
 )

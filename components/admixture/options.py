@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from components.options import Choice
 from components.panel import Launcher
+from components.samples import flag_notes
 from core.analysis.admixture_refit import LABELS
 from core.analysis.purity_groups import REFIT, Purity, labellings, purity
 from core.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES
@@ -44,9 +45,10 @@ MEASURE = Needed(
     "admixture_measure",
     "Purity by",
     _measures,
-    (SHIPPED, REFITTED),
-    "Neither the shipped metagenes nor DRC can read these data. Press 'Refit on this cohort' to use the genes present.",
-    help="The subtype's own proportion, the entropy of all four, or DRC, which needs only the PAM50 genes.",
+    (REFITTED, SHIPPED),  # whoever has pressed Refit wants to see it
+    "Neither the built-in model nor DRC can read these data. Press 'Refit on this cohort' to use the genes present.",
+    help="The subtype's own proportion, the entropy of all four, or the distance ratio (DRC), which needs only the "
+    "PAM50 genes.",
 )
 SPLIT = Choice("admixture_split", "Split into", {"quartiles": "Quartiles", "tertiles": "Tertiles"})
 CHOICES = (SUBTYPE, LABELLING, MEASURE)
@@ -57,14 +59,36 @@ def chosen_purity(scene: Scene) -> Purity:
     return purity(scene, LABELLING.value(scene), SUBTYPE.value(scene), _column(scene, MEASURE.value(scene)))
 
 
-def stand_in_notes(scene: Scene, chosen: Purity) -> list[str]:
+def purity_notes(scene: Scene, chosen: Purity) -> list[str]:
+    """Where the measure comes from, how far it can be trusted here, and whom it leaves out."""
+    if chosen.key.startswith(REFIT):
+        notes = [_refit_note(scene)]
+    elif chosen.key == "drc":
+        notes = _stand_in_notes(scene) + flag_notes(scene, chosen.values.index, "DRC is unreliable")
+    else:
+        notes = flag_notes(scene, chosen.values.index, "Admixture is approximate")
+    if chosen.left_out:
+        reason = f"our PAM50 call is not {chosen.subtype}, or they have no" if chosen.key == "drc" else "they have no"
+        notes.append(f"{chosen.left_out:,} {chosen.subtype} tumours are left out: {reason} {scene.label(chosen.key)}.")
+    return notes
+
+
+def _refit_note(scene: Scene) -> str:
+    refit = scene.outcome(LAUNCHER.procedure)
+    return (
+        f"Refitted on {refit.facts['genes']:,} genes and {refit.facts['tumours']:,} tumours, with subtypes by "
+        f"{refit.facts['labels']}. These proportions compare tumours within this cohort only."
+    )
+
+
+def _stand_in_notes(scene: Scene) -> list[str]:
     """Says why DRC is shown, when it is all that there is."""
-    if chosen.key != "drc" or scene.has("entropy") or scene.has(f"{REFIT}entropy"):
+    if scene.has("entropy") or scene.has(f"{REFIT}entropy"):
         return []
     reason = readiness(ADMIXTURE, scene.dataset.cohort).obstacle or "see the samples' flags"
     return [
-        f"The shipped metagenes cannot run here: {reason}. Purity is measured by DRC, which needs only the PAM50 "
-        "genes. For proportions, refit on this cohort's genes."
+        f"The built-in admixture model cannot read this file: {reason}. The distance ratio (DRC) stands in, as it "
+        "needs only the PAM50 genes. For proportions, press 'Refit on this cohort'."
     ]
 
 

@@ -1,11 +1,12 @@
 """The proportions within one subtype (the paper's figure 1), the other purity measures, and its EGFR figure."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from components.admixture.options import SUBTYPE, chosen_purity, stand_in_notes
+from components.admixture.options import SUBTYPE, chosen_purity, purity_notes
 from components.figures.base import COLOURS, INK, MUTED, axis, faded, figure
 from components.figures.histograms import histograms
 from components.figures.points import sample_points
@@ -23,7 +24,8 @@ from core.errors import Unavailable
 from core.methods.admixture import ADMIXTURE, SUBTYPES
 from core.scene import GENE, SPLITS, Scene
 
-LAYERS = {"All": 0.22, "Top quartile": 0.55, "Exclusive top quartile": 1.0}  # opacity
+LAYERS = ("All", "Top quartile", "Exclusive top quartile")
+OPACITIES = (0.22, 0.55, 1.0)
 
 
 def draw_histograms(scene: Scene) -> Drawing:
@@ -41,26 +43,27 @@ def draw_histograms(scene: Scene) -> Drawing:
     name = scene.label(keys[chosen.subtype])
     return Drawing(
         f"How much each {chosen.subtype} tumour resembles the four subtypes, in 100 bins. The exclusive top quartile "
-        f"is in the top quartile of that proportion and of no other. {_coverage(scene, chosen)}",
+        f"is in the top quartile of that proportion and of no other; the buttons select it.{_coverage(scene, chosen)}",
         len(proportions),
         proportions.add_prefix("p").join(groups),
         _layered(scene, shades, dict(zip(LAYERS, members, strict=True)), "Proportion", (0, 1)),
         facts=[Fact(f"Median {name}", f"{median:.2f}"), Fact("10th to 90th centile", f"{low:.2f} to {high:.2f}")],
+        notes=purity_notes(scene, chosen),
         picks=picks,
     )
 
 
 def _drc_histogram(scene: Scene, chosen: Purity, groups: pd.Series, picks: list[Pick]) -> Drawing:
     drc = chosen.values.to_frame()
-    layers = {"All": drc.notna(), "Top quartile": top_quartile(drc)}
+    layers = {"All": drc.notna(), "Most admixed quarter": top_quartile(drc)}
     span = (np.floor(chosen.values.min() * 10) / 10, np.floor(chosen.values.max() * 10 + 1) / 10)
     return Drawing(
-        f"Each {chosen.subtype} tumour's distance to {chosen.subtype} over that to the nearest other subtype. The top "
-        "quartile is the most admixed; above 1, the other subtype is the nearer.",
+        f"DRC is a tumour's distance to {chosen.subtype} over that to the nearest other subtype. The highest quarter "
+        "is the most admixed; above 1, the other subtype is the nearer. The buttons select the two outer quarters.",
         len(drc),
         drc.join(groups),
         _layered(scene, {"drc": COLOURS[chosen.subtype]}, layers, "DRC (low is pure)", span),
-        notes=stand_in_notes(scene, chosen),
+        notes=purity_notes(scene, chosen),
         picks=picks,
     )
 
@@ -71,14 +74,16 @@ def _layered(
     """Histograms with nested sets of tumours in deepening shades, and the selection as an outline."""
     rows = {name: layer.reindex(scene.table.index, fill_value=False) for name, layer in layers.items()}
     drawn = histograms(scene, shades, title, span, rows=rows["All"].iloc[:, 0].to_numpy(), margin={"t": 28})
+    opacity = dict(zip(layers, OPACITIES, strict=False))
     traces = []
     for key, shade in shades.items():
         whole, *selected = (trace for trace in drawn["data"] if trace["meta"]["brush"] == key)
+        _cut_first_bar(drawn["layout"], whole)
         for name, members in rows.items():
             counts = np.histogram(scene.table.loc[members[key], key], whole["x"])[0]
-            traces.append(whole | {"y": np.append(counts, counts[-1]), "fillcolor": faded(shade, LAYERS[name])})
+            traces.append(whole | {"y": np.append(counts, counts[-1]), "fillcolor": faded(shade, opacity[name])})
         traces += [trace | {"fill": "none", "line": {"shape": "hv", "width": 1.2, "color": INK}} for trace in selected]
-    legend = [{"name": name, "marker": {"color": faded(MUTED, LAYERS[name]), "symbol": "square"}} for name in layers]
+    legend = [{"name": name, "marker": {"color": faded(MUTED, opacity[name]), "symbol": "square"}} for name in layers]
     legend += (
         [] if scene.selected is None else [{"name": "Selected", "marker": {"color": INK, "symbol": "square-open"}}]
     )
@@ -87,12 +92,21 @@ def _layered(
     return {"data": [*(trace | {"showlegend": False} for trace in traces), *keys], "layout": layout}
 
 
+def _cut_first_bar(layout: dict[str, Any], trace: dict[str, Any]) -> None:
+    """Many tumours have none of another subtype. Their bar would flatten the rest, so it is cut and its count given."""
+    first, top = trace["y"][0], 1.25 * trace["y"][1:].max()
+    if first > 2 * top > 0:
+        layout[trace["yaxis"].replace("y", "yaxis")]["range"] = [0, top]
+        place = {"x": trace["x"][1], "y": top, "yref": trace["yaxis"], "xanchor": "left", "yanchor": "top"}
+        layout["annotations"].append({"text": f"↑ {first:,}", "font": {"size": 10, "color": MUTED}, **place})
+
+
 def _coverage(scene: Scene, chosen: Purity) -> str:
     if chosen.key.startswith(REFIT):
-        return f"Refitted on {scene.outcome('admixture_refit').facts['genes']:,} of this cohort's genes."
+        return ""
     used = scene.table.loc[chosen.values.index, "admixture_genes"]
     count = f"{used.min():,.0f}" + (f" to {used.max():,.0f}" if used.nunique() > 1 else "")
-    return f"Projected with {count} of the model's {len(ADMIXTURE.genes()):,} genes."
+    return f" Projected with {count} of the model's {len(ADMIXTURE.genes()):,} genes."
 
 
 def draw_beside(measure: str, caption: str, scene: Scene) -> Drawing:
@@ -108,7 +122,7 @@ def draw_beside(measure: str, caption: str, scene: Scene) -> Drawing:
     drawn = figure([points], xaxis=axis(scene.label(own)), yaxis=axis(scene.label(key)), dragmode="lasso")
     correlation = table.rank().corr().iloc[0, 1]
     facts = [] if np.isnan(correlation) else [Fact("Spearman's correlation", f"{correlation:.2f}")]
-    return Drawing(caption, len(table), table, drawn, facts)
+    return Drawing(f"Each point is a {chosen.subtype} tumour. {caption}", len(table), table, drawn, facts)
 
 
 SHOWN_GENE = Gene("admixture_gene", "Gene", ("EGFR",))
@@ -126,37 +140,45 @@ def draw_gene(scene: Scene) -> Drawing:
     cells = mean_by_two_quartiles(scene.values(GENE + gene), proportions[chosen.subtype], proportions[other])
     traces = [
         {
-            "type": "bar", "name": f"p{other} {quartile}", "x": part[chosen.subtype].astype(str), "y": part["mean"],
-            "marker": {"color": faded(COLOURS[other], QUARTILE_OPACITY[quartile])},
-            "error_y": {"array": part["sem"], "thickness": 1, "width": 3, "color": INK},
-            "text": part["count"], "texttemplate": "n = %{text}", "textposition": "inside", "insidetextanchor": "start",
-            "textfont": {"size": 10, "color": INK},
+            "type": "scatter", "mode": "markers+text", "name": f"p{other} {quartile}", "offsetgroup": quartile,
+            "x": part[chosen.subtype].astype(str), "y": part["mean"],
+            "marker": {"color": faded(COLOURS[other], QUARTILE_OPACITY[quartile]), "size": 11},
+            "error_y": {"array": part["sem"], "thickness": 1, "width": 3, "color": MUTED},
+            "text": part["count"], "textposition": "middle right", "textfont": {"size": 10, "color": MUTED},
             "hovertemplate": "Mean %{y:.2f}, n = %{text}<extra></extra>",
         }
         for quartile, part in cells.groupby(other, observed=True)
     ]  # fmt: skip
-    xaxis = axis(f"Quartile of p{chosen.subtype}", categoryorder="category ascending")
+    xaxis = axis(
+        f"Quartile of p{chosen.subtype}", categoryorder="category ascending", showgrid=True, tickson="boundaries"
+    )
+    yaxis = axis(f"{gene}, {scene.dataset.cohort.scale}")
+    caption = (
+        f"Mean, standard error and number of {chosen.subtype} tumours, by the quartiles of two proportions. Q1 is the "
+        "lowest; tumours that tie, as many do at 0, share a quartile."
+    )
+    if (gene, chosen.subtype, other) == ("EGFR", "LumA", "Basal"):
+        caption += " In Kumar 2023, EGFR rose with pBasal within each quartile of pLumA."
     return Drawing(
-        f"Mean and standard error among {chosen.subtype} tumours, by the quartiles of two proportions. Q1 is the "
-        "lowest. The paper found that EGFR rises with pBasal within each quartile of pLumA.",
+        caption,
         int(cells["count"].sum()),
         cells.rename(columns={subtype: f"p{subtype} quartile" for subtype in SUBTYPES}),
-        figure(traces, xaxis=xaxis, yaxis=axis(f"{gene}, {scene.dataset.cohort.scale}"), showlegend=True),
+        figure(traces, xaxis=xaxis, yaxis=yaxis, showlegend=True, scattermode="group", scattergap=0.25),
     )
 
 
-HISTOGRAMS = Panel("proportions", "Admixture within the subtype", draw_histograms, width=6, height=350)
+HISTOGRAMS = Panel("proportions", "Admixture within the subtype", draw_histograms, width=6, height=380)
 ENTROPY = Panel(
     "entropy",
     "Entropy",
-    partial(draw_beside, "entropy", "0 for a pure tumour, 2 for equal parts of all four subtypes."),
+    partial(draw_beside, "entropy", "Entropy is 0 for a pure one, 2 for equal parts of all four subtypes."),
     width=3,
     height=380,
 )
 DRC = Panel(
     "drc",
     "Distance ratio (DRC)",
-    partial(draw_beside, "drc", "A second opinion from the PAM50 genes alone. Low is pure."),
+    partial(draw_beside, "drc", "DRC is a second opinion from the PAM50 genes alone; low is pure."),
     width=3,
     height=380,
 )

@@ -4,20 +4,24 @@ from dataclasses import replace
 
 import pandas as pd
 
-from components.admixture.options import SPLIT, alternates_caption, chosen_purity, stand_in_notes
+from components.admixture.options import SPLIT, alternates_caption, chosen_purity, purity_notes
 from components.figures.base import BLUE, COLOURS, ORANGE, SKY, VERMILION
-from components.figures.forest import forest, forest_table
+from components.figures.forest import forest, forest_table, ratio_text
 from components.options import Variable
-from components.panel import Drawing, Panel
+from components.panel import Drawing, Fact, Panel
+from components.samples import among
 from components.survival.choices import ENDPOINT, patients
 from components.survival.curves import survival_drawing
 from core.analysis.cox import cox
 from core.analysis.purity_groups import Purity
 from core.errors import Unavailable
-from core.scene import Scene, these
+from core.scene import Scene
 
 COVARIATES = Variable("admixture_covariates", "Adjust for", ("age", "stage", "size_mm"), multi=True)
 HEIGHT = 350
+INTERVAL = "The hazard ratio and its 95% interval. If the interval includes 1, the difference may be chance."
+PAPER_BY_PURITY = "In Kumar 2023 the most admixed tertile had a crude ratio of 1.91 in TCGA and 1.65 in METABRIC."
+PAPER_BY_ALTERNATE = "In Kumar 2023 the crude ratios were 1.43 with LumB, 1.68 with Her2 and 1.19 with Basal."
 
 
 def _chosen(scene: Scene) -> Purity:
@@ -25,43 +29,44 @@ def _chosen(scene: Scene) -> Purity:
     return chosen_purity(scene)
 
 
-def _among(scene: Scene, groups: pd.Series) -> Scene:
-    """The grouped samples alone, so that the other subtypes are not reported as left out."""
-    return replace(scene, view=scene.view.model_copy(update={"filters": (these(groups.index),)}))
-
-
 def draw_curves_by_purity(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
     groups = chosen.classes(SPLIT.value(scene))
     names = list(groups.cat.categories)
     shades = dict(zip(names, (VERMILION, ORANGE, SKY, BLUE), strict=False)) | {names[-1]: BLUE}
-    drawing = survival_drawing(_among(scene, groups), groups, HEIGHT, shades)
+    drawing = survival_drawing(among(scene, groups.index), groups, HEIGHT, shades)
     caption = f"{chosen.subtype} tumours by {scene.label(chosen.key)}. {drawing.caption}"
-    return replace(drawing, caption=caption, notes=stand_in_notes(scene, chosen))
+    return replace(drawing, caption=caption, notes=purity_notes(scene, chosen))
 
 
 def draw_curves_by_alternate(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
     groups = chosen.alternates().dropna()
+    if groups.empty:
+        raise Unavailable("No tumour here stands out in one proportion alone. Filter less.")
     shades = {name: COLOURS[name.split()[-1]] for name in groups.cat.categories}
-    drawing = survival_drawing(_among(scene, groups), groups, HEIGHT, shades)
+    drawing = survival_drawing(among(scene, groups.index), groups, HEIGHT, shades)
     return replace(drawing, caption=f"{alternates_caption(chosen)} {drawing.caption}")
 
 
 def draw_ratios_by_purity(scene: Scene) -> Drawing:
-    groups = _chosen(scene).classes(SPLIT.value(scene))
-    paper = "In the paper, LumA's most admixed tertile had a crude ratio of 1.91 in TCGA and 1.65 in METABRIC."
-    return _ratios(scene, groups, groups.cat.categories[-1], paper)
+    chosen = _chosen(scene)
+    groups = chosen.classes(SPLIT.value(scene))
+    most_admixed, purest = groups.cat.categories[[0, -1]]
+    return _ratios(scene, groups, purest, PAPER_BY_PURITY if chosen.subtype == "LumA" else "", most_admixed)
 
 
 def draw_ratios_by_alternate(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
-    paper = "In the paper, LumA's crude ratios were 1.43 with LumB, 1.68 with Her2 and 1.19 with Basal."
+    paper = PAPER_BY_ALTERNATE if chosen.subtype == "LumA" else ""
     return _ratios(scene, chosen.alternates().dropna(), f"Pure {chosen.subtype}", paper)
 
 
-def _ratios(scene: Scene, groups: pd.Series, reference: str, paper: str) -> Drawing:
-    scene = _among(scene, groups)
+def _ratios(scene: Scene, groups: pd.Series, reference: str, paper: str, headline: str = "") -> Drawing:
+    """The ratios of the class `headline` are repeated above the figure."""
+    if groups.nunique() < 2:
+        raise Unavailable("These tumours are too few, or too much alike, to form two groups.")
+    scene = among(scene, groups.index)
     followed = patients(scene, groups)
     crude = cox(followed, {"Crude": groups}, references={"Crude": reference})
     terms, notes = list(crude.terms), list(crude.warnings)
@@ -76,7 +81,14 @@ def _ratios(scene: Scene, groups: pd.Series, reference: str, paper: str) -> Draw
             terms += [term for term in adjusted.terms if term.variable == "Adjusted"]
             notes += [f"Adjusted: {warning}" for warning in adjusted.warnings]
             sentences += [f"Adjusted for {', '.join(covariates)}.", *adjusted.left_out]
-    return Drawing(" ".join([*sentences, paper]), crude.patients, forest_table(terms), forest(terms), notes=notes)
+    references = {term.variable: term.level for term in terms if term.note == "Reference"}
+    facts = [
+        Fact(f"{term.variable}: {headline} against {references[term.variable]}", ratio_text(term), INTERVAL)
+        for term in terms
+        if term.level == headline and not term.note
+    ]
+    caption = " ".join([*sentences, paper]).strip()
+    return Drawing(caption, crude.patients, forest_table(terms), forest(terms), facts, notes=notes)
 
 
 PANELS = (

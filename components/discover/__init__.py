@@ -1,1 +1,1 @@
-"""The panels of the Discover page, one section a file."""
+"""The panels of the Discover page."""

@@ -13,8 +13,10 @@ from components.options import Choice, Variable
 from components.panel import Drawing, Fact, Panel, Section
 from core.analysis.cm1_list import ON_Z_SCORES, SMALLEST_CLASS, Ranking, overlap, ranking
 from core.analysis.comparisons import kruskal_wallis
+from core.analysis.patients import independent
 from core.scene import Scene
 
+FEW_GENES = 1000  # fewer make a chosen panel, not a transcriptome
 SUBTYPES = ("pam50_published", "pam50", "bcc", "pam50_cohort")
 LABELS = Variable("cm1_labels", "Labels", SUBTYPES, "classes", help="The classes whose marker genes are wanted.")
 
@@ -26,6 +28,12 @@ def _ranking(scene: Scene) -> Ranking:
 GENE = Choice("cm1_gene", "Gene", lambda scene: {gene: gene for gene in _ranking(scene).genes})
 
 
+def few_genes_notes(scene: Scene) -> list[str]:
+    measured = scene.dataset.cohort.expression.shape[1]
+    note = f"The file has only {measured:,} genes. The list is the best of those, and better ones may be unmeasured."
+    return [note] if measured < FEW_GENES else []
+
+
 def draw_top_ten(scene: Scene) -> Drawing:
     found = _ranking(scene)
     sides = found.top.groupby(["class", "direction"])["gene"].agg(", ".join).unstack()
@@ -34,7 +42,7 @@ def draw_top_ten(scene: Scene) -> Drawing:
         {"Class": sides.index, "n": found.labels.value_counts(), "Highest": sides["Up"], "Lowest": sides["Down"]},
         index=sides.index,
     )
-    notes = scene.caveats([LABELS.value(scene)])
+    notes = scene.caveats([LABELS.value(scene)]) + few_genes_notes(scene)
     if found.too_small:
         notes.append(f"Left out, with under {SMALLEST_CLASS} samples: {', '.join(found.too_small)}.")
     if not scene.dataset.cohort.scale.within_sample:
@@ -51,9 +59,10 @@ def draw_boxes(scene: Scene) -> Drawing:
     labels, gene = _ranking(scene).labels, GENE.value(scene)
     values = scene.expression([gene])[gene].astype(float)
     table = pd.concat([labels, values], axis=1).dropna()
+    test = kruskal_wallis(values, independent(scene.table, labels))
     caption = (
-        f"Boxes show the median and quartiles. {kruskal_wallis(values, labels).sentence} "
-        "The gene was picked for differing, so that overstates the evidence."
+        f"Boxes show the median and quartiles. {test.sentence} "
+        "The test takes one sample per patient, and overstates the evidence: the gene was picked for differing."
     )
     return Drawing(caption, len(table), table, boxes(scene, values, labels, f"{gene}, {scene.dataset.cohort.scale}"))
 

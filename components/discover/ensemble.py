@@ -6,85 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.discover.cm1 import SUBTYPES
+from components.discover.ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, result
 from components.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
 from components.figures.counts import CELL_SHADES, crosstab
 from components.figures.heatmap import thinned, thinning_notes
 from components.figures.labels import shortened
-from components.options import Choice, GeneList, Toggle, Variable
-from components.panel import Drawing, Fact, Figure, Launcher, Panel, Pick, Section
+from components.options import Choice
+from components.panel import Drawing, Fact, Figure, Panel, Pick, Section
 from core.analysis.agreement import cross_tab
-from core.analysis.cm1_list import LISTS
-from core.dataset import Outcome
 from core.errors import Unavailable
 from core.methods.cm1 import INCONSISTENT
 from core.scene import Scene, these
 
-EVERY_SET = "@all"
-AS_RUN = "These figures are of the samples that the analysis was run on; filters do not change them."
-
-SPLIT = Variable(
-    "ensemble_split",
-    "Train and test by",
-    ("cohort",),
-    "classes",
-    optional=True,
-    help="One class of this column teaches and the others are tested. With None, all samples are cross-validated.",
-)
-
-
-def _training_classes(scene: Scene) -> dict[str, str]:
-    split = SPLIT.value(scene)
-    return {level: level for level in scene.groups(split).cat.categories} if split else {"": "Nine tenths, in turn"}
-
-
-LAUNCHER = Launcher(
-    "ensemble",
-    "Run the ensemble",
-    (
-        Variable("ensemble_labels", "Labels to learn", SUBTYPES, "classes"),
-        Choice("ensemble_genes", "Genes", LISTS, help="The CM1 list is chosen anew from each fold's training samples."),
-        GeneList("ensemble_pasted", "Pasted list", help="Used when Genes is set to Pasted list."),
-        SPLIT,
-        Choice("ensemble_training", "Train on", _training_classes),
-        Toggle(
-            "ensemble_scale",
-            "Scale each set",
-            True,
-            help="Scale each gene from 0 to 1 within the training set and each test set, as different platforms need.",
-        ),
-        Toggle("ensemble_baseline", "Also on PAM50's genes", True),
-    ),
-)
-
-
-def result(scene: Scene) -> Outcome:
-    if "ensemble" not in scene.dataset.outcomes:
-        raise Unavailable("Run the ensemble, at the top of the Ensemble tab, to fill this in.")
-    return scene.outcome("ensemble")
-
-
-def _sets(scene: Scene) -> dict[str, str]:
-    ran = scene.dataset.outcomes.get("ensemble")
-    names = list(ran.tables["summary"]["set"].unique()) if ran else []
-    return {EVERY_SET: "All samples"} | ({name: name for name in names} if len(names) > 1 else {})
-
-
-SET = Choice("ensemble_set", "Samples", _sets, help="The training set, or one of the test sets.")
-
-
-def before_and_after(scene: Scene, after: str = "ensemble_label") -> tuple[pd.Series, pd.Series]:
-    """The original and the new labels of the chosen set's samples that have both."""
-    result(scene)
-    original, new = scene.groups("ensemble_original"), scene.groups(after)
-    kept = original.notna() & new.notna() & _in_set(scene)
-    if not kept.any():
-        raise Unavailable("None of these samples has both an original and a new label.")
-    return original.where(kept).cat.remove_unused_categories(), new.where(kept).cat.remove_unused_categories()
-
-
-def _in_set(scene: Scene) -> pd.Series:
-    return scene.values("ensemble_set").eq(SET.value(scene)) | (SET.value(scene) == EVERY_SET)
+AS_RUN = "Of the samples that the ensemble was run on, whatever the filters are now."
 
 
 def draw_summary(scene: Scene) -> Drawing:
@@ -99,6 +33,7 @@ def draw_summary(scene: Scene) -> Drawing:
             "Samples": summary["set"],
             "Genes": summary["list"],
             "n": summary["n"],
+            "With an original label": summary["labelled"],
             "Inconsistent": summary["inconsistent"],
             "Kappa with original": decimals("kappa_original"),
             "Adjusted Rand": decimals("rand_original"),
@@ -142,7 +77,7 @@ def draw_changes(scene: Scene) -> Drawing:
 
 def draw_votes(scene: Scene) -> Drawing:
     votes = result(scene).tables["votes"]
-    labels = scene.groups("ensemble_label")[_in_set(scene)].dropna()
+    labels = scene.groups("ensemble_label")[in_set(scene)].dropna()
     if labels.empty:
         raise Unavailable("None of these samples was voted on.")
     order = pd.DataFrame({"label": labels, "doubt": -scene.values("ensemble_votes")[labels.index]})
@@ -175,12 +110,12 @@ def draw_votes(scene: Scene) -> Drawing:
     )
 
 
-def _of_one_set(scene: Scene, table: str) -> tuple[pd.DataFrame, str, int]:
-    """A table's rows for the chosen set, or else for the training set, with its name and size."""
+def _of_one_set(scene: Scene, table: str, count: str) -> tuple[pd.DataFrame, str, int]:
+    """A table's rows for the chosen set, or else for the training set, with its name and the summary's `count`."""
     outcome = result(scene)
     name = outcome.facts["training"] if SET.value(scene) == EVERY_SET else SET.value(scene)
     rows, summary = outcome.tables[table], outcome.tables["summary"]
-    return rows[rows["set"] == name], name, summary["n"][summary["set"] == name].max()
+    return rows[rows["set"] == name], name, summary[count][summary["set"] == name].max()
 
 
 MEASURE = Choice(
@@ -205,19 +140,18 @@ def _dots(rows: pd.DataFrame, along: str, value: str, title: str) -> Figure:
 
 
 def draw_members(scene: Scene) -> Drawing:
-    rows, name, n = _of_one_set(scene, "members")
+    rows, name, n = _of_one_set(scene, "members", "labelled")
     measure = MEASURE.value(scene)
     if rows[measure].isna().all():
         raise Unavailable(f"{name} has too few original labels to judge the classifiers by.")
     drawn = _dots(rows, "classifier", measure, MEASURE.menu(scene)[measure])
-    return Drawing(
-        f"{name}: each classifier against the original labels; 1 is best.", n, result(scene).tables["members"], drawn
-    )
+    caption = f"{name}: each classifier against the original labels; 1 is best. {AS_RUN}"
+    return Drawing(caption, n, result(scene).tables["members"], drawn)
 
 
 def draw_classes(scene: Scene) -> Drawing:
-    rows, name, n = _of_one_set(scene, "classes")
-    caption = f"{name}: how well the 24 classifiers agree with each other on each class."
+    rows, name, n = _of_one_set(scene, "classes", "n")
+    caption = f"{name}: how well the 24 classifiers agree with each other on each class; 1 is always. {AS_RUN}"
     return Drawing(caption, n, result(scene).tables["classes"], _dots(rows, "class", "kappa", "Fleiss' kappa"))
 
 
@@ -225,11 +159,12 @@ def draw_distribution(scene: Scene) -> Drawing:
     outcome = result(scene)
     counts = outcome.tables["distribution"]
     totals = counts.groupby("distribution")["n"].transform("sum")
+    bars = counts["distribution"] + totals.map(" (n = {:,})".format)
     counts = counts.assign(share=counts["n"] / totals)
     shades = colours(scene.levels("ensemble_label"))
     traces = [
         {
-            "type": "bar", "orientation": "h", "name": name, "x": rows["share"].round(4), "y": rows["distribution"],
+            "type": "bar", "orientation": "h", "name": name, "x": rows["share"].round(4), "y": bars[rows.index],
             "marker": {"color": shades[name]}, "hovertext": rows["n"],
             "hovertemplate": f"{escape(name)}: %{{hovertext}} (%{{x:.0%}})<extra></extra>",
         }
@@ -243,7 +178,18 @@ def draw_distribution(scene: Scene) -> Drawing:
         xaxis=axis("Share of samples", tickformat=".0%"),
         yaxis=axis(type="category", autorange="reversed", ticks=""),
     )
-    return Drawing("The share of each class before and after relabelling.", len(outcome.tables["votes"]), counts, drawn)
+    caption = f"The share of each class before and after relabelling. {AS_RUN}"
+    return Drawing(caption, len(outcome.tables["votes"]), counts, drawn, notes=_unlabelled_notes(scene))
+
+
+def _unlabelled_notes(scene: Scene) -> list[str]:
+    """Whether a set's shares before and after relabelling are of different samples."""
+    tables = result(scene).tables
+    sizes = tables["distribution"].groupby("distribution")["n"].sum()
+    partly = tables["summary"].query("0 < labelled < n")
+    if not partly["n"].isin(sizes).any():
+        return []
+    return ["The new shares include samples that had no original label, so not every difference is a relabelling."]
 
 
 def draw_distances(scene: Scene) -> Drawing:
@@ -259,9 +205,11 @@ def draw_distances(scene: Scene) -> Drawing:
     plain: dict[str, Any] = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
     drawn = figure([trace], xaxis=axis(**plain), yaxis=axis(autorange="reversed", **plain))
     caption = (
-        "The square root of the Jensen-Shannon divergence between the classes' shares: 0 is the same, 1 is disjoint."
+        "The square root of the Jensen-Shannon divergence between the classes' shares: 0 is the same, 1 is disjoint. "
+        + AS_RUN
     )
-    return Drawing(caption, len(outcome.tables["votes"]), distances.rename_axis("distribution"), drawn)
+    table = distances.rename_axis("distribution")
+    return Drawing(caption, len(outcome.tables["votes"]), table, drawn, notes=_unlabelled_notes(scene))
 
 
 SECTION = Section(

@@ -6,17 +6,19 @@ from functools import partial
 
 import pandas as pd
 
-from components.discover.ensemble import SET, before_and_after
+from components.discover.ensemble_run import SET, before_and_after
 from components.figures.counts import stacked_bars
 from components.options import Choice, Variable
 from components.panel import Drawing, Panel, Section
+from components.samples import among
 from components.survival.choices import ENDPOINT, GROUPING, HORIZON
 from components.survival.curves import survival_drawing
 from components.survival.models import COVARIATES, draw_adjusted
 from core.analysis.agreement import cramers_v, cross_tab
-from core.analysis.comparisons import association
+from core.analysis.comparisons import NO_VARIATION, TOO_SMALL, association
+from core.analysis.patients import independent
 from core.errors import Unavailable
-from core.scene import Scene, these
+from core.scene import Scene
 
 BEFORE, AFTER = 0, 1
 
@@ -33,32 +35,36 @@ MARKER = Variable("ensemble_marker", "Marker", ("er", "pr", "her2", "rna_er"), "
 
 
 def _labels(scene: Scene, when: int) -> pd.Series:
-    return before_and_after(scene, LIST.value(scene))[when]
+    """The same sample stands for a patient on both sides."""
+    both = before_and_after(scene, LIST.value(scene))
+    samples = independent(scene.table, both[BEFORE]).index
+    return both[when][samples].cat.remove_unused_categories()
 
 
 def draw_marker(when: int, scene: Scene) -> Drawing:
     labels, key = _labels(scene, when), MARKER.value(scene)
-    marker = scene.groups(key)
+    marker = scene.groups(key)[labels.index]
     counts = cross_tab(labels, marker)
     if not counts.to_numpy().any():
         raise Unavailable(f"None of these samples has a value for {scene.label(key)}.")
-    caption = (
-        f"{scene.label(key)} in each class. Cramér's V is {cramers_v(counts):.2f}: the nearer to 1, the better the "
-        f"classes part the marker. {association(marker, labels).sentence}"
-    )
+    test = association(marker, labels)
+    strength = f"Cramér's V is {cramers_v(counts):.2f}: the nearer to 1, the better the classes part the marker. "
+    strength = "" if test.reason in (TOO_SMALL, NO_VARIATION) else strength
+    caption = f"{scene.label(key)} in each class, one sample per patient. {strength}{test.sentence}"
     return Drawing(
         caption, counts.to_numpy().sum(), counts, stacked_bars(scene, labels, marker, ""), notes=scene.caveats([key])
     )
 
 
 def draw_survival(when: int, scene: Scene) -> Drawing:
-    return survival_drawing(scene, _labels(scene, when), height=400)
+    labels = _labels(scene, when)
+    return survival_drawing(among(scene, labels.index), labels, height=400)
 
 
 def draw_cox(when: int, scene: Scene) -> Drawing:
-    labels = _labels(scene, when).dropna()
-    view = {"filters": (these(labels.index),), "options": scene.view.options | {GROUPING.key: labels.name}}
-    return draw_adjusted(replace(scene, view=scene.view.model_copy(update=view)))
+    labels = _labels(scene, when)
+    view = scene.view.model_copy(update={"options": scene.view.options | {GROUPING.key: labels.name}})
+    return draw_adjusted(among(replace(scene, view=view), labels.index))
 
 
 def _pair(key: str, title: str, draw: Callable[[int, Scene], Drawing], height: int) -> list[Panel]:

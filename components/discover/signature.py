@@ -2,15 +2,17 @@
 
 import pandas as pd
 
+from components.discover.cm1 import few_genes_notes
 from components.figures.base import ACCENT, VERMILION, axis, figure
 from components.figures.counts import crosstab
 from components.figures.heatmap import expression_heatmap, thinning_notes
 from components.figures.network import network
 from components.options import Choice, Number, TextFile, Variable
 from components.panel import Drawing, Fact, Launcher, Panel, Section
+from components.samples import normal_tissue_notes
 from core.analysis.agreement import agreement, cross_tab
 from core.analysis.coexpression import coexpression
-from core.analysis.comparisons import format_p
+from core.analysis.comparisons import SIGNIFICANT, format_p
 from core.analysis.gene_sets import over_representation, progeny_weights, read_gmt
 from core.dataset import Outcome
 from core.errors import InputError, Unavailable
@@ -48,11 +50,15 @@ def _noun(scene: Scene) -> str:
     return "miRNAs" if _is_mirna(scene) else "Genes"
 
 
+def _matrix(scene: Scene) -> pd.DataFrame:
+    cohort = scene.dataset.cohort
+    return cohort.mirna if _is_mirna(scene) and cohort.mirna is not None else cohort.expression
+
+
 def _expression(scene: Scene) -> pd.DataFrame:
     """The signature in the filtered samples that have a group."""
-    genes, cohort = _result(scene).tables["signature"]["gene"], scene.dataset.cohort
-    matrix = cohort.mirna if _is_mirna(scene) and cohort.mirna is not None else cohort.expression
-    return matrix[genes].loc[scene.values("signature_original").dropna().index]
+    genes = _result(scene).tables["signature"]["gene"]
+    return _matrix(scene)[genes].loc[scene.values("signature_original").dropna().index]
 
 
 def draw_summary(scene: Scene) -> Drawing:
@@ -69,11 +75,13 @@ def draw_summary(scene: Scene) -> Drawing:
         Fact("Held-out agreement", f"{outcome.facts['agreement']:.0%}", "Of the centroid classifier with the groups."),
     ]
     caption = (
-        "The samples are clustered on each list, and the clusters compared with the groups; 1 is a perfect match. "
-        "Trust the held-out figures: they are the mean of five folds, each clustered on a list chosen without it. "
-        "Filters do not change this table."
+        "The samples are clustered on each list, and the clusters compared with the groups: for the F-value and the "
+        "Rand index, 1 is a perfect match. Trust the held-out figures: they are the mean of five folds, each clustered "
+        "on a list chosen without it. The signature is of the samples that it was run on, whatever the filters are now."
     )
-    return Drawing(caption, outcome.facts["n"], scores, facts=facts, shown=shown, notes=outcome.facts["notes"])
+    notes = [*outcome.facts["notes"], *normal_tissue_notes(scene, "signature_original")]
+    notes += [] if _is_mirna(scene) else few_genes_notes(scene)
+    return Drawing(caption, outcome.facts["n"], scores, facts=facts, shown=shown, notes=notes)
 
 
 def draw_search(scene: Scene) -> Drawing:
@@ -108,14 +116,14 @@ def draw_clusters(scene: Scene) -> Drawing:
     shown = pd.DataFrame(
         {
             _noun(scene): clusters["genes"],
-            "Cohesiveness": clusters["cohesiveness"].round(2),
+            "Cohesiveness": clusters["cohesiveness"].map("{:.2f}".format, na_action="ignore"),
             "Kept": clusters["representatives"],
             "Representatives": clusters["cluster"].map(members.groupby("cluster")["gene"].agg(", ".join)),
         }
     )
     caption = (
         "One row per cluster of the differential list. The less cohesive a cluster, the more representatives it gets. "
-        "Cohesiveness is one over the mean distance within it times the square root of its size."
+        "Cohesiveness is 1 / (the mean distance within it × the square root of its size)."
     )
     return Drawing(caption, outcome.facts["n"], members.merge(clusters, on="cluster"), shown=shown)
 
@@ -143,7 +151,11 @@ def draw_classifier(scene: Scene) -> Drawing:
     _result(scene)
     given, called = scene.groups("signature_original"), scene.groups("signature_label")
     found = agreement(given, called)
-    facts = [Fact("Agreement", f"{found.accuracy:.0%}"), Fact("Kappa", f"{found.kappa:.2f}")]
+    facts = [
+        Fact("Agreement", f"{found.accuracy:.0%}"),
+        Fact("Kappa", f"{found.kappa:.2f}", "0 is chance, 1 is perfect."),
+    ]
+    facts = facts[:1] if pd.isna(found.kappa) else facts
     caption = "Each sample's nearest centroid, with the signature and the centroids learnt without that patient."
     drawn = crosstab(scene, given, called, "Group", "Nearest centroid")
     return Drawing(caption, found.n, cross_tab(given, called), drawn, facts)
@@ -163,8 +175,7 @@ def draw_network(scene: Scene) -> Drawing:
 
 def draw_enrichment(scene: Scene) -> Drawing:
     outcome = _result(scene)
-    genes, cohort = list(outcome.tables["signature"]["gene"]), scene.dataset.cohort
-    measured = cohort.mirna.columns if _is_mirna(scene) and cohort.mirna is not None else cohort.expression.columns
+    genes, measured = list(outcome.tables["signature"]["gene"]), _matrix(scene).columns
     if text := GMT.value(scene):
         source = scene.dataset.settings[GMT.key]["name"]
         try:
@@ -188,7 +199,9 @@ def draw_enrichment(scene: Scene) -> Drawing:
         }
     )
     caption = f"{len(table):,} sets from {source}, by Fisher's exact test among the {len(measured):,} measured. " + (
-        "The most enriched are shown." if len(top) else "None shares a member with the signature."
+        f"{(table['fdr'] < SIGNIFICANT).sum():,} pass an FDR of {SIGNIFICANT:.0%}; the most enriched are shown."
+        if len(top)
+        else "None shares a member with the signature."
     )
     return Drawing(caption, outcome.facts["n"], table, shown=shown if len(top) else None)
 

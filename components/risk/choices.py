@@ -21,15 +21,15 @@ class Predictor:
 
 
 PREDICTORS = {
-    "best": Predictor("Our best", "rna_", "pam50_4class", "ror", "ror_group"),
-    "ssp": Predictor("Our gene pairs", "ssp_", "ssp_4class", "ssp_ror_sized", "ssp_ror_group"),
+    "best": Predictor("Main models", "rna_", "pam50_4class", "ror", "ror_group"),
+    "ssp": Predictor("Gene pairs", "ssp_", "ssp_4class", "ssp_ror_sized", "ssp_ror_group"),
     "sspbc": Predictor("Published sspbc", "sspbc_", "sspbc_4class", "sspbc_ror_sized", "sspbc_ror_group"),
 }
 MODELS = Choice(
     "risk_models",
     "Models",
     lambda scene: {key: each.label for key, each in PREDICTORS.items() if key == "best" or scene.has(each.subtype)},
-    help="Staaf's published models appear here once they are imported on the Methods page.",
+    help="Whose predictions to show. Staaf's published models appear once imported on the Methods page.",
 )
 
 

@@ -11,10 +11,13 @@ from components.options import Choice, Toggle
 from components.panel import Drawing, Fact, Panel, Pick
 from components.risk.choices import predictor
 from components.risk.recurrence import BY
+from components.samples import among
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import risk
 from core.analysis.agreement import Agreement, agreement, cross_tab
+from core.analysis.comparisons import SMALLEST_GROUP
+from core.analysis.patients import independent
 from core.errors import Unavailable
 from core.methods.markers import MARKERS
 from core.scene import Scene, these
@@ -40,11 +43,12 @@ def _kappa(kappa: float) -> str:
 
 
 def draw_summary(scene: Scene) -> Drawing:
-    rows, samples = [], pd.Index([], dtype=object)
+    rows, notes, samples = [], [], pd.Index([], dtype=object)
     for key, marker in MARKERS.items():
         with suppress(Unavailable):
             paired = _paired(scene, key)
             rows.append(_row(NAMES[key], marker.classes[-1], agreement(paired.reported, paired.predicted)))
+            notes += _scarcity_notes(key, paired)
             samples = samples.union(paired.reported.index)
     if not rows:
         raise Unavailable("This needs predicted markers and a clinical file with ER, PR, HER2, Ki67 or grade.")
@@ -52,11 +56,17 @@ def draw_summary(scene: Scene) -> Drawing:
     shares = ["Accuracy", "Sensitivity", "Specificity", "PPV", "NPV"]
     shown = table.assign(Kappa=table["Kappa"].map(_kappa), **{name: table[name].map(_percent) for name in shares})
     caption = (
-        "One sample per patient, without equivocal reports. Kappa is agreement beyond chance, from 0 to 1. PPV is how "
+        "One sample per patient, without equivocal reports. Kappa is agreement beyond chance: 1 is perfect. PPV is how "
         "often a prediction of the class is right, and NPV how often its absence is. On a cohort that the models were "
         "trained on (see Methods) these figures flatter them."
     )
-    return Drawing(caption, len(samples), table, shown=shown)
+    return Drawing(caption, len(samples), table, shown=shown, notes=notes)
+
+
+def _scarcity_notes(key: str, paired: risk.Paired) -> list[str]:
+    counts = paired.reported.value_counts(sort=False)
+    scarce = " and ".join(f"{count} as {name}" for name, count in counts[counts < SMALLEST_GROUP].items())
+    return [f"{NAMES[key]}: pathology reports {scarce}, too few to judge the prediction by."] if scarce else []
 
 
 def _row(name: str, highest: str, found: Agreement) -> dict[str, object]:
@@ -81,6 +91,7 @@ def _confusion(scene: Scene, key: str) -> Drawing:
         found.counts.rename_axis("pathology"),
         crosstab(scene, paired.reported, paired.predicted, f"{NAMES[key]} by pathology", "Predicted from RNA"),
         [fact for fact in facts if fact.value],
+        notes=_scarcity_notes(key, paired),
         picks=[pick] if len(discordant) else [],
     )
 
@@ -88,11 +99,11 @@ def _confusion(scene: Scene, key: str) -> Drawing:
 def draw_by_subtype(scene: Scene) -> Drawing:
     key = predictor(scene).markers + MARKER.value(scene)
     parts = scene.groups(key)
-    groups = scene.groups(BY.value(scene))[parts.notna()].dropna().cat.remove_unused_categories()
+    groups = independent(scene.table, scene.groups(BY.value(scene))[parts.notna()])
     if groups.empty:
         raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
     parts = parts[groups.index]
-    caption = f"{scene.label(key)} in each group. It needs no pathology. Click a bar to select it."
+    caption = f"{scene.label(key)} in each group, one sample per patient. Click a bar to select it."
     return Drawing(caption, len(groups), cross_tab(groups, parts), stacked_bars(scene, groups, parts, ""))
 
 
@@ -100,7 +111,7 @@ def draw_grade_survival(scene: Scene) -> Drawing:
     split = risk.split_grade_2(_paired(scene, "grade"))
     if not OUTER_GRADES.value(scene):
         split = split[~split.isin(["1", "3"])].cat.remove_unused_categories()
-    drawing = survival_drawing(scene, split.reindex(scene.table.index), GRADE_SURVIVAL.height, GRADE_SHADES)
+    drawing = survival_drawing(among(scene, split.index), split, GRADE_SURVIVAL.height, GRADE_SHADES)
     return replace(drawing, caption=f"Grade by pathology, with grade 2 split by the RNA. {drawing.caption}")
 
 

@@ -1,5 +1,7 @@
 """Risk of recurrence by subtype, its risk groups, and any two scores against each other."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from components.figures.base import COLOURS
@@ -8,6 +10,7 @@ from components.figures.points import boxes, scatter
 from components.options import Choice, Variable
 from components.panel import Drawing, Fact, Panel
 from components.risk.choices import MODELS, predictor, risk_groups
+from components.samples import flag_notes
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import risk
@@ -24,7 +27,7 @@ SCORE = Variable("risk_score", "Score", SCORES, "numbers")
 GROUP_COUNT = Choice("risk_groups", "Risk groups", {"three": "Three", "two": "Two: High against the rest"})
 ACROSS = Variable("risk_x", "Across", SCORES[1:], "numbers")
 UP = Variable("risk_y", "Up", ("score_21_gene", "ssp_ror", "ror_p"), "numbers")
-SHARED = (BY, MODELS, GROUP_COUNT)
+APPROXIMATE = "ROR is approximate"
 
 
 def draw_scores(scene: Scene) -> Drawing:
@@ -34,9 +37,13 @@ def draw_scores(scene: Scene) -> Drawing:
     if groups.empty:
         raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
     scores = scores[groups.index]
-    caption = f"One sample per patient; boxes show the median and quartiles. {kruskal_wallis(scores, groups).sentence}"
+    caption = (
+        f"{scene.label(key)}: {scene.column(key).help} One sample per patient; boxes show the median and quartiles. "
+        f"{kruskal_wallis(scores, groups).sentence}"
+    )
     table = pd.DataFrame({"group": groups, key: scores})
-    return Drawing(caption, len(table), table, boxes(scene, scores, groups, scene.label(key)))
+    notes = flag_notes(scene, table.index, APPROXIMATE) if key.startswith("ror") else []
+    return Drawing(caption, len(table), table, boxes(scene, scores, groups, scene.label(key)), notes=notes)
 
 
 def _chosen_groups(scene: Scene) -> pd.Series:
@@ -61,7 +68,9 @@ def draw_groups(scene: Scene) -> Drawing:
 
 
 def draw_survival(scene: Scene) -> Drawing:
-    return survival_drawing(scene, _chosen_groups(scene), SURVIVAL.height, {**COLOURS, risk.LOWER_RISK: COLOURS["Low"]})
+    shades = {**COLOURS, risk.LOWER_RISK: COLOURS["Low"]}
+    drawing = survival_drawing(scene, _chosen_groups(scene), SURVIVAL.height, shades)
+    return replace(drawing, caption=f"By {scene.label(predictor(scene).risk_group)}. {drawing.caption}")
 
 
 def draw_two_scores(scene: Scene) -> Drawing:
@@ -77,6 +86,8 @@ def draw_two_scores(scene: Scene) -> Drawing:
 
 
 SCORE_BY_SUBTYPE = Panel("scores", "Risk score by subtype", draw_scores, (SCORE,), height=320)
-GROUPS_BY_SUBTYPE = Panel("groups", "Risk groups by subtype", draw_groups, height=320)
-SURVIVAL = Panel("survival", "Survival by risk group", draw_survival, (ENDPOINT, HORIZON), height=380)
+GROUPS_BY_SUBTYPE = Panel("groups", "Risk groups by subtype", draw_groups, (MODELS, GROUP_COUNT), height=280)
+SURVIVAL = Panel(
+    "survival", "Survival by risk group", draw_survival, (MODELS, GROUP_COUNT, ENDPOINT, HORIZON), height=380
+)
 TWO_SCORES = Panel("two-scores", "Two scores against each other", draw_two_scores, (ACROSS, UP), height=380)

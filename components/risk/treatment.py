@@ -9,6 +9,7 @@ from components.figures.counts import crosstab
 from components.options import Choice, Number
 from components.panel import Drawing, Fact, Panel, Pick
 from components.risk.choices import predictor
+from components.samples import among
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import treatment
@@ -58,7 +59,10 @@ def _comparison(scene: Scene, rows: pd.Series, given: pd.Series, changes: pd.Ser
 
 def draw_by_ror(scene: Scene) -> Drawing:
     found = _emulation(scene)
-    caption = "A High risk group is taken as advice for chemotherapy. This needs no guideline table."
+    caption = (
+        "A High risk group is taken as advice for chemotherapy. Escalated patients would have had it and did not; "
+        "de-escalated ones had it and would not have."
+    )
     return _comparison(scene, found.two_group_ror, found.chemo_given, found.change(by_guideline=False), caption)
 
 
@@ -66,16 +70,19 @@ def draw_by_guideline(scene: Scene) -> Drawing:
     found = _emulation(scene)
     caption = "Endo is endocrine therapy; ChemoEndo adds chemotherapy. Undetermined patients are in neither count."
     drawing = _comparison(scene, found.recommended, found.given, found.change(by_guideline=True), caption)
+    notes, facts = list(drawing.notes), drawing.facts
     if undetermined := int((found.recommended == treatment.UNDETERMINED).sum()):
-        note = f"The table below does not decide {undetermined:,} of these patients, so the counts are partial."
-        return replace(drawing, notes=[*drawing.notes, note])
-    return drawing
+        notes.append(f"The guideline table does not decide {undetermined:,} of these patients: the counts are partial.")
+    if "ChemoEndo" not in treatment.guideline_of(scene.dataset.settings).values():
+        notes.append("No cell of the table advises chemotherapy, so it can escalate nobody. Fill in your guideline.")
+        facts = [fact for fact in facts if fact.label != ESCALATED]
+    return replace(drawing, notes=notes, facts=facts)
 
 
 def draw_survival(scene: Scene) -> Drawing:
     groups = _emulation(scene).endocrine_only(by_guideline=BASIS.value(scene) == "guideline")
     shades = dict(zip(treatment.ADVICE.values(), (BLUE, ORANGE), strict=True))
-    drawing = survival_drawing(scene, groups.reindex(scene.table.index), SURVIVAL.height, shades)
+    drawing = survival_drawing(among(scene, groups.index), groups, SURVIVAL.height, shades)
     return replace(drawing, caption=f"Patients who had endocrine therapy alone, by the advice. {drawing.caption}")
 
 

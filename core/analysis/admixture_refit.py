@@ -1,4 +1,4 @@
-"""Fit ssNMF afresh on the user's cohort, on whatever genes it has."""
+"""Fit ssNMF afresh on the user's cohort, on whatever genes it has. The filtered samples teach; all are projected."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,10 +36,10 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
     progress(FOLDS / (FOLDS + 1), "Fitting the best setting")
     metagenes = ssnmf.fit(ssnmf.pose(expression[genes], labels), *ssnmf.best_setting(search))
 
-    values = scene.expression(genes)
+    values, table = scene.dataset.cohort.expression[genes], scene.dataset.table
     usable = values.notna().mean(axis=1) >= MIN_COVERAGE
-    if "tissue" in scene.table:
-        usable &= scene.table["tissue"].to_numpy() != NOT_BREAST
+    if "tissue" in table:
+        usable &= table["tissue"].to_numpy() != NOT_BREAST
     columns = as_columns(metagenes.project(values[usable].to_numpy(dtype=float)), values.index[usable])
     described = [column for column in ADMIXTURE.columns if column.name in columns]
     return Outcome(

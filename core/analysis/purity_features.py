@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.alterations import MUTATION, alterations
-from core.analysis.comparisons import association, kruskal_wallis, trend, trend_in_proportions
+from core.analysis.comparisons import association, fdr, kruskal_wallis, trend, trend_in_proportions
 from core.errors import Unavailable
 from core.methods.recurrence_scores import GOOD_70_GENE, HIGH_21_GENE
 from core.methods.ror import is_large
@@ -60,24 +60,29 @@ def features(scene: Scene, samples: pd.Index) -> Iterator[Feature]:
 
 
 def compare(scene: Scene, groups: pd.Series) -> pd.DataFrame:
-    """One row per feature: `is_share`, `n`, its mean in each group, and `p`, for a trend if the groups are ordered."""
+    """One row per feature: `is_share`, `n`, its mean in each group, `p` and `fdr`.
+
+    The test is for a trend if the groups are ordered. `untested` says why there is no p, or which groups it leaves out.
+    """
     groups = groups.dropna()
     tests = (
         {False: trend, True: trend_in_proportions} if groups.cat.ordered else {False: kruskal_wallis, True: association}
     )
-    rows = {
-        feature.name: {
-            "is_share": feature.is_share,
-            "n": feature.values.count(),
-            **_means(feature.values.to_numpy(dtype=float), groups),
-            "p": tests[feature.is_share](feature.values, groups).p,
-        }
-        for feature in features(scene, groups.index)
-        if feature.values.notna().any()
-    }
+    rows = {}
+    for feature in features(scene, groups.index):
+        if feature.values.notna().any():
+            test = tests[feature.is_share](feature.values, groups)
+            rows[feature.name] = {
+                "is_share": feature.is_share,
+                "n": feature.values.count(),
+                **_means(feature.values.to_numpy(dtype=float), groups),
+                "p": test.p,
+                "untested": test.reason or (f"too small: {', '.join(test.too_small)}" if test.too_small else ""),
+            }
     if not rows:
         raise Unavailable("Add a clinical file with age, size, nodes, stage, grade or receptors to fill this in.")
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Feature")
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Feature")
+    return table.assign(fdr=fdr(table["p"]))
 
 
 def _means(values: np.ndarray, groups: pd.Series) -> dict[str, float]:

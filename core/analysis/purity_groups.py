@@ -1,11 +1,12 @@
 """The tumours of one subtype, grouped by purity and by what they are admixed with (Kumar and Gann 2023)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from core.analysis.patients import Specimen, identify, independent
+from core.analysis.patients import independent, normal_tissue
 from core.errors import Unavailable
 from core.methods.admixture import PROPORTIONS, SUBTYPES
 from core.scene import SPLITS, Scene
@@ -20,7 +21,7 @@ class Purity:
     """The tumours assigned to `subtype`, one per patient, with the values of the column `key`.
 
     `proportions` (tumours x SUBTYPES) come from the same model as `key`. DRC has none, and names the `nearest` other
-    subtype instead.
+    subtype instead. `left_out` counts the subtype's tumours that the measure does not cover.
     """
 
     subtype: str
@@ -28,6 +29,7 @@ class Purity:
     values: pd.Series
     proportions: pd.DataFrame | None
     nearest: pd.Series | None
+    left_out: int
 
     @property
     def high_is_pure(self) -> bool:
@@ -53,7 +55,7 @@ class Purity:
 
     def require_proportions(self) -> pd.DataFrame:
         if self.proportions is None:
-            raise Unavailable("DRC gives no proportions. Measure purity by a proportion, or refit on this cohort.")
+            raise Unavailable("This needs proportions, and DRC gives none. Choose one under 'Purity by', or refit.")
         return self.proportions
 
 
@@ -66,7 +68,7 @@ def labellings(scene: Scene) -> list[str]:
 def assigned_subtypes(scene: Scene, key: str) -> pd.Series:
     """One tumour per patient with its subtype; as in the paper, Normal-like tumours are left out."""
     labels = scene.values(key)
-    labels = labels[labels.isin(SUBTYPES) & (identify(scene.table)[1] != Specimen.NORMAL)]
+    labels = labels[labels.isin(SUBTYPES) & ~normal_tissue(scene.table)]
     if labels.empty:
         raise Unavailable(f"No tumour here is {', '.join(SUBTYPES[:-1])} or {SUBTYPES[-1]} by {scene.label(key)}.")
     return independent(scene.table, labels.astype("category")).astype(object)
@@ -75,19 +77,20 @@ def assigned_subtypes(scene: Scene, key: str) -> pd.Series:
 def purity(scene: Scene, labelling: str, subtype: str, key: str) -> Purity:
     """`key` is a proportion, an entropy or drc."""
     assigned = assigned_subtypes(scene, labelling)
-    table = scene.table.loc[assigned.index[assigned == subtype]]
-    table = table[table[key].notna()]
+    members = scene.table.loc[assigned.index[assigned == subtype]]
+    table = members[members[key].notna()]
     if key == "drc":
         table = table[table["pam50_4class"] == subtype]  # DRC is the distance to that call's centroid
     if len(table) < FEWEST_TUMOURS:
         raise Unavailable(
-            f"Comparing pure and admixed tumours takes at least {FEWEST_TUMOURS} {subtype} tumours, and there are "
-            f"{len(table)} here. The Sample page shows one tumour's admixture."
+            f"Comparing pure and admixed tumours takes at least {FEWEST_TUMOURS} {subtype} tumours, and these samples "
+            f"have {len(table)}. The Sample page shows one tumour's admixture."
         )
+    left_out = len(members) - len(table)
     if key == "drc":
-        return Purity(subtype, key, table[key], None, table["drc_alternate"])
+        return Purity(subtype, key, table[key], None, table["drc_alternate"], left_out)
     proportions = table[list(proportion_keys(key).values())].set_axis(SUBTYPES, axis=1)
-    return Purity(subtype, key, table[key], proportions, None)
+    return Purity(subtype, key, table[key], proportions, None, left_out)
 
 
 def proportion_keys(key: str) -> dict[str, str]:
@@ -95,7 +98,7 @@ def proportion_keys(key: str) -> dict[str, str]:
     return {subtype: REFIT * key.startswith(REFIT) + name for subtype, name in PROPORTIONS.items()}
 
 
-def quantile_classes(values: pd.Series, names: "list[str] | tuple[str, ...]") -> pd.Series:
+def quantile_classes(values: pd.Series, names: Sequence[str]) -> pd.Series:
     """Classes of equal size, lowest first. Tied values stay together in the lower class."""
     edges = np.quantile(values, np.arange(1, len(names)) / len(names))
     classes = pd.Categorical.from_codes(np.searchsorted(edges, values), list(names), ordered=True)

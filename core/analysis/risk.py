@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from core.analysis.comparisons import SMALLEST_GROUP
-from core.analysis.patients import independent
+from core.analysis.patients import independent, normal_tissue
 from core.errors import Unavailable
 
 LOWER_RISK = "Low or Intermediate"
@@ -40,7 +40,7 @@ def pair_up(table: pd.DataFrame, reported: pd.Series, predicted: pd.Series, clas
     """Equivocal reports are left out, and so is normal tissue that carries its patient's tumour report."""
     reported = ordered(reported, classes, str(reported.name))
     predicted = ordered(predicted, classes, str(predicted.name))
-    both = reported[reported.notna() & predicted.notna()]
+    both = reported[reported.notna() & predicted.notna() & ~normal_tissue(table)]
     if both.empty:
         raise Unavailable("No sample here has both a clear pathology result and a prediction.")
     samples = independent(table, both).index

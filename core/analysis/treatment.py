@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from core.analysis.patients import independent
+from core.analysis.patients import independent, normal_tissue
 from core.analysis.risk import LOWER_RISK, ordered, two_groups
 from core.errors import InputError, Unavailable
 
@@ -74,10 +74,10 @@ class Eligible:
 
 def eligible(table: pd.DataFrame, oldest: float | None = None) -> Eligible:
     """The patients that the guideline is for. One whose age, size or nodes are unknown is not among them."""
-    fields = table.reindex(columns=FIELDS)
-    needed = {"age": ["age"], "tumour size or pT": ["size_mm", "pt"], "positive nodes": ["node_group"]}
     if table.empty:
         raise Unavailable("No sample passes the filters.")
+    fields = table.reindex(columns=FIELDS)
+    needed = {"age": ["age"], "tumour size or pT": ["size_mm", "pt"], "positive nodes": ["node_group"]}
     if absent := [name for name, columns in needed.items() if fields[columns].isna().all(axis=None)]:
         raise Unavailable(f"Add a clinical file with these columns to emulate treatment: {', '.join(absent)}.")
     fields["size_class"] = _size_class(fields)
@@ -85,7 +85,7 @@ def eligible(table: pd.DataFrame, oldest: float | None = None) -> Eligible:
     chosen = independent(table, pd.Series("", index=table.index, dtype="category")).index
     ages = f"Aged over {YOUNGEST}" + (f", up to {oldest:.0f}" if oldest else "")
     criteria = {
-        "One sample per patient": fields.index.isin(chosen),
+        "One tumour per patient": fields.index.isin(chosen) & ~normal_tissue(table),
         "ER-positive, HER2-negative": (er == "Positive") & (her2 == "Negative"),
         "Node-negative": fields["node_group"] == "0",
         "pT1 or pT2": fields["size_class"].notna(),

@@ -9,7 +9,7 @@ from core.dataset import Dataset
 from core.errors import Unavailable
 from core.methods.admixture import SUBTYPES
 from core.methods.runner import no_progress
-from core.scene import Scene
+from core.scene import Scene, these
 from core.view import Condition, View
 
 
@@ -57,6 +57,13 @@ def test_a_sample_with_few_genes_gets_no_proportions(mixtures):
     expression.iloc[0, 10:] = np.nan
     columns = refit(expression, mixtures[1].idxmax(axis=1)).columns
     assert list(columns.dropna().index) == list(expression.index[1:])
+
+
+def test_samples_outside_the_filter_do_not_teach_but_get_proportions(mixtures):
+    expression, truth = mixtures
+    outcome = refit(expression, truth.idxmax(axis=1), these(truth.index[:150]))
+    assert outcome.facts["tumours"] == 150
+    assert outcome.columns["refit_p_luma"][150:].corr(truth["LumA"]) > 0.95
 
 
 def test_a_missing_subtype_is_named(mixtures):

@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import false_discovery_control
 
+from core.analysis.comparisons import TOO_SMALL
 from core.analysis.purity_features import compare
 from core.analysis.purity_groups import exclusive_top_quartile, mean_by_two_quartiles, purity
 from core.cohort import Cohort, Mutations, Scale
@@ -56,7 +58,7 @@ def test_by_drc_the_most_admixed_quartile_is_split_by_nearest_subtype():
 
 
 def test_too_few_tumours_get_a_reason():
-    with pytest.raises(Unavailable, match="there are 3 here"):
+    with pytest.raises(Unavailable, match="these samples have 3"):
         purity(scene_of(these(LUMINAL_A[:3])), "pam50", "LumA", "p_luma")
 
 
@@ -66,6 +68,23 @@ def test_features_show_a_trend_and_unsequenced_tumours_are_not_wild_type():
     assert table.loc["Age", ["Q1 most admixed", "Q4 purest"]].tolist() == [75.5, 45.5]
     assert table.loc["TP53 mutated", ["n", "Q1 most admixed", "Q2"]].tolist() == [38, 0.5, 0]
     assert (table["p"] < 0.01).all()
+
+
+def test_features_have_an_fdr_and_say_why_there_is_no_test():
+    scene = scene_of()
+    table = compare(scene, purity(scene, "pam50", "LumA", "p_luma").classes())
+    assert table["fdr"].tolist() == pytest.approx(false_discovery_control(table["p"]))
+    few = scene_of(these(LUMINAL_A[:12]))
+    table = compare(few, purity(few, "pam50", "LumA", "p_luma").classes())
+    assert table["p"].isna().all()
+    assert set(table["untested"]) == {TOO_SMALL}
+
+
+def test_tumours_whose_drc_is_of_another_subtype_are_counted_as_left_out():
+    scene = scene_of()
+    scene.table.loc[LUMINAL_A[5:8], "pam50_4class"] = "LumB"
+    found = purity(scene, "pam50", "LumA", "drc")
+    assert (len(found.values), found.left_out) == (37, 3)
 
 
 def test_means_by_two_quartiles():

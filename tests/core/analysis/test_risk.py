@@ -24,6 +24,11 @@ def test_equivocal_reports_and_a_patients_normal_tissue_are_not_held_against_the
     assert list(found.discordant) == [samples[3]]
 
 
+def test_normal_tissue_is_not_judged_even_without_its_tumour():
+    found = paired(["Positive"] * 2, ["Negative"] * 2, ("Positive", "Negative"), ["TCGA-AA-0001-11", "TCGA-AA-0002-01"])
+    assert list(found.reported.index) == ["TCGA-AA-0002-01"]
+
+
 def test_only_grade_2_is_split():
     split = risk.split_grade_2(paired(list("12223"), list("31231"), ("1", "2", "3")))
     assert split.tolist() == list(risk.GRADE_SPLIT)

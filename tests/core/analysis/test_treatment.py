@@ -43,6 +43,11 @@ def test_a_patient_counts_once_and_the_age_limit_includes_its_year():
     assert list(treatment.eligible(rows, oldest=70).patients.index) == ["s0", "s2"]
 
 
+def test_normal_tissue_never_stands_for_a_patient():
+    rows = table({"sample_type": "Primary"}, {"sample_type": "Adjacent normal"})
+    assert list(treatment.eligible(rows).patients.index) == ["s0"]
+
+
 def test_the_missing_columns_are_named():
     with pytest.raises(Unavailable, match="tumour size or pT, positive nodes"):
         treatment.eligible(table({}).drop(columns=["size_mm", "node_group"]))

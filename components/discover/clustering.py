@@ -9,6 +9,7 @@ from components.figures.counts import crosstab
 from components.figures.points import coloured_points, sample_points
 from components.options import Choice
 from components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
+from components.samples import normal_tissue_notes
 from core.analysis.agreement import agreement
 from core.analysis.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
 from core.errors import Unavailable
@@ -40,8 +41,8 @@ def step_map(scene: Scene, place: int) -> Drawing:
     bare = {"showticklabels": False, "ticks": ""}
     drawn = figure(traces, xaxis=axis("UMAP 1", **bare), yaxis=axis("UMAP 2", **bare), dragmode="lasso")
     caption = (
-        f"Mapped on {points['genes'].iloc[0]} genes. Clusters with {'much' if step.high else 'little'} {marker} are "
-        f"set aside, by the majority of {MAPS} maps; one is shown."
+        f"Each point is a sample, mapped on {points['genes'].iloc[0]} genes. Clusters with "
+        f"{'much' if step.high else 'little'} {marker} are set aside, by the majority of {MAPS} maps; one is shown."
     )
     notes = (
         [] if taken.any() else [f"No {step.subtype} cluster stood apart. A small or one-sided cohort often has none."]
@@ -68,8 +69,9 @@ def against_classifier(scene: Scene) -> Drawing:
         "The classifier reads each tumour alone, so it can call a subtype that is too rare here to form a cluster. "
         "Click a cell to select it."
     )
+    notes = normal_tissue_notes(scene, CLUSTER.name)
     drawn = crosstab(scene, clusters, calls, CLUSTER.label, "The classifier's call")
-    return Drawing(caption, found.n, found.counts, drawn, facts, picks=picks if len(differing) else [])
+    return Drawing(caption, found.n, found.counts, drawn, facts, notes=notes, picks=picks if len(differing) else [])
 
 
 SECTION = Section(

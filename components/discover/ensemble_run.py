@@ -1,0 +1,77 @@
+"""How the ensemble is started, and how the panels of its two sections read what it found."""
+
+import pandas as pd
+
+from components.discover.cm1 import SUBTYPES
+from components.options import Choice, GeneList, Toggle, Variable
+from components.panel import Launcher
+from core.analysis.cm1_list import LISTS
+from core.dataset import Outcome
+from core.errors import Unavailable
+from core.scene import Scene
+
+EVERY_SET = "@all"
+
+SPLIT = Variable(
+    "ensemble_split",
+    "Train and test by",
+    ("cohort",),
+    "classes",
+    optional=True,
+    help="One class of this column teaches and the others are tested. With None, all samples are cross-validated. "
+    "To test on another cohort, first pool the two on the Cohorts page.",
+)
+
+
+def _training_classes(scene: Scene) -> dict[str, str]:
+    split = SPLIT.value(scene)
+    return {level: level for level in scene.groups(split).cat.categories} if split else {"": "Nine tenths, in turn"}
+
+
+LAUNCHER = Launcher(
+    "ensemble",
+    "Run the ensemble",
+    (
+        Variable("ensemble_labels", "Labels to learn", SUBTYPES, "classes"),
+        Choice("ensemble_genes", "Genes", LISTS, help="The CM1 list is chosen anew from each fold's training samples."),
+        GeneList("ensemble_pasted", "Pasted list", help="Used when Genes is set to Pasted list."),
+        SPLIT,
+        Choice("ensemble_training", "Train on", _training_classes),
+        Toggle(
+            "ensemble_scale",
+            "Scale each set",
+            True,
+            help="Scale each gene from 0 to 1 within the training set and each test set, as different platforms need.",
+        ),
+        Toggle("ensemble_baseline", "Also on PAM50's genes", True),
+    ),
+)
+
+
+def result(scene: Scene) -> Outcome:
+    if "ensemble" not in scene.dataset.outcomes:
+        raise Unavailable("Run the ensemble, at the top of the Ensemble tab, to fill this in.")
+    return scene.outcome("ensemble")
+
+
+def _sets(scene: Scene) -> dict[str, str]:
+    ran = scene.dataset.outcomes.get("ensemble")
+    names = list(ran.tables["summary"]["set"].unique()) if ran else []
+    return {EVERY_SET: "All samples"} | ({name: name for name in names} if len(names) > 1 else {})
+
+
+SET = Choice("ensemble_set", "Samples", _sets, help="The training set, or one of the test sets.")
+
+
+def before_and_after(scene: Scene, after: str = "ensemble_label") -> tuple[pd.Series, pd.Series]:
+    """The original and the new labels of the chosen set's samples that have both."""
+    result(scene)
+    original, new = scene.groups("ensemble_original"), scene.groups(after)
+    kept = original.notna() & new.notna() & in_set(scene)
+    if not kept.any():
+        raise Unavailable("None of these samples has both an original and a new label.")
+    return original.where(kept).cat.remove_unused_categories(), new.where(kept).cat.remove_unused_categories()
+
+
+def in_set(scene: Scene) -> pd.Series:
+    return scene.values("ensemble_set").eq(SET.value(scene)) | (SET.value(scene) == EVERY_SET)
