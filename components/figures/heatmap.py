@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.figures.base import DIVERGING, FAINT, axis, figure
+from components.figures.base import DIVERGING, FAINT, UNKNOWN, axis, figure
 from components.figures.labels import BARE_AXIS, shortened
 from components.grouping import class_colours
 from components.panel import Figure
@@ -40,7 +40,10 @@ def expression_heatmap(scene: Scene, expression: pd.DataFrame, strips: Mapping[s
     genes = scores.shape[1]
     rows = {"showticklabels": genes <= MOST_LABELLED_ROWS, "tickfont": {"size": 9.5}}
     body = max(160, 12 * genes) if genes <= MOST_LABELLED_ROWS else 700
-    return under_strips(scene, scores.index, strips, [trace], body, rows, bottom=48)
+    drawn = under_strips(scene, scores.index, strips, [trace], body, rows, bottom=48)
+    if scores.isna().any(axis=None):  # an empty cell shows the background, and white would read as the mean
+        drawn["layout"]["plot_bgcolor"] = UNKNOWN
+    return drawn
 
 
 def under_strips(

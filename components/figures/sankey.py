@@ -11,7 +11,8 @@ from components.figures.labels import BARE_AXIS, shortened
 from components.grouping import class_colours
 from components.panel import Figure
 from core.analysis.agreement import cross_tab
-from core.scene import Scene
+from core.scene import SAMPLE, Scene, these
+from core.view import Condition
 
 GAPS = 0.22  # the share of the height that lies between the classes
 BAR = 0.025
@@ -42,7 +43,7 @@ def sankey(scene: Scene, left: pd.Series, right: pd.Series, left_title: str, rig
             "type": "scatter", "mode": "none", "x": np.tile(ALONG[1:-1], len(across)).round(3),
             "y": (top[1:-1] + across[:, None]).ravel().round(3),
             "hovertemplate": f"{escape(source)} → {escape(target)}: {count:,}<extra></extra>",
-            "meta": {"conditions": [from_left[source], from_right[target]]},
+            "meta": {"conditions": _both(from_left[source], from_right[target])},
         })  # fmt: skip
 
     sides = (
@@ -70,6 +71,14 @@ def sankey(scene: Scene, left: pd.Series, right: pd.Series, left_title: str, rig
     return figure(
         [*traces, *handles], xaxis=xaxis, barmode="overlay", showlegend=False, margin={"t": 24, "b": 8}, **layout
     )
+
+
+def _both(first: Condition, second: Condition) -> list[Condition]:
+    """Two lists of samples become one, so that a ribbon carries no ids but its own."""
+    if not first.column == second.column == SAMPLE:
+        return [first, second]
+    shared = sorted(map(str, set(first.values or ()).intersection(second.values or ())))
+    return [these(shared, f"{first.label} and {second.label}")]
 
 
 def _tops(heights: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from components.options import Choice, GeneList, Variable
 from components.panel import Drawing, Panel
 from components.portraits.choices import BY, found_genes, scaling_notes, users_sets
 from core.analysis.patients import normal_tissue
+from core.analysis.pooling import COHORT
 from core.analysis.profiles import most_variable
 from core.errors import Unavailable
 from core.methods.centroids import pam50_genes
@@ -25,7 +26,7 @@ def _lists(scene: Scene) -> dict[str, str]:
 
 GENES = Choice("heatmap_genes", "Genes", _lists, help="Sets from a GMT file, added under Signatures, are listed too.")
 PASTED = GeneList("heatmap_pasted", "Or your own genes")
-STRIPS = Variable("heatmap_strips", "Annotations", ("pam50", "receptor_group", "grade"), multi=True)
+STRIPS = Variable("heatmap_strips", "Annotations", (COHORT, "pam50", "receptor_group", "grade"), multi=True)
 
 
 def draw(whole: Scene) -> Drawing:
@@ -48,6 +49,8 @@ def draw(whole: Scene) -> Drawing:
         + normal_tissue_remark(whole, expression.index)
     ).strip()
     notes += thinning_notes(len(expression)) + scene.caveats(keys) + scaling_notes(scene)
+    if expression.isna().any(axis=None):
+        notes.append("Grey cells were not measured.")
     table = pd.concat([pd.DataFrame(strips), expression], axis=1).rename_axis("sample")
     return Drawing(caption, len(table), table, expression_heatmap(scene, expression, strips), notes=notes)
 

@@ -53,7 +53,7 @@ def draw_univariable(scene: Scene) -> Drawing:
             notes.append(f"{label}: {reason}")
             continue
         terms += model.terms
-        notes += [f"{label}: {warning}" for warning in model.warnings]
+        notes += [warning if label in warning else f"{label}: {warning}" for warning in model.warnings]
         largest = max(largest, model.patients)
     if not terms:
         raise Unavailable(notes[0])

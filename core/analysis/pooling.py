@@ -38,10 +38,11 @@ def pool(datasets: Sequence[Dataset]) -> tuple[Cohort, pd.DataFrame]:
     notes = ["Pooled from " + ", ".join(names) + ". Expression is shown as z-scores within each cohort."]
     if repeated:
         notes.append(f"{repeated} sample ids recur across the cohorts, so every id names its cohort.")
+    expression = pd.concat(
+        scaled(cohort.expression, cohort.clinical).rename(index=own) for cohort, own in zip(cohorts, ids, strict=True)
+    )
     pooled = Cohort(
-        expression=stacked([scaled(cohort.expression, cohort.clinical) for cohort in cohorts])
-        .sort_index(axis=1)
-        .astype("float32"),
+        expression=expression.sort_index(axis=1).astype("float32"),
         scale=Scale.CENTRED,
         clinical=_one_type_a_column(stacked(clinical)),
         mutations=_mutations(cohorts, ids),
