@@ -29,7 +29,8 @@
     status.replaceChildren(bar, label, element("button", { className: "link", textContent: "Cancel", onclick: () => stop.abort() }));
     zone.classList.add("busy");
     try {
-      const largest = files.reduce((a, b) => (b[1].size > a[1].size ? b : a));
+      const telling = files.filter(([, file]) => !/mutation|maf|clinical|cna|gistic|mirna/i.test(file.name));
+      const largest = (telling.length ? telling : files).reduce((a, b) => (b[1].size > a[1].size ? b : a));
       const name = largest[0].split("/")[0].replace(/(\.[a-z0-9]{2,7})+$/i, "");
       const id = zone.dataset.cohort || (await send("POST", "/cohorts", JSON.stringify({ name }))).id;
       let sent = 0;

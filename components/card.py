@@ -56,7 +56,7 @@ def card(panel: Panel, drawing: Drawing | str, live: bool) -> dict[str, Any]:
 def _grid(table: pd.DataFrame) -> dict[str, Any]:
     return {
         "columns": [{"name": name, "numeric": values.dtype.kind == "f"} for name, values in table.items()],
-        "values": [values.round(2) if values.dtype.kind == "f" else values for _, values in table.items()],
+        "values": [values.round(3) if values.dtype.kind == "f" else values for _, values in table.items()],
     }
 
 

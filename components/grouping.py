@@ -12,7 +12,21 @@ from core.scene import SELECTION, Scene, these
 
 SUBTYPES = ("bcc", "pam50", "pam50_cohort")
 COINED = {"HER2-enriched": COLOURS["Her2"], "Normal-like": COLOURS["Normal"], "Normal tissue": MUTED}  # by our panels
-SPLIT = Choice(
+
+
+@dataclass(frozen=True)
+class Split(Choice):
+    """Its control is of use only once the user has chosen a number somewhere."""
+
+    def props(self, scene: Scene, search: str = "") -> dict[str, Any]:
+        chosen = (
+            key for value in scene.view.options.values() for key in (value if isinstance(value, list) else [value])
+        )
+        of_use = any(isinstance(key, str) and scene.has(key) and scene.is_numeric(key) for key in chosen)
+        return super().props(scene, search) | {"disabled": not of_use}
+
+
+SPLIT = Split(
     "split",
     "Split numbers at",
     {"median": "Median", "tertiles": "Tertiles", "quartiles": "Quartiles"},

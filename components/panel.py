@@ -103,7 +103,7 @@ class Page:
 def attempt(panel: Panel, scene: Scene) -> Drawing | str:
     """Draw a panel, or say why it is empty. One panel's failure leaves the others standing."""
     try:
-        return panel.draw(scene)
+        return panel.draw(scene) if scene.shown.any() else "No sample passes the filters. Remove one, or undo."
     except Unavailable as reason:
         return str(reason)
     except Exception as error:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import time
 from typing import Any
 
@@ -27,8 +28,9 @@ def section_of(scene: Scene) -> Section:
 
 def layout(scene: Scene) -> list[Component]:
     page, section = PAGES[scene.view.page], section_of(scene)
-    name = dcc.Link(
-        scene.dataset.name, href=f"/check/{scene.dataset.id}", title="What was read", className="cohort-name"
+    name = html.Span(scene.dataset.name, title=scene.dataset.name, className="cohort-name")
+    files = dcc.Link(
+        "Files", href=f"/check/{scene.dataset.id}", title="See what was read, or add files", className="button"
     )
     tabs = [
         dcc.Link(
@@ -40,7 +42,7 @@ def layout(scene: Scene) -> list[Component]:
     ]
     return [
         html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
-        html.Div([name, *view_bar.layout(scene), share.layout()], className="view-bar"),
+        html.Div([name, *view_bar.layout(scene), files, share.layout()], className="view-bar"),
         html.Div(tabs, className="tabs", hidden=len(tabs) == 1),
         html.Div(
             section_layout(section, scene), id=f"{page.key}-{section.key}-section", className=f"section page-{page.key}"
@@ -107,7 +109,7 @@ def _register_drawing(app: Dash) -> None:
     def download_table(wanted: dict[str, Any], view: dict[str, Any]) -> Any:
         scene = scene_of(view)
         panel = next(panel for panel in section_of(scene).panels if panel.key == wanted["panel"])
-        return dcc.send_bytes(to_csv(panel.draw(scene).table), f"{panel.key}.csv")
+        return dcc.send_bytes(to_csv(panel.draw(scene).table), f"{re.sub('[^a-z0-9]+', '-', panel.title.lower())}.csv")
 
 
 def _register_options(app: Dash) -> None:

@@ -6,7 +6,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set
 from dash.development.base_component import Component
 
 from api.access import library
-from components.check.clinical import clinical_card
+from components.check.clinical import clinical_card, specimen_notes
 from components.check.controls import card, corrected, correction
 from components.check.files import expression_card, files_card
 from components.check.methods import methods_card
@@ -42,16 +42,17 @@ def _body(entry: Entry) -> list[Component | None]:
             dcc.Interval(id="check-poll", interval=10, max_intervals=1),
         ]
     reading, editable = entry.reading, bool(entry.files)
-    notes = card("Notes", html.Ul([html.Li(note) for note in reading.notes])) if reading and reading.notes else None
+    cohort = library().cohort(entry.id) if reading else None
+    notes = [*specimen_notes(cohort.clinical), *reading.notes] if cohort and reading else []
     return [
         _verdict(entry),
         html.P(entry.error, className="note problem", role="alert") if entry.error else None,
         card("Questions", *map(_question, reading.questions)) if reading and reading.questions else None,
         files_card(entry) if entry.id != EXAMPLE and (editable or not entry.analysed) else None,
         expression_card(entry, editable) if reading or editable else None,
-        notes,
+        card("Notes", html.Ul([html.Li(note) for note in notes])) if notes else None,
         clinical_card(reading, editable) if reading else None,
-        methods_card(library().cohort(entry.id)) if reading else None,
+        methods_card(cohort) if cohort else None,
     ]
 
 

@@ -1,9 +1,11 @@
 """Which clinical rows matched, and how each field was read."""
 
+import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from components.check.controls import card, correction, listed, table
+from core.analysis.patients import Specimen, identify
 from core.fields import CLINICAL_COLUMNS
 from core.ingest import Reading
 from core.ingest.clinical import FIELD_NAMES, coding_key
@@ -15,6 +17,19 @@ NO_SHEET = (
     "There is no clinical sheet. Subtypes need none. Survival needs a time and a status, the ROR risk group needs "
     "tumour size and nodes, and IHC is compared with the calls where it is given. You can add a sheet later."
 )
+
+
+def specimen_notes(clinical: pd.DataFrame) -> list[str]:
+    specimens = identify(clinical)[1]
+    consequences = {
+        Specimen.NORMAL: "normal tissue. They get calls and a flag, but are left out where tumours are compared",
+        Specimen.LATER_TUMOUR: "metastases or recurrences. Where a patient counts once, her primary tumour comes first",
+    }
+    return [
+        f"By their barcode or sample type, {count:,} of the samples are {consequence}."
+        for kind, consequence in consequences.items()
+        if (count := (specimens == kind).sum())
+    ]
 
 
 def clinical_card(reading: Reading, editable: bool) -> Component:

@@ -2,18 +2,21 @@
 
 from components.figures.base import COLOURS
 from components.figures.histograms import histograms
+from components.grouping import normal_tissue_remark
 from components.panel import Drawing, Panel
+from core.analysis.patients import normal_tissue
 from core.scene import Scene
 
 SHADES = {"p_luma": COLOURS["LumA"], "p_lumb": COLOURS["LumB"], "p_her2": COLOURS["Her2"], "p_basal": COLOURS["Basal"]}
 
 
 def draw(scene: Scene) -> Drawing:
-    figure = histograms(scene, SHADES, "Proportion of the tumour")
-    table = scene.table[list(SHADES)].dropna()
-    return Drawing(
-        "How much of each subtype a tumour holds. Drag across a histogram to select.", len(table), table, figure
-    )
+    normal = normal_tissue(scene.table)
+    rows = normal if normal.all() else ~normal
+    figure = histograms(scene, SHADES, "Proportion of the tumour", rows=rows)
+    table = scene.table.loc[rows, list(SHADES)].dropna()
+    caption = "How much of each subtype a tumour holds. Drag across a histogram to select."
+    return Drawing(f"{caption} {normal_tissue_remark(scene, table.index)}", len(table), table, figure)
 
 
 ADMIXTURE = Panel("admixture", "Admixture", draw, width=4, height=303)

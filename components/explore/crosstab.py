@@ -1,6 +1,7 @@
 """BCC against PAM50, the receptor groups or any other labelling."""
 
 from components.figures.counts import crosstab
+from components.grouping import normal_tissue_remark, tumour_groups
 from components.options import Variable
 from components.panel import Drawing, Panel
 from core.analysis.agreement import cross_tab
@@ -13,18 +14,14 @@ COLUMNS = Variable("crosstab_columns", "Columns", ("pam50", "receptor_group", "e
 
 def draw(scene: Scene) -> Drawing:
     keys = ROWS.value(scene), COLUMNS.value(scene)
-    rows, columns = (scene.groups(key) for key in keys)
+    rows, columns = (tumour_groups(scene, key) for key in keys)
     counts = cross_tab(rows, columns).rename_axis(scene.label(keys[0]))
     if not (n := int(counts.to_numpy().sum())):
         raise Unavailable(f"No sample here has both {scene.label(keys[0])} and {scene.label(keys[1])}.")
-    caption = (
-        "Cells read selected / all."
-        if scene.selected is not None
-        else "Shading is the share of the row. Click a cell to select it."
-    )
-    return Drawing(
-        caption, n, counts, crosstab(scene, rows, columns, *map(scene.label, keys)), notes=scene.caveats(keys)
-    )
+    reading = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
+    normal = normal_tissue_remark(scene, rows.index[rows.notna() & columns.notna()])
+    figure = crosstab(scene, rows, columns, *map(scene.label, keys))
+    return Drawing(f"{reading} Click a cell to select it. {normal}", n, counts, figure, notes=scene.caveats(keys))
 
 
 CROSSTAB = Panel("crosstab", "Cross-tab", draw, (ROWS, COLUMNS), width=4, height=262)

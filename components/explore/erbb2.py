@@ -4,6 +4,7 @@ import pandas as pd
 
 from components.figures.base import line_at
 from components.figures.points import boxes
+from components.grouping import normal_tissue_remark, tumour_groups
 from components.options import Variable
 from components.panel import Drawing, Panel
 from core.cohort import Scale
@@ -14,7 +15,7 @@ BY = Variable("erbb2_by", "By", ("bcc", "pam50", "pam50_cohort"), "classes")
 
 
 def draw(scene: Scene) -> Drawing:
-    groups, scale = scene.groups(BY.value(scene)), scene.dataset.cohort.scale
+    groups, scale = tumour_groups(scene, BY.value(scene)), scene.dataset.cohort.scale
     if scene.has("erbb2_log2tpm"):
         values = scene.values("erbb2_log2tpm")
         units = scale if scale.is_tpm else Scale.TPM
@@ -24,6 +25,7 @@ def draw(scene: Scene) -> Drawing:
         values, units, lines = scene.values(GENE + "ERBB2"), scale, []
         caption = "The cut-offs at 6 and 8.5 hold for TPM only, so they are not drawn for these data."
     table = pd.concat([groups, values], axis=1).dropna()
+    caption += f" {normal_tissue_remark(scene, table.index)}"
     return Drawing(caption, len(table), table, boxes(scene, values, groups, str(units), shapes=lines))
 
 

@@ -8,7 +8,7 @@ from components.options import Number
 from components.panel import Figure
 
 INK, MUTED, RULE, FAINT = "#1d2733", "#566474", "#d5dbe3", "#eef1f5"
-ACCENT, UNKNOWN = "#0b6e8a", "#c3cad3"
+ACCENT, UNKNOWN, AXIS_LINE = "#0b6e8a", "#c3cad3", "#7d8997"
 
 # Okabe and Ito's colour-blind-safe palette.
 BLUE, SKY, GREEN, ORANGE, VERMILION, PURPLE = "#0072b2", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#cc79a7"
@@ -38,8 +38,8 @@ SEQUENTIAL = [[0, "#f4f8fb"], [0.5, "#8cc2d4"], [1, "#0b5a73"]]
 DIVERGING = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
 
 _AXIS = {
-    "automargin": True, "showgrid": False, "zeroline": False, "showline": True, "linecolor": RULE,
-    "ticks": "outside", "ticklen": 3, "tickcolor": RULE, "title": {"standoff": 6, "font": {"size": 12}},
+    "automargin": True, "showgrid": False, "zeroline": False, "showline": True, "linecolor": AXIS_LINE,
+    "ticks": "outside", "ticklen": 3, "tickcolor": AXIS_LINE, "title": {"standoff": 6, "font": {"size": 12}},
 }  # fmt: skip
 THEME = {
     "layout": {

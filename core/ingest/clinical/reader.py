@@ -187,4 +187,4 @@ def describe(name: str, values: pd.Series) -> str:
         return f"{low}{unit}." if low == high else f"{len(known):,} values from {low} to {high}{unit}, median {median}."
     counts = Counter(known)
     levels = CLINICAL_COLUMNS[name].levels or sorted(counts)
-    return ", ".join(f"{level}: {counts[level]:,}" for level in levels if level in counts) + "."
+    return ", ".join(f"{level} ({counts[level]:,})" for level in levels if level in counts) + "."
