@@ -59,7 +59,8 @@ class Tumour:
 
     def require(self, key: str, what: str) -> Any:
         if (value := self.get(key)) is None:
-            reason = "it does not look like breast" if self.get("tissue") == NOT_BREAST else "see the notes below"
+            refused = self.get("tissue") == NOT_BREAST
+            reason = "the sample does not look like breast tissue" if refused else "see the notes below"
             raise Unavailable(f"No {what}: {reason}.")
         return value
 

@@ -89,13 +89,13 @@ def test_a_report_records_where_it_came_from(dataset):
 
 def test_a_cohort_report_ends_with_its_listings_and_says_a_common_flag_once(dataset):
     tissue = dataset.results["tissue"].mask(dataset.results.index == dataset.results.index[0], NOT_BREAST)
-    flags = tissue.eq(NOT_BREAST).map({True: "Not breast", False: "TPM is estimated"})
+    flags = tissue.eq(NOT_BREAST).map({True: "Not breast", False: "A common flag"})
     report = cohort_report(
         replace(dataset, results=dataset.results.assign(tissue=tissue, flags=flags), revision="3"), PAGES
     )
     long = [each["long"] for each in cards(report)]
     assert (long == sorted(long), long[-1]) == (True, True)
-    assert own_part(report).count("TPM is estimated") == 1
+    assert own_part(report).count("A common flag") == 1
 
 
 def test_users_text_stays_text(dataset):
