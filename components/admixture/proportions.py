@@ -42,8 +42,9 @@ def draw_histograms(scene: Scene) -> Drawing:
     low, median, high = proportions[chosen.subtype].quantile([0.1, 0.5, 0.9])
     name = scene.label(keys[chosen.subtype])
     return Drawing(
-        f"How much each {chosen.subtype} tumour resembles the four subtypes, in 100 bins. The exclusive top quartile "
-        f"is in the top quartile of that proportion and of no other; the buttons select it.{_coverage(scene, chosen)}",
+        f"How much each {chosen.subtype} tumour resembles the four subtypes, in 100 bins; ↑ counts a bar that "
+        "is cut short. The exclusive top quartile is in the top quartile of that proportion and of no other; the "
+        f"buttons select it.{_coverage(scene, chosen)}",
         len(proportions),
         proportions.add_prefix("p").join(groups),
         _layered(scene, shades, dict(zip(LAYERS, members, strict=True)), "Proportion", (0, 1)),
@@ -138,6 +139,8 @@ def draw_gene(scene: Scene) -> Drawing:
     chosen, gene, other = chosen_purity(scene), SHOWN_GENE.value(scene), ALTERNATE.value(scene)
     proportions = chosen.require_proportions()
     cells = mean_by_two_quartiles(scene.values(GENE + gene), proportions[chosen.subtype], proportions[other])
+    if cells.empty:
+        raise Unavailable(f"{gene} has no value in these {chosen.subtype} tumours.")
     traces = [
         {
             "type": "scatter", "mode": "markers+text", "name": f"p{other} {quartile}", "offsetgroup": quartile,
@@ -152,7 +155,10 @@ def draw_gene(scene: Scene) -> Drawing:
     xaxis = axis(
         f"Quartile of p{chosen.subtype}", categoryorder="category ascending", showgrid=True, tickson="boundaries"
     )
-    yaxis = axis(f"{gene}, {scene.dataset.cohort.scale}")
+    error = cells["sem"].fillna(0)
+    low, high = (cells["mean"] - error).min(), (cells["mean"] + error).max()
+    room = 0.1 * (high - low) or 1  # left alone, Plotly starts grouped points at 0, like bars
+    yaxis = axis(f"{gene}, {scene.dataset.cohort.scale}", range=[low - room, high + room])
     caption = (
         f"Mean, standard error and number of {chosen.subtype} tumours, by the quartiles of two proportions. Q1 is the "
         "lowest; tumours that tie, as many do at 0, share a quartile."

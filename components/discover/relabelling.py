@@ -8,6 +8,7 @@ import pandas as pd
 
 from components.discover.ensemble_run import SET, before_and_after
 from components.figures.counts import stacked_bars
+from components.grouping import class_colours
 from components.options import Choice, Variable
 from components.panel import Drawing, Panel, Section
 from components.samples import among
@@ -58,7 +59,9 @@ def draw_marker(when: int, scene: Scene) -> Drawing:
 
 def draw_survival(when: int, scene: Scene) -> Drawing:
     labels = _labels(scene, when)
-    return survival_drawing(among(scene, labels.index), labels, height=400)
+    # Under its column's name, a click on a curve would select that class in the other sets as well.
+    groups = labels.rename(scene.label(str(labels.name)))
+    return survival_drawing(among(scene, labels.index), groups, 400, class_colours(scene, labels))
 
 
 def draw_cox(when: int, scene: Scene) -> Drawing:

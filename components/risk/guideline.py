@@ -59,7 +59,9 @@ def editor(scene: Scene) -> Component:
         },
         style={"height": None},
     )  # fmt: skip
-    hint = html.Span("Click a cell to enter your guideline. It is kept with this cohort.", className="hint")
+    hint = html.Span(
+        "Click a cell, then its menu, to enter your guideline. It is kept with this cohort.", className="hint"
+    )
     reset = dcc.ConfirmDialogProvider(
         html.Button("Restore the known cells", className="button small"),
         id="guideline-restore",

@@ -38,7 +38,7 @@ def draw_scores(scene: Scene) -> Drawing:
         raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
     scores = scores[groups.index]
     caption = (
-        f"{scene.label(key)}: {scene.column(key).help} One sample per patient; boxes show the median and quartiles. "
+        f"{scene.column(key).help} One sample per patient; boxes show the median and quartiles. "
         f"{kruskal_wallis(scores, groups).sentence}"
     )
     table = pd.DataFrame({"group": groups, key: scores})

@@ -51,6 +51,13 @@ def test_no_panel_fails_on_one_sample_or_none(analysed, samples):
     assert [key for key, panel in PANELS.items() if "internal error" in str(attempt(panel, scene))] == []
 
 
+def test_a_click_on_a_curve_selects_within_the_chosen_set(analysed):
+    scene = analysed({"ensemble_set": "second"})
+    traces = relabelling.draw_survival(relabelling.AFTER, scene).figure["data"]
+    clicked = next(trace["meta"]["conditions"] for trace in traces if "conditions" in trace.get("meta", {}))
+    assert set(scene.table["half"][analysed(selection=tuple(clicked)).selected]) == {"second"}
+
+
 def test_before_and_after_show_the_chosen_set(analysed):
     scene = analysed({"ensemble_set": "second"})
     assert {panel.draw(scene).n for panel in relabelling.SECTION.panels} == {45}

@@ -1,0 +1,30 @@
+from playwright.sync_api import expect
+
+
+def test_two_risk_groups_merge_the_lower_two(app, metabric):
+    app.open(metabric, "risk")
+    three = {trace["name"]: trace["hovertext"] for trace in app.figure("groups")}
+    app.choose("risk_groups", "Two: High against the rest")
+    expect(app.panel("groups")).to_contain_text("Low or Intermediate")
+    two = {trace["name"]: trace["hovertext"] for trace in app.figure("groups")}
+    assert sum(two["Low or Intermediate"]) == sum(three["Low"]) + sum(three["Intermediate"])
+
+
+def test_a_marker_without_positive_reports_is_not_judged_in_silence(app, metabric):
+    app.open(metabric, "risk/markers")
+    expect(app.panel("summary")).to_contain_text("HER2: pathology reports 0 as Positive")
+
+
+def test_an_edited_guideline_escalates_patients_until_it_is_restored(app, metabric):
+    app.open(metabric, "risk/treatment")
+    expect(app.panel("by-guideline")).to_contain_text("can escalate nobody")
+    app.panel("guideline").locator('.ag-row[row-index="17"] [col-id="Grade 3"]').click()
+    app.panel("guideline").get_by_role("combobox").click()
+    app.page.get_by_role("option", name="ChemoEndo").click()
+    app.panel("by-guideline").get_by_role("button", name="Select the escalated").click()
+    expect(app.page.locator(".chip.selection")).to_be_visible()
+    assert f"{app.selected()} of" in app.panel("by-guideline").locator(".facts dd").first.inner_text()
+
+    app.page.once("dialog", lambda dialog: dialog.accept())
+    app.page.get_by_role("button", name="Restore the known cells").click()
+    expect(app.panel("by-guideline")).to_contain_text("can escalate nobody")
