@@ -100,7 +100,8 @@ METHODS = (
         summary="Subtype, binned risk of recurrence and markers from rules such as “gene A is below gene B”.",
         citation=CITATION,
         population="TCGA by three pipelines, SCAN-B, METABRIC, three Affymetrix cohorts and CALGB 9741 (NanoString), "
-        "each platform weighted alike. Subtype and ROR are derived by nearest centroid; markers are the pathologists'.",
+        "the platforms weighted about alike. Subtype and ROR are derived by nearest centroid; markers are the "
+        "pathologists'.",
         departures=(
             "The rules are ours, trained on these cohorts, and differ from Staaf's, which can be imported.",
             "Rules are chosen among the PAM50 genes, so that panels can be called, and a gene may serve in several.",

@@ -14,7 +14,7 @@ CLOSE_CALL = 0.7  # a confidence below this is shown as "LumA or LumB"
 
 
 def doubt_terms(profile: Profiles) -> np.ndarray:
-    """What the log of the softmax temperature is linear in: a faint profile, a doubtful one, an unfamiliar platform."""
+    """What the log of the softmax temperature is linear in: the profile's spread and doubt, and a strange platform."""
     spread = profile.centred.std(axis=1)
     return np.c_[np.ones(len(spread)), np.log(spread + 0.1), np.log(profile.doubt + 0.1), 1 - profile.familiar]
 

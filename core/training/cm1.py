@@ -23,7 +23,7 @@ from core.resources import DATA, write_model
 from core.training.augment import distort
 from core.training.denoiser import PLATFORMS, fit_denoiser, thinned, training_rows
 from core.training.labels import ncn_labels
-from core.training.measure import Measure, bootstrap, seconds_since, share
+from core.training.measure import Estimate, Measure, bootstrap, seconds_since, share
 from core.training.references import FOLDS, References
 from core.training.stability import cross_validated, same_across_pipelines, same_in_any_company
 from core.training.stored_members import stored
@@ -145,6 +145,7 @@ def _paper(references: References) -> list[Measure]:
             lower_is_better=True,
         )
     ]
+    distances = []
     for name, how in (("discovery", "ten-fold cross-validation"), ("validation", "trained on discovery")):
         votes = predictions[sets[predictions.index] == name]
         majority = cm1.majority(cm1.count_votes(votes.to_numpy(), len(CLASSES)), list(labels.cat.categories))
@@ -153,13 +154,20 @@ def _paper(references: References) -> list[Measure]:
             "among classifiers": votes,
         }
         for (title, table), paper in zip(raters.items(), PAPER_KAPPAS[name], strict=True):
+            kappa = bootstrap(lambda rows: fleiss_kappa(pd.DataFrame(rows)), table)
+            distances.append(_distance(kappa, paper))
             measures.append(
                 Measure(
                     f"The paper's experiment, METABRIC {name}: Fleiss' kappa, {title}",
                     f"PAM50 list, {how}; the matrix lacks the HER2-positive tumours",
-                    bootstrap(lambda rows: fleiss_kappa(pd.DataFrame(rows)), table),
-                    floor=round(paper - TOLERANCE, 3),
+                    kappa,
                     outside=f"{paper} (paper)",
                 )
             )
-    return measures
+    name, furthest = "Largest distance of those kappas from the paper's", max(distances, key=lambda each: each.value)
+    return [*measures, Measure(name, "Above or below", furthest, floor=TOLERANCE, lower_is_better=True)]
+
+
+def _distance(kappa: Estimate, paper: float) -> Estimate:
+    nearest, furthest = max(kappa.low - paper, paper - kappa.high, 0), max(kappa.high - paper, paper - kappa.low)
+    return Estimate(abs(kappa.value - paper), nearest, furthest, kappa.n)

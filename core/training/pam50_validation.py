@@ -181,4 +181,10 @@ def _confidence(
                 share(hits[confidence >= CLOSE_CALL]),
             ),
         ]
-    return found
+    errors = {
+        name: calibration_error(calls["pam50_confidence"], _hits(references, {name: calls}, "pam50"))
+        for name, calls in unseen.items()
+    }
+    worst = max(errors, key=lambda name: errors[name].value)
+    name, how = "Calibration error of the confidence: the worst unseen platform", f"{title(worst)}, left out as above"
+    return [*found, Measure(name, how, errors[worst], lower_is_better=True)]

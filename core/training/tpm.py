@@ -26,7 +26,9 @@ def validate(references: References) -> list[Measure]:
     rsem = references.as_in_file("tcga_rsem").reindex(counts.index).dropna(how="all")
     listed = counts.columns[counts.columns.isin(listed_genes())]
     panel = counts[pd.Index(np.random.default_rng(0).choice(listed, FEWEST_GENES + 50, replace=False)).union(["ERBB2"])]
-    full, from_rsem, from_panel = [], [], []
+    full: list[pd.Series] = []
+    from_rsem: list[pd.Series] = []
+    from_panel: list[pd.Series] = []
     for fold in range(FOLDS):
         model = _fit(references, counts[folds(counts.index) != fold])
         for results, values, units in (

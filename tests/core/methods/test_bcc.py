@@ -92,6 +92,18 @@ def test_close_calls_and_no_others_are_flagged(calls):
     assert (calls["flags"].str.contains("close call") == close).all()
 
 
+def test_a_luminal_call_without_esr1_is_flagged(tcga, calls):
+    luminal, esr1 = calls["bcc"].isin(["LumA", "LumB"]), tcga.expression["ESR1"]
+    flagged = calls["flags"].str.contains("ESR1 is too low")
+    assert (luminal & (esr1 < 3)).any()
+    assert flagged[luminal & (esr1 < 3)].all()
+    assert not flagged[~luminal | (esr1 > 4)].any()
+
+
+def test_the_border_between_luma_and_lumb_is_not_taken_for_sharp(calls):
+    assert 0.05 < (calls.loc[calls["bcc"].isin(["LumA", "LumB"]), "bcc_confidence"] < CLOSE_CALL).mean() < 0.15
+
+
 def test_the_named_genes_are_the_known_markers(calls):
     genes = calls.groupby("bcc")["bcc_genes"]
     assert genes.get_group("HER2-high").str.contains("ERBB2 high").mean() > 0.95

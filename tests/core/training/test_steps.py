@@ -3,7 +3,7 @@ import pytest
 from core.errors import InputError
 from core.resources import DATA, models_version, read_model
 from core.training import report, steps
-from core.validation import Estimate, Measure, read_measures, write_measures
+from core.validation import STEPS, Estimate, Measure, read_measures, write_measures
 
 MEASURES = [
     Measure("Agreement", "Held out", Estimate(0.94, 0.92, 0.95, 1200), True, 0.93, 0.95, outside="90%"),
@@ -22,6 +22,12 @@ def own_models(tmp_path, monkeypatch):
 def test_the_validation_page_shows_the_stored_figures():
     expected = report.as_markdown(read_measures())
     assert report.PAGE.read_text(encoding="utf-8") == expected, "run: python -m core.training.report"
+
+
+def test_every_shipped_model_has_its_figures_and_none_misses_a_floor():
+    measured = read_measures()
+    assert list(measured) == list(STEPS)
+    assert [each.name for measures in measured.values() for each in measures if each.misses_floor] == []
 
 
 def test_figures_are_printed_with_their_targets_and_a_miss_is_marked():

@@ -1,0 +1,16 @@
+import pytest
+
+from core.analysis.reference_map import AXES, place, reference_map
+from core.dataset import Dataset
+from core.methods.runner import classify
+from core.scene import Scene
+from core.view import View
+
+
+@pytest.mark.parametrize("name", ["tcga_star", "expo", "calgb9741"])
+def test_basal_tumours_of_any_platform_land_among_the_examples_basal_ones(references, name):
+    cohort, known = references.tumours(name), reference_map()
+    results = classify(cohort)
+    placed = place(Scene(Dataset(name, name, cohort, results), View()))[results["bcc"] == "Basal"].dropna()
+    nearest = [((known[AXES] - point) ** 2).sum(axis=1).idxmin() for point in placed.to_numpy()]
+    assert (known.loc[nearest, "bcc"] == "Basal").mean() > 0.9
