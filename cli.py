@@ -61,8 +61,10 @@ def _read(expression: tuple[Path, ...], clinical: tuple[Path, ...], out: Path | 
         raise InputError(f"--out: there is no folder {out.parent}.")
     if out and out.is_file() and any(map(out.samefile, expression + clinical)):
         raise InputError(f"--out: {out} is one of the input files. Choose another name.")
-    given["roles"] = {name: Role.CLINICAL for path in clinical for name in (path.name, str(path))} | given["roles"]
-    cohort, findings = assemble([*expression, *clinical], Corrections(**given))
+    roles = {name: Role.CLINICAL for path in clinical for name in (path.name, str(path))} | given["roles"]
+    cohort, findings = assemble([*expression, *clinical], Corrections(**(given | {"roles": roles})))
+    if strays := [name for name in given["roles"] if not any(name in file.name for file in findings.files)]:
+        raise InputError(f"--role: no file is called {strays[0]}. Give its name without the folder.")
     refuse_open_questions(findings.questions)
     click.echo("\n".join(account(cohort, findings)), err=True)
     return cohort

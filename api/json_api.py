@@ -21,7 +21,6 @@ routes = Blueprint("api", __name__, url_prefix="/api/v1")
 
 LONGEST_WAIT = 60
 LONGEST_CLASSIFICATION = 900
-CHOICES = {"genes_in": ("rows", "columns"), "decimal": ("point", "comma")}
 
 
 @routes.before_request
@@ -112,9 +111,6 @@ def _corrections() -> Corrections:
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"corrections {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
-    for field, choices in CHOICES.items():
-        if getattr(corrections, field) not in (None, *choices):
-            raise InputError(f"corrections {field}: it is {' or '.join(choices)}.")
     return replace(corrections, units=request.form.get("units") or corrections.units)
 
 

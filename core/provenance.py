@@ -21,6 +21,13 @@ SENTENCES = {
     "p_luma": "Subtype admixture was estimated by projection on metagenes from semi-supervised non-negative matrix "
     "factorisation{}.",
 }
+STATISTICS = (
+    "Where groups were compared, normal tissue was excluded and each patient counted once. Survival was compared by "
+    "Kaplan-Meier curves, log-rank tests and Cox models (Efron ties); expression by moderated t-tests, or by "
+    "Kruskal-Wallis and Dwass-Steel-Critchlow-Fligner tests; and alterations by Fisher's exact test. False discovery "
+    "rates are Benjamini and Hochberg's."
+)
+OUR_TPM = "TPM was scaled to a million over the protein-coding genes, without the mitochondrial and histone ones."
 SOURCE = re.compile(r"(?:After )?(.*?\b(?:19|20)\d\d)\b.*")  # the group is the authors and the year
 
 
@@ -52,10 +59,12 @@ def methods_text(dataset: Dataset) -> MethodsText:
         f"Expression of {genes:,} genes in {samples:,} sample{'s' * (samples != 1)}, as {cohort.scale}, was analysed "
         f"with Subtype Explorer {VERSION} (models {dataset.models_version})."
     ]
+    sentences += [OUR_TPM] if cohort.scale.is_tpm else []
     for method in used:
         if sentence := SENTENCES.get(method.columns[0].name):
             sentences.append(sentence.format(cite(method.citation)))
     if others := [method.name + cite(method.citation) for method in used if method.columns[0].name not in SENTENCES]:
         sentences.append(f"The following were also computed: {', '.join(others)}.")
+    sentences += [STATISTICS] if samples > 1 else []
     sentences.append("All results are for research; none comes from a clinical assay.")
     return MethodsText(" ".join(sentences), tuple(references.values()))

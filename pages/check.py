@@ -16,6 +16,7 @@ from core.ingest.findings import Question, counted
 from core.store.example import EXAMPLE
 from core.store.library import Entry
 from core.store.library import State as Stage
+from pages.catalogue import first_page
 
 LONGEST_POLL = 0.4  # seconds; the answer comes sooner if the work ends
 
@@ -66,7 +67,7 @@ def _verdict(entry: Entry) -> Component:
         return html.Button(label, id={"check-do": action}, className=look, disabled=disabled)
 
     reading, primary = entry.reading, "button large primary"
-    results = dcc.Link("Open the results", href=f"/cohort/{entry.id}/explore", className=primary)
+    results = dcc.Link("Open the results", href=first_page(entry), className=primary)
     found = f"{counted(reading.samples, 'sample')} and {counted(reading.genes, 'gene')}. " if reading else ""
     buttons = [button("Undo my corrections", "reset")] if entry.corrections != Corrections() else []
     if entry.state is Stage.READY:
@@ -79,7 +80,7 @@ def _verdict(entry: Entry) -> Component:
         text = "These files could not be read." if entry.error else "These files have not been read yet."
         buttons += [button("Read again", "read")] if entry.files else []
     if entry.analysed and entry.state is not Stage.READY:
-        buttons.insert(0, dcc.Link("Earlier results", href=f"/cohort/{entry.id}/explore", className="button large"))
+        buttons.insert(0, dcc.Link("Earlier results", href=first_page(entry), className="button large"))
     return html.Div([html.Strong(text), html.Div(buttons, className="pair")], className="verdict")
 
 
@@ -152,6 +153,6 @@ def register(app: Dash) -> None:
 
 def _go_on(entry: Entry) -> None:
     if entry.state is Stage.READY:
-        set_props("address", {"href": f"/cohort/{entry.id}/explore"})
+        set_props("address", {"href": first_page(entry)})
     else:
         refresh()

@@ -13,6 +13,7 @@ from core.analysis.pooling import pool
 from core.store.library import Entry
 from core.store.library import State as Stage
 from core.view import View
+from pages.catalogue import first_page
 
 STAGES = {
     Stage.UPLOADING: "Not read yet",
@@ -94,7 +95,7 @@ def _row(entry: Entry) -> Component:
     ]
     return html.Div(
         [
-            dcc.Link(entry.name, href=f"/cohort/{entry.id}/explore" if entry.analysed else check),
+            dcc.Link(entry.name, href=first_page(entry) if entry.analysed else check),
             html.Span(f"{entry.samples:,} sample{'s' * (entry.samples != 1)}" if entry.samples else ""),
             html.Span(STAGES[entry.state], className="hint"),
             html.Span(f"{entry.created.astimezone():%d %b %Y}", className="hint date"),

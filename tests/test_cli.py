@@ -14,7 +14,7 @@ CONTRACT = (
     "bcc bcc_confidence pam50 pam50_4class pam50_confidence pam50_cohort ssp_pam50 ssp_4class ror_genomic ror "
     "ror_group rna_er rna_pr rna_her2 rna_ki67 rna_grade erbb2_log2tpm erbb2_band p_luma p_lumb p_her2 p_basal "
     "entropy drc cm1 ihc_signature flags"
-).split()
+)
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def test_classify_prints_the_contracts_columns_in_input_order(subtypes):
     done = subtypes("classify", EXPRESSION, "--clinical", CLINICAL)
     results = pd.read_csv(io.StringIO(done.stdout), index_col="sample")
     assert list(results.index) == list(pd.read_csv(EXPRESSION, index_col=0))
-    assert set(CONTRACT) <= set(results)
+    assert set(CONTRACT.split()) <= set(results)
     assert results[["bcc", "ror_group"]].notna().all(axis=None)
     assert "5 of 5 rows matched" in done.stderr
 

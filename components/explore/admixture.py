@@ -13,9 +13,9 @@ SHADES = {"p_luma": COLOURS["LumA"], "p_lumb": COLOURS["LumB"], "p_her2": COLOUR
 def draw(scene: Scene) -> Drawing:
     normal = normal_tissue(scene.table)
     rows = normal if normal.all() else ~normal
-    figure = histograms(scene, SHADES, "Proportion of the tumour", rows=rows)
+    figure = histograms(scene, SHADES, "Proportion", rows=rows)
     table = scene.table.loc[rows, list(SHADES)].dropna()
-    caption = "How much of each subtype a tumour holds. Drag across a histogram to select."
+    caption = "How much a tumour resembles each subtype. Drag across a histogram to select."
     return Drawing(f"{caption} {normal_tissue_remark(scene, table.index)}", len(table), table, figure)
 
 

@@ -42,7 +42,7 @@ def draw(scene: Scene) -> Drawing:
         figure["data"].insert(0, _backdrop(reference_map(), figure["data"][0]["type"]))
         caption = "Each sample stands by the TCGA tumours (pale) that it most resembles."
     n = int(places["umap_1"].notna().sum())
-    notes = [f"{len(places) - n:,} samples are not on this map."] if n < len(places) else []
+    notes = [f"Not on this map: {len(places) - n:,} of the samples."] if n < len(places) else []
     table = (
         places.join(scene.all_values(colour).rename(scene.label(colour))) if colour and scene.has(colour) else places
     )

@@ -76,11 +76,11 @@ class App:
         chooser.value.set_files(files)
 
     def upload(self, *files: Path) -> str:
-        """Upload, confirm the Check page and wait for Explore. Returns the cohort's id."""
+        """Upload, confirm the Check page and wait for the results. Returns the cohort's id."""
         self.page.goto("/")
         self.drop(*files)
         self.page.get_by_role("button", name="Analyse", exact=True).click()
-        self.page.wait_for_url("**/explore")
+        self.page.wait_for_url("**/cohort/**")
         self.settle()
         return self.page.url.split("/")[-2]
 
