@@ -62,7 +62,7 @@ def test_nothing_is_called_while_the_calls_hang_on_a_question(client, with_worke
         ({"units": "furlongs"}, "furlongs"),
         ({"unit": "tpm"}, "Unknown field 'unit'"),
         ({"corrections": '{"gene_in": "rows"}'}, "gene_in"),
-        ({"corrections": '{"decimal": ","}'}, "point or comma"),
+        ({"corrections": '{"decimal": ","}'}, "'point' or 'comma'"),
         ({"corrections": '{"gene_ids": "names"}'}, "names"),
         ({"corrections": '{"roles": {"expression.tsv": "matrix"}}'}, "matrix"),
         ({"corrections": "{"}, "Invalid JSON"),
