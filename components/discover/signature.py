@@ -10,7 +10,7 @@ from components.figures.network import network
 from components.options import Choice, Number, TextFile, Variable
 from components.panel import Drawing, Fact, Launcher, Panel, Section
 from components.samples import normal_tissue_notes
-from core.analysis.agreement import agreement, cross_tab
+from core.analysis.agreement import agreement
 from core.analysis.coexpression import coexpression
 from core.analysis.comparisons import SIGNIFICANT, format_p
 from core.analysis.gene_sets import over_representation, progeny_weights, read_gmt
@@ -149,7 +149,8 @@ def draw_by_class(scene: Scene) -> Drawing:
 
 def draw_classifier(scene: Scene) -> Drawing:
     _result(scene)
-    given, called = scene.groups("signature_original"), scene.groups("signature_label")
+    classes = scene.levels("signature_original")  # all of them: a filter may leave the two with none in common
+    given, called = (scene.groups(key).cat.set_categories(classes) for key in ("signature_original", "signature_label"))
     found = agreement(given, called)
     facts = [
         Fact("Agreement", f"{found.accuracy:.0%}"),
@@ -158,7 +159,7 @@ def draw_classifier(scene: Scene) -> Drawing:
     facts = facts[:1] if pd.isna(found.kappa) else facts
     caption = "Each sample's nearest centroid, with the signature and the centroids learnt without that patient."
     drawn = crosstab(scene, given, called, "Group", "Nearest centroid")
-    return Drawing(caption, found.n, cross_tab(given, called), drawn, facts)
+    return Drawing(caption, found.n, found.counts, drawn, facts)
 
 
 def draw_network(scene: Scene) -> Drawing:
