@@ -15,6 +15,7 @@ from core.training.references import References
 
 SIZES = (1, 100, 1_000, 3_000, 10_000)
 GENES = 19_901
+MUTATED_GENES = 500  # with all, the largest table of mutations would pass the limit on rows
 CLINICAL = [
     "age",
     "er_ihc",
@@ -36,6 +37,7 @@ def main(cohorts: Path, folder: Path) -> None:
     genes = [*tcga.expression.columns, *symbols[~symbols.isin(tcga.expression.columns)]][:GENES]
     tpm = 2 ** tcga.expression.reindex(columns=genes, fill_value=0.3).to_numpy(dtype=np.float32) - 1
     mutations = pd.read_csv(cohorts / "tcga/mutations.maf.gz", sep="\t", index_col="Tumor_Sample_Barcode")
+    mutations = mutations[mutations["Hugo_Symbol"].isin(mutations["Hugo_Symbol"].value_counts().index[:MUTATED_GENES])]
     random = np.random.default_rng(0)
     for size in SIZES:
         drawn, samples = random.integers(len(tpm), size=size), [f"S{number:05}" for number in range(size)]

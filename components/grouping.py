@@ -1,6 +1,6 @@
 """The choice of groups to compare, the samples that count in them, and their colours."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from components.figures.base import COLOURS, MUTED, colours
 from components.options import Choice, Variable
 from core.analysis.patients import normal_tissue, without_stray_normals
-from core.scene import SELECTION, Scene, these
+from core.scene import SELECTION, Scene
 
 SUBTYPES = ("bcc", "pam50", "pam50_cohort")
 COINED = {"HER2-enriched": COLOURS["Her2"], "Normal-like": COLOURS["Normal"], "Normal tissue": MUTED}  # by our panels
@@ -42,16 +42,11 @@ class Grouping(Variable):
         return SELECTION if scene.view.selection and self.key not in scene.view.options else super().value(scene)
 
 
-def only(scene: Scene, samples: pd.Index) -> Scene:
-    """The scene, filtered to these of its samples."""
-    return replace(scene, view=scene.view.model_copy(update={"filters": (these(samples),)}))
-
-
 def tumour_groups(scene: Scene, key: str) -> pd.Series:
     """A variable's groups, without the normal tissue that lies among tumours. A number is cut among the tumours."""
     normal = normal_tissue(scene.table)
     if scene.is_numeric(key) and normal.any() and not normal.all():
-        return only(scene, scene.table.index[~normal]).groups(key, SPLIT.value(scene)).reindex(scene.table.index)
+        return scene.only(scene.table.index[~normal]).groups(key, SPLIT.value(scene)).reindex(scene.table.index)
     return without_stray_normals(scene.table, scene.groups(key, SPLIT.value(scene)))
 
 

@@ -1,7 +1,7 @@
 """A dataset seen through a View: the filtered samples, the selection, and any variable by its key."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -51,6 +51,10 @@ class Scene:
     @property
     def saved_groups(self) -> dict[str, list[str]]:
         return dict(self.dataset.settings.get("groups", {}))
+
+    def only(self, samples: Iterable[str]) -> "Scene":
+        """The scene with these samples as its one filter."""
+        return replace(self, view=self.view.model_copy(update={"filters": (these(samples),)}))
 
     def values(self, key: str) -> pd.Series:
         """One variable over the filtered samples. Raises `Unavailable`, with the reason, if it has no value."""

@@ -9,7 +9,6 @@ from components.figures.base import BLUE, COLOURS, ORANGE, SKY, VERMILION
 from components.figures.forest import forest, forest_table, ratio_text
 from components.options import Variable
 from components.panel import Drawing, Fact, Panel
-from components.samples import among
 from components.survival.choices import ENDPOINT, patients
 from components.survival.curves import survival_drawing
 from core.analysis.cox import cox
@@ -34,7 +33,7 @@ def draw_curves_by_purity(scene: Scene) -> Drawing:
     groups = chosen.classes(SPLIT.value(scene))
     names = list(groups.cat.categories)
     shades = dict(zip(names, (VERMILION, ORANGE, SKY, BLUE), strict=False)) | {names[-1]: BLUE}
-    drawing = survival_drawing(among(scene, groups.index), groups, HEIGHT, shades)
+    drawing = survival_drawing(scene.only(groups.index), groups, HEIGHT, shades)
     caption = f"{chosen.subtype} tumours by {scene.label(chosen.key)}. {drawing.caption}"
     return replace(drawing, caption=caption, notes=purity_notes(scene, chosen))
 
@@ -45,7 +44,7 @@ def draw_curves_by_alternate(scene: Scene) -> Drawing:
     if groups.empty:
         raise Unavailable("No tumour here stands out in one proportion alone. Filter less.")
     shades = {name: COLOURS[name.split()[-1]] for name in groups.cat.categories}
-    drawing = survival_drawing(among(scene, groups.index), groups, HEIGHT, shades)
+    drawing = survival_drawing(scene.only(groups.index), groups, HEIGHT, shades)
     return replace(drawing, caption=f"{alternates_caption(chosen)} {drawing.caption}")
 
 
@@ -66,7 +65,7 @@ def _ratios(scene: Scene, groups: pd.Series, reference: str, paper: str, headlin
     """The ratios of the class `headline` are repeated above the figure."""
     if groups.nunique() < 2:
         raise Unavailable("These tumours are too few, or too much alike, to form two groups.")
-    scene = among(scene, groups.index)
+    scene = scene.only(groups.index)
     followed = patients(scene, groups)
     crude = cox(followed, {"Crude": groups}, references={"Crude": reference})
     terms, notes = list(crude.terms), list(crude.warnings)

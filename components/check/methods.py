@@ -9,6 +9,8 @@ from core.ingest.findings import counted
 from core.methods.catalogue import methods
 from core.methods.runner import Readiness, readiness
 
+WITHOUT_ADMIXTURE = "The Admixture page can still fit proportions on your own genes, or use the distance ratio (DRC)."
+
 
 def methods_card(cohort: Cohort) -> Component:
     found = [readiness(method, cohort) for method in methods()]
@@ -16,7 +18,9 @@ def methods_card(cohort: Cohort) -> Component:
     rows = [
         [html.Span(ready.method.name, title=ready.method.summary), _genes(ready), _verdict(ready)] for ready in found
     ]
-    return card("Methods", table(("Method", "Genes found", "Will it run?"), rows))
+    no_admixture = any(ready.obstacle and ready.method.name == "Admixture" for ready in found)
+    instead = html.P(WITHOUT_ADMIXTURE, className="hint") if no_admixture else None
+    return card("Methods", table(("Method", "Genes found", "Will it run?"), rows), instead)
 
 
 def _genes(ready: Readiness) -> str:

@@ -9,7 +9,6 @@ from components.figures.counts import crosstab
 from components.figures.points import coloured_points, sample_points
 from components.options import Choice
 from components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
-from components.samples import normal_tissue_notes
 from core.analysis.agreement import agreement
 from core.analysis.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
 from core.errors import Unavailable
@@ -69,9 +68,8 @@ def against_classifier(scene: Scene) -> Drawing:
         "The classifier reads each tumour alone, so it can call a subtype that is too rare here to form a cluster. "
         "Click a cell to select it."
     )
-    notes = normal_tissue_notes(scene, CLUSTER.name)
     drawn = crosstab(scene, clusters, calls, CLUSTER.label, "The classifier's call")
-    return Drawing(caption, found.n, found.counts, drawn, facts, notes=notes, picks=picks if len(differing) else [])
+    return Drawing(caption, found.n, found.counts, drawn, facts, picks=picks if len(differing) else [])
 
 
 SECTION = Section(

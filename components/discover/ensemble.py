@@ -179,17 +179,7 @@ def draw_distribution(scene: Scene) -> Drawing:
         yaxis=axis(type="category", autorange="reversed", ticks=""),
     )
     caption = f"The share of each class before and after relabelling. {AS_RUN}"
-    return Drawing(caption, len(outcome.tables["votes"]), counts, drawn, notes=_unlabelled_notes(scene))
-
-
-def _unlabelled_notes(scene: Scene) -> list[str]:
-    """Whether a set's shares before and after relabelling are of different samples."""
-    tables = result(scene).tables
-    sizes = tables["distribution"].groupby("distribution")["n"].sum()
-    partly = tables["summary"].query("0 < labelled < n")
-    if not partly["n"].isin(sizes).any():
-        return []
-    return ["The new shares include samples that had no original label, so not every difference is a relabelling."]
+    return Drawing(caption, len(outcome.tables["votes"]), counts, drawn)
 
 
 def draw_distances(scene: Scene) -> Drawing:
@@ -209,7 +199,7 @@ def draw_distances(scene: Scene) -> Drawing:
         + AS_RUN
     )
     table = distances.rename_axis("distribution")
-    return Drawing(caption, len(outcome.tables["votes"]), table, drawn, notes=_unlabelled_notes(scene))
+    return Drawing(caption, len(outcome.tables["votes"]), table, drawn)
 
 
 SECTION = Section(

@@ -11,7 +11,6 @@ from components.figures.counts import stacked_bars
 from components.grouping import class_colours
 from components.options import Choice, Variable
 from components.panel import Drawing, Panel, Section
-from components.samples import among
 from components.survival.choices import ENDPOINT, GROUPING, HORIZON
 from components.survival.curves import survival_drawing
 from components.survival.models import COVARIATES, draw_adjusted
@@ -61,13 +60,13 @@ def draw_survival(when: int, scene: Scene) -> Drawing:
     labels = _labels(scene, when)
     # Under its column's name, a click on a curve would select that class in the other sets as well.
     groups = labels.rename(scene.label(str(labels.name)))
-    return survival_drawing(among(scene, labels.index), groups, 400, class_colours(scene, labels))
+    return survival_drawing(scene.only(labels.index), groups, 400, class_colours(scene, labels))
 
 
 def draw_cox(when: int, scene: Scene) -> Drawing:
     labels = _labels(scene, when)
     view = scene.view.model_copy(update={"options": scene.view.options | {GROUPING.key: labels.name}})
-    return draw_adjusted(among(replace(scene, view=view), labels.index))
+    return draw_adjusted(replace(scene, view=view).only(labels.index))
 
 
 def _pair(key: str, title: str, draw: Callable[[int, Scene], Drawing], height: int) -> list[Panel]:

@@ -9,7 +9,6 @@ from components.figures.heatmap import expression_heatmap, thinning_notes
 from components.figures.network import network
 from components.options import Choice, Number, TextFile, Variable
 from components.panel import Drawing, Fact, Launcher, Panel, Section
-from components.samples import normal_tissue_notes
 from core.analysis.agreement import agreement
 from core.analysis.coexpression import coexpression
 from core.analysis.comparisons import SIGNIFICANT, format_p
@@ -79,7 +78,7 @@ def draw_summary(scene: Scene) -> Drawing:
         "Rand index, 1 is a perfect match. Trust the held-out figures: they are the mean of five folds, each clustered "
         "on a list chosen without it. The signature is of the samples that it was run on, whatever the filters are now."
     )
-    notes = [*outcome.facts["notes"], *normal_tissue_notes(scene, "signature_original")]
+    notes = list(outcome.facts["notes"])
     notes += [] if _is_mirna(scene) else few_genes_notes(scene)
     return Drawing(caption, outcome.facts["n"], scores, facts=facts, shown=shown, notes=notes)
 

@@ -6,7 +6,6 @@ import pandas as pd
 
 from components.figures.counts import crosstab
 from components.figures.points import boxes
-from components.grouping import only
 from components.panel import Drawing, Fact, Panel, Section
 from core.analysis.agreement import cross_tab
 from core.analysis.comparisons import association, kruskal_wallis
@@ -66,7 +65,7 @@ def lar_overlap(scene: Scene) -> Drawing:
     figure = crosstab(scene, subtypes, types, scene.label("bcc"), scene.label("tnbc_type"))
     counts = cross_tab(subtypes, types)
     return Drawing(
-        caption, int(known.sum()), counts, figure, facts, notes=only(scene, low.index).caveats(["receptor_group"])
+        caption, int(known.sum()), counts, figure, facts, notes=scene.only(low.index).caveats(["receptor_group"])
     )
 
 

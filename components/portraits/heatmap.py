@@ -3,7 +3,7 @@
 import pandas as pd
 
 from components.figures.heatmap import expression_heatmap, thinning_notes
-from components.grouping import SPLIT, normal_tissue_remark, only, tumour_groups
+from components.grouping import SPLIT, normal_tissue_remark, tumour_groups
 from components.options import Choice, GeneList, Variable
 from components.panel import Drawing, Panel
 from components.portraits.choices import BY, found_genes, scaling_notes, users_sets
@@ -32,7 +32,7 @@ STRIPS = Variable("heatmap_strips", "Annotations", (COHORT, "pam50", "receptor_g
 def draw(whole: Scene) -> Drawing:
     first = BY.value(whole)
     strays = normal_tissue(whole.table) & tumour_groups(whole, first).isna()
-    scene = only(whole, whole.table.index[~strays]) if strays.any() else whole
+    scene = whole.only(whole.table.index[~strays]) if strays.any() else whole
     if len(scene.table) < FEWEST_SAMPLES:
         raise Unavailable(f"A heatmap compares samples with each other, so it needs at least {FEWEST_SAMPLES}.")
     genes, notes = found_genes(PASTED.value(scene) or _chosen(scene), scene.dataset.cohort.expression.columns)

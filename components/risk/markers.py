@@ -11,7 +11,6 @@ from components.options import Choice, Toggle
 from components.panel import Drawing, Fact, Panel, Pick
 from components.risk.choices import predictor
 from components.risk.recurrence import BY
-from components.samples import among
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import risk
@@ -111,7 +110,7 @@ def draw_grade_survival(scene: Scene) -> Drawing:
     split = risk.split_grade_2(_paired(scene, "grade"))
     if not OUTER_GRADES.value(scene):
         split = split[~split.isin(["1", "3"])].cat.remove_unused_categories()
-    drawing = survival_drawing(among(scene, split.index), split, GRADE_SURVIVAL.height, GRADE_SHADES)
+    drawing = survival_drawing(scene.only(split.index), split, GRADE_SURVIVAL.height, GRADE_SHADES)
     return replace(drawing, caption=f"Grade by pathology, with grade 2 split by the RNA. {drawing.caption}")
 
 

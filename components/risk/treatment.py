@@ -9,7 +9,6 @@ from components.figures.counts import crosstab
 from components.options import Choice, Number
 from components.panel import Drawing, Fact, Panel, Pick
 from components.risk.choices import predictor
-from components.samples import among
 from components.survival.choices import ENDPOINT, HORIZON
 from components.survival.curves import survival_drawing
 from core.analysis import treatment
@@ -82,7 +81,7 @@ def draw_by_guideline(scene: Scene) -> Drawing:
 def draw_survival(scene: Scene) -> Drawing:
     groups = _emulation(scene).endocrine_only(by_guideline=BASIS.value(scene) == "guideline")
     shades = dict(zip(treatment.ADVICE.values(), (BLUE, ORANGE), strict=True))
-    drawing = survival_drawing(among(scene, groups.index), groups, SURVIVAL.height, shades)
+    drawing = survival_drawing(scene.only(groups.index), groups, SURVIVAL.height, shades)
     return replace(drawing, caption=f"Patients who had endocrine therapy alone, by the advice. {drawing.caption}")
 
 

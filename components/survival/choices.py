@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from components.grouping import SPLIT, SUBTYPES, Grouping, only
+from components.grouping import SPLIT, SUBTYPES, Grouping
 from components.options import Choice, Number
 from core.analysis.survival import NO_FOLLOW_UP, FollowUp, endpoints, follow_up
 from core.scene import Scene
@@ -33,4 +33,4 @@ def chosen_groups(scene: Scene) -> pd.Series | None:
         return None
     if not scene.is_numeric(key):
         return scene.groups(key)
-    return only(scene, patients(scene).samples).groups(key, SPLIT.value(scene)).reindex(scene.table.index)
+    return scene.only(patients(scene).samples).groups(key, SPLIT.value(scene)).reindex(scene.table.index)

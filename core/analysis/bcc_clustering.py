@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.embedding import NEIGHBOURS, umap_points
+from core.analysis.patients import normal_tissue
 from core.analysis.procedure import Procedure
 from core.dataset import Outcome
 from core.errors import Unavailable
@@ -138,10 +139,10 @@ def _marked(clusters: np.ndarray, level: np.ndarray) -> np.ndarray:
 
 
 def _run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
-    expression = scene.expression(panel())
+    tumours = ~normal_tissue(scene.table)  # with normal tissue, the HER2-low cluster is lost
     if "tissue" in scene.table:
-        expression = expression[(scene.table["tissue"] != NOT_BREAST).to_numpy()]
-    clustering = cluster_stepwise(expression, progress)
+        tumours &= (scene.table["tissue"] != NOT_BREAST).to_numpy()
+    clustering = cluster_stepwise(scene.expression(panel())[tumours], progress)
     return Outcome(clustering.labels.to_frame(CLUSTER.name), (CLUSTER,), tables={"maps": clustering.maps})
 
 

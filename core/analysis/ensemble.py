@@ -107,6 +107,8 @@ def _design(scene: Scene, options: Mapping[str, Any]) -> tuple[Design, list[str]
             raise Unavailable(
                 f"No sample here has '{training}' as its {scene.label(split)}. Choose a class to train on."
             )
+        if outside := sets.isna().sum():
+            notes.append(f"{outside:,} samples have no {scene.label(split)}, and are left out.")
         seen = (sets != training) & sets.notna() & patient.isin(patient[sets == training])
         if seen.any():
             notes.append(f"{seen.sum():,} test samples are left out because their patients are in {training}.")

@@ -50,6 +50,8 @@ def statistics(
                 )
             )
     labellings = relabelled.reindex(original.index).assign(**{ORIGINAL: original})[[ORIGINAL, *predictions]]
+    has_labels = design.sets.isin(design.sets[original.notna()])
+    labellings = labellings.mask(has_labels & original.isna(), axis=0)  # before and after, of the same samples
     counts = pd.DataFrame(
         [
             (f"{name}: {key}" if len(sets) > 1 else key, label, (labels[design.sets == name] == label).sum())

@@ -9,6 +9,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from core.analysis.cm1_list import usable_classes
 from core.analysis.held_out import patient_folds, patients
+from core.analysis.patients import without_stray_normals
 from core.analysis.procedure import Procedure
 from core.analysis.signature import Signature, differential_genes, filled, judge, select_signature
 from core.dataset import Outcome
@@ -33,7 +34,7 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
     """`signature_labels` names the classes to tell apart; `signature_molecules` is a key of MOLECULES."""
     molecules = options.get("signature_molecules", "mrna")
     expression = _mirna(scene) if molecules == "mirna" else scene.expression()
-    given = scene.groups(options["signature_labels"]).reindex(expression.index)
+    given = without_stray_normals(scene.table, scene.groups(options["signature_labels"])).reindex(expression.index)
     labels = usable_classes(given, SMALLEST_CLASS)
 
     progress(0, "Choosing the signature")
@@ -127,7 +128,7 @@ def _mirna(scene: Scene) -> pd.DataFrame:
 
 
 def _notes(scene: Scene, key: str, given: pd.Series, labels: pd.Series) -> list[str]:
-    notes = scene.caveats([key])
+    notes = scene.only(labels.dropna().index).caveats([key])
     if not scene.dataset.cohort.scale.within_sample:
         notes.append("If these values are z-scores, the twofold threshold stands for one standard deviation.")
     if rare := sorted(set(given.dropna()) - set(labels.cat.categories)):

@@ -45,7 +45,7 @@ def _assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, 
         ]
         clinical = read_clinical([*files.having(Role.CLINICAL), *beside], typed, corrections, findings)
         listed = files.having(Role.MUTATIONS)
-        mutations = omics.read_mutations(listed, samples, files.sequenced, findings) if listed else None
+        mutations = omics.read_mutations(listed, samples, files.sequenced, files.on_panel, findings) if listed else None
         copy_number = _stacked(omics.read_copy_number, files.having(Role.COPY_NUMBER), samples, findings)
         mirna = _stacked(omics.read_mirna, files.having(Role.MIRNA), samples, findings)
 

@@ -42,9 +42,9 @@ def maf_columns(table: Table) -> dict[str, int]:
 
 
 def read_mutations(
-    tables: list[Table], samples: pd.Index, sequenced: list[str], findings: Findings
+    tables: list[Table], samples: pd.Index, sequenced: list[str], on_panel: set[str] | None, findings: Findings
 ) -> Mutations | None:
-    """A sample counts as profiled if it has a mutation, or is listed as sequenced."""
+    """A sample counts as profiled if it has a mutation, or is listed as sequenced and is not without a gene panel."""
     parts, listed = [], list(sequenced)
     for table in tables:
         columns = maf_columns(table)
@@ -58,6 +58,7 @@ def read_mutations(
             if row[0].lower().startswith("#sequenced_samples:"):
                 listed += " ".join(row).split(":", 1)[1].split()
     calls = pd.concat(parts).reindex(columns=list(MAF_COLUMNS)).fillna("")
+    listed = [name for name in listed if on_panel is None or name in on_panel]
     theirs = list(dict.fromkeys([*listed, *calls["sample"]]))
     pairs = _paired(some(table.name for table in tables), samples, theirs, findings)
     if not pairs:

@@ -1,5 +1,6 @@
 """Work out which file is which."""
 
+import csv
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -39,6 +40,7 @@ STUDY_ROLES = {
 class Sorted:
     tables: list[Table] = field(default_factory=list)  # `role` is None where the table alone does not show it
     sequenced: list[str] = field(default_factory=list)  # a study's list of the samples profiled for mutations
+    on_panel: set[str] | None = None  # the samples that its table of gene panels lists, if it has one
     refusals: list[InputError] = field(default_factory=list)  # why files were passed over
 
     def having(self, role: Role | None) -> list[Table]:
@@ -56,6 +58,8 @@ def sort_files(
         role = stated or declared.get(source.name) or (Role.IGNORE if DOCUMENT.fullmatch(file) else None)
         if file == "cases_sequenced.txt":
             result.sequenced += _settings(source).get("case_list_ids", "").split()
+        if file == "data_gene_panel_matrix.txt":
+            result.on_panel, role = _on_panel(source), Role.IGNORE
         if role is Role.IGNORE:
             findings.files.append(FileReading(source.name, role, "as you said" if stated else "not needed"))
         else:
@@ -129,6 +133,12 @@ def _settings(source: Source) -> dict[str, str]:
     with source.path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = file.read(2**22).splitlines()
     return {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+
+
+def _on_panel(source: Source) -> set[str]:
+    with source.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return {next(iter(row.values())) for row in rows if row.get("mutations", "any") not in EMPTY}
 
 
 def _study_roles(sources: list[Source]) -> dict[str, Role]:

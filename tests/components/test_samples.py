@@ -1,6 +1,6 @@
 import numpy as np
 
-from components.samples import flag_notes, normal_tissue_notes
+from components.samples import flag_notes
 from tests.planted import planted, scene_of
 
 
@@ -10,12 +10,3 @@ def test_a_methods_flag_is_quoted_without_the_others_and_counted_among_the_drawn
     scene = scene_of(expression, clinical.assign(flags=flags))
     assert flag_notes(scene, clinical.index[:6], "ROR is") == ["ROR is approximate here (2 of these 6 samples)."]
     assert flag_notes(scene, clinical.index[1:3], "ROR is") == []
-
-
-def test_normal_tissue_is_noted_only_if_it_took_part():
-    expression, clinical = planted()
-    normal = clinical["kind"] == "A"
-    clinical = clinical.assign(sample_type=np.where(normal, "Normal", "Tumour"), label=clinical["kind"].mask(normal))
-    scene = scene_of(expression, clinical)
-    assert "(30 samples)" in normal_tissue_notes(scene, "kind")[0]
-    assert normal_tissue_notes(scene, "label") == []

@@ -2,9 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis.bcc_clustering import cluster_stepwise
+from core.analysis.bcc_clustering import PROCEDURE, cluster_stepwise
+from core.dataset import Dataset
 from core.errors import Unavailable
 from core.methods.bcc import panel
+from core.methods.runner import classify, no_progress
+from core.scene import Scene
+from core.view import View
 
 
 def tumours(count):
@@ -31,3 +35,11 @@ def test_clusters_of_scanb_match_its_pathology(references, monkeypatch):
     assert positive.loc["Luminal", "er_status"] > 0.9
     second_step = found.maps.loc[found.maps["step"] == "HER2-high", "sample"]
     assert set(second_step) == set(found.labels.index[found.labels != "Basal"])
+
+
+def test_normal_tissue_takes_no_part_in_clustering_tcga(references):
+    cohort = references.cohort("tcga")
+    scene = Scene(Dataset("tcga", "TCGA", cohort, classify(cohort)), View())
+    clusters = PROCEDURE.run(scene, {}, no_progress).columns.iloc[:, 0]
+    assert not clusters.index.str.endswith("-11").any()
+    assert (clusters == "HER2-low").sum() >= 15

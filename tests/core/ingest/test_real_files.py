@@ -158,3 +158,9 @@ def test_a_file_without_the_genes_is_read_but_not_called(file, samples, shared):
 def test_a_file_that_is_not_gene_expression_says_what_it_is(file, message, shared):
     with pytest.raises(InputError, match=message):
         read_cohort([shared / "formats" / file])
+
+
+def test_a_metabric_tumour_without_a_gene_panel_is_not_wild_type(shared):
+    cohort = read_cohort([shared / "cohorts/metabric"])
+    on_panel = pd.read_csv(shared / "cohorts/metabric/data_gene_panel_matrix.txt", sep="\t")["SAMPLE_ID"]
+    assert set(cohort.mutations.profiled) == set(on_panel) & set(cohort.samples) != set(cohort.samples)
