@@ -42,20 +42,3 @@ subtypes.fitPlots = function () {
 };
 new ResizeObserver(() => subtypes.fitPlots()).observe(document.documentElement);
 matchMedia("print").addEventListener("change", () => subtypes.fitPlots());
-
-// Saves the card's figure with its title, n, filters and selection. WebGL traces become vectors, so that an SVG holds no bitmap of them.
-subtypes.saveFigure = function (element, format) {
-  const { title, n, figure } = element.card;
-  const plot = element.querySelector(".plot");
-  const data = plot.data.map((trace) => (trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace));
-  const heading = { text: `${title} (n = ${n.toLocaleString("en")})`, x: 0.01, y: 1, yref: "container", yanchor: "top" };
-  const scope = [...document.querySelectorAll(".chip > span")].map(
-    (chip) => (chip.closest(".selection") ? "Selected: " : "Only ") + chip.innerHTML,
-  );
-  const subtitle = { text: scope.join("; "), font: { size: 11 } };
-  const layout = { ...plot.layout, title: { ...heading, subtitle, pad: { t: 12 }, font: { size: 14 } } };
-  layout.margin = { ...layout.margin, t: plot._fullLayout._size.t + (scope.length ? 52 : 36) };
-  const size = { width: Math.max(plot.clientWidth, 640), height: Math.max(figure.layout.height + 36, 440) };
-  const filename = title.toLowerCase().replace(/[^a-z0-9]+/g, "-");
-  return Plotly.downloadImage({ data, layout }, { format, filename, scale: format === "png" ? 4 : 1, ...size });
-};

@@ -71,7 +71,7 @@ window.subtypes = window.subtypes || {};
     const samples = event.points.filter((point) => point.data.meta?.select === "samples").map((point) => point.customdata);
     if (samples.length) return actions.select([{ column: "@sample", values: samples }]);
     // Plotly has dimmed every point by now; put back what the View says.
-    subtypes.paintCard(plot.closest(".card"), structuredClone(plot.closest(".card").drawn));
+    paintLightly(plot.closest(".card"), plot.closest(".card").drawn);
   }
 
   function onDragged(plot, edits) {
@@ -85,6 +85,9 @@ window.subtypes = window.subtypes || {};
     }
   }
 
+  const paintLightly = (element, card) =>
+    subtypes.paintCard(element, { ...card, figure: card.figure && subtypes.crowds.lightened(card.figure) });
+
   async function paintPanel(key, text) {
     const element = document.getElementById("panel-" + key);
     if (!element) return;
@@ -92,8 +95,10 @@ window.subtypes = window.subtypes || {};
     Object.defineProperty(element, "drawn", { get: () => JSON.parse(text), configurable: true });
     const plot = element.querySelector(".plot");
     const fresh = !plot.on;
-    await subtypes.paintCard(element, card);
+    await paintLightly(element, card);
     if (fresh && plot.on) {
+      subtypes.crowds.paint(plot);
+      plot.on("plotly_afterplot", () => subtypes.crowds.paint(plot));
       plot.on("plotly_click", onClick);
       plot.on("plotly_selected", (event) => onSelected(plot, event));
       plot.on("plotly_relayout", (edits) => onDragged(plot, edits));

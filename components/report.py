@@ -141,10 +141,9 @@ def _listing(drawing: Drawing, scene: Scene) -> Drawing:
 
 
 def _seen(trace: dict[str, Any]) -> dict[str, Any]:
-    """A trace without what only the live page's gestures read. As vectors, it prints sharply."""
+    """A trace without what only the live page's gestures read."""
     shown_by = f"{trace.get('hovertemplate')} {trace.get('texttemplate')}"
-    kept = {key: value for key, value in trace.items() if key not in ("customdata", "meta") or key in shown_by}
-    return kept | {"type": "scatter"} if trace.get("type") == "scattergl" else kept
+    return {key: value for key, value in trace.items() if key not in ("customdata", "meta") or key in shown_by}
 
 
 def _still(layout: dict[str, Any]) -> dict[str, Any]:

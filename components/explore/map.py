@@ -39,7 +39,7 @@ def draw(scene: Scene) -> Drawing:
         facts = scene.outcome("embedding").facts
         caption = f"Nearby tumours are alike in {facts['genes']:,} {facts['gene_set'].lower()}."
     else:
-        figure["data"].insert(0, _backdrop(reference_map(), figure["data"][0]["type"]))
+        figure["data"].insert(0, _backdrop(reference_map()))
         caption = "Each sample stands by the TCGA tumours (pale) that it most resembles."
     n = int(places["umap_1"].notna().sum())
     notes = [f"Not on this map: {len(places) - n:,} of the samples."] if n < len(places) else []
@@ -49,10 +49,10 @@ def draw(scene: Scene) -> Drawing:
     return Drawing(caption, n, table, figure, notes=notes)
 
 
-def _backdrop(known: pd.DataFrame, kind: str) -> dict[str, object]:
+def _backdrop(known: pd.DataFrame) -> dict[str, object]:
     marker = {"size": 4, "color": "#e3e8ee"}
     return {
-        "type": kind,
+        "type": "scatter",
         "mode": "markers",
         "x": known["umap_1"],
         "y": known["umap_2"],

@@ -12,15 +12,13 @@ from components.grouping import class_colours
 from components.panel import Figure
 from core.scene import Scene
 
-MOST_SVG_POINTS = 2500  # above this WebGL is faster; exports are vector either way
-
 
 def sample_points(scene: Scene, x: pd.Series, y: pd.Series, marker: dict[str, Any], **more: Any) -> dict[str, Any]:
     """A trace of the samples that index `x` and `y`."""
     total, ids = len(scene.table), x.index.tolist()
     selected = None if scene.selected is None else np.flatnonzero(scene.selected.reindex(x.index, fill_value=False))
     return {
-        "type": "scatter" if total <= MOST_SVG_POINTS else "scattergl",
+        "type": "scatter",
         "mode": "markers",
         "x": x.to_numpy(dtype=float).round(3),
         "y": y.to_numpy(dtype=float).round(3),
@@ -28,7 +26,7 @@ def sample_points(scene: Scene, x: pd.Series, y: pd.Series, marker: dict[str, An
         "hovertext": ids,
         "hovertemplate": "%{hovertext}<br>%{x:.2f}, %{y:.2f}<extra></extra>",
         "meta": {"select": "samples"},
-        "marker": {"size": 10 if total < 30 else 5 if total <= MOST_SVG_POINTS else 3, "opacity": 0.8, **marker},
+        "marker": {"size": 10 if total < 30 else 5 if total <= 2500 else 3, "opacity": 0.8, **marker},
         "selectedpoints": selected,
         "unselected": {"marker": {"opacity": 0.12}},
         "showlegend": False,
@@ -84,16 +82,14 @@ def boxes(scene: Scene, values: pd.Series, groups: pd.Series, y_title: str, **la
             )
     xaxis = axis(tickvals=list(range(len(levels))), ticktext=ticks, range=[-0.6, len(levels) - 0.4], fixedrange=True)
     layout = {"xaxis": xaxis, "yaxis": axis(y_title), "dragmode": "lasso", **layout}
-    return figure(
-        [*traces, _outlines(values.to_numpy(dtype=float), codes, traces[0]["type"] if traces else "scatter")], **layout
-    )
+    return figure([*traces, _outlines(values.to_numpy(dtype=float), codes)], **layout)
 
 
 def _tick(level: str, n: int) -> Markup:
     return Markup("{}<br>n = {}").format(level, f"{n:,}")
 
 
-def _outlines(values: np.ndarray, codes: np.ndarray, kind: str) -> dict[str, Any]:
+def _outlines(values: np.ndarray, codes: np.ndarray) -> dict[str, Any]:
     """Median, quartiles and Tukey's whiskers of every class as one line, which draws faster than box traces."""
     x: list[float | None] = []
     y: list[float | None] = []
@@ -107,4 +103,4 @@ def _outlines(values: np.ndarray, codes: np.ndarray, kind: str) -> dict[str, Any
         x += [left, right, right, left, left, None, left, right, None, place, place, None, place, place, None]
         y += [low, low, high, high, low, None, median, median, None, high, inside.max(), None, low, inside.min(), None]
     line = {"color": faded(INK, 0.8), "width": 1.2}
-    return {"type": kind, "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip", "showlegend": False}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip", "showlegend": False}

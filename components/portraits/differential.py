@@ -8,7 +8,6 @@ import pandas as pd
 
 from components.figures.base import BLUE, MUTED, UNKNOWN, VERMILION, axis, figure, line_at
 from components.figures.labels import apart
-from components.figures.points import MOST_SVG_POINTS
 from components.grouping import SUBTYPES, Grouping, tumour_groups
 from components.options import Choice, Gene, Number
 from components.panel import Drawing, Fact, Figure, Panel
@@ -143,7 +142,7 @@ def _volcano(genes: pd.DataFrame, direction: np.ndarray, least: float, x_title: 
     for side, shade in ((0, UNKNOWN), (-1, BLUE), (1, VERMILION)):
         rows = visible[direction[visible] == side]
         traces.append({
-            "type": "scatter" if len(visible) <= MOST_SVG_POINTS else "scattergl", "mode": "markers",
+            "type": "scatter", "mode": "markers",
             "x": x[rows].round(3), "y": y[rows].round(2), "marker": {"color": shade, "size": 5, "opacity": 0.75},
             "hovertext": genes.index[rows], "hovertemplate": "%{hovertext}: %{x:.2f}<extra></extra>",
             "customdata": genes.index[rows], "meta": {"option": SHOWN.key},

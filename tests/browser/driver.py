@@ -39,7 +39,7 @@ def serving(data_folder: Path):
 
 def launch(playwright: Playwright) -> Browser:
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    return playwright.chromium.launch(executable_path=found, args=["--enable-unsafe-swiftshader"])
+    return playwright.chromium.launch(executable_path=found)
 
 
 class App:

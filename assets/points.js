@@ -1,0 +1,64 @@
+// Paints crowds of points on a canvas behind the plot. As SVG they take a third of every redraw, and WebGL is slow to
+// start or missing on many office computers. Plotly keeps the points, so hover, lasso, legend and exports are its own.
+window.subtypes = window.subtypes || {};
+(function () {
+  const FEWEST = 25;
+  const CLEAR = "rgba(0,0,0,0)";
+  const isCrowd = ({ type, mode, x, marker }) =>
+    type === "scatter" && mode === "markers" && x.length >= FEWEST && marker && !marker.symbol && !marker.line && marker.size > 0;
+
+  function shadeOf({ color, colorscale, cmin, cmax }) {
+    if (typeof color === "string" || typeof color[0] === "string") return (point) => (color.map ? color[point] : color);
+    const strip = new OffscreenCanvas(256, 1).getContext("2d");
+    const gradient = (strip.fillStyle = strip.createLinearGradient(0, 0, 256, 0));
+    for (const [place, shade] of colorscale) gradient.addColorStop(place, shade);
+    strip.fillRect(0, 0, 256, 1);
+    const { data } = strip.getImageData(0, 0, 256, 1);
+    const shades = Array.from({ length: 256 }, (_, step) => `rgb(${data.slice(4 * step, 4 * step + 3)})`);
+    return (point) => shades[Math.round(255 * Math.min(Math.max((color[point] - cmin) / (cmax - cmin), 0), 1))];
+  }
+
+  function paintTrace(pen, layout, trace) {
+    const [across, down] = [trace.xaxis, trace.yaxis].map((id) => layout[`${id[0]}axis${id.slice(1)}`]);
+    const [shade, selected] = [shadeOf(trace.marker), trace.selectedpoints && new Set(trace.selectedpoints)];
+    pen.save();
+    pen.beginPath();
+    pen.rect(across._offset, down._offset, across._length, down._length);
+    pen.clip();
+    trace.x.forEach((x, point) => {
+      if (x === null || trace.y[point] === null) return;
+      pen.fillStyle = shade(point);
+      pen.globalAlpha = (selected && !selected.has(point) ? trace.unselected : trace).marker.opacity;
+      pen.beginPath();
+      pen.arc(across._offset + across.d2p(x), down._offset + down.d2p(trace.y[point]), trace.marker.size / 2, 0, 7);
+      pen.fill();
+    });
+    pen.restore();
+  }
+
+  function paint(plot) {
+    const layout = plot._fullLayout;
+    const crowds = plot._fullData.filter((trace) => trace.visible === true && trace.marker?.maxdisplayed);
+    if (!crowds.length) return plot.querySelector(".crowd")?.remove();
+    if (!plot.querySelector(".crowd")) plot.firstChild.insertAdjacentHTML("afterbegin", '<canvas class="crowd"></canvas>');
+    const canvas = plot.querySelector(".crowd");
+    Object.assign(canvas, { width: layout.width * devicePixelRatio, height: layout.height * devicePixelRatio });
+    canvas.style.width = layout.width + "px";
+    const pen = canvas.getContext("2d");
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    for (const trace of crowds) paintTrace(pen, layout, trace);
+  }
+
+  subtypes.crowds = {
+    paint,
+    // The figure with Plotly drawing one point of each crowd, on a clear ground.
+    lightened: ({ data, layout }) => ({
+      data: data.map((trace) => (isCrowd(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 1 } } : trace)),
+      layout: { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR },
+    }),
+    whole: ({ data, layout }) => ({
+      data: data.map((trace) => (trace.marker ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
+      layout: { ...layout, paper_bgcolor: "white", plot_bgcolor: "white" },
+    }),
+  };
+})();
