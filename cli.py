@@ -1,5 +1,6 @@
 """The `subtypes` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import gc
 import logging
 import os
 import sys
@@ -91,6 +92,8 @@ def subtypes(models: str | None) -> None:
 @click.option("--out", type=OUTPUT, help="Write here, not to standard output.")
 def classify(out: Path | None, **inputs: Any) -> None:
     """Write one CSV row of calls per sample. EXPRESSION is any mix of files, folders and archives."""
+    gc.disable()  # the process is short, and makes many objects but few cycles
+
     from core.export import to_csv
     from core.methods import runner
 
@@ -154,6 +157,8 @@ def validate(cohorts: Path, only: tuple[str, ...]) -> None:
 
 
 def main() -> None:
+    # Our matrix products are small, and idle BLAS threads spin on the cores that parsing and other users need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         subtypes()
     except InputError as error:

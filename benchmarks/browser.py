@@ -1,5 +1,6 @@
 """What a user waits for, timed in Chromium: python -m benchmarks.browser FOLDER [SIZE...]."""
 
+import statistics
 import sys
 import tempfile
 import time
@@ -42,16 +43,24 @@ def main(folder: Path, sizes: list[int]) -> None:
                 _interact(app, size)
 
 
-def _upload(app: App, folder: Path, size: int) -> None:
+def _until_calls(app: App, folder: Path, size: int) -> float:
+    """The Check page is confirmed as soon as it shows, so none of its time is hidden in the user's."""
     app.page.goto("/")
-    unit = baseline(folder / f"{size}.tsv", 1 if size > 3000 else 3)
     with app.page.expect_request("**/read"):
         app.drop(folder / f"{size}.tsv", folder / f"{size}-clinical.csv")
     start = time.perf_counter()
     app.page.wait_for_function(PRESS_ANALYSE, polling=20)
     app.settle()
     seconds = time.perf_counter() - start
-    row(f"end of upload to calls on screen, {size:,}", f"{seconds:.2f} s", f"{seconds / unit:.2f} baselines")
+    app.panel("umap").get_by_text("Nearby tumours").wait_for()
+    return seconds
+
+
+def _upload(app: App, folder: Path, size: int) -> None:
+    runs = 1 if size > 3000 else 5
+    unit, waits = baseline(folder / f"{size}.tsv", runs), [_until_calls(app, folder, size) for _ in range(runs)]
+    seconds, first = statistics.median(waits), f"first {waits[0]:.2f} s"
+    row(f"end of upload to calls on screen, {size:,}", f"{seconds:.2f} s", f"{seconds / unit:.2f} baselines", first)
     app.page.get_by_role("link", name="Files").click()
     app.drop(folder / f"{size}.maf")
     app.page.wait_for_function(PRESS_ANALYSE)

@@ -167,7 +167,7 @@ def _register_launchers(app: Dash) -> None:
         job = library().job(scene.dataset.id, key)
         if job and job.state in ("queued", "running"):
             return (
-                [html.Progress(value=str(job.share), max=1, title="Progress"), job.step or "Waiting to start"],
+                [html.Progress(value=str(job.share), max=1, title="Progress"), job.step],
                 True,
                 False,
                 False,

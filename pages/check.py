@@ -58,8 +58,9 @@ def _body(entry: Entry) -> list[Component | None]:
 
 
 def _progress(entry: Entry) -> list[Component]:
-    share = str(entry.share) if entry.state is Stage.ANALYSING else None
-    return [html.Progress(value=share, max=1, title="Progress"), html.Span(f"{entry.step}…")]
+    # Reading is the first half. A bar without a value is animated, which takes a core where there is no GPU.
+    share = 0.5 + entry.share / 2 if entry.state is Stage.ANALYSING else 0.15
+    return [html.Progress(value=str(share), max=1, title="Progress"), html.Span(f"{entry.step}…")]
 
 
 def _verdict(entry: Entry) -> Component:
@@ -129,7 +130,7 @@ def register(app: Dash) -> None:
                 library().read(id, Corrections())
             case _:
                 library().read(id)
-        _go_on(library().entry(id))
+        _go_on(library().wait(id, LONGEST_POLL))
 
     @app.callback(Input({"correct": ALL, "key": ALL, "place": ALL}, "value"), cohort, prevent_initial_call=True)
     def correct(_: list[str | None], id: str) -> None:
@@ -155,4 +156,4 @@ def _go_on(entry: Entry) -> None:
     if entry.state is Stage.READY:
         set_props("address", {"href": first_page(entry)})
     else:
-        refresh()
+        set_props("check-body", {"children": _body(entry)})

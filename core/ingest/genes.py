@@ -8,6 +8,7 @@ from enum import IntEnum, StrEnum
 from functools import cache, cached_property
 from itertools import pairwise
 
+import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
@@ -99,12 +100,13 @@ class Genes:
         return {probe.upper(): match[0] for probe, symbol in pairs if (match := self.by_symbol(symbol.upper()))}
 
     @cached_property
-    def lengths(self) -> dict[str, str]:
+    def lengths(self) -> pd.Series:
         """Bases in the union of each gene's exons."""
         ids, symbols, lengths = self._annotation
         by_id = dict(zip(ids, lengths, strict=True))
         current = zip(self.symbols, self._ensembl, strict=True)
-        return dict(zip(symbols, lengths, strict=True)) | {name: by_id[gene] for name, gene in current if gene in by_id}
+        by_symbol = {name: by_id[gene] for name, gene in current if gene in by_id}
+        return pd.Series(dict(zip(symbols, lengths, strict=True)) | by_symbol).astype(float)
 
     @cached_property
     def _annotation(self) -> list[list[str]]:

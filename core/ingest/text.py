@@ -8,6 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -18,10 +19,10 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
 
 from core.errors import InputError
 from core.ingest import limits
+from core.ingest.blocks import BlockParser
 from core.ingest.cells import EMPTY, decimal_marks
 from core.ingest.findings import Findings, Question, counted
 from core.ingest.genes import is_gene
@@ -164,23 +165,15 @@ class TextTable(Table):
 
     def numbers(self, labels: list[int], values: list[int]) -> Numbers:
         decimal = self.stated_decimal or self._decimal([row[position] for row in self.head for position in values])
-        types = dict.fromkeys(map(str, labels), pa.string()) | dict.fromkeys(map(str, values), pa.float32())
-        options = arrow_csv.ConvertOptions(
-            column_types=types, include_columns=list(types), null_values=list(EMPTY), decimal_point=decimal or "."
-        )
+        parser = BlockParser(self.separator, decimal or ".", len(self.header), labels, values)
 
         def parse(block: Block) -> Numbers:
-            try:
-                table = self._arrow(block, options)
-            except pa.ArrowInvalid:
-                return self._cell_by_cell(block, labels, values, decimal)
-            if not len(table):
-                return Numbers([[] for _ in labels], np.empty((len(values), 0), np.float32))
-            texts = [list(map(str.strip, table[index].to_numpy())) for index in range(len(labels))]
-            if len(table) < block.lines and any(self._swallows_rows(cell) for cells in texts for cell in cells):
-                return self._cell_by_cell(block, labels, values, decimal)
-            batch = table.select(range(len(labels), len(types))).combine_chunks().to_batches()[0]
-            return Numbers(texts, np.asarray(batch.to_tensor(null_to_nan=True, row_major=False)).T)
+            with suppress(pa.ArrowInvalid):
+                part = parser(self._bytes(block))
+                cells = (cell for column in part.labels for cell in column)
+                if part.values.shape[1] == block.lines or not any(map(self._swallows_rows, cells)):
+                    return part
+            return self._cell_by_cell(block, labels, values, decimal)
 
         matrix = np.empty((len(values), self.count_rows()), np.float32)
         texts: list[list[str]] = [[] for _ in labels]
@@ -196,15 +189,6 @@ class TextTable(Table):
             pool.shutdown(cancel_futures=True)
         pa.default_memory_pool().release_unused()
         return Numbers(texts, matrix[:, :done])
-
-    def _arrow(self, block: Block, options: arrow_csv.ConvertOptions) -> pa.Table:
-        names = [str(position) for position in range(len(self.header))]
-        return arrow_csv.read_csv(
-            pa.py_buffer(self._bytes(block)),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block.size + 1),
-            arrow_csv.ParseOptions(delimiter=self.separator),
-            options,
-        )
 
     def _decimal(self, cells: list[str]) -> str:
         marks = decimal_marks(cells[:: len(cells) // 5000 + 1])

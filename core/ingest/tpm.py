@@ -32,8 +32,7 @@ def listed_genes() -> frozenset[str]:
 
 def kilobases(symbols: Sequence[str]) -> np.ndarray:
     """NaN for a gene of unknown length."""
-    lengths = genes().lengths
-    return np.array([float(lengths.get(symbol, "nan")) for symbol in symbols], np.float32) / 1000
+    return genes().lengths.reindex(symbols).to_numpy(np.float32) / 1000
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A long-lived worker process. It takes one ticket a line on standard input, and answers each with a line."""
 
+import gc
 import json
 import logging
 import os
@@ -31,6 +32,7 @@ def main(lane: str) -> None:
             _compile_umap()
     except Exception:
         logging.exception("Warming up failed")
+    gc.freeze()  # or every full collection would walk the gene tables and models again
     while True:
         perform(Ticket(*json.loads(lines.get())))
         print(file=answers, flush=True)
@@ -45,14 +47,15 @@ def _listen(lines: "queue.SimpleQueue[str]") -> None:
 
 def _load_models() -> None:
     """Have the example ready for the first visitor, and the models loaded for the first upload."""
-    from core.methods.catalogue import methods
+    from core.ingest import read_cohort
+    from core.methods.runner import classify
+    from core.resources import DATA
     from core.store.example import example_shelf
     from core.store.users import LOCAL, sign_in_required
 
     if not sign_in_required():
         example_shelf(LOCAL)
-    for method in methods():
-        method.genes()
+    classify(read_cohort([DATA / "templates"]))
 
 
 def _compile_umap() -> None:

@@ -56,7 +56,7 @@ def centred_genes(cohort: Cohort, bridge: Bridge) -> tuple[pd.DataFrame, np.ndar
     anchored = (~np.isnan(scores[:, anchors])).sum(axis=1) >= FEWEST_ANCHORS
     if not anchored.any():
         raise Unavailable("it needs a broad transcriptome, whose steady genes set the scale")
-    return centred.reindex(columns=bridge.genes).where(pd.Series(anchored, cohort.samples), axis=0), anchored
+    return centred[anchored].reindex(index=cohort.samples, columns=bridge.genes), anchored
 
 
 def _centred(cohort: Cohort) -> tuple[pd.DataFrame, np.ndarray]:

@@ -80,11 +80,13 @@ def _run(method: Method, cohort: Cohort, earlier: pd.DataFrame) -> tuple[pd.Data
         return _nothing(names, cohort, f"{method.name} failed with an internal error ({type(error).__name__})")
 
     flags = output["flags"].fillna("") if "flags" in output else pd.Series("", index=cohort.samples)
+    breast = earlier["tissue"] != NOT_BREAST if "tissue" in earlier else pd.Series(True, index=cohort.samples)
+    if ready.covered.all() and breast.all():
+        return columns, flags
     short = ready.genes_found[~ready.covered]
     reasons = short.map(lambda found: f"{method.name} withheld: {_too_few_genes(method, found, ready.genes_needed)}")
     flags = flags.where(ready.covered, reasons)
-    breast = earlier["tissue"] != NOT_BREAST if "tissue" in earlier else pd.Series(True, index=cohort.samples)
-    return columns.where(ready.covered & breast, axis=0), flags.where(breast, "")
+    return columns[ready.covered & breast].reindex(columns.index), flags.where(breast, "")
 
 
 def _nothing(names: list[str], cohort: Cohort, reason: str) -> tuple[pd.DataFrame, pd.Series]:

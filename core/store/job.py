@@ -28,7 +28,7 @@ class Job(BaseModel):
     token: str = Field(default_factory=new_token)
     state: JobState = JobState.QUEUED
     share: float = 0.0
-    step: str = "Waiting for a worker"
+    step: str = "Waiting to start"
     message: str = ""  # why it failed
     resumed: bool = False
     reads: bool = False  # for CALLS: the files are still to be read

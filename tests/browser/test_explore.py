@@ -141,3 +141,25 @@ def test_a_new_umap_covers_the_filtered_samples(app, tcga):
     app.page.get_by_role("button", name="Compute for the filtered samples").click()
     expect(app.panel("umap")).to_contain_text("1,000 most variable genes")
     expect(app.panel("umap").locator(".n")).to_have_text(f"n = {chosen}")
+
+
+INK_AT_POINTS = """(plot) => {
+  const [{ xaxis, yaxis }, pen] = [plot._fullLayout, plot.querySelector("canvas").getContext("2d")];
+  const { x, y } = plot.data.find((trace) => trace.name === "Basal") || plot.data[0];
+  const at = (axis, value) => (axis._offset + axis.l2p(value)) * devicePixelRatio;
+  return x.map((_, point) => [...pen.getImageData(at(xaxis, x[point]), at(yaxis, y[point]), 1, 1).data]);
+}"""
+
+
+def test_points_are_painted_where_plotly_has_them_in_their_colour_and_dimmed_outside_the_selection(app):
+    def ink():
+        return pd.DataFrame(app.panel("umap").locator(".plot").evaluate(INK_AT_POINTS), columns=[*"rgba"])
+
+    app.open("example")
+    assert (ink()[[*"rgb"]].median() - [0xD5, 0x5E, 0]).abs().max() < 3
+    assert ink()["a"].min() > 190
+    app.drag("admixture", (0.6, 0.5), (0.95, 0.5))
+    assert ink()["a"].median() < 150
+    app.page.get_by_role("button", name="Clear", exact=True).click()
+    app.choose("colour", "FOXA1")
+    assert ink()["g"].corr(pd.Series(app.figure("umap")[0]["marker"]["color"])) > 0.9

@@ -10,6 +10,7 @@ import numpy as np
 # What one cell says, by field: empty if it says that the value is unknown, None if it is not understood.
 # Cells arrive in lower case, with numbers in their plain form.
 Said = Mapping[str, str | float] | None
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Field:
 
 
 def number(cell: str) -> float | None:
-    return float(cell) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?", cell) else None
+    return float(cell) if PLAIN_NUMBER.fullmatch(cell) else None
 
 
 def by_words(field: str, meanings: Mapping[str, str | float | None]) -> Callable[[str], Said]:

@@ -56,7 +56,9 @@ class Reader:
             return
         coding = field.codings[plausible[0]]
         summary, unknown = self._take(column, coding)
-        matters = any(self._said(column, other) != self._said(column, coding) for other in field.codings.values())
+        cells = self._plain(column).values()
+        others = (other for other in field.codings.values() if other is not coding)
+        matters = any(other.read(cell) != coding.read(cell) for other in others for cell in cells)
         summary = f"Read as {coding.label}. {summary}" if matters else summary
         self.findings.fields.append(
             FieldReading(field.name, column.heading, summary, plausible[0], labels if matters else {}, unknown)

@@ -87,8 +87,7 @@ def _frame(table: Table, samples: list[str]) -> pd.DataFrame:
     limits.check_rows(table.name, table.count_rows())
     limits.check_expanded(table.name, 200 * table.size())  # bytes for a cell of text
     frame, headings = table.text(list(range(len(table.header)))), table.header
-    across = len(match_ids(samples, headings[1:]))
-    if across > len(headings) / 2 - 1 and across > len(match_ids(samples, list(frame.iloc[:, 0]))):
+    if _lies_across(headings, list(frame.iloc[:, 0]), samples):
         headings = ["sample", *frame.iloc[:, 0]]
         frame = pd.DataFrame(np.vstack([table.header[1:], frame.to_numpy()[:, 1:]]).T, dtype=object)
     seen = Counter[str]()
@@ -98,6 +97,14 @@ def _frame(table: Table, samples: list[str]) -> pd.DataFrame:
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return frame.set_axis(names, axis=1)
+
+
+def _lies_across(headings: list[str], first_column: list[str], samples: list[str]) -> bool:
+    down = len(set(samples) & set(first_column))
+    if down >= len(headings):
+        return False
+    across = len(match_ids(samples, headings[1:]))
+    return across > len(headings) / 2 - 1 and across > len(match_ids(samples, first_column))
 
 
 def _headed(frame: pd.DataFrame, pattern: re.Pattern[str]) -> bool:
