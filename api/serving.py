@@ -1,11 +1,15 @@
 """Run the app under gunicorn, or under waitress on Windows."""
 
+import gc
 import sys
+import threading
+from importlib import import_module
 from typing import Any
 
 from core.store.folder import data_folder
 
 THREADS = 16
+SECONDS_TO_FIRST_PAGE = 3
 
 
 def serve(host: str, port: int) -> None:
@@ -70,4 +74,14 @@ def _load() -> Any:
 
     from app import server
 
+    preloading = threading.Timer(SECONDS_TO_FIRST_PAGE, _preload)
+    preloading.daemon = True
+    preloading.start()
     return server
+
+
+def _preload() -> None:
+    """Import the slow libraries that the first page does without, before another page has to wait for them."""
+    for name in ("scipy.stats", "scipy.cluster.hierarchy", "lifelines"):
+        import_module(name)
+    gc.freeze()

@@ -10,6 +10,7 @@ from benchmarks.timing import row, timed
 from components.card import card, to_json
 from components.panel import Launcher, Page, Section, attempt
 from core import export
+from core.analysis.differential import moderated_t
 from core.analysis.procedure import procedure
 from core.dataset import Dataset
 from core.errors import Unavailable
@@ -32,6 +33,8 @@ def main(folder: Path, sizes: list[int]) -> None:
             export.to_csv(dataset.table)
         with timed("Excel", size):
             export.to_excel({"Results": dataset.table})
+        with timed("differential expression", size):
+            moderated_t(cohort.expression, cohort.samples[::2], cohort.samples[1::2])
         dataset = _with_procedures(dataset)
         for page, section in _sections():
             for panel in section.panels:
@@ -44,7 +47,7 @@ def main(folder: Path, sizes: list[int]) -> None:
 def _with_procedures(dataset: Dataset) -> Dataset:
     for page, section in _sections():
         launchers: list[Launcher | None] = [section.launcher, *(panel.launcher for panel in section.panels)]
-        for launcher in filter(None, launchers):
+        for launcher in (each for each in launchers if each and each.procedure not in dataset.outcomes):
             scene, key = _scene(dataset, page, section), launcher.procedure
             try:
                 with timed(procedure(key).title, len(scene.table)):

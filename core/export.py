@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -28,13 +27,19 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     """A workbook with one table a sheet. Text is stored as text, so it needs no apostrophe."""
+    from xlsxwriter import Workbook
+
     file = io.BytesIO()
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
+    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        bold = book.add_format({"bold": True})
         for name, table in sheets.items():
-            sheet = writer.book.add_worksheet(_sheet_name(name, taken=list(writer.sheets)))
-            sheet.add_write_handler(str, _write_text)  # XlsxWriter would otherwise take "{=...}" for an array formula
-            _with_index(table).to_excel(writer, sheet_name=sheet.name, index=False, freeze_panes=(1, 0))
+            sheet = book.add_worksheet(_sheet_name(name, taken=list(book.sheetnames)))
+            sheet.freeze_panes(1, 0)
+            for place, (heading, column) in enumerate(_with_index(table).items()):
+                sheet.write_string(0, place, str(heading), bold)
+                for row, value in column.dropna().items():
+                    write = sheet.write_string if isinstance(value, str) else sheet.write  # which would run "=..."
+                    write(row + 1, place, value)
     return file.getvalue()
 
 
@@ -49,10 +54,6 @@ def _is_formula(value: object) -> bool:
 
 def _as_text(value: object) -> str:
     return f"'{value}"
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
-    return sheet.write_string(row, column, text, *style) if text else sheet.write_blank(row, column, None, *style)
 
 
 def _sheet_name(name: str, taken: list[str]) -> str:

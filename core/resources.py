@@ -11,6 +11,7 @@ import orjson
 
 DATA = Path(__file__).resolve().parent.parent / "data"
 VERSION = "0.1.0"
+THREADS = min(os.cpu_count() or 1, 4)  # for one piece of work
 
 
 def models_folder() -> Path:

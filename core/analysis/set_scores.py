@@ -1,6 +1,7 @@
 """A score per sample for each gene set or pathway, with what it rests on."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pandas as pd
@@ -12,6 +13,7 @@ from core.analysis.profiles import z_scores
 from core.dataset import Dataset
 from core.errors import Unavailable
 from core.methods.ssgsea import ssgsea
+from core.resources import THREADS
 
 FEWEST_RANKED = 1000  # among fewer genes, a rank says more about the panel than about the tumour
 LEAST_SHARE = 0.25  # of a set's genes
@@ -90,7 +92,8 @@ def _score_sets(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]
         means = {name: z_scores(expression[genes]).mean(axis=1) for name, genes in members.items()}
         return Scores(pd.DataFrame(means, expression.index), coverage, "Mean z-score")
     starts = range(0, len(expression), SAMPLES_AT_ONCE)
-    parts = [ssgsea(expression.iloc[start : start + SAMPLES_AT_ONCE], members) for start in starts]
+    with ThreadPoolExecutor(THREADS) as pool:
+        parts = list(pool.map(lambda start: ssgsea(expression.iloc[start : start + SAMPLES_AT_ONCE], members), starts))
     return Scores(pd.concat(parts), coverage, "ssGSEA score")
 
 

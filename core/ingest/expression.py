@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ SCALE_NOTES = {
     Scale.RNA_SEQ_PANEL: "There are too few genes to estimate TPM, so the cut-offs in TPM are withheld.",
     Scale.CENTRED: "Centred values allow only the cohort-centred PAM50. For the other methods, give uncentred values.",
 }
+
+_map_genes = lru_cache(maxsize=1)(map_genes)  # a pipeline sends one sample after another, all with the same ids
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def match_genes(matrix: Matrix, stated: str | None = None) -> GeneMap:
         raise InputError(f"{matrix.name}: no column holds ids of the type '{stated}'. Its ids: {some(matrix.ids[0])}.")
     _refuse_other_features(matrix.name, matrix.ids)
     best, *others = sorted(matrix.ids, key=lambda ids: (id_type(ids) == stated, gene_share(ids)), reverse=True)
-    genes = map_genes([best, *(ids for ids in others if gene_share(ids) > 0.1)])
+    genes = _map_genes(tuple(map(tuple, [best, *(ids for ids in others if gene_share(ids) > 0.1)])))
     if not genes.rows or (len(genes.rows) < 0.02 * len(best) and len(genes.rows) < 200):
         raise InputError(
             f"{matrix.name}: the ids are not those of human genes, so this does not look like expression data. "

@@ -3,7 +3,6 @@
 import codecs
 import csv
 import io
-import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -23,11 +22,12 @@ import pyarrow as pa
 from core.errors import InputError
 from core.ingest import limits
 from core.ingest.blocks import BlockParser
-from core.ingest.cells import EMPTY, decimal_marks
+from core.ingest.cells import decimal_marks
 from core.ingest.findings import Findings, Question, counted
 from core.ingest.genes import is_gene
 from core.ingest.header import Row, filled, find_header, is_comment
 from core.ingest.table import Numbers, Table, head_rows
+from core.resources import THREADS
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -38,7 +38,6 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SNIFFED_BYTES, NOT_ASCII = 2**20, bytes(range(0x80, 0x100))
 HEAD_BYTES, HEAD_LINES = 2**18, 16
 BLOCK_BYTES, BLOCK_ROWS = 2**22, 400
-THREADS = min(os.cpu_count() or 1, 4)
 
 csv.field_size_limit(limits.LINE_BYTES)
 

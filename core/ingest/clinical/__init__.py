@@ -15,6 +15,7 @@ from core.ingest.clinical.sheet import Typed, belongs_to, line_up
 from core.ingest.corrections import Corrections
 from core.ingest.findings import FieldReading, Findings, counted, some
 from core.ingest.table import Table
+from core.methods.cutoffs import her2_status
 
 __all__ = ["FIELD_NAMES", "belongs_to", "coding_key", "names_a_field", "read_clinical"]
 
@@ -84,9 +85,9 @@ def _derive(reader: Reader, samples: int) -> None:
         groups = pd.cut(known["positive_nodes"], [0, 1, 4, np.inf], right=False, labels=["0", "1-3", "4+"])
         derived["node_group"] = "the number of nodes", groups.astype(object)
         _reopen(reader, "node_group", "Positive", known["positive_nodes"] > 0)
-    ish, score = (known.reindex(columns=[name]).iloc[:, 0].astype(object) for name in ("her2_ish", "her2_ihc"))
-    by_score = score.map({"0": "Negative", "1+": "Negative", "2+": "Equivocal", "3+": "Positive"}).astype(object)
-    her2 = ish.where(ish.isin(["Positive", "Negative"]) | by_score.isna(), by_score)
+    tests = known.reindex(columns=["her2_ish", "her2_ihc"]).astype(object)
+    her2 = her2_status(tests).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
+    her2 = her2.mask(her2.isna() & tests.notna().any(axis=1), "Equivocal")
     derived["her2"] = "ISH, or else the IHC score", her2
     _reopen(reader, "her2", "Equivocal", her2.notna())
 

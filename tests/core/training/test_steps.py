@@ -2,7 +2,7 @@ import pytest
 
 from core.errors import InputError
 from core.resources import DATA, models_version, read_model
-from core.training import report, steps
+from core.training import steps
 from core.validation import STEPS, Estimate, Measure, read_measures, write_measures
 
 MEASURES = [
@@ -17,11 +17,6 @@ def own_models(tmp_path, monkeypatch):
     yield tmp_path / "models"
     read_model.cache_clear()
     models_version.cache_clear()
-
-
-def test_the_validation_page_shows_the_stored_figures():
-    expected = report.as_markdown(read_measures())
-    assert report.PAGE.read_text(encoding="utf-8") == expected, "run: python -m core.training.report"
 
 
 def test_every_shipped_model_has_its_figures_and_none_misses_a_floor():

@@ -1,0 +1,1 @@
+"""The manual. generate.py writes two of its pages."""

@@ -1,0 +1,66 @@
+"""Write the two pages that follow from the code and the models: `python -m docs.generate`."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from core.methods.catalogue import DECLARED
+from core.methods.method import Column
+from core.validation import INTRODUCTION, STEPS, TABLE_HEADER, Measure, read_measures, tally
+
+FOLDER = Path(__file__).parent
+
+REGENERATE = """This page is generated from `data/models/validation/`. To measure again and rewrite it:
+
+    subtypes validate --cohorts DIR
+    python -m docs.generate
+
+[Training](training.md) describes the cohorts."""
+
+RESULTS = """The command, the API and the downloads give one row for each sample, in input order: `sample`, the columns below, and
+`flags`. A cell is empty where its value cannot be computed. `flags` says why, and what should be read with care, with
+`;` between its remarks. The browser's downloads add your clinical columns and those of any procedure that you ran.
+
+A sample's results do not depend on the other samples, but for `pam50_cohort*` and the quality checks. In CSV, text that
+a spreadsheet would run as a formula starts with an apostrophe.
+
+Three things are called HER2-low. They are kept apart as `bcc` (HER2-low, a subtype), `erbb2_band` (Medium, an RNA
+level) and the pathologist's IHC class (1+, or 2+ without amplification), which only your clinical sheet can give.
+
+This page is generated from the methods' records by `python -m docs.generate`."""
+
+
+def pages() -> dict[str, str]:
+    measured = read_measures()
+    validation = ["# Validation", INTRODUCTION, tally(measured), REGENERATE]
+    for step, measures in measured.items():
+        validation += [
+            f"## {STEPS[step]}",
+            _table([TABLE_HEADER[0], "Method", *TABLE_HEADER[1:]], map(_figure, measures)),
+        ]
+    results = ["# Result columns", RESULTS]
+    for method in DECLARED:
+        results += [
+            f"## {method.name}",
+            method.summary,
+            _table(["Column", "Meaning", "Classes"], map(_column, method.columns)),
+        ]
+    return {"validation.md": "\n\n".join(validation) + "\n", "results.md": "\n\n".join(results) + "\n"}
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def _figure(measure: Measure) -> list[str]:
+    name, *figures, verdict = measure.cells
+    return [name, measure.how, *figures, f"**{verdict}**" if measure.misses_floor else verdict]
+
+
+def _column(column: Column) -> list[str]:
+    return [f"`{column.name}`", f"{column.label}. {column.help}", ", ".join(column.levels)]
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        (FOLDER / name).write_text(text, encoding="utf-8", newline="\n")
