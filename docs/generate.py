@@ -16,7 +16,8 @@ REGENERATE = """This page is generated from `data/models/validation/`. To measur
 
 [Training](training.md) describes the cohorts."""
 
-RESULTS = """The command, the API and the downloads give one row for each sample, in input order: `sample`, the columns below, and
+RESULTS = """\
+The command, the API and the downloads give one row for each sample, in input order: `sample`, the columns below, and
 `flags`. A cell is empty where its value cannot be computed. `flags` says why, and what should be read with care, with
 `;` between its remarks. The browser's downloads add your clinical columns and those of any procedure that you ran.
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from dateutil import parser
 
@@ -160,17 +161,21 @@ SPANS = (
 
 
 def from_dates(values: pd.DataFrame) -> dict[str, pd.Series]:
-    """The times and statuses that follow from dates, or from the days to death and to the last contact."""
-    known = values.reindex(columns=[*(field.name for field in (*DATE_FIELDS, *SPANS))]).astype(float)
-    death, relapse, last = (
-        known[f"{kind}_date"] - known["diagnosis_date"] for kind in ("death", "relapse", "last_contact")
-    )
-    death, last = death.fillna(known["days_to_death"]), last.fillna(known["days_to_last_contact"])
-    derived = {"os_days": death.fillna(last)}
-    if death.notna().any():
-        died = known["death_date"].notna() | death.notna()
-        derived["os_event"] = died.astype(float).where(derived["os_days"].notna())
-    if relapse.notna().any():
-        derived["rfs_days"] = relapse.fillna(derived["os_days"])
-        derived["rfs_event"] = relapse.notna().astype(float).where(derived["rfs_days"].notna())
-    return {name: column for name, column in derived.items() if column.notna().any()}
+    """The times and statuses that follow from dates, or from the days to death and to the last contact.
+
+    Nothing follows from the events' dates alone: a curve without the other patients would fall to zero.
+    """
+    known = values.reindex(columns=[*(field.name for field in (*DATE_FIELDS, *SPANS)), "os_days"]).astype(float)
+    start = known["diagnosis_date"]
+    death = (known["death_date"] - start).fillna(known["days_to_death"])
+    last = (known["last_contact_date"] - start).fillna(known["days_to_last_contact"])
+    derived = {}
+    if last.notna().any() or death.notna().all():
+        derived["os_days"] = death.fillna(last)
+        if death.notna().any():
+            derived["os_event"] = death.notna().astype(float).where(derived["os_days"].notna())
+    relapse, followed = known["relapse_date"] - start, known["os_days"].fillna(derived.get("os_days", np.nan))
+    if relapse.notna().any() and followed.notna().any():
+        derived["rfs_days"] = relapse.fillna(followed.where(known["relapse_date"].isna()))
+        derived["rfs_event"] = known["relapse_date"].notna().astype(float).where(followed.notna() | relapse.notna())
+    return derived

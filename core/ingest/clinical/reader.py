@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -159,7 +160,7 @@ class Reader:
 
 
 def _plain(cell: str, mark: str) -> str:
-    text = " ".join(cell.translate(DASHES).casefold().removeprefix("'").split())
+    text = " ".join(normalize("NFKC", cell).translate(DASHES).casefold().removeprefix("'").split())
     if not is_number(text):
         return re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", text)
     if not mark and not text.isdigit():

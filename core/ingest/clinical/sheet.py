@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -164,7 +165,7 @@ def _columns(name: str, frame: pd.DataFrame, join: _Join, findings: Findings) ->
     for position, heading in enumerate(frame):
         cells = frame.iloc[:, position].to_numpy()
         if position != join.position:
-            cells = _mapped(cells, lambda cell: "" if MISSING.fullmatch(cell) else cell)
+            cells = _mapped(cells, lambda cell: "" if MISSING.fullmatch(cell) else normalize("NFC", cell))
         elif not PATIENT_HEADING.fullmatch(heading_key(heading)):
             continue
         torn |= dict.fromkeys(_settle_repeats(cells, {row: first_rows[ids[row]] for row in repeats}, ids))

@@ -118,6 +118,17 @@ def test_survival_from_dates():
     assert findings.questions == []
 
 
+def test_a_relapse_date_is_censored_at_the_survival_time():
+    columns = {"diagnosis_date": ["2020-01-01"] * 2, "relapse_date": ["2020-01-11", ""], "os_days": ["900", "700"]}
+    clinical, _ = read(columns)
+    assert (values(clinical, "rfs_days"), values(clinical, "rfs_event")) == ([10, 700], [1, 0])
+
+
+def test_the_dates_of_events_alone_give_no_endpoint():
+    clinical, _ = read({"diagnosis_date": ["2020-01-01"] * 2, "death_date": ["2020-01-11", ""]})
+    assert not {"os_days", "os_event"} & set(clinical)
+
+
 def test_dates_that_read_both_ways_are_asked_about():
     dates = {"diagnosis_date": ["01/02/2020"], "last_contact": ["01/03/2020"], "vital_status": ["Alive"]}
     clinical, findings = read(dates)
