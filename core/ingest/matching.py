@@ -21,9 +21,9 @@ def _tcga_sample(name: str) -> str | None:
 
 
 def _plain(name: str) -> str:
-    """Without case, R's X, or punctuation; but 1-11 stays apart from 11-1."""
+    """Without case, R's X, or punctuation; but 1-11 stays apart from 11-1, and CD44+ from CD44-."""
     name = re.sub(r"^x(?=[\d\W_])", "", unicodedata.normalize("NFKC", name).casefold())
-    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", re.sub(r"[\W_]+", ".", name))
+    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", re.sub(r"([^\w+]|_)+", ".", name))
 
 
 def _unpadded(name: str) -> str:

@@ -71,9 +71,11 @@ def _neighbour_correlation(values: np.ndarray, twins: np.ndarray) -> np.ndarray:
     """The mean of each sample's highest correlations with others. A copy of itself does not count."""
     scaled = np.nan_to_num(standardise(values)).astype(np.float32)
     peers = _spread(np.unique(twins), MOST_PEERS)
+    if len(peers) == 1:
+        return np.full(len(values), np.nan)
     correlations = scaled @ scaled[peers].T / np.float32(values.shape[1])
     correlations[twins[:, None] == peers] = -1
-    nearest = max(min(NEIGHBOURS, len(peers) - 1), 1)
+    nearest = min(NEIGHBOURS, len(peers) - 1)
     return np.partition(correlations, -nearest, axis=1)[:, -nearest:].mean(axis=1, dtype=float)
 
 

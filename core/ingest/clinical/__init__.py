@@ -1,6 +1,7 @@
 """Clinical tables to the fields of `Cohort.clinical`. A column that is no field keeps its heading and its values."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -22,11 +23,11 @@ __all__ = ["FIELD_NAMES", "belongs_to", "coding_key", "names_a_field", "read_cli
 PATIENT = Field("patient", (PATIENT_HEADING.pattern,), {"": Coding("", lambda cell: {})})
 PLAIN_FIELDS = (*tumour.FIELDS, *receptors.FIELDS, *follow_up.DATE_FIELDS, *follow_up.SPANS)
 FIELD_NAMES = tuple(field.name for field in (PATIENT, *PLAIN_FIELDS, *follow_up.endpoint_fields(())))
+TELLING_FIELDS = (*tumour.FIELDS, *receptors.FIELDS, *follow_up.endpoint_fields(()))
 TELLING_HEADING = re.compile(
     "|".join(
-        f"(?:{pattern})"
-        for field in (*tumour.FIELDS, *receptors.FIELDS, *follow_up.endpoint_fields(()))
-        for pattern in (field.name, *field.headings)
+        [follow_up.ANY_TIME, follow_up.ANY_EVENT]
+        + [pattern for field in TELLING_FIELDS for pattern in (field.name, *field.headings)]
     )
 )
 AS_TYPED = " (as typed)"
@@ -49,6 +50,7 @@ def read_clinical(
     _read_patients(reader)
     for field in fields:
         reader.read(field)
+    _read_unnamed_endpoint(reader, {field.name: field for field in fields[len(PLAIN_FIELDS) :]})
     _derive(reader, len(samples))
 
     kept = [*CLINICAL_COLUMNS, *(field.name for field in fields[len(PLAIN_FIELDS) :])]
@@ -76,11 +78,44 @@ def _read_patients(reader: Reader) -> None:
         )
 
 
+def _read_unnamed_endpoint(reader: Reader, fields: dict[str, Field]) -> None:
+    """A bare "time" or "status" completes the one endpoint that lacks it, unless the status's words name another."""
+    bare = {"days": follow_up.ANY_TIME, "event": follow_up.ANY_EVENT}
+    columns = {
+        half: reader.column_for(replace(fields[f"os_{half}"], name=half, headings=(heading,)))
+        or reader.column_for(replace(fields[f"rfs_{half}"], name=half, headings=(heading,)))
+        for half, heading in bare.items()
+    }
+    spoken = follow_up.endpoint_spoken_of(columns["event"].filled) if columns["event"] else None
+    for half, other in (("event", "days"), ("days", "event")):
+        if not (column := columns[half]):
+            continue
+        placed = {reading.field for reading in reader.findings.fields}
+        settled = placed | set(reader.corrections.columns)
+        lacking = [name for name in fields if name.endswith(half) and name not in settled]
+        names = [name for name in lacking if name.removesuffix(half) + other in placed]
+        if spoken == "rfs":
+            names = [name for name in names if not name.startswith(("os_", "dss_"))]
+        if not names or spoken == "os" or all(columns.values()):
+            names = [name for name in lacking if name == f"{spoken or 'os'}_{half}"]
+        if len(names) == 1:
+            reader.read(replace(fields[names[0]], headings=(bare[half],)))
+        elif names:
+            reader.findings.note(
+                f"Column '{column.heading}' could be {' or '.join(names)}, and is not used. Choose it as the column of "
+                f"one of them, as with --column {names[0]}={column.heading}."
+            )
+
+
 def _derive(reader: Reader, samples: int) -> None:
     """Fill the fields that follow from others."""
     known = pd.DataFrame(reader.values, index=range(samples))
     waiting = {question.key for question in reader.findings.questions}
-    derived = {name: ("dates", values) for name, values in follow_up.from_dates(known).items()}
+    if {"os_days", "os_event", "days_to_death"} <= set(known):  # follow-up may have ended before the death
+        died_later = (known["os_event"] == 1) & (known["days_to_death"] > known["os_days"] + 1)
+        known["os_days"] = reader.values["os_days"] = known["os_days"].mask(died_later, known["days_to_death"])
+    timed = follow_up.from_dates(known, pd.DataFrame(reader.garbled, index=known.index))
+    derived = {name: ("dates", values) for name, values in timed.items()}
     if "positive_nodes" in known:
         groups = pd.cut(known["positive_nodes"], [0, 1, 4, np.inf], right=False, labels=["0", "1-3", "4+"])
         derived["node_group"] = "the number of nodes", groups.astype(object)

@@ -11,6 +11,8 @@ import numpy as np
 # Cells arrive in lower case, with numbers in their plain form.
 Said = Mapping[str, str | float] | None
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?")
+UNKNOWN_CODES = (-99, -9, -1, 9, 88, 99, 999)
+ENOUGH = 10  # values from which a column's range says something about its coding
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from dateutil import parser
 
 from core.fields import ENDPOINTS
-from core.ingest.clinical.coding import Coding, Evidence, Field, Said, by_words, number
+from core.ingest.clinical.coding import ENOUGH, Coding, Evidence, Field, Said, by_words, number
 from core.ingest.clinical.tumour import DAYS_PER_YEAR
 
 DAYS = {"days": 1.0, "weeks": 7.0, "months": DAYS_PER_YEAR / 12, "years": DAYS_PER_YEAR}
@@ -26,22 +26,23 @@ SPELT = {
     "pfi": "progression_free_interval",
     "dfi": "disease_free_interval",
 }
-# Headings that do not name their endpoint.
+# Headings that imply their endpoint, and those that could belong to any.
+ANY_TIME, ANY_EVENT = rf"time{UNIT}|days|months", r"status|event|cens(or(ed|ing)?)?"
 OTHER_TIMES = {
-    "os": rf"((surv(ival)?|(last_)?follow_?up|fu)_?(time)?|time){UNIT}|days|months",
+    "os": rf"(surv(ival)?|(last_)?follow_?up|fu)_?(time)?{UNIT}",
     "rfs": rf"(time_to_(relapse|recurrence)|(relapse|recurrence)_time){UNIT}",
 }
 OTHER_EVENTS = {
     "os": r"(patient_s_)?(vital|surv(ival)?|death|(last_)?follow_?up)_?(status|event)|event_death|dead|death|deceased"
-    r"|died|alive|fustat|status|event|censor(ed|ing)?",
+    r"|died|alive|fustat",
     "rfs": r"(relapse|recurrence)d?(_(status|event))?",
 }
-NO_EVENT = (
-    r"a|alive.*|living|censored|event[ -]free|no event|ned|(disease|relapse|progression)[ -]?free"
-    r"|no[nt]?[ -](recurr|relaps|progress|metasta).*"
-)
-OTHER_DEATH = r"d-o\.c\.|(died|dead) (of|from) other.*|doc"
-EVENT = r"d|dead|deceased|died.*|death|dod|d-d\.s\.|event|(recurr|relaps|progress|metasta)[a-z/]*"
+RELAPSE = r"(recurr|relaps|progress|metasta)[a-z/]*"
+NO_EVENT = rf"censored|no event|ned|(event|disease|{RELAPSE})[ -]?free|no[nt]?[ -]?{RELAPSE}.*"
+ALIVE, ALIVE_WITH_DISEASE = r"a|alive.*|living", r"awd|alive,? with (?!no).*"
+OTHER_DEATH = r"d-o\.c\.|doc|(died|dead)(?!.* or ).* (other|unrelated|without|free).*"
+DEATH = r"d|dead( of.*| with .*)?|deceased|died.*|death|dod|d-d\.s\."
+LONGEST_DAYS = 60 * DAYS_PER_YEAR  # beyond it lie codes for "unknown", such as 999 months
 EVENT_CODES = {
     "1-event": ("0 censored, 1 event", "0|no?|false", "1|y(es)?|true"),
     "2-event": ("1 censored, 2 event", "1|no?|false", "2|y(es)?|true"),
@@ -59,15 +60,21 @@ def endpoint_fields(headings: Iterable[str]) -> list[Field]:
     headings = list(headings)
     timed = [found[1] for key in headings if (found := re.fullmatch(r"(.+)_(days|months|years|time)", key))]
     own = [name for name in timed if {f"{name}_event", f"{name}_status"} & set(headings)]
+    own += [name for name in timed if name in headings and name.endswith(("fs", "fi"))]  # DRFS beside DRFS.time
     familiar = "|".join([*SPELT, *SPELT.values(), r"surv(ival)?|(last_)?follow_?up|relapse|recurrence|death"])
     names = dict.fromkeys([*ENDPOINTS, *(name for name in own if not re.fullmatch(familiar, name))])
     return [field for name in names for field in (_event_field(name), _time_field(name))]
 
 
+def _spellings(endpoint: str) -> str:
+    return f"({endpoint}|{SPELT[endpoint]})" if endpoint in SPELT else re.escape(endpoint)
+
+
 def _time_field(endpoint: str) -> Field:
-    name = rf"({re.escape(endpoint)}|{SPELT.get(endpoint, '$^')})"
-    headings = (rf"{name}(_?time)?{UNIT}|(t|time|days|months|years)_{name}", OTHER_TIMES.get(endpoint, "$^"))
-    return _duration(f"{endpoint}_days", headings)
+    name = _spellings(endpoint)
+    headings = [rf"{name}(_?time)?{UNIT}|(t|time|days|months|years)_(of_)?{name}"]
+    headings += [OTHER_TIMES[endpoint]] if endpoint in OTHER_TIMES else []
+    return _duration(f"{endpoint}_days", tuple(headings))
 
 
 def _duration(field: str, headings: tuple[str, ...]) -> Field:
@@ -78,37 +85,58 @@ def _time(field: str, unit: str, cell: str) -> Said:
     digits, _, word = re.sub(r"(?<=\d)(?=[dmwy])", " ", cell).partition(" ")
     own = next((name for name, words in UNIT_WORDS.items() if re.fullmatch(words, word)), None) if word else unit
     value = number(digits)
-    return None if value is None or own is None else {field: round(value * DAYS[own], 4)}
+    if value is None or own is None or value * DAYS[own] > LONGEST_DAYS:
+        return None
+    return {field: round(value * DAYS[own], 4)}
 
 
 def _time_coding(seen: Evidence) -> str:
     if stated := [unit for unit, words in UNIT_WORDS.items() if seen.says(words) or seen.heading.endswith(unit)]:
         return stated[0]
-    longest = seen.numbers.max(initial=0)
+    longest = seen.numbers[~np.isin(seen.numbers, (999, 9999))].max(initial=0)
     if longest > 600 or not seen.numbers.size:
         return "days"
     if longest <= 40:
         return "years|months|days"
-    return "months" if len(seen.numbers) >= 10 and longest <= 360 else "months|days"
+    return "months" if len(seen.numbers) >= ENOUGH and longest <= 360 else "months|days"
+
+
+def _event_words(endpoint: str) -> dict[str, float | None]:
+    """A relapse is no death, and to be alive is not to be free of disease."""
+    other_death = float(endpoint in ("os", "dfs", "pfs"))
+    words: dict[str, float | None] = {NO_EVENT: 0.0, OTHER_DEATH: other_death, f"event|{DEATH}": 1.0}
+    if endpoint in ("os", "dss"):
+        return words | {f"{ALIVE}|{ALIVE_WITH_DISEASE}": 0.0}
+    return words | {RELAPSE: 1.0, f"(?!{ALIVE_WITH_DISEASE})({ALIVE})": 0.0}
+
+
+def endpoint_spoken_of(statuses: Iterable[str]) -> str | None:
+    """The endpoint that the words imply, if they are of life and death alone, or of relapse alone."""
+    words = " ".join(set(statuses)).casefold()
+    death, relapse = re.search("dead|death|deceased|died", words), re.search(RELAPSE, words)
+    if relapse:
+        return None if death else "rfs"
+    return "os" if death or re.search("alive|living", words) else None
 
 
 def _event_field(endpoint: str) -> Field:
-    field, name = f"{endpoint}_event", rf"({re.escape(endpoint)}|{SPELT.get(endpoint, '$^')})"
-    headings = (rf"{name}_?(event|status|ind(icator)?|censor(ed|ing)?)|(e|event|status)_{name}", name)
-    codings = {}
-    for key, (label, censored, event) in EVENT_CODES.items():
-        words = {NO_EVENT: 0.0, OTHER_DEATH: float(endpoint in ("os", "dfs", "pfs")), EVENT: 1.0}
-        labelled = {rf"(\d ?: ?)?({pattern})": value for pattern, value in words.items()}  # as in 1:DECEASED
-        codes = {rf"({censored})( ?:.*)?": 0.0, rf"({event})( ?:.*)?": 1.0}
-        codings[key] = Coding(label, by_words(field, labelled | codes))
-    return Field(field, (*headings, OTHER_EVENTS.get(endpoint, "$^")), codings, _event_coding)
+    field, name = f"{endpoint}_event", _spellings(endpoint)
+    headings = [rf"{name}_?({ANY_EVENT}|ind(icator)?)|(e|event|status)_{name}", name]
+    headings += [OTHER_EVENTS[endpoint]] if endpoint in OTHER_EVENTS else []
+    words = {rf"(\d ?: ?)?({pattern})": value for pattern, value in _event_words(endpoint).items()}  # as in 1:DECEASED
+    codings = {
+        key: Coding(label, by_words(field, words | {rf"({censored})( ?:.*)?": 0.0, rf"({event})( ?:.*)?": 1.0}))
+        for key, (label, censored, event) in EVENT_CODES.items()
+    }
+    return Field(field, tuple(headings), codings, _event_coding)
 
 
 def _event_coding(seen: Evidence) -> str:
     if seen.says("alive"):
-        return "0-event"
-    if seen.says("censor(ed|ing)?") and not all(re.fullmatch(f"{NO_EVENT}|{EVENT}", cell) for cell in seen.cells):
-        return "0-event|1-event"
+        return "2-event|2-censored" if 2 in seen.numbers else "0-event"
+    has_codes = any(re.fullmatch(r"\d|y(es)?|no?|true|false", cell) for cell in seen.cells)
+    if has_codes and seen.says("cens(or(ed|ing)?)?|free$"):  # "yes" may be the good news
+        return "2-event|2-censored" if 2 in seen.numbers and 0 not in seen.numbers else "0-event|1-event"
     if seen.only(1) and len(seen.numbers) > 3 and not seen.says("event"):
         return "1-event|2-event"
     if 2 not in seen.numbers:
@@ -139,17 +167,17 @@ def date_order(cells: Iterable[str]) -> str:
     return "day-first|month-first"
 
 
-def _date_field(name: str, occasion: str) -> Field:
+def _date_field(name: str, *occasions: str) -> Field:
     codings = {
         "day-first": Coding("day before month", partial(_date, name, True)),
         "month-first": Coding("month before day", partial(_date, name, False)),
     }
-    return Field(name, (rf"(date_(of_)?)?({occasion})_?(date)?",), codings)
+    return Field(name, tuple(rf"(date_(of_)?)?({occasion})_?(date)?" for occasion in occasions), codings)
 
 
 LAST_CONTACT = r"(last_)?(follow_?up|fu|contact)|last_(seen|visit|known_alive)"
 DATE_FIELDS = (
-    _date_field("diagnosis_date", "diagnosis|dx|surgery|operation|start|entry|inclusion"),
+    _date_field("diagnosis_date", "diagnosis|dx", "surgery|operation|start|entry|inclusion"),
     _date_field("death_date", "death"),
     _date_field("relapse_date", "relapse|recurrence"),
     _date_field("last_contact_date", rf"(death_or_)?({LAST_CONTACT})(_or_death)?|end"),
@@ -160,22 +188,29 @@ SPANS = (
 )
 
 
-def from_dates(values: pd.DataFrame) -> dict[str, pd.Series]:
+def from_dates(values: pd.DataFrame, undated: pd.DataFrame) -> dict[str, pd.Series]:
     """The times and statuses that follow from dates, or from the days to death and to the last contact.
 
-    Nothing follows from the events' dates alone: a curve without the other patients would fall to zero.
+    Nothing follows from the events' dates alone: a curve without the other patients would fall to zero. Nor is an
+    event without a usable date, which `undated` marks by field, censored or put at the last contact.
     """
-    known = values.reindex(columns=[*(field.name for field in (*DATE_FIELDS, *SPANS)), "os_days"]).astype(float)
+    names = [*(field.name for field in (*DATE_FIELDS, *SPANS)), "os_days", "os_event", "rfs_days", "rfs_event"]
+    known, undated = values.reindex(columns=names).astype(float), undated.reindex(columns=names, fill_value=False)
     start = known["diagnosis_date"]
     death = (known["death_date"] - start).fillna(known["days_to_death"])
     last = (known["last_contact_date"] - start).fillna(known["days_to_last_contact"])
     derived = {}
     if last.notna().any() or death.notna().all():
-        derived["os_days"] = death.fillna(last)
+        died = undated["death_date"] | undated["days_to_death"] | ((known["os_event"] == 1) & death.notna().any())
+        derived["os_days"] = death.fillna(last.mask(died))
         if death.notna().any():
             derived["os_event"] = death.notna().astype(float).where(derived["os_days"].notna())
     relapse, followed = known["relapse_date"] - start, known["os_days"].fillna(derived.get("os_days", np.nan))
+    relapsed = known["relapse_date"].notna() | undated["relapse_date"] | (known["rfs_event"] == 1)
+    timed = known["rfs_days"].notna()
+    if timed.any() and relapsed[timed].all():  # a time to relapse, left empty for those who had none
+        derived["rfs_days"] = followed.where(known["rfs_event"] == 0)
     if relapse.notna().any() and followed.notna().any():
-        derived["rfs_days"] = relapse.fillna(followed.where(known["relapse_date"].isna()))
-        derived["rfs_event"] = known["relapse_date"].notna().astype(float).where(followed.notna() | relapse.notna())
+        derived["rfs_days"] = relapse.fillna(followed.mask(relapsed))
+        derived["rfs_event"] = relapsed.astype(float).where(followed.notna() | relapse.notna())
     return derived

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from unicodedata import normalize
 
 import numpy as np
@@ -37,6 +36,8 @@ class Reader:
     values: dict[str, pd.Series] = field(default_factory=dict)  # by field
     taken: set[str] = field(default_factory=set)  # the headings that a field has claimed
     spent: set[str] = field(default_factory=set)  # those that say nothing beyond their fields
+    garbled: dict[str, np.ndarray] = field(default_factory=dict)  # by field: samples whose figures were not understood
+    _plain_cells: dict[str, dict[str, str]] = field(default_factory=dict)  # by heading
 
     def read(self, field: Field) -> None:
         column = self.column_for(field)
@@ -57,6 +58,7 @@ class Reader:
             return
         coding = field.codings[plausible[0]]
         summary, unknown = self._take(column, coding)
+        self.garbled[field.name] = np.isin(column.of_samples, [cell for cell in unknown if re.search("[1-9]", cell)])
         cells = self._plain(column).values()
         others = (other for other in field.codings.values() if other is not coding)
         matters = any(other.read(cell) != coding.read(cell) for other in others for cell in cells)
@@ -95,8 +97,10 @@ class Reader:
         return field.plausible(Evidence(column.key, [plain[cell] for cell in column.filled]))
 
     def _fits(self, field: Field, column: Typed) -> bool:
-        said = self._said(column, field.codings[self._plausible(field, column)[0]])
-        return sum(said[cell] is not None or cell in EMPTY for cell in column.filled) > len(column.filled) / 2
+        """Whether most cells are understood under some plausible coding."""
+        readings = (self._said(column, field.codings[name]) for name in self._plausible(field, column))
+        understood = (sum(said[cell] is not None or cell in EMPTY for cell in column.filled) for said in readings)
+        return any(number > len(column.filled) / 2 for number in understood)
 
     def _said(self, column: Typed, coding: Coding) -> dict[str, Said]:
         said = {cell: coding.read(plain) for cell, plain in self._plain(column).items()}
@@ -130,15 +134,11 @@ class Reader:
 
     def _plain(self, column: Typed) -> dict[str, str]:
         """Each distinct cell in lower case, with one spelling for dashes, spaces and numbers."""
-        if column.heading not in self._plains:
+        if column.heading not in self._plain_cells:
             cells = list(dict.fromkeys(column.filled))
             mark = self._decimal(column, cells)
-            self._plains[column.heading] = {cell: _plain(cell, mark) for cell in cells}
-        return self._plains[column.heading]
-
-    @cached_property
-    def _plains(self) -> dict[str, dict[str, str]]:
-        return {}
+            self._plain_cells[column.heading] = {cell: column.decoded(_plain(cell, mark)) for cell in cells}
+        return self._plain_cells[column.heading]
 
     def _decimal(self, column: Typed, cells: Sequence[str]) -> str:
         """Only a cell such as 1,234 hangs on it. The rest of its column decides, or else the rest of the sheet."""

@@ -22,6 +22,14 @@ MISSING = re.compile(
     r"not[ _](available|applicable|assessed|done|evaluated|known|performed|reported|tested))\]?",
     re.IGNORECASE,
 )
+# What GEOquery, the GDC and Xena add to a heading
+SOURCE_AFFIX = re.compile(r"[:.]ch1$|^(cases|demographic|diagnoses)\.|\.(demographic|diagnoses)$")
+LEGEND = re.compile(r"[(\[]\s*(\d+\s*[=:][^,;]+(?:[,;]\s*\d+\s*[=:][^,;]+)+)[)\]]$")  # as in "ER (1=neg, 2=pos)"
+
+
+def _key(heading: str) -> str:
+    name = SOURCE_AFFIX.sub("", LEGEND.sub("", heading))
+    return heading_key(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name))
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,16 @@ class Typed:
 
     @cached_property
     def key(self) -> str:
-        return heading_key(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", self.heading))
+        return _key(self.heading)
+
+    @cached_property
+    def _legend(self) -> dict[str, str]:
+        found = LEGEND.search(self.heading.casefold())
+        return dict(re.findall(r"(\d+)\s*[=:]\s*([^,;]*[^,;\s])", found[1])) if found else {}
+
+    def decoded(self, cell: str) -> str:
+        """What the heading's legend says for a code. A code that it leaves out cannot be understood."""
+        return self._legend.get(cell, f"{cell}?") if self._legend and cell.isdigit() else cell
 
     @cached_property
     def filled(self) -> list[str]:
@@ -161,17 +178,19 @@ def _columns(name: str, frame: pd.DataFrame, join: _Join, findings: Findings) ->
     first_rows = {each: row for row, each in reversed(list(enumerate(ids))) if each}
     rows = np.array([first_rows.get(each, -1) for each in join.ids])
     repeats = np.flatnonzero(used & pd.Series(ids).duplicated().to_numpy()).tolist()
-    columns, torn = [], dict[str, None]()
+    columns, torn = [], dict[str, list[str]]()
     for position, heading in enumerate(frame):
         cells = frame.iloc[:, position].to_numpy()
         if position != join.position:
             cells = _mapped(cells, lambda cell: "" if MISSING.fullmatch(cell) else normalize("NFC", cell))
-        elif not PATIENT_HEADING.fullmatch(heading_key(heading)):
+        elif not PATIENT_HEADING.fullmatch(_key(heading)):
             continue
-        torn |= dict.fromkeys(_settle_repeats(cells, {row: first_rows[ids[row]] for row in repeats}, ids))
+        if disputed := _settle_repeats(cells, {row: first_rows[ids[row]] for row in repeats}, ids):
+            torn[heading] = disputed
         columns += [Typed(heading, cells, rows)] if any(cells) else []
     if torn:
-        findings.note(f"{name}: several rows disagree about {some(torn)}. Where they do, the value is left unknown.")
+        whom = some(dict.fromkeys(each for disputed in torn.values() for each in disputed))
+        findings.note(f"{name}: several rows disagree about {whom}, in {some(torn)}. There the value is left unknown.")
     return columns
 
 

@@ -5,18 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from core.ingest.clinical.coding import Coding, Evidence, Field, Said, by_words, number
+from core.ingest.clinical.coding import ENOUGH, UNKNOWN_CODES, Coding, Evidence, Field, Said, by_words, number
 
 DAYS_PER_YEAR = 365.25
-OLDEST, LARGEST_MM, MOST_NODES = 120, 400, 90  # beyond these lie codes for "unknown", such as 99 and 999
-YES, NO = r"y(es)?|true|1|given|treated|received", r"no?|false|0|none|untreated|not (given|treated|received)"
+# Beyond these lie codes, such as an age group of 2 or 999 for "unknown".
+YOUNGEST, OLDEST, LARGEST_MM, MOST_NODES = 10, 120, 400, 90
+YES, NO = r"y(es)?|true|given|treated|received", r"no?|false|none|untreated|not (given|treated|received)"
+TREATMENT_CODES = {"0-1": ("0", "1"), "1-no": ("1", "2"), "1-yes": ("2", "1")}  # for no, and for yes
 PATHOLOGICAL = r"(ajcc_)?(path(ologic(al)?)?_|tnm_)?"
 NODES = r"(axillary_)?(lymph_?)?(nodes?|lns?)"
 
 
 def _age(cell: str, per_year: float) -> Said:
     value = number(re.sub(r" ?y(ears?|rs?)?$", "", cell))
-    return {"age": round(value / per_year, 2)} if value is not None and 0 < value / per_year <= OLDEST else None
+    return {"age": round(value / per_year, 2)} if value is not None and YOUNGEST <= value / per_year <= OLDEST else None
 
 
 def _pt(cell: str) -> Said:
@@ -31,7 +33,7 @@ def _size(cell: str, unit: str) -> Said:
     if not found or (value := number(found[1])) is None:
         return _pt(cell)
     millimetres = round(value * (10 if (found[2] or unit) == "cm" else 1), 3)
-    return {"size_mm": millimetres} if millimetres <= LARGEST_MM else None
+    return {"size_mm": millimetres} if 0 < millimetres <= LARGEST_MM else None
 
 
 def _size_coding(seen: Evidence) -> str:
@@ -42,14 +44,14 @@ def _size_coding(seen: Evidence) -> str:
         return "mm"
     if seen.only(0, 1, 2, 3, 4):
         return "pt|cm|mm"
-    return "cm" if len(sizes) >= 10 and np.median(sizes) <= 5 else "mm|cm"
+    return "cm" if len(sizes) >= ENOUGH and np.median(sizes) <= 5 and sizes.max() <= 20 else "mm|cm"
 
 
 _node_words = by_words(
     "node_group",
     {
         r"y?[pc]?n ?0.*|(node|ln)?[ _-]?neg(ative)?|no|false|none|-|n-|submicromet": "0",
-        r"y?[pc]?n ?1.*|1 ?(to|-) ?3|micromet.*": "1-3",
+        r"y?[pc]?n ?1(?!\d).*|1 ?(to|-) ?3|micromet.*": "1-3",
         r"y?[pc]?n ?[23].*|4 ?(tox|\+|or more)|(>=|≥) ?4|> ?3|4 ?(to|-) ?9|(>=|≥) ?10|10\+|> ?9": "4+",
         r"(node|ln)?[ _-]?pos(itive)?|yes|true|\+|n\+": "Positive",
         r"y?[pc]?nx": None,
@@ -58,6 +60,8 @@ _node_words = by_words(
 
 
 def _node_count(cell: str) -> Said:
+    if re.fullmatch(r"-|0 ?(/|of) ?0", cell):  # none was examined
+        return {}
     found = re.fullmatch(r"(\d+)( ?(/|of) ?\d+)?", cell)  # 3/12 is three of the twelve examined
     return {"positive_nodes": float(found[1])} if found and int(found[1]) <= MOST_NODES else _node_words(cell)
 
@@ -66,18 +70,37 @@ def _node_coding(seen: Evidence) -> str:
     """Taking "node-positive" for one node would understate the risk, so 0 and 1 alone are a status."""
     if (seen.says("p?n") and not seen.says("nodes?|lns?|pos(itive)?|status")) or seen.says("stage"):
         return "pn"
-    counted = seen.heading == "positive_nodes" or seen.says("n|no|num(ber)?|count|examined")
-    if counted or not seen.numbers.size or not seen.only(0, 1, 2, 3):
+    if "+" in seen.cells and seen.only(0, 1):
+        return "status"
+    counted = seen.heading == "positive_nodes" or seen.says("n(?!_status)|no|num(ber)?|count|examined")
+    if counted or not seen.numbers.size:
         return "count"
     if seen.only(0, 1):
         return "status"
-    return "count" if seen.says("pos(itive)?|involved") else "count|pn"
+    if seen.says("pos(itive)?|involved"):
+        return "count"
+    if seen.only(1, 2):
+        return "count|pn|1-negative|1-positive"
+    if seen.only(0, 1, 2, 3):
+        return "count|pn"
+    return "status|count" if seen.only(0, 1, *UNKNOWN_CODES) and 1 in seen.numbers else "count"
+
+
+def _node_status(negative: str, positive: str) -> Coding:
+    codes = {negative: "no", positive: "yes"}
+    return Coding(f"{negative} negative, {positive} positive", lambda cell: _node_words(codes.get(cell, cell)))
+
+
+def _pn(cell: str) -> Said:
+    return _node_words(f"n{cell}" if re.fullmatch(r"[0-3x][a-z]*", cell) else cell)
 
 
 NODE_CODINGS = {
     "count": Coding("the number of positive nodes", _node_count),
-    "pn": Coding("pN classes", lambda cell: _node_words(f"n{cell}" if re.fullmatch(r"[0-3x][a-z]*", cell) else cell)),
-    "status": Coding("0 negative, 1 positive", lambda cell: _node_words({"0": "no", "1": "yes"}.get(cell, cell))),
+    "pn": Coding("pN classes", _pn),
+    "status": _node_status("0", "1"),
+    "1-negative": _node_status("1", "2"),
+    "1-positive": _node_status("2", "1"),
 }
 
 _grade = by_words(
@@ -95,7 +118,11 @@ _stage = by_words("stage", {rf"(stage)?[ _]?({number}) ?[a-c]?": stage for numbe
 
 def _treatment(name: str, heading: str) -> Field:
     pattern = rf"(adjuvant_|received_)?({heading})(_?(therapy|treated|treatment|given|received))?"
-    return Field(name, (pattern,), {"": Coding("", by_words(name, {YES: "Yes", NO: "No"}))})
+    codings = {
+        key: Coding(f"{no} no, {yes} yes", by_words(name, {f"{YES}|{yes}": "Yes", f"{NO}|{no}": "No"}))
+        for key, (no, yes) in TREATMENT_CODES.items()
+    }
+    return Field(name, (pattern,), codings, lambda seen: "0-1|1-no|1-yes" if 2 in seen.numbers else "0-1")
 
 
 FIELDS = (
@@ -137,6 +164,7 @@ FIELDS = (
         (
             rf"((n|no|num(ber)?)_(of_)?)?(pos(itive)?|involved|metastatic)_?{NODES}(_(n|count|number))?",
             rf"((n|no|num(ber)?)_(of_)?)?{NODES}_?(examined_)?(pos(itive)?|involved)(_by)?(_he)?(_(n|count|number))?",
+            r"lymph_nodes_examined_he_count",  # in TCGA's biotab files, the positive ones
             NODES,
         ),
         NODE_CODINGS,
@@ -152,6 +180,6 @@ FIELDS = (
         (PATHOLOGICAL + r"(tumou?r_)?stage(_group)?|neoplasm_disease_stage.*", r"clin(ical)?_stage"),
         {"": Coding("", _stage)},
     ),
-    _treatment("endocrine", "endocrine|hormon(e|al)"),
+    _treatment("endocrine", "endocrine|hormon(e|al)?"),
     _treatment("chemo", "chemo"),
 )

@@ -41,7 +41,11 @@ def values(frame, name):
         ("ER Allred", ["8", "2", "0", "3"], "er", [P, N, N, P]),
         ("HER2", ["0", "1+", "2+", "3+"], "her2", [N, N, E, P]),
         ("HER2", ["0", "1", "2", "3"], "her2_ihc", ["0", "1+", "2+", "3+"]),
-        ("HER2", ["0", "1", "1"], "her2", [N, P, P]),
+        ("HER2", ["0", "1"] * 5, "her2", [N, P] * 5),
+        ("HER2 status", ["1"], "her2", [P]),
+        ("HER2/CEP17 ratio", ["1.2", "3"], "her2", [N, P]),
+        ("er status:ch1", ["pos", "neg", "positive, then negative"], "er", [P, N, None]),
+        ("ER (1=pos, 2=neg)", ["1", "2", "0"], "er", [P, N, None]),
         ("HER2", ["2+ (FISH amplified)", "2+/ISH-", "2+ FISH neg", "Negative (1+)"], "her2", [P, N, N, N]),
         ("HER2 status", ["HER2+", "HER2-", "HER2-low", "equivocal"], "her2", [P, N, N, E]),
         ("HER2", ["HER2+", "1+", "-"], "her2", [P, N, None]),
@@ -67,6 +71,22 @@ def values(frame, name):
         ("OS (months)", ["12", "-1"], "os_days", [365.25, -30.4375]),
         ("Overall survival, years", ["2"], "os_days", [730.5]),
         ("OS.time", ["1,234", "87", "2,000.5"], "os_days", [1234, 87, 2000.5]),
+        ("OS (months)", ["12", "24", "999"], "os_days", [365.25, 730.5, None]),
+        ("Months of disease-specific survival", ["12"], "dss_days", [365.25]),
+        ("Status (0=dead, 1=alive)", ["0", "1"], "os_event", [1, 0]),
+        ("demographic.vital_status", ["Dead", "AWD", "Recurrence"], "os_event", [1, 0, None]),
+        (
+            "DSS status",
+            ["0:ALIVE OR DEAD TUMOR FREE", "1:DEAD WITH TUMOR", "died without disease"],
+            "dss_event",
+            [0, 1, 0],
+        ),
+        ("RFS status", ["RecurrenceFree", "Relapse", "alive with disease"], "rfs_event", [0, 1, None]),
+        ("size", ["0", "22", "15", "30"], "size_mm", [None, 22, 15, 30]),
+        ("Positive nodes", ["0/0", "0/12", "-"], "node_group", [None, "0", None]),
+        ("Nodal status", ["+", "-"], "node_group", [P, "0"]),
+        ("lymph_nodes_examined_he_count", ["0", "1"], "positive_nodes", [0, 1]),
+        ("age", ["2", "45", "50"], "age", [None, 45, 50]),
         ("t.dmfs", ["1460", "274"], "dmfs_days", [1460, 274]),
     ],
 )
@@ -87,6 +107,20 @@ def test_field_is_understood(heading, cells, field, expected):
         ("censored", ["0", "1"], "os_event", "0-event", [1, 0]),
         ("os_event", ["0", "1", "2"], "os_event", "any-event", [0, 1, 1]),
         ("nodes", ["0", "2", "3"], "positive_nodes", "count", [0, 2, 3]),
+        ("Node status", ["0", "1", "9"], "node_group", "status", ["0", P, None]),
+        ("Node status", ["1", "2"], "node_group", "1-negative", ["0", P]),
+        ("size", ["1.5", "2", "3", "22"] * 3, "size_mm", "mm", [1.5, 2, 3, 22] * 3),
+        ("er", ["0", "1", "99", "-9"], "er", "0-1", [N, P, None, None]),
+        ("er", ["5", "291", "0"], "er", "fmol", [N, P, N]),
+        ("ER %", ["0.5", "0"], "er", "percent", [N, N]),
+        ("HER2", ["1"], "her2", "score", [N]),
+        ("HER2 status", ["1", "2", "3"], "her2", "1-positive", [P, N, None]),
+        ("FISH", ["1.0"], "her2_ish", "ratio", [N]),
+        ("Ki67", ["1"], "ki67", "percent", ["Low"]),
+        ("Chemotherapy", ["1", "2"], "chemo", "1-no", ["No", "Yes"]),
+        ("Relapse free", ["yes", "no"], "rfs_event", "0-event", [0, 1]),
+        ("alive", ["1", "2"], "os_event", "2-event", [0, 1]),
+        ("OS time", ["12", "24", "999"], "os_days", "months", [365.25, 730.5, None]),
     ],
 )
 def test_ambiguous_field_waits_for_an_answer(heading, cells, field, answer, expected):
@@ -140,6 +174,57 @@ def test_survival_as_the_gdc_gives_it():
     columns = {"vital_status": ["Dead", "Alive"], "days_to_death": ["90", "'--"], "days_to_last_follow_up": ["5", "30"]}
     clinical, _ = read(columns)
     assert (values(clinical, "os_days"), values(clinical, "os_event")) == ([90, 30], [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"time": "900", "status": "1", "relapse": "0"}, {"os_days": 900, "os_event": 1, "rfs_event": 0}),
+        ({"rfstime": "900", "status": "1"}, {"rfs_days": 900, "rfs_event": 1}),
+        ({"rfstime": "900", "status": "Dead"}, {"rfs_days": 900, "os_event": 1}),
+        ({"time": "900", "status": "Relapse"}, {"rfs_days": 900, "rfs_event": 1}),
+        ({"time": "900", "relapse": "1"}, {"rfs_days": 900, "rfs_event": 1}),
+        ({"DRFS.time": "900", "DRFS": "1"}, {"drfs_days": 900, "drfs_event": 1}),
+    ],
+)
+def test_a_time_is_paired_with_its_own_status(columns, expected):
+    clinical, _ = read({heading: [cell] for heading, cell in columns.items()})
+    assert clinical.iloc[0].to_dict() == expected
+
+
+def test_a_status_that_fits_two_endpoints_is_given_to_neither():
+    clinical, findings = read({"rfs_days": ["500"], "status": ["1"], "os_days": ["900"]})
+    assert not {"os_event", "rfs_event"} & set(clinical)
+    assert "'status' could be os_event or rfs_event" in findings.notes[0]
+
+
+def test_an_event_without_a_usable_date_has_no_time():
+    columns = {
+        "Surgery date": ["2020-01-05"] * 4,
+        "Diagnosis date": ["2020-01-01"] * 4,
+        "Last contact": ["2020-01-21"] * 4,
+        "Death date": ["2020-01-31", "2020-01-31", "2021", ""],
+        "Relapse date": ["2020-01-11", "", "", ""],
+        "Relapse": ["yes", "yes", "no", "no"],
+    }
+    clinical, _ = read(columns)
+    assert (values(clinical, "os_days"), values(clinical, "os_event")) == ([30, 30, None, 20], [1, 1, None, 0])
+    assert values(clinical, "rfs_days") == [10, None, None, 20]
+
+
+def test_those_without_a_time_to_relapse_are_censored_at_their_follow_up():
+    clinical, _ = read({"Time to relapse (days)": ["50", ""], "Relapse": ["1", "0"], "Follow-up days": ["70", "80"]})
+    assert values(clinical, "rfs_days") == [50, 80]
+
+
+def test_a_death_after_the_last_follow_up_is_timed_by_the_death():
+    columns = {"follow_up_days": ["5", "100"], "days_to_death": ["900", ""], "vital_status": ["Dead", "Alive"]}
+    assert values(read(columns)[0], "os_days") == [900, 100]
+
+
+def test_a_plus_in_an_id_is_not_punctuation():
+    clinical, _ = read({"sample": ["CD44-", "b"], "age": ["50", "60"]}, samples=["CD44+", "b"])
+    assert values(clinical, "age") == [None, 60]
 
 
 def test_an_endpoint_of_the_users_own_is_decoded_too():
