@@ -1,7 +1,6 @@
 """The proportions within one subtype (the paper's figure 1), the other purity measures, and its EGFR figure."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,8 +42,8 @@ def draw_histograms(scene: Scene) -> Drawing:
     name = scene.label(keys[chosen.subtype])
     return Drawing(
         f"How much each {chosen.subtype} tumour resembles the four subtypes, in 100 bins; ↑ counts a bar that "
-        "is cut short. The exclusive top quartile is in the top quartile of that proportion and of no other; the "
-        f"buttons select it.{_coverage(scene, chosen)}",
+        "is cut short. The exclusive top quartile is in the top quartile of that proportion and of no other. "
+        f"Click a button to select it.{_coverage(scene, chosen)}",
         len(proportions),
         proportions.add_prefix("p").join(groups),
         _layered(scene, shades, dict(zip(LAYERS, members, strict=True)), "Proportion", (0, 1)),
@@ -60,7 +59,7 @@ def _drc_histogram(scene: Scene, chosen: Purity, groups: pd.Series, picks: list[
     span = (np.floor(chosen.values.min() * 10) / 10, np.floor(chosen.values.max() * 10 + 1) / 10)
     return Drawing(
         f"DRC is a tumour's distance to {chosen.subtype} over that to the nearest other subtype. The highest quarter "
-        "is the most admixed; above 1, the other subtype is the nearer. The buttons select the two outer quarters.",
+        "is the most admixed; above 1, the other subtype is the nearer. Click a button to select an outer quarter.",
         len(drc),
         drc.join(groups),
         _layered(scene, {"drc": COLOURS[chosen.subtype]}, layers, "DRC (low is pure)", span),
@@ -79,7 +78,6 @@ def _layered(
     traces = []
     for key, shade in shades.items():
         whole, *selected = (trace for trace in drawn["data"] if trace["meta"]["brush"] == key)
-        _cut_first_bar(drawn["layout"], whole)
         for name, members in rows.items():
             counts = np.histogram(scene.table.loc[members[key], key], whole["x"])[0]
             traces.append(whole | {"y": np.append(counts, counts[-1]), "fillcolor": faded(shade, opacity[name])})
@@ -91,15 +89,6 @@ def _layered(
     keys = [{"type": "scatter", "mode": "markers", "x": [None], "y": [None], **entry} for entry in legend]
     layout = drawn["layout"] | {"showlegend": True, "legend": {"itemclick": False, "itemdoubleclick": False}}
     return {"data": [*(trace | {"showlegend": False} for trace in traces), *keys], "layout": layout}
-
-
-def _cut_first_bar(layout: dict[str, Any], trace: dict[str, Any]) -> None:
-    """Many tumours have none of another subtype. Their bar would flatten the rest, so it is cut and its count given."""
-    first, top = trace["y"][0], 1.25 * trace["y"][1:].max()
-    if first > 2 * top > 0:
-        layout[trace["yaxis"].replace("y", "yaxis")]["range"] = [0, top]
-        place = {"x": trace["x"][1], "y": top, "yref": trace["yaxis"], "xanchor": "left", "yanchor": "top"}
-        layout["annotations"].append({"text": f"↑ {first:,}", "font": {"size": 10, "color": MUTED}, **place})
 
 
 def _coverage(scene: Scene, chosen: Purity) -> str:

@@ -15,7 +15,7 @@ def draw(scene: Scene) -> Drawing:
     rows = normal if normal.all() else ~normal
     figure = histograms(scene, SHADES, "Proportion", rows=rows)
     table = scene.table.loc[rows, list(SHADES)].dropna()
-    caption = "How much a tumour resembles each subtype. Drag across a histogram to select."
+    caption = "Resemblance to each subtype; ↑ counts a cut bar. Drag across to select."
     return Drawing(f"{caption} {normal_tissue_remark(scene, table.index)}", len(table), table, figure)
 
 

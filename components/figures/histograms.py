@@ -67,4 +67,17 @@ def histograms(
     )
     xaxis = axis(x_title, range=list(span), anchor=f"y{suffix}", fixedrange=False)
     layout = {"xaxis": xaxis, **axes, "annotations": labels, "dragmode": "select", "selectdirection": "h", **layout}
+    for whole in traces[:: len(layers)]:
+        _cut_first_bar(layout, whole)
     return figure(traces, showlegend=False, **layout)
+
+
+def _cut_first_bar(layout: dict[str, Any], trace: dict[str, Any]) -> None:
+    """Many tumours have none of another subtype. Their bar would flatten the rest, so it is cut and its count given."""
+    first, top = trace["y"][0], 1.25 * trace["y"][1:].max()
+    if first > 2 * top > 0:
+        layout[trace["yaxis"].replace("y", "yaxis")]["range"] = [0, top]
+        place = {"x": trace["x"][1], "y": top, "yref": trace["yaxis"], "xanchor": "left", "yanchor": "top"}
+        layout["annotations"].append(
+            {"text": f"↑ {first:,}", "font": {"size": 10, "color": MUTED}, "bgcolor": "white", **place}
+        )
