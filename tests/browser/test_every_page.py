@@ -19,7 +19,8 @@ def sections(app, cohort, page):
 def test_every_panel_draws_or_says_what_it_lacks(app, request, cohort, page):
     for _ in sections(app, request.getfixturevalue(cohort), page):
         for card in app.page.locator("[id^=panel-]").all():
-            assert len(card.locator(".caption, .empty, .sample-notes").first.inner_text()) > 15
+            words = card.locator(".caption" if card.locator(".plot svg").count() else ".above, .below")
+            assert len("".join(words.all_inner_texts())) > 15
             assert "internal error" not in card.inner_text()
         if cohort == "tcga":
             assert serious_violations(app.page) == []
