@@ -40,6 +40,7 @@ def serve(host: str, port: int) -> None:
                 "workers": 1,
                 "threads": THREADS,
                 "timeout": 120,
+                "keepalive": 600,  # the default of 2 s closes a connection just as its user clicks again
                 "graceful_timeout": 3,
                 "loglevel": "warning",
                 "umask": 0o077,

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 from contextlib import suppress
 from enum import StrEnum
 from functools import cache
@@ -52,6 +53,7 @@ class Ticket(NamedTuple):
 
 
 ROUSE = Ticket("", "", "", "")
+QUEUED = {lane: threading.Event() for lane in Lane}  # spares a supervisor in this process the wait for its next poll
 
 
 def redis_url() -> str:
@@ -87,6 +89,7 @@ def take(lane: Lane) -> Ticket | None:
 def _put(lane: Lane, ticket: Ticket) -> None:
     queue = _queue(lane, redis_url(), area("queue"))
     queue.enqueue(queue.ticket.s(*ticket))
+    QUEUED[lane].set()
 
 
 @cache

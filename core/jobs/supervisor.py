@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from core.jobs.queue import ROUSE, Lane, Ticket, redis_url, submit, take
+from core.jobs.queue import QUEUED, ROUSE, Lane, Ticket, redis_url, submit, take
 from core.store import locks
 from core.store.folder import area
 from core.store.job import JobState
@@ -24,7 +24,7 @@ from core.store.shelf import Shelf, shelves
 log = logging.getLogger(__name__)
 
 WORKERS = {Lane.CALLS: 2, Lane.UMAP: 1, Lane.PROCEDURES: 1}
-POLL_SECONDS = {Lane.CALLS: 0.02, Lane.UMAP: 0.2, Lane.PROCEDURES: 0.2}
+POLL_SECONDS = {Lane.CALLS: 0.05, Lane.UMAP: 0.2, Lane.PROCEDURES: 0.2}
 GRACE_SECONDS = 1.0  # for a cancelled job to notice, which saves its worker
 DIED = "The worker stopped unexpectedly, perhaps for lack of memory. Start the work again."
 
@@ -86,9 +86,10 @@ class Crew:
     def _next(self) -> Ticket:
         while True:
             try:
+                QUEUED[self.lane].clear()
                 ticket = take(self.lane)
                 if ticket is None:
-                    time.sleep(POLL_SECONDS[self.lane])
+                    QUEUED[self.lane].wait(POLL_SECONDS[self.lane])
                 elif ticket == ROUSE:
                     self.rouse()
                 elif ticket not in self.taken and ticket.waiting_job:

@@ -85,7 +85,7 @@ class Library:
         """The entry as soon as it is no longer busy, or else after that time."""
         shelf, started = self._shelf(id), time.monotonic()
         while (job := shelf.job(CALLS)) and job.active and (waited := time.monotonic() - started) < seconds:
-            time.sleep(min(0.01 + waited / 50, 0.5))
+            time.sleep(min(0.003 + waited / 50, 0.5))
         return _entry(shelf)
 
     def create(self, name: str) -> str:

@@ -39,6 +39,15 @@ def test_a_duplicate_names_its_twin_and_the_first_is_kept(example):
     assert f"same values as '{example.samples[9]}'" in results["flags"].iloc[2]
 
 
+def test_copies_of_one_sample_have_no_neighbours(example):
+    copies = subset(example, np.zeros(12, int))
+    ids = pd.Index([f"copy {number}" for number in range(12)])
+    results = classify(
+        replace(copies, expression=copies.expression.set_axis(ids), clinical=copies.clinical.set_axis(ids))
+    )
+    assert ((results["quality"] == "Duplicate").sum(), results["neighbour_correlation"].count()) == (11, 0)
+
+
 def test_the_only_basal_tumour_is_no_defect(example):
     calls = classify(example)["pam50"]
     rows = [*np.flatnonzero(calls == "LumA"), np.flatnonzero(calls == "Basal")[0]]
