@@ -73,8 +73,11 @@ def _load() -> Any:
 
     supervise_in_background()  # first, so that a worker builds the example while Dash is being imported
 
+    gc.disable()  # importing makes many objects and no garbage
     from app import server
 
+    gc.freeze()
+    gc.enable()
     preloading = threading.Timer(SECONDS_TO_FIRST_PAGE, _preload)
     preloading.daemon = True
     preloading.start()

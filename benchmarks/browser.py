@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.timing import baseline, centiles, row
 from pages.catalogue import PAGES
@@ -33,14 +33,26 @@ PRESS_ANALYSE = """() => {
 
 def main(folder: Path, sizes: list[int]) -> None:
     with tempfile.TemporaryDirectory() as store, sync_playwright() as playwright:
-        browser, start = launch(playwright), time.perf_counter()
+        browser = launch(playwright)
+        waits = [_start(browser) for _ in range(5)]
+        row("serve to the example's Explore page", f"{statistics.median(waits):.2f} s", f"first {waits[0]:.2f} s")
         with serving(Path(store)) as address:
             app = App(browser, address)
-            app.open("example")
-            row("serve to the example's Explore page", f"{time.perf_counter() - start:.2f} s")
             for size in sizes:
                 _upload(app, folder, size)
                 _interact(app, size)
+
+
+def _start(browser: Browser) -> float:
+    """With an empty data folder and an empty browser cache."""
+    with tempfile.TemporaryDirectory() as store:
+        start = time.perf_counter()
+        with serving(Path(store)) as address:
+            app = App(browser, address)
+            app.open("example")
+            seconds = time.perf_counter() - start
+            app.context.close()
+    return seconds
 
 
 def _until_calls(app: App, folder: Path, size: int) -> float:

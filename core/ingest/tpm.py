@@ -32,7 +32,7 @@ def listed_genes() -> frozenset[str]:
 
 def kilobases(symbols: Sequence[str]) -> np.ndarray:
     """NaN for a gene of unknown length."""
-    return genes().lengths.reindex(symbols).to_numpy(np.float32) / 1000
+    return genes().lengths.reindex(pd.Index(symbols, dtype=object)).to_numpy(np.float32) / 1000
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Reference:
 
     @classmethod
     def of(cls, symbols: Sequence[str], model: dict[str, Any]) -> "Reference":
-        positions = pd.Index(model["genes"]).get_indexer(pd.Index(symbols))
+        positions = pd.Index(model["genes"], dtype=object).get_indexer(pd.Index(symbols, dtype=object))
 
         def lined_up(key: str, absent: float) -> np.ndarray:
             return np.append(model[key], absent)[positions]

@@ -22,6 +22,7 @@ def main(lane: str) -> None:
     if lane != "calls":
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
 
+    gc.disable()
     from core.jobs.queue import Ticket
     from core.jobs.work import perform
 
@@ -33,6 +34,7 @@ def main(lane: str) -> None:
     except Exception:
         logging.exception("Warming up failed")
     gc.freeze()  # or every full collection would walk the gene tables and models again
+    gc.enable()
     while True:
         perform(Ticket(*json.loads(lines.get())))
         print(file=answers, flush=True)
