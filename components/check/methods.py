@@ -34,4 +34,5 @@ def _verdict(ready: Readiness) -> Component | str:
     if ready.obstacle:
         return html.Span(f"No: {ready.obstacle}.", className="withheld")
     short = int((~ready.covered).sum())
-    return f"Yes, but for {counted(short, 'sample')} with too few genes" if short else "Yes"
+    exception = f"but not for {counted(short, 'sample')} with too few genes" if short else ""
+    return ", ".join(filter(None, ("Yes", ready.method.provided, exception)))

@@ -123,6 +123,7 @@ METHODS = (
         needs=Needs.ANY_SCALE,
         genes=lambda: (),
         min_coverage=0.0,
+        provided="where ER and HER2 are known from pathology or from TPM",
         run=_receptor_groups,
     ),
 )

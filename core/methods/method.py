@@ -49,4 +49,5 @@ class Method:
     genes: Callable[[], Sequence[str]]
     min_coverage: float
     run: Callable[[Cohort, pd.DataFrame], pd.DataFrame]
+    provided: str = ""  # a condition that only the run can judge, in words that follow "Yes, "
     installed: Callable[[], bool] = lambda: True  # false leaves it out, columns and all

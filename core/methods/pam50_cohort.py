@@ -93,6 +93,7 @@ METHODS = (
         needs=Needs.ANY_SCALE,
         genes=pam50_genes,
         min_coverage=MIN_COVERAGE,
+        provided=f"if there are {MIN_SAMPLES} tumours or more, both ER-positive and ER-negative",
         run=_run,
     ),
 )

@@ -99,6 +99,7 @@ METHODS = (
         needs=Needs.WITHIN_SAMPLE,
         genes=centroids.pam50_genes,
         min_coverage=MIN_GENES_WITH_HELP / FIFTY,
+        provided="with a risk group where tumour size and nodes are known",
         run=_run,
     ),
 )
