@@ -10,7 +10,7 @@ import pandas as pd
 from core.dataset import Dataset, Outcome
 from core.errors import Unavailable
 from core.fields import CLINICAL_COLUMNS
-from core.methods.catalogue import result_columns
+from core.methods.catalogue import DECLARED, result_columns
 from core.methods.method import Column
 from core.view import Condition, View
 
@@ -181,6 +181,9 @@ class Scene:
         if not self.shown.any():
             return "No sample passes the filters."
         hint = " The sample table's flags say why." if key in result_columns() else ""
+        owners = tuple(method.name for method in DECLARED if any(key == column.name for column in method.columns))
+        flags = str(self.table["flags"].iloc[0]).split("; ") if "flags" in self.table else []
+        hint = next((f" {flag}." for flag in flags if flag.startswith(owners)), hint)
         return f"No sample here has a value for {self.label(key)}.{hint}"
 
 

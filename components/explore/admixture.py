@@ -5,6 +5,7 @@ from components.figures.histograms import histograms
 from components.grouping import normal_tissue_remark
 from components.panel import Drawing, Panel
 from core.analysis.patients import normal_tissue
+from core.errors import Unavailable
 from core.scene import Scene
 
 SHADES = {"p_luma": COLOURS["LumA"], "p_lumb": COLOURS["LumB"], "p_her2": COLOURS["Her2"], "p_basal": COLOURS["Basal"]}
@@ -13,7 +14,10 @@ SHADES = {"p_luma": COLOURS["LumA"], "p_lumb": COLOURS["LumB"], "p_her2": COLOUR
 def draw(scene: Scene) -> Drawing:
     normal = normal_tissue(scene.table)
     rows = normal if normal.all() else ~normal
-    figure = histograms(scene, SHADES, "Proportion", rows=rows)
+    try:
+        figure = histograms(scene, SHADES, "Proportion", rows=rows)
+    except Unavailable as reason:
+        raise Unavailable(f"{reason} The Admixture page shows what these genes allow.") from None
     table = scene.table.loc[rows, list(SHADES)].dropna()
     caption = "Resemblance to each subtype; ↑ counts a cut bar. Drag across to select."
     return Drawing(f"{caption} {normal_tissue_remark(scene, table.index)}", len(table), table, figure)

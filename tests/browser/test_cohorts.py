@@ -51,6 +51,12 @@ def test_a_file_that_is_not_expression_data_gets_a_clear_message(app, tmp_path):
     expect(app.page.locator("main")).to_contain_text("ESR1")
 
 
+def test_a_panel_without_enough_genes_says_so_and_points_to_what_can_be_done(app, metabric):
+    app.open(metabric)
+    expect(app.panel("admixture")).to_contain_text("Admixture withheld: too few genes")
+    expect(app.panel("admixture")).to_contain_text("The Admixture page")
+
+
 def test_two_cohorts_pool_and_the_pool_can_be_deleted(app, metabric):
     app.page.goto("/")
     name = app.page.locator(f"a[href='/cohort/{metabric}/explore']").inner_text()
