@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from components.figures.base import COLOURS, MUTED, colours
@@ -42,11 +43,16 @@ class Grouping(Variable):
         return SELECTION if scene.view.selection and self.key not in scene.view.options else super().value(scene)
 
 
+def tumours(scene: Scene) -> np.ndarray:
+    """Which of the scene's samples are not normal tissue; all of them if the user has filtered to that tissue."""
+    normal = normal_tissue(scene.table)
+    return normal if normal.all() else ~normal
+
+
 def tumour_groups(scene: Scene, key: str) -> pd.Series:
     """A variable's groups, without the normal tissue that lies among tumours. A number is cut among the tumours."""
-    normal = normal_tissue(scene.table)
-    if scene.is_numeric(key) and normal.any() and not normal.all():
-        return scene.only(scene.table.index[~normal]).groups(key, SPLIT.value(scene)).reindex(scene.table.index)
+    if scene.is_numeric(key) and not (kept := tumours(scene)).all():
+        return scene.only(scene.table.index[kept]).groups(key, SPLIT.value(scene)).reindex(scene.table.index)
     return without_stray_normals(scene.table, scene.groups(key, SPLIT.value(scene)))
 
 

@@ -2,9 +2,8 @@
 
 from components.figures.base import COLOURS
 from components.figures.histograms import histograms
-from components.grouping import normal_tissue_remark
+from components.grouping import normal_tissue_remark, tumours
 from components.panel import Drawing, Panel
-from core.analysis.patients import normal_tissue
 from core.errors import Unavailable
 from core.scene import Scene
 
@@ -12,8 +11,7 @@ SHADES = {"p_luma": COLOURS["LumA"], "p_lumb": COLOURS["LumB"], "p_her2": COLOUR
 
 
 def draw(scene: Scene) -> Drawing:
-    normal = normal_tissue(scene.table)
-    rows = normal if normal.all() else ~normal
+    rows = tumours(scene)
     try:
         figure = histograms(scene, SHADES, "Proportion", rows=rows)
     except Unavailable as reason:

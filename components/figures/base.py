@@ -52,6 +52,7 @@ THEME = {
         "yaxis": _AXIS,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
         "hovermode": "closest",
+        "modebar": {"orientation": "v", "bgcolor": "white", "color": AXIS_LINE, "activecolor": ACCENT},
         "hoverlabel": {"bgcolor": "white", "bordercolor": RULE, "font": {"color": INK}},
         "annotationdefaults": {"showarrow": False},
     }

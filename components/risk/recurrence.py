@@ -7,6 +7,7 @@ import pandas as pd
 from components.figures.base import COLOURS
 from components.figures.counts import stacked_bars
 from components.figures.points import boxes, scatter
+from components.grouping import normal_tissue_remark, tumours
 from components.options import Choice, Variable
 from components.panel import Drawing, Fact, Panel
 from components.risk.choices import MODELS, predictor, risk_groups
@@ -62,7 +63,7 @@ def draw_groups(scene: Scene) -> Drawing:
         "One sample per patient. Node-negative: Low to 40, High above 60. With 1-3 positive nodes: Low to 15, High "
         "above 40. With 4 or more: always High. The groups were established in ER-positive, HER2-negative disease."
     )
-    unknown = int(scene.values(predictor(scene).risk_group).isna().sum())
+    unknown = int(scene.values(predictor(scene).risk_group)[tumours(scene)].isna().sum())
     caption += f" Samples without a group, mostly for want of size or nodes: {unknown:,}." if unknown else ""
     return Drawing(caption, len(groups), cross_tab(groups, parts), stacked_bars(scene, groups, parts, ""), facts)
 
@@ -75,14 +76,13 @@ def draw_survival(scene: Scene) -> Drawing:
 
 def draw_two_scores(scene: Scene) -> Drawing:
     keys = ACROSS.value(scene), UP.value(scene)
-    x, y = (scene.values(key) for key in keys)
+    x, y = (scene.values(key)[tumours(scene)] for key in keys)
     table = pd.concat([x, y], axis=1).dropna()
     if table.empty:
         raise Unavailable(f"No sample here has both {scene.label(keys[0])} and {scene.label(keys[1])}.")
     figure = scatter(scene, x, y, BY.value(scene), *map(scene.label, keys))
-    return Drawing(
-        f"Each point is a sample. {risk.rank_correlation(x, y)} Draw a lasso to select.", len(table), table, figure
-    )
+    caption = f"Each point is a sample. {risk.rank_correlation(x, y)} Draw a lasso to select."
+    return Drawing(f"{caption} {normal_tissue_remark(scene, table.index)}", len(table), table, figure)
 
 
 SCORE_BY_SUBTYPE = Panel("scores", "Risk score by subtype", draw_scores, (SCORE,), height=320)

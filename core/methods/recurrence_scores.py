@@ -90,6 +90,7 @@ METHODS = (
             "Each gene is scaled to 0-15 over its frozen range in TCGA, not against five reference genes by RT-PCR.",
             "CD68 (weight 0.05) is held at mid-range, because pipelines disagree on it thirty-fold.",
             "No risk group is given: on this scale the published cut-offs (18 and 31) overstate risk.",
+            "Many tumours reach the ceiling of 100, and are not ranked among themselves.",
         ),
         columns=(
             Column("score_21_gene", "21-gene score", "0-100, high is worse. For ranking only: not the clinical assay."),

@@ -123,3 +123,9 @@ def test_survival_equals_lifelines_on_the_primary_tumours(tcga, primaries):
     assert ours.n == len(known)
     ratio = ours.table.set_index("level")["hazard_ratio"]["HER2-low"]
     assert ratio == pytest.approx(fitter.hazard_ratios_["bcc[T.HER2-low]"], rel=1e-3)
+
+
+def test_two_risk_scores_are_compared_among_tumours_alone(tcga):
+    drawing = drawn(tcga, "risk/recurrence/two-scores")
+    assert drawing.n > 1000
+    assert not drawing.table.index.str.endswith("-11").any()
