@@ -8,9 +8,9 @@ from typing import Any
 from dash import Dash
 from flask import Response, send_file, send_from_directory
 
-from api.server import create_server
-from core.resources import DATA
-from pages import shell
+from subtype_explorer.api.server import create_server
+from subtype_explorer.pages import shell
+from subtype_explorer.resources import DATA
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">

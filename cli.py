@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.commands import COMMANDS, data_dir_option
-from core.errors import InputError
-from core.ingest.corrections import Corrections
-from core.ingest.findings import Role
-from core.resources import VERSION
+from subtype_explorer.api.commands import COMMANDS, data_dir_option
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.findings import Role
+from subtype_explorer.resources import VERSION
 
 if TYPE_CHECKING:
-    from core.cohort import Cohort
+    from subtype_explorer.cohort import Cohort
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
@@ -54,9 +54,9 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _read(expression: tuple[Path, ...], clinical: tuple[Path, ...], out: Path | None, **given: Any) -> "Cohort":
     """Read the files, and say on standard error how they were read."""
-    from core.ingest.account import account
-    from core.ingest.assembly import assemble
-    from core.ingest.findings import refuse_open_questions
+    from subtype_explorer.ingest.account import account
+    from subtype_explorer.ingest.assembly import assemble
+    from subtype_explorer.ingest.findings import refuse_open_questions
 
     if out and not out.parent.is_dir():
         raise InputError(f"--out: there is no folder {out.parent}.")
@@ -94,8 +94,8 @@ def classify(out: Path | None, **inputs: Any) -> None:
     """Write one CSV row of calls per sample. EXPRESSION is any mix of files, folders and archives."""
     gc.disable()  # the process is short, and makes many objects but few cycles
 
-    from core.export import to_csv
-    from core.methods import runner
+    from subtype_explorer.export import to_csv
+    from subtype_explorer.methods import runner
 
     content = to_csv(runner.classify(_read(out=out, **inputs)))
     if out:
@@ -110,12 +110,12 @@ def classify(out: Path | None, **inputs: Any) -> None:
 @click.option("--hide-ids", is_flag=True, help="Number the samples instead of naming them.")
 def report(out: Path, hide_ids: bool, **inputs: Any) -> None:
     """Write one HTML file that works offline: every analysis of a cohort, or the page of a single tumour."""
-    from components.report import Wishes, cohort_report
-    from core.dataset import Dataset
-    from core.methods import runner
-    from core.resources import models_version
-    from core.store.hashes import input_hash
-    from pages.catalogue import PAGES
+    from subtype_explorer.components.report import Wishes, cohort_report
+    from subtype_explorer.dataset import Dataset
+    from subtype_explorer.methods import runner
+    from subtype_explorer.pages.catalogue import PAGES
+    from subtype_explorer.resources import models_version
+    from subtype_explorer.store.hashes import input_hash
 
     cohort, files = _read(out=out, **inputs), inputs["expression"] + inputs["clinical"]
     name, results = files[0].resolve().name, runner.classify(cohort)
@@ -128,7 +128,7 @@ def report(out: Path, hide_ids: bool, **inputs: Any) -> None:
 @data_dir_option
 def import_sspbc(file: Path) -> None:
     """Add Staaf's published predictors, from sspbc.models.rda, to the results."""
-    from core.methods.sspbc import import_models
+    from subtype_explorer.methods.sspbc import import_models
 
     import_models(file)
     click.echo("Imported. Results now have the sspbc_* columns.")
@@ -139,7 +139,7 @@ def import_sspbc(file: Path) -> None:
 @only_option
 def train(cohorts: Path, only: tuple[str, ...]) -> None:
     """Fit the models on reference cohorts."""
-    from core.training import steps
+    from subtype_explorer.training import steps
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     steps.train(cohorts, only)
@@ -150,7 +150,7 @@ def train(cohorts: Path, only: tuple[str, ...]) -> None:
 @only_option
 def validate(cohorts: Path, only: tuple[str, ...]) -> None:
     """Measure the models on patients that they did not see."""
-    from core.training import steps
+    from subtype_explorer.training import steps
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     click.echo(steps.as_text(steps.validate(cohorts, only)))

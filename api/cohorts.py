@@ -8,14 +8,14 @@ from flask import Blueprint, request, send_file
 from werkzeug import Response
 from werkzeug.wsgi import LimitedStream
 
-from api.access import library
-from core import export
-from core.dataset import Dataset
-from core.errors import InputError
-from core.provenance import methods_text
-from core.scene import Scene
-from core.store.uploads import MOST_BYTES
-from core.view import View
+from subtype_explorer import export
+from subtype_explorer.api.access import library
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import InputError
+from subtype_explorer.provenance import methods_text
+from subtype_explorer.scene import Scene
+from subtype_explorer.store.uploads import MOST_BYTES
+from subtype_explorer.view import View
 
 routes = Blueprint("cohorts", __name__)
 

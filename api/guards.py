@@ -6,7 +6,7 @@ from flask import Flask, redirect, request, url_for
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from api.access import library
+from subtype_explorer.api.access import library
 
 OPEN_ENDPOINTS = ("cohorts.health", "sign_in.form", "sign_in.attempt", "links.show")
 HEADERS = {

@@ -8,14 +8,14 @@ from flask import Blueprint, Response, request
 from pydantic import ValidationError
 from werkzeug.exceptions import Conflict, GatewayTimeout, NotFound
 
-from api.access import library
-from core import export
-from core.dataset import Dataset
-from core.errors import InputError
-from core.ingest import Corrections
-from core.resources import VERSION
-from core.store.library import CORRECTIONS, Entry, State
-from core.store.uploads import MOST_BYTES
+from subtype_explorer import export
+from subtype_explorer.api.access import library
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import Corrections
+from subtype_explorer.resources import VERSION
+from subtype_explorer.store.library import CORRECTIONS, Entry, State
+from subtype_explorer.store.uploads import MOST_BYTES
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
 

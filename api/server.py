@@ -8,13 +8,13 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from api import cohorts, json_api, links
-from api.guards import guard, wants_page
-from api.sign_in import add_sign_in
-from core.errors import InputError
-from core.jobs.supervisor import supervise_in_background
-from core.store.folder import NoRoom, NotFound, open_store
-from core.store.uploads import TooLarge
+from subtype_explorer.api import cohorts, json_api, links
+from subtype_explorer.api.guards import guard, wants_page
+from subtype_explorer.api.sign_in import add_sign_in
+from subtype_explorer.errors import InputError
+from subtype_explorer.jobs.supervisor import supervise_in_background
+from subtype_explorer.store.folder import NoRoom, NotFound, open_store
+from subtype_explorer.store.uploads import TooLarge
 
 LARGEST_REQUEST = 64 * 1024**2  # the upload routes allow more
 

@@ -10,9 +10,9 @@ from flask_limiter.util import get_remote_address
 from flask_login import login_user, logout_user
 from werkzeug import Response
 
-from api.access import Visitor, logins
-from core.jobs.queue import redis_url
-from core.store.users import session_key, user_with_password, users
+from subtype_explorer.api.access import Visitor, logins
+from subtype_explorer.jobs.queue import redis_url
+from subtype_explorer.store.users import session_key, user_with_password, users
 
 FAILURES_PER_NAME = "5 per minute; 30 per hour"
 FAILURES_PER_ADDRESS = "30 per minute"

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.timing import baseline, centiles, row
-from pages.catalogue import PAGES
+from subtype_explorer.pages.catalogue import PAGES
 from tests.browser.driver import App, launch, serving
 
 # Runs an action in the page, and returns the seconds until every panel is redrawn and the frame is on screen.

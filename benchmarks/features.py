@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.timing import row, timed
-from components.card import card, to_json
-from components.panel import Launcher, Page, Section, attempt
-from core import export
-from core.analysis.differential import moderated_t
-from core.analysis.procedure import procedure
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.ingest import read_cohort
-from core.methods.runner import classify, no_progress
-from core.scene import Scene
-from core.view import View
-from pages.catalogue import PAGES
+from subtype_explorer import export
+from subtype_explorer.analysis.differential import moderated_t
+from subtype_explorer.analysis.procedure import procedure
+from subtype_explorer.components.card import card, to_json
+from subtype_explorer.components.panel import Launcher, Page, Section, attempt
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods.runner import classify, no_progress
+from subtype_explorer.pages.catalogue import PAGES
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 WORTH_NAMING = 0.05  # seconds
 

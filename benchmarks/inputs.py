@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from core.resources import DATA
-from core.training.references import References
+from subtype_explorer.resources import DATA
+from subtype_explorer.training.references import References
 
 SIZES = (1, 100, 1_000, 3_000, 10_000)
 GENES = 19_901

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from components.panel import Drawing, Panel
+from subtype_explorer.components.panel import Drawing, Panel
 
 # Plotly reads markup in every string but these. A hovertemplate is ours; put users' text into it with html.escape.
 VERBATIM = frozenset({"customdata", "meta", "hovertemplate", "texttemplate", "template"})

@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import set_props
 
-from api.access import library
-from core.scene import Scene
-from core.view import View
+from subtype_explorer.api.access import library
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 
 def scene_of(stored: dict[str, Any]) -> Scene:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.figures.base import COLOURS, MUTED, colours
-from components.options import Choice, Variable
-from core.analysis.patients import normal_tissue, without_stray_normals
-from core.scene import SELECTION, Scene
+from subtype_explorer.analysis.patients import normal_tissue, without_stray_normals
+from subtype_explorer.components.figures.base import COLOURS, MUTED, colours
+from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.scene import SELECTION, Scene
 
 SUBTYPES = ("bcc", "pam50", "pam50_cohort")
 COINED = {"HER2-enriched": COLOURS["Her2"], "Normal-like": COLOURS["Normal"], "Normal tissue": MUTED}  # by our panels

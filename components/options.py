@@ -10,8 +10,8 @@ from typing import Any, Literal
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from core.errors import Unavailable
-from core.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SELECTION, Scene
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SELECTION, Scene
 
 MOST_MATCHES = 30
 

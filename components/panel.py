@@ -9,10 +9,10 @@ import pandas as pd
 from dash import Dash
 from dash.development.base_component import Component
 
-from components.options import Option
-from core.errors import Unavailable
-from core.scene import Scene
-from core.view import Condition
+from subtype_explorer.components.options import Option
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import Condition
 
 log = logging.getLogger(__name__)
 

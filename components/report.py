@@ -15,19 +15,19 @@ from typing import Any
 import orjson
 from markupsafe import Markup
 
-from components.card import card, readable, templates, to_json
-from components.options import GeneList, Menu, Number, Option, Toggle
-from components.panel import Drawing, Page, Panel, Section, attempt
-from components.view_bar import describe
-from core.anonymity import mask_ids, without_ids, without_others
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.methods.catalogue import FLAGS
-from core.methods.method import NOT_BREAST
-from core.provenance import methods_text
-from core.resources import VERSION
-from core.scene import Scene
-from core.view import View
+from subtype_explorer.anonymity import mask_ids, without_ids, without_others
+from subtype_explorer.components.card import card, readable, templates, to_json
+from subtype_explorer.components.options import GeneList, Menu, Number, Option, Toggle
+from subtype_explorer.components.panel import Drawing, Page, Panel, Section, attempt
+from subtype_explorer.components.view_bar import describe
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.catalogue import FLAGS
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.provenance import methods_text
+from subtype_explorer.resources import VERSION
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 OWN_FILES = Path(__file__).parent / "templates"

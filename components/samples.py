@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from core.scene import Scene
+from subtype_explorer.scene import Scene
 
 
 def flag_notes(scene: Scene, samples: pd.Index, opening: str) -> list[str]:

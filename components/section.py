@@ -7,9 +7,9 @@ import dash_ag_grid
 from dash import dcc, html, stringify_id
 from dash.development.base_component import Component
 
-from components.options import Option, Toggle
-from components.panel import Launcher, Panel, Section
-from core.scene import Scene
+from subtype_explorer.components.options import Option, Toggle
+from subtype_explorer.components.panel import Launcher, Panel, Section
+from subtype_explorer.scene import Scene
 
 
 def section_layout(section: Section, scene: Scene) -> list[Component]:

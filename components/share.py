@@ -8,14 +8,14 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 from werkzeug.utils import secure_filename
 
-from api.access import library, public_address, reaches_others
-from components.current import scene_of
-from components.panel import Page
-from components.report import SAMPLE_PAGE, Wishes, cohort_report, title_of, view_report
-from components.sample.tumour import SAMPLE
-from core.provenance import methods_text
-from core.scene import Scene
-from core.store.links import Link
+from subtype_explorer.api.access import library, public_address, reaches_others
+from subtype_explorer.components.current import scene_of
+from subtype_explorer.components.panel import Page
+from subtype_explorer.components.report import SAMPLE_PAGE, Wishes, cohort_report, title_of, view_report
+from subtype_explorer.components.sample.tumour import SAMPLE
+from subtype_explorer.provenance import methods_text
+from subtype_explorer.scene import Scene
+from subtype_explorer.store.links import Link
 
 EXPIRY_DAYS = {"1": "Expires in a day", "7": "Expires in 7 days", "30": "Expires in 30 days", "0": "Never expires"}
 LONGEST_NOTE = 600

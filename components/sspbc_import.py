@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from api.access import is_local, library
-from core.errors import InputError
-from core.methods import sspbc
-from core.store.example import EXAMPLE
-from core.store.library import State as CohortState
+from subtype_explorer.api.access import is_local, library
+from subtype_explorer.errors import InputError
+from subtype_explorer.methods import sspbc
+from subtype_explorer.store.example import EXAMPLE
+from subtype_explorer.store.library import State as CohortState
 
 INTRODUCTION = (
     "Staaf's own gene-pair models are not included, because their licence is unclear. Import data/sspbc.models.rda "

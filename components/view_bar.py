@@ -5,14 +5,14 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from api.access import library
-from components.card import readable, templates
-from components.current import refresh, scene_of
-from components.options import Variable
-from components.section import popover
-from core.errors import Unavailable
-from core.scene import REST, SAMPLE, SELECTION, Scene
-from core.view import Condition
+from subtype_explorer.api.access import library
+from subtype_explorer.components.card import readable, templates
+from subtype_explorer.components.current import refresh, scene_of
+from subtype_explorer.components.options import Variable
+from subtype_explorer.components.section import popover
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import REST, SAMPLE, SELECTION, Scene
+from subtype_explorer.view import Condition
 
 FILTER_ON = Variable("filter_on", "Column or gene", optional=True)
 UNKNOWN = "\0unknown"  # the checklist's value for a missing one

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.analysis.patients import Specimen, identify
-from core.dataset import Dataset, Outcome
-from core.scene import SAMPLE, Scene, these
-from core.view import Condition, View
+from subtype_explorer.analysis.patients import Specimen, identify
+from subtype_explorer.dataset import Dataset, Outcome
+from subtype_explorer.scene import SAMPLE, Scene, these
+from subtype_explorer.view import Condition, View
 
 CHOSEN_SAMPLE = "sample"  # the option of the Sample page
 SPECIMEN_WORDS = {Specimen.NORMAL: "Normal", Specimen.LATER_TUMOUR: "Recurrence"}

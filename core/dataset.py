@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.method import Column
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.method import Column
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Names and class orders of the clinical fields that ingest recognises."""
 
-from core.methods.method import Column
+from subtype_explorer.methods.method import Column
 
 STATUS = ("Positive", "Equivocal", "Negative")
 ENDPOINTS = {

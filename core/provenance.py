@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from core.dataset import Dataset
-from core.methods.catalogue import methods
-from core.resources import VERSION
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.methods.catalogue import methods
+from subtype_explorer.resources import VERSION
 
 # By a method's first column; {} is its citation. A method that is not here is named in the closing list.
 SENTENCES = {

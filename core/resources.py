@@ -9,7 +9,9 @@ from typing import Any
 
 import orjson
 
-DATA = Path(__file__).resolve().parent.parent / "data"
+from subtype_explorer import data
+
+DATA = Path(data.__file__).resolve().parent
 VERSION = "0.1.0"
 THREADS = min(os.cpu_count() or 1, 4)  # for one piece of work
 

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.dataset import Dataset, Outcome
-from core.errors import Unavailable
-from core.fields import CLINICAL_COLUMNS
-from core.methods.catalogue import DECLARED, result_columns
-from core.methods.method import Column
-from core.view import Condition, View
+from subtype_explorer.dataset import Dataset, Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.fields import CLINICAL_COLUMNS
+from subtype_explorer.methods.catalogue import DECLARED, result_columns
+from subtype_explorer.methods.method import Column
+from subtype_explorer.view import Condition, View
 
 # A variable's key is a column of the sample table, or one of these. "@" keeps them apart from the user's columns.
 SAMPLE = "@sample"

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from core.resources import models_folder
+from subtype_explorer.resources import models_folder
 
 # The training steps in the order in which they run, each with the title under which its figures are shown.
 STEPS = {

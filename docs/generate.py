@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from core.methods.catalogue import DECLARED
-from core.methods.method import Column
-from core.validation import INTRODUCTION, STEPS, TABLE_HEADER, Measure, read_measures, tally
+from subtype_explorer.methods.catalogue import DECLARED
+from subtype_explorer.methods.method import Column
+from subtype_explorer.validation import INTRODUCTION, STEPS, TABLE_HEADER, Measure, read_measures, tally
 
 FOLDER = Path(__file__).parent
 

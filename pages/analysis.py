@@ -9,17 +9,17 @@ from typing import Any
 from dash import MATCH, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from api.access import library
-from components import share, view_bar
-from components.card import card, to_json
-from components.current import refresh, scene_of
-from components.options import Menu
-from components.panel import Launcher, Section, attempt
-from components.section import section_layout
-from core.errors import Unavailable
-from core.export import to_csv
-from core.scene import Scene
-from pages.catalogue import PAGES
+from subtype_explorer.api.access import library
+from subtype_explorer.components import share, view_bar
+from subtype_explorer.components.card import card, to_json
+from subtype_explorer.components.current import refresh, scene_of
+from subtype_explorer.components.options import Menu
+from subtype_explorer.components.panel import Launcher, Section, attempt
+from subtype_explorer.components.section import section_layout
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.export import to_csv
+from subtype_explorer.pages.catalogue import PAGES
+from subtype_explorer.scene import Scene
 
 
 def section_of(scene: Scene) -> Section:

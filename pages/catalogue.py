@@ -1,9 +1,9 @@
 """The pages of an analysed cohort, in the order of the menu."""
 
-from core.store.library import Entry
-from pages import admixture, agreement, discover, explore, her2, portraits, risk, sample, survival
+from subtype_explorer.pages import discover, explore, genes, outcomes, sample, subtypes
+from subtype_explorer.store.library import Entry
 
-MODULES = (explore, agreement, survival, her2, admixture, risk, portraits, discover, sample)
+MODULES = (explore, subtypes, outcomes, genes, discover, sample)
 PAGES = {module.PAGE.key: module.PAGE for module in MODULES}
 
 

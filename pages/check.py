@@ -5,18 +5,18 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from api.access import library
-from components.check.clinical import clinical_card, specimen_notes
-from components.check.controls import card, corrected, correction
-from components.check.files import expression_card, files_card
-from components.check.methods import methods_card
-from components.current import refresh
-from core.ingest import Corrections
-from core.ingest.findings import Question, counted
-from core.store.example import EXAMPLE
-from core.store.library import Entry
-from core.store.library import State as Stage
-from pages.catalogue import first_page
+from subtype_explorer.api.access import library
+from subtype_explorer.components.check.clinical import clinical_card, specimen_notes
+from subtype_explorer.components.check.controls import card, corrected, correction
+from subtype_explorer.components.check.files import expression_card, files_card
+from subtype_explorer.components.check.methods import methods_card
+from subtype_explorer.components.current import refresh
+from subtype_explorer.ingest import Corrections
+from subtype_explorer.ingest.findings import Question, counted
+from subtype_explorer.pages.catalogue import first_page
+from subtype_explorer.store.example import EXAMPLE
+from subtype_explorer.store.library import Entry
+from subtype_explorer.store.library import State as Stage
 
 LONGEST_POLL = 0.4  # seconds; the answer comes sooner if the work ends
 

@@ -5,15 +5,15 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from api.access import library
-from components.current import refresh
-from components.dropzone import dropzone
-from core.analysis.embedding import FEWEST_SAMPLES
-from core.analysis.pooling import pool
-from core.store.library import Entry
-from core.store.library import State as Stage
-from core.view import View
-from pages.catalogue import first_page
+from subtype_explorer.analysis.embedding import FEWEST_SAMPLES
+from subtype_explorer.analysis.pooling import pool
+from subtype_explorer.api.access import library
+from subtype_explorer.components.current import refresh
+from subtype_explorer.components.dropzone import dropzone
+from subtype_explorer.pages.catalogue import first_page
+from subtype_explorer.store.library import Entry
+from subtype_explorer.store.library import State as Stage
+from subtype_explorer.view import View
 
 STAGES = {
     Stage.UPLOADING: "Not read yet",

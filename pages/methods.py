@@ -3,11 +3,11 @@
 from dash import Dash, html
 from dash.development.base_component import Component
 
-from components import sspbc_import
-from core.methods.catalogue import MODULES
-from core.methods.method import Method, Needs
-from core.resources import VERSION, models_version
-from core.validation import INTRODUCTION, STEPS, TABLE_HEADER, Measure, read_measures, tally
+from subtype_explorer.components import sspbc_import
+from subtype_explorer.methods.catalogue import MODULES
+from subtype_explorer.methods.method import Method, Needs
+from subtype_explorer.resources import VERSION, models_version
+from subtype_explorer.validation import INTRODUCTION, STEPS, TABLE_HEADER, Measure, read_measures, tally
 
 NEEDS = {
     Needs.ANY_SCALE: "Any expression values, z-scores included.",

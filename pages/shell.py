@@ -6,14 +6,14 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from api.access import library
-from components import account
-from core.errors import InputError, Unavailable
-from core.scene import Scene
-from core.store.folder import NotFound
-from core.view import View
-from pages import analysis, check, cohorts, methods
-from pages.catalogue import PAGES
+from subtype_explorer.api.access import library
+from subtype_explorer.components import account
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.pages import analysis, check, cohorts, methods
+from subtype_explorer.pages.catalogue import PAGES
+from subtype_explorer.scene import Scene
+from subtype_explorer.store.folder import NotFound
+from subtype_explorer.view import View
 
 log = logging.getLogger(__name__)
 

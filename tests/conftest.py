@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from core.training.references import References
+from subtype_explorer.training.references import References
 
 SHARED = Path(os.environ.get("SUBTYPES_SHARED") or Path(__file__).resolve().parents[2] / "shared")
 

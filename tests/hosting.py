@@ -15,11 +15,11 @@ import psutil
 import pytest
 import requests
 
-from core.jobs.queue import ROUSE, Lane, take
-from core.jobs.work import perform
-from core.resources import DATA
-from core.store.library import Library
-from core.store.users import LOCAL
+from subtype_explorer.jobs.queue import ROUSE, Lane, take
+from subtype_explorer.jobs.work import perform
+from subtype_explorer.resources import DATA
+from subtype_explorer.store.library import Library
+from subtype_explorer.store.users import LOCAL
 from tests.small import small_dataset
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -132,5 +132,5 @@ def workers(process, lane):
     found = []
     for child in process.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            found += [child] if child.cmdline()[-2:] == ["core.jobs.worker", lane] else []
+            found += [child] if child.cmdline()[-2:] == ["subtype_explorer.jobs.worker", lane] else []
     return found

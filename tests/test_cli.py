@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from core.resources import DATA
+from subtype_explorer.resources import DATA
 
 CLI = Path(__file__).resolve().parents[1] / "cli.py"
 EXPRESSION, CLINICAL = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"

@@ -39,5 +39,5 @@ def test_classifying_loads_no_heavy_library():
     script = "import sys, cli; cli.subtypes(sys.argv[1:], standalone_mode=False); print(*sys.modules, file=sys.stderr)"
     command = [sys.executable, "-c", script, "classify", "data/templates/expression.csv"]
     loaded = set(subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr.split())
-    assert "core.methods.bcc" in loaded
+    assert "subtype_explorer.methods.bcc" in loaded
     assert not loaded & {"scipy", "sklearn", "lightgbm", "dash", "flask", "core.training"}

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from components.admixture.options import SPLIT, alternates_caption, chosen_purity, purity_notes
-from components.panel import Drawing, Panel
-from core.analysis.comparisons import NO_VARIATION, SMALLEST_GROUP, format_p
-from core.analysis.purity_features import compare
-from core.scene import Scene
+from subtype_explorer.analysis.comparisons import NO_VARIATION, SMALLEST_GROUP, format_p
+from subtype_explorer.analysis.purity_features import compare
+from subtype_explorer.components.admixture.options import SPLIT, alternates_caption, chosen_purity, purity_notes
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.scene import Scene
 
 READING = (
     "Cells are means, or shares of the tumours with a value. The FDR allows for the number of features. "

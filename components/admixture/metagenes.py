@@ -6,14 +6,14 @@ from functools import partial
 
 import pandas as pd
 
-from components.figures.base import axis, figure
-from components.figures.counts import CELL_SHADES
-from components.panel import Drawing, Fact, Panel
-from core.analysis.ssnmf import best_setting, describe
-from core.errors import Unavailable
-from core.methods.admixture import SUBTYPES, shipped_metagenes
-from core.resources import read_model
-from core.scene import Scene
+from subtype_explorer.analysis.ssnmf import best_setting, describe
+from subtype_explorer.components.figures.base import axis, figure
+from subtype_explorer.components.figures.counts import CELL_SHADES
+from subtype_explorer.components.panel import Drawing, Fact, Panel
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.admixture import SUBTYPES, shipped_metagenes
+from subtype_explorer.resources import read_model
+from subtype_explorer.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from components.options import Choice
-from components.panel import Launcher
-from components.samples import flag_notes
-from core.analysis.admixture_refit import LABELS
-from core.analysis.purity_groups import REFIT, Purity, labellings, purity
-from core.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES
-from core.methods.runner import readiness
-from core.scene import Scene
+from subtype_explorer.analysis.admixture_refit import LABELS
+from subtype_explorer.analysis.purity_groups import REFIT, Purity, labellings, purity
+from subtype_explorer.components.options import Choice
+from subtype_explorer.components.panel import Launcher
+from subtype_explorer.components.samples import flag_notes
+from subtype_explorer.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES
+from subtype_explorer.methods.runner import readiness
+from subtype_explorer.scene import Scene
 
 SHIPPED, REFITTED = "proportion", f"{REFIT}proportion"
 

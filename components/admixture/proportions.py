@@ -5,13 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from components.admixture.options import SUBTYPE, chosen_purity, purity_notes
-from components.figures.base import COLOURS, INK, MUTED, axis, faded, figure
-from components.figures.histograms import histograms
-from components.figures.points import sample_points
-from components.options import Choice, Gene
-from components.panel import Drawing, Fact, Figure, Panel, Pick
-from core.analysis.purity_groups import (
+from subtype_explorer.analysis.purity_groups import (
     REFIT,
     Purity,
     exclusive_top_quartile,
@@ -19,9 +13,15 @@ from core.analysis.purity_groups import (
     proportion_keys,
     top_quartile,
 )
-from core.errors import Unavailable
-from core.methods.admixture import ADMIXTURE, SUBTYPES
-from core.scene import GENE, SPLITS, Scene
+from subtype_explorer.components.admixture.options import SUBTYPE, chosen_purity, purity_notes
+from subtype_explorer.components.figures.base import COLOURS, INK, MUTED, axis, faded, figure
+from subtype_explorer.components.figures.histograms import histograms
+from subtype_explorer.components.figures.points import sample_points
+from subtype_explorer.components.options import Choice, Gene
+from subtype_explorer.components.panel import Drawing, Fact, Figure, Panel, Pick
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.admixture import ADMIXTURE, SUBTYPES
+from subtype_explorer.scene import GENE, SPLITS, Scene
 
 LAYERS = ("All", "Top quartile", "Exclusive top quartile")
 OPACITIES = (0.22, 0.55, 1.0)

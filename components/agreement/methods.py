@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from components.agreement.pair import MERGE_HELP
-from components.figures.base import INK, UNKNOWN
-from components.figures.heatmap import thinned, thinning_notes, under_strips
-from components.figures.pairs import triangle
-from components.grouping import normal_tissue_remark, tumour_groups
-from components.options import Choice, Toggle
-from components.panel import Drawing, Fact, Panel, Pick
-from core.analysis.agreement import fleiss_kappa
-from core.analysis.comparisons import SMALLEST_GROUP
-from core.analysis.labellings import as_subtypes, discordant, is_subtyping, pairwise_agreement
-from core.errors import Unavailable
-from core.scene import MOST_LEVELS, Scene, these
+from subtype_explorer.analysis.agreement import fleiss_kappa
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
+from subtype_explorer.analysis.labellings import as_subtypes, discordant, is_subtyping, pairwise_agreement
+from subtype_explorer.components.agreement.pair import MERGE_HELP
+from subtype_explorer.components.figures.base import INK, UNKNOWN
+from subtype_explorer.components.figures.heatmap import thinned, thinning_notes, under_strips
+from subtype_explorer.components.figures.pairs import triangle
+from subtype_explorer.components.grouping import normal_tissue_remark, tumour_groups
+from subtype_explorer.components.options import Choice, Toggle
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import MOST_LEVELS, Scene, these
 
 NOT_CALLS = ("runner_up", "alternate")  # second choices are meant to differ
 VERDICTS = {"All agree": UNKNOWN, "Discordant": INK}

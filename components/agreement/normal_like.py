@@ -4,21 +4,21 @@ from functools import partial
 
 import pandas as pd
 
-from components.agreement.methods import subtypings
-from components.figures.base import axis, figure
-from components.figures.points import boxes
-from components.grouping import class_colours
-from components.options import Choice, Variable
-from components.panel import Drawing, Panel
-from components.survival.choices import ENDPOINT
-from components.survival.curves import survival_drawing
-from core.analysis.comparisons import SMALLEST_GROUP, all_pairs, p_equals
-from core.analysis.labellings import as_subtypes, subtype_of
-from core.analysis.patients import independent, normal_tissue
-from core.analysis.set_scores import set_scores
-from core.errors import Unavailable
-from core.methods.ssgsea import SIGNATURES
-from core.scene import Scene, these
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP, all_pairs, p_equals
+from subtype_explorer.analysis.labellings import as_subtypes, subtype_of
+from subtype_explorer.analysis.patients import independent, normal_tissue
+from subtype_explorer.analysis.set_scores import set_scores
+from subtype_explorer.components.agreement.methods import subtypings
+from subtype_explorer.components.figures.base import axis, figure
+from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.survival.choices import ENDPOINT
+from subtype_explorer.components.survival.curves import survival_drawing
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.ssgsea import SIGNATURES
+from subtype_explorer.scene import Scene, these
 
 NORMAL_LIKE, TISSUE = "Normal-like", "Normal tissue"
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from components.figures.counts import crosstab
-from components.figures.sankey import sankey
-from components.grouping import SUBTYPES, normal_tissue_remark
-from components.options import Toggle, Variable
-from components.panel import Drawing, Fact, Panel, Pick
-from core.analysis.agreement import Agreement, agreement
-from core.analysis.comparisons import SMALLEST_GROUP
-from core.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping
-from core.analysis.patients import stray_normals
-from core.errors import Unavailable
-from core.scene import Scene, these
+from subtype_explorer.analysis.agreement import Agreement, agreement
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
+from subtype_explorer.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping
+from subtype_explorer.analysis.patients import stray_normals
+from subtype_explorer.components.figures.counts import crosstab
+from subtype_explorer.components.figures.sankey import sankey
+from subtype_explorer.components.grouping import SUBTYPES, normal_tissue_remark
+from subtype_explorer.components.options import Toggle, Variable
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene, these
 
 MERGE_HELP = (
     "Basal takes in claudin-low; Luminal is LumA, LumB and Normal-like; HER2-enriched is HER2-high and HER2-low."

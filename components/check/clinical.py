@@ -4,12 +4,12 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from components.check.controls import card, correction, listed, table
-from core.analysis.patients import Specimen, identify
-from core.fields import CLINICAL_COLUMNS
-from core.ingest import Reading
-from core.ingest.clinical import FIELD_NAMES, coding_key
-from core.ingest.findings import FieldReading, counted, some
+from subtype_explorer.analysis.patients import Specimen, identify
+from subtype_explorer.components.check.controls import card, correction, listed, table
+from subtype_explorer.fields import CLINICAL_COLUMNS
+from subtype_explorer.ingest import Reading
+from subtype_explorer.ingest.clinical import FIELD_NAMES, coding_key
+from subtype_explorer.ingest.findings import FieldReading, counted, some
 
 # Offered even when no column was found, because ROR, receptor groups and survival hang on them.
 USUAL = ("age", "size_mm", "positive_nodes", "grade", "stage", "er", "pr", "her2", "os_days", "os_event")

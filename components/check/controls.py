@@ -7,8 +7,8 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from core.errors import InputError
-from core.ingest import Corrections
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import Corrections
 
 NOTHING = "\0"  # a dropdown takes "" for no choice at all
 

@@ -3,11 +3,11 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.check.controls import card, correction, listed, table
-from components.dropzone import dropzone
-from core.ingest.findings import ExpressionReading, FileReading, Role, counted
-from core.ingest.units import UNITS, choices
-from core.store.library import Entry
+from subtype_explorer.components.check.controls import card, correction, listed, table
+from subtype_explorer.components.dropzone import dropzone
+from subtype_explorer.ingest.findings import ExpressionReading, FileReading, Role, counted
+from subtype_explorer.ingest.units import UNITS, choices
+from subtype_explorer.store.library import Entry
 
 ROLES: dict[str, str] = {
     Role.EXPRESSION: "Expression",

@@ -3,11 +3,11 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.check.controls import card, table
-from core.cohort import Cohort
-from core.ingest.findings import counted
-from core.methods.catalogue import methods
-from core.methods.runner import Readiness, readiness
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.components.check.controls import card, table
+from subtype_explorer.ingest.findings import counted
+from subtype_explorer.methods.catalogue import methods
+from subtype_explorer.methods.runner import Readiness, readiness
 
 WITHOUT_ADMIXTURE = "The Admixture page can still fit proportions on your own genes, or use the distance ratio (DRC)."
 

@@ -4,15 +4,15 @@ from functools import partial
 
 import pandas as pd
 
-from components.figures.base import COLOURS, UNKNOWN, axis, figure
-from components.figures.counts import crosstab
-from components.figures.points import coloured_points, sample_points
-from components.options import Choice
-from components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
-from core.analysis.agreement import agreement
-from core.analysis.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
-from core.errors import Unavailable
-from core.scene import GENE, Scene, these
+from subtype_explorer.analysis.agreement import agreement
+from subtype_explorer.analysis.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
+from subtype_explorer.components.figures.base import COLOURS, UNKNOWN, axis, figure
+from subtype_explorer.components.figures.counts import crosstab
+from subtype_explorer.components.figures.points import coloured_points, sample_points
+from subtype_explorer.components.options import Choice
+from subtype_explorer.components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import GENE, Scene, these
 
 KEY = "bcc_clustering"
 COLOUR = Choice(

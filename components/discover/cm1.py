@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.figures.base import DIVERGING, axis, figure
-from components.figures.heatmap import expression_heatmap, thinning_notes
-from components.figures.labels import shortened
-from components.figures.points import boxes
-from components.options import Choice, Variable
-from components.panel import Drawing, Fact, Panel, Section
-from core.analysis.cm1_list import ON_Z_SCORES, SMALLEST_CLASS, Ranking, overlap, ranking
-from core.analysis.comparisons import kruskal_wallis
-from core.analysis.patients import independent
-from core.scene import Scene
+from subtype_explorer.analysis.cm1_list import ON_Z_SCORES, SMALLEST_CLASS, Ranking, overlap, ranking
+from subtype_explorer.analysis.comparisons import kruskal_wallis
+from subtype_explorer.analysis.patients import independent
+from subtype_explorer.components.figures.base import DIVERGING, axis, figure
+from subtype_explorer.components.figures.heatmap import expression_heatmap, thinning_notes
+from subtype_explorer.components.figures.labels import shortened
+from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
+from subtype_explorer.scene import Scene
 
 FEW_GENES = 1000  # fewer make a chosen panel, not a transcriptome
 SUBTYPES = ("pam50_published", "pam50", "bcc", "pam50_cohort")

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.discover.ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, result
-from components.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
-from components.figures.counts import CELL_SHADES, crosstab
-from components.figures.heatmap import thinned, thinning_notes
-from components.figures.labels import shortened
-from components.options import Choice
-from components.panel import Drawing, Fact, Figure, Panel, Pick, Section
-from core.analysis.agreement import cross_tab
-from core.errors import Unavailable
-from core.methods.cm1 import INCONSISTENT
-from core.scene import Scene, these
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.components.discover.ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, result
+from subtype_explorer.components.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
+from subtype_explorer.components.figures.counts import CELL_SHADES, crosstab
+from subtype_explorer.components.figures.heatmap import thinned, thinning_notes
+from subtype_explorer.components.figures.labels import shortened
+from subtype_explorer.components.options import Choice
+from subtype_explorer.components.panel import Drawing, Fact, Figure, Panel, Pick, Section
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.cm1 import INCONSISTENT
+from subtype_explorer.scene import Scene, these
 
 AS_RUN = "Of the samples that the ensemble was run on, whatever the filters are now."
 

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from components.discover.cm1 import SUBTYPES
-from components.options import Choice, GeneList, Toggle, Variable
-from components.panel import Launcher
-from core.analysis.cm1_list import LISTS
-from core.dataset import Outcome
-from core.errors import Unavailable
-from core.scene import Scene
+from subtype_explorer.analysis.cm1_list import LISTS
+from subtype_explorer.components.discover.cm1 import SUBTYPES
+from subtype_explorer.components.options import Choice, GeneList, Toggle, Variable
+from subtype_explorer.components.panel import Launcher
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
 
 EVERY_SET = "@all"
 

@@ -6,19 +6,19 @@ from functools import partial
 
 import pandas as pd
 
-from components.discover.ensemble_run import SET, before_and_after
-from components.figures.counts import stacked_bars
-from components.grouping import class_colours
-from components.options import Choice, Variable
-from components.panel import Drawing, Panel, Section
-from components.survival.choices import ENDPOINT, GROUPING, HORIZON
-from components.survival.curves import survival_drawing
-from components.survival.models import COVARIATES, draw_adjusted
-from core.analysis.agreement import cramers_v, cross_tab
-from core.analysis.comparisons import NO_VARIATION, TOO_SMALL, association
-from core.analysis.patients import independent
-from core.errors import Unavailable
-from core.scene import Scene
+from subtype_explorer.analysis.agreement import cramers_v, cross_tab
+from subtype_explorer.analysis.comparisons import NO_VARIATION, TOO_SMALL, association
+from subtype_explorer.analysis.patients import independent
+from subtype_explorer.components.discover.ensemble_run import SET, before_and_after
+from subtype_explorer.components.figures.counts import stacked_bars
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.components.panel import Drawing, Panel, Section
+from subtype_explorer.components.survival.choices import ENDPOINT, GROUPING, HORIZON
+from subtype_explorer.components.survival.curves import survival_drawing
+from subtype_explorer.components.survival.models import COVARIATES, draw_adjusted
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
 
 BEFORE, AFTER = 0, 1
 

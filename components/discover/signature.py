@@ -2,21 +2,21 @@
 
 import pandas as pd
 
-from components.discover.cm1 import few_genes_notes
-from components.figures.base import ACCENT, VERMILION, axis, figure
-from components.figures.counts import crosstab
-from components.figures.heatmap import expression_heatmap, thinning_notes
-from components.figures.network import network
-from components.options import Choice, Number, TextFile, Variable
-from components.panel import Drawing, Fact, Launcher, Panel, Section
-from core.analysis.agreement import agreement
-from core.analysis.coexpression import coexpression
-from core.analysis.comparisons import SIGNIFICANT, format_p
-from core.analysis.gene_sets import over_representation, progeny_weights, read_gmt
-from core.dataset import Outcome
-from core.errors import InputError, Unavailable
-from core.methods.centroids import pam50_genes
-from core.scene import Scene
+from subtype_explorer.analysis.agreement import agreement
+from subtype_explorer.analysis.coexpression import coexpression
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p
+from subtype_explorer.analysis.gene_sets import over_representation, progeny_weights, read_gmt
+from subtype_explorer.components.discover.cm1 import few_genes_notes
+from subtype_explorer.components.figures.base import ACCENT, VERMILION, axis, figure
+from subtype_explorer.components.figures.counts import crosstab
+from subtype_explorer.components.figures.heatmap import expression_heatmap, thinning_notes
+from subtype_explorer.components.figures.network import network
+from subtype_explorer.components.options import Choice, Number, TextFile, Variable
+from subtype_explorer.components.panel import Drawing, Fact, Launcher, Panel, Section
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.scene import Scene
 
 MOST_SETS_SHOWN = 12
 

@@ -1,12 +1,12 @@
 """BCC against PAM50, the receptor groups or any other labelling."""
 
-from components.figures.counts import crosstab
-from components.grouping import normal_tissue_remark, tumour_groups
-from components.options import Variable
-from components.panel import Drawing, Panel
-from core.analysis.agreement import cross_tab
-from core.errors import Unavailable
-from core.scene import Scene
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.components.figures.counts import crosstab
+from subtype_explorer.components.grouping import normal_tissue_remark, tumour_groups
+from subtype_explorer.components.options import Variable
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
 
 ROWS = Variable("crosstab_rows", "Rows", ("bcc", "pam50", "pam50_cohort"), "classes")
 COLUMNS = Variable("crosstab_columns", "Columns", ("pam50", "receptor_group", "er"), "classes")

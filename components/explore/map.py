@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from components.figures.base import axis
-from components.figures.points import scatter
-from components.options import Choice, GeneList, Variable
-from components.panel import Drawing, Launcher, Panel
-from core.analysis.embedding import GENE_SETS
-from core.analysis.reference_map import AXES, place, reference_map
-from core.scene import Scene
+from subtype_explorer.analysis.embedding import GENE_SETS
+from subtype_explorer.analysis.reference_map import AXES, place, reference_map
+from subtype_explorer.components.figures.base import axis
+from subtype_explorer.components.figures.points import scatter
+from subtype_explorer.components.options import Choice, GeneList, Variable
+from subtype_explorer.components.panel import Drawing, Launcher, Panel
+from subtype_explorer.scene import Scene
 
 OWN, REFERENCE = "own", "reference"
 

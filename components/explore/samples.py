@@ -1,8 +1,8 @@
 """The sample table."""
 
-from components.options import Variable
-from components.panel import Drawing, Panel
-from core.scene import Scene
+from subtype_explorer.components.options import Variable
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.scene import Scene
 
 ALWAYS = ("bcc", "bcc_confidence", "pam50", "receptor_group", "erbb2_band", "ror", "ror_group", "age", "stage")
 MORE = Variable("table_columns", "More columns", multi=True)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, Literal
 
-from components.options import Number
-from components.panel import Figure
+from subtype_explorer.components.options import Number
+from subtype_explorer.components.panel import Figure
 
 INK, MUTED, RULE, FAINT = "#1d2733", "#566474", "#d5dbe3", "#eef1f5"
 ACCENT, UNKNOWN, AXIS_LINE = "#0b6e8a", "#c3cad3", "#7d8997"

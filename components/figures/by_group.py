@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from components.figures.base import axis, figure
-from components.figures.labels import BARE_AXIS, column_heads, shortened
-from components.panel import Figure
-from core.analysis.comparisons import format_p
+from subtype_explorer.analysis.comparisons import format_p
+from subtype_explorer.components.figures.base import axis, figure
+from subtype_explorer.components.figures.labels import BARE_AXIS, column_heads, shortened
+from subtype_explorer.components.panel import Figure
 
 ROW, HEAD = 22, 56  # pixels
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.figures.base import axis, colours, figure
-from components.panel import Figure
-from core.analysis.agreement import cross_tab
-from core.scene import Scene
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.components.figures.base import axis, colours, figure
+from subtype_explorer.components.panel import Figure
+from subtype_explorer.scene import Scene
 
 CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
 

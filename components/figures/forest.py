@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from components.figures.base import ACCENT, MUTED, axis, figure, line_at
-from components.figures.labels import BARE_AXIS, shortened
-from components.panel import Figure
-from core.analysis.comparisons import fdr, format_p
-from core.analysis.cox import Term
-from core.fields import CLINICAL_COLUMNS
+from subtype_explorer.analysis.comparisons import fdr, format_p
+from subtype_explorer.analysis.cox import Term
+from subtype_explorer.components.figures.base import ACCENT, MUTED, axis, figure, line_at
+from subtype_explorer.components.figures.labels import BARE_AXIS, shortened
+from subtype_explorer.components.panel import Figure
+from subtype_explorer.fields import CLINICAL_COLUMNS
 
 ROW, TITLE_LINE = 21, 16  # pixels
 UNITS = {CLINICAL_COLUMNS["age"].label: "year"}

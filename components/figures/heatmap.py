@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.figures.base import DIVERGING, FAINT, UNKNOWN, axis, figure
-from components.figures.labels import BARE_AXIS, shortened
-from components.grouping import class_colours
-from components.panel import Figure
-from core.analysis.profiles import clustered, ordered_within, z_scores
-from core.scene import SELECTION, Scene
+from subtype_explorer.analysis.profiles import clustered, ordered_within, z_scores
+from subtype_explorer.components.figures.base import DIVERGING, FAINT, UNKNOWN, axis, figure
+from subtype_explorer.components.figures.labels import BARE_AXIS, shortened
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.panel import Figure
+from subtype_explorer.scene import SELECTION, Scene
 
 MOST_COLUMNS = 2000  # more than a screen has pixels for
 STRIP = 16  # pixels

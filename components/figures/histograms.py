@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from components.figures.base import MUTED, axis, faded, figure
-from components.panel import Figure
-from core.scene import Scene
+from subtype_explorer.components.figures.base import MUTED, axis, faded, figure
+from subtype_explorer.components.panel import Figure
+from subtype_explorer.scene import Scene
 
 
 def histograms(

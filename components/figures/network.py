@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from components.figures.base import DIVERGING, MUTED, ORANGE, faded, figure
-from components.panel import Figure
-from core.analysis.coexpression import Network
+from subtype_explorer.analysis.coexpression import Network
+from subtype_explorer.components.figures.base import DIVERGING, MUTED, ORANGE, faded, figure
+from subtype_explorer.components.panel import Figure
 
 NEGATIVE, POSITIVE = str(DIVERGING[0][1]), str(DIVERGING[-1][1])
 HEIGHT = 620

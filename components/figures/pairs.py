@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from components.figures.base import FAINT, axis, figure
-from components.figures.labels import BARE_AXIS, column_heads, shortened
-from components.panel import Figure
-from core.analysis.comparisons import SIGNIFICANT, format_p, p_equals
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p, p_equals
+from subtype_explorer.components.figures.base import FAINT, axis, figure
+from subtype_explorer.components.figures.labels import BARE_AXIS, column_heads, shortened
+from subtype_explorer.components.panel import Figure
 
 SHADES = [[0, FAINT], [1, "#9fcfde"]]
 MOST_WRITTEN = 8  # with more groups the cells are too small for text, and the numbers show on hover

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from components.figures.base import ACCENT, INK, UNKNOWN, axis, colours, faded, figure
-from components.grouping import class_colours
-from components.panel import Figure
-from core.scene import Scene
+from subtype_explorer.components.figures.base import ACCENT, INK, UNKNOWN, axis, colours, faded, figure
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.panel import Figure
+from subtype_explorer.scene import Scene
 
 
 def sample_points(scene: Scene, x: pd.Series, y: pd.Series, marker: dict[str, Any], **more: Any) -> dict[str, Any]:

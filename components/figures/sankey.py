@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.figures.base import MUTED, faded, figure
-from components.figures.labels import BARE_AXIS, shortened
-from components.grouping import class_colours
-from components.panel import Figure
-from core.analysis.agreement import cross_tab
-from core.scene import SAMPLE, Scene, these
-from core.view import Condition
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.components.figures.base import MUTED, faded, figure
+from subtype_explorer.components.figures.labels import BARE_AXIS, shortened
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.panel import Figure
+from subtype_explorer.scene import SAMPLE, Scene, these
+from subtype_explorer.view import Condition
 
 GAPS = 0.22  # the share of the height that lies between the classes
 BAR = 0.025

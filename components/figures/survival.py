@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from components.figures.base import MUTED, axis, faded, figure
-from components.figures.labels import BARE_AXIS, shortened
-from components.panel import Figure
-from core.analysis.survival import Curve
-from core.view import Condition
+from subtype_explorer.analysis.survival import Curve
+from subtype_explorer.components.figures.base import MUTED, axis, faded, figure
+from subtype_explorer.components.figures.labels import BARE_AXIS, shortened
+from subtype_explorer.components.panel import Figure
+from subtype_explorer.view import Condition
 
 ROW, AXIS_ROOM, TOP = 14, 40, 8  # pixels: a row of numbers at risk, the time axis above them, the top margin
 ROWS_IN_HEIGHT = 5  # more groups than this make the figure taller

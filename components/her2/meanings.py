@@ -5,14 +5,14 @@ from itertools import combinations
 
 import pandas as pd
 
-from components.figures.base import ACCENT, axis, faded, figure
-from components.figures.counts import crosstab
-from components.grouping import normal_tissue_remark
-from components.panel import Drawing, Panel, Pick, Section
-from core.analysis.agreement import cross_tab
-from core.analysis.her2 import MEANINGS, meanings, standard, standards
-from core.errors import Unavailable
-from core.scene import Scene
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.analysis.her2 import MEANINGS, meanings, standard, standards
+from subtype_explorer.components.figures.base import ACCENT, axis, faded, figure
+from subtype_explorer.components.figures.counts import crosstab
+from subtype_explorer.components.grouping import normal_tissue_remark
+from subtype_explorer.components.panel import Drawing, Panel, Pick, Section
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
 
 SUBTYPE, BAND, IHC = MEANINGS
 DEFINITIONS = {

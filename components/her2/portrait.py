@@ -4,15 +4,15 @@ from functools import partial
 
 import pandas as pd
 
-from components.figures.counts import crosstab
-from components.figures.points import boxes
-from components.panel import Drawing, Fact, Panel, Section
-from core.analysis.agreement import cross_tab
-from core.analysis.comparisons import association, kruskal_wallis
-from core.analysis.her2 import PORTRAIT, by_median
-from core.analysis.patients import independent
-from core.errors import Unavailable
-from core.scene import GENE, Scene
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.analysis.comparisons import association, kruskal_wallis
+from subtype_explorer.analysis.her2 import PORTRAIT, by_median
+from subtype_explorer.analysis.patients import independent
+from subtype_explorer.components.figures.counts import crosstab
+from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import GENE, Scene
 
 SUBTYPE = "HER2-low"
 

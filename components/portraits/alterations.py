@@ -5,18 +5,29 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from components.figures.base import GREEN, INK, MUTED, ORANGE, PURPLE, SKY, UNKNOWN, VERMILION, axis, figure
-from components.figures.by_group import by_group
-from components.figures.counts import CELL_SHADES
-from components.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes, under_strips
-from components.figures.labels import apart
-from components.options import Choice, GeneList
-from components.panel import Drawing, Figure, Panel
-from components.portraits.choices import compared, counted, found_genes
-from core.analysis import alterations as found
-from core.analysis.comparisons import SIGNIFICANT, format_p
-from core.errors import Unavailable
-from core.scene import Scene, these
+from subtype_explorer.analysis import alterations as found
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p
+from subtype_explorer.components.figures.base import (
+    GREEN,
+    INK,
+    MUTED,
+    ORANGE,
+    PURPLE,
+    SKY,
+    UNKNOWN,
+    VERMILION,
+    axis,
+    figure,
+)
+from subtype_explorer.components.figures.by_group import by_group
+from subtype_explorer.components.figures.counts import CELL_SHADES
+from subtype_explorer.components.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes, under_strips
+from subtype_explorer.components.figures.labels import apart
+from subtype_explorer.components.options import Choice, GeneList
+from subtype_explorer.components.panel import Drawing, Figure, Panel
+from subtype_explorer.components.portraits.choices import compared, counted, found_genes
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene, these
 
 DRIVERS, FREQUENT = "drivers", "frequent"
 MOST_FREQUENT, MOST_GENES, MOST_ROWS, MOST_LABELS = 25, 60, 16, 6

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import pandas as pd
 
-from components.grouping import SUBTYPES, normal_tissue_remark, tumour_groups
-from components.options import TextFile, Variable
-from core.analysis.gene_sets import current_symbols, read_gmt
-from core.analysis.patients import identify, independent
-from core.analysis.pooling import is_pooled
-from core.errors import InputError, Unavailable
-from core.scene import Scene
+from subtype_explorer.analysis.gene_sets import current_symbols, read_gmt
+from subtype_explorer.analysis.patients import identify, independent
+from subtype_explorer.analysis.pooling import is_pooled
+from subtype_explorer.components.grouping import SUBTYPES, normal_tissue_remark, tumour_groups
+from subtype_explorer.components.options import TextFile, Variable
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.scene import Scene
 
 MOST_LISTED = 12
 SCALED = "Values are scaled within each cohort, so the cohorts cannot be compared with each other."

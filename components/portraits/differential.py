@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.figures.base import BLUE, MUTED, UNKNOWN, VERMILION, axis, figure, line_at
-from components.figures.labels import apart
-from components.grouping import SUBTYPES, Grouping, tumour_groups
-from components.options import Choice, Gene, Number
-from components.panel import Drawing, Fact, Figure, Panel
-from components.portraits.choices import compared, counted
-from components.portraits.features import ABOVE_RIGHT, box_drawing, gene_feature
-from core.analysis.comparisons import SIGNIFICANT, p_equals
-from core.analysis.differential import moderated_t
-from core.analysis.memory import remembered
-from core.cohort import Scale
-from core.errors import Unavailable
-from core.scene import REST, Scene
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, p_equals
+from subtype_explorer.analysis.differential import moderated_t
+from subtype_explorer.analysis.memory import remembered
+from subtype_explorer.cohort import Scale
+from subtype_explorer.components.figures.base import BLUE, MUTED, UNKNOWN, VERMILION, axis, figure, line_at
+from subtype_explorer.components.figures.labels import apart
+from subtype_explorer.components.grouping import SUBTYPES, Grouping, tumour_groups
+from subtype_explorer.components.options import Choice, Gene, Number
+from subtype_explorer.components.panel import Drawing, Fact, Figure, Panel
+from subtype_explorer.components.portraits.choices import compared, counted
+from subtype_explorer.components.portraits.features import ABOVE_RIGHT, box_drawing, gene_feature
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import REST, Scene
 
 ALL_OTHERS = "@others"
 TOP_GENES, CANDIDATES_PER_SIDE, MOST_LABELS = 100, 15, 20

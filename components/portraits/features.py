@@ -7,21 +7,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from components.figures.base import DIVERGING
-from components.figures.by_group import by_group
-from components.figures.labels import shortened
-from components.figures.pairs import pair_grid
-from components.figures.points import boxes
-from components.options import Choice, Gene, GeneList, Menu, Option
-from components.panel import Drawing, Panel
-from components.portraits.choices import compared, counted, found_genes, scaling_notes, users_sets
-from core.analysis.comparisons import all_pairs, kruskal_wallis
-from core.analysis.gene_sets import progeny_weights
-from core.analysis.profiles import group_differences, group_medians
-from core.analysis.set_scores import Scores, pathway_scores, set_scores
-from core.errors import Unavailable
-from core.methods.ssgsea import SIGNATURES
-from core.scene import GENE, Scene
+from subtype_explorer.analysis.comparisons import all_pairs, kruskal_wallis
+from subtype_explorer.analysis.gene_sets import progeny_weights
+from subtype_explorer.analysis.profiles import group_differences, group_medians
+from subtype_explorer.analysis.set_scores import Scores, pathway_scores, set_scores
+from subtype_explorer.components.figures.base import DIVERGING
+from subtype_explorer.components.figures.by_group import by_group
+from subtype_explorer.components.figures.labels import shortened
+from subtype_explorer.components.figures.pairs import pair_grid
+from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.components.options import Choice, Gene, GeneList, Menu, Option
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.portraits.choices import compared, counted, found_genes, scaling_notes, users_sets
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.ssgsea import SIGNATURES
+from subtype_explorer.scene import GENE, Scene
 
 MOST_SETS, MOST_ROWS = 300, 40
 ABOVE_RIGHT = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "yanchor": "bottom"}

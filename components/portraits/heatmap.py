@@ -2,18 +2,18 @@
 
 import pandas as pd
 
-from components.figures.heatmap import expression_heatmap, thinning_notes
-from components.grouping import SPLIT, normal_tissue_remark, tumour_groups
-from components.options import Choice, GeneList, Variable
-from components.panel import Drawing, Panel
-from components.portraits.choices import BY, found_genes, scaling_notes, users_sets
-from core.analysis.patients import normal_tissue
-from core.analysis.pooling import COHORT
-from core.analysis.profiles import most_variable
-from core.errors import Unavailable
-from core.methods.centroids import pam50_genes
-from core.methods.ssgsea import SIGNATURES
-from core.scene import Scene
+from subtype_explorer.analysis.patients import normal_tissue
+from subtype_explorer.analysis.pooling import COHORT
+from subtype_explorer.analysis.profiles import most_variable
+from subtype_explorer.components.figures.heatmap import expression_heatmap, thinning_notes
+from subtype_explorer.components.grouping import SPLIT, normal_tissue_remark, tumour_groups
+from subtype_explorer.components.options import Choice, GeneList, Variable
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.portraits.choices import BY, found_genes, scaling_notes, users_sets
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.ssgsea import SIGNATURES
+from subtype_explorer.scene import Scene
 
 PAM50, VARIABLE, SIGNATURE_GENES, USERS = "pam50", "variable", "signatures", "set:"
 MOST_VARIABLE, MOST_GENES, FEWEST_SAMPLES = 50, 300, 3

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from components.options import Choice
-from core.errors import Unavailable
-from core.scene import Scene
+from subtype_explorer.components.options import Choice
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from api.access import library
-from components.current import refresh, scene_of
-from components.panel import Drawing, Panel
-from core.analysis import treatment
-from core.analysis.treatment import CELLS, GRADES, TREATMENTS, UNDETERMINED, Guideline
-from core.scene import Scene
+from subtype_explorer.analysis import treatment
+from subtype_explorer.analysis.treatment import CELLS, GRADES, TREATMENTS, UNDETERMINED, Guideline
+from subtype_explorer.api.access import library
+from subtype_explorer.components.current import refresh, scene_of
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.scene import Scene
 
 CASE = ("Subtype", "ROR", "Size")
 GRADE_COLUMNS = {grade: f"Grade {grade}" for grade in GRADES}

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import pandas as pd
 
-from components.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
-from components.figures.counts import crosstab, stacked_bars
-from components.options import Choice, Toggle
-from components.panel import Drawing, Fact, Panel, Pick
-from components.risk.choices import predictor
-from components.risk.recurrence import BY
-from components.survival.choices import ENDPOINT, HORIZON
-from components.survival.curves import survival_drawing
-from core.analysis import risk
-from core.analysis.agreement import Agreement, agreement, cross_tab
-from core.analysis.comparisons import SMALLEST_GROUP
-from core.analysis.patients import independent
-from core.errors import Unavailable
-from core.methods.markers import MARKERS
-from core.scene import Scene, these
+from subtype_explorer.analysis import risk
+from subtype_explorer.analysis.agreement import Agreement, agreement, cross_tab
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
+from subtype_explorer.analysis.patients import independent
+from subtype_explorer.components.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
+from subtype_explorer.components.figures.counts import crosstab, stacked_bars
+from subtype_explorer.components.options import Choice, Toggle
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
+from subtype_explorer.components.risk.choices import predictor
+from subtype_explorer.components.risk.recurrence import BY
+from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
+from subtype_explorer.components.survival.curves import survival_drawing
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.markers import MARKERS
+from subtype_explorer.scene import Scene, these
 
 NAMES = {key: marker.label[0].upper() + marker.label[1:] for key, marker in MARKERS.items()}
 GRADE_SHADES = dict(zip(risk.GRADE_SPLIT, (BLUE, SKY, MUTED, ORANGE, VERMILION), strict=True))

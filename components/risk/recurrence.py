@@ -4,22 +4,22 @@ from dataclasses import replace
 
 import pandas as pd
 
-from components.figures.base import COLOURS
-from components.figures.counts import stacked_bars
-from components.figures.points import boxes, scatter
-from components.grouping import normal_tissue_remark, tumours
-from components.options import Choice, Variable
-from components.panel import Drawing, Fact, Panel
-from components.risk.choices import MODELS, predictor, risk_groups
-from components.samples import flag_notes
-from components.survival.choices import ENDPOINT, HORIZON
-from components.survival.curves import survival_drawing
-from core.analysis import risk
-from core.analysis.agreement import cross_tab
-from core.analysis.comparisons import kruskal_wallis
-from core.analysis.patients import independent
-from core.errors import Unavailable
-from core.scene import Scene
+from subtype_explorer.analysis import risk
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.analysis.comparisons import kruskal_wallis
+from subtype_explorer.analysis.patients import independent
+from subtype_explorer.components.figures.base import COLOURS
+from subtype_explorer.components.figures.counts import stacked_bars
+from subtype_explorer.components.figures.points import boxes, scatter
+from subtype_explorer.components.grouping import normal_tissue_remark, tumours
+from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.components.panel import Drawing, Fact, Panel
+from subtype_explorer.components.risk.choices import MODELS, predictor, risk_groups
+from subtype_explorer.components.samples import flag_notes
+from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
+from subtype_explorer.components.survival.curves import survival_drawing
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
 
 SCORES = ("ror", "ror_genomic", "ror_s", "ror_p", "ssp_ror", "sspbc_ror", "score_21_gene", "score_70_gene")
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from components.figures.base import BLUE, ORANGE
-from components.figures.counts import crosstab
-from components.options import Choice, Number
-from components.panel import Drawing, Fact, Panel, Pick
-from components.risk.choices import predictor
-from components.survival.choices import ENDPOINT, HORIZON
-from components.survival.curves import survival_drawing
-from core.analysis import treatment
-from core.analysis.agreement import cross_tab
-from core.analysis.treatment import DE_ESCALATED, ESCALATED, Emulation
-from core.errors import Unavailable
-from core.scene import Scene, these
+from subtype_explorer.analysis import treatment
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.analysis.treatment import DE_ESCALATED, ESCALATED, Emulation
+from subtype_explorer.components.figures.base import BLUE, ORANGE
+from subtype_explorer.components.figures.counts import crosstab
+from subtype_explorer.components.options import Choice, Number
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
+from subtype_explorer.components.risk.choices import predictor
+from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
+from subtype_explorer.components.survival.curves import survival_drawing
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene, these
 
 OLDEST = Number("oldest", "Up to age", None, 51, 120, 1, help="The paper's comparison stops at 70.")
 BASIS = Choice("treatment_basis", "Advice by", {"ror": "Two-group ROR", "guideline": "Guideline table"})

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from components.figures.base import COLOURS
-from components.panel import Drawing, Panel
-from components.sample.tumour import Tumour, chosen_tumour, render
-from core.methods.method import NOT_BREAST
-from core.methods.pam50 import CLOSE_CALL
-from core.methods.quality import DUPLICATE, OUTLIER, POOR
-from core.methods.tissue import ATYPICAL, NORMAL
-from core.scene import Scene
+from subtype_explorer.components.figures.base import COLOURS
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.sample.tumour import Tumour, chosen_tumour, render
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.pam50 import CLOSE_CALL
+from subtype_explorer.methods.quality import DUPLICATE, OUTLIER, POOR
+from subtype_explorer.methods.tissue import ATYPICAL, NORMAL
+from subtype_explorer.scene import Scene
 
 CLEAR_CALL = 0.9
 BCC_DOUBT = "BCC's {} is in doubt"  # how the flag of a luminal call without ESR1 begins

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from components.figures.base import COLOURS, INK, RULE, axis, figure
-from components.panel import Drawing, Panel
-from components.sample.call import name_of
-from components.sample.tumour import chosen_tumour
-from core.analysis.reference_map import place, reference_map
-from core.methods.centroids import P11, P18, pam50_genes
-from core.methods.pam50 import gene_contributions
-from core.methods.profile import profiles
-from core.scene import Scene
+from subtype_explorer.analysis.reference_map import place, reference_map
+from subtype_explorer.components.figures.base import COLOURS, INK, RULE, axis, figure
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.sample.call import name_of
+from subtype_explorer.components.sample.tumour import chosen_tumour
+from subtype_explorer.methods.centroids import P11, P18, pam50_genes
+from subtype_explorer.methods.pam50 import gene_contributions
+from subtype_explorer.methods.profile import profiles
+from subtype_explorer.scene import Scene
 
 GENES_FOR, GENES_AGAINST = 6, 3
 HEIGHT = 200

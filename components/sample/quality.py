@@ -1,11 +1,11 @@
 """The tumour's quality marks and flags."""
 
-from components.panel import Drawing, Panel
-from components.sample.tumour import chosen_tumour, render
-from core.methods.catalogue import methods
-from core.methods.quality import FEWEST_SAMPLES, PASSED, UNCHECKED
-from core.methods.tissue import TUMOUR
-from core.scene import Scene
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.sample.tumour import chosen_tumour, render
+from subtype_explorer.methods.catalogue import methods
+from subtype_explorer.methods.quality import FEWEST_SAMPLES, PASSED, UNCHECKED
+from subtype_explorer.methods.tissue import TUMOUR
+from subtype_explorer.scene import Scene
 
 ON_THE_PAGE = {"tissue", "quality", "pam50", "bcc", "ror", "rna_er", "rna_ki67", "rna_grade", "erbb2_band", "p_luma"}
 MARKS = {

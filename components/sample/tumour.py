@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from components.card import templates
-from components.options import MOST_MATCHES, Menu
-from core.cohort import Cohort
-from core.errors import Unavailable
-from core.methods.method import NOT_BREAST
-from core.methods.tissue import ATYPICAL, NORMAL
-from core.scene import Scene, these
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.components.card import templates
+from subtype_explorer.components.options import MOST_MATCHES, Menu
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.tissue import ATYPICAL, NORMAL
+from subtype_explorer.scene import Scene, these
 
 
 @dataclass(frozen=True)

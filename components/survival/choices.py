@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from components.grouping import SPLIT, SUBTYPES, Grouping
-from components.options import Choice, Number
-from core.analysis.survival import NO_FOLLOW_UP, FollowUp, endpoints, follow_up
-from core.scene import Scene
+from subtype_explorer.analysis.survival import NO_FOLLOW_UP, FollowUp, endpoints, follow_up
+from subtype_explorer.components.grouping import SPLIT, SUBTYPES, Grouping
+from subtype_explorer.components.options import Choice, Number
+from subtype_explorer.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from components.figures.labels import shortened
-from components.figures.survival import survival_curves
-from components.grouping import class_colours
-from components.options import Toggle
-from components.panel import Drawing, Panel
-from components.survival.choices import ENDPOINT, GROUPING, HORIZON, chosen_groups, patients
-from core.analysis.pooling import COHORT
-from core.analysis.survival import Curve, curves, log_rank
-from core.scene import SELECTION, Scene
+from subtype_explorer.analysis.pooling import COHORT
+from subtype_explorer.analysis.survival import Curve, curves, log_rank
+from subtype_explorer.components.figures.labels import shortened
+from subtype_explorer.components.figures.survival import survival_curves
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.options import Toggle
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.survival.choices import ENDPOINT, GROUPING, HORIZON, chosen_groups, patients
+from subtype_explorer.scene import SELECTION, Scene
 
 INTERVALS = Toggle("intervals", "95% intervals", True)
 COMPACT_HEIGHT, FULL_HEIGHT = 262, 470

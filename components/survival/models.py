@@ -6,16 +6,16 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from components.figures.base import axis, figure
-from components.figures.forest import forest, forest_table
-from components.grouping import class_colours
-from components.options import Choice, Variable
-from components.panel import Drawing, Panel
-from components.survival.choices import GROUPING, HORIZON, chosen_groups, patients
-from core.analysis.comparisons import SIGNIFICANT, fdr, format_p
-from core.analysis.cox import Cox, Term, cox
-from core.errors import Unavailable
-from core.scene import REST, SELECTION, Scene
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, fdr, format_p
+from subtype_explorer.analysis.cox import Cox, Term, cox
+from subtype_explorer.components.figures.base import axis, figure
+from subtype_explorer.components.figures.forest import forest, forest_table
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.survival.choices import GROUPING, HORIZON, chosen_groups, patients
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import REST, SELECTION, Scene
 
 LARGEST = "@largest"
 HOW_TO_READ = "A ratio above 1 means more events than in the reference class; a line that crosses 1 is not significant."

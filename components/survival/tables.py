@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from components.figures.pairs import pair_grid
-from components.panel import Drawing, Panel
-from components.survival.choices import chosen_groups, patients
-from core.analysis.survival import FEWEST_EVENTS, curves, log_rank, pairwise_log_rank
-from core.errors import Unavailable
-from core.scene import Scene
+from subtype_explorer.analysis.survival import FEWEST_EVENTS, curves, log_rank, pairwise_log_rank
+from subtype_explorer.components.figures.pairs import pair_grid
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.survival.choices import chosen_groups, patients
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
 
 LANDMARKS = (5, 10)  # years
 

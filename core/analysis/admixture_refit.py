@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.analysis import ssnmf
-from core.analysis.procedure import Procedure
-from core.analysis.purity_groups import REFIT, assigned_subtypes
-from core.dataset import Outcome
-from core.errors import Unavailable
-from core.methods.admixture import ADMIXTURE, SUBTYPES, as_columns
-from core.methods.method import NOT_BREAST
-from core.methods.runner import Progress
-from core.scene import Scene
+from subtype_explorer.analysis import ssnmf
+from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.purity_groups import REFIT, assigned_subtypes
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.admixture import ADMIXTURE, SUBTYPES, as_columns
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.runner import Progress
+from subtype_explorer.scene import Scene
 
 LABELS = "admixture_labels"
 FOLDS = 5

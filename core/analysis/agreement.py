@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.errors import Unavailable
+from subtype_explorer.errors import Unavailable
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.analysis.comparisons import SMALLEST_GROUP, fdr, fisher_enriched
-from core.analysis.memory import remembered
-from core.cohort import Cohort
-from core.errors import Unavailable
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP, fdr, fisher_enriched
+from subtype_explorer.analysis.memory import remembered
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import Unavailable
 
 MUTATION, AMPLIFICATION, DELETION = "Mutation", "Amplification", "Deep deletion"
 GISTIC = {AMPLIFICATION: 2, DELETION: -2}

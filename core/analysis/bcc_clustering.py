@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.analysis.embedding import NEIGHBOURS, umap_points
-from core.analysis.patients import normal_tissue
-from core.analysis.procedure import Procedure
-from core.dataset import Outcome
-from core.errors import Unavailable
-from core.methods.bcc import LUMINAL, STEPS, panel
-from core.methods.centroids import pam50_genes
-from core.methods.method import NOT_BREAST, Column
-from core.methods.runner import Progress, no_progress
-from core.scene import Scene
+from subtype_explorer.analysis.embedding import NEIGHBOURS, umap_points
+from subtype_explorer.analysis.patients import normal_tissue
+from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.bcc import LUMINAL, STEPS, panel
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.method import NOT_BREAST, Column
+from subtype_explorer.methods.runner import Progress, no_progress
+from subtype_explorer.scene import Scene
 
 # One map places a borderline tumour by chance, so a tumour is set aside when most of the maps that hold it agree.
 MAPS = 15

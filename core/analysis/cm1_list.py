@@ -8,10 +8,10 @@ from weakref import ReferenceType, ref
 import numpy as np
 import pandas as pd
 
-from core.errors import Unavailable
-from core.methods.centroids import pam50_genes
-from core.methods.cm1 import INCONSISTENT, PUBLISHED_LIST
-from core.scene import Scene
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.cm1 import INCONSISTENT, PUBLISHED_LIST
+from subtype_explorer.scene import Scene
 
 LISTS = {"cm1": "CM1 list", "published": "Published CM1 list", "pam50": "PAM50 list", "pasted": "Pasted list"}
 ON_Z_SCORES = "CM1 is defined on log2 values. These are centred or z-scores, on which it may favour other genes."

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analysis.profiles import clustered, z_scores
-from core.errors import Unavailable
+from subtype_explorer.analysis.profiles import clustered, z_scores
+from subtype_explorer.errors import Unavailable
 
 FEWEST_SAMPLES = 10
 

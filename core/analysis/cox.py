@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from core.analysis.comparisons import SMALLEST_GROUP
-from core.analysis.survival import FEWEST_EVENTS, Z_95, FollowUp
-from core.errors import Unavailable
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
+from subtype_explorer.analysis.survival import FEWEST_EVENTS, Z_95, FollowUp
+from subtype_explorer.errors import Unavailable
 
 EVENTS_PER_TERM = 10  # the usual rule of thumb for stable estimates
 MOST_CLASSES = 30

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import digamma, polygamma, stdtr
 
-from core.analysis.comparisons import fdr
-from core.errors import Unavailable
+from subtype_explorer.analysis.comparisons import fdr
+from subtype_explorer.errors import Unavailable
 
 FEWEST_REPLICATES = 3  # variances are shared between genes, so this test needs fewer samples than the others
 BLOCK = 512  # genes at a time, so that the matrix is never copied whole

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.analysis.procedure import Procedure
-from core.analysis.reference_map import map_genes, reference_map
-from core.dataset import Outcome
-from core.errors import Unavailable
-from core.methods.method import Column
-from core.methods.runner import Progress
-from core.scene import Scene
+from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.reference_map import map_genes, reference_map
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.method import Column
+from subtype_explorer.methods.runner import Progress
+from subtype_explorer.scene import Scene
 
 GENE_SETS = {"subtype": "Subtype genes", "variable": "Most variable genes", "pasted": "Pasted genes"}
 FEWEST_SAMPLES, FEWEST_GENES, MOST_VARIABLE, MOST_DIMENSIONS, NEIGHBOURS = 20, 3, 1000, 50, 15

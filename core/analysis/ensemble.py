@@ -6,19 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from core.analysis.classifiers import members
-from core.analysis.cm1_list import LISTS, ON_Z_SCORES, usable_classes, without_inconsistent
-from core.analysis.ensemble_statistics import statistics
-from core.analysis.held_out import patient_folds, patients
-from core.analysis.procedure import Procedure
-from core.analysis.voting import FOLDS, Design, Votes, cast_votes
-from core.dataset import Outcome
-from core.errors import Unavailable
-from core.methods.centroids import pam50_genes
-from core.methods.cm1 import INCONSISTENT, PUBLISHED_LIST, count_votes, majority
-from core.methods.method import Column
-from core.methods.runner import Progress
-from core.scene import Scene
+from subtype_explorer.analysis.classifiers import members
+from subtype_explorer.analysis.cm1_list import LISTS, ON_Z_SCORES, usable_classes, without_inconsistent
+from subtype_explorer.analysis.ensemble_statistics import statistics
+from subtype_explorer.analysis.held_out import patient_folds, patients
+from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.voting import FOLDS, Design, Votes, cast_votes
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.cm1 import INCONSISTENT, PUBLISHED_LIST, count_votes, majority
+from subtype_explorer.methods.method import Column
+from subtype_explorer.methods.runner import Progress
+from subtype_explorer.scene import Scene
 
 ALL_SAMPLES = "All samples"
 SMALLEST_CLASS = FOLDS

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import jensenshannon
 
-from core.analysis.agreement import adjusted_rand, agreement, cross_tab, fleiss_kappa
-from core.analysis.voting import Design
-from core.methods.cm1 import INCONSISTENT
+from subtype_explorer.analysis.agreement import adjusted_rand, agreement, cross_tab, fleiss_kappa
+from subtype_explorer.analysis.voting import Design
+from subtype_explorer.methods.cm1 import INCONSISTENT
 
 ORIGINAL = "Original"
 

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core.analysis.comparisons import fdr, fisher_enriched
-from core.errors import InputError, Unavailable
-from core.ingest import genes as gene_ids
-from core.resources import DATA
+from subtype_explorer.analysis.comparisons import fdr, fisher_enriched
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.ingest import genes as gene_ids
+from subtype_explorer.resources import DATA
 
 LEAST_COVERAGE = 0.2  # of all the genes, and of each pathway's weight
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.analysis.patients import identify
+from subtype_explorer.analysis.patients import identify
 
 
 def patients(table: pd.DataFrame) -> pd.Series:

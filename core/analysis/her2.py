@@ -6,11 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analysis.comparisons import testable
-from core.analysis.patients import without_stray_normals
-from core.errors import Unavailable
-from core.methods.cutoffs import BANDS, ERBB2_HIGH, ERBB2_MEDIUM, ESR1_POSITIVE, IHC_CLASSES, bands, ihc_classes
-from core.scene import GENE, Scene
+from subtype_explorer.analysis.comparisons import testable
+from subtype_explorer.analysis.patients import without_stray_normals
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.cutoffs import (
+    BANDS,
+    ERBB2_HIGH,
+    ERBB2_MEDIUM,
+    ESR1_POSITIVE,
+    IHC_CLASSES,
+    bands,
+    ihc_classes,
+)
+from subtype_explorer.scene import GENE, Scene
 
 COPY_NUMBER, IHC_CLASS = "ERBB2 copy number", "HER2 IHC class"
 COPY_CLASSES = {-2: "Deep deletion", -1: "Loss", 0: "Diploid", 1: "Gain", 2: "Amplified"}

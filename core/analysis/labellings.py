@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from core.analysis.agreement import agreement
-from core.fields import CLINICAL_COLUMNS
-from core.scene import SPLITS
+from subtype_explorer.analysis.agreement import agreement
+from subtype_explorer.fields import CLINICAL_COLUMNS
+from subtype_explorer.scene import SPLITS
 
 # Each subtype's spellings, in lower case and without punctuation, a leading "BRCA" or a trailing "like".
 SPELLINGS = {

@@ -6,8 +6,8 @@ from enum import IntEnum
 import numpy as np
 import pandas as pd
 
-from core.analysis.labellings import is_subtyping, subtype_of
-from core.analysis.memory import remembered
+from subtype_explorer.analysis.labellings import is_subtyping, subtype_of
+from subtype_explorer.analysis.memory import remembered
 
 TCGA_BARCODE = re.compile(r"(TCGA[-.]\w\w[-.]\w{4})[-.](\d\d)")
 SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type", re.IGNORECASE)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.analysis.patients import normal_tissue
-from core.cohort import Cohort, Mutations, Scale
-from core.dataset import Dataset
-from core.errors import InputError
+from subtype_explorer.analysis.patients import normal_tissue
+from subtype_explorer.cohort import Cohort, Mutations, Scale
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import InputError
 
 COHORT = "cohort"
 

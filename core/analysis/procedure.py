@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from core.dataset import Outcome
-from core.methods.runner import Progress
-from core.scene import Scene
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.methods.runner import Progress
+from subtype_explorer.scene import Scene
 
 # A procedure's key is the name of the module in core.analysis that holds its PROCEDURE.
 KEYS = ("embedding", "admixture_refit", "ensemble", "signature_discovery", "bcc_clustering")
@@ -25,4 +25,4 @@ def procedure(key: str) -> Procedure:
     """Import on demand: the web server need not load what only the workers run."""
     if key not in KEYS:
         raise KeyError(key)
-    return import_module(f"core.analysis.{key}").PROCEDURE
+    return import_module(f"subtype_explorer.analysis.{key}").PROCEDURE

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from core.analysis.comparisons import fdr, kruskal_wallis
-from core.analysis.differential import moments
-from core.analysis.memory import remembered
+from subtype_explorer.analysis.comparisons import fdr, kruskal_wallis
+from subtype_explorer.analysis.differential import moments
+from subtype_explorer.analysis.memory import remembered
 
 
 def z_scores(values: pd.DataFrame) -> pd.DataFrame:

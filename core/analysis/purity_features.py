@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analysis.alterations import MUTATION, alterations
-from core.analysis.comparisons import association, fdr, kruskal_wallis, trend, trend_in_proportions
-from core.errors import Unavailable
-from core.methods.recurrence_scores import GOOD_70_GENE, HIGH_21_GENE
-from core.methods.ror import is_large
-from core.scene import Scene
+from subtype_explorer.analysis.alterations import MUTATION, alterations
+from subtype_explorer.analysis.comparisons import association, fdr, kruskal_wallis, trend, trend_in_proportions
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.recurrence_scores import GOOD_70_GENE, HIGH_21_GENE
+from subtype_explorer.methods.ror import is_large
+from subtype_explorer.scene import Scene
 
 MUTATED_GENES = ("TP53", "PIK3CA", "CBFB")
 MEANS = ("proliferation", "ror_genomic", "score_21_gene", "score_70_gene")

@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import Unavailable
-from core.methods.bcc import ADDED_GENES
-from core.methods.centroids import pam50_genes
-from core.methods.features import standardise
-from core.methods.method import NOT_BREAST
-from core.methods.profile import profiles
-from core.resources import read_model
-from core.scene import Scene
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.bcc import ADDED_GENES
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.features import standardise
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.profile import profiles
+from subtype_explorer.resources import read_model
+from subtype_explorer.scene import Scene
 
 AXES = ["umap_1", "umap_2"]
 NEIGHBOURS = 9

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from core.analysis.comparisons import SMALLEST_GROUP
-from core.analysis.patients import independent, normal_tissue
-from core.errors import Unavailable
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
+from subtype_explorer.analysis.patients import independent, normal_tissue
+from subtype_explorer.errors import Unavailable
 
 LOWER_RISK = "Low or Intermediate"
 GRADE_SPLIT = ("1", "2, predicted 1", "2, predicted 2", "2, predicted 3", "3")

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from core.analysis.gene_sets import current_symbols, progeny, progeny_weights
-from core.analysis.memory import remembered
-from core.analysis.pooling import COHORT, is_pooled, scaled
-from core.analysis.profiles import z_scores
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.methods.ssgsea import ssgsea
-from core.resources import THREADS
+from subtype_explorer.analysis.gene_sets import current_symbols, progeny, progeny_weights
+from subtype_explorer.analysis.memory import remembered
+from subtype_explorer.analysis.pooling import COHORT, is_pooled, scaled
+from subtype_explorer.analysis.profiles import z_scores
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.ssgsea import ssgsea
+from subtype_explorer.resources import THREADS
 
 FEWEST_RANKED = 1000  # among fewer genes, a rank says more about the panel than about the tumour
 LEAST_SHARE = 0.25  # of a set's genes

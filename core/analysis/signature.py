@@ -12,10 +12,10 @@ import pandas as pd
 from scipy.cluster.hierarchy import cut_tree, fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from core.analysis.agreement import cross_tab, rand
-from core.analysis.cm1_list import MOST_MISSING
-from core.analysis.differential import moderated_t
-from core.errors import Unavailable
+from subtype_explorer.analysis.agreement import cross_tab, rand
+from subtype_explorer.analysis.cm1_list import MOST_MISSING
+from subtype_explorer.analysis.differential import moderated_t
+from subtype_explorer.errors import Unavailable
 
 FDR = 0.05
 LOG2_FOLD_CHANGE = 1.0

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from core.analysis.cm1_list import usable_classes
-from core.analysis.held_out import patient_folds, patients
-from core.analysis.patients import without_stray_normals
-from core.analysis.procedure import Procedure
-from core.analysis.signature import Signature, differential_genes, filled, judge, select_signature
-from core.dataset import Outcome
-from core.errors import Unavailable
-from core.methods.centroids import pam50_genes
-from core.methods.features import reported
-from core.methods.method import Column
-from core.methods.runner import Progress
-from core.scene import Scene
+from subtype_explorer.analysis.cm1_list import usable_classes
+from subtype_explorer.analysis.held_out import patient_folds, patients
+from subtype_explorer.analysis.patients import without_stray_normals
+from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.signature import Signature, differential_genes, filled, judge, select_signature
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.features import reported
+from subtype_explorer.methods.method import Column
+from subtype_explorer.methods.runner import Progress
+from subtype_explorer.scene import Scene
 
 MOLECULES = {"mrna": "genes", "mirna": "miRNAs"}
 FOLDS = 5

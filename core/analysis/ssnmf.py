@@ -11,8 +11,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from core.methods.admixture import SUBTYPES, Metagenes
-from core.methods.runner import Progress, no_progress
+from subtype_explorer.methods.admixture import SUBTYPES, Metagenes
+from subtype_explorer.methods.runner import Progress, no_progress
 
 MOST_GENES = 2000
 MOST_MISSING = 0.2

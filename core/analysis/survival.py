@@ -12,10 +12,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
-from core.analysis.comparisons import TOO_SMALL, Comparison, fdr, testable
-from core.analysis.patients import Specimen, identify, representatives
-from core.errors import Unavailable
-from core.fields import ENDPOINTS
+from subtype_explorer.analysis.comparisons import TOO_SMALL, Comparison, fdr, testable
+from subtype_explorer.analysis.patients import Specimen, identify, representatives
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.fields import ENDPOINTS
 
 DAYS_PER_YEAR = 365.25
 FEWEST_EVENTS = 5  # with fewer, the chi-squared approximation gives p-values that mislead

@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from core.analysis.patients import independent, normal_tissue
-from core.analysis.risk import LOWER_RISK, ordered, two_groups
-from core.errors import InputError, Unavailable
+from subtype_explorer.analysis.patients import independent, normal_tissue
+from subtype_explorer.analysis.risk import LOWER_RISK, ordered, two_groups
+from subtype_explorer.errors import InputError, Unavailable
 
 UNDETERMINED, UNKNOWN = "Undetermined", "Unknown"
 ESCALATED, DE_ESCALATED = "Escalated", "De-escalated"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analysis.classifiers import members
-from core.analysis.cm1_list import MOST_MISSING, cm1_list
-from core.errors import Unavailable
+from subtype_explorer.analysis.classifiers import members
+from subtype_explorer.analysis.cm1_list import MOST_MISSING, cm1_list
+from subtype_explorer.errors import Unavailable
 
 FOLDS = 10
 MOST_GAPS = 0.2  # a sample that lacks more of the list than this gets no vote

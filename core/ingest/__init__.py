@@ -5,12 +5,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.ingest.corrections import Corrections
-from core.ingest.findings import refuse_open_questions
+from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.findings import refuse_open_questions
 
 if TYPE_CHECKING:
-    from core.cohort import Cohort
-    from core.ingest.reading import Ingested, Reading
+    from subtype_explorer.cohort import Cohort
+    from subtype_explorer.ingest.reading import Ingested, Reading
 
 __all__ = ["Corrections", "Ingested", "Reading", "read_cohort", "read_files", "refuse_open_questions"]
 
@@ -19,7 +19,7 @@ NO_CORRECTIONS = Corrections()
 
 def read_cohort(paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS) -> "Cohort":
     """Read any mix of files, folders and archives. Raises InputError, also where the calls hang on a question."""
-    from core.ingest.assembly import assemble
+    from subtype_explorer.ingest.assembly import assemble
 
     cohort, findings = assemble(paths, corrections)
     refuse_open_questions(findings.questions)
@@ -28,8 +28,8 @@ def read_cohort(paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS
 
 def read_files(paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS) -> "Ingested":
     """As `read_cohort`, with an account of what was read, in which open questions are put rather than raised."""
-    from core.ingest.assembly import assemble
-    from core.ingest.reading import Ingested, Reading
+    from subtype_explorer.ingest.assembly import assemble
+    from subtype_explorer.ingest.reading import Ingested, Reading
 
     cohort, findings = assemble(paths, corrections)
     samples, genes = cohort.expression.shape
@@ -38,5 +38,5 @@ def read_files(paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS)
 
 def __getattr__(name: str) -> Any:
     if name in ("Ingested", "Reading"):
-        return getattr(import_module("core.ingest.reading"), name)
+        return getattr(import_module("subtype_explorer.ingest.reading"), name)
     raise AttributeError(name)

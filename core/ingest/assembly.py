@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import InputError
-from core.ingest import omics
-from core.ingest.clinical import belongs_to, read_clinical
-from core.ingest.corrections import Corrections
-from core.ingest.expression import Part, distinct, joined, read_expression, without_repeats
-from core.ingest.findings import FileReading, Findings, Role, counted, some
-from core.ingest.roles import Sorted, sort_files
-from core.ingest.sources import Unpacker
-from core.ingest.table import FrameTable, Table
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import omics
+from subtype_explorer.ingest.clinical import belongs_to, read_clinical
+from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.expression import Part, distinct, joined, read_expression, without_repeats
+from subtype_explorer.ingest.findings import FileReading, Findings, Role, counted, some
+from subtype_explorer.ingest.roles import Sorted, sort_files
+from subtype_explorer.ingest.sources import Unpacker
+from subtype_explorer.ingest.table import FrameTable, Table
 
 
 def assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, Findings]:

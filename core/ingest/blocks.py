@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import compute, csv
 
-from core.ingest.cells import EMPTY
-from core.ingest.table import Numbers
+from subtype_explorer.ingest.cells import EMPTY
+from subtype_explorer.ingest.table import Numbers
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from core.cohort import Scale
-from core.ingest.tpm import FEWEST_GENES, MILLION, Reference, kilobases
-from core.ingest.units import BITS, Quantity, Units
-from core.resources import THREADS
+from subtype_explorer.cohort import Scale
+from subtype_explorer.ingest.tpm import FEWEST_GENES, MILLION, Reference, kilobases
+from subtype_explorer.ingest.units import BITS, Quantity, Units
+from subtype_explorer.resources import THREADS
 
 HOUSEKEEPERS = ("ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC")  # of the PAM50 assay
 HOUSEKEEPING_LEVEL = 11  # log2 counts, near that of a usual lane

@@ -7,18 +7,18 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from core.cohort import Scale
-from core.errors import InputError
-from core.ingest import limits
-from core.ingest.conversion import Converted, Gatherer, convert
-from core.ingest.corrections import Corrections
-from core.ingest.findings import ExpressionReading, Findings, Question, counted, some
-from core.ingest.genes import OTHER_SPECIES, TRANSCRIPT, GeneMap, IdType, gene_share, id_type, map_genes
-from core.ingest.matrix import Matrix, read_matrix
-from core.ingest.recognition import Recognition, recognise
-from core.ingest.table import Table
-from core.ingest.units import LARGEST_LOG, Quantity, Units, choices
-from core.resources import read_model
+from subtype_explorer.cohort import Scale
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.conversion import Converted, Gatherer, convert
+from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.findings import ExpressionReading, Findings, Question, counted, some
+from subtype_explorer.ingest.genes import OTHER_SPECIES, TRANSCRIPT, GeneMap, IdType, gene_share, id_type, map_genes
+from subtype_explorer.ingest.matrix import Matrix, read_matrix
+from subtype_explorer.ingest.recognition import Recognition, recognise
+from subtype_explorer.ingest.table import Table
+from subtype_explorer.ingest.units import LARGEST_LOG, Quantity, Units, choices
+from subtype_explorer.resources import read_model
 
 SAMPLES_JUDGED = 25
 EXPECTED_IDS = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from core.errors import InputError
+from subtype_explorer.errors import InputError
 
 
 class Role(StrEnum):

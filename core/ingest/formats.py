@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.errors import InputError
-from core.ingest import limits
-from core.ingest.findings import FileReading, Findings, Role
-from core.ingest.sources import Source
-from core.ingest.table import ArrayTable, FrameTable, Table, cell_text
-from core.ingest.text import NotATable, TextTable, as_utf8
-from core.ingest.workbook import sheets_as_text
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.findings import FileReading, Findings, Role
+from subtype_explorer.ingest.sources import Source
+from subtype_explorer.ingest.table import ArrayTable, FrameTable, Table, cell_text
+from subtype_explorer.ingest.text import NotATable, TextTable, as_utf8
+from subtype_explorer.ingest.workbook import sheets_as_text
 
 
 def open_tables(source: Source, decimal: str | None, findings: Findings, new_path: Callable[[], Path]) -> list[Table]:

@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from core.ingest.cells import EMPTY
-from core.resources import DATA
+from subtype_explorer.ingest.cells import EMPTY
+from subtype_explorer.resources import DATA
 
 
 class IdType(StrEnum):

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from core.ingest.cells import EMPTY, is_number, is_word, names_ids
-from core.ingest.genes import ENSEMBL, is_gene
+from subtype_explorer.ingest.cells import EMPTY, is_number, is_word, names_ids
+from subtype_explorer.ingest.genes import ENSEMBL, is_gene
 
 Row = list[str]
 

@@ -1,6 +1,6 @@
 """The largest input that is accepted. Each limit is checked before the memory that it guards is taken."""
 
-from core.errors import InputError
+from subtype_explorer.errors import InputError
 
 GIGABYTE = 10**9
 UPLOADED_BYTES = 2 * GIGABYTE

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from core.ingest.matrix import sample_name
+from subtype_explorer.ingest.matrix import sample_name
 
 BARCODE = re.compile(r"(TCGA)[-._](\w\w)[-._](\w{4})(?:[-._](\d\d).*)?", re.IGNORECASE)
 

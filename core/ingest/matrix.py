@@ -8,13 +8,13 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.ingest import limits
-from core.ingest.cells import EMPTY, GENE_HEADING, SAMPLE_HEADING, heading_key, names_ids
-from core.ingest.findings import Findings, some
-from core.ingest.genes import MIRNA, IdType, gene_share, id_type, is_gene, is_row_numbers
-from core.ingest.table import Table
-from core.ingest.units import LARGEST_LOG
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.cells import EMPTY, GENE_HEADING, SAMPLE_HEADING, heading_key, names_ids
+from subtype_explorer.ingest.findings import Findings, some
+from subtype_explorer.ingest.genes import MIRNA, IdType, gene_share, id_type, is_gene, is_row_numbers
+from subtype_explorer.ingest.table import Table
+from subtype_explorer.ingest.units import LARGEST_LOG
 
 ANNOTATION = re.compile(
     r"(gene_?|effective_|eff_|exon_|transcript_|feature_)?"

@@ -5,16 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 
-from core.cohort import Mutations
-from core.errors import InputError
-from core.ingest.conversion import Gatherer
-from core.ingest.expression import match_genes
-from core.ingest.findings import Findings, some
-from core.ingest.genes import genes
-from core.ingest.matching import match_ids
-from core.ingest.matrix import Matrix, mirna_share, read_matrix
-from core.ingest.table import Table
-from core.ingest.units import LARGEST_LOG
+from subtype_explorer.cohort import Mutations
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest.conversion import Gatherer
+from subtype_explorer.ingest.expression import match_genes
+from subtype_explorer.ingest.findings import Findings, some
+from subtype_explorer.ingest.genes import genes
+from subtype_explorer.ingest.matching import match_ids
+from subtype_explorer.ingest.matrix import Matrix, mirna_share, read_matrix
+from subtype_explorer.ingest.table import Table
+from subtype_explorer.ingest.units import LARGEST_LOG
 
 MAF_COLUMNS = {  # the headings of each, best first
     "sample": (r"tumou?r_sample_barcode", r"sample_?(id)?|tumou?r_sample"),

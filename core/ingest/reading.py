@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from core.cohort import Cohort, Scale
-from core.ingest.findings import ExpressionReading, FieldReading, FileReading, MatchReading, Question
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.ingest.findings import ExpressionReading, FieldReading, FileReading, MatchReading, Question
 
 
 class Reading(BaseModel, frozen=True):

@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.ingest.conversion import linear
-from core.ingest.tpm import FEWEST_GENES, Reference, kilobases
-from core.ingest.units import LARGEST_LOG, Quantity, Units
-from core.resources import DATA
+from subtype_explorer.ingest.conversion import linear
+from subtype_explorer.ingest.tpm import FEWEST_GENES, Reference, kilobases
+from subtype_explorer.ingest.units import LARGEST_LOG, Quantity, Units
+from subtype_explorer.resources import DATA
 
 FEWEST_TO_FIT = 12
 FEWEST_PROBES = 25

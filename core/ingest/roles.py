@@ -6,18 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from core.errors import InputError
-from core.ingest import limits
-from core.ingest.cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING
-from core.ingest.clinical import names_a_field
-from core.ingest.corrections import Corrections
-from core.ingest.findings import FileReading, Findings, Role, some
-from core.ingest.formats import open_tables
-from core.ingest.matrix import SURELY_ENTREZ, label_columns, mirna_share, shares
-from core.ingest.omics import maf_columns
-from core.ingest.sources import Source
-from core.ingest.table import Table
-from core.ingest.text import NotATable
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING
+from subtype_explorer.ingest.clinical import names_a_field
+from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.findings import FileReading, Findings, Role, some
+from subtype_explorer.ingest.formats import open_tables
+from subtype_explorer.ingest.matrix import SURELY_ENTREZ, label_columns, mirna_share, shares
+from subtype_explorer.ingest.omics import maf_columns
+from subtype_explorer.ingest.sources import Source
+from subtype_explorer.ingest.table import Table
+from subtype_explorer.ingest.text import NotATable
 
 DOCUMENT = re.compile(
     r"(readme|licen[cs]e|manifest|changelog|annotations|md5sums?)(\.\w+)?|meta_.*\.txt|cases_.*\.txt|thumbs\.db"

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.ingest import limits
-from core.ingest.cells import EMPTY, heading_key, is_number, to_number
-from core.ingest.findings import Role
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.cells import EMPTY, heading_key, is_number, to_number
+from subtype_explorer.ingest.findings import Role
 
 
 @dataclass(frozen=True)

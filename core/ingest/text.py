@@ -19,15 +19,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.errors import InputError
-from core.ingest import limits
-from core.ingest.blocks import BlockParser
-from core.ingest.cells import decimal_marks
-from core.ingest.findings import Findings, Question, counted
-from core.ingest.genes import is_gene
-from core.ingest.header import Row, filled, find_header, is_comment
-from core.ingest.table import Numbers, Table, head_rows
-from core.resources import THREADS
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.blocks import BlockParser
+from subtype_explorer.ingest.cells import decimal_marks
+from subtype_explorer.ingest.findings import Findings, Question, counted
+from subtype_explorer.ingest.genes import is_gene
+from subtype_explorer.ingest.header import Row, filled, find_header, is_comment
+from subtype_explorer.ingest.table import Numbers, Table, head_rows
+from subtype_explorer.resources import THREADS
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from core.errors import InputError
+from subtype_explorer.errors import InputError
 
 
 class Quantity(StrEnum):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
-from core.ingest import limits
-from core.ingest.sources import CHUNK, Source
-from core.ingest.table import cell_text
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.sources import CHUNK, Source
+from subtype_explorer.ingest.table import cell_text
 
 CELL = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"')
 CELL_BYTES = 32  # what the library takes for each cell, filled or not

@@ -13,9 +13,9 @@ from huey import Huey, RedisHuey, SqliteHuey
 from huey.serializer import JSONSerializer
 from redis import RedisError
 
-from core.store.folder import area
-from core.store.job import CALLS, EMBEDDING, Job, JobState
-from core.store.shelf import Shelf
+from subtype_explorer.store.folder import area
+from subtype_explorer.store.job import CALLS, EMBEDDING, Job, JobState
+from subtype_explorer.store.shelf import Shelf
 
 QUEUE_ERRORS = (RedisError, sqlite3.Error, OSError)
 

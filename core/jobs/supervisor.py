@@ -15,11 +15,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from core.jobs.queue import QUEUED, ROUSE, Lane, Ticket, redis_url, submit, take
-from core.store import locks
-from core.store.folder import area
-from core.store.job import JobState
-from core.store.shelf import Shelf, shelves
+from subtype_explorer.jobs.queue import QUEUED, ROUSE, Lane, Ticket, redis_url, submit, take
+from subtype_explorer.store import locks
+from subtype_explorer.store.folder import area
+from subtype_explorer.store.job import JobState
+from subtype_explorer.store.shelf import Shelf, shelves
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Worker:
         root = str(Path(__file__).resolve().parents[2])
         environment = {"NUMBA_CACHE_DIR": str(area("numba")), **os.environ}
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
-        command = [sys.executable, "-P", "-m", "core.jobs.worker", lane]
+        command = [sys.executable, "-P", "-m", "subtype_explorer.jobs.worker", lane]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment, umask=0o077
         )

@@ -8,20 +8,20 @@ from contextlib import contextmanager, suppress
 
 from pydantic import TypeAdapter
 
-from core.analysis.embedding import FEWEST_SAMPLES
-from core.analysis.procedure import procedure
-from core.errors import InputError, Unavailable
-from core.ingest import Corrections, read_files, refuse_open_questions
-from core.jobs.queue import Lane, Ticket, rouse, submit
-from core.methods.runner import classify
-from core.resources import models_version
-from core.scene import Scene
-from core.store import locks, parts
-from core.store.datasets import close_dataset, drop_procedure_jobs, open_dataset
-from core.store.hashes import combined_hash
-from core.store.job import CALLS, EMBEDDING, Job, JobState
-from core.store.shelf import Analysis, Record
-from core.store.uploads import input_paths
+from subtype_explorer.analysis.embedding import FEWEST_SAMPLES
+from subtype_explorer.analysis.procedure import procedure
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.ingest import Corrections, read_files, refuse_open_questions
+from subtype_explorer.jobs.queue import Lane, Ticket, rouse, submit
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.resources import models_version
+from subtype_explorer.scene import Scene
+from subtype_explorer.store import locks, parts
+from subtype_explorer.store.datasets import close_dataset, drop_procedure_jobs, open_dataset
+from subtype_explorer.store.hashes import combined_hash
+from subtype_explorer.store.job import CALLS, EMBEDDING, Job, JobState
+from subtype_explorer.store.shelf import Analysis, Record
+from subtype_explorer.store.uploads import input_paths
 
 log = logging.getLogger(__name__)
 

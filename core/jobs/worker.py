@@ -23,8 +23,8 @@ def main(lane: str) -> None:
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
 
     gc.disable()
-    from core.jobs.queue import Ticket
-    from core.jobs.work import perform
+    from subtype_explorer.jobs.queue import Ticket
+    from subtype_explorer.jobs.work import perform
 
     try:
         if lane == "calls":
@@ -49,11 +49,11 @@ def _listen(lines: "queue.SimpleQueue[str]") -> None:
 
 def _load_models() -> None:
     """Have the example ready for the first visitor, and the models loaded for the first upload."""
-    from core.ingest import read_cohort
-    from core.methods.runner import classify
-    from core.resources import DATA
-    from core.store.example import example_shelf
-    from core.store.users import LOCAL, sign_in_required
+    from subtype_explorer.ingest import read_cohort
+    from subtype_explorer.methods.runner import classify
+    from subtype_explorer.resources import DATA
+    from subtype_explorer.store.example import example_shelf
+    from subtype_explorer.store.users import LOCAL, sign_in_required
 
     if not sign_in_required():
         example_shelf(LOCAL)
@@ -64,7 +64,7 @@ def _compile_umap() -> None:
     import numpy as np
     import pandas as pd
 
-    from core.analysis.embedding import umap_coordinates
+    from subtype_explorer.analysis.embedding import umap_coordinates
 
     umap_coordinates(pd.DataFrame(np.random.default_rng(0).normal(size=(40, 5))))
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort, Scale
-from core.methods.bridge import Bridge
-from core.methods.least_squares import normal_equations, solve_non_negative
-from core.methods.method import Column, Method, Needs
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.methods.least_squares import normal_equations, solve_non_negative
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.resources import read_model
 
 SUBTYPES = ("LumA", "LumB", "Her2", "Basal")
 PROPORTIONS = {subtype: f"p_{subtype.lower()}" for subtype in SUBTYPES}

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.centroids import pam50_genes
-from core.methods.cutoffs import CITATION, ESR1_POSITIVE
-from core.methods.features import DECIMALS, best_class, ranks, reported
-from core.methods.luminal_split import LuminalSplit
-from core.methods.method import Column, Method, Needs
-from core.methods.pam50 import CLOSE_CALL, withhold_thin_profiles
-from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
-from core.methods.trees import Trees
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.cutoffs import CITATION, ESR1_POSITIVE
+from subtype_explorer.methods.features import DECIMALS, best_class, ranks, reported
+from subtype_explorer.methods.luminal_split import LuminalSplit
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.pam50 import CLOSE_CALL, withhold_thin_profiles
+from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
+from subtype_explorer.methods.trees import Trees
+from subtype_explorer.resources import read_model
 
 STEPS = ("Basal", "HER2-high", "HER2-low")
 LUMINAL = "Luminal"

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from core.cohort import Cohort, Scale
-from core.errors import Unavailable
-from core.methods.least_squares import normal_equations, solve
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.least_squares import normal_equations, solve
 
 
 @dataclass(frozen=True)

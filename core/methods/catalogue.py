@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from core.methods import (
+from subtype_explorer.methods import (
     admixture,
     bcc,
     cm1,
@@ -20,7 +20,7 @@ from core.methods import (
     tissue,
     tnbc,
 )  # fmt: skip
-from core.methods.method import Column, Method
+from subtype_explorer.methods.method import Column, Method
 
 MODULES = (
     tissue, bcc, pam50, pam50_cohort, gene_pairs, ror, markers, cutoffs, tnbc, admixture, purity, recurrence_scores,

@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core.methods.features import row_means, spearman
-from core.resources import DATA
+from subtype_explorer.methods.features import row_means, spearman
+from subtype_explorer.resources import DATA
 
 CLASSES = ("Basal", "Her2", "LumA", "LumB", "Normal")
 FOUR_CLASSES = CLASSES[:4]

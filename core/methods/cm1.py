@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods import voters
-from core.methods.centroids import CLASSES, pam50_genes
-from core.methods.denoiser import DECIMALS, Denoiser
-from core.methods.method import Column, Method, Needs
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods import voters
+from subtype_explorer.methods.centroids import CLASSES, pam50_genes
+from subtype_explorer.methods.denoiser import DECIMALS, Denoiser
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.resources import read_model
 
 INCONSISTENT = "Inconsistent"
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort, Scale
-from core.errors import Unavailable
-from core.methods.method import Column, Method, Needs
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.method import Column, Method, Needs
 
 # All in log2(TPM + 1); they mean nothing in other units.
 ERBB2_MEDIUM = 6.0

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from core.cohort import Cohort
-from core.methods.features import missing_patterns
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.features import missing_patterns
 
 DECIMALS = 4  # so that the size of the batch cannot move a value across a tree's threshold
 

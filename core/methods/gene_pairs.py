@@ -8,12 +8,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
-from core.methods.method import Column, Method, Needs
-from core.methods.pair_rules import RuleModel
-from core.methods.ror import GROUPS, is_large, risk_groups
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.pair_rules import RuleModel
+from subtype_explorer.methods.ror import GROUPS, is_large, risk_groups
+from subtype_explorer.resources import read_model
 
 CITATION = "Staaf et al. 2022, npj Breast Cancer 8:94; Paquet and Hallett 2015, JNCI 107:357"
 RULES_NEEDED = 1 / 3  # the share of a model's rules that must have both their genes; 30 of the 50 genes leave 36%

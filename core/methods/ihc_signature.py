@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.cutoffs import RECEPTOR_GROUPS
-from core.methods.denoiser import Denoiser
-from core.methods.features import DECIMALS, best_class, reported
-from core.methods.method import Column, Method, Needs
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.cutoffs import RECEPTOR_GROUPS
+from subtype_explorer.methods.denoiser import Denoiser
+from subtype_explorer.methods.features import DECIMALS, best_class, reported
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.resources import read_model
 
 MIN_COVERAGE = 0.5
 FEWEST_HER2_GENES = 2

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core.methods.ssgsea import enrichment
+from subtype_explorer.methods.ssgsea import enrichment
 
 TRANSCRIPTOME = 19_000  # the number of genes that a score is worked out for; dividing by it puts scores within ±0.5
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.centroids import P11, pam50_genes
-from core.methods.features import DECIMALS, reported
-from core.methods.method import Column, Method, Needs
-from core.methods.pam50 import withhold_thin_profiles
-from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import P11, pam50_genes
+from subtype_explorer.methods.features import DECIMALS, reported
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.pam50 import withhold_thin_profiles
+from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
+from subtype_explorer.resources import read_model
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from enum import Enum
 
 import pandas as pd
 
-from core.cohort import Cohort
+from subtype_explorer.cohort import Cohort
 
 NOT_BREAST = "Not breast"  # a value of the `tissue` column; such a sample gets no call from any later method
 

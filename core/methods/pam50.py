@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.centroids import CLASSES, FOUR_CLASSES, centroids, correlations, pam50_genes
-from core.methods.features import best_class, ranks, reported, softmax, standardise
-from core.methods.method import Column, Method, Needs
-from core.methods.profile import FIFTY, HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP, Profiles, profiles
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, centroids, correlations, pam50_genes
+from subtype_explorer.methods.features import best_class, ranks, reported, softmax, standardise
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.profile import FIFTY, HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP, Profiles, profiles
+from subtype_explorer.resources import read_model
 
 CLOSE_CALL = 0.7  # a confidence below this is shown as "LumA or LumB"
 

@@ -6,11 +6,11 @@ The median stands in for Parker's training population, so the call is withheld w
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import Unavailable
-from core.methods.centroids import CLASSES, correlations, pam50_genes, proliferation
-from core.methods.features import best_class, row_means
-from core.methods.method import NOT_BREAST, Column, Method, Needs
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.centroids import CLASSES, correlations, pam50_genes, proliferation
+from subtype_explorer.methods.features import best_class, row_means
+from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs
 
 MIN_SAMPLES = 30
 MIN_COVERAGE = 0.6

@@ -17,10 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from core.cohort import Cohort
-from core.methods.centroids import centroids
-from core.methods.features import DECIMALS, missing_patterns
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import centroids
+from subtype_explorer.methods.features import DECIMALS, missing_patterns
+from subtype_explorer.resources import read_model
 
 FIFTY = 50  # the model's genes begin with the PAM50 genes
 CORE = 58  # and then the housekeeping genes that NanoString panels add to them

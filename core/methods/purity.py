@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.admixture import SUBTYPES
-from core.methods.centroids import pam50_genes
-from core.methods.features import best_class
-from core.methods.method import Column, Method, Needs
-from core.methods.profile import profiles
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.admixture import SUBTYPES
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.features import best_class
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.profile import profiles
+from subtype_explorer.resources import read_model
 
 MIN_COVERAGE = 0.6
 

@@ -6,9 +6,9 @@ Unlike the calls, these marks depend on the other samples. They remove nothing: 
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.features import standardise
-from core.methods.method import Column, Method, Needs
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.features import standardise
+from subtype_explorer.methods.method import Column, Method, Needs
 
 PASSED, POOR, OUTLIER, DUPLICATE, UNCHECKED = "Passed", "Poor correlation", "PCA outlier", "Duplicate", "Not checked"
 

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import Unavailable
-from core.methods.bridge import Bridge
-from core.methods.features import row_means, standardise
-from core.methods.method import Column, Method, Needs
-from core.resources import DATA, read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.methods.features import row_means, standardise
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.resources import DATA, read_model
 
 PROLIFERATION = ["BIRC5", "MKI67", "MYBL2", "CCNB1", "AURKA"]
 INVASION = ["CTSV", "MMP11"]

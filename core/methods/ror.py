@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods import centroids
-from core.methods.method import Column, Method, Needs
-from core.methods.pam50 import POPULATION, withhold_thin_profiles
-from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods import centroids
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.pam50 import POPULATION, withhold_thin_profiles
+from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
+from subtype_explorer.resources import read_model
 
 GROUPS = ("Low", "Intermediate", "High")
 LARGE_TUMOUR_MM = 20

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import Unavailable
-from core.methods.catalogue import methods
-from core.methods.method import NOT_BREAST, Method, Needs
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.catalogue import methods
+from subtype_explorer.methods.method import NOT_BREAST, Method, Needs
 
 log = logging.getLogger(__name__)
 

@@ -12,14 +12,14 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import InputError
-from core.methods import gene_pairs
-from core.methods.centroids import CLASSES, FOUR_CLASSES
-from core.methods.method import Column, Method, Needs
-from core.methods.pair_rules import RuleModel
-from core.resources import DATA
-from core.store.folder import data_folder, needing_room, open_store, write
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import InputError
+from subtype_explorer.methods import gene_pairs
+from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.pair_rules import RuleModel
+from subtype_explorer.resources import DATA
+from subtype_explorer.store.folder import data_folder, needing_room, open_store, write
 
 LARGEST_FILE = 1_000_000  # bytes; the published file has 64,000
 RULES_NEEDED = 0.6  # from here on, about nine in ten of TCGA's class calls are those that all the rules give

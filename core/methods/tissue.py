@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.centroids import pam50_genes
-from core.methods.features import row_means
-from core.methods.method import NOT_BREAST, Column, Method, Needs
-from core.methods.pam50 import withhold_thin_profiles
-from core.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.features import row_means
+from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs
+from subtype_explorer.methods.pam50 import withhold_thin_profiles
+from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
+from subtype_explorer.resources import read_model
 
 TUMOUR, NORMAL, ATYPICAL = "Breast tumour", "Resembles normal breast", "Atypical for breast"
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.cutoffs import TRIPLE_NEGATIVE
-from core.methods.features import DECIMALS, best_class, relative_expression, reported, row_means, softmax
-from core.methods.method import Column, Method, Needs
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.cutoffs import TRIPLE_NEGATIVE
+from subtype_explorer.methods.features import DECIMALS, best_class, relative_expression, reported, row_means, softmax
+from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.resources import read_model
 
 TYPES = ("BL1", "BL2", "M", "LAR")
 MIN_COVERAGE = 0.25

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from diskcache import Cache
 
-from core.store.shelf import Shelf
+from subtype_explorer.store.shelf import Shelf
 
 MOST_BYTES = 128 * 1024**2
 

@@ -8,14 +8,14 @@ from contextlib import ExitStack
 
 import pandas as pd
 
-from core.cohort import Cohort
-from core.dataset import Dataset, Outcome
-from core.ingest import Reading
-from core.resources import models_version
-from core.store import parts
-from core.store.folder import NotFound
-from core.store.job import CALLS
-from core.store.shelf import Analysis, Record, Shelf
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.dataset import Dataset, Outcome
+from subtype_explorer.ingest import Reading
+from subtype_explorer.resources import models_version
+from subtype_explorer.store import parts
+from subtype_explorer.store.folder import NotFound
+from subtype_explorer.store.job import CALLS
+from subtype_explorer.store.shelf import Analysis, Record, Shelf
 
 MOST_OPEN = 24
 

@@ -1,14 +1,14 @@
 """Every user's own copy of the example cohort."""
 
-from core.analysis.embedding import example_outcome
-from core.ingest import read_files
-from core.methods.runner import classify
-from core.resources import DATA, models_version
-from core.store import locks
-from core.store.datasets import save_dataset
-from core.store.hashes import input_hash
-from core.store.job import EMBEDDING
-from core.store.shelf import Record, Shelf
+from subtype_explorer.analysis.embedding import example_outcome
+from subtype_explorer.ingest import read_files
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.resources import DATA, models_version
+from subtype_explorer.store import locks
+from subtype_explorer.store.datasets import save_dataset
+from subtype_explorer.store.hashes import input_hash
+from subtype_explorer.store.job import EMBEDDING
+from subtype_explorer.store.shelf import Record, Shelf
 
 EXAMPLE = "example"
 NAME = "Example: TCGA breast tumours"

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import platformdirs
 
-from core.errors import InputError
+from subtype_explorer.errors import InputError
 
 FORMAT = 1
 PARTIAL = ".partial"

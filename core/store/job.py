@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from core.store.folder import new_token
-from core.view import View
+from subtype_explorer.store.folder import new_token
+from subtype_explorer.view import View
 
 CALLS = "calls"  # the key of a cohort's own job, which reads or classifies; every other key is a procedure's
 EMBEDDING = "embedding"

@@ -12,24 +12,24 @@ from typing import IO, Any
 import pandas as pd
 from pydantic import TypeAdapter
 
-from core.analysis.procedure import KEYS
-from core.cohort import Cohort
-from core.dataset import Dataset, Outcome
-from core.errors import InputError
-from core.ingest import Corrections, Reading
-from core.ingest.account import account
-from core.ingest.findings import Findings
-from core.jobs.queue import submit
-from core.resources import VERSION
-from core.store import links, parts, uploads
-from core.store.cache import remembered
-from core.store.datasets import close_dataset, open_dataset, save_dataset
-from core.store.example import EXAMPLE, example_shelf
-from core.store.folder import NotFound, new_token
-from core.store.job import CALLS, Job, JobState
-from core.store.links import Link
-from core.store.shelf import NO_SUCH_COHORT, Record, Shelf, shelves
-from core.view import View
+from subtype_explorer.analysis.procedure import KEYS
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.dataset import Dataset, Outcome
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import Corrections, Reading
+from subtype_explorer.ingest.account import account
+from subtype_explorer.ingest.findings import Findings
+from subtype_explorer.jobs.queue import submit
+from subtype_explorer.resources import VERSION
+from subtype_explorer.store import links, parts, uploads
+from subtype_explorer.store.cache import remembered
+from subtype_explorer.store.datasets import close_dataset, open_dataset, save_dataset
+from subtype_explorer.store.example import EXAMPLE, example_shelf
+from subtype_explorer.store.folder import NotFound, new_token
+from subtype_explorer.store.job import CALLS, Job, JobState
+from subtype_explorer.store.links import Link
+from subtype_explorer.store.shelf import NO_SUCH_COHORT, Record, Shelf, shelves
+from subtype_explorer.view import View
 
 LONGEST_NAME = 200
 CORRECTIONS = TypeAdapter(Corrections)

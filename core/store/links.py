@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field
 
-from core.store.folder import NotFound, area, write
-from core.store.shelf import Shelf
-from core.view import View
+from subtype_explorer.store.folder import NotFound, area, write
+from subtype_explorer.store.shelf import Shelf
+from subtype_explorer.view import View
 
 TOKEN = re.compile(r"[A-Za-z0-9_-]{32}")
 NO_SUCH_LINK = "This link has expired, was withdrawn or is incomplete. Ask its sender for a new one."

@@ -10,11 +10,11 @@ import orjson
 import pandas as pd
 from pydantic import TypeAdapter
 
-from core.cohort import Cohort, Mutations, Scale
-from core.dataset import Outcome
-from core.ingest import Reading
-from core.methods.method import Column
-from core.store.folder import creating
+from subtype_explorer.cohort import Cohort, Mutations, Scale
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.ingest import Reading
+from subtype_explorer.methods.method import Column
+from subtype_explorer.store.folder import creating
 
 GENES_PER_WRITE = 512
 

@@ -19,9 +19,9 @@ from typing import Any
 from filelock import BaseFileLock
 from pydantic import BaseModel, Field
 
-from core.store import locks
-from core.store.folder import PARTIAL, NotFound, area, needing_room, new_token, write
-from core.store.job import INTERRUPTED, Job, JobState
+from subtype_explorer.store import locks
+from subtype_explorer.store.folder import PARTIAL, NotFound, area, needing_room, new_token, write
+from subtype_explorer.store.job import INTERRUPTED, Job, JobState
 
 NO_SUCH_COHORT = "There is no such cohort. It may have been deleted."
 

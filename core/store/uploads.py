@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from core.errors import InputError
-from core.store.folder import NotFound, creating
-from core.store.job import CALLS
-from core.store.shelf import Record, Shelf
+from subtype_explorer.errors import InputError
+from subtype_explorer.store.folder import NotFound, creating
+from subtype_explorer.store.job import CALLS
+from subtype_explorer.store.shelf import Record, Shelf
 
 MOST_BYTES = 2 * 1024**3
 MOST_FILES = 60_000  # 25,000 samples as one file each, with what comes beside them

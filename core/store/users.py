@@ -10,9 +10,9 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from core.errors import InputError
-from core.store import locks
-from core.store.folder import area, data_folder, new_token, write
+from subtype_explorer.errors import InputError
+from subtype_explorer.store import locks
+from subtype_explorer.store.folder import area, data_folder, new_token, write
 
 LOCAL = "local"  # owns the cohorts of an installation without accounts
 NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,63}")

@@ -8,17 +8,17 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core.analysis import ssnmf
-from core.cohort import Cohort
-from core.methods.admixture import MIN_COVERAGE, SUBTYPES, Metagenes, admixture
-from core.methods.bridge import Bridge
-from core.resources import write_model
-from core.training.bridge import NO_FOLD, as_model, fit_bridge, moments
-from core.training.labels import ncn_labels
-from core.training.measure import Estimate, Measure, bootstrap, seconds_since, share
-from core.training.prognosis import correlation, tertile_hazard_ratio
-from core.training.references import References, folds, subset
-from core.training.stability import cross_validated
+from subtype_explorer.analysis import ssnmf
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.admixture import MIN_COVERAGE, SUBTYPES, Metagenes, admixture
+from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.bridge import NO_FOLD, as_model, fit_bridge, moments
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.measure import Estimate, Measure, bootstrap, seconds_since, share
+from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
+from subtype_explorer.training.references import References, folds, subset
+from subtype_explorer.training.stability import cross_validated
 
 
 def train(references: References) -> None:

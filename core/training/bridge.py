@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
-from core.methods.bridge import Bridge
-from core.training.labels import population_weights
-from core.training.references import References, folds
+from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.training.labels import population_weights
+from subtype_explorer.training.references import References, folds
 
 NO_FOLD = -1
 COMPONENTS = 8

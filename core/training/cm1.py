@@ -9,24 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.analysis.agreement import fleiss_kappa
-from core.analysis.classifiers import members
-from core.analysis.cm1_list import usable_classes
-from core.analysis.held_out import patient_folds, patients
-from core.analysis.voting import FOLDS as TEN_FOLDS
-from core.analysis.voting import Design, cast_votes
-from core.cohort import Cohort
-from core.methods import cm1
-from core.methods.centroids import CLASSES, pam50_genes
-from core.methods.denoiser import Denoiser
-from core.resources import DATA, write_model
-from core.training.augment import distort
-from core.training.denoiser import PLATFORMS, fit_denoiser, thinned, training_rows
-from core.training.labels import ncn_labels
-from core.training.measure import Estimate, Measure, bootstrap, seconds_since, share
-from core.training.references import FOLDS, References
-from core.training.stability import cross_validated, same_across_pipelines, same_in_any_company
-from core.training.stored_members import stored
+from subtype_explorer.analysis.agreement import fleiss_kappa
+from subtype_explorer.analysis.classifiers import members
+from subtype_explorer.analysis.cm1_list import usable_classes
+from subtype_explorer.analysis.held_out import patient_folds, patients
+from subtype_explorer.analysis.voting import FOLDS as TEN_FOLDS
+from subtype_explorer.analysis.voting import Design, cast_votes
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods import cm1
+from subtype_explorer.methods.centroids import CLASSES, pam50_genes
+from subtype_explorer.methods.denoiser import Denoiser
+from subtype_explorer.resources import DATA, write_model
+from subtype_explorer.training.augment import distort
+from subtype_explorer.training.denoiser import PLATFORMS, fit_denoiser, thinned, training_rows
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.measure import Estimate, Measure, bootstrap, seconds_since, share
+from subtype_explorer.training.references import FOLDS, References
+from subtype_explorer.training.stability import cross_validated, same_across_pipelines, same_in_any_company
+from subtype_explorer.training.stored_members import stored
 
 MOST_PER_COHORT = 500  # but for TCGA's counts, all of which are used, and once more distorted
 

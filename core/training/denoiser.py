@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from core.cohort import Cohort
-from core.training.labels import gene_centres
-from core.training.references import AFFYMETRIX, References, folds
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.training.labels import gene_centres
+from subtype_explorer.training.references import AFFYMETRIX, References, folds
 
 PLATFORMS = {
     "SCAN-B": ("scanb",),

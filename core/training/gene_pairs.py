@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods import gene_pairs
-from core.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
-from core.methods.pair_rules import RuleModel
-from core.resources import write_model
-from core.training import stability
-from core.training.aims import DataSet, Training
-from core.training.labels import ncn_labels
-from core.training.measure import Measure, bootstrap, share
-from core.training.pathology import against_pathology, pathology
-from core.training.references import FOLDS, References, folds
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods import gene_pairs
+from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
+from subtype_explorer.methods.pair_rules import RuleModel
+from subtype_explorer.resources import write_model
+from subtype_explorer.training import stability
+from subtype_explorer.training.aims import DataSet, Training
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.measure import Measure, bootstrap, share
+from subtype_explorer.training.pathology import against_pathology, pathology
+from subtype_explorer.training.references import FOLDS, References, folds
 
 BIN_WIDTH, TOP_BIN = 5, 90
 MODELS = {

@@ -10,22 +10,22 @@ import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
-from core.analysis.differential import moderated_t
-from core.analysis.signature import MOST_GENES, Signature, filled, judge
-from core.analysis.signature_discovery import discover
-from core.cohort import Cohort
-from core.methods import ihc_signature
-from core.methods.centroids import pam50_genes
-from core.methods.cutoffs import RECEPTOR_GROUPS
-from core.methods.denoiser import Denoiser
-from core.resources import write_model
-from core.training.augment import distort
-from core.training.calibration import calibration_error
-from core.training.denoiser import fit_denoiser, thinned
-from core.training.measure import Estimate, Measure, bootstrap, share
-from core.training.pathology import pathology
-from core.training.references import FOLDS, References, folds
-from core.training.stability import cross_validated, same_across_pipelines
+from subtype_explorer.analysis.differential import moderated_t
+from subtype_explorer.analysis.signature import MOST_GENES, Signature, filled, judge
+from subtype_explorer.analysis.signature_discovery import discover
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods import ihc_signature
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.cutoffs import RECEPTOR_GROUPS
+from subtype_explorer.methods.denoiser import Denoiser
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.augment import distort
+from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.denoiser import fit_denoiser, thinned
+from subtype_explorer.training.measure import Estimate, Measure, bootstrap, share
+from subtype_explorer.training.pathology import pathology
+from subtype_explorer.training.references import FOLDS, References, folds
+from subtype_explorer.training.stability import cross_validated, same_across_pipelines
 
 SHRINKAGE = 0.05
 HER2_GENES = 5

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from sklearn.mixture import GaussianMixture
 
-from core.methods import centroids
-from core.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
-from core.methods.features import best_class
-from core.training.references import References
+from subtype_explorer.methods import centroids
+from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
+from subtype_explorer.methods.features import best_class
+from subtype_explorer.training.references import References
 
 REFERENCE_SETS = 100
 SET_SIZE = 200

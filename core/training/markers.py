@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from core.cohort import Cohort
-from core.methods import markers
-from core.methods.centroids import P11, pam50_genes
-from core.methods.markers import MARKERS, OrdinalModel, features_of
-from core.methods.profile import FIFTY, MIN_GENES, ProfileModel
-from core.resources import read_model, write_model
-from core.training import stability
-from core.training.calibration import calibration_error
-from core.training.measure import Measure, bootstrap, share
-from core.training.ordinal import Reports, fit_best, fit_ordinal
-from core.training.pathology import against_pathology, pathology
-from core.training.platforms import fit_profile_model
-from core.training.references import AFFYMETRIX, FOLDS, References, folds
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods import markers
+from subtype_explorer.methods.centroids import P11, pam50_genes
+from subtype_explorer.methods.markers import MARKERS, OrdinalModel, features_of
+from subtype_explorer.methods.profile import FIFTY, MIN_GENES, ProfileModel
+from subtype_explorer.resources import read_model, write_model
+from subtype_explorer.training import stability
+from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.measure import Measure, bootstrap, share
+from subtype_explorer.training.ordinal import Reports, fit_best, fit_ordinal
+from subtype_explorer.training.pathology import against_pathology, pathology
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, folds
 
 # Of each tumour; 1 elsewhere. TCGA's files hold the same patients, and METABRIC would outvote the other arrays.
 WEIGHTS = {"tcga": 0.4, "tcga_star": 0.3, "tcga_rsem": 0.3, "metabric": 0.3}

@@ -8,16 +8,16 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from core.cohort import Cohort
-from core.methods.centroids import CLASSES, correlations, pam50_genes
-from core.methods.pam50 import call_subtypes, doubt_terms
-from core.methods.ror import score_risk
-from core.resources import write_model
-from core.training.labels import ncn_labels, ror_calibration
-from core.training.measure import Measure
-from core.training.platforms import fit_profile_model
-from core.training.references import AFFYMETRIX, FOLDS, References, folds, subset
-from core.training.stability import cross_validated
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import CLASSES, correlations, pam50_genes
+from subtype_explorer.methods.pam50 import call_subtypes, doubt_terms
+from subtype_explorer.methods.ror import score_risk
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.labels import ncn_labels, ror_calibration
+from subtype_explorer.training.measure import Measure
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, folds, subset
+from subtype_explorer.training.stability import cross_validated
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def train(references: References) -> None:
 
 
 def validate(references: References) -> list[Measure]:
-    from core.training.pam50_validation import measures  # it builds on this module
+    from subtype_explorer.training.pam50_validation import measures  # it builds on this module
 
     return measures(references)
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from core.methods.centroids import FOUR_CLASSES, pam50_genes
-from core.methods.features import best_class
-from core.methods.pam50_cohort import ER_POSITIVE_RANGE, MIN_SAMPLES, median_centred_correlations
-from core.training.labels import er_positive
-from core.training.measure import Estimate, Measure, share
-from core.training.references import References
+from subtype_explorer.methods.centroids import FOUR_CLASSES, pam50_genes
+from subtype_explorer.methods.features import best_class
+from subtype_explorer.methods.pam50_cohort import ER_POSITIVE_RANGE, MIN_SAMPLES, median_centred_correlations
+from subtype_explorer.training.labels import er_positive
+from subtype_explorer.training.measure import Estimate, Measure, share
+from subtype_explorer.training.references import References
 
 
 def validate(references: References) -> list[Measure]:

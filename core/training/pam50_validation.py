@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.centroids import FOUR_CLASSES, pam50_genes
-from core.methods.pam50 import CLOSE_CALL
-from core.methods.profile import HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP
-from core.training import stability
-from core.training.calibration import calibration_error
-from core.training.labels import ncn_labels
-from core.training.measure import Estimate, Measure, share
-from core.training.pam50 import platform_of, predict, with_platform_known, with_platform_unseen
-from core.training.platforms import fit_profile_model
-from core.training.references import AFFYMETRIX, FOLDS, References, subset, title
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import FOUR_CLASSES, pam50_genes
+from subtype_explorer.methods.pam50 import CLOSE_CALL
+from subtype_explorer.methods.profile import HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP
+from subtype_explorer.training import stability
+from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.measure import Estimate, Measure, share
+from subtype_explorer.training.pam50 import platform_of, predict, with_platform_known, with_platform_unseen
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, subset, title
 
 CROSS_VALIDATED = "cross-validated by patient"
 Share = partial(Measure, percent=True)

@@ -5,8 +5,8 @@ from functools import cache
 import pandas as pd
 from sklearn.metrics import cohen_kappa_score
 
-from core.training.measure import Estimate, bootstrap, share
-from core.training.references import References
+from subtype_explorer.training.measure import Estimate, bootstrap, share
+from subtype_explorer.training.references import References
 
 STATUS = {"Positive": "Positive", "Positve": "Positive", 1: "Positive", "Negative": "Negative", 0: "Negative"}
 KI67 = {"High": "High", 1: "High", "Low": "Low", 0: "Low"}

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
 
-from core.cohort import Scale
-from core.methods.centroids import centroids, pam50_genes
-from core.methods.profile import CORE, FIFTY, ProfileModel
-from core.resources import DATA
-from core.training.labels import gene_centres, population_weights
-from core.training.references import References, folds
+from subtype_explorer.cohort import Scale
+from subtype_explorer.methods.centroids import centroids, pam50_genes
+from subtype_explorer.methods.profile import CORE, FIFTY, ProfileModel
+from subtype_explorer.resources import DATA
+from subtype_explorer.training.labels import gene_centres, population_weights
+from subtype_explorer.training.references import References, folds
 
 HOUSEKEEPING = ["ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC"]
 ERBB2_AMPLICON = ["CDK12", "MED1", "MIEN1", "ORMDL3", "PGAP3", "PSMD3", "STARD3"]

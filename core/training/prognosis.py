@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.training.measure import Estimate, bootstrap
+from subtype_explorer.training.measure import Estimate, bootstrap
 
 
 def correlation(first: pd.Series, second: pd.Series) -> Estimate:

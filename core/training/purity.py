@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from core.methods.admixture import SUBTYPES
-from core.methods.purity import Clusters, distance_ratio
-from core.resources import write_model
-from core.training.bridge import as_model
-from core.training.labels import ncn_labels
-from core.training.measure import Measure
-from core.training.platforms import fit_profile_model
-from core.training.prognosis import correlation, tertile_hazard_ratio
-from core.training.references import FOLDS, References, folds
-from core.training.stability import PIPELINES
+from subtype_explorer.methods.admixture import SUBTYPES
+from subtype_explorer.methods.purity import Clusters, distance_ratio
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.bridge import as_model
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.measure import Measure
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
+from subtype_explorer.training.references import FOLDS, References, folds
+from subtype_explorer.training.stability import PIPELINES
 
 UNKNOWN_OFFSET = 0.3  # in standard deviations: the error allowed for in each gene's platform correction
 

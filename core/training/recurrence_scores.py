@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.methods.recurrence_scores import (
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.recurrence_scores import (
     GENES_21,
     GOOD_70_GENE,
     HIGH_21_GENE,
@@ -12,12 +12,12 @@ from core.methods.recurrence_scores import (
     centred_genes,
     good_prognosis_profile,
 )
-from core.resources import write_model
-from core.training.bridge import as_model, fit_bridge, moments
-from core.training.labels import ncn_labels
-from core.training.measure import Measure, share
-from core.training.prognosis import correlation
-from core.training.references import References
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.bridge import as_model, fit_bridge, moments
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.measure import Measure, share
+from subtype_explorer.training.prognosis import correlation
+from subtype_explorer.training.references import References
 
 ANCHORS = 300
 

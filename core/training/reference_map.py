@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.analysis.embedding import umap_coordinates
-from core.analysis.reference_map import AXES, centred_genes, locate, map_genes, reference_map
-from core.methods.features import standardise
-from core.methods.runner import classify
-from core.resources import read_model, write_model
-from core.training.measure import Estimate, Measure, share
-from core.training.references import FOLDS, References, folds, title
+from subtype_explorer.analysis.embedding import umap_coordinates
+from subtype_explorer.analysis.reference_map import AXES, centred_genes, locate, map_genes, reference_map
+from subtype_explorer.methods.features import standardise
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.resources import read_model, write_model
+from subtype_explorer.training.measure import Estimate, Measure, share
+from subtype_explorer.training.references import FOLDS, References, folds, title
 
 
 def train(references: References) -> None:

@@ -9,18 +9,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import InputError
-from core.ingest import Corrections, read_cohort
-from core.ingest.conversion import Gatherer
-from core.ingest.expression import match_genes
-from core.ingest.findings import Findings
-from core.ingest.formats import open_tables
-from core.ingest.matrix import read_matrix
-from core.ingest.sources import Unpacker
-from core.methods.centroids import pam50_genes
-from core.methods.profile import MIN_GENES
-from core.resources import DATA
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import Corrections, read_cohort
+from subtype_explorer.ingest.conversion import Gatherer
+from subtype_explorer.ingest.expression import match_genes
+from subtype_explorer.ingest.findings import Findings
+from subtype_explorer.ingest.formats import open_tables
+from subtype_explorer.ingest.matrix import read_matrix
+from subtype_explorer.ingest.sources import Unpacker
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.profile import MIN_GENES
+from subtype_explorer.resources import DATA
 
 FOLDS = 5
 

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from core.methods.centroids import LARGE_TUMOUR_POINTS
-from core.methods.ror import is_large, risk_groups
-from core.resources import write_model
-from core.training.labels import ncn_labels, ror_calibration
-from core.training.measure import Measure, bootstrap, share
-from core.training.pam50 import with_platform_known, with_platform_unseen
-from core.training.references import References
+from subtype_explorer.methods.centroids import LARGE_TUMOUR_POINTS
+from subtype_explorer.methods.ror import is_large, risk_groups
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.labels import ncn_labels, ror_calibration
+from subtype_explorer.training.measure import Measure, bootstrap, share
+from subtype_explorer.training.pam50 import with_platform_known, with_platform_unseen
+from subtype_explorer.training.references import References
 
 
 def train(references: References) -> None:

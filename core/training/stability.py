@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.training.measure import Estimate, share
-from core.training.references import References, folds, subset
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.training.measure import Estimate, share
+from subtype_explorer.training.references import References, folds, subset
 
 PIPELINES = ("tcga", "tcga_rsem", "tcga_star")
 

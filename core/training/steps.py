@@ -11,10 +11,10 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from core.errors import InputError
-from core.resources import DATA, models_folder, models_version
-from core.training.references import References
-from core.validation import STEPS, TABLE_HEADER, Measure, figures_file, tally, write_measures
+from subtype_explorer.errors import InputError
+from subtype_explorer.resources import DATA, models_folder, models_version
+from subtype_explorer.training.references import References
+from subtype_explorer.validation import STEPS, TABLE_HEADER, Measure, figures_file, tally, write_measures
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,9 @@ def _prepare(cohorts: Path, only: Sequence[str]) -> tuple[References, dict[str, 
         shutil.copytree(DATA / "models", models_folder(), dirs_exist_ok=True)  # so that the folder is always complete
     references = References(cohorts)
     references.check()
-    return references, {name: import_module(f"core.training.{name}") for name in STEPS if name in (only or STEPS)}
+    return references, {
+        name: import_module(f"subtype_explorer.training.{name}") for name in STEPS if name in (only or STEPS)
+    }
 
 
 def as_text(measured: dict[str, list[Measure]]) -> str:

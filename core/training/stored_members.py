@@ -1,4 +1,4 @@
-"""Write a fitted scikit-learn classifier of three classes or more in one of the forms of `core.methods.voters`."""
+"""Write a fitted scikit-learn classifier of three classes or more in one of the forms of `methods.voters`."""
 
 from typing import Any
 

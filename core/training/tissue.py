@@ -8,15 +8,24 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from core.cohort import Cohort
-from core.methods.method import NOT_BREAST
-from core.methods.tissue import ATYPICAL, EPITHELIUM, LINEAGE, NORMAL, ORGANS, TUMOUR, check_tissue, highest_three
-from core.resources import write_model
-from core.training.measure import Measure, share
-from core.training.pam50 import platform_of
-from core.training.platforms import fit_profile_model
-from core.training.references import References, folds, subset, title
-from core.training.stability import cross_validated
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.tissue import (
+    ATYPICAL,
+    EPITHELIUM,
+    LINEAGE,
+    NORMAL,
+    ORGANS,
+    TUMOUR,
+    check_tissue,
+    highest_three,
+)
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.measure import Measure, share
+from subtype_explorer.training.pam50 import platform_of
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import References, folds, subset, title
+from subtype_explorer.training.stability import cross_validated
 
 LOWEST_ORGAN_LIMIT = 6.5  # log2 TPM; above an array's background
 

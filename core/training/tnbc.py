@@ -8,15 +8,15 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from core.cohort import Cohort
-from core.methods.tnbc import MIN_COVERAGE, TYPES, TnbcModel, features
-from core.resources import write_model
-from core.training.augment import distort
-from core.training.calibration import calibration_error, fit_temperature
-from core.training.labels import er_positive
-from core.training.measure import Measure, bootstrap, share
-from core.training.references import FOLDS, References, folds, subset
-from core.training.stability import cross_validated, same_with_genes_missing
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.tnbc import MIN_COVERAGE, TYPES, TnbcModel, features
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.augment import distort
+from subtype_explorer.training.calibration import calibration_error, fit_temperature
+from subtype_explorer.training.labels import er_positive
+from subtype_explorer.training.measure import Measure, bootstrap, share
+from subtype_explorer.training.references import FOLDS, References, folds, subset
+from subtype_explorer.training.stability import cross_validated, same_with_genes_missing
 
 ILLUMINA = "metabric_er_negative"
 LABELS = {"tcga": "tnbctype4_lehmann2021", "tcga_rsem": "tnbctype4_lehmann2021", ILLUMINA: "tnbctype4_lehmann"}

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.ingest.conversion import convert
-from core.ingest.recognition import recognise
-from core.ingest.tpm import FEWEST_GENES, MILLION, fit_reference, kilobases, listed_genes
-from core.ingest.units import Units
-from core.methods.cutoffs import bands
-from core.resources import read_model, write_model
-from core.training.measure import Measure, bootstrap, share
-from core.training.references import FILES, FOLDS, References, folds
+from subtype_explorer.ingest.conversion import convert
+from subtype_explorer.ingest.recognition import recognise
+from subtype_explorer.ingest.tpm import FEWEST_GENES, MILLION, fit_reference, kilobases, listed_genes
+from subtype_explorer.ingest.units import Units
+from subtype_explorer.methods.cutoffs import bands
+from subtype_explorer.resources import read_model, write_model
+from subtype_explorer.training.measure import Measure, bootstrap, share
+from subtype_explorer.training.references import FILES, FOLDS, References, folds
 
 JUDGED_ALONE = 100  # samples of each cohort
 

@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.cohort import Cohort
-from core.errors import InputError
-from core.ingest import Corrections, read_cohort
-from core.methods import pam50_cohort, quality
-from core.methods.catalogue import FLAGS
-from core.methods.method import NOT_BREAST
-from core.methods.runner import classify
-from core.training.measure import Estimate, Measure, share
-from core.training.references import FILES, References, subset
-from core.training.stability import unchanged_by_company
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import Corrections, read_cohort
+from subtype_explorer.methods import pam50_cohort, quality
+from subtype_explorer.methods.catalogue import FLAGS
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.measure import Estimate, Measure, share
+from subtype_explorer.training.references import FILES, References, subset
+from subtype_explorer.training.stability import unchanged_by_company
 
 TUMOURS_PER_FILE = 30
 THINNED_FILES = 10

@@ -1,6 +1,6 @@
 import pytest
 
-from api.server import create_server
+from subtype_explorer.api.server import create_server
 from tests.hosting import library, store
 
 __all__ = ["library", "store"]

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from core.store.library import Library
+from subtype_explorer.store.library import Library
 from tests.hosting import tumours, work_off
 
 

@@ -9,11 +9,11 @@ import re
 
 import pytest
 
-from core.store.library import Library
-from core.store.links import Link
-from core.store.shelf import Shelf
-from core.store.users import add_user
-from core.view import Condition, View
+from subtype_explorer.store.library import Library
+from subtype_explorer.store.links import Link
+from subtype_explorer.store.shelf import Shelf
+from subtype_explorer.store.users import add_user
+from subtype_explorer.view import Condition, View
 from tests.hosting import PASSWORD, add_small, contents, tumours
 
 SECRET = "confidential"  # the cohort's name, and the start of its sample ids
@@ -79,7 +79,7 @@ def callback_requests(app, target):
 
 @pytest.fixture
 def app(store):
-    from app import create_app
+    from subtype_explorer.app import create_app
 
     app = create_app()
     app.server.testing = True

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 def test_with_48_genes_drc_stands_in_until_a_refit_gives_proportions(app, uploaded, shared):
     cohort = uploaded(*sorted((shared / "cohorts/metabric").iterdir()))  # its own, since a refit changes it
-    app.open(cohort, "admixture/survival")
+    app.open(cohort, "subtypes/admixture-survival")
     expect(app.panel("curves-purity")).to_contain_text("too few genes")
     crude = app.panel("ratios-purity").locator(".facts dd").first.inner_text()
     assert float(crude.split("(")[1].split("–")[0]) > 1  # the most admixed do worse

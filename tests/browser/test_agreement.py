@@ -8,7 +8,7 @@ def fact(app, panel, label):
 
 
 def test_merged_into_three_classes_bcc_and_pam50_agree_as_in_the_paper(app, tcga):
-    app.open(tcga, "agreement")
+    app.open(tcga, "subtypes")
     app.page.get_by_text("Merge subtypes into three classes").click()
     expect(app.panel("measures")).to_contain_text("HER2-enriched")
     assert app.figure("crosstab")[0]["x"] == ["Basal", "HER2-enriched", "Luminal"]
@@ -16,14 +16,14 @@ def test_merged_into_three_classes_bcc_and_pam50_agree_as_in_the_paper(app, tcga
 
 
 def test_a_click_on_a_ribbon_selects_its_samples(app, tcga):
-    app.open(tcga, "agreement")
+    app.open(tcga, "subtypes")
     basal_in_both = int(app.figure("crosstab")[0]["text"][0][0])
     click_at(app, "sankey", 0.5, 0.05)
     assert app.selected() == basal_in_both
 
 
 def test_the_discordant_samples_are_one_click_away(app, tcga):
-    app.open(tcga, "agreement/methods")
+    app.open(tcga, "subtypes/methods")
     discordant = int(fact(app, "calls", "Discordant").inner_text())
     app.page.get_by_role("button", name=f"Select the {discordant} discordant").click()
     expect(app.panel("calls")).to_contain_text("Selection")
@@ -31,7 +31,7 @@ def test_the_discordant_samples_are_one_click_away(app, tcga):
 
 
 def test_most_normal_like_tumours_are_luminal_by_bcc(app, tcga):
-    app.open(tcga, "agreement/normal-like")
+    app.open(tcga, "subtypes/normal-like")
     (bars,) = app.figure("destinations")
     counts = dict(zip(bars["x"], bars["y"], strict=True))
     assert sum(counts.values()) < 60  # the 113 samples of normal tissue are not among them

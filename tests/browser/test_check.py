@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.resources import DATA
+from subtype_explorer.resources import DATA
 from tests.browser.accessibility import serious_violations
 
 EXPRESSION, CLINICAL = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"

@@ -5,7 +5,7 @@ import sys
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.resources import DATA
+from subtype_explorer.resources import DATA
 from tests.browser.driver import ROOT
 
 TEMPLATES = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"

@@ -1,6 +1,6 @@
 import pytest
 
-from pages.catalogue import PAGES
+from subtype_explorer.pages.catalogue import PAGES
 from tests.browser.accessibility import serious_violations
 
 

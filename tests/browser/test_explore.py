@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.resources import DATA
+from subtype_explorer.resources import DATA
 
 FIGURES = ("umap", "crosstab", "survival", "erbb2", "admixture")
 
@@ -86,7 +86,7 @@ def test_a_selection_becomes_the_filter_follows_the_user_and_can_be_undone(app):
     app.page.get_by_role("button", name="Make it the filter").click()
     expect(app.panel("umap").locator(".n")).to_have_text(f"n = {chosen}")
     app.page.get_by_role("link", name="Agreement").click()
-    app.page.wait_for_selector(".page-agreement")
+    app.page.wait_for_selector(".page-subtypes")
     expect(app.page.locator("#view-summary")).to_contain_text(f"{chosen} of 676")
     app.page.get_by_role("button", name="Undo").click()
     expect(app.page.locator(".chip.selection")).to_contain_text(f"{chosen} selected")

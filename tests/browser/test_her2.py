@@ -7,7 +7,7 @@ def band_counts(app):
 
 
 def test_dragging_a_cut_off_updates_the_cross_tab_and_its_sensitivity(app, tcga):
-    app.open(tcga, "her2")
+    app.open(tcga, "subtypes/erbb2")
     app.choose("erbb2_against", "HER2 ISH")
     before, facts = band_counts(app), app.panel("bands").locator(".facts").inner_text()
     low, high = app.panel("levels").locator(".plot").evaluate("plot => plot.layout.yaxis.range")
@@ -21,7 +21,7 @@ def test_dragging_a_cut_off_updates_the_cross_tab_and_its_sensitivity(app, tcga)
 
 
 def test_every_standard_is_in_the_table_and_a_meaning_can_be_selected(app, tcga):
-    app.open(tcga, "her2")
+    app.open(tcga, "subtypes/erbb2")
     for standard in ("BCC HER2-high subtype", "IHC 3+", "Amplified by ISH", "Amplified by copy number"):
         expect(app.panel("accuracy")).to_contain_text(standard)
     app.open(tcga, "her2/meanings")
@@ -31,6 +31,6 @@ def test_every_standard_is_in_the_table_and_a_meaning_can_be_selected(app, tcga)
 
 
 def test_an_array_is_not_given_the_published_cut_offs(app, metabric):
-    app.open(metabric, "her2")
+    app.open(metabric, "subtypes/erbb2")
     expect(app.panel("levels")).to_contain_text("These data are not TPM")
     assert float(app.control("erbb2_cutoff_1").input_value()) != 8.5

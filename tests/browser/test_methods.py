@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from core.methods.catalogue import methods
-from core.validation import read_measures
+from subtype_explorer.methods.catalogue import methods
+from subtype_explorer.validation import read_measures
 
 
 def test_every_method_and_every_measured_figure_is_shown(app):

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 
 def test_two_risk_groups_merge_the_lower_two(app, metabric):
-    app.open(metabric, "risk")
+    app.open(metabric, "outcomes/recurrence")
     three = {trace["name"]: trace["hovertext"] for trace in app.figure("groups")}
     app.choose("risk_groups", "Two: High against the rest")
     expect(app.panel("groups")).to_contain_text("Low or Intermediate")

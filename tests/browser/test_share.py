@@ -4,7 +4,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from core.store.users import add_user
+from subtype_explorer.store.users import add_user
 from tests.browser.accessibility import serious_violations
 from tests.browser.driver import App, serving
 from tests.hosting import PASSWORD
@@ -53,7 +53,7 @@ def test_a_link_shows_the_view_to_a_stranger_until_it_is_revoked(app, reader):
     assert serious_violations(reader.page) == []
 
     app.page.get_by_role("button", name="Clear", exact=True).click()
-    app.open("example", "survival")
+    app.open("example", "outcomes")
     app.page.locator("#share-open").click()
     app.page.get_by_role("button", name="Reopen").click()
     app.page.wait_for_url("**/explore")

@@ -8,7 +8,7 @@ def curve_names(app):
 
 
 def test_a_click_on_a_curve_compares_its_group_with_the_rest(app, tcga):
-    app.open(tcga, "survival")
+    app.open(tcga, "outcomes")
     assert curve_names(app) == ["Basal", "HER2-high", "HER2-low", "LumA", "LumB"]
     expect(app.panel("curves")).to_contain_text("113 of normal tissue")
     basal = next(trace for trace in app.figure("curves") if trace.get("name") == "Basal")
@@ -18,7 +18,7 @@ def test_a_click_on_a_curve_compares_its_group_with_the_rest(app, tcga):
 
 
 def test_a_gene_splits_the_patients_into_equal_groups_within_a_horizon(app, metabric):
-    app.open(metabric, "survival")
+    app.open(metabric, "outcomes")
     app.choose("survival_by", "MKI67")
     app.choose("split", "Tertiles")
     app.control("horizon").fill("10")

@@ -1,11 +1,11 @@
 import pandas as pd
 
-from components.card import card, to_json
-from components.figures.points import boxes
-from components.options import Variable
-from components.panel import Drawing, Fact, Panel, attempt
-from core.scene import Scene
-from core.view import View
+from subtype_explorer.components.card import card, to_json
+from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.components.options import Variable
+from subtype_explorer.components.panel import Drawing, Fact, Panel, attempt
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 from tests.small import small_dataset
 
 SCENE = Scene(small_dataset(), View())

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from components.card import card, to_json
-from components.discover import cm1, ensemble, relabelling, signature
-from components.panel import attempt
-from core.analysis.procedure import procedure
-from core.methods.runner import no_progress
-from core.view import Condition
+from subtype_explorer.analysis.procedure import procedure
+from subtype_explorer.components.card import card, to_json
+from subtype_explorer.components.discover import cm1, ensemble, relabelling, signature
+from subtype_explorer.components.panel import attempt
+from subtype_explorer.methods.runner import no_progress
+from subtype_explorer.view import Condition
 from tests.planted import planted, scene_of
 
 PANELS = {

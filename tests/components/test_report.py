@@ -5,19 +5,19 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from components.card import card, to_json
-from components.panel import attempt
-from components.report import Wishes, cohort_report, view_report
-from core.analysis.embedding import example_outcome
-from core.dataset import Dataset
-from core.ingest import read_cohort
-from core.methods.method import NOT_BREAST
-from core.methods.runner import classify
-from core.resources import VERSION
-from core.scene import Scene, these
-from core.store.example import FILES
-from core.view import Condition, View
-from pages.catalogue import PAGES
+from subtype_explorer.analysis.embedding import example_outcome
+from subtype_explorer.components.card import card, to_json
+from subtype_explorer.components.panel import attempt
+from subtype_explorer.components.report import Wishes, cohort_report, view_report
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.pages.catalogue import PAGES
+from subtype_explorer.resources import VERSION
+from subtype_explorer.scene import Scene, these
+from subtype_explorer.store.example import FILES
+from subtype_explorer.view import Condition, View
 
 BARCODE = re.compile(r"TCGA-\w\w-\w{4}(?:-\w+)*")
 BASAL = Condition(column="bcc", values=("Basal",))

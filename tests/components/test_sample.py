@@ -3,18 +3,18 @@ from dataclasses import replace
 
 import pytest
 
-from components.card import card
-from components.panel import attempt
-from core.dataset import Dataset
-from core.ingest import read_cohort
-from core.methods import bcc
-from core.methods.quality import DUPLICATE, PASSED, POOR, UNCHECKED
-from core.methods.runner import classify
-from core.methods.tissue import NORMAL
-from core.scene import Scene
-from core.store.example import FILES
-from core.view import View
-from pages.sample import PANELS
+from subtype_explorer.components.card import card
+from subtype_explorer.components.panel import attempt
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods import bcc
+from subtype_explorer.methods.quality import DUPLICATE, PASSED, POOR, UNCHECKED
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.methods.tissue import NORMAL
+from subtype_explorer.pages.sample import PANELS
+from subtype_explorer.scene import Scene
+from subtype_explorer.store.example import FILES
+from subtype_explorer.view import View
 
 SMALL_AND_NODE_NEGATIVE = {"size_mm": 12.0, "positive_nodes": 0.0, "ror": 20.0, "ror_group": "Low"}
 

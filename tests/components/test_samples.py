@@ -1,6 +1,6 @@
 import numpy as np
 
-from components.samples import flag_notes
+from subtype_explorer.components.samples import flag_notes
 from tests.planted import planted, scene_of
 
 

@@ -5,12 +5,12 @@ from lifelines import CoxPHFitter
 from lifelines.statistics import multivariate_logrank_test
 from scipy.stats import fisher_exact
 
-from core.dataset import Dataset
-from core.ingest import read_cohort
-from core.methods.runner import classify
-from core.scene import Scene
-from core.view import View
-from pages.catalogue import PAGES
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.pages.catalogue import PAGES
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 FILES = ("counts.parquet", "clinical.csv", "mutations.maf.gz", "cna_gistic.tsv.gz")
 
@@ -46,7 +46,7 @@ def p_of(pairs, *names):
     ],
 )
 def test_an_alteration_is_commonest_in_the_papers_subtype(tcga, gene, kind, subtype):
-    tests = drawn(tcga, "portraits/alterations/enrichment").table
+    tests = drawn(tcga, "genes/alterations/enrichment").table
     own = tests[(tests["gene"] == gene) & (tests["kind"] == kind)].set_index("group")
     assert own["share"].idxmax() == subtype
     assert own["fdr"][subtype] < 1e-4
@@ -59,7 +59,7 @@ def test_her2_low_is_mutated_about_as_often(tcga, primaries, gene, subtype):
     subtypes = primaries["bcc"][primaries.index.isin(mutations.profiled)]
     mutated = [subtypes.index[subtypes == name].isin(carriers) for name in (subtype, "HER2-low")]
     assert fisher_exact([[own.sum(), (~own).sum()] for own in mutated]).pvalue > 0.05
-    shown = drawn(tcga, "portraits/alterations/enrichment").table.set_index(["gene", "kind", "group"])
+    shown = drawn(tcga, "genes/alterations/enrichment").table.set_index(["gene", "kind", "group"])
     assert shown["share"][gene, "Mutation", subtype] == pytest.approx(mutated[0].mean())
 
 
@@ -68,9 +68,9 @@ def test_her2_low_is_mutated_about_as_often(tcga, primaries, gene, subtype):
     [("Androgen", 1, ("Basal", "HER2-high", "LumB"), "LumA"), ("Estrogen", -1, ("HER2-high", "LumA", "LumB"), "Basal")],
 )
 def test_her2_low_is_high_in_androgen_and_low_in_oestrogen_signalling(tcga, pathway, sign, unlike, like):
-    scores = drawn(tcga, "portraits/pathways/boxes", pathway=pathway).table
+    scores = drawn(tcga, "genes/pathways/boxes", pathway=pathway).table
     assert (sign * scores.groupby("group", observed=True).median().iloc[:, 0]).idxmax() == "HER2-low"
-    pairs = drawn(tcga, "portraits/pathways/pairs", pathway=pathway).table
+    pairs = drawn(tcga, "genes/pathways/pairs", pathway=pathway).table
     assert all(p_of(pairs, "HER2-low", other) < 0.05 for other in unlike)
     assert p_of(pairs, "HER2-low", like) > 0.05
 
@@ -91,13 +91,13 @@ def test_most_triple_negative_her2_low_is_lar_but_most_lar_is_not_her2_low(tcga)
 @pytest.mark.parametrize(
     ("path", "options"),
     [
-        ("portraits/differential/gene", {"differential_first": "LumA", "differential_second": "Basal"}),
-        ("portraits/genes/boxes", {"portrait_by": "pam50"}),
-        ("portraits/genes/boxes", {"portrait_by": "@gene:ADIPOQ", "split": "quartiles"}),
-        ("portraits/heatmap/heatmap", {}),
+        ("genes/differential/gene", {"differential_first": "LumA", "differential_second": "Basal"}),
+        ("genes/genes/boxes", {"portrait_by": "pam50"}),
+        ("genes/genes/boxes", {"portrait_by": "@gene:ADIPOQ", "split": "quartiles"}),
+        ("genes/heatmap/heatmap", {}),
         ("her2/erbb2/levels", {}),
         ("her2/portrait/egfr", {}),
-        ("agreement/methods/calls", {}),
+        ("subtypes/methods/calls", {}),
     ],
 )
 def test_normal_tissue_does_not_pass_for_tumours(tcga, path, options):
@@ -108,8 +108,8 @@ def test_normal_tissue_does_not_pass_for_tumours(tcga, path, options):
 
 def test_agreement_is_measured_on_tumours_unless_normal_tissue_is_a_class(tcga):
     called = tcga.table.dropna(subset=["bcc", "pam50"])
-    assert drawn(tcga, "agreement/pair/measures").n == (~called.index.str.endswith("-11")).sum()
-    assert drawn(tcga, "agreement/pair/measures", agreement_reference="sample_type").n == len(called)
+    assert drawn(tcga, "subtypes/pair/measures").n == (~called.index.str.endswith("-11")).sum()
+    assert drawn(tcga, "subtypes/pair/measures", agreement_reference="sample_type").n == len(called)
 
 
 def test_survival_equals_lifelines_on_the_primary_tumours(tcga, primaries):

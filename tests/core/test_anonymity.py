@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core.analysis.patients import identify
-from core.anonymity import mask_ids, without_ids, without_others
-from core.dataset import Outcome
-from core.scene import Scene, these
-from core.view import Condition, View
+from subtype_explorer.analysis.patients import identify
+from subtype_explorer.anonymity import mask_ids, without_ids, without_others
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.scene import Scene, these
+from subtype_explorer.view import Condition, View
 from tests.small import small_dataset
 
 

@@ -4,7 +4,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core.export import to_csv, to_excel
+from subtype_explorer.export import to_csv, to_excel
 
 FORMULAS = ["=SUM(A1)", "+cmd|' /C calc'!A0", "-2+3*A1", "@A1", " =1+1", "{=A1}"]
 

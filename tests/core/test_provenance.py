@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from core.methods.catalogue import methods
-from core.provenance import SENTENCES, methods_text
+from subtype_explorer.methods.catalogue import methods
+from subtype_explorer.provenance import SENTENCES, methods_text
 from tests.small import small_dataset
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from core.errors import Unavailable
-from core.scene import GROUPS, SELECTION, Scene
-from core.view import Condition, View
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import GROUPS, SELECTION, Scene
+from subtype_explorer.view import Condition, View
 from tests.small import small_dataset
 
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.fields import CLINICAL_COLUMNS
-from core.ingest.cells import PATIENT_HEADING
-from core.ingest.clinical import follow_up, receptors, tumour
-from core.ingest.clinical.coding import Coding, Field
-from core.ingest.clinical.reader import DECIMAL, Reader, coding_key, describe
-from core.ingest.clinical.sheet import Typed, belongs_to, line_up
-from core.ingest.corrections import Corrections
-from core.ingest.findings import FieldReading, Findings, counted, some
-from core.ingest.table import Table
-from core.methods.cutoffs import her2_status
+from subtype_explorer.errors import InputError
+from subtype_explorer.fields import CLINICAL_COLUMNS
+from subtype_explorer.ingest.cells import PATIENT_HEADING
+from subtype_explorer.ingest.clinical import follow_up, receptors, tumour
+from subtype_explorer.ingest.clinical.coding import Coding, Field
+from subtype_explorer.ingest.clinical.reader import DECIMAL, Reader, coding_key, describe
+from subtype_explorer.ingest.clinical.sheet import Typed, belongs_to, line_up
+from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.findings import FieldReading, Findings, counted, some
+from subtype_explorer.ingest.table import Table
+from subtype_explorer.methods.cutoffs import her2_status
 
 __all__ = ["FIELD_NAMES", "belongs_to", "coding_key", "names_a_field", "read_clinical"]
 

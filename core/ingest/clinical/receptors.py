@@ -3,7 +3,16 @@
 import re
 from functools import partial
 
-from core.ingest.clinical.coding import ENOUGH, UNKNOWN_CODES, Coding, Evidence, Field, Said, by_words, number
+from subtype_explorer.ingest.clinical.coding import (
+    ENOUGH,
+    UNKNOWN_CODES,
+    Coding,
+    Evidence,
+    Field,
+    Said,
+    by_words,
+    number,
+)
 
 MARKER = re.compile(r"^(her[ -]?2(/neu)?|erbb2|er|pg?r|ki-?67|ihc|[fsc]?ish)[ _:]*(?=.)")
 REMARK = r"( ?[(,:;].*| \d.*)?"

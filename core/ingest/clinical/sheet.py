@@ -10,12 +10,12 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.ingest import limits
-from core.ingest.cells import PATIENT_HEADING, SAMPLE_HEADING, heading_key, names_ids
-from core.ingest.findings import Findings, MatchReading, some
-from core.ingest.matching import match_ids
-from core.ingest.table import Table
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.cells import PATIENT_HEADING, SAMPLE_HEADING, heading_key, names_ids
+from subtype_explorer.ingest.findings import Findings, MatchReading, some
+from subtype_explorer.ingest.matching import match_ids
+from subtype_explorer.ingest.table import Table
 
 MISSING = re.compile(
     r"\[?(n[./ ]?[ad]\.?|nan|null|#n/a|<na>|unk(nown)?|missing|pending|discrepancy|'?--+|\?+|\.|"

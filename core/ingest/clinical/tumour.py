@@ -5,7 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from core.ingest.clinical.coding import ENOUGH, UNKNOWN_CODES, Coding, Evidence, Field, Said, by_words, number
+from subtype_explorer.ingest.clinical.coding import (
+    ENOUGH,
+    UNKNOWN_CODES,
+    Coding,
+    Evidence,
+    Field,
+    Said,
+    by_words,
+    number,
+)
 
 DAYS_PER_YEAR = 365.25
 # Beyond these lie codes, such as an age group of 2 or 999 for "unknown".

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 
-from core.resources import write_model
-from core.training.bcc.findings import findings
-from core.training.bcc.fitting import fit_model
-from core.training.bcc.transfer import transfer
-from core.training.bcc.validation import accuracy, held_out_calls
-from core.training.measure import Measure
-from core.training.references import References
+from subtype_explorer.resources import write_model
+from subtype_explorer.training.bcc.findings import findings
+from subtype_explorer.training.bcc.fitting import fit_model
+from subtype_explorer.training.bcc.transfer import transfer
+from subtype_explorer.training.bcc.validation import accuracy, held_out_calls
+from subtype_explorer.training.measure import Measure
+from subtype_explorer.training.references import References
 
 
 def train(references: References) -> None:

@@ -7,7 +7,7 @@ import lightgbm
 import numpy as np
 from sklearn.model_selection import ParameterSampler
 
-from core.methods.trees import Trees
+from subtype_explorer.methods.trees import Trees
 
 Settings = dict[str, Any]
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.analysis.alterations import AMPLIFICATION, MUTATION, alterations
-from core.analysis.gene_sets import progeny, progeny_weights
-from core.ingest import read_cohort
-from core.methods.bcc import CLASSES
-from core.methods.cutoffs import bands
-from core.training.measure import Measure, bootstrap, share
-from core.training.references import FILES, References
+from subtype_explorer.analysis.alterations import AMPLIFICATION, MUTATION, alterations
+from subtype_explorer.analysis.gene_sets import progeny, progeny_weights
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods.bcc import CLASSES
+from subtype_explorer.methods.cutoffs import bands
+from subtype_explorer.training.measure import Measure, bootstrap, share
+from subtype_explorer.training.references import FILES, References
 
 HELD_OUT = "TCGA, cross-validated calls"
 PAPER_SHARES = dict(zip(CLASSES, (12, 10, 3, 23, 52), strict=True))

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from core.cohort import Cohort, Scale
-from core.methods.bcc import ADDED_GENES, STEPS, BccModel, centred_panel, features, temperature_terms
-from core.methods.centroids import pam50_genes
-from core.methods.profile import FIFTY
-from core.training.augment import distort
-from core.training.bcc.boosting import Examples, fit_trees, select
-from core.training.bcc.luminal import STUDY_SIZES, centre, derived_labels, fit_split
-from core.training.platforms import fit_profile_model
-from core.training.references import References, folds, subset
-from core.training.stability import PIPELINES
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.methods.bcc import ADDED_GENES, STEPS, BccModel, centred_panel, features, temperature_terms
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.profile import FIFTY
+from subtype_explorer.training.augment import distort
+from subtype_explorer.training.bcc.boosting import Examples, fit_trees, select
+from subtype_explorer.training.bcc.luminal import STUDY_SIZES, centre, derived_labels, fit_split
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import References, folds, subset
+from subtype_explorer.training.stability import PIPELINES
 
 PATTERNS = 12  # of missing genes, in each thinned copy
 SIMULATED_WEIGHT = 0.3  # of a copy on a simulated platform, against 1 for a real measurement

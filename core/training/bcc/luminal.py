@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from core.analysis.bcc_clustering import cluster_stepwise
-from core.methods.bcc import LUMINAL, panel
-from core.methods.centroids import P11, pam50_genes
-from core.methods.luminal_split import LuminalSplit
-from core.methods.profile import FIFTY
-from core.methods.ssgsea import ssgsea
-from core.training.labels import er_positive, gene_centres, ncn_labels, population_weights
-from core.training.platforms import fit_profile_model
-from core.training.references import References, folds
+from subtype_explorer.analysis.bcc_clustering import cluster_stepwise
+from subtype_explorer.methods.bcc import LUMINAL, panel
+from subtype_explorer.methods.centroids import P11, pam50_genes
+from subtype_explorer.methods.luminal_split import LuminalSplit
+from subtype_explorer.methods.profile import FIFTY
+from subtype_explorer.methods.ssgsea import ssgsea
+from subtype_explorer.training.labels import er_positive, gene_centres, ncn_labels, population_weights
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import References, folds
 
 SET_SIZE = 9
 LUMB_SHARE = 0.69  # of the paper's luminal tumours: 3,237 of 4,686

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from core.analysis.bcc_clustering import cluster_stepwise, merged_calls
-from core.methods.bcc import LUMINAL, STEPS
-from core.training.bcc.fitting import fit_model
-from core.training.measure import Measure, share
-from core.training.pam50 import platform_of
-from core.training.platforms import fit_profile_model
-from core.training.references import References, title
+from subtype_explorer.analysis.bcc_clustering import cluster_stepwise, merged_calls
+from subtype_explorer.methods.bcc import LUMINAL, STEPS
+from subtype_explorer.training.bcc.fitting import fit_model
+from subtype_explorer.training.measure import Measure, share
+from subtype_explorer.training.pam50 import platform_of
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import References, title
 
 HOW = "The cohort was left out of the trees and of the platform correction"
 STATUS = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}  # METABRIC's own spelling

@@ -8,18 +8,23 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from core.cohort import Cohort
-from core.methods.bcc import CLASSES, STEPS
-from core.methods.centroids import pam50_genes
-from core.methods.pam50 import CLOSE_CALL
-from core.methods.profile import FIFTY, MIN_GENES, MIN_GENES_WITH_HELP
-from core.training.bcc.fitting import fit_model
-from core.training.bcc.luminal import LUMB_SHARE, STUDY_SIZES, derived_labels, ki67_high
-from core.training.calibration import calibration_error
-from core.training.measure import Estimate, Measure, bootstrap, share
-from core.training.platforms import fit_profile_model
-from core.training.references import References
-from core.training.stability import cross_validated, same_across_pipelines, same_in_any_company, same_with_genes_missing
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.bcc import CLASSES, STEPS
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.pam50 import CLOSE_CALL
+from subtype_explorer.methods.profile import FIFTY, MIN_GENES, MIN_GENES_WITH_HELP
+from subtype_explorer.training.bcc.fitting import fit_model
+from subtype_explorer.training.bcc.luminal import LUMB_SHARE, STUDY_SIZES, derived_labels, ki67_high
+from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.measure import Estimate, Measure, bootstrap, share
+from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.references import References
+from subtype_explorer.training.stability import (
+    cross_validated,
+    same_across_pipelines,
+    same_in_any_company,
+    same_with_genes_missing,
+)
 
 HELD_OUT = "TCGA, five-fold cross-validation by patient, with gene selection and the search inside the folds"
 F1_TARGETS = {"Basal": (0.98, 0.99, "0.99"), "HER2-high": (0.95, 0.97, "0.95"), "HER2-low": (0.85, 0.91, "0.82")}

@@ -2,15 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis import ssnmf
-from core.analysis.admixture_refit import LABELS, PROCEDURE
-from core.cohort import Cohort, Scale
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.methods.admixture import SUBTYPES
-from core.methods.runner import no_progress
-from core.scene import Scene, these
-from core.view import Condition, View
+from subtype_explorer.analysis import ssnmf
+from subtype_explorer.analysis.admixture_refit import LABELS, PROCEDURE
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.admixture import SUBTYPES
+from subtype_explorer.methods.runner import no_progress
+from subtype_explorer.scene import Scene, these
+from subtype_explorer.view import Condition, View
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ import pytest
 from scipy.stats.contingency import association
 from sklearn import metrics
 
-from core.analysis.agreement import agreement, fleiss_kappa, rand
-from core.errors import Unavailable
+from subtype_explorer.analysis.agreement import agreement, fleiss_kappa, rand
+from subtype_explorer.errors import Unavailable
 
 RISK = pd.CategoricalDtype(["Low", "Intermediate", "High"], ordered=True)
 

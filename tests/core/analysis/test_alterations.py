@@ -3,9 +3,16 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from core.analysis.alterations import alterations, enrichment, hotspots, most_mutated, mutation_kinds, protein_changes
-from core.cohort import Cohort, Mutations, Scale
-from core.errors import Unavailable
+from subtype_explorer.analysis.alterations import (
+    alterations,
+    enrichment,
+    hotspots,
+    most_mutated,
+    mutation_kinds,
+    protein_changes,
+)
+from subtype_explorer.cohort import Cohort, Mutations, Scale
+from subtype_explorer.errors import Unavailable
 
 SAMPLES = pd.Index([f"s{number}" for number in range(24)])
 CALLS = [

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis.bcc_clustering import PROCEDURE, cluster_stepwise
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.methods.bcc import panel
-from core.methods.runner import classify, no_progress
-from core.scene import Scene
-from core.view import View
+from subtype_explorer.analysis.bcc_clustering import PROCEDURE, cluster_stepwise
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.bcc import panel
+from subtype_explorer.methods.runner import classify, no_progress
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 
 def tumours(count):
@@ -26,7 +26,7 @@ def test_a_missing_marker_is_named():
 
 
 def test_clusters_of_scanb_match_its_pathology(references, monkeypatch):
-    monkeypatch.setattr("core.analysis.bcc_clustering.MAPS", 3)
+    monkeypatch.setattr("subtype_explorer.analysis.bcc_clustering.MAPS", 3)
     scanb = references.tumours("scanb")
     found = cluster_stepwise(scanb.expression)
     positive = scanb.clinical[["er_status", "her2_status"]].groupby(found.labels).mean()

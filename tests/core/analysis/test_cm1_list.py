@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis.cm1_list import balanced_top_ten, cm1_scores, overlap, ranking
-from core.errors import Unavailable
-from core.scene import Scene
-from core.view import Condition, View
+from subtype_explorer.analysis.cm1_list import balanced_top_ten, cm1_scores, overlap, ranking
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import Condition, View
 from tests.planted import planted, scene_of
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from core.analysis import comparisons
+from subtype_explorer.analysis import comparisons
 
 
 def grouped(**members):

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy.stats import chi2
 
-from core.analysis.cox import cox
-from core.analysis.survival import curves, follow_up, kaplan_meier
-from core.errors import Unavailable
-from core.resources import DATA
+from subtype_explorer.analysis.cox import cox
+from subtype_explorer.analysis.survival import curves, follow_up, kaplan_meier
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.resources import DATA
 
 
 @pytest.fixture(scope="module")

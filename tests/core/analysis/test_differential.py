@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis.differential import moderated_t
-from core.errors import Unavailable
-from core.resources import DATA
+from subtype_explorer.analysis.differential import moderated_t
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.resources import DATA
 
 
 def noise(samples=12, genes=200):

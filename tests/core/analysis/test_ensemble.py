@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis import classifiers, ensemble, voting
-from core.analysis.ensemble_statistics import distribution_distances
-from core.analysis.held_out import patient_folds, patients
-from core.errors import Unavailable
-from core.methods.runner import no_progress
+from subtype_explorer.analysis import classifiers, ensemble, voting
+from subtype_explorer.analysis.ensemble_statistics import distribution_distances
+from subtype_explorer.analysis.held_out import patient_folds, patients
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.runner import no_progress
 from tests.planted import planted, scene_of
 
 

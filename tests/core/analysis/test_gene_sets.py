@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from core.analysis.gene_sets import over_representation, progeny, progeny_weights, read_gmt
-from core.errors import InputError, Unavailable
-from core.resources import DATA
+from subtype_explorer.analysis.gene_sets import over_representation, progeny, progeny_weights, read_gmt
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.resources import DATA
 
 
 def test_progeny_equals_r(shared):

@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis.her2 import COPY_NUMBER, ERBB2, ESR1, detection, meanings, standard
-from core.cohort import Cohort, Scale
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.scene import Scene
-from core.view import View
+from subtype_explorer.analysis.her2 import COPY_NUMBER, ERBB2, ESR1, detection, meanings, standard
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 SAMPLES = list("abcde")
 LEVELS = pd.Series([5.0, 7.0, 9.0, 9.5, 8.0], SAMPLES)

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from core.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping, subtype_of
+from subtype_explorer.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping, subtype_of
 
 
 def calls(*names):

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from core.analysis.patients import independent
+from subtype_explorer.analysis.patients import independent
 
 TABLE = pd.DataFrame(
     [("P1", "Primary"), ("P1", "Normal"), ("P2", "Primary"), ("P2", "Metastasis"), ("P3", "Primary")],

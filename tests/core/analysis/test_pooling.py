@@ -3,9 +3,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.analysis.pooling import pool
-from core.cohort import Mutations
-from core.errors import InputError
+from subtype_explorer.analysis.pooling import pool
+from subtype_explorer.cohort import Mutations
+from subtype_explorer.errors import InputError
 from tests.small import small_dataset
 
 

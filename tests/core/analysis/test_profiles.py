@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from core.analysis.profiles import most_variable, ordered_within, z_scores
+from subtype_explorer.analysis.profiles import most_variable, ordered_within, z_scores
 
 
 def test_z_scores_skip_empty_cells_and_survive_a_constant_gene():

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control
 
-from core.analysis.comparisons import TOO_SMALL
-from core.analysis.purity_features import compare
-from core.analysis.purity_groups import exclusive_top_quartile, mean_by_two_quartiles, purity
-from core.cohort import Cohort, Mutations, Scale
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.scene import Scene, these
-from core.view import View
+from subtype_explorer.analysis.comparisons import TOO_SMALL
+from subtype_explorer.analysis.purity_features import compare
+from subtype_explorer.analysis.purity_groups import exclusive_top_quartile, mean_by_two_quartiles, purity
+from subtype_explorer.cohort import Cohort, Mutations, Scale
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.scene import Scene, these
+from subtype_explorer.view import View
 
 LUMINAL_A = [f"s{number:02}" for number in range(40)]
 

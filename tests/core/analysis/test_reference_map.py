@@ -1,10 +1,10 @@
 import pytest
 
-from core.analysis.reference_map import AXES, place, reference_map
-from core.dataset import Dataset
-from core.methods.runner import classify
-from core.scene import Scene
-from core.view import View
+from subtype_explorer.analysis.reference_map import AXES, place, reference_map
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 
 @pytest.mark.parametrize("name", ["tcga_star", "expo", "calgb9741"])

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis import risk
-from core.errors import Unavailable
+from subtype_explorer.analysis import risk
+from subtype_explorer.errors import Unavailable
 
 
 def paired(reported, predicted, classes, samples=None):

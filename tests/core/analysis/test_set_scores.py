@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis.pooling import pool
-from core.analysis.set_scores import pathway_scores, set_scores
-from core.cohort import Cohort, Scale
-from core.dataset import Dataset
-from core.errors import Unavailable
-from core.methods.ssgsea import SIGNATURES, ssgsea
+from subtype_explorer.analysis.pooling import pool
+from subtype_explorer.analysis.set_scores import pathway_scores, set_scores
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.ssgsea import SIGNATURES, ssgsea
 
 
 def dataset(expression, name="name"):

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis import signature_discovery
-from core.analysis.coexpression import coexpression
-from core.analysis.signature import _representatives, cohesiveness, f_value
-from core.errors import Unavailable
-from core.methods.runner import no_progress
+from subtype_explorer.analysis import signature_discovery
+from subtype_explorer.analysis.coexpression import coexpression
+from subtype_explorer.analysis.signature import _representatives, cohesiveness, f_value
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.runner import no_progress
 from tests.planted import planted, scene_of
 
 

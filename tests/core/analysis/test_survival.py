@@ -4,7 +4,7 @@ import pytest
 from lifelines import KaplanMeierFitter
 from lifelines.statistics import logrank_test, multivariate_logrank_test
 
-from core.analysis.survival import (
+from subtype_explorer.analysis.survival import (
     DAYS_PER_YEAR,
     curves,
     endpoints,
@@ -13,8 +13,8 @@ from core.analysis.survival import (
     log_rank,
     pairwise_log_rank,
 )
-from core.errors import Unavailable
-from core.resources import DATA
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.resources import DATA
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis import treatment
-from core.analysis.treatment import NORWEGIAN
-from core.errors import InputError, Unavailable
+from subtype_explorer.analysis import treatment
+from subtype_explorer.analysis.treatment import NORWEGIAN
+from subtype_explorer.errors import InputError, Unavailable
 
 USUAL = {
     "age": 60, "size_mm": 15, "node_group": "0", "grade": "2", "er": "Positive", "her2": "Negative",

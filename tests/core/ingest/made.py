@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core.ingest import Corrections, read_cohort, read_files
-from core.methods.centroids import pam50_genes
-from core.resources import DATA
+from subtype_explorer.ingest import Corrections, read_cohort, read_files
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.resources import DATA
 
 
 @cache

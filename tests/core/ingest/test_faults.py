@@ -6,8 +6,8 @@ import h5py
 import numpy as np
 import pytest
 
-from core.errors import InputError
-from core.ingest import text
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import text
 from tests.core.ingest.made import counts, expression, notes, write, write_h5ad
 
 

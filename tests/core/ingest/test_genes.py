@@ -3,8 +3,8 @@ import datetime
 import pandas as pd
 import pytest
 
-from core.errors import InputError
-from core.ingest.genes import map_genes
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest.genes import map_genes
 from tests.core.ingest.made import assert_same, expression, hgnc, notes, reading, write
 
 IDS = {

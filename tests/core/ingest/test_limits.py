@@ -16,8 +16,8 @@ import pytest
 import xlsxwriter
 from pyarrow import parquet
 
-from core.errors import InputError
-from core.ingest import limits
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import limits
 from tests.core.ingest.made import assert_same, expression, write
 
 resource = pytest.importorskip("resource", reason="needs a system that can cap memory")

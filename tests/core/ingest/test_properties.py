@@ -12,8 +12,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from core.errors import InputError
-from core.ingest import read_files
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import read_files
 from tests.core.ingest.made import counts, expression, hgnc, write, write_h5ad
 from tests.core.ingest.test_layouts import BINARIES, TEXTS
 

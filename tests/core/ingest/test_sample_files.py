@@ -5,8 +5,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from core.errors import InputError
-from core.ingest.tpm import kilobases
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest.tpm import kilobases
 from tests.core.ingest.made import assert_same, counts, expression, hgnc, notes, reading, write
 
 

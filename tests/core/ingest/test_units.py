@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from core.cohort import Scale
-from core.errors import InputError
-from core.ingest import read_cohort, read_files
-from core.ingest.tpm import MILLION, kilobases
-from core.ingest.units import UNITS, Units
-from core.methods import runner
-from core.methods.centroids import pam50_genes
+from subtype_explorer.cohort import Scale
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import read_cohort, read_files
+from subtype_explorer.ingest.tpm import MILLION, kilobases
+from subtype_explorer.ingest.units import UNITS, Units
+from subtype_explorer.methods import runner
+from subtype_explorer.methods.centroids import pam50_genes
 from tests.core.ingest.made import counts, expression, reading, write
 
 

@@ -9,9 +9,9 @@ import psutil
 import pytest
 import requests
 
-from core.store.folder import data_folder
-from core.store.users import add_user, issue_token
-from core.view import View
+from subtype_explorer.store.folder import data_folder
+from subtype_explorer.store.users import add_user, issue_token
+from subtype_explorer.view import View
 from tests.hosting import (
     EXAMPLE_FILE,
     PASSWORD,

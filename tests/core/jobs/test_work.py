@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from core.analysis.procedure import Procedure
-from core.dataset import Outcome
-from core.errors import Unavailable
-from core.jobs import work
-from core.jobs.queue import Lane
-from core.view import Condition, View
+from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.dataset import Outcome
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.jobs import work
+from subtype_explorer.jobs.queue import Lane
+from subtype_explorer.view import Condition, View
 from tests.hosting import add_small, work_off
 
 

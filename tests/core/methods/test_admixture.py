@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.cohort import Scale
-from core.errors import Unavailable
-from core.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES, entropy
-from core.methods.runner import readiness
-from core.training.references import subset
-from core.training.stability import same_in_any_company
+from subtype_explorer.cohort import Scale
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES, entropy
+from subtype_explorer.methods.runner import readiness
+from subtype_explorer.training.references import subset
+from subtype_explorer.training.stability import same_in_any_company
 
 COLUMNS = list(PROPORTIONS.values())
 

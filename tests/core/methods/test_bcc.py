@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.methods.bcc import ERBB2_NEIGHBOURS, METHODS, PROBABILITIES
-from core.methods.centroids import pam50_genes
-from core.methods.pam50 import CLOSE_CALL
-from core.training.stability import same_across_pipelines, same_in_any_company, same_with_genes_missing
+from subtype_explorer.methods.bcc import ERBB2_NEIGHBOURS, METHODS, PROBABILITIES
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.pam50 import CLOSE_CALL
+from subtype_explorer.training.stability import same_across_pipelines, same_in_any_company, same_with_genes_missing
 
 
 def results(cohort):

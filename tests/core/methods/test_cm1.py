@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.methods import cm1
-from core.resources import read_model
-from core.training.labels import ncn_labels
-from core.training.references import subset
-from core.training.stability import same_in_any_company
+from subtype_explorer.methods import cm1
+from subtype_explorer.resources import read_model
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.references import subset
+from subtype_explorer.training.stability import same_in_any_company
 
 
 def call(cohort):

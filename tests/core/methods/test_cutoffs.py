@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.cohort import Cohort, Scale
-from core.errors import Unavailable
-from core.methods.cutoffs import METHODS, bands, ihc_classes
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.cutoffs import METHODS, bands, ihc_classes
 
 LEVELS, RECEPTORS = METHODS
 

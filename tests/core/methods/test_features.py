@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import spearmanr
 
-from core.methods.features import best_class, ranks, relative_expression, spearman, standardise
+from subtype_explorer.methods.features import best_class, ranks, relative_expression, spearman, standardise
 
 tied_and_missing = arrays(float, (4, 7), elements=st.sampled_from([0.0, 1.0, 2.5, 7.0, np.nan]))
 

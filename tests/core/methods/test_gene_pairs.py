@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.methods import gene_pairs
-from core.training.labels import ncn_labels
-from core.training.pathology import against_pathology
-from core.training.stability import same_in_any_company
+from subtype_explorer.methods import gene_pairs
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.pathology import against_pathology
+from subtype_explorer.training.stability import same_in_any_company
 
 
 def call(cohort):

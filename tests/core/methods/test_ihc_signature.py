@@ -1,9 +1,9 @@
 from dataclasses import replace
 
-from core.methods import ihc_signature
-from core.resources import read_model
-from core.training.ihc_signature import ihc_groups
-from core.training.stability import same_in_any_company
+from subtype_explorer.methods import ihc_signature
+from subtype_explorer.resources import read_model
+from subtype_explorer.training.ihc_signature import ihc_groups
+from subtype_explorer.training.stability import same_in_any_company
 
 
 def call(cohort):

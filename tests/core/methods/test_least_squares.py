@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import nnls
 
-from core.methods.least_squares import normal_equations, solve_non_negative
+from subtype_explorer.methods.least_squares import normal_equations, solve_non_negative
 
 
 @given(st.integers(0, 10_000), st.integers(1, 16), st.floats(0, 0.5))

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.methods.centroids import P11
-from core.methods.markers import MARKERS, METHODS
-from core.training.calibration import calibration_error
-from core.training.pathology import against_pathology, pathology
-from core.training.stability import same_in_any_company
-from core.validation import read_measures
+from subtype_explorer.methods.centroids import P11
+from subtype_explorer.methods.markers import MARKERS, METHODS
+from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.pathology import against_pathology, pathology
+from subtype_explorer.training.stability import same_in_any_company
+from subtype_explorer.validation import read_measures
 
 CALLS = [f"rna_{key}" for key in MARKERS]
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.cohort import Scale
-from core.methods import pam50, ror, tissue
-from core.methods.centroids import FOUR_CLASSES, pam50_genes
-from core.methods.runner import readiness
-from core.training import stability
-from core.training.labels import ncn_labels
-from core.training.references import subset
+from subtype_explorer.cohort import Scale
+from subtype_explorer.methods import pam50, ror, tissue
+from subtype_explorer.methods.centroids import FOUR_CLASSES, pam50_genes
+from subtype_explorer.methods.runner import readiness
+from subtype_explorer.training import stability
+from subtype_explorer.training.labels import ncn_labels
+from subtype_explorer.training.references import subset
 
 
 def run(cohort, module=pam50):

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.cohort import Scale
-from core.errors import Unavailable
-from core.methods import centroids, pam50
-from core.methods.centroids import CLASSES, pam50_genes
-from core.methods.method import NOT_BREAST
-from core.methods.pam50_cohort import CORRELATION_COLUMNS, METHODS
-from core.training.references import subset
+from subtype_explorer.cohort import Scale
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods import centroids, pam50
+from subtype_explorer.methods.centroids import CLASSES, pam50_genes
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.pam50_cohort import CORRELATION_COLUMNS, METHODS
+from subtype_explorer.training.references import subset
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.cohort import Cohort, Scale
-from core.methods.profile import FIFTY, ProfileModel
-from core.resources import read_model
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.methods.profile import FIFTY, ProfileModel
+from subtype_explorer.resources import read_model
 
 
 @pytest.fixture(scope="module")

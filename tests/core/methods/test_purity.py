@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import mahalanobis
 
-from core.methods import pam50
-from core.methods.admixture import ADMIXTURE
-from core.methods.purity import METHODS, Clusters, distance_ratio
-from core.training.references import subset
-from core.training.stability import same_in_any_company
+from subtype_explorer.methods import pam50
+from subtype_explorer.methods.admixture import ADMIXTURE
+from subtype_explorer.methods.purity import METHODS, Clusters, distance_ratio
+from subtype_explorer.training.references import subset
+from subtype_explorer.training.stability import same_in_any_company
 
 
 def run(cohort):

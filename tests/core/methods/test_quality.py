@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.ingest import read_cohort
-from core.methods.runner import classify
-from core.resources import DATA
-from core.training.references import FILES, subset
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.resources import DATA
+from subtype_explorer.training.references import FILES, subset
 
 
 @pytest.fixture(scope="module")

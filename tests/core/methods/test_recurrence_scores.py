@@ -4,10 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import Unavailable
-from core.methods.recurrence_scores import GENES_21, METHODS, good_prognosis_profile, score_21_gene, score_70_gene
-from core.training.references import subset
-from core.training.stability import same_in_any_company
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.recurrence_scores import (
+    GENES_21,
+    METHODS,
+    good_prognosis_profile,
+    score_21_gene,
+    score_70_gene,
+)
+from subtype_explorer.training.references import subset
+from subtype_explorer.training.stability import same_in_any_company
 
 
 def run(cohort):

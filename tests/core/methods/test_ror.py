@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.methods.ror import METHODS, is_large, risk_groups
-from core.training.labels import PUBLISHED_MAKE_UP, PUBLISHED_ROR_COUNTS, ncn_labels
-from core.training.references import subset
+from subtype_explorer.methods.ror import METHODS, is_large, risk_groups
+from subtype_explorer.training.labels import PUBLISHED_MAKE_UP, PUBLISHED_ROR_COUNTS, ncn_labels
+from subtype_explorer.training.references import subset
 
 
 def run(cohort):

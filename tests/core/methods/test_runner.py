@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.cohort import Scale
-from core.methods import runner
-from core.methods.method import NOT_BREAST, Column, Method, Needs
+from subtype_explorer.cohort import Scale
+from subtype_explorer.methods import runner
+from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs
 from tests.small import small_dataset
 
 COHORT = small_dataset().cohort

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 import rdata
 
-from core.errors import InputError
-from core.ingest import Corrections, read_cohort
-from core.methods import sspbc
-from core.methods.runner import classify
-from core.training.references import subset
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import Corrections, read_cohort
+from subtype_explorer.methods import sspbc
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.references import subset
 
 
 @pytest.fixture(autouse=True)

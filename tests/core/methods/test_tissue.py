@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.cohort import Scale
-from core.ingest import read_cohort
-from core.methods.centroids import pam50_genes
-from core.methods.method import NOT_BREAST
-from core.methods.runner import classify
-from core.methods.tissue import ATYPICAL, METHODS, NORMAL, ORGANS, TUMOUR
-from core.training.references import FILES, subset
+from subtype_explorer.cohort import Scale
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.methods.tissue import ATYPICAL, METHODS, NORMAL, ORGANS, TUMOUR
+from subtype_explorer.training.references import FILES, subset
 
 
 def run(cohort):

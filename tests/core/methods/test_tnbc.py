@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from core.methods.tnbc import METHODS, TYPES, triple_negative
-from core.training.stability import same_in_any_company
+from subtype_explorer.methods.tnbc import METHODS, TYPES, triple_negative
+from subtype_explorer.training.stability import same_in_any_company
 
 
 def as_triple_negative(cohort):

@@ -5,8 +5,8 @@ import numpy as np
 import orjson
 import pytest
 
-from core.methods.trees import Trees
-from core.training.bcc.boosting import FIXED, Examples, export, fit_trees, select
+from subtype_explorer.methods.trees import Trees
+from subtype_explorer.training.bcc.boosting import FIXED, Examples, export, fit_trees, select
 
 
 def data(seed, missing_in):

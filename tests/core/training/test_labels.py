@@ -1,6 +1,6 @@
 import pytest
 
-from core.training.labels import centred_profiles, er_positive, ncn_labels, population_weights
+from subtype_explorer.training.labels import centred_profiles, er_positive, ncn_labels, population_weights
 
 
 @pytest.mark.parametrize("name", ["tcga", "scanb", "calgb9741"])

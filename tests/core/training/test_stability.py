@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.cohort import Cohort, Scale
-from core.training.augment import distort
-from core.training.references import folds
-from core.training.stability import cross_validated, same_in_any_company, same_with_genes_missing
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.training.augment import distort
+from subtype_explorer.training.references import folds
+from subtype_explorer.training.stability import cross_validated, same_in_any_company, same_with_genes_missing
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
-from core.errors import InputError
-from core.resources import DATA, models_version, read_model
-from core.training import steps
-from core.validation import STEPS, Estimate, Measure, read_measures, write_measures
+from subtype_explorer.errors import InputError
+from subtype_explorer.resources import DATA, models_version, read_model
+from subtype_explorer.training import steps
+from subtype_explorer.validation import STEPS, Estimate, Measure, read_measures, write_measures
 
 MEASURES = [
     Measure("Agreement", "Held out", Estimate(0.94, 0.92, 0.95, 1200), True, 0.93, 0.95, outside="90%"),
@@ -46,7 +46,7 @@ def test_an_unknown_step_is_named(tmp_path):
 
 def test_training_into_a_new_folder_leaves_the_shipped_models_and_drops_stale_figures(own_models, shared, monkeypatch):
     shipped = (DATA / "models/ror.json.gz").read_bytes()
-    monkeypatch.setattr("core.training.ror.ror_calibration", lambda references: ([0, 1], [0, 100]))
+    monkeypatch.setattr("subtype_explorer.training.ror.ror_calibration", lambda references: ([0, 1], [0, 100]))
     steps.train(shared / "cohorts", ["ror"])
     assert (DATA / "models/ror.json.gz").read_bytes() == shipped
     assert read_model("ror") == {"calibration": [[0, 1], [0, 100]]}

@@ -1,7 +1,7 @@
 import pytest
 
-from core.methods.runner import classify
-from core.training.uploads import unchanged_in_any_file
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.uploads import unchanged_in_any_file
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,11 @@
-from components.grouping import SPLIT
-from components.panel import Page, Section
-from components.portraits import alterations, differential, features, heatmap
-from components.portraits.choices import BY, GMT
+from subtype_explorer.components.grouping import SPLIT
+from subtype_explorer.components.panel import Page, Section
+from subtype_explorer.components.portraits import alterations, differential, features, heatmap
+from subtype_explorer.components.portraits.choices import BY, GMT
 
 PAGE = Page(
-    "portraits",
-    "Portraits",
+    "genes",
+    "Genes",
     [
         Section("heatmap", "Heatmap", [heatmap.HEATMAP], (BY, SPLIT, heatmap.GENES, heatmap.PASTED, heatmap.STRIPS)),
         Section("genes", "Genes", features.GENES.panels(), (BY, SPLIT)),

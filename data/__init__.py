@@ -1,0 +1,1 @@
+"""Gene tables, fitted models and the example cohort. CREDITS.md says where each comes from."""

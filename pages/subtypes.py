@@ -1,0 +1,91 @@
+from subtype_explorer.analysis.her2 import ERBB2, ESR1
+from subtype_explorer.components.admixture import features, metagenes, proportions, survival
+from subtype_explorer.components.admixture.options import CHOICES, LAUNCHER, SPLIT
+from subtype_explorer.components.agreement import methods, normal_like, pair
+from subtype_explorer.components.her2 import meanings, portrait
+from subtype_explorer.components.her2.cutoffs import CutoffPanels
+from subtype_explorer.components.panel import Page, Section
+from subtype_explorer.components.risk import markers
+from subtype_explorer.components.risk.choices import MODELS
+from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
+
+PAGE = Page(
+    "subtypes",
+    "Subtypes",
+    [
+        Section(
+            "pair",
+            "Two labellings",
+            [pair.CROSSTAB, pair.SANKEY, pair.MEASURES],
+            (pair.REFERENCE, pair.COMPARED, pair.MERGE),
+        ),
+        Section(
+            "methods",
+            "All methods",
+            [methods.CALLS, methods.PAIRS, methods.DISCORDANT],
+            (methods.METHODS, methods.MERGE),
+        ),
+        Section(
+            "normal-like",
+            "Normal-like tumours",
+            normal_like.PANELS,
+            (normal_like.SOURCE,),
+            introduction="PAM50 calls some tumours Normal-like, often because they hold much normal tissue. "
+            "BCC has no such class.",
+        ),
+        CutoffPanels(ERBB2, ("Medium from", "High above")).section(
+            "ERBB2 cut-offs", "ERBB2 is the gene for HER2. Its RNA bands are not IHC scores: see here how they compare."
+        ),
+        CutoffPanels(ESR1, ("High from",)).section("ESR1 cut-off", "ESR1 is the gene for the oestrogen receptor (ER)."),
+        meanings.SECTION,
+        portrait.SECTION,
+        Section(
+            "proportions",
+            "Proportions",
+            [proportions.HISTOGRAMS, proportions.ENTROPY, proportions.DRC, proportions.GENE_BY_QUARTILES],
+            CHOICES,
+            LAUNCHER,
+            "Tumours of one subtype differ in how closely they keep to it. A pure one resembles that subtype alone; an "
+            "admixed one also resembles another. Purity here is not the share of tumour cells.",
+        ),
+        Section(
+            "features",
+            "Features",
+            [features.BY_PURITY, features.BY_ALTERNATE],
+            (*CHOICES, SPLIT),
+            LAUNCHER,
+            "Do the admixed tumours of a subtype differ from its pure ones, in the clinic or in their genes?",
+        ),
+        Section(
+            "admixture-survival",
+            "Admixture and survival",
+            survival.PANELS,
+            (*CHOICES, SPLIT, ENDPOINT, HORIZON, survival.COVARIATES),
+            LAUNCHER,
+            "Do the admixed tumours of a subtype do worse than its pure ones, and does it matter which other subtype "
+            "they resemble?",
+        ),
+        Section(
+            "metagenes",
+            "Metagenes",
+            metagenes.PANELS,
+            launcher=LAUNCHER,
+            introduction="A metagene is a pattern of genes that rise together. A tumour is described as a sum of "
+            "metagenes, and each metagene counts towards the subtypes.",
+        ),
+        Section(
+            "markers",
+            "Predicted markers",
+            [markers.CONFUSION, markers.BY_SUBTYPE, markers.SUMMARY],
+            (markers.MARKER, MODELS),
+            introduction="ER, PR, HER2, Ki67 and grade as predicted from expression, against the pathology report.",
+        ),
+        Section(
+            "grade",
+            "Grade 2",
+            [markers.GRADES, markers.GRADE_SURVIVAL],
+            (MODELS,),
+            introduction="Grade 2 is a mixed group. Expression shows which of its tumours resemble grade 1 or grade 3.",
+        ),
+    ],
+)
