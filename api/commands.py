@@ -69,11 +69,11 @@ def _new_password() -> str:
 def add(name: str, take_local_cohorts: bool) -> None:
     """Add an account. From the first one on, everybody signs in, on this machine too."""
     from subtype_explorer.store import users as accounts
-    from subtype_explorer.store.shelf import shelves
+    from subtype_explorer.store.cohort_folder import cohort_folders
 
     click.echo(f"Added {accounts.add_user(name, _new_password(), take_local_cohorts).name}.")
     unclaimed = all(user.owner != accounts.LOCAL for user in accounts.users())
-    if unclaimed and any(shelf.record().files for shelf in shelves(accounts.LOCAL)):
+    if unclaimed and any(folder.record().files for folder in cohort_folders(accounts.LOCAL)):
         click.echo("The cohorts from before there were accounts are kept for one added with --take-local-cohorts.")
 
 
@@ -113,11 +113,11 @@ def token(name: str) -> None:
 @data_dir_option
 def remove(name: str) -> None:
     """Remove an account with its cohorts and links."""
-    from subtype_explorer.store.shelf import shelves
+    from subtype_explorer.store.cohort_folder import cohort_folders
     from subtype_explorer.store.users import existing_user, remove_user
 
-    for shelf in shelves(existing_user(name).owner):
-        shelf.remove()
+    for folder in cohort_folders(existing_user(name).owner):
+        folder.remove()
     remove_user(name)
 
 

@@ -15,7 +15,7 @@ import psutil
 import pytest
 import requests
 
-from subtype_explorer.jobs.queue import ROUSE, Lane, take
+from subtype_explorer.jobs.queue import WARM_UP, Lane, take
 from subtype_explorer.jobs.work import perform
 from subtype_explorer.resources import DATA
 from subtype_explorer.store.library import Library
@@ -63,7 +63,7 @@ def add_small(library, **more):
 def work_off(lane=Lane.CALLS):
     """Do a lane's queued jobs in this process."""
     while ticket := take(lane):
-        if ticket != ROUSE:
+        if ticket != WARM_UP:
             perform(ticket)
 
 

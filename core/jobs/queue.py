@@ -13,9 +13,9 @@ from huey import Huey, RedisHuey, SqliteHuey
 from huey.serializer import JSONSerializer
 from redis import RedisError
 
+from subtype_explorer.store.cohort_folder import CohortFolder
 from subtype_explorer.store.folder import area
 from subtype_explorer.store.job import CALLS, EMBEDDING, Job, JobState
-from subtype_explorer.store.shelf import Shelf
 
 QUEUE_ERRORS = (RedisError, sqlite3.Error, OSError)
 
@@ -38,21 +38,21 @@ class Ticket(NamedTuple):
     token: str
 
     @property
-    def shelf(self) -> Shelf:
-        return Shelf(self.owner, self.cohort)
+    def folder(self) -> CohortFolder:
+        return CohortFolder(self.owner, self.cohort)
 
     @property
     def wanted(self) -> bool:
-        return self.shelf.wants(self.key, self.token)
+        return self.folder.wants(self.key, self.token)
 
     @property
     def waiting_job(self) -> Job | None:
         """The job, unless a worker has taken it or it is no longer wanted."""
-        job = self.shelf.stored_job(self.key)
+        job = self.folder.stored_job(self.key)
         return job if job and job.token == self.token and job.state is JobState.QUEUED else None
 
 
-ROUSE = Ticket("", "", "", "")
+WARM_UP = Ticket("", "", "", "")
 QUEUED = {lane: threading.Event() for lane in Lane}  # spares a supervisor in this process the wait for its next poll
 
 
@@ -60,20 +60,20 @@ def redis_url() -> str:
     return os.environ.get("SUBTYPES_REDIS_URL", "")
 
 
-def submit(shelf: Shelf, job: Job) -> None:
-    """Record a job and queue it. The caller holds the shelf's lock. Queueing one twice does no harm."""
-    shelf.save_job(job)
+def submit(folder: CohortFolder, job: Job) -> None:
+    """Record a job and queue it. The caller holds the folder's lock. Queueing one twice does no harm."""
+    folder.save_job(job)
     try:
-        _put(LANES.get(job.key, Lane.PROCEDURES), Ticket(shelf.owner, shelf.id, job.key, job.token))
+        _put(LANES.get(job.key, Lane.PROCEDURES), Ticket(folder.owner, folder.id, job.key, job.token))
     except QUEUE_ERRORS as error:
         message = f"The job could not be queued ({error}). Try again, or tell whoever hosts the app."
-        shelf.save_job(job.but(state=JobState.FAILED, message=message))
+        folder.save_job(job.but(state=JobState.FAILED, message=message))
 
 
-def rouse(lane: Lane) -> None:
+def warm_up(lane: Lane) -> None:
     """Have a worker start and warm up, for a job that is likely to come."""
     with suppress(*QUEUE_ERRORS):
-        _put(lane, ROUSE)
+        _put(lane, WARM_UP)
 
 
 def take(lane: Lane) -> Ticket | None:

@@ -15,11 +15,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from subtype_explorer.jobs.queue import QUEUED, ROUSE, Lane, Ticket, redis_url, submit, take
+from subtype_explorer.jobs.queue import QUEUED, WARM_UP, Lane, Ticket, redis_url, submit, take
 from subtype_explorer.store import locks
+from subtype_explorer.store.cohort_folder import CohortFolder, cohort_folders
 from subtype_explorer.store.folder import area
 from subtype_explorer.store.job import JobState
-from subtype_explorer.store.shelf import Shelf, shelves
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class Worker:
                 self.process.kill()
 
 
-class Crew:
+class WorkerPool:
     """One lane's workers. They start when first needed, and the one used last is used next, since it is warm."""
 
     def __init__(self, lane: Lane) -> None:
@@ -77,9 +77,9 @@ class Crew:
             self.vacancies.acquire()
             ticket = self._next()
             self.taken.add(ticket)
-            threading.Thread(target=self._see_through, args=(ticket,), daemon=True).start()
+            threading.Thread(target=self._run_to_the_end, args=(ticket,), daemon=True).start()
 
-    def rouse(self) -> None:
+    def warm_up(self) -> None:
         if not self.idle:
             self.idle.append(Worker(self.lane))
 
@@ -90,27 +90,27 @@ class Crew:
                 ticket = take(self.lane)
                 if ticket is None:
                     QUEUED[self.lane].wait(POLL_SECONDS[self.lane])
-                elif ticket == ROUSE:
-                    self.rouse()
+                elif ticket == WARM_UP:
+                    self.warm_up()
                 elif ticket not in self.taken and ticket.waiting_job:
                     return ticket
             except Exception as error:
                 log.error("The queue cannot be read: %s", error)
                 time.sleep(2)
 
-    def _see_through(self, ticket: Ticket) -> None:
+    def _run_to_the_end(self, ticket: Ticket) -> None:
         log.info("Running %s for cohort %s", ticket.key, ticket.cohort)
         try:
             worker = self._free_worker()
             if worker.run(ticket):
                 self.idle.append(worker)
             else:
-                _bury(ticket)
+                _record_death(ticket)
                 if self.lane is Lane.CALLS:
-                    self.rouse()
+                    self.warm_up()
         except OSError as error:
             log.error("A worker could not be started: %s", error)
-            _bury(ticket)
+            _record_death(ticket)
         finally:
             self.taken.discard(ticket)
             self.vacancies.release()
@@ -125,11 +125,11 @@ class Crew:
 
 def supervise() -> None:
     """Serve every lane until this process ends."""
-    crews = {lane: Crew(lane) for lane in Lane}
-    crews[Lane.CALLS].rouse()
+    pools = {lane: WorkerPool(lane) for lane in Lane}
+    pools[Lane.CALLS].warm_up()
     recover()
-    for crew in crews.values():
-        threading.Thread(target=crew.serve, name=f"{crew.lane} lane", daemon=True).start()
+    for pool in pools.values():
+        threading.Thread(target=pool.serve, name=f"{pool.lane} lane", daemon=True).start()
     threading.Event().wait()
 
 
@@ -149,27 +149,27 @@ def recover() -> None:
     """Clear up after a crash. An interrupted job gets one more try: it may be what brought the machine down."""
     for discarded in area("trash").iterdir():
         shutil.rmtree(discarded, ignore_errors=True)
-    for shelf in shelves():
+    for folder in cohort_folders():
         try:
-            shelf.sweep()
-            _requeue(shelf)
+            folder.sweep()
+            _requeue(folder)
         except (OSError, ValueError) as error:
-            log.error("The jobs of cohort %s could not be resumed: %s", shelf.id, error)
+            log.error("The jobs of cohort %s could not be resumed: %s", folder.id, error)
 
 
-def _requeue(shelf: Shelf) -> None:
-    with shelf.lock():
-        for job in filter(None, map(shelf.stored_job, shelf.job_keys())):
+def _requeue(folder: CohortFolder) -> None:
+    with folder.lock():
+        for job in filter(None, map(folder.stored_job, folder.job_keys())):
             if job.state is JobState.QUEUED:  # its ticket may have been lost
-                submit(shelf, job)
+                submit(folder, job)
             elif job.active and not job.resumed and not locks.is_in_use(job.token):
-                submit(shelf, job.but(state=JobState.QUEUED, resumed=True))
+                submit(folder, job.but(state=JobState.QUEUED, resumed=True))
 
 
-def _bury(ticket: Ticket) -> None:
-    shelf = ticket.shelf
-    shelf.sweep()
-    with suppress(OSError), shelf.lock():
-        if ticket.wanted and (job := shelf.stored_job(ticket.key)):
-            shelf.save_job(job.but(state=JobState.FAILED, message=DIED))
+def _record_death(ticket: Ticket) -> None:
+    folder = ticket.folder
+    folder.sweep()
+    with suppress(OSError), folder.lock():
+        if ticket.wanted and (job := folder.stored_job(ticket.key)):
+            folder.save_job(job.but(state=JobState.FAILED, message=DIED))
     locks.forget(ticket.token)

@@ -12,15 +12,15 @@ from subtype_explorer.analysis.embedding import FEWEST_SAMPLES
 from subtype_explorer.analysis.procedure import procedure
 from subtype_explorer.errors import InputError, Unavailable
 from subtype_explorer.ingest import Corrections, read_files, refuse_open_questions
-from subtype_explorer.jobs.queue import Lane, Ticket, rouse, submit
+from subtype_explorer.jobs.queue import Lane, Ticket, submit, warm_up
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.resources import models_version
 from subtype_explorer.scene import Scene
 from subtype_explorer.store import locks, parts
+from subtype_explorer.store.cohort_folder import Analysis, Record
 from subtype_explorer.store.datasets import close_dataset, drop_procedure_jobs, open_dataset
 from subtype_explorer.store.hashes import combined_hash
 from subtype_explorer.store.job import CALLS, EMBEDDING, Job, JobState
-from subtype_explorer.store.shelf import Analysis, Record
 from subtype_explorer.store.uploads import input_paths
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def perform(ticket: Ticket) -> None:
 
 class Run:
     def __init__(self, ticket: Ticket, job: Job) -> None:
-        self.ticket, self.shelf, self.job = ticket, ticket.shelf, job
+        self.ticket, self.folder, self.job = ticket, ticket.folder, job
         self.reported = 0.0
 
     def to_the_end(self) -> None:
@@ -62,32 +62,32 @@ class Run:
             self.run_procedure()
 
     def read(self) -> None:
-        record = self.shelf.record()
-        with self.shelf.staging() as scratch:
+        record = self.folder.record()
+        with self.folder.staging() as scratch:
             # Archives are unpacked inside the cohort's folder, where a deletion or a sweep will find them.
             usual, tempfile.tempdir = tempfile.tempdir, str(scratch)
             try:
                 corrections = TypeAdapter(Corrections).validate_python(record.corrections)
-                ingested = read_files(input_paths(self.shelf, record), corrections)
+                ingested = read_files(input_paths(self.folder, record), corrections)
             finally:
                 tempfile.tempdir = usual
-        with self.shelf.staging() as folder:
-            parts.save_cohort(folder, ingested.cohort, ingested.reading)
+        with self.folder.staging() as staged:
+            parts.save_cohort(staged, ingested.cohort, ingested.reading)
             with self.committing(reads=False, state=JobState.RUNNING if self.job.classifies else JobState.DONE) as new:
-                new.draft, new.samples = self.shelf.keep(folder), len(ingested.cohort.samples)
+                new.draft, new.samples = self.folder.keep(staged), len(ingested.cohort.samples)
         if not self.job.classifies and new.samples >= FEWEST_SAMPLES:
-            rouse(Lane.UMAP)  # so that it compiles while the user checks what was read
+            warm_up(Lane.UMAP)  # so that it compiles while the user checks what was read
 
     def classify(self) -> None:
-        with self.shelf.lock():
-            draft = self.shelf.record().draft
+        with self.folder.lock():
+            draft = self.folder.record().draft
             if draft is None:
                 raise Withdrawn
-            cohort, reading = parts.load_cohort(self.shelf.part(draft)), parts.load_reading(self.shelf.part(draft))
+            cohort, reading = parts.load_cohort(self.folder.part(draft)), parts.load_reading(self.folder.part(draft))
         refuse_open_questions(reading.questions if reading else ())
         results = classify(cohort, self.progress)
-        with self.shelf.staging() as folder:
-            parts.save_results(folder, results)
+        with self.folder.staging() as staged:
+            parts.save_results(staged, results)
             with self.committing(state=JobState.DONE) as record:
                 earlier = record.analysis
                 kept_hash = earlier.input_hash if earlier else ""
@@ -95,24 +95,24 @@ class Run:
                 kept_map = earlier.outcomes.get(EMBEDDING) if earlier and earlier.cohort == draft else None
                 record.analysis = Analysis(
                     cohort=draft,
-                    results=self.shelf.keep(folder),
+                    results=self.folder.keep(staged),
                     outcomes={EMBEDDING: kept_map} if kept_map else {},
                     input_hash=combined_hash(record.files.values()) if record.files else kept_hash,
                     models_version=models_version(),
                 )
-                drop_procedure_jobs(self.shelf)
+                drop_procedure_jobs(self.folder)
                 if self.job.embeds and not kept_map and len(results) >= FEWEST_SAMPLES:
-                    submit(self.shelf, Job(key=EMBEDDING))
+                    submit(self.folder, Job(key=EMBEDDING))
 
     def run_procedure(self) -> None:
-        scene = Scene(open_dataset(self.shelf), self.job.view)
-        close_dataset(self.shelf)
+        scene = Scene(open_dataset(self.folder), self.job.view)
+        close_dataset(self.folder)
         outcome = procedure(self.job.key).run(scene, self.job.options, self.progress)
-        with self.shelf.staging() as folder:
-            parts.save_outcome(folder, outcome)
+        with self.folder.staging() as staged:
+            parts.save_outcome(staged, outcome)
             with self.committing(state=JobState.DONE) as record:
                 if record.analysis:
-                    record.analysis.outcomes[self.job.key] = self.shelf.keep(folder)
+                    record.analysis.outcomes[self.job.key] = self.folder.keep(staged)
 
     def progress(self, share: float, step: str) -> None:
         if time.monotonic() - self.reported > SECONDS_BETWEEN_REPORTS:
@@ -121,22 +121,22 @@ class Run:
     def report(self, **changes: object) -> None:
         with self.still_wanted():
             self.job = self.job.but(**changes)
-            self.shelf.save_job(self.job)
+            self.folder.save_job(self.job)
         self.reported = time.monotonic()
 
     @contextmanager
     def committing(self, **changes: object) -> Iterator[Record]:
         """Change the Record and the job together."""
         with self.still_wanted():
-            record = self.shelf.record()
+            record = self.folder.record()
             yield record
-            self.shelf.save(record)
+            self.folder.save(record)
             self.job = self.job.but(**changes)
-            self.shelf.save_job(self.job)
+            self.folder.save_job(self.job)
 
     @contextmanager
     def still_wanted(self) -> Iterator[None]:
-        with self.shelf.lock():
+        with self.folder.lock():
             if not self.ticket.wanted:
                 raise Withdrawn
             yield

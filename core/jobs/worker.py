@@ -52,11 +52,11 @@ def _load_models() -> None:
     from subtype_explorer.ingest import read_cohort
     from subtype_explorer.methods.runner import classify
     from subtype_explorer.resources import DATA
-    from subtype_explorer.store.example import example_shelf
+    from subtype_explorer.store.example import example_folder
     from subtype_explorer.store.users import LOCAL, sign_in_required
 
     if not sign_in_required():
-        example_shelf(LOCAL)
+        example_folder(LOCAL)
     classify(read_cohort([DATA / "templates"]))
 
 

@@ -6,26 +6,26 @@ from contextlib import contextmanager, suppress
 
 from diskcache import Cache
 
-from subtype_explorer.store.shelf import Shelf
+from subtype_explorer.store.cohort_folder import CohortFolder
 
 MOST_BYTES = 128 * 1024**2
 
 
-def remembered(shelf: Shelf, key: str, make: Callable[[], bytes]) -> bytes:
+def remembered(folder: CohortFolder, key: str, make: Callable[[], bytes]) -> bytes:
     """A full disk does not stop a download: that is when people need their results most."""
-    with suppress(OSError, sqlite3.Error), _cache(shelf) as cache:
+    with suppress(OSError, sqlite3.Error), _cache(folder) as cache:
         if (content := cache.get(key)) is not None:
             return content
     content = make()
-    with suppress(OSError, sqlite3.Error), _cache(shelf) as cache:
+    with suppress(OSError, sqlite3.Error), _cache(folder) as cache:
         cache[key] = content
     return content
 
 
 @contextmanager
-def _cache(shelf: Shelf) -> Iterator[Cache]:
-    with shelf.lock():
-        shelf.record()  # or the folder of a deleted cohort would be made again
-        (shelf.path / "cache").mkdir(mode=0o700, exist_ok=True)
-        with Cache(shelf.path / "cache", size_limit=MOST_BYTES, sqlite_journal_mode="truncate") as cache:
+def _cache(folder: CohortFolder) -> Iterator[Cache]:
+    with folder.lock():
+        folder.record()  # or the folder of a deleted cohort would be made again
+        (folder.path / "cache").mkdir(mode=0o700, exist_ok=True)
+        with Cache(folder.path / "cache", size_limit=MOST_BYTES, sqlite_journal_mode="truncate") as cache:
             yield cache

@@ -13,39 +13,39 @@ from subtype_explorer.dataset import Dataset, Outcome
 from subtype_explorer.ingest import Reading
 from subtype_explorer.resources import models_version
 from subtype_explorer.store import parts
+from subtype_explorer.store.cohort_folder import Analysis, CohortFolder, Record
 from subtype_explorer.store.folder import NotFound
 from subtype_explorer.store.job import CALLS
-from subtype_explorer.store.shelf import Analysis, Record, Shelf
 
 MOST_OPEN = 24
 
-_open: OrderedDict[Shelf, tuple[Record, Dataset]] = OrderedDict()
+_open: OrderedDict[CohortFolder, tuple[Record, Dataset]] = OrderedDict()
 _guard = threading.Lock()
 
 
-def open_dataset(shelf: Shelf) -> Dataset:
-    record = shelf.record()
+def open_dataset(folder: CohortFolder) -> Dataset:
+    record = folder.record()
     with _guard:
-        if shelf in _open and _open[shelf][0] == record:
-            _open.move_to_end(shelf)
-            return _open[shelf][1]
-    with shelf.lock():
-        record = shelf.record()
-        dataset = _load(shelf, record)
+        if folder in _open and _open[folder][0] == record:
+            _open.move_to_end(folder)
+            return _open[folder][1]
+    with folder.lock():
+        record = folder.record()
+        dataset = _load(folder, record)
         with _guard:
-            _open[shelf] = record, dataset
+            _open[folder] = record, dataset
             if len(_open) > MOST_OPEN:
                 _open.popitem(last=False)
     return dataset
 
 
-def close_dataset(shelf: Shelf) -> None:
+def close_dataset(folder: CohortFolder) -> None:
     with _guard:
-        _open.pop(shelf, None)
+        _open.pop(folder, None)
 
 
 def save_dataset(
-    shelf: Shelf,
+    folder: CohortFolder,
     cohort: Cohort,
     results: pd.DataFrame,
     outcomes: Mapping[str, Outcome],
@@ -54,51 +54,51 @@ def save_dataset(
 ) -> None:
     """Store a cohort that was classified elsewhere."""
     with ExitStack() as stack:
-        cohort_folder, results_folder = stack.enter_context(shelf.staging()), stack.enter_context(shelf.staging())
-        outcome_folders = {key: stack.enter_context(shelf.staging()) for key in outcomes}
+        cohort_folder, results_folder = stack.enter_context(folder.staging()), stack.enter_context(folder.staging())
+        outcome_folders = {key: stack.enter_context(folder.staging()) for key in outcomes}
         parts.save_cohort(cohort_folder, cohort, reading)
         parts.save_results(results_folder, results)
-        for key, folder in outcome_folders.items():
-            parts.save_outcome(folder, outcomes[key])
-        with shelf.changing() as record:
-            record.draft, record.samples = shelf.keep(cohort_folder), len(results)
+        for key, staged in outcome_folders.items():
+            parts.save_outcome(staged, outcomes[key])
+        with folder.changing() as record:
+            record.draft, record.samples = folder.keep(cohort_folder), len(results)
             record.analysis = Analysis(
                 cohort=record.draft,
-                results=shelf.keep(results_folder),
-                outcomes={key: shelf.keep(folder) for key, folder in outcome_folders.items()},
+                results=folder.keep(results_folder),
+                outcomes={key: folder.keep(staged) for key, staged in outcome_folders.items()},
                 input_hash=input_hash,
                 models_version=models_version(),
             )
-            drop_procedure_jobs(shelf)
+            drop_procedure_jobs(folder)
 
 
-def drop_procedure_jobs(shelf: Shelf) -> None:
+def drop_procedure_jobs(folder: CohortFolder) -> None:
     """New results make the procedures that ran, or are running, on the old ones meaningless."""
-    for key in shelf.job_keys():
+    for key in folder.job_keys():
         if key != CALLS:
-            shelf.drop_job(key)
+            folder.drop_job(key)
 
 
-def _load(shelf: Shelf, record: Record) -> Dataset:
+def _load(folder: CohortFolder, record: Record) -> Dataset:
     analysis = record.analysis
     if analysis is None:
         raise NotFound("This cohort has not been analysed yet.")
-    earlier_record, earlier = _open.get(shelf, (None, None))
+    earlier_record, earlier = _open.get(folder, (None, None))
     if earlier and earlier_record == record:  # another thread opened it while this one waited
         return earlier
     if earlier and earlier_record and earlier_record.analysis == analysis:
         cohort, results, outcomes = earlier.cohort, earlier.results, earlier.outcomes
     else:
-        cohort = parts.load_cohort(shelf.part(analysis.cohort))
-        results = parts.load_results(shelf.part(analysis.results))
-        outcomes = {key: parts.load_outcome(shelf.part(part)) for key, part in analysis.outcomes.items()}
+        cohort = parts.load_cohort(folder.part(analysis.cohort))
+        results = parts.load_results(folder.part(analysis.results))
+        outcomes = {key: parts.load_outcome(folder.part(part)) for key, part in analysis.outcomes.items()}
     return Dataset(
-        id=shelf.id,
+        id=folder.id,
         name=record.name,
         cohort=cohort,
         results=results,
         outcomes=outcomes,
-        settings=parts.load_settings(shelf.part(record.settings)) if record.settings else {},
+        settings=parts.load_settings(folder.part(record.settings)) if record.settings else {},
         revision=hashlib.sha256(record.model_dump_json().encode()).hexdigest()[:16],
         input_hash=analysis.input_hash,
         models_version=analysis.models_version,

@@ -23,12 +23,12 @@ from subtype_explorer.jobs.queue import submit
 from subtype_explorer.resources import VERSION
 from subtype_explorer.store import links, parts, uploads
 from subtype_explorer.store.cache import remembered
+from subtype_explorer.store.cohort_folder import NO_SUCH_COHORT, CohortFolder, Record, cohort_folders
 from subtype_explorer.store.datasets import close_dataset, open_dataset, save_dataset
-from subtype_explorer.store.example import EXAMPLE, example_shelf
+from subtype_explorer.store.example import EXAMPLE, example_folder
 from subtype_explorer.store.folder import NotFound, new_token
 from subtype_explorer.store.job import CALLS, Job, JobState
 from subtype_explorer.store.links import Link
-from subtype_explorer.store.shelf import NO_SUCH_COHORT, Record, Shelf, shelves
 from subtype_explorer.view import View
 
 LONGEST_NAME = 200
@@ -73,26 +73,26 @@ class Library:
     def cohorts(self) -> list[Entry]:
         """The user's own, newest first, without the example."""
         entries = []
-        for shelf in shelves(self.owner):
+        for folder in cohort_folders(self.owner):
             with suppress(NotFound):  # deleted just now
-                entries += [_entry(shelf)] if shelf.id != EXAMPLE else []
+                entries += [_entry(folder)] if folder.id != EXAMPLE else []
         return sorted(entries, key=lambda entry: entry.created, reverse=True)
 
     def entry(self, id: str) -> Entry:
-        return _entry(self._shelf(id))
+        return _entry(self._folder(id))
 
     def wait(self, id: str, seconds: float) -> Entry:
         """The entry as soon as it is no longer busy, or else after that time."""
-        shelf, started = self._shelf(id), time.monotonic()
-        while (job := shelf.job(CALLS)) and job.active and (waited := time.monotonic() - started) < seconds:
+        folder, started = self._folder(id), time.monotonic()
+        while (job := folder.job(CALLS)) and job.active and (waited := time.monotonic() - started) < seconds:
             time.sleep(min(0.003 + waited / 50, 0.5))
-        return _entry(shelf)
+        return _entry(folder)
 
     def create(self, name: str) -> str:
-        shelf = Shelf(self.owner, new_token())
-        with shelf.lock():
-            shelf.create(Record(name=_tidy(name)))
-        return shelf.id
+        folder = CohortFolder(self.owner, new_token())
+        with folder.lock():
+            folder.create(Record(name=_tidy(name)))
+        return folder.id
 
     def add(
         self,
@@ -103,23 +103,23 @@ class Library:
         input_hash: str = "",
     ) -> str:
         """Keep a cohort that has results but no files, such as a pooled one."""
-        shelf = self._shelf(self.create(name))
+        folder = self._folder(self.create(name))
         try:
-            save_dataset(shelf, cohort, results, outcomes or {}, input_hash)
+            save_dataset(folder, cohort, results, outcomes or {}, input_hash)
         except Exception:
-            shelf.remove()
+            folder.remove()
             raise
-        return shelf.id
+        return folder.id
 
     def rename(self, id: str, name: str) -> None:
-        with self._shelf(id).changing() as record:
+        with self._folder(id).changing() as record:
             record.name = _tidy(name)
 
     def delete(self, id: str) -> None:
         """Remove its files, results and links, and stop its jobs. The example comes back as new."""
-        shelf = self._shelf(id)
-        close_dataset(shelf)
-        shelf.remove()
+        folder = self._folder(id)
+        close_dataset(folder)
+        folder.remove()
 
     def add_file(self, id: str, name: str, stream: IO[bytes]) -> None:
         uploads.add_file(self._uploaded(id), name, stream)
@@ -133,87 +133,87 @@ class Library:
 
     def cohort(self, id: str) -> Cohort:
         """The cohort as it was last read."""
-        shelf = self._shelf(id)
-        with shelf.lock():
-            draft = shelf.record().draft
+        folder = self._folder(id)
+        with folder.lock():
+            draft = folder.record().draft
             if draft is None:
                 raise NotFound("This cohort's files have not been read yet.")
-            return parts.load_cohort(shelf.part(draft))
+            return parts.load_cohort(folder.part(draft))
 
     def analyse(self, id: str, corrections: Corrections | None = None, embeds: bool = True) -> None:
         """Classify in the background. The files are read first if that is still to do, or if there are corrections."""
         job = Job(key=CALLS, reads=corrections is not None, classifies=True, embeds=embeds)
-        _queue_calls(self._uploaded(id) if job.reads else self._shelf(id), job, corrections)
+        _queue_calls(self._uploaded(id) if job.reads else self._folder(id), job, corrections)
 
     def open(self, id: str) -> Dataset:
-        return open_dataset(self._shelf(id))
+        return open_dataset(self._folder(id))
 
     def notes(self, id: str) -> list[str]:
         """How the files behind the present results were read, as `subtypes classify` words it."""
-        shelf = self._shelf(id)
-        with shelf.lock():
-            analysis = shelf.record().analysis
-            reading = parts.load_reading(shelf.part(analysis.cohort)) if analysis else None
-        cohort = open_dataset(shelf).cohort
+        folder = self._folder(id)
+        with folder.lock():
+            analysis = folder.record().analysis
+            reading = parts.load_reading(folder.part(analysis.cohort)) if analysis else None
+        cohort = open_dataset(folder).cohort
         if reading is None:  # a pooled cohort has no files
             return list(cohort.notes)
         return account(cohort, Findings(**{each.name: getattr(reading, each.name) for each in fields(Findings)}))
 
     def save_setting(self, id: str, key: str, value: Any) -> None:
-        shelf = self._shelf(id)
-        with shelf.staging() as folder, shelf.changing() as record:
-            settings = parts.load_settings(shelf.part(record.settings)) if record.settings else {}
-            parts.save_settings(folder, settings | {key: value})
-            record.settings = shelf.keep(folder)
+        folder = self._folder(id)
+        with folder.staging() as staged, folder.changing() as record:
+            settings = parts.load_settings(folder.part(record.settings)) if record.settings else {}
+            parts.save_settings(staged, settings | {key: value})
+            record.settings = folder.keep(staged)
 
     def start(self, id: str, key: str, view: View, options: Mapping[str, Any]) -> None:
         """Run a procedure in the background. Its last outcome stays until the new one is whole."""
-        shelf = self._shelf(id)
-        open_dataset(shelf)
-        with shelf.lock():
-            submit(shelf, Job(key=_job_key(key), view=view, options=dict(options)))
+        folder = self._folder(id)
+        open_dataset(folder)
+        with folder.lock():
+            submit(folder, Job(key=_job_key(key), view=view, options=dict(options)))
 
     def job(self, id: str, key: str) -> Job | None:
-        return self._shelf(id).job(_job_key(key))
+        return self._folder(id).job(_job_key(key))
 
     def cancel(self, id: str, key: str | None = None) -> None:
         """Stop a procedure or, without a key, the reading or classification."""
-        shelf = self._shelf(id)
-        with shelf.lock():
-            job = shelf.stored_job(CALLS if key is None else _job_key(key))
+        folder = self._folder(id)
+        with folder.lock():
+            job = folder.stored_job(CALLS if key is None else _job_key(key))
             if job and job.active:
-                shelf.save_job(job.but(state=JobState.CANCELLED))
+                folder.save_job(job.but(state=JobState.CANCELLED))
 
     def remembered(self, dataset: Dataset, name: str, make: Callable[[], bytes]) -> bytes:
         """A download that is slow to make, kept until the dataset changes."""
-        return remembered(self._shelf(dataset.id), f"{VERSION} {dataset.revision} {name}", make)
+        return remembered(self._folder(dataset.id), f"{VERSION} {dataset.revision} {name}", make)
 
     def share(self, id: str, link: Link, page: str) -> None:
-        links.add_link(self._shelf(id), link, page)
+        links.add_link(self._folder(id), link, page)
 
     def links(self, id: str) -> list[Link]:
-        return links.links_of(self._shelf(id))
+        return links.links_of(self._folder(id))
 
     def revoke(self, id: str, token: str) -> None:
-        links.revoke_link(self._shelf(id), token)
+        links.revoke_link(self._folder(id), token)
 
-    def _shelf(self, id: str) -> Shelf:
+    def _folder(self, id: str) -> CohortFolder:
         if id == EXAMPLE:
-            return example_shelf(self.owner)
-        shelf = Shelf(self.owner, id)
-        if not (isinstance(id, str) and re.fullmatch("[0-9a-f]{16}", id) and shelf.exists()):
+            return example_folder(self.owner)
+        folder = CohortFolder(self.owner, id)
+        if not (isinstance(id, str) and re.fullmatch("[0-9a-f]{16}", id) and folder.exists()):
             raise NotFound(NO_SUCH_COHORT)
-        return shelf
+        return folder
 
-    def _uploaded(self, id: str) -> Shelf:
+    def _uploaded(self, id: str) -> CohortFolder:
         if id == EXAMPLE:
             raise InputError("The example's files cannot be changed. Upload yours as a new cohort.")
-        return self._shelf(id)
+        return self._folder(id)
 
 
-def _queue_calls(shelf: Shelf, job: Job, corrections: Corrections | None) -> None:
-    with shelf.lock():
-        record = shelf.record()
+def _queue_calls(folder: CohortFolder, job: Job, corrections: Corrections | None) -> None:
+    with folder.lock():
+        record = folder.record()
         job.reads |= record.draft is None
         if job.reads:
             if not record.files:
@@ -221,16 +221,16 @@ def _queue_calls(shelf: Shelf, job: Job, corrections: Corrections | None) -> Non
             if corrections is not None:
                 record.corrections = CORRECTIONS.dump_python(corrections, mode="json")
             record.draft = None
-            shelf.save(record)
-        submit(shelf, job)
+            folder.save(record)
+        submit(folder, job)
 
 
-def _entry(shelf: Shelf) -> Entry:
-    with shelf.lock():
-        record, job = shelf.record(), shelf.job(CALLS)
-        reading = parts.load_reading(shelf.part(record.draft)) if record.draft else None
+def _entry(folder: CohortFolder) -> Entry:
+    with folder.lock():
+        record, job = folder.record(), folder.job(CALLS)
+        reading = parts.load_reading(folder.part(record.draft)) if record.draft else None
     return Entry(
-        id=shelf.id,
+        id=folder.id,
         name=record.name,
         created=record.created,
         samples=record.samples,

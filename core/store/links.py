@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field
 
+from subtype_explorer.store.cohort_folder import CohortFolder
 from subtype_explorer.store.folder import NotFound, area, write
-from subtype_explorer.store.shelf import Shelf
 from subtype_explorer.view import View
 
 TOKEN = re.compile(r"[A-Za-z0-9_-]{32}")
@@ -29,30 +29,30 @@ class Link(BaseModel):
         return self.expires is not None and self.expires <= datetime.now(UTC)
 
 
-def add_link(shelf: Shelf, link: Link, page: str) -> None:
+def add_link(folder: CohortFolder, link: Link, page: str) -> None:
     packed = gzip.compress(page.encode(), compresslevel=4)
-    with shelf.lock():
-        shelf.record()
-        write(shelf.path / "links" / f"{link.token}.html.gz", packed)
-        write(shelf.path / "links" / f"{link.token}.json", link.model_dump_json().encode())
+    with folder.lock():
+        folder.record()
+        write(folder.path / "links" / f"{link.token}.html.gz", packed)
+        write(folder.path / "links" / f"{link.token}.json", link.model_dump_json().encode())
 
 
-def links_of(shelf: Shelf) -> list[Link]:
+def links_of(folder: CohortFolder) -> list[Link]:
     """The links that still work, newest first. Expired ones are removed."""
-    with shelf.lock():
-        links = [Link.model_validate_json(path.read_bytes()) for path in (shelf.path / "links").glob("*.json")]
+    with folder.lock():
+        links = [Link.model_validate_json(path.read_bytes()) for path in (folder.path / "links").glob("*.json")]
     for link in links:
         if link.expired:
-            revoke_link(shelf, link.token)
+            revoke_link(folder, link.token)
     return sorted((link for link in links if not link.expired), key=lambda link: link.created, reverse=True)
 
 
-def revoke_link(shelf: Shelf, token: str) -> None:
+def revoke_link(folder: CohortFolder, token: str) -> None:
     if not TOKEN.fullmatch(token):
         raise NotFound(NO_SUCH_LINK)
-    with shelf.lock():
+    with folder.lock():
         for ending in ("json", "html.gz"):
-            (shelf.path / "links" / f"{token}.{ending}").unlink(missing_ok=True)
+            (folder.path / "links" / f"{token}.{ending}").unlink(missing_ok=True)
 
 
 def linked_page(token: str) -> bytes:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import IO
 
 from subtype_explorer.errors import InputError
+from subtype_explorer.store.cohort_folder import CohortFolder, Record
 from subtype_explorer.store.folder import NotFound, creating
 from subtype_explorer.store.job import CALLS
-from subtype_explorer.store.shelf import Record, Shelf
 
 MOST_BYTES = 2 * 1024**3
 MOST_FILES = 60_000  # 25,000 samples as one file each, with what comes beside them
@@ -22,53 +22,53 @@ class TooLarge(InputError):
         super().__init__("A cohort's files may hold 2 GB in all. Compress them with gzip, or split the cohort.")
 
 
-def add_file(shelf: Shelf, name: str, stream: IO[bytes]) -> None:
+def add_file(folder: CohortFolder, name: str, stream: IO[bytes]) -> None:
     """Stream a file to disk. It replaces one of the same name, and only once it is whole."""
     _check_name(name)
-    others = [shelf.path / "files" / other for other in shelf.record().files if other != name]
+    others = [folder.path / "files" / other for other in folder.record().files if other != name]
     if len(others) >= MOST_FILES:
         raise InputError(f"A cohort may have {MOST_FILES:,} files. Upload them as one zip archive.")
     room = MOST_BYTES - sum(path.stat().st_size for path in others)
     digest = hashlib.sha256()
-    with shelf.staging() as folder:
-        with creating(folder / "upload") as file:
+    with folder.staging() as staged:
+        with creating(staged / "upload") as file:
             while chunk := stream.read(CHUNK):
                 if file.tell() + len(chunk) > room:
                     raise TooLarge
                 digest.update(chunk)
                 file.write(chunk)
-        with shelf.changing() as record:
+        with folder.changing() as record:
             if any(other.startswith(f"{name}/") or name.startswith(f"{other}/") for other in record.files):
                 raise InputError(f"{name}: a file and a folder cannot have the same name. Rename one of them.")
-            target = shelf.path / "files" / name
+            target = folder.path / "files" / name
             for parent in reversed(Path(name).parents):
-                (shelf.path / "files" / parent).mkdir(mode=0o700, exist_ok=True)
-            (folder / "upload").replace(target)
+                (folder.path / "files" / parent).mkdir(mode=0o700, exist_ok=True)
+            (staged / "upload").replace(target)
             record.files[name] = digest.hexdigest()
-            _unread(shelf, record)
+            _unread(folder, record)
 
 
-def remove_file(shelf: Shelf, name: str) -> None:
-    with shelf.lock():
-        record = shelf.record()
+def remove_file(folder: CohortFolder, name: str) -> None:
+    with folder.lock():
+        record = folder.record()
         if record.files.pop(name, None) is None:
             raise NotFound("This cohort has no such file.")
-        _unread(shelf, record)
-        shelf.save(record)
-        (shelf.path / "files" / name).unlink()
+        _unread(folder, record)
+        folder.save(record)
+        (folder.path / "files" / name).unlink()
         with suppress(OSError):  # stops at the first folder that still holds something
             for parent in Path(name).parents[:-1]:
-                (shelf.path / "files" / parent).rmdir()
+                (folder.path / "files" / parent).rmdir()
 
 
-def input_paths(shelf: Shelf, record: Record) -> list[Path]:
+def input_paths(folder: CohortFolder, record: Record) -> list[Path]:
     """The files and folders as the user dropped them, in order."""
-    return [shelf.path / "files" / top for top in dict.fromkeys(name.split("/")[0] for name in record.files)]
+    return [folder.path / "files" / top for top in dict.fromkeys(name.split("/")[0] for name in record.files)]
 
 
-def _unread(shelf: Shelf, record: Record) -> None:
+def _unread(folder: CohortFolder, record: Record) -> None:
     record.draft = None
-    shelf.drop_job(CALLS)
+    folder.drop_job(CALLS)
 
 
 def _check_name(name: str) -> None:

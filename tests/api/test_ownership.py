@@ -9,9 +9,9 @@ import re
 
 import pytest
 
+from subtype_explorer.store.cohort_folder import CohortFolder
 from subtype_explorer.store.library import Library
 from subtype_explorer.store.links import Link
-from subtype_explorer.store.shelf import Shelf
 from subtype_explorer.store.users import add_user
 from subtype_explorer.view import Condition, View
 from tests.hosting import PASSWORD, add_small, contents, tumours
@@ -94,9 +94,9 @@ def owner(store):
 @pytest.fixture
 def reached(owner, monkeypatch):
     """Grows whenever one of the owner's cohorts is read."""
-    reads, record = [], Shelf.record
+    reads, record = [], CohortFolder.record
     monkeypatch.setattr(
-        Shelf, "record", lambda shelf: reads.extend([1] * (shelf.owner == owner.owner)) or record(shelf)
+        CohortFolder, "record", lambda folder: reads.extend([1] * (folder.owner == owner.owner)) or record(folder)
     )
     return reads
 

@@ -54,7 +54,7 @@ class Record(BaseModel):
 
 
 @dataclass(frozen=True)
-class Shelf:
+class CohortFolder:
     owner: str
     id: str
 
@@ -72,8 +72,8 @@ class Shelf:
     def create(self, record: Record) -> None:
         inner = [self.path / name for name in ("parts", "staging", "files", "jobs", "links")]
         with needing_room():
-            for folder in (self.path.parent, self.path, *inner):
-                folder.mkdir(mode=0o700, exist_ok=True)
+            for staged in (self.path.parent, self.path, *inner):
+                staged.mkdir(mode=0o700, exist_ok=True)
         self.save(record)
 
     def record(self) -> Record:
@@ -103,16 +103,16 @@ class Shelf:
     def staging(self) -> Iterator[Path]:
         """An empty folder, which disappears unless it is kept."""
         token = new_token()
-        folder = self.path / "staging" / token
+        staged = self.path / "staging" / token
         with needing_room(), locks.in_use(token):
             try:
-                folder.mkdir(mode=0o700)
-                yield folder
+                staged.mkdir(mode=0o700)
+                yield staged
             except FileNotFoundError:
                 self.record()  # says so plainly if the cohort was deleted meanwhile
                 raise
             finally:
-                shutil.rmtree(folder, ignore_errors=True)
+                shutil.rmtree(staged, ignore_errors=True)
 
     def keep(self, staged: Path) -> str:
         """Turn a staging folder into a part, and return its name for the Record."""
@@ -163,6 +163,6 @@ class Shelf:
         shutil.rmtree(discarded, ignore_errors=True)
 
 
-def shelves(owner: str = "*") -> list[Shelf]:
+def cohort_folders(owner: str = "*") -> list[CohortFolder]:
     records = area("cohorts").glob(f"{owner}/*/cohort.json")
-    return [Shelf(record.parent.parent.name, record.parent.name) for record in records]
+    return [CohortFolder(record.parent.parent.name, record.parent.name) for record in records]
