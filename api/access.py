@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from flask import Request, request
+from flask import Request, g, request
 from flask_login import LoginManager, UserMixin, current_user
 from werkzeug.exceptions import Unauthorized
 
@@ -48,9 +48,11 @@ def library() -> Library:
     raise Unauthorized("Sign in, or send an API token.")
 
 
-def user_name() -> str | None:
-    """The account that is signed in, if any."""
-    return current_user.user.name if current_user.is_authenticated else None
+def admit() -> None:
+    """Refuse a stranger. Of anybody else, tell the dashboard's components, which read it in `components.current`."""
+    g.library, g.is_local = library(), is_local()
+    g.user_name = current_user.user.name if current_user.is_authenticated else None
+    g.public_address, g.reaches_others = public_address(), reaches_others()
 
 
 def is_local() -> bool:

@@ -6,7 +6,7 @@ from flask import Flask, redirect, request, url_for
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from subtype_explorer.api.access import library
+from subtype_explorer.api.access import admit
 
 OPEN_ENDPOINTS = ("cohorts.health", "sign_in.form", "sign_in.attempt", "links.show")
 HEADERS = {
@@ -47,7 +47,7 @@ def _refuse_other_sites() -> None:
 def _refuse_strangers() -> Response | None:
     if request.endpoint not in OPEN_ENDPOINTS:
         try:
-            library()
+            admit()
         except Unauthorized:
             if request.method == "GET" and wants_page():
                 return redirect(url_for("sign_in.form", next=request.path))

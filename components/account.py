@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from subtype_explorer.api.access import user_name
+from subtype_explorer.components.current import user_name
 
 
 def menu() -> list[Component]:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from subtype_explorer.api.access import is_local, library
+from subtype_explorer.components.current import is_local, library
 from subtype_explorer.errors import InputError
 from subtype_explorer.methods import sspbc
 from subtype_explorer.store.example import EXAMPLE

@@ -1,6 +1,6 @@
 """A cohort with its results: what the store opens and what the panels draw from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import pandas as pd
 
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.method import Column
+from subtype_explorer.pool import Adjustment, Pool
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Dataset:
     revision: str = ""  # changes whenever anything above does
     input_hash: str = ""
     models_version: str = ""
+    pool: Pool | None = None  # its members, if it is several cohorts opened as one
+    outdated: str = ""  # why the results may no longer be those that an analysis would give
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -49,3 +52,21 @@ class Dataset:
     @cached_property
     def numeric(self) -> frozenset[str]:
         return frozenset(self.table.select_dtypes("number").columns)
+
+    def adjustment(self, groups: pd.Series, genes: Sequence[str] = (), scores: bool = False) -> Adjustment:
+        """How to compare `groups`, on these genes or on `scores` made of many. Raises `Unavailable` if one cannot."""
+        return self.pool.adjustment(groups, genes, scores) if self.pool else Adjustment(genes=tuple(genes))
+
+    def as_measured(self, sample: str) -> Cohort:
+        """The cohort that holds this sample's own values, on their own scale."""
+        return self.pool.member_of(sample).cohort if self.pool else self.cohort
+
+    def sequenced(self, genes: Sequence[str]) -> pd.DataFrame:
+        """Samples x genes: whether a mutation would have been found. Elsewhere the gene is unknown, not wild type."""
+        mutations, samples = self.cohort.mutations, self.cohort.samples
+        found = pd.DataFrame(False, samples, list(genes))
+        found.loc[samples.isin(mutations.profiled if mutations else ())] = True
+        for member in self.pool.members if self.pool else ():
+            if member.sequenced_genes is not None:
+                found.loc[member.cohort.samples, ~found.columns.isin(member.sequenced_genes)] = False
+        return found

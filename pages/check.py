@@ -5,12 +5,11 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from subtype_explorer.api.access import library
 from subtype_explorer.components.check.clinical import clinical_card, specimen_notes
 from subtype_explorer.components.check.controls import card, corrected, correction
 from subtype_explorer.components.check.files import expression_card, files_card
 from subtype_explorer.components.check.methods import methods_card
-from subtype_explorer.components.current import refresh
+from subtype_explorer.components.current import library, refresh
 from subtype_explorer.ingest import Corrections
 from subtype_explorer.ingest.findings import Question, counted
 from subtype_explorer.pages.catalogue import first_page

@@ -7,8 +7,7 @@ from dash.development.base_component import Component
 
 from subtype_explorer.analysis.embedding import FEWEST_SAMPLES
 from subtype_explorer.analysis.pooling import pool
-from subtype_explorer.api.access import library
-from subtype_explorer.components.current import refresh
+from subtype_explorer.components.current import library, refresh
 from subtype_explorer.components.dropzone import dropzone
 from subtype_explorer.pages.catalogue import first_page
 from subtype_explorer.store.library import Entry

@@ -1,24 +1,48 @@
 """The record by which a long analysis of the user's own cohort declares itself. It runs as a background job."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+import pandas as pd
+
+from subtype_explorer.cohort import Cohort
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.methods.runner import Progress
-from subtype_explorer.scene import Scene
 
 # A procedure's key is the name of the module in core.analysis that holds its PROCEDURE.
 KEYS = ("embedding", "admixture_refit", "ensemble", "signature_discovery", "bcc_clustering")
 
 
 @dataclass(frozen=True)
+class Inputs:
+    """All that a procedure may look at. Its outcome is kept for as long as these stay the same."""
+
+    cohort: Cohort  # whole, for its expression, miRNA and scale; clinical data come through `groups` alone
+    samples: pd.Index  # those that pass the filters and count
+    tumours: pd.Index  # those that count, whatever the filters
+    patients: pd.Series  # a number for the patient of each of `samples`
+    # For each of the procedure's `variables` that is set: an ordered categorical over `samples`, named by its label.
+    groups: Mapping[str, pd.Series] = field(default_factory=dict)
+    strata: pd.Series | None = None  # in a pool, the cohort of each of `samples`
+    caveats: tuple[str, ...] = ()  # what a reader must know about `groups`
+
+    @property
+    def expression(self) -> pd.DataFrame:
+        """`samples` x all genes."""
+        matrix = self.cohort.expression
+        return matrix if matrix.index.equals(self.samples) else matrix.loc[self.samples]
+
+
+@dataclass(frozen=True)
 class Procedure:
-    """`run` gets the filtered samples and the values of its options. It may refuse with `Unavailable`."""
+    """`run` gets its inputs and the values of its options. It may refuse with `Unavailable`."""
 
     title: str
-    run: Callable[[Scene, Mapping[str, Any], Progress], Outcome]
+    run: Callable[[Any, Mapping[str, Any], Progress], Outcome]
+    variables: tuple[str, ...] | None = None  # the options whose value is a variable of the sample table
+    every_sample: bool = False  # normal tissue and the like count too
 
 
 def procedure(key: str) -> Procedure:

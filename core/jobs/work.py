@@ -12,6 +12,7 @@ from subtype_explorer.analysis.embedding import FEWEST_SAMPLES
 from subtype_explorer.analysis.procedure import procedure
 from subtype_explorer.errors import InputError, Unavailable
 from subtype_explorer.ingest import Corrections, read_files, refuse_open_questions
+from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.jobs.queue import Lane, Ticket, submit, warm_up
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.resources import models_version
@@ -107,7 +108,9 @@ class Run:
     def run_procedure(self) -> None:
         scene = Scene(open_dataset(self.folder), self.job.view)
         close_dataset(self.folder)
-        outcome = procedure(self.job.key).run(scene, self.job.options, self.progress)
+        chosen = procedure(self.job.key)
+        given = scene if chosen.variables is None else inputs_of(chosen, scene, self.job.options)
+        outcome = chosen.run(given, self.job.options, self.progress)
         with self.folder.staging() as staged:
             parts.save_outcome(staged, outcome)
             with self.committing(state=JobState.DONE) as record:

@@ -1,0 +1,14 @@
+"""The notice, on every page of a cohort, that its results are out of date."""
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from subtype_explorer.dataset import Dataset
+
+
+def banner(dataset: Dataset) -> Component | None:
+    """Its button leads to the Check page, which says what a new analysis would remove before it starts one."""
+    if not dataset.outdated:
+        return None
+    button = dcc.Link("Review and analyse again", href=f"/check/{dataset.id}", className="button primary")
+    return html.Div([html.Span(dataset.outdated), button], className="note outdated", role="status")
