@@ -18,6 +18,8 @@ from subtype_explorer.resources import VERSION
 
 if TYPE_CHECKING:
     from subtype_explorer.cohort import Cohort
+    from subtype_explorer.models import Models
+    from subtype_explorer.result import Result
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
@@ -58,10 +60,7 @@ def _read(expression: tuple[Path, ...], clinical: tuple[Path, ...], out: Path | 
     from subtype_explorer.ingest.assembly import assemble
     from subtype_explorer.ingest.findings import refuse_open_questions
 
-    if out and not out.parent.is_dir():
-        raise InputError(f"--out: there is no folder {out.parent}.")
-    if out and out.is_file() and any(map(out.samefile, expression + clinical)):
-        raise InputError(f"--out: {out} is one of the input files. Choose another name.")
+    _check_output("--out", out, expression + clinical)
     roles = {name: Role.CLINICAL for path in clinical for name in (path.name, str(path))} | given["roles"]
     cohort, findings = assemble([*expression, *clinical], Corrections(**(given | {"roles": roles})))
     if strays := [name for name in given["roles"] if not any(name in file.name for file in findings.files)]:
@@ -71,6 +70,16 @@ def _read(expression: tuple[Path, ...], clinical: tuple[Path, ...], out: Path | 
     return cohort
 
 
+def _check_output(option: str, path: Path | None, others: tuple[Path, ...]) -> None:
+    if path and not path.parent.is_dir():
+        raise InputError(f"{option}: there is no folder {path.parent}.")
+    if path and any(
+        path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other))
+        for other in others
+    ):
+        raise InputError(f"{option}: {path} is one of the input files, or another output. Choose another name.")
+
+
 def _write(out: Path, content: bytes) -> None:
     try:
         out.write_bytes(content)
@@ -78,30 +87,73 @@ def _write(out: Path, content: bytes) -> None:
         raise InputError(f"{out} cannot be written: {error.strerror}.") from error
 
 
+def _models() -> "Models":
+    from subtype_explorer.store.models import installed_models
+
+    return installed_models()
+
+
+def _classify(methods: str | None, out: Path | None, **inputs: Any) -> "Result":
+    """Say on standard error what holds for the whole cohort. If no sample got a subtype, that comes last."""
+    from subtype_explorer.methods import runner
+    from subtype_explorer.methods.catalogue import chosen
+
+    chosen(methods, _models())  # a misspelt key is refused before the files are read
+    result = runner.classify(_read(out=out, **inputs), methods, _models())
+    for line in filter(None, [*result.notes, result.why_no_subtype]):
+        click.echo(line, err=True)
+    return result
+
+
 @click.group(commands=COMMANDS)
 @click.version_option(VERSION, prog_name="Subtype Explorer")
-@click.option("--models", type=click.Path(file_okay=False), help="Use, or train into, this folder of models.")
-def subtypes(models: str | None) -> None:
+@click.option(
+    "--models",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="SUBTYPES_MODELS",
+    help="Use, or train into, this folder of models.",
+)
+@click.pass_context
+def subtypes(context: click.Context, models: Path | None) -> None:
     """Breast cancer subtypes from expression data. For research use only."""
+    context.obj = models
     if models:
-        os.environ["SUBTYPES_MODELS"] = models
+        os.environ["SUBTYPES_MODELS"] = str(models.absolute())  # the server's workers read the setting too
+        if context.invoked_subcommand not in ("train", "validate"):
+            _models()  # an empty folder is refused before any work starts
 
 
 @subtypes.command()
 @input_options
+@click.option("--methods", metavar="KEY,...", help="Keys that 'subtypes methods' lists, or 'all'.")
 @click.option("--out", type=OUTPUT, help="Write here, not to standard output.")
-def classify(out: Path | None, **inputs: Any) -> None:
+@click.option("--findings", type=OUTPUT, help="Also write the findings, one a row, to this CSV file.")
+def classify(out: Path | None, findings: Path | None, **inputs: Any) -> None:
     """Write one CSV row of calls per sample. EXPRESSION is any mix of files, folders and archives."""
     gc.disable()  # the process is short, and makes many objects but few cycles
 
     from subtype_explorer.export import to_csv
-    from subtype_explorer.methods import runner
 
-    content = to_csv(runner.classify(_read(out=out, **inputs)))
+    _check_output("--findings", findings, (*inputs["expression"], *inputs["clinical"], *filter(None, [out])))
+    result = _classify(out=out, **inputs)
+    if findings:
+        _write(findings, to_csv(result.findings))
     if out:
-        _write(out, content)
+        _write(out, to_csv(result.table))
     else:
-        click.echo(content, nl=False)
+        click.echo(to_csv(result.table), nl=False)
+
+
+@subtypes.command()
+def methods() -> None:
+    """List the keys that 'classify --methods' takes."""
+    from subtype_explorer.methods import catalogue
+
+    available = catalogue.methods(_models())
+    width = max(len(method.key) for method in available) + 2
+    for method in available:
+        marks = ["default"] * method.default + ["depends on the cohort"] * method.depends_on_cohort
+        click.echo(f"{method.key:{width}}{method.name}" + (f" ({', '.join(marks)})" if marks else ""))
 
 
 @subtypes.command()
@@ -112,14 +164,11 @@ def report(out: Path, hide_ids: bool, **inputs: Any) -> None:
     """Write one HTML file that works offline: every analysis of a cohort, or the page of a single tumour."""
     from subtype_explorer.components.report import Wishes, cohort_report
     from subtype_explorer.dataset import Dataset
-    from subtype_explorer.methods import runner
     from subtype_explorer.pages.catalogue import PAGES
-    from subtype_explorer.resources import models_version
     from subtype_explorer.store.hashes import input_hash
 
-    cohort, files = _read(out=out, **inputs), inputs["expression"] + inputs["clinical"]
-    name, results = files[0].resolve().name, runner.classify(cohort)
-    dataset = Dataset("report", name, cohort, results, input_hash=input_hash(files), models_version=models_version())
+    result, files = _classify("all", out, **inputs), inputs["expression"] + inputs["clinical"]
+    dataset = Dataset.of(result, files[0].resolve().name, input_hash=input_hash(files))
     _write(out, cohort_report(dataset, PAGES, Wishes(hide_ids=hide_ids)).encode())
 
 
@@ -128,32 +177,38 @@ def report(out: Path, hide_ids: bool, **inputs: Any) -> None:
 @data_dir_option
 def import_sspbc(file: Path) -> None:
     """Add Staaf's published predictors, from sspbc.models.rda, to the results."""
-    from subtype_explorer.methods.sspbc import import_models
+    from subtype_explorer.store import models
 
-    import_models(file)
+    models.import_sspbc(file)
     click.echo("Imported. Results now have the sspbc_* columns.")
 
 
 @subtypes.command()
 @cohorts_option
 @only_option
-def train(cohorts: Path, only: tuple[str, ...]) -> None:
-    """Fit the models on reference cohorts."""
+@click.pass_obj
+def train(folder: Path | None, cohorts: Path, only: tuple[str, ...]) -> None:
+    """Fit the models on reference cohorts, into the folder that --models names."""
+    if folder is None:
+        raise InputError("Name the folder to train into: subtypes --models FOLDER train --cohorts DIR.")
+
     from subtype_explorer.training import steps
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    steps.train(cohorts, only)
+    steps.train(cohorts, folder, only)
 
 
 @subtypes.command()
 @cohorts_option
 @only_option
-def validate(cohorts: Path, only: tuple[str, ...]) -> None:
+@click.pass_obj
+def validate(folder: Path | None, cohorts: Path, only: tuple[str, ...]) -> None:
     """Measure the models on patients that they did not see."""
+    from subtype_explorer.models import SHIPPED, Models
     from subtype_explorer.training import steps
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    click.echo(steps.as_text(steps.validate(cohorts, only)))
+    click.echo(steps.as_text(steps.validate(cohorts, Models.started_in(folder or SHIPPED), only)))
 
 
 def main() -> None:

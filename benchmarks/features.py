@@ -28,7 +28,7 @@ def main(folder: Path, sizes: list[int]) -> None:
         with timed("read", size):
             cohort = read_cohort([folder / f"{size}{ending}" for ending in (".tsv", "-clinical.csv", ".maf")])
         with timed("classify", size):
-            dataset = Dataset("benchmark", "Benchmark", cohort, classify(cohort), revision=str(size))
+            dataset = Dataset.of(classify(cohort, "all"), "Benchmark", revision=str(size))
         with timed("CSV", size):
             export.to_csv(dataset.table)
         with timed("Excel", size):

@@ -9,9 +9,9 @@ from dash.development.base_component import Component
 
 from subtype_explorer.components.current import is_local, library
 from subtype_explorer.errors import InputError
-from subtype_explorer.methods import sspbc
 from subtype_explorer.store.example import EXAMPLE
 from subtype_explorer.store.library import State as CohortState
+from subtype_explorer.store.models import import_sspbc, installed_models
 
 INTRODUCTION = (
     "Staaf's own gene-pair models are not included, because their licence is unclear. Import data/sspbc.models.rda "
@@ -30,8 +30,8 @@ def layout() -> Component:
         [
             html.H2("Import the published sspbc models"),
             html.P(INTRODUCTION),
-            chooser if is_local() else None if sspbc.is_imported() else command,
-            html.Div(html.P(IMPORTED) if sspbc.is_imported() else None, id="sspbc-status", role="status"),
+            chooser if is_local() else None if installed_models().sspbc else command,
+            html.Div(html.P(IMPORTED) if installed_models().sspbc else None, id="sspbc-status", role="status"),
         ],
         className="card sspbc-import",
     )
@@ -60,7 +60,7 @@ def _import(content: bytes, name: str) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "upload.rda")
         path.write_bytes(content)
-        sspbc.import_models(path, name)
+        import_sspbc(path, name)
 
 
 def _classify_again() -> None:

@@ -8,8 +8,13 @@ from typing import Any
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import no_findings
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.method import Column
+from subtype_explorer.methods.reference_space import reference_space
+from subtype_explorer.models import Models, shipped
 from subtype_explorer.pool import Adjustment, Pool
+from subtype_explorer.result import Result
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,22 @@ class Dataset:
     models_version: str = ""
     pool: Pool | None = None  # its members, if it is several cohorts opened as one
     outdated: str = ""  # why the results may no longer be those that an analysis would give
+    findings: pd.DataFrame = field(default_factory=no_findings)
+    stored_space: pd.DataFrame | None = None  # see `space`
+    models: Models = field(default_factory=shipped)  # those in use now, which may be newer than the results
+
+    @classmethod
+    def of(cls, result: Result, name: str = "", **more: Any) -> "Dataset":
+        """A result that is not in the store."""
+        made = {"findings": result.findings, "models": result.models, "models_version": result.models.version}
+        return cls("", name, result.cohort, result.table, **({"stored_space": result.space} | made | more))
+
+    @cached_property
+    def space(self) -> pd.DataFrame:
+        """Each sample's platform-corrected PAM50 genes, and its umap_1 and umap_2 on the reference map."""
+        if self.stored_space is not None:
+            return self.stored_space.set_axis(self.results.index)
+        return reference_space(Inputs(self.cohort, self.models), self.results.get("tissue"))
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -10,7 +10,8 @@ import pandas as pd
 from subtype_explorer.dataset import Dataset, Outcome
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.fields import CLINICAL_COLUMNS
-from subtype_explorer.methods.catalogue import DECLARED, result_columns
+from subtype_explorer.findings import Severity, of_samples
+from subtype_explorer.methods.catalogue import method_of, result_columns
 from subtype_explorer.methods.method import Column
 from subtype_explorer.view import Condition, View
 
@@ -180,10 +181,10 @@ class Scene:
     def _why_empty(self, key: str) -> str:
         if not self.shown.any():
             return "No sample passes the filters."
-        hint = " The sample table's flags say why." if key in result_columns() else ""
-        owners = tuple(method.name for method in DECLARED if any(key == column.name for column in method.columns))
-        flags = str(self.table["flags"].iloc[0]).split("; ") if "flags" in self.table else []
-        hint = next((f" {flag}." for flag in flags if flag.startswith(owners)), hint)
+        method, findings = method_of(key), of_samples(self.dataset.findings, self.table.index)
+        reasons = findings[findings["severity"].isin([Severity.REFUSED, Severity.WITHHELD, Severity.ERROR])]
+        own = reasons[reasons["method"] == method.key] if method else reasons.iloc[:0]
+        hint = f" {own['text'].iloc[0]}." if len(own) else " The sample table's flags say why." if method else ""
         return f"No sample here has a value for {self.label(key)}.{hint}"
 
 

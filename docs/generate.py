@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from subtype_explorer.measures import TABLE_HEADER, Measure
 from subtype_explorer.methods.catalogue import DECLARED
 from subtype_explorer.methods.method import Column
-from subtype_explorer.validation import INTRODUCTION, STEPS, TABLE_HEADER, Measure, read_measures, tally
+from subtype_explorer.models import shipped
+from subtype_explorer.validation import INTRODUCTION, read_figures, tally
 
 FOLDER = Path(__file__).parent
 
@@ -31,12 +33,12 @@ This page is generated from the methods' records by `python -m docs.generate`.""
 
 
 def pages() -> dict[str, str]:
-    measured = read_measures()
+    measured = read_figures(shipped())
     validation = ["# Validation", INTRODUCTION, tally(measured), REGENERATE]
-    for step, measures in measured.items():
+    for figures in measured.values():
         validation += [
-            f"## {STEPS[step]}",
-            _table([TABLE_HEADER[0], "Method", *TABLE_HEADER[1:]], map(_figure, measures)),
+            f"## {figures.title}",
+            _table([TABLE_HEADER[0], "Method", *TABLE_HEADER[1:]], map(_figure, figures.measures)),
         ]
     results = ["# Result columns", RESULTS]
     for method in DECLARED:

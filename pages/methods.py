@@ -4,10 +4,12 @@ from dash import Dash, html
 from dash.development.base_component import Component
 
 from subtype_explorer.components import sspbc_import
-from subtype_explorer.methods.catalogue import MODULES
+from subtype_explorer.measures import TABLE_HEADER, Measure
+from subtype_explorer.methods.catalogue import DECLARED
 from subtype_explorer.methods.method import Method, Needs
-from subtype_explorer.resources import VERSION, models_version
-from subtype_explorer.validation import INTRODUCTION, STEPS, TABLE_HEADER, Measure, read_measures, tally
+from subtype_explorer.resources import VERSION
+from subtype_explorer.store.models import installed_models
+from subtype_explorer.validation import INTRODUCTION, read_figures, tally
 
 NEEDS = {
     Needs.ANY_SCALE: "Any expression values, z-scores included.",
@@ -24,16 +26,14 @@ LEFT_OUT = (
 
 
 def layout() -> Component:
-    measured = read_measures()
-    modules = {module.__name__.rpartition(".")[2]: module.METHODS for module in MODULES}
+    measured = read_figures(installed_models())
     cards: list[tuple[str, list[Component]]] = []
-    for module, methods in modules.items():
-        cards += [(method.name, _described(method)) for method in methods]
-        if module in STEPS:
-            cards[-1][1].append(_accuracy(measured.get(module, [])))
-        if module == "sspbc":
+    for method in DECLARED:
+        accuracy = [_accuracy(figures.measures) for figures in measured.values() if method.key in figures.methods]
+        cards.append((method.name, [*_described(method), *accuracy]))
+        if method.key == "sspbc":
             cards[-1][1].insert(1, sspbc_import.layout())
-    cards += [(STEPS[step], [_accuracy(measures)]) for step, measures in measured.items() if step not in modules]
+    cards += [(figures.title, [_accuracy(figures.measures)]) for figures in measured.values() if not figures.methods]
     reason = html.P("The genes, centroids or databases behind these are not available.")
     cards.append(("Left out", [reason, html.Ul([html.Li(item) for item in LEFT_OUT])]))
 
@@ -45,7 +45,7 @@ def layout() -> Component:
     opening = [
         html.H1("Methods"),
         html.P(INTRODUCTION, className="lead"),
-        html.P([html.B(tally(measured)), f" Version {VERSION}, models {models_version()}."]),
+        html.P([html.B(tally(measured)), f" Version {VERSION}, models {installed_models().version}."]),
     ]
     return html.Div([html.Ul(contents, className="contents"), html.Div([*opening, *sections])], className="methods")
 
@@ -55,7 +55,11 @@ def register(app: Dash) -> None:
 
 
 def _described(method: Method) -> list[Component]:
-    facts: dict[str, str | Component] = {"Source": method.citation, "Trained on": method.population}
+    facts: dict[str, str | Component] = {
+        "Source": " ".join(map(str, method.citations)) or "Our own.",
+        "Trained on": method.population,
+    }
+    facts["Platform correction"] = method.correction.value
     facts["Needs"] = NEEDS[method.needs]
     if method.departures:
         facts["Departures and limits"] = html.Ul([html.Li(departure) for departure in method.departures])

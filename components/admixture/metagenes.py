@@ -11,8 +11,7 @@ from subtype_explorer.components.figures.base import axis, figure
 from subtype_explorer.components.figures.counts import CELL_SHADES
 from subtype_explorer.components.panel import Drawing, Fact, Panel
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.methods.admixture import SUBTYPES, shipped_metagenes
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.admixture import SUBTYPES, Metagenes
 from subtype_explorer.scene import Scene
 
 
@@ -26,7 +25,7 @@ class Fitted:
 
 
 def _shipped(scene: Scene) -> Fitted:
-    model, metagenes = read_model("admixture"), shipped_metagenes()
+    model, metagenes = scene.dataset.models["admixture"], scene.dataset.models.load(Metagenes, "admixture", "metagenes")
     table, search = describe(metagenes).reset_index(), pd.DataFrame(model["search"])
     return Fitted(table, search, len(metagenes.genes), model["tumours"], "Fitted on TCGA.")
 

@@ -8,7 +8,7 @@ from subtype_explorer.components.options import Choice
 from subtype_explorer.components.panel import Launcher
 from subtype_explorer.components.samples import flag_notes
 from subtype_explorer.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES
-from subtype_explorer.methods.runner import readiness
+from subtype_explorer.methods.readiness import readiness
 from subtype_explorer.scene import Scene
 
 SHIPPED, REFITTED = "proportion", f"{REFIT}proportion"
@@ -85,7 +85,7 @@ def _stand_in_notes(scene: Scene) -> list[str]:
     """Says why DRC is shown, when it is all that there is."""
     if scene.has("entropy") or scene.has(f"{REFIT}entropy"):
         return []
-    reason = readiness(ADMIXTURE, scene.dataset.cohort).obstacle or "see the samples' flags"
+    reason = readiness(ADMIXTURE, scene.dataset.cohort, scene.dataset.models).obstacle or "see the samples' flags"
     return [
         f"The built-in admixture model cannot read this file: {reason}. The distance ratio (DRC) stands in, as it "
         "needs only the PAM50 genes. For proportions, press 'Refit on this cohort'."

@@ -96,7 +96,7 @@ def _coverage(scene: Scene, chosen: Purity) -> str:
         return ""
     used = scene.table.loc[chosen.values.index, "admixture_genes"]
     count = f"{used.min():,.0f}" + (f" to {used.max():,.0f}" if used.nunique() > 1 else "")
-    return f" Projected with {count} of the model's {len(ADMIXTURE.genes()):,} genes."
+    return f" Projected with {count} of the model's {len(ADMIXTURE.genes(scene.dataset.models)):,} genes."
 
 
 def draw_beside(measure: str, caption: str, scene: Scene) -> Drawing:

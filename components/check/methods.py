@@ -7,13 +7,14 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.components.check.controls import card, table
 from subtype_explorer.ingest.findings import counted
 from subtype_explorer.methods.catalogue import methods
-from subtype_explorer.methods.runner import Readiness, readiness
+from subtype_explorer.methods.readiness import Readiness, readiness
+from subtype_explorer.store.models import installed_models
 
 WITHOUT_ADMIXTURE = "The Admixture page can still fit proportions on your own genes, or use the distance ratio (DRC)."
 
 
 def methods_card(cohort: Cohort) -> Component:
-    found = [readiness(method, cohort) for method in methods()]
+    found = [readiness(method, cohort, installed_models()) for method in methods(installed_models())]
     found.sort(key=lambda ready: not ready.obstacle)
     rows = [
         [html.Span(ready.method.name, title=ready.method.summary), _genes(ready), _verdict(ready)] for ready in found

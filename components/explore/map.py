@@ -3,11 +3,13 @@
 import pandas as pd
 
 from subtype_explorer.analysis.embedding import GENE_SETS
-from subtype_explorer.analysis.reference_map import AXES, place, reference_map
+from subtype_explorer.analysis.reference_map import reference_map
 from subtype_explorer.components.figures.base import axis
 from subtype_explorer.components.figures.points import scatter
 from subtype_explorer.components.options import Choice, GeneList, Variable
 from subtype_explorer.components.panel import Drawing, Launcher, Panel
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.reference_space import AXES
 from subtype_explorer.scene import Scene
 
 OWN, REFERENCE = "own", "reference"
@@ -29,7 +31,9 @@ NEW_MAP = Launcher(
 
 def draw(scene: Scene) -> Drawing:
     colour, own = COLOUR.value(scene), MAP.value(scene) == OWN
-    places = scene.table[AXES] if own else place(scene)
+    places = scene.table[AXES] if own else scene.dataset.space.loc[scene.table.index, AXES]
+    if places.isna().all(axis=None):
+        raise Unavailable("A place on the map takes breast tissue and half of the PAM50 genes.")
     bare = {"showticklabels": False, "ticks": ""}
     figure = scatter(
         scene, places["umap_1"], places["umap_2"], colour, "", "",
@@ -39,7 +43,7 @@ def draw(scene: Scene) -> Drawing:
         facts = scene.outcome("embedding").facts
         caption = f"Nearby tumours are alike in {facts['genes']:,} {facts['gene_set'].lower()}."
     else:
-        figure["data"].insert(0, _backdrop(reference_map()))
+        figure["data"].insert(0, _backdrop(reference_map(scene.dataset.models)))
         caption = "Each sample stands by the TCGA tumours (pale) that it most resembles."
     n = int(places["umap_1"].notna().sum())
     notes = [f"Not on this map: {len(places) - n:,} of the samples."] if n < len(places) else []

@@ -2,14 +2,16 @@
 
 import pandas as pd
 
-from subtype_explorer.analysis.reference_map import place, reference_map
+from subtype_explorer.analysis.reference_map import reference_map
 from subtype_explorer.components.figures.base import COLOURS, INK, RULE, axis, figure
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.sample.call import name_of
 from subtype_explorer.components.sample.tumour import chosen_tumour
+from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.centroids import P11, P18, pam50_genes
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.pam50 import gene_contributions
-from subtype_explorer.methods.profile import profiles
+from subtype_explorer.methods.reference_space import AXES
 from subtype_explorer.scene import Scene
 
 GENES_FOR, GENES_AGAINST = 6, 3
@@ -33,9 +35,10 @@ def draw_genes(scene: Scene) -> Drawing:
     subtype, rival = tumour.require("pam50", "single-sample PAM50 call to explain"), tumour.get("pam50_runner_up")
     cohort = tumour.cohort
     measured = cohort.genes(pam50_genes()).iloc[0].notna()
-    weight = gene_contributions(cohort, subtype, rival).iloc[0][measured]
+    inputs = Inputs(cohort, scene.dataset.models)
+    weight = gene_contributions(inputs, subtype, rival).iloc[0][measured]
     weight = pd.concat([weight[weight > 0].nlargest(GENES_FOR), weight[weight < 0].nsmallest(GENES_AGAINST)[::-1]])
-    level = pd.Series(profiles(cohort).centred[0], pam50_genes())
+    level = pd.Series(inputs.profile.centred[0], pam50_genes())
     high = (level > level.median())[weight.index]
     labels = pd.Series([_label(gene, is_high) for gene, is_high in high.items()], weight.index)
     traces = [
@@ -67,7 +70,9 @@ def _label(gene: str, is_high: bool) -> str:
 
 
 def draw_map(scene: Scene) -> Drawing:
-    here, known = place(chosen_tumour(scene).scene), reference_map()
+    here, known = scene.dataset.space.loc[[chosen_tumour(scene).id], AXES], reference_map(scene.dataset.models)
+    if here.isna().all(axis=None):
+        raise Unavailable("A place on the map takes breast tissue and half of the PAM50 genes.")
     points = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
     traces = [
         points | {

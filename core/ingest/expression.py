@@ -18,7 +18,7 @@ from subtype_explorer.ingest.matrix import Matrix, read_matrix
 from subtype_explorer.ingest.recognition import Recognition, recognise
 from subtype_explorer.ingest.table import Table
 from subtype_explorer.ingest.units import LARGEST_LOG, Quantity, Units, choices
-from subtype_explorer.resources import read_model
+from subtype_explorer.models import shipped
 
 SAMPLES_JUDGED = 25
 EXPECTED_IDS = (
@@ -75,7 +75,7 @@ def _part(group: list[Matrix], corrections: Corrections, findings: Findings) -> 
     _refuse_stacked_samples(matrix, genes)
     _note_genes(genes, findings)
     recognised = _units(matrix, genes, corrections.units, findings)
-    converted = convert(matrix.values, genes.rows, recognised.units, read_model("tpm"))
+    converted = convert(matrix.values, genes.rows, recognised.units, shipped()["tpm"])
     _check_values(matrix, converted, recognised.units, findings)
     reading = ExpressionReading(
         genes_in=matrix.genes_in,
@@ -153,7 +153,7 @@ def _units(matrix: Matrix, genes: GeneMap, stated: str | None, findings: Finding
         return Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's control probes.")
     gather = Gatherer(genes.rows)
     judged = gather(matrix.values[:: len(matrix.samples) // SAMPLES_JUDGED + 1])
-    found = recognise(judged, gather.symbols, read_model("tpm"), probes=genes.id_type is IdType.PROBE)
+    found = recognise(judged, gather.symbols, shipped()["tpm"], probes=genes.id_type is IdType.PROBE)
     if found.rivals:
         text = f"{matrix.name}: the units are not clear. {found.why} Which are they?"
         findings.ask(Question(text, "units", choices(found.units.key, *found.rivals), blocking=True))

@@ -15,13 +15,13 @@ from subtype_explorer.ingest import Corrections, read_files, refuse_open_questio
 from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.jobs.queue import Lane, Ticket, submit, warm_up
 from subtype_explorer.methods.runner import classify
-from subtype_explorer.resources import models_version
 from subtype_explorer.scene import Scene
 from subtype_explorer.store import locks, parts
 from subtype_explorer.store.cohort_folder import Analysis, Record
 from subtype_explorer.store.datasets import close_dataset, drop_procedure_jobs, open_dataset
 from subtype_explorer.store.hashes import combined_hash
 from subtype_explorer.store.job import CALLS, EMBEDDING, Job, JobState
+from subtype_explorer.store.models import installed_models
 from subtype_explorer.store.uploads import input_paths
 
 log = logging.getLogger(__name__)
@@ -86,9 +86,9 @@ class Run:
                 raise Withdrawn
             cohort, reading = parts.load_cohort(self.folder.part(draft)), parts.load_reading(self.folder.part(draft))
         refuse_open_questions(reading.questions if reading else ())
-        results = classify(cohort, self.progress)
+        result = classify(cohort, "all", installed_models(), self.progress)
         with self.folder.staging() as staged:
-            parts.save_results(staged, results)
+            parts.save_results(staged, result.table, result.findings, result.space)
             with self.committing(state=JobState.DONE) as record:
                 earlier = record.analysis
                 kept_hash = earlier.input_hash if earlier else ""
@@ -99,10 +99,10 @@ class Run:
                     results=self.folder.keep(staged),
                     outcomes={EMBEDDING: kept_map} if kept_map else {},
                     input_hash=combined_hash(record.files.values()) if record.files else kept_hash,
-                    models_version=models_version(),
+                    models_version=result.models.version,
                 )
                 drop_procedure_jobs(self.folder)
-                if self.job.embeds and not kept_map and len(results) >= FEWEST_SAMPLES:
+                if self.job.embeds and not kept_map and len(result.table) >= FEWEST_SAMPLES:
                     submit(self.folder, Job(key=EMBEDDING))
 
     def run_procedure(self) -> None:

@@ -53,11 +53,12 @@ def _load_models() -> None:
     from subtype_explorer.methods.runner import classify
     from subtype_explorer.resources import DATA
     from subtype_explorer.store.example import example_folder
+    from subtype_explorer.store.models import installed_models
     from subtype_explorer.store.users import LOCAL, sign_in_required
 
     if not sign_in_required():
         example_folder(LOCAL)
-    classify(read_cohort([DATA / "templates"]))
+    classify(read_cohort([DATA / "templates"]), "all", installed_models())
 
 
 def _compile_umap() -> None:

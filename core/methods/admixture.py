@@ -1,20 +1,22 @@
 """Subtype admixture: project a tumour on frozen ssNMF metagenes (Kumar and Gann 2023)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.methods.citations import (
+    KUMAR_2023,
+)
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.least_squares import normal_equations, solve_non_negative
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
 
 SUBTYPES = ("LumA", "LumB", "Her2", "Basal")
 PROPORTIONS = {subtype: f"p_{subtype.lower()}" for subtype in SUBTYPES}
-CITATION = "Kumar et al. 2023, Breast Cancer Research and Treatment 200:225"
 MIN_COVERAGE = 0.15
 FLAGGED_COVERAGE = 0.4
 
@@ -31,10 +33,6 @@ class Metagenes:
     span: np.ndarray
     profiles: np.ndarray
     loadings: np.ndarray
-
-    @classmethod
-    def from_model(cls, model: dict[str, Any]) -> "Metagenes":
-        return cls(model["genes"], **{name: np.array(values) for name, values in model.items() if name != "genes"})
 
     def project(self, values: np.ndarray, present: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Samples x subtypes: BS scaled to sum to 1, where S >= 0 minimises |X - AS| on the genes that a sample has.
@@ -61,31 +59,32 @@ def as_columns(proportions: np.ndarray, samples: pd.Index) -> pd.DataFrame:
     return columns.assign(entropy=entropy(proportions).round(4), admixture_subtype=largest.where(known))
 
 
-def admixture(cohort: Cohort, bridge: Bridge, metagenes: Metagenes) -> pd.DataFrame:
+def admixture(cohort: Cohort, bridge: Bridge, metagenes: Metagenes) -> Output:
     """`bridge` and `metagenes` list the same genes."""
     present, scores = bridge.standardise(cohort)
     found = pd.Series((~np.isnan(scores)).sum(axis=1), index=cohort.samples)
-    few = found[found < FLAGGED_COVERAGE * len(present)]
-    flags = few.map(lambda count: f"Admixture is approximate: it rests on {count} of its {len(present)} genes")
+    few = found < FLAGGED_COVERAGE * len(present)
+    rests_on = [f"Admixture is approximate: it rests on {count} of its {len(present)} genes" for count in found]
+    findings = [Finding("approximate", Severity.NOTE, rests_on, few)]
     if cohort.scale is Scale.ARRAY:
-        flags = flags.reindex(cohort.samples, fill_value="Admixture is approximate on arrays")
+        findings.append(Finding("approximate", Severity.NOTE, "Admixture is approximate on arrays", ~few))
     columns = as_columns(metagenes.project(scores, present), cohort.samples)
-    return columns.assign(admixture_genes=found.astype(float), flags=flags.astype(object))
+    return Output(columns.assign(admixture_genes=found.astype(float)), findings)
 
 
-def shipped_metagenes() -> Metagenes:
-    return Metagenes.from_model(read_model("admixture")["metagenes"])
-
-
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    return admixture(cohort, Bridge.from_model(read_model("admixture")["bridge"]), shipped_metagenes())
+def _run(inputs: Inputs) -> Output:
+    bridge = inputs.models.load(Bridge, "admixture", "bridge")
+    return admixture(inputs.cohort, bridge, inputs.models.load(Metagenes, "admixture", "metagenes"))
 
 
 ADMIXTURE = Method(
+    key="admixture",
     name="Admixture",
     summary="How much a tumour's expression resembles each of the four PAM50 subtypes, by semi-supervised "
     "non-negative matrix factorisation (ssNMF). The four proportions sum to 1. They are not shares of cells.",
-    citation=CITATION,
+    citations=(KUMAR_2023,),
+    sentence="Subtype admixture was estimated by projection on metagenes from semi-supervised non-negative "
+    "matrix factorisation",
     population="TCGA primary tumours (RNA-seq) with derived PAM50 labels, Normal-like left out. SCAN-B and one "
     "Affymetrix study teach it how platforms differ.",
     departures=(
@@ -96,15 +95,39 @@ ADMIXTURE = Method(
     ),
     columns=(
         *(
-            Column(name, f"p{subtype}", f"How much the tumour resembles {subtype}; the four proportions sum to 1.")
+            Column(
+                name,
+                f"p{subtype}",
+                f"How much the tumour resembles {subtype}; the four proportions sum to 1.",
+                role=Role.ADMIXTURE,
+            )
             for subtype, name in PROPORTIONS.items()
         ),
-        Column("entropy", "Admixture entropy", "0 for a pure tumour, 2 for equal parts of all four subtypes."),
-        Column("admixture_subtype", "Largest proportion", "The subtype with the largest proportion.", SUBTYPES),
-        Column("admixture_genes", "Admixture genes", "How many of the metagenes' genes were used.", detail=True),
+        Column(
+            "entropy",
+            "Admixture entropy",
+            "0 for a pure tumour, 2 for equal parts of all four subtypes.",
+            role=Role.ADMIXTURE,
+        ),
+        Column(
+            "admixture_subtype",
+            "Largest proportion",
+            "The subtype with the largest proportion.",
+            SUBTYPES,
+            role=Role.ADMIXTURE,
+        ),
+        Column(
+            "admixture_genes",
+            "Admixture genes",
+            "How many of the metagenes' genes were used.",
+            detail=True,
+            role=Role.ADMIXTURE,
+        ),
     ),
+    correction=Correction.BRIDGE,
+    for_clinician=True,
     needs=Needs.WITHIN_SAMPLE,
-    genes=lambda: read_model("admixture")["metagenes"]["genes"],
+    genes=lambda models: models["admixture"]["metagenes"]["genes"],
     min_coverage=MIN_COVERAGE,
     run=_run,
 )

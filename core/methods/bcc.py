@@ -1,21 +1,24 @@
 """The Breast Cancer Classifier (Turova 2025): Basal, then HER2-high, then HER2-low; what is left is LumA or LumB."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import pam50_genes
-from subtype_explorer.methods.cutoffs import CITATION, ESR1_POSITIVE
+from subtype_explorer.methods.citations import (
+    TUROVA_2025,
+)
+from subtype_explorer.methods.cutoffs import ESR1_POSITIVE
 from subtype_explorer.methods.features import DECIMALS, best_class, ranks, reported
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.luminal_split import LuminalSplit
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.methods.pam50 import CLOSE_CALL, withhold_thin_profiles
-from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.methods.pam50 import CLOSE_CALL, close_calls
+from subtype_explorer.methods.profile import FIFTY, Profiles
 from subtype_explorer.methods.trees import Trees
-from subtype_explorer.resources import read_model
 
 STEPS = ("Basal", "HER2-high", "HER2-low")
 LUMINAL = "Luminal"
@@ -39,13 +42,7 @@ class BccModel:
     split: LuminalSplit
     temperatures: np.ndarray  # for the three steps and the split: weights of `temperature_terms`
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "BccModel":
-        steps, split = tuple(map(Trees.from_json, stored["steps"])), LuminalSplit.from_json(stored["split"])
-        return cls(np.array(stored["centre"]), steps, split, np.array(stored["temperatures"]))
-
-    def predict(self, cohort: Cohort, profile: Profiles) -> pd.DataFrame:
-        """Every BCC column, and `flags`."""
+    def predict(self, cohort: Cohort, profile: Profiles) -> Output:
         centred = centred_panel(cohort, profile, self.centre)
         measured = cohort.genes([*panel(), *ERBB2_NEIGHBOURS[1:]]).notna()
         has_erbb2 = measured["ERBB2"].to_numpy()
@@ -57,13 +54,19 @@ class BccModel:
             bcc_genes=self._driving_genes(centred, probabilities.argmax(axis=1), measured[panel()].to_numpy()),
         )
         esr1 = (centred + self.centre)[:, panel().index("ESR1")]
-        calls["flags"] = list(
-            map(_flag, calls["bcc"], calls["bcc_runner_up"], calls["bcc_confidence"], has_erbb2, esr1)
-        )
         blind = ~measured[["ERBB2", *ERBB2_NEIGHBOURS]].any(axis=1) & (calls["bcc"] != "Basal")
         calls = calls.mask(blind, axis=0)
-        calls.loc[blind, "flags"] = "BCC withheld: without ERBB2 or GRB7 a tumour cannot be told from HER2-high"
-        return withhold_thin_profiles(calls, profile, "BCC")
+        call, luminal = calls["bcc"], calls["bcc"].isin(CLASSES[len(STEPS) :])
+        estimated = "BCC estimated ERBB2, which was not measured"
+        low_esr1 = [f"BCC's {name} is in doubt: ESR1 is too low for a luminal tumour" for name in call]
+        withheld = "BCC withheld: without ERBB2 or GRB7 a tumour cannot be told from HER2-high"
+        findings = (
+            close_calls("BCC", call, calls["bcc_runner_up"], calls["bcc_confidence"] < CLOSE_CALL),
+            Finding("erbb2-estimated", Severity.NOTE, estimated, ~has_erbb2 & ~blind),
+            Finding("low-esr1", Severity.DOUBT, low_esr1, luminal & (esr1 < ESR1_POSITIVE)),  # it is only what is left
+            Finding("no-erbb2", Severity.WITHHELD, withheld, blind),
+        )
+        return Output(calls, findings)
 
     def _probabilities(self, centred: np.ndarray, profile: Profiles) -> np.ndarray:
         """Samples x CLASSES. Each step shares out the probability that the steps before it have left."""
@@ -118,27 +121,19 @@ def _limit_her2_calls(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray
     return np.where(excess, MOST_WITHOUT_ERBB2, others * share[:, None])
 
 
-def _flag(call: str, runner_up: str, confidence: float, has_erbb2: bool, esr1: float) -> str:
-    flags = []
-    if confidence < CLOSE_CALL:
-        flags.append(f"BCC is a close call: {call} or {runner_up}")
-    if not has_erbb2 and call != "Basal":
-        flags.append("BCC estimated ERBB2, which was not measured")
-    if call not in STEPS and esr1 < ESR1_POSITIVE:  # luminal is only what the three steps leave
-        flags.append(f"BCC's {call} is in doubt: ESR1 is too low for a luminal tumour")
-    return "; ".join(flags)
-
-
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    return BccModel.from_json(read_model("bcc")).predict(cohort, profiles(cohort))
+def _run(inputs: Inputs) -> Output:
+    return inputs.models.load(BccModel, "bcc").predict(inputs.cohort, inputs.profile)
 
 
 METHODS = (
     Method(
+        key="bcc",
         name="BCC",
         summary="Basal, HER2-high, HER2-low, LumA or LumB, from each sample alone. Its HER2-low is a molecular "
         "subtype, not the IHC class, and its LumB is much broader than PAM50's.",
-        citation=CITATION,
+        citations=(TUROVA_2025,),
+        sentence="BCC subtypes were assigned to each sample alone, by models retrained following the published "
+        "procedure",
         population="TCGA primary tumours in three RNA-seq pipelines, labelled by stepwise clustering. The LumA and "
         "LumB split also learns from the luminal tumours of SCAN-B (Ki67) and METABRIC.",
         departures=(
@@ -163,18 +158,38 @@ METHODS = (
                 "The Breast Cancer Classifier's subtype. Its HER2-low is a molecular subtype, not the IHC class, and "
                 "its LumB is broader than PAM50's.",
                 CLASSES,
+                role=Role.SCHEME,
             ),
-            Column("bcc_confidence", "BCC confidence", f"From 0 to 1. Below {CLOSE_CALL}, the call is a close one."),
-            Column("bcc_runner_up", "BCC runner-up", "The second most likely subtype.", CLASSES, detail=True),
-            Column("bcc_genes", "Genes behind the BCC call", "Those that pushed hardest towards it.", detail=True),
+            Column(
+                "bcc_confidence",
+                "BCC confidence",
+                f"From 0 to 1. Below {CLOSE_CALL}, the call is a close one.",
+                role=Role.CONFIDENCE,
+            ),
+            Column(
+                "bcc_runner_up",
+                "BCC runner-up",
+                "The second most likely subtype.",
+                CLASSES,
+                detail=True,
+                role=Role.CONFIDENCE,
+            ),
+            Column(
+                "bcc_genes",
+                "Genes behind the BCC call",
+                "Those that pushed hardest towards it.",
+                detail=True,
+                role=Role.CONFIDENCE,
+            ),
             *(
-                Column(key, f"BCC probability of {name}", "From 0 to 1.", detail=True)
+                Column(key, f"BCC probability of {name}", "From 0 to 1.", detail=True, role=Role.CONFIDENCE)
                 for name, key in PROBABILITIES.items()
             ),
         ),
+        correction=Correction.PROFILE,
+        for_clinician=True,
         needs=Needs.WITHIN_SAMPLE,
-        genes=pam50_genes,
-        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
+        genes=lambda models: pam50_genes(),
         run=_run,
     ),
 )

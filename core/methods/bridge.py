@@ -1,7 +1,6 @@
 """Put one sample on the scale of TCGA's pipeline, so that a model with frozen per-gene ranges can read it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -26,11 +25,6 @@ class Bridge:
     array_spread: np.ndarray
     artefacts: np.ndarray
     biology: np.ndarray
-
-    @classmethod
-    def from_model(cls, model: dict[str, Any]) -> "Bridge":
-        arrays = {name: np.array(values, dtype=float) for name, values in model.items() if name != "genes"}
-        return cls(model["genes"], **arrays)
 
     def standardise(self, cohort: Cohort) -> tuple[np.ndarray, np.ndarray]:
         """Which of the genes the cohort has, and samples x those genes as z-scores among TCGA's tumours."""

@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods import voters
 from subtype_explorer.methods.centroids import CLASSES, pam50_genes
+from subtype_explorer.methods.citations import (
+    MILIOLI_2015,
+)
 from subtype_explorer.methods.denoiser import DECIMALS, Denoiser
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.models import restore
 
 INCONSISTENT = "Inconsistent"
 
@@ -46,8 +50,8 @@ def standardised(model: dict[str, Any], features: np.ndarray) -> np.ndarray:
     return ((features - model["mean"]) / model["spread"]).round(DECIMALS)
 
 
-def predict(model: dict[str, Any], cohort: Cohort) -> pd.DataFrame:
-    features = standardised(model, Denoiser.from_json(model["denoiser"]).features(cohort))
+def predict(model: dict[str, Any], cohort: Cohort) -> Output:
+    features = standardised(model, restore(Denoiser, model["denoiser"]).features(cohort))
     usable = pd.Series(~np.isnan(features).any(axis=1), index=cohort.samples)
     features = np.nan_to_num(features)
     votes = count_votes(
@@ -57,15 +61,17 @@ def predict(model: dict[str, Any], cohort: Cohort) -> pd.DataFrame:
         {"cm1": majority(votes, CLASSES), "cm1_votes": votes.max(axis=1).astype(float)}, cohort.samples
     )
     reason = "CM1 ensemble withheld: its genes all have the same value"
-    return calls.where(usable, axis=0).assign(flags=np.where(usable, "", reason))
+    return Output(calls.where(usable, axis=0), [Finding("no-variation", Severity.WITHHELD, reason, ~usable)])
 
 
 METHODS = (
     Method(
+        key="cm1",
         name="CM1 ensemble",
         summary="24 different classifiers vote on the intrinsic subtype from the CM1 genes. "
         "A label needs more than half of the votes; otherwise the sample is Inconsistent.",
-        citation="Milioli et al. 2015, PLoS ONE",
+        citations=(MILIOLI_2015,),
+        sentence="The majority subtype of 24 classifiers was taken on the CM1 genes",
         population="TCGA, SCAN-B, METABRIC, three Affymetrix cohorts and a NanoString one, labelled by cohort-centred "
         "PAM50. The two nearest-neighbour members hold the example cohort, with its published labels.",
         departures=(
@@ -81,12 +87,19 @@ METHODS = (
                 "CM1 ensemble",
                 "The subtype that more than half of 24 classifiers give; Inconsistent when there is none.",
                 (*CLASSES, INCONSISTENT),
+                role=Role.SUBTYPE,
             ),
-            Column("cm1_votes", "CM1 votes (of 24)", "How many classifiers chose the leading subtype."),
+            Column(
+                "cm1_votes",
+                "CM1 votes (of 24)",
+                "How many classifiers chose the leading subtype.",
+                role=Role.CONFIDENCE,
+            ),
         ),
+        correction=Correction.DENOISER,
         needs=Needs.WITHIN_SAMPLE,
-        genes=genes,
+        genes=lambda models: genes(),
         min_coverage=MIN_COVERAGE,
-        run=lambda cohort, earlier: predict(read_model("cm1"), cohort),
+        run=lambda inputs: predict(inputs.models["cm1"], inputs.cohort),
     ),
 )

@@ -3,9 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.cohort import Scale
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.findings import Finding, Severity
+from subtype_explorer.methods.citations import (
+    TUROVA_2025,
+)
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Method, Needs, Output, Role
 
 # All in log2(TPM + 1); they mean nothing in other units.
 ERBB2_MEDIUM = 6.0
@@ -17,7 +22,6 @@ RECEPTOR_GROUPS = ("HR+/HER2-", "HR+/HER2+", "HR-/HER2+", "HR-/HER2-")
 TRIPLE_NEGATIVE = "HR-/HER2-"
 SOURCES = ("Pathology", "Pathology and RNA", "RNA cut-offs")
 IHC_CLASSES = ("IHC 0", "IHC HER2-low", "IHC HER2-positive")
-CITATION = "Turova et al. 2025, npj Breast Cancer"
 
 _STATUS = {"Positive": 1.0, "Negative": 0.0}
 
@@ -46,24 +50,21 @@ def _field(clinical: pd.DataFrame, name: str) -> pd.Series:
     return clinical[name] if name in clinical else pd.Series(np.nan, index=clinical.index, dtype=object)
 
 
-def _levels(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    levels = cohort.genes(["ERBB2", "ESR1"]).round(3)
-    flags = pd.Series("", index=cohort.samples)
-    if cohort.scale is Scale.ESTIMATED_TPM:
-        flags[:] = "RNA cut-offs use TPM estimated from part of the transcriptome"
-    for gene in levels:
-        flags[levels[gene].isna()] = f"No RNA cut-off for {gene}, which was not measured"
-    return pd.DataFrame(
-        {
-            "erbb2_log2tpm": levels["ERBB2"],
-            "erbb2_band": bands(levels["ERBB2"]),
-            "esr1_log2tpm": levels["ESR1"],
-            "flags": flags,
-        }
-    )
+def _levels(inputs: Inputs) -> Output:
+    levels = inputs.cohort.genes(["ERBB2", "ESR1"]).round(3)
+    findings = [
+        Finding(f"no-{gene.lower()}", Severity.WITHHELD, f"No RNA cut-off for {gene}, which was not measured", missing)
+        for gene, missing in levels.isna().items()
+    ]
+    if inputs.cohort.scale is Scale.ESTIMATED_TPM:
+        estimated = "RNA cut-offs use TPM estimated from part of the transcriptome"
+        findings.append(Finding("estimated-tpm", Severity.NOTE, estimated))
+    columns = {"erbb2_log2tpm": levels["ERBB2"], "erbb2_band": bands(levels["ERBB2"]), "esr1_log2tpm": levels["ESR1"]}
+    return Output(pd.DataFrame(columns), findings)
 
 
-def _receptor_groups(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+def _receptor_groups(inputs: Inputs) -> Output:
+    cohort, earlier = inputs.cohort, inputs.earlier
     er, pr = (_field(cohort.clinical, name).map(_STATUS) for name in ("er", "pr"))
     reported = pd.DataFrame({"hr": er.mask(pr == 1, 1.0), "her2": her2_status(cohort.clinical)})
     esr1, erbb2 = earlier["esr1_log2tpm"], earlier["erbb2_log2tpm"]
@@ -80,35 +81,54 @@ def _receptor_groups(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
     group = status["hr"].map({1.0: "HR+", 0.0: "HR-"}).astype(object)
     group = group + status["her2"].map({1.0: "/HER2+", 0.0: "/HER2-"}).astype(object)
     source = reported.isna().sum(axis=1).map(dict(enumerate(SOURCES)))
-    flags = np.where(known, "", "No receptor group without ER and HER2 from pathology or from TPM")
-    return pd.DataFrame({"receptor_group": group, "receptor_source": source.where(known), "flags": flags})
+    reason = "No receptor group without ER and HER2 from pathology or from TPM"
+    return Output(
+        pd.DataFrame({"receptor_group": group, "receptor_source": source.where(known)}),
+        [Finding("no-receptors", Severity.WITHHELD, reason, ~known)],
+    )
 
 
 METHODS = (
     Method(
+        key="cutoffs",
         name="RNA cut-offs",
         summary="ERBB2 and ESR1 in log2 TPM, with ERBB2 in three bands cut at 6 and 8.5. A band is not an IHC score.",
-        citation=CITATION,
+        citations=(TUROVA_2025,),
+        sentence="ERBB2 expression was divided into three bands at the published cut-offs",
         population="Not trained: the cut-offs are the published ones.",
         departures=(
             "TPM sums to a million over protein-coding genes without the mitochondrial and histone ones.",
-            "For part of a transcriptome TPM is estimated, and the sample's flags say so.",
+            "For part of a transcriptome TPM is estimated, and a note says so.",
             "The middle band is named Medium, to keep it apart from the HER2-low subtype and the HER2-low IHC class.",
         ),
         columns=(
-            Column("erbb2_log2tpm", "ERBB2 (log2 TPM)", "RNA level of the HER2 gene."),
-            Column("erbb2_band", "ERBB2 RNA band", "ERBB2 RNA cut at 6 and 8.5 log2 TPM. Not an IHC score.", BANDS),
-            Column("esr1_log2tpm", "ESR1 (log2 TPM)", "RNA level of the oestrogen receptor gene; positive from 3.5."),
+            Column("erbb2_log2tpm", "ERBB2 (log2 TPM)", "RNA level of the HER2 gene.", role=Role.MARKER),
+            Column(
+                "erbb2_band",
+                "ERBB2 RNA band",
+                "ERBB2 RNA cut at 6 and 8.5 log2 TPM. Not an IHC score.",
+                BANDS,
+                role=Role.MARKER,
+            ),
+            Column(
+                "esr1_log2tpm",
+                "ESR1 (log2 TPM)",
+                "RNA level of the oestrogen receptor gene; positive from 3.5.",
+                role=Role.MARKER,
+            ),
         ),
+        for_clinician=True,
         needs=Needs.TPM,
-        genes=lambda: ("ERBB2", "ESR1"),
+        genes=lambda models: ("ERBB2", "ESR1"),
         min_coverage=0.5,
         run=_levels,
     ),
     Method(
+        key="receptor_group",
         name="Receptor group",
         summary="Hormone receptor and HER2 status from pathology, and from the RNA cut-offs where that is missing.",
-        citation=CITATION,
+        citations=(TUROVA_2025,),
+        sentence="Receptor groups were taken from pathology or, where that was missing, from RNA cut-offs",
         population="Not trained.",
         departures=("From RNA, hormone receptor status rests on ESR1 alone.",),
         columns=(
@@ -117,12 +137,18 @@ METHODS = (
                 "Receptor group",
                 "Hormone receptors (ER or PR) and HER2: from pathology where reported, otherwise from RNA cut-offs.",
                 RECEPTOR_GROUPS,
+                role=Role.MARKER,
             ),
-            Column("receptor_source", "Receptor group's source", "Where the receptor group came from.", SOURCES),
+            Column(
+                "receptor_source",
+                "Receptor group's source",
+                "Where the receptor group came from.",
+                SOURCES,
+                role=Role.MARKER,
+            ),
         ),
+        requires=("cutoffs",),
         needs=Needs.ANY_SCALE,
-        genes=lambda: (),
-        min_coverage=0.0,
         provided="where ER and HER2 are known from pathology or from TPM",
         run=_receptor_groups,
     ),

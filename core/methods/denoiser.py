@@ -6,7 +6,6 @@ were measured (a Wiener filter), scaled to unit size so that an array's narrow r
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -23,11 +22,6 @@ class Denoiser:
     centre: np.ndarray
     tumour: np.ndarray
     nuisance: np.ndarray
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Denoiser":
-        arrays = (np.array(stored[key]) for key in ("centre", "tumour", "nuisance"))
-        return cls(stored["genes"], stored["outputs"], *arrays)
 
     def features(self, cohort: Cohort) -> np.ndarray:
         return self.apply(cohort.genes(self.genes).to_numpy())

@@ -9,13 +9,16 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
-from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.citations import (
+    PAQUET_2015,
+    STAAF_2022,
+)
+from subtype_explorer.methods.method import Column, Method, Needs, Output, Role
 from subtype_explorer.methods.pair_rules import RuleModel
 from subtype_explorer.methods.ror import GROUPS, is_large, risk_groups
-from subtype_explorer.resources import read_model
 
-CITATION = "Staaf et al. 2022, npj Breast Cancer 8:94; Paquet and Hallett 2015, JNCI 107:357"
 RULES_NEEDED = 1 / 3  # the share of a model's rules that must have both their genes; 30 of the 50 genes leave 36%
 LARGE_TUMOUR_POINTS = 5  # Staaf's addition to a binned ROR above 20 mm
 STATUS = ("Positive", "Negative")
@@ -46,11 +49,12 @@ def with_derived(calls: pd.DataFrame, prefix: str, clinical: pd.DataFrame) -> pd
     return calls.assign(**{f"{prefix}_{name}": values for name, values in derived.items()})
 
 
-def withheld_flags(calls: pd.DataFrame, labels: Mapping[str, str], method: str) -> np.ndarray:
-    """For each sample, one flag that names the columns of `labels` that have no call."""
+def withheld(calls: pd.DataFrame, labels: Mapping[str, str], method: str) -> Finding:
+    """Names, for each sample, the columns of `labels` that have no call."""
     patterns, pattern_of = np.unique(calls[list(labels)].isna().to_numpy(), axis=0, return_inverse=True)
     names = (", ".join(np.array(list(labels.values()))[missing]) for missing in patterns)
-    return np.array([text and f"{method} withheld for {text}: too few of their genes" for text in names])[pattern_of]
+    texts = np.array([f"{method} withheld for {text}: too few of their genes" for text in names])
+    return Finding("too-few-rules", Severity.WITHHELD, texts[pattern_of], calls[list(labels)].isna().any(axis=1))
 
 
 def described(prefix: str, source: str, note: str) -> tuple[Column, ...]:
@@ -71,34 +75,40 @@ def described(prefix: str, source: str, note: str) -> tuple[Column, ...]:
         ("ki67", "Ki67", "Proliferation.", ("High", "Low"), False),
         ("grade", "Grade", "Histological grade.", ("1", "2", "3"), False),
     )
+    roles = {"pam50": Role.SUBTYPE, "4class": Role.SUBTYPE} | dict.fromkeys(
+        ("ror", "ror_sized", "ror_group"), Role.RISK
+    )
     return tuple(
-        Column(f"{prefix}_{name}", f"{label} ({source})", f"{meaning} {note}", levels, detail)
+        Column(
+            f"{prefix}_{name}", f"{label} ({source})", f"{meaning} {note}", levels, detail, roles.get(name, Role.MARKER)
+        )
         for name, label, meaning, levels, detail in columns
     )
 
 
 def labels_of(prefix: str) -> dict[str, str]:
-    """The columns that a flag names when they are withheld."""
+    """The columns that a finding names when they are withheld."""
     labels = {"pam50": "PAM50", "4class": "four classes", "ror": "ROR", "er": "ER", "pr": "PR", "her2": "HER2"}
     labels |= {"her2_by_er": "HER2 by ER status", "ki67": "Ki67", "grade": "grade"}
     return {f"{prefix}_{name}": label for name, label in labels.items()}
 
 
-def predict(models: Mapping[str, RuleModel], cohort: Cohort) -> pd.DataFrame:
+def predict(models: Mapping[str, RuleModel], cohort: Cohort) -> Output:
     key_genes = {name: gene for name in models if (gene := KEY_GENES.get(name.split("_")[1]))}
     calls = with_derived(calls_of(models, cohort.genes(pam50_genes()), RULES_NEEDED, key_genes), "ssp", cohort.clinical)
-    return calls.assign(flags=withheld_flags(calls, labels_of("ssp"), "Gene-pair predictors"))
-
-
-def shipped_models() -> dict[str, RuleModel]:
-    return {name: RuleModel.from_json(stored) for name, stored in read_model("gene_pairs").items()}
+    return Output(calls, [withheld(calls, labels_of("ssp"), "Gene-pair predictors")])
 
 
 METHODS = (
     Method(
+        key="gene_pairs",
         name="Gene-pair predictors",
         summary="Subtype, binned risk of recurrence and markers from rules such as “gene A is below gene B”.",
-        citation=CITATION,
+        citations=(
+            STAAF_2022,
+            PAQUET_2015,
+        ),
+        sentence="Gene-pair predictors, trained by the published procedure, were applied to each sample alone",
         population="TCGA by three pipelines, SCAN-B, METABRIC, three Affymetrix cohorts and CALGB 9741 (NanoString), "
         "the platforms weighted about alike. Subtype and ROR are derived by nearest centroid; markers are the "
         "pathologists'.",
@@ -111,8 +121,8 @@ METHODS = (
         ),
         columns=described("ssp", "gene pairs", "From our gene-pair rules."),
         needs=Needs.WITHIN_SAMPLE,
-        genes=pam50_genes,
+        genes=lambda models: pam50_genes(),
         min_coverage=0.6,
-        run=lambda cohort, earlier: predict(shipped_models(), cohort),
+        run=lambda inputs: predict(inputs.models.load(dict[str, RuleModel], "gene_pairs"), inputs.cohort),
     ),
 )

@@ -6,11 +6,15 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
+from subtype_explorer.methods.citations import (
+    DAI_2015,
+)
 from subtype_explorer.methods.cutoffs import RECEPTOR_GROUPS
 from subtype_explorer.methods.denoiser import Denoiser
 from subtype_explorer.methods.features import DECIMALS, best_class, reported
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.models import restore
 
 MIN_COVERAGE = 0.5
 FEWEST_HER2_GENES = 2
@@ -18,7 +22,7 @@ FEWEST_HER2_GENES = 2
 
 def scores(model: dict[str, Any], cohort: Cohort) -> np.ndarray:
     """Each group's log-odds. With one covariance for all groups, the distances to the centroids are linear."""
-    return Denoiser.from_json(model["denoiser"]).features(cohort) @ model["weights"] + model["bias"]
+    return restore(Denoiser, model["denoiser"]).features(cohort) @ model["weights"] + model["bias"]
 
 
 def certainty(log_odds: np.ndarray) -> np.ndarray:
@@ -31,36 +35,31 @@ def certainty(log_odds: np.ndarray) -> np.ndarray:
     return np.column_stack([np.log1p(ordered[:, -1] - ordered[:, -2]), called])
 
 
-def predict(model: dict[str, Any], cohort: Cohort) -> pd.DataFrame:
+def predict(model: dict[str, Any], cohort: Cohort) -> Output:
     log_odds = scores(model, cohort).round(DECIMALS)
     # Few genes tell HER2 status. Without them, every tumour would pass for the commoner HER2-negative.
     blind = cohort.genes(model["her2_genes"]).count(axis=1).to_numpy() < FEWEST_HER2_GENES
-    flags = np.select(
-        [blind, np.isnan(log_odds).any(axis=1)],
-        [
-            f"IHC signature withheld: it needs {FEWEST_HER2_GENES} of {', '.join(model['her2_genes'])} to tell HER2",
-            "IHC signature withheld: its genes all have the same value",
-        ],
-        "",
+    needed = f"IHC signature withheld: it needs {FEWEST_HER2_GENES} of {', '.join(model['her2_genes'])} to tell HER2"
+    flat = "IHC signature withheld: its genes all have the same value"
+    findings = (
+        Finding("no-erbb2", Severity.WITHHELD, needed, blind),
+        Finding("no-variation", Severity.WITHHELD, flat, np.isnan(log_odds).any(axis=1) & ~blind),
     )
     log_odds[blind] = np.nan
     confidence = 1 / (1 + np.exp(-certainty(log_odds) @ model["calibration"]))
-    return pd.DataFrame(
-        {
-            "ihc_signature": best_class(log_odds, RECEPTOR_GROUPS),
-            "ihc_signature_confidence": reported(confidence),
-            "flags": flags,
-        },
-        index=cohort.samples,
-    )
+    calls = {"ihc_signature": best_class(log_odds, RECEPTOR_GROUPS), "ihc_signature_confidence": reported(confidence)}
+    return Output(pd.DataFrame(calls, index=cohort.samples), findings)
 
 
 METHODS = (
     Method(
+        key="ihc_signature",
         name="IHC signature",
         summary="Predicts hormone receptor and HER2 status together, as the nearest of four centroids on a few "
         "genes that stand for those that differ between the groups. It is no substitute for pathology.",
-        citation="Dai et al. 2015, Scientific Reports",
+        citations=(DAI_2015,),
+        sentence="Receptor groups were also predicted by nearest centroid, on a signature derived by the "
+        "published procedure",
         population="TCGA tumours with ER, PR and HER2 from pathology.",
         departures=(
             "The paper's 119 genes are not in its text: ours are chosen by its procedure, on TCGA.",
@@ -75,16 +74,19 @@ METHODS = (
                 "IHC signature",
                 "Hormone receptor and HER2 status as predicted from a gene signature. Not a pathology result.",
                 RECEPTOR_GROUPS,
+                role=Role.MARKER,
             ),
             Column(
                 "ihc_signature_confidence",
                 "IHC signature confidence",
                 "The chance that pathology would give the same group.",
+                role=Role.CONFIDENCE,
             ),
         ),
+        correction=Correction.DENOISER,
         needs=Needs.WITHIN_SAMPLE,
-        genes=lambda: read_model("ihc_signature")["denoiser"]["genes"],
+        genes=lambda models: models["ihc_signature"]["denoiser"]["genes"],
         min_coverage=MIN_COVERAGE,
-        run=lambda cohort, earlier: predict(read_model("ihc_signature"), cohort),
+        run=lambda inputs: predict(inputs.models["ihc_signature"], inputs.cohort),
     ),
 )

@@ -1,7 +1,6 @@
 """BCC's last step: LumA or LumB, by logistic regression on the ssGSEA scores of two gene sets (Turova 2025)."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,11 +22,6 @@ class LuminalSplit:
     weights: np.ndarray
     boundary: np.ndarray  # the 50 genes in tumours on the border between LumA and LumB
     threshold: float
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "LuminalSplit":
-        arrays = {field.name: np.array(stored[field.name]) for field in fields(cls)[:-1]}
-        return cls(**arrays, threshold=stored["threshold"])
 
     def scores(self, expression: np.ndarray) -> np.ndarray:
         """Samples x the two gene sets."""

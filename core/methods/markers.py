@@ -1,6 +1,6 @@
 """ER, PR, HER2, Ki67 and grade as a pathologist would report them, predicted from one sample's expression.
 
-Each is an ordinal logistic regression on the sample's platform-corrected profile (core/methods/profile.py).
+Each is an ordinal logistic regression on the sample's platform-corrected profile.
 """
 
 from collections.abc import Mapping
@@ -11,12 +11,15 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import P11, pam50_genes
+from subtype_explorer.methods.citations import (
+    STAAF_2022,
+)
 from subtype_explorer.methods.features import DECIMALS, reported
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.methods.pam50 import withhold_thin_profiles
-from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.methods.profile import Profiles
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,6 @@ class OrdinalModel:
     cuts: np.ndarray
     lapse: float
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "OrdinalModel":
-        return cls(np.array(stored["weights"]), np.array(stored["cuts"]), stored["lapse"])
-
     def to_json(self) -> dict[str, Any]:
         return {"weights": self.weights.round(4), "cuts": self.cuts.round(4), "lapse": round(self.lapse, 4)}
 
@@ -75,42 +74,53 @@ def features_of(profile: Profiles) -> np.ndarray:
     return np.hstack([profile.centred, profile.factors])
 
 
-def predict(models: Mapping[str, OrdinalModel], profile: Profiles, cohort: Cohort) -> pd.DataFrame:
+def predict(models: Mapping[str, OrdinalModel], profile: Profiles, cohort: Cohort) -> Output:
     features, measured = features_of(profile), cohort.genes(pam50_genes()).notna()
     columns: dict[str, Any] = {}
-    reasons = []
+    findings = []
     for key, marker in MARKERS.items():
         probabilities = models[key].probabilities(features).round(DECIMALS)
         called = measured[list(marker.key_genes)].to_numpy().sum(axis=1) >= marker.needed
         calls = np.array(marker.classes, dtype=object)[probabilities.argmax(axis=1)]
         columns[f"rna_{key}"] = np.where(called, calls, np.nan)
         columns[f"rna_{key}_confidence"] = np.where(called, reported(probabilities.max(axis=1)), np.nan)
-        reasons.append(np.where(called, "", f"Predicted {marker.label} withheld: {marker.lack}").tolist())
-    flags = [". ".join(filter(None, row)) for row in zip(*reasons, strict=True)]
-    return withhold_thin_profiles(
-        pd.DataFrame(columns | {"flags": flags}, cohort.samples), profile, "Predicted markers"
-    )
+        reason = f"Predicted {marker.label} withheld: {marker.lack}"
+        findings.append(Finding(f"no-{key}", Severity.WITHHELD, reason, ~called))
+    return Output(pd.DataFrame(columns, cohort.samples), findings)
 
 
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    models = {key: OrdinalModel.from_json(stored) for key, stored in read_model("markers").items()}
-    return predict(models, profiles(cohort), cohort)
+def _run(inputs: Inputs) -> Output:
+    return predict(inputs.models.load(dict[str, OrdinalModel], "markers"), inputs.profile, inputs.cohort)
 
 
 def _columns(key: str, marker: Marker) -> tuple[Column, Column]:
     name = marker.label[0].upper() + marker.label[1:]
     levels = marker.classes if key == "grade" else marker.classes[::-1]
     return (
-        Column(f"rna_{key}", f"{name} (RNA)", f"{name} as predicted from expression. It is not a stain.", levels),
-        Column(f"rna_{key}_confidence", f"{name} (RNA), confidence", "The chance that pathology agrees.", detail=True),
+        Column(
+            f"rna_{key}",
+            f"{name} (RNA)",
+            f"{name} as predicted from expression. It is not a stain.",
+            levels,
+            role=Role.MARKER,
+        ),
+        Column(
+            f"rna_{key}_confidence",
+            f"{name} (RNA), confidence",
+            "The chance that pathology agrees.",
+            detail=True,
+            role=Role.CONFIDENCE,
+        ),
     )
 
 
 METHODS = (
     Method(
+        key="markers",
         name="Predicted markers",
         summary="ER, PR, HER2, Ki67 and grade from expression, each with the chance that pathology agrees.",
-        citation="After Staaf et al. 2022, npj Breast Cancer 8:94",
+        citations=(STAAF_2022,),
+        sentence="Pathology markers were predicted from expression",
         population="Pathology reports of TCGA (ER, PR, HER2), SCAN-B (all five), METABRIC (ER, grade), expO (all but "
         "Ki67) and VDX (ER, grade). Ki67 is the grade score with a threshold from 205 SCAN-B tumours.",
         departures=(
@@ -119,9 +129,10 @@ METHODS = (
             "A receptor is withheld when its own gene (ESR1, PGR, ERBB2) is missing.",
         ),
         columns=tuple(column for key, marker in MARKERS.items() for column in _columns(key, marker)),
+        correction=Correction.PROFILE,
+        for_clinician=True,
         needs=Needs.WITHIN_SAMPLE,
-        genes=pam50_genes,
-        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
+        genes=lambda models: pam50_genes(),
         run=_run,
     ),
 )

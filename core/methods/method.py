@@ -1,14 +1,16 @@
-"""The record by which a method declares itself."""
+"""The record by which a method declares itself, whole."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, StrEnum
 
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.models import Models
 
-NOT_BREAST = "Not breast"  # a value of the `tissue` column; such a sample gets no call from any later method
+NOT_BREAST = "Not breast"  # a value of the `tissue` column; such a sample gets no call from any other method
 
 
 class Needs(Enum):
@@ -17,6 +19,28 @@ class Needs(Enum):
     ANY_SCALE = ""
     WITHIN_SAMPLE = "centred values and z-scores do not let genes be compared within a sample"
     TPM = "it needs TPM, which only RNA-seq of enough genes gives"
+
+
+class Correction(Enum):
+    """How a method deals with the platform; each value says so on the Methods page."""
+
+    NONE = "None: it reads the values as they are."
+    PROFILE = "It reads the sample's profile in the reference space: the PAM50 genes, corrected for its platform."
+    BRIDGE = "It needs more genes than the profile has, so known pipeline effects are fitted and removed."
+    DENOISER = "It needs genes that the profile lacks, so a filter learnt across platforms estimates them."
+
+
+class Role(StrEnum):
+    """What a column is to the menus, the comparisons and the Sample page."""
+
+    SCHEME = "scheme"  # a subtyping that can be a cohort's scheme and a tumour's headline
+    SUBTYPE = "subtype"  # any other call of the intrinsic subtype
+    CONFIDENCE = "confidence"  # qualifies a call: its confidence, probabilities, runner-up or genes
+    MARKER = "marker"  # receptors, Ki67 and grade
+    RISK = "risk"
+    ADMIXTURE = "admixture"
+    CHECK = "check"  # tissue and quality
+    OTHER = "other"
 
 
 @dataclass(frozen=True)
@@ -28,26 +52,53 @@ class Column:
     help: str  # one plain sentence, shown on hover
     levels: tuple[str, ...] = ()  # the classes in display order; empty for numbers and free text
     detail: bool = False  # downloaded, but left out of the menus
+    role: Role = Role.OTHER
+    stands_for: tuple[str, ...] = ()  # where a subtyping has class names of its own: each level's intrinsic subtype
 
 
 @dataclass(frozen=True)
-class Method:
-    """Drives the run, the coverage check, the Methods page and the reason shown when the method cannot run.
+class Citation:
+    authors: str
+    year: int
+    source: str  # journal, volume and first page
+    title: str
 
-    `run` gets the cohort and the columns of the methods before it. It returns the declared columns for every sample
-    and, optionally, `flags` (text; empty for most samples). It raises `Unavailable` to withhold them all. The runner
-    blanks the samples that have less than `min_coverage` of `genes`, so `run` need only survive them.
+    def __str__(self) -> str:
+        return f"{self.authors} ({self.year}). {self.title}. {self.source}."
+
+
+@dataclass(frozen=True)
+class Output:
+    """The declared columns for every sample, and what the method has to say of them."""
+
+    table: pd.DataFrame
+    findings: Sequence[Finding] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """Drives the run, the coverage check, the Methods page, the methods paragraph and the reason for a missing result.
+
+    `run` raises `Unavailable` to withhold all its columns. The runner blanks the samples that have less than
+    `min_coverage` of `genes`, or that are not breast, so `run` need only survive them.
     """
 
+    key: str
     name: str
     summary: str
-    citation: str
+    sentence: str  # for a methods paragraph, without the full stop: the references follow it
+    citations: tuple[Citation, ...] = ()
     population: str  # what it was trained on
-    departures: tuple[str, ...]  # where it differs from its paper
+    departures: tuple[str, ...] = ()  # where it differs from its paper
     columns: tuple[Column, ...]
+    run: Callable[[Inputs], Output]
+    requires: tuple[str, ...] = ()  # the keys of the methods whose columns it reads
     needs: Needs
-    genes: Callable[[], Sequence[str]]
-    min_coverage: float
-    run: Callable[[Cohort, pd.DataFrame], pd.DataFrame]
+    correction: Correction = Correction.NONE
+    genes: Callable[[Models], Sequence[str]] = lambda models: ()
+    min_coverage: float = 0.0
     provided: str = ""  # a condition that only the run can judge, in words that follow "Yes, "
-    installed: Callable[[], bool] = lambda: True  # false leaves it out, columns and all
+    depends_on_cohort: bool = False  # whether a sample's result moves with the other samples
+    default: bool = True  # whether it runs when no methods are named
+    for_clinician: bool = False  # whether the Sample page shows its results, and so its findings
+    installed: Callable[[Models], bool] = lambda models: True  # false leaves it out, columns and all

@@ -1,6 +1,5 @@
 """Naive Bayes on rules of the form "gene A < gene B" (Paquet and Hallett 2015). Serves our models and Staaf's."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,11 +19,6 @@ class RuleModel:
     log_priors: np.ndarray
     if_true: np.ndarray
     if_false: np.ndarray
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "RuleModel":
-        tables = (np.array(stored[name]) for name in ("log_priors", "if_true", "if_false"))
-        return cls(stored["classes"], [(lower, higher) for lower, higher in stored["pairs"]], *tables)
 
     def to_json(self, decimals: int) -> dict[str, Any]:
         tables = {name: getattr(self, name).round(decimals).tolist() for name in ("log_priors", "if_true", "if_false")}

@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, centroids, correlations, pam50_genes
+from subtype_explorer.methods.citations import (
+    PARKER_2009,
+    STAAF_2022,
+)
 from subtype_explorer.methods.features import best_class, ranks, reported, softmax, standardise
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.methods.profile import FIFTY, HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP, Profiles, profiles
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.methods.profile import FIFTY, HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP, Profiles
 
 CLOSE_CALL = 0.7  # a confidence below this is shown as "LumA or LumB"
 
@@ -19,7 +23,7 @@ def doubt_terms(profile: Profiles) -> np.ndarray:
     return np.c_[np.ones(len(spread)), np.log(spread + 0.1), np.log(profile.doubt + 0.1), 1 - profile.familiar]
 
 
-def call_subtypes(profile: Profiles, temperature_weights: np.ndarray, samples: pd.Index) -> pd.DataFrame:
+def call_subtypes(profile: Profiles, temperature_weights: np.ndarray, samples: pd.Index) -> Output:
     log_odds = correlations(profile.centred) / _temperature(profile, temperature_weights)
     five, four = softmax(log_odds), softmax(log_odds[:, :4])
     calls = pd.DataFrame(
@@ -33,44 +37,36 @@ def call_subtypes(profile: Profiles, temperature_weights: np.ndarray, samples: p
         },
         index=samples,
     )
-    flags = [
-        f"PAM50 is a close call: {first} or {second}" if confidence < CLOSE_CALL else ""
-        for first, second, confidence in calls[["pam50", "pam50_runner_up", "pam50_confidence"]].to_numpy()
-    ]
-    return withhold_thin_profiles(calls.assign(flags=flags), profile, "PAM50")
+    close = calls["pam50_confidence"] < CLOSE_CALL
+    return Output(calls, [close_calls("PAM50", calls["pam50"], calls["pam50_runner_up"], close)])
 
 
-def withhold_thin_profiles(results: pd.DataFrame, profile: Profiles, method: str) -> pd.DataFrame:
-    """Blank the samples with too few genes, and put the reason in their `flags`."""
-    results = results.where(pd.Series(profile.enough_genes, index=results.index), axis=0)
-    results.loc[~profile.enough_genes, "flags"] = [
-        f"{method} withheld: too few genes ({found} of {FIFTY}, needs {MIN_GENES})"
-        for found in profile.pam50_genes[~profile.enough_genes]
-    ]
-    return results
+def close_calls(method: str, calls: pd.Series, runners_up: pd.Series, where: pd.Series) -> Finding:
+    texts = [f"{method} is a close call: {first} or {second}" for first, second in zip(calls, runners_up, strict=True)]
+    return Finding("close-call", Severity.WARNING, texts, where)
 
 
-def gene_contributions(cohort: Cohort, subtype: str, rival: str) -> pd.DataFrame:
+def gene_contributions(inputs: Inputs, subtype: str, rival: str) -> pd.DataFrame:
     """Samples x the 50 genes: each gene's share of the log-odds of `subtype` over `rival`, to which a row sums.
 
     A gene that was not measured contributes through its estimate from the others.
     """
-    profile = profiles(cohort)
+    profile = inputs.profile
     ours, theirs = standardise(ranks(centroids().loc[[subtype, rival]].to_numpy()))
     shares = standardise(ranks(profile.centred)) * (ours - theirs) / FIFTY
-    return pd.DataFrame(shares / _temperature(profile, _shipped_weights()), cohort.samples, pam50_genes())
+    return pd.DataFrame(shares / _temperature(profile, _weights(inputs)), inputs.cohort.samples, pam50_genes())
 
 
 def _temperature(profile: Profiles, weights: np.ndarray) -> np.ndarray:
     return np.exp((doubt_terms(profile) * weights).sum(axis=1, keepdims=True))
 
 
-def _shipped_weights() -> np.ndarray:
-    return np.array(read_model("pam50")["temperature_weights"])
+def _weights(inputs: Inputs) -> np.ndarray:
+    return inputs.models.load(np.ndarray, "pam50", "temperature_weights")
 
 
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    return call_subtypes(profiles(cohort), _shipped_weights(), cohort.samples)
+def _run(inputs: Inputs) -> Output:
+    return call_subtypes(inputs.profile, _weights(inputs), inputs.cohort.samples)
 
 
 POPULATION = (
@@ -81,10 +77,15 @@ POPULATION = (
 
 METHODS = (
     Method(
+        key="pam50",
         name="PAM50",
         summary="The intrinsic subtype, from each sample alone. Its genes are corrected for the platform that the "
         "sample itself points to, then matched to Parker's centroids.",
-        citation="Parker et al. 2009, Journal of Clinical Oncology 27:1160; Staaf et al. 2022, npj Breast Cancer 8:94",
+        citations=(
+            PARKER_2009,
+            STAAF_2022,
+        ),
+        sentence="PAM50 subtypes were assigned to each sample alone, by nearest centroid after correcting for platform",
         population=POPULATION,
         departures=(
             "The platform correction is ours. It replaces centring on a cohort, so no call depends on other samples.",
@@ -95,21 +96,50 @@ METHODS = (
             "that we use beside them. Missing genes are estimated from the measured ones.",
         ),
         columns=(
-            Column("pam50", "PAM50", "The intrinsic subtype, from this sample alone.", CLASSES),
-            Column("pam50_4class", "PAM50 (four classes)", "The nearest subtype other than Normal-like.", FOUR_CLASSES),
+            Column("pam50", "PAM50", "The intrinsic subtype, from this sample alone.", CLASSES, role=Role.SCHEME),
             Column(
-                "pam50_confidence", "PAM50 confidence", f"From 0 to 1. Below {CLOSE_CALL}, the call is a close one."
+                "pam50_4class",
+                "PAM50 (four classes)",
+                "The nearest subtype other than Normal-like.",
+                FOUR_CLASSES,
+                role=Role.SUBTYPE,
             ),
-            Column("pam50_runner_up", "PAM50 runner-up", "The second most likely subtype.", CLASSES, detail=True),
-            Column("pam50_4class_confidence", "PAM50 confidence (four classes)", "From 0 to 1.", detail=True),
+            Column(
+                "pam50_confidence",
+                "PAM50 confidence",
+                f"From 0 to 1. Below {CLOSE_CALL}, the call is a close one.",
+                role=Role.CONFIDENCE,
+            ),
+            Column(
+                "pam50_runner_up",
+                "PAM50 runner-up",
+                "The second most likely subtype.",
+                CLASSES,
+                detail=True,
+                role=Role.CONFIDENCE,
+            ),
+            Column(
+                "pam50_4class_confidence",
+                "PAM50 confidence (four classes)",
+                "From 0 to 1.",
+                detail=True,
+                role=Role.CONFIDENCE,
+            ),
             *(
-                Column(f"pam50_p_{name.lower()}", f"PAM50 probability of {name}", "From 0 to 1.", detail=True)
+                Column(
+                    f"pam50_p_{name.lower()}",
+                    f"PAM50 probability of {name}",
+                    "From 0 to 1.",
+                    detail=True,
+                    role=Role.CONFIDENCE,
+                )
                 for name in CLASSES
             ),
         ),
+        correction=Correction.PROFILE,
+        for_clinician=True,
         needs=Needs.WITHIN_SAMPLE,
-        genes=pam50_genes,
-        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
+        genes=lambda models: pam50_genes(),
         run=_run,
     ),
 )

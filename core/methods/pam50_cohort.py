@@ -6,11 +6,15 @@ The median stands in for Parker's training population, so the call is withheld w
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import CLASSES, correlations, pam50_genes, proliferation
+from subtype_explorer.methods.citations import (
+    PARKER_2009,
+)
 from subtype_explorer.methods.features import best_class, row_means
-from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs, Output, Role
 
 MIN_SAMPLES = 30
 MIN_COVERAGE = 0.6
@@ -25,7 +29,8 @@ def median_centred_correlations(expression: pd.DataFrame, reference: pd.Series |
     return correlations((expression - medians).to_numpy())
 
 
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+def _run(inputs: Inputs) -> Output:
+    cohort, earlier = inputs.cohort, inputs.earlier
     expression = cohort.genes(pam50_genes())
     usable = expression.notna().mean(axis=1) >= MIN_COVERAGE
     if "tissue" in earlier:
@@ -35,8 +40,11 @@ def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
     _require_a_mix(expression[usable], cohort.clinical[usable], earlier[usable])
     correlation = median_centred_correlations(expression, usable)
     result = pd.DataFrame(correlation.round(7), index=cohort.samples, columns=CORRELATION_COLUMNS)
-    flags = np.where(np.isnan(correlation[:, 0]), "Cohort-centred PAM50 withheld: the 50 genes do not vary", "")
-    return result.assign(pam50_cohort=best_class(correlation, CLASSES), flags=flags)
+    flat = "Cohort-centred PAM50 withheld: the 50 genes do not vary"
+    return Output(
+        result.assign(pam50_cohort=best_class(correlation, CLASSES)),
+        [Finding("no-variation", Severity.WITHHELD, flat, np.isnan(correlation[:, 0]))],
+    )
 
 
 def _require_a_mix(expression: pd.DataFrame, clinical: pd.DataFrame, earlier: pd.DataFrame) -> None:
@@ -72,9 +80,11 @@ def _varies_as_a_mix(expression: pd.DataFrame) -> bool:
 
 METHODS = (
     Method(
+        key="pam50_cohort",
         name="Cohort-centred PAM50",
         summary="The classic PAM50 call, for comparison with published work. It depends on the other tumours uploaded.",
-        citation="Parker et al. 2009, Journal of Clinical Oncology 27:1160",
+        citations=(PARKER_2009,),
+        sentence="Cohort-centred PAM50 calls were made after centring each gene on its median in the cohort",
         population="Parker's published centroids; nothing is fitted here.",
         departures=(
             f"Withheld below {MIN_SAMPLES} tumours, and unless {ER_POSITIVE_RANGE[0]:.0%} to "
@@ -83,15 +93,27 @@ METHODS = (
         ),
         columns=(
             Column(
-                "pam50_cohort", "PAM50 (cohort-centred)", "Parker's call, relative to this cohort's median.", CLASSES
+                "pam50_cohort",
+                "PAM50 (cohort-centred)",
+                "Parker's call, relative to this cohort's median.",
+                CLASSES,
+                role=Role.SUBTYPE,
             ),
             *(
-                Column(column, f"Correlation with {name}", "Spearman's, after centring on the cohort.", detail=True)
+                Column(
+                    column,
+                    f"Correlation with {name}",
+                    "Spearman's, after centring on the cohort.",
+                    detail=True,
+                    role=Role.CONFIDENCE,
+                )
                 for column, name in zip(CORRELATION_COLUMNS, CLASSES, strict=True)
             ),
         ),
+        requires=("pam50",),
+        depends_on_cohort=True,
         needs=Needs.ANY_SCALE,
-        genes=pam50_genes,
+        genes=lambda models: pam50_genes(),
         min_coverage=MIN_COVERAGE,
         provided=f"if there are {MIN_SAMPLES} tumours or more, both ER-positive and ER-negative",
         run=_run,

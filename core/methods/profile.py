@@ -10,8 +10,7 @@ missing. There is one such model for each reference platform, and a few loose on
 sample's own likelihood weighs them.
 """
 
-import weakref
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -20,7 +19,6 @@ import numpy as np
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.centroids import centroids
 from subtype_explorer.methods.features import DECIMALS, missing_patterns
-from subtype_explorer.resources import read_model
 
 FIFTY = 50  # the model's genes begin with the PAM50 genes
 CORE = 58  # and then the housekeeping genes that NanoString panels add to them
@@ -44,8 +42,7 @@ class Profiles:
 
     @property
     def enough_genes(self) -> np.ndarray:
-        helped = (self.pam50_genes >= MIN_GENES_WITH_HELP) & (self.other_genes >= HELPING_GENES)
-        return helped | (self.pam50_genes >= MIN_GENES)
+        return self.pam50_genes >= fewest_pam50_genes(self.other_genes)
 
     @property
     def is_rough(self) -> np.ndarray:
@@ -65,10 +62,6 @@ class ProfileModel:
     nuisance_scale: np.ndarray  # platforms x directions: prior SDs
     is_reference: np.ndarray  # platforms
     is_panel: np.ndarray  # platforms that are known for the CORE genes only
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "ProfileModel":
-        return cls(stored["genes"], *(np.array(stored[field.name]) for field in fields(cls)[1:]))
 
     def to_json(self) -> dict[str, Any]:
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
@@ -153,14 +146,6 @@ def _lines() -> np.ndarray:
     return lines / np.linalg.norm(lines, axis=1, keepdims=True)
 
 
-_recent: dict[tuple[int, int], tuple[dict[str, Any], Profiles]] = {}
-
-
-def profiles(cohort: Cohort) -> Profiles:
-    """The shipped model's estimate. Several methods need it, so it is kept for as long as the cohort lives."""
-    stored = read_model("pam50")["profile"]
-    key = id(cohort), id(stored)
-    if key not in _recent:
-        _recent[key] = stored, ProfileModel.from_json(stored).estimate(cohort)
-        weakref.finalize(cohort, _recent.pop, key, None)
-    return _recent[key][1]
+def fewest_pam50_genes(other_genes: np.ndarray) -> np.ndarray:
+    """How many of the 50 genes a sample needs, given how many of the model's other genes it has."""
+    return np.where(other_genes >= HELPING_GENES, MIN_GENES_WITH_HELP, MIN_GENES)

@@ -1,18 +1,19 @@
 """DRC, the distance ratio criterion: subtype purity from the PAM50 genes alone (Kumar 2019)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.admixture import SUBTYPES
 from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.citations import (
+    KUMAR_2019,
+)
 from subtype_explorer.methods.features import best_class
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.methods.profile import profiles
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
 
 MIN_COVERAGE = 0.6
 
@@ -23,10 +24,6 @@ class Clusters:
 
     centroids: np.ndarray
     covariances: np.ndarray
-
-    @classmethod
-    def from_model(cls, model: dict[str, Any]) -> "Clusters":
-        return cls(**{name: np.array(values) for name, values in model.items()})
 
     def distances(self, centred: np.ndarray) -> np.ndarray:
         """Samples x subtypes: Mahalanobis distances."""
@@ -43,35 +40,50 @@ def distance_ratio(distances: np.ndarray, assigned: pd.Series) -> pd.DataFrame:
     return columns.where(assigned.isin(SUBTYPES), axis=0)
 
 
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    profile = profiles(cohort)
-    distances = Clusters.from_model(read_model("purity")).distances(profile.centred)
-    assigned = earlier.reindex(columns=["pam50_4class"])["pam50_4class"]
-    flags = np.select(
-        [assigned.isna(), profile.is_rough],
-        ["DRC withheld: it needs a PAM50 call", "DRC is approximate on this unfamiliar platform"],
-        "",
+def _run(inputs: Inputs) -> Output:
+    distances = inputs.models.load(Clusters, "purity").distances(inputs.profile.centred)
+    assigned = inputs.earlier["pam50_4class"]
+    findings = (
+        Finding("no-pam50", Severity.WITHHELD, "DRC withheld: it needs a PAM50 call", assigned.isna()),
+        Finding(
+            "approximate", Severity.NOTE, "DRC is approximate on this unfamiliar platform", inputs.profile.is_rough
+        ),
     )
-    return distance_ratio(distances, assigned).assign(flags=flags)
+    return Output(distance_ratio(distances, assigned), findings)
 
 
 METHODS = (
     Method(
+        key="drc",
         name="DRC",
         summary="Subtype purity from the PAM50 genes alone: a tumour's Mahalanobis distance to its own subtype, over "
         "that to the nearest other subtype. Low is pure.",
-        citation="Kumar et al. 2019, BMC Cancer, doi:10.1186/s12885-019-5392-z",
+        citations=(KUMAR_2019,),
+        sentence="Subtype purity was measured by the distance ratio criterion on the PAM50 genes",
         population="TCGA, SCAN-B, METABRIC, CALGB 9741 and three Affymetrix studies, with derived PAM50 labels.",
         departures=(
             "The genes are corrected for the sample's platform, as for PAM50, where the paper scales the cohort.",
             "The subtypes' centroids and covariances are ours, pooled over the platforms.",
         ),
         columns=(
-            Column("drc", "DRC", "Distance to the tumour's own PAM50 subtype over that to the next one; low is pure."),
-            Column("drc_alternate", "Nearest other subtype", "The other subtype that DRC compares with.", SUBTYPES),
+            Column(
+                "drc",
+                "DRC",
+                "Distance to the tumour's own PAM50 subtype over that to the next one; low is pure.",
+                role=Role.ADMIXTURE,
+            ),
+            Column(
+                "drc_alternate",
+                "Nearest other subtype",
+                "The other subtype that DRC compares with.",
+                SUBTYPES,
+                role=Role.ADMIXTURE,
+            ),
         ),
+        requires=("pam50",),
+        correction=Correction.PROFILE,
         needs=Needs.WITHIN_SAMPLE,
-        genes=pam50_genes,
+        genes=lambda models: pam50_genes(),
         min_coverage=MIN_COVERAGE,
         run=_run,
     ),

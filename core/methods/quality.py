@@ -3,12 +3,18 @@
 Unlike the calls, these marks depend on the other samples. They remove nothing: the user filters by them.
 """
 
+import math
+
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
+from subtype_explorer.methods.citations import (
+    TUROVA_2025,
+)
 from subtype_explorer.methods.features import standardise
-from subtype_explorer.methods.method import Column, Method, Needs
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Method, Needs, Output, Role
 
 PASSED, POOR, OUTLIER, DUPLICATE, UNCHECKED = "Passed", "Poor correlation", "PCA outlier", "Duplicate", "Not checked"
 
@@ -20,7 +26,8 @@ FAR = 6  # standard deviations along a principal component, or robust ones below
 SAME = 0.051  # the most by which rounding to one decimal moves a value
 
 
-def check_quality(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
+def check_quality(inputs: Inputs) -> Output:
+    cohort = inputs.cohort
     values = _spread(cohort.expression.to_numpy().T, MOST_GENES).T.astype(np.float32)
     measured = ~np.isnan(values)
     usable = measured.sum(axis=1) >= FEWEST_GENES
@@ -28,30 +35,34 @@ def check_quality(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
     values = np.where(measured, values, means)[usable]
     samples = cohort.samples[usable]
 
-    result = pd.DataFrame({"quality": UNCHECKED, "neighbour_correlation": np.nan, "flags": ""}, index=samples)
+    result = pd.DataFrame({"quality": UNCHECKED, "neighbour_correlation": np.nan, "twin": None}, index=samples)
     twins = _twins(values) if len(samples) else np.empty(0, int)
     if len(samples) >= FEWEST_SAMPLES:
-        subtypes = pd.factorize(earlier["pam50"][usable], use_na_sentinel=False)[0]
+        subtypes = pd.factorize(inputs.earlier["pam50"][usable], use_na_sentinel=False)[0]
         correlation = _neighbour_correlation(values, twins)
         has_peers = np.bincount(subtypes)[subtypes] > NEIGHBOURS  # a cohort's only Basal tumour is not a defect
         poor = _is_poor(correlation) & has_peers & cohort.scale.within_sample
         result["quality"] = np.select([poor, _is_outlier(values, subtypes)], [POOR, OUTLIER], PASSED)
         result["neighbour_correlation"] = correlation.round(3)
-        reasons = {
-            POOR: "Quality: it correlates poorly even with the samples most like it",
-            OUTLIER: "Quality: it is an outlier of the cohort's principal components",
-        }
-        result["flags"] = result["quality"].map(reasons).fillna("")
     for row in np.flatnonzero(np.bincount(twins, minlength=len(twins))[twins] > 1):
         other = twins[row] if twins[row] != row else np.flatnonzero(twins == row)[1]
-        result.iloc[row, 2] = f"Quality: it has the same values as '{samples[other]}'"
-        if twins[row] != row:  # so that leaving out the duplicates keeps one of each
-            result.iloc[row, 0] = DUPLICATE
-    return result.reindex(cohort.samples).fillna({"quality": UNCHECKED})
+        result.loc[samples[row], ["quality", "twin"]] = DUPLICATE, samples[other]
+    result = result.reindex(cohort.samples).fillna({"quality": UNCHECKED})
+    quality, same = result["quality"], [f"Quality: it has the same values as '{twin}'" for twin in result["twin"]]
+    poorly = "Quality: it correlates poorly even with the samples most like it"
+    outlying = "Quality: it is an outlier of the cohort's principal components"
+    findings = (
+        Finding("poor-quality", Severity.WARNING, poorly, quality == POOR),
+        Finding("outlier", Severity.WARNING, outlying, quality == OUTLIER),
+        Finding("duplicate", Severity.WARNING, same, quality == DUPLICATE),
+    )
+    return Output(result, findings)
 
 
 def _spread(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows[:: -(-len(rows) // most)]
+    """At most so many rows, evenly spaced."""
+    step = math.ceil(len(rows) / most)
+    return rows[::step]
 
 
 def _twins(values: np.ndarray) -> np.ndarray:
@@ -97,10 +108,12 @@ def _is_outlier(values: np.ndarray, subtypes: np.ndarray) -> np.ndarray:
 
 METHODS = (
     Method(
+        key="quality",
         name="Quality checks",
         summary="Marks samples that correlate poorly even with their nearest neighbours, principal-component outliers "
         "and duplicates. Filter by Quality to leave them out.",
-        citation="Turova et al. 2025, npj Breast Cancer",
+        citations=(TUROVA_2025,),
+        sentence="Samples were checked for poor correlation, outlying principal components and duplicates",
         population="Not trained. Each sample is compared with its own cohort, which needs ten samples.",
         departures=(
             "The paper drops such samples; we mark them.",
@@ -108,7 +121,7 @@ METHODS = (
             "taken within PAM50 subtypes, so that a rare subtype is not taken for a defect.",
             "Poor is a correlation below 0.65 and 3 robust standard deviations under the cohort's median, or below "
             "0.8 and 6 under it. An outlier lies 6 out on one of the first two components.",
-            "A duplicate has the same values as an earlier sample. Two libraries of one tumour are not found.",
+            "Samples with the same values are all marked as duplicates. Two libraries of one tumour are not found.",
         ),
         columns=(
             Column(
@@ -116,17 +129,20 @@ METHODS = (
                 "Quality",
                 "Whether the sample stands apart from its cohort, or repeats another.",
                 (PASSED, POOR, OUTLIER, DUPLICATE, UNCHECKED),
+                role=Role.CHECK,
             ),
             Column(
                 "neighbour_correlation",
                 "Correlation with neighbours",
                 "The mean correlation with the three most similar samples.",
                 detail=True,
+                role=Role.CHECK,
             ),
         ),
+        requires=("pam50",),
+        depends_on_cohort=True,
+        for_clinician=True,
         needs=Needs.ANY_SCALE,
-        genes=lambda: (),
-        min_coverage=0.0,
         run=check_quality,
     ),
 )

@@ -7,10 +7,16 @@ import pandas as pd
 
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.methods.citations import (
+    PAIK_2004,
+    VAN_T_VEER_2002,
+)
 from subtype_explorer.methods.features import row_means, standardise
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.resources import DATA, read_model
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.resources import DATA
 
 PROLIFERATION = ["BIRC5", "MKI67", "MYBL2", "CCNB1", "AURKA"]
 INVASION = ["CTSV", "MMP11"]
@@ -49,7 +55,7 @@ def score_70_gene(centred: pd.DataFrame) -> pd.Series:
 
 
 def centred_genes(cohort: Cohort, bridge: Bridge) -> tuple[pd.DataFrame, np.ndarray]:
-    """The bridge's genes in log2 units about TCGA's mean, and each sample's flag if its pipeline cannot be judged."""
+    """The bridge's genes in log2 units about TCGA's mean, and whether each sample's pipeline could be judged."""
     present, scores = bridge.standardise(cohort)
     centred = pd.DataFrame(scores * bridge.spread[present], cohort.samples, np.array(bridge.genes)[present])
     anchors = ~centred.columns.isin([*GENES_21, *good_prognosis_profile().index])
@@ -59,32 +65,37 @@ def centred_genes(cohort: Cohort, bridge: Bridge) -> tuple[pd.DataFrame, np.ndar
     return centred[anchored].reindex(index=cohort.samples, columns=bridge.genes), anchored
 
 
-def _centred(cohort: Cohort) -> tuple[pd.DataFrame, np.ndarray]:
-    return centred_genes(cohort, Bridge.from_model(read_model("recurrence_scores")["bridge"]))
+def _centred(inputs: Inputs) -> tuple[pd.DataFrame, np.ndarray]:
+    return centred_genes(inputs.cohort, inputs.models.load(Bridge, "recurrence_scores", "bridge"))
 
 
-def _run_21(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    centred, anchored = _centred(cohort)
-    lowest, highest = np.array(read_model("recurrence_scores")["range_21"])
+def _unanchored(score: str, anchored: np.ndarray) -> Finding:
+    return Finding("no-scale", Severity.WITHHELD, f"{score} withheld: too few steady genes to set the scale", ~anchored)
+
+
+def _run_21(inputs: Inputs) -> Output:
+    centred, anchored = inputs.once(_centred)
+    lowest, highest = inputs.models.load(np.ndarray, "recurrence_scores", "range_21")
     score = score_21_gene((15 * (centred[GENES_21] - lowest) / (highest - lowest)).clip(0, 15))
-    flags = np.where(anchored, "", "21-gene score withheld: too few steady genes to set the scale")
-    return pd.DataFrame({"score_21_gene": score.round(1), "flags": flags})
+    return Output(pd.DataFrame({"score_21_gene": score.round(1)}), [_unanchored("21-gene score", anchored)])
 
 
-def _run_70(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    centred, anchored = _centred(cohort)
-    flags = np.where(anchored, "", "70-gene score withheld: too few steady genes to set the scale")
-    return pd.DataFrame({"score_70_gene": score_70_gene(centred).round(3), "flags": flags})
+def _run_70(inputs: Inputs) -> Output:
+    centred, anchored = inputs.once(_centred)
+    score = score_70_gene(centred)
+    return Output(pd.DataFrame({"score_70_gene": score.round(3)}), [_unanchored("70-gene score", anchored)])
 
 
 POPULATION = "The published formula. TCGA sets each gene's scale; SCAN-B and one Affymetrix study link platforms to it."
 
 METHODS = (
     Method(
+        key="score_21_gene",
         name="21-gene score",
         summary="A research emulation of a recurrence score for ER-positive tumours; high is worse. It ranks tumours. "
         "It is not the clinical assay, and it runs well above that assay's values.",
-        citation="Paik et al. 2004, New England Journal of Medicine 351:2817",
+        citations=(PAIK_2004,),
+        sentence="The 21-gene recurrence score was emulated by its published formula",
         population=POPULATION,
         departures=(
             "Each gene is scaled to 0-15 over its frozen range in TCGA, not against five reference genes by RT-PCR.",
@@ -93,28 +104,42 @@ METHODS = (
             "Many tumours reach the ceiling of 100, and are not ranked among themselves.",
         ),
         columns=(
-            Column("score_21_gene", "21-gene score", "0-100, high is worse. For ranking only: not the clinical assay."),
+            Column(
+                "score_21_gene",
+                "21-gene score",
+                "0-100, high is worse. For ranking only: not the clinical assay.",
+                role=Role.RISK,
+            ),
         ),
+        correction=Correction.BRIDGE,
         needs=Needs.WITHIN_SAMPLE,
-        genes=lambda: GENES_21,
+        genes=lambda models: GENES_21,
         min_coverage=1,
         run=_run_21,
     ),
     Method(
+        key="score_70_gene",
         name="70-gene score",
         summary="A research emulation: the correlation with the mean profile of tumours that did not spread; high is "
         "better. It is not the clinical assay.",
-        citation="van 't Veer et al. 2002, Nature 415:530",
+        citations=(VAN_T_VEER_2002,),
+        sentence="The 70-gene score was emulated as the correlation with the published good-prognosis profile",
         population=POPULATION,
         departures=(
             "It uses the 52 of the 70 genes that have a symbol.",
             "Genes are centred on a frozen reference that is 60% ER-positive, not on a pool of the study's RNA.",
         ),
         columns=(
-            Column("score_70_gene", "70-gene score", "Correlation with the good-prognosis profile; high is better."),
+            Column(
+                "score_70_gene",
+                "70-gene score",
+                "Correlation with the good-prognosis profile; high is better.",
+                role=Role.RISK,
+            ),
         ),
+        correction=Correction.BRIDGE,
         needs=Needs.WITHIN_SAMPLE,
-        genes=lambda: list(good_prognosis_profile().index),
+        genes=lambda models: list(good_prognosis_profile().index),
         min_coverage=0.7,
         run=_run_70,
     ),

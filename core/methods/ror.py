@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods import centroids
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.methods.pam50 import POPULATION, withhold_thin_profiles
-from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.citations import (
+    PARKER_2009,
+    STAAF_2022,
+)
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.methods.pam50 import POPULATION
+from subtype_explorer.methods.profile import Profiles
 
 GROUPS = ("Low", "Intermediate", "High")
 LARGE_TUMOUR_MM = 20
@@ -39,17 +43,12 @@ def risk_groups(score: pd.Series, clinical: pd.DataFrame) -> pd.Series:
     return groups.where(score.notna() & fewest.notna() & (lowest == highest))
 
 
-def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFrame) -> pd.DataFrame:
+def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFrame) -> Output:
     """`calibration` holds the knots that map the raw score to the published distribution."""
     correlation, proliferation = centroids.correlations(profile.centred), centroids.proliferation(profile.centred)
     genomic = np.interp(centroids.uncalibrated_ror(profile.centred), *calibration).round(1)
     ror = (genomic + centroids.LARGE_TUMOUR_POINTS * is_large(clinical)).clip(upper=100).round(1)
     group = risk_groups(ror, clinical)
-    reasons = [
-        "ROR with size and its risk group need the tumour size",
-        "ROR risk group needs the number of positive nodes",
-    ]
-    flags = np.select([ror.isna(), group.isna()], reasons, "").astype(object)
     results = pd.DataFrame(
         {
             "ror_genomic": genomic,
@@ -58,26 +57,33 @@ def score_risk(profile: Profiles, calibration: np.ndarray, clinical: pd.DataFram
             "ror_s": centroids.ror_s(correlation).round(1),
             "ror_p": centroids.ror_p(correlation, proliferation).round(1),
             "proliferation": proliferation.round(3),
-            "flags": np.where(
-                profile.is_rough,
-                "ROR is approximate on this unfamiliar platform" + np.where(flags, ". " + flags, ""),
-                flags,
-            ),
         }
     )
-    return withhold_thin_profiles(results, profile, "ROR")
+    no_nodes = ror.notna() & group.isna()
+    findings = (
+        Finding("approximate", Severity.NOTE, "ROR is approximate on this unfamiliar platform", profile.is_rough),
+        Finding("no-size", Severity.WITHHELD, "ROR with size and its risk group need the tumour size", ror.isna()),
+        Finding("no-nodes", Severity.WITHHELD, "ROR risk group needs the number of positive nodes", no_nodes),
+    )
+    return Output(results, findings)
 
 
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    return score_risk(profiles(cohort), np.array(read_model("ror")["calibration"]), cohort.clinical)
+def _run(inputs: Inputs) -> Output:
+    return score_risk(inputs.profile, inputs.models.load(np.ndarray, "ror", "calibration"), inputs.cohort.clinical)
 
 
 METHODS = (
     Method(
+        key="ror",
         name="ROR",
         summary="Risk of recurrence, from the subtype correlations, proliferation and tumour size. It is a research "
         "emulation, and its groups were established in ER-positive, HER2-negative disease under endocrine therapy.",
-        citation="Parker et al. 2009, Journal of Clinical Oncology 27:1160; Staaf et al. 2022, npj Breast Cancer 8:94",
+        citations=(
+            PARKER_2009,
+            STAAF_2022,
+        ),
+        sentence="Risk of recurrence (ROR) was scored from the PAM50 correlations and proliferation, with tumour "
+        "size where it was known",
         population=POPULATION,
         departures=(
             "The 46-gene formula spreads too wide on RNA-seq for its cut-offs. We map it to the distribution of "
@@ -87,18 +93,35 @@ METHODS = (
             "Where nodes are positive but not counted, a group is given only if the count could not change it.",
         ),
         columns=(
-            Column("ror_genomic", "ROR (genes only)", "Risk of recurrence, 0 to 100, before tumour size is added."),
-            Column("ror", "ROR", "Risk of recurrence, 0 to 100, with tumour size."),
             Column(
-                "ror_group", "ROR group", "The risk group, with cut-offs that depend on the positive nodes.", GROUPS
+                "ror_genomic",
+                "ROR (genes only)",
+                "Risk of recurrence, 0 to 100, before tumour size is added.",
+                role=Role.RISK,
             ),
-            Column("ror_s", "ROR-S", "Parker's risk score from the subtype correlations alone."),
-            Column("ror_p", "ROR-P", "Parker's risk score from the subtype correlations and proliferation."),
-            Column("proliferation", "Proliferation", "The mean of 11 proliferation genes, in log2; 0 is average."),
+            Column("ror", "ROR", "Risk of recurrence, 0 to 100, with tumour size.", role=Role.RISK),
+            Column(
+                "ror_group",
+                "ROR group",
+                "The risk group, with cut-offs that depend on the positive nodes.",
+                GROUPS,
+                role=Role.RISK,
+            ),
+            Column("ror_s", "ROR-S", "Parker's risk score from the subtype correlations alone.", role=Role.RISK),
+            Column(
+                "ror_p", "ROR-P", "Parker's risk score from the subtype correlations and proliferation.", role=Role.RISK
+            ),
+            Column(
+                "proliferation",
+                "Proliferation",
+                "The mean of 11 proliferation genes, in log2; 0 is average.",
+                role=Role.RISK,
+            ),
         ),
+        correction=Correction.PROFILE,
+        for_clinician=True,
         needs=Needs.WITHIN_SAMPLE,
-        genes=centroids.pam50_genes,
-        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
+        genes=lambda models: centroids.pam50_genes(),
         provided="with a risk group where tumour size and nodes are known",
         run=_run,
     ),

@@ -1,16 +1,21 @@
-"""Run every method on a cohort. One method's failure leaves the others standing."""
+"""Run methods on a cohort. One method's failure leaves the others standing, unless it is the tissue check's."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
-from subtype_explorer.errors import Unavailable
-from subtype_explorer.methods.catalogue import methods
-from subtype_explorer.methods.method import NOT_BREAST, Method, Needs
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.findings import Finding, Severity, flags, tabulate
+from subtype_explorer.methods.catalogue import GUARD, chosen, in_running_order
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import NOT_BREAST, Method, Output
+from subtype_explorer.methods.readiness import readiness
+from subtype_explorer.models import Models, shipped
+from subtype_explorer.result import Result
 
 log = logging.getLogger(__name__)
 
@@ -21,77 +26,68 @@ def no_progress(share: float, step: str) -> None:
     """For callers that show no progress."""
 
 
-@dataclass(frozen=True)
-class Readiness:
-    """Whether a method can run on a cohort, known before anything runs."""
+def classify(
+    cohort: Cohort,
+    methods: str | Sequence[str] | None = None,
+    models: Models | None = None,
+    progress: Progress = no_progress,
+) -> Result:
+    """`methods` are keys, or "all"; without them, the default methods run. The tissue check always does."""
+    inputs = Inputs(cohort, models or shipped())
+    shown = chosen(methods, inputs.models)
+    outputs = {GUARD.key: attempt(GUARD, inputs)}
+    unguarded = any(finding.severity is Severity.ERROR for finding in outputs[GUARD.key].findings)
+    order = in_running_order(shown)
+    for done, method in enumerate(order[1:], 1):
+        progress(done / len(order), method.name)
+        inputs.earlier = pd.concat([outputs[key].table for key in (GUARD.key, *method.requires)], axis=1)
+        if unguarded:
+            outputs[method.key] = _withheld(method, cohort, "unchecked", "the tissue check failed")
+        else:
+            outputs[method.key] = attempt(method, inputs)
 
-    method: Method
-    genes_needed: int
-    genes_found: pd.Series  # per sample
-    obstacle: str  # empty when it can run for at least one sample
-
-    @property
-    def covered(self) -> pd.Series:
-        return self.genes_found >= self.method.min_coverage * self.genes_needed
-
-
-def readiness(method: Method, cohort: Cohort) -> Readiness:
-    genes = list(method.genes())
-    positions = cohort.expression.columns.get_indexer(genes)
-    measured = ~np.isnan(cohort.expression.to_numpy()[:, positions[positions >= 0]])
-    found = pd.Series(measured.sum(axis=1), index=cohort.samples)
-    scale_suits = {
-        Needs.ANY_SCALE: True,
-        Needs.WITHIN_SAMPLE: cohort.scale.within_sample,
-        Needs.TPM: cohort.scale.is_tpm,
-    }
-    obstacle = ""
-    if not scale_suits[method.needs]:
-        obstacle = method.needs.value
-    elif found.max() < method.min_coverage * len(genes):
-        obstacle = _too_few_genes(method, found.max(), len(genes))
-    return Readiness(method, len(genes), found, obstacle)
+    table = pd.concat([outputs[method.key].table for method in shown], axis=1).rename_axis("sample")
+    said = [(method.key, finding) for method in shown for finding in outputs[method.key].findings]
+    findings = tabulate(said, cohort.samples, (table["tissue"] != NOT_BREAST).to_numpy())
+    table["flags"] = flags(findings, cohort.samples)
+    return Result(table, findings, inputs)
 
 
-def classify(cohort: Cohort, progress: Progress = no_progress) -> pd.DataFrame:
-    """Return one row per sample, in the cohort's order, with every result column and `flags`."""
-    results = pd.DataFrame(index=cohort.samples.rename("sample"))
-    flags = []
-    for done, method in enumerate(methods()):
-        progress(done / len(methods()), method.name)
-        columns, method_flags = _run(method, cohort, results)
-        results = pd.concat([results, columns.set_axis(results.index)], axis=1)
-        flags.append(method_flags.to_numpy())
-    return results.assign(flags=["; ".join(filter(None, row)) for row in zip(*flags, strict=True)])
-
-
-def _run(method: Method, cohort: Cohort, earlier: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
-    names = [column.name for column in method.columns]
+def attempt(method: Method, inputs: Inputs) -> Output:
+    """One method's columns, empty for the samples that lack its genes or are not breast, with the reasons."""
+    cohort, names = inputs.cohort, [column.name for column in method.columns]
     try:
-        ready = readiness(method, cohort)
+        ready = readiness(method, cohort, inputs.models)
         if ready.obstacle:
-            raise Unavailable(ready.obstacle)
-        output = method.run(cohort, earlier)
-        columns = output[names]
+            return _withheld(method, cohort, "unsuited-units" if ready.unsuited else "too-few-genes", ready.obstacle)
+        output = method.run(inputs)
+        table = output.table[names].set_axis(cohort.samples)
     except Unavailable as reason:
-        return _nothing(names, cohort, f"{method.name} withheld: {reason}")
+        return _withheld(method, cohort, "unavailable", str(reason))
+    except (InputError, MemoryError):
+        raise
     except Exception as error:
         log.exception("%s failed", method.name)
-        return _nothing(names, cohort, f"{method.name} failed with an internal error ({type(error).__name__})")
+        text = f"{method.name} failed with an internal error ({type(error).__name__})"
+        return Output(_empty(method, cohort), [Finding("internal-error", Severity.ERROR, text)])
 
-    flags = output["flags"].fillna("") if "flags" in output else pd.Series("", index=cohort.samples)
-    breast = earlier["tissue"] != NOT_BREAST if "tissue" in earlier else pd.Series(True, index=cohort.samples)
-    if ready.covered.all() and breast.all():
-        return columns, flags
-    short = ready.genes_found[~ready.covered]
-    reasons = short.map(lambda found: f"{method.name} withheld: {_too_few_genes(method, found, ready.genes_needed)}")
-    flags = flags.where(ready.covered, reasons)
-    return columns[ready.covered & breast].reindex(columns.index), flags.where(breast, "")
+    covered, tissue = ready.covered.to_numpy(), inputs.earlier.get("tissue")
+    breast = np.ones_like(covered) if tissue is None else (tissue != NOT_BREAST).to_numpy()
+    called, short = covered & breast, ~covered & breast
+    if called.all():
+        return Output(table, output.findings)
+    reasons = [f"{method.name} withheld: {ready.shortage(row)}" if lacks else "" for row, lacks in enumerate(short)]
+    findings = [
+        finding if finding.where is None else replace(finding, where=np.asarray(finding.where, dtype=bool) & called)
+        for finding in output.findings
+    ]
+    findings.append(Finding("too-few-genes", Severity.WITHHELD, reasons, short))
+    return Output(table[called].reindex(cohort.samples), findings)
 
 
-def _nothing(names: list[str], cohort: Cohort, reason: str) -> tuple[pd.DataFrame, pd.Series]:
-    return pd.DataFrame(np.nan, index=cohort.samples, columns=names), pd.Series(reason, index=cohort.samples)
+def _withheld(method: Method, cohort: Cohort, code: str, reason: str) -> Output:
+    return Output(_empty(method, cohort), [Finding(code, Severity.WITHHELD, f"{method.name} withheld: {reason}")])
 
 
-def _too_few_genes(method: Method, found: int, needed: int) -> str:
-    return f"too few genes ({found} of {needed}, needs {int(np.ceil(method.min_coverage * needed))})"
+def _empty(method: Method, cohort: Cohort) -> pd.DataFrame:
+    return pd.DataFrame(np.nan, index=cohort.samples, columns=[column.name for column in method.columns])

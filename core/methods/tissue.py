@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.features import row_means
-from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs
-from subtype_explorer.methods.pam50 import withhold_thin_profiles
-from subtype_explorer.methods.profile import FIFTY, MIN_GENES_WITH_HELP, Profiles, profiles
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.method import NOT_BREAST, Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.methods.profile import Profiles
 
 TUMOUR, NORMAL, ATYPICAL = "Breast tumour", "Resembles normal breast", "Atypical for breast"
 
@@ -51,7 +50,7 @@ LINEAGE_LOW, LINEAGE_VERY_LOW, LINEAGE_ABSENT, EPITHELIUM_ABSENT = -3.0, -3.75, 
 SILENT, FATTY = 4.0, 8.0  # log2 TPM
 
 
-def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> pd.DataFrame:
+def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Output:
     markers = _marker_levels(cohort, model)
     below_median = markers - pd.Series(model["medians"])
     lineage, epithelium = (_mean(below_median, genes) for genes in (LINEAGE, EPITHELIUM))
@@ -64,7 +63,7 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> pd
     normal = (profile.centred * model["normal_weights"]).sum(axis=1) + model["normal_intercept"] > 0
 
     refusal = "Does not resemble breast tissue, so no subtype is given: "
-    findings = (  # the first that holds decides
+    rules = (  # the first that holds decides
         (profile.fit < poor_fit, NOT_BREAST, refusal + "its values lack the usual pattern (check ids and units)"),
         (foreign & (lineage < LINEAGE_LOW) & ~fat, NOT_BREAST, refusal + "it expresses genes of " + organ),
         (no_epithelium & ~fat, NOT_BREAST, refusal + "the genes of breast epithelium are off"),
@@ -72,11 +71,17 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> pd
         (foreign, ATYPICAL, "Atypical for breast, so check its origin: it also expresses genes of " + organ),
         (lineage < LINEAGE_VERY_LOW, ATYPICAL, "Atypical for breast, so check its origin: breast genes are low"),
         (profile.fit < poor_fit / 2, ATYPICAL, "Atypical for breast: its values follow the usual pattern only weakly"),
-        (np.isnan(lineage), TUMOUR, "Tissue of origin only partly checked: these genes cannot rule out other organs"),
     )
-    holds, tissues, flags = zip(*findings, strict=True)
-    result = {"tissue": np.select(holds, tissues, TUMOUR).astype(object), "flags": np.select(holds, flags, "")}
-    return withhold_thin_profiles(pd.DataFrame(result, index=cohort.samples), profile, "Tissue check")
+    holds, tissues, texts = zip(*rules, strict=True)
+    tissue, text = np.select(holds, tissues, TUMOUR).astype(object), np.select(holds, texts, "")
+    partly = "Tissue of origin only partly checked: these genes cannot rule out other organs"
+    findings = (
+        Finding("not-breast", Severity.REFUSED, text, tissue == NOT_BREAST),
+        Finding("normal-tissue", Severity.DOUBT, text, tissue == NORMAL),
+        Finding("atypical", Severity.DOUBT, text, tissue == ATYPICAL),
+        Finding("partly-checked", Severity.NOTE, partly, np.isnan(lineage) & (tissue != NOT_BREAST)),
+    )
+    return Output(pd.DataFrame({"tissue": tissue}, index=cohort.samples), findings)
 
 
 def highest_three(markers: pd.DataFrame, genes: tuple[str, ...]) -> np.ndarray:
@@ -104,22 +109,32 @@ def _marker_levels(cohort: Cohort, model: dict[str, Any]) -> pd.DataFrame:
 
 METHODS = (
     Method(
+        key="tissue",
         name="Tissue check",
         summary="Whether each sample looks like a breast tumour. What is clearly not breast gets no subtype; normal "
         "breast and atypical samples are called, and flagged.",
-        citation="Our own; no published method",
+        sentence="Samples that did not resemble breast tissue were given no subtype",
         population="TCGA breast tumours and the normal tissue beside them. No other organ was seen in training.",
         departures=(
             "Other organs are recognised by short lists of well-known marker genes. Only lung and a blood cell line "
             "have been tested on real samples.",
             "A 50-gene panel can reveal normal breast, scrambled values and tissue without epithelium, but not another "
-            "carcinoma. Each such sample says so in its flags.",
+            "carcinoma. A note says so.",
             "It is not a test of a tumour's origin.",
         ),
-        columns=(Column("tissue", "Tissue", "What the sample looks like.", (TUMOUR, NORMAL, ATYPICAL, NOT_BREAST)),),
+        columns=(
+            Column(
+                "tissue",
+                "Tissue",
+                "What the sample looks like.",
+                (TUMOUR, NORMAL, ATYPICAL, NOT_BREAST),
+                role=Role.CHECK,
+            ),
+        ),
+        correction=Correction.PROFILE,
+        for_clinician=True,
         needs=Needs.WITHIN_SAMPLE,
-        genes=pam50_genes,
-        min_coverage=MIN_GENES_WITH_HELP / FIFTY,
-        run=lambda cohort, earlier: check_tissue(cohort, profiles(cohort), read_model("tissue")),
+        genes=lambda models: pam50_genes(),
+        run=lambda inputs: check_tissue(inputs.cohort, inputs.profile, inputs.models["tissue"]),
     ),
 )

@@ -1,16 +1,19 @@
 """Lehmann's four types of triple-negative breast cancer (Lehmann 2016), called one tumour at a time."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.citations import (
+    LEHMANN_2016,
+    LEHMANN_2021,
+)
 from subtype_explorer.methods.cutoffs import TRIPLE_NEGATIVE
 from subtype_explorer.methods.features import DECIMALS, best_class, relative_expression, reported, row_means, softmax
-from subtype_explorer.methods.method import Column, Method, Needs
-from subtype_explorer.resources import read_model
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.method import Column, Method, Needs, Output, Role
+from subtype_explorer.methods.pam50 import close_calls
 
 TYPES = ("BL1", "BL2", "M", "LAR")
 MIN_COVERAGE = 0.25
@@ -25,10 +28,6 @@ class TnbcModel:
     centres: np.ndarray  # platforms x genes: the average triple-negative tumour as each platform measures it
     weights: np.ndarray  # genes x TYPES
     intercepts: np.ndarray
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "TnbcModel":
-        return cls(stored["genes"], *(np.array(stored[key]) for key in ("centres", "weights", "intercepts")))
 
     def predict(self, values: np.ndarray) -> pd.DataFrame:
         """The type, runner-up and confidence of each row of samples x `genes`."""
@@ -57,19 +56,26 @@ def triple_negative(results: pd.DataFrame) -> pd.Series:
     return (known["receptor_group"] == TRIPLE_NEGATIVE) | (known["receptor_group"].isna() & predicted)
 
 
-def _run(cohort: Cohort, earlier: pd.DataFrame) -> pd.DataFrame:
-    model, rows = TnbcModel.from_json(read_model("tnbc")), triple_negative(earlier).to_numpy()
+def _run(inputs: Inputs) -> Output:
+    cohort, model = inputs.cohort, inputs.models.load(TnbcModel, "tnbc")
+    rows = triple_negative(inputs.earlier).to_numpy()
     calls = model.predict(cohort.genes(model.genes).to_numpy()[rows]).set_axis(cohort.samples[rows])
-    close = calls[calls["tnbc_confidence"] < CLOSE]
-    flags = "TNBC type is a close call: " + close["tnbc_type"] + " or " + close["runner_up"]
-    return calls.assign(flags=flags).reindex(cohort.samples)
+    calls = calls.reindex(cohort.samples)
+    close = calls["tnbc_confidence"] < CLOSE
+    return Output(calls, [close_calls("TNBC type", calls["tnbc_type"], calls["runner_up"], close)])
 
 
 METHODS = (
     Method(
+        key="tnbc",
         name="TNBC type",
         summary="Basal-like 1 and 2, mesenchymal or luminal androgen receptor, for triple-negative tumours only.",
-        citation="Lehmann et al. 2016, PLoS One; Lehmann et al. 2021, Nature Communications",
+        citations=(
+            LEHMANN_2016,
+            LEHMANN_2021,
+        ),
+        sentence="Triple-negative tumours were given one of Lehmann's four types by a single-sample model trained"
+        " on the published labels",
         population="Triple-negative tumours of TCGA and METABRIC, with Lehmann's labels.",
         departures=(
             "The BCC paper uses Burstein's types, whose centroids are not available in full. These are Lehmann's.",
@@ -83,11 +89,19 @@ METHODS = (
                 "Lehmann's type of a triple-negative tumour: basal-like 1 or 2, mesenchymal, or luminal androgen "
                 "receptor. Empty for other tumours.",
                 TYPES,
+                role=Role.OTHER,
             ),
-            Column("tnbc_confidence", "TNBC type confidence", "The chance that the type is right.", detail=True),
+            Column(
+                "tnbc_confidence",
+                "TNBC type confidence",
+                "The chance that the type is right.",
+                detail=True,
+                role=Role.CONFIDENCE,
+            ),
         ),
+        requires=("receptor_group", "markers"),
         needs=Needs.WITHIN_SAMPLE,
-        genes=lambda: read_model("tnbc")["genes"],
+        genes=lambda models: models["tnbc"]["genes"],
         min_coverage=MIN_COVERAGE,
         run=_run,
     ),

@@ -1,8 +1,7 @@
 """Evaluate boosted trees with numpy. Importing LightGBM would take longer than classifying a thousand tumours."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,10 +16,6 @@ class Trees:
     missing_is_above: np.ndarray
     children: np.ndarray  # nodes x 2
     value: np.ndarray  # a leaf's log-odds; for any other node, what is expected of the samples that reach it
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Trees":
-        return cls(*(np.array(stored[field.name]) for field in fields(cls)))
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
         """One number for each row of samples x features."""

@@ -10,12 +10,13 @@ import pandas as pd
 
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.dataset import Dataset, Outcome
+from subtype_explorer.findings import no_findings
 from subtype_explorer.ingest import Reading
-from subtype_explorer.resources import models_version
 from subtype_explorer.store import parts
 from subtype_explorer.store.cohort_folder import Analysis, CohortFolder, Record
 from subtype_explorer.store.folder import NotFound
 from subtype_explorer.store.job import CALLS
+from subtype_explorer.store.models import installed_models
 
 MOST_OPEN = 24
 
@@ -51,13 +52,15 @@ def save_dataset(
     outcomes: Mapping[str, Outcome],
     input_hash: str,
     reading: Reading | None = None,
+    findings: pd.DataFrame | None = None,
+    space: pd.DataFrame | None = None,
 ) -> None:
     """Store a cohort that was classified elsewhere."""
     with ExitStack() as stack:
         cohort_folder, results_folder = stack.enter_context(folder.staging()), stack.enter_context(folder.staging())
         outcome_folders = {key: stack.enter_context(folder.staging()) for key in outcomes}
         parts.save_cohort(cohort_folder, cohort, reading)
-        parts.save_results(results_folder, results)
+        parts.save_results(results_folder, results, no_findings() if findings is None else findings, space)
         for key, staged in outcome_folders.items():
             parts.save_outcome(staged, outcomes[key])
         with folder.changing() as record:
@@ -67,7 +70,7 @@ def save_dataset(
                 results=folder.keep(results_folder),
                 outcomes={key: folder.keep(staged) for key, staged in outcome_folders.items()},
                 input_hash=input_hash,
-                models_version=models_version(),
+                models_version=installed_models().version,
             )
             drop_procedure_jobs(folder)
 
@@ -88,9 +91,10 @@ def _load(folder: CohortFolder, record: Record) -> Dataset:
         return earlier
     if earlier and earlier_record and earlier_record.analysis == analysis:
         cohort, results, outcomes = earlier.cohort, earlier.results, earlier.outcomes
+        findings, space = earlier.findings, earlier.stored_space
     else:
         cohort = parts.load_cohort(folder.part(analysis.cohort))
-        results = parts.load_results(folder.part(analysis.results))
+        results, findings, space = parts.load_results(folder.part(analysis.results))
         outcomes = {key: parts.load_outcome(folder.part(part)) for key, part in analysis.outcomes.items()}
     return Dataset(
         id=folder.id,
@@ -102,4 +106,7 @@ def _load(folder: CohortFolder, record: Record) -> Dataset:
         revision=hashlib.sha256(record.model_dump_json().encode()).hexdigest()[:16],
         input_hash=analysis.input_hash,
         models_version=analysis.models_version,
+        findings=findings,
+        stored_space=space,
+        models=installed_models(),
     )

@@ -3,12 +3,13 @@
 from subtype_explorer.analysis.embedding import example_outcome
 from subtype_explorer.ingest import read_files
 from subtype_explorer.methods.runner import classify
-from subtype_explorer.resources import DATA, models_version
+from subtype_explorer.resources import DATA
 from subtype_explorer.store import locks
 from subtype_explorer.store.cohort_folder import CohortFolder, Record
 from subtype_explorer.store.datasets import save_dataset
 from subtype_explorer.store.hashes import input_hash
 from subtype_explorer.store.job import EMBEDDING
+from subtype_explorer.store.models import installed_models
 
 EXAMPLE = "example"
 NAME = "Example: TCGA breast tumours"
@@ -27,7 +28,7 @@ def example_folder(owner: str) -> CohortFolder:
 
 def _is_current(folder: CohortFolder) -> bool:
     analysis = folder.record().analysis if folder.exists() else None
-    return analysis is not None and analysis.models_version == models_version()
+    return analysis is not None and analysis.models_version == installed_models().version
 
 
 def _build(folder: CohortFolder) -> None:
@@ -36,4 +37,14 @@ def _build(folder: CohortFolder) -> None:
         if not folder.exists():
             folder.create(Record(name=NAME))
     outcomes = {EMBEDDING: example_outcome()}
-    save_dataset(folder, ingested.cohort, classify(ingested.cohort), outcomes, input_hash(FILES), ingested.reading)
+    result = classify(ingested.cohort, "all", installed_models())
+    save_dataset(
+        folder,
+        result.cohort,
+        result.table,
+        outcomes,
+        input_hash(FILES),
+        ingested.reading,
+        result.findings,
+        result.space,
+    )

@@ -16,6 +16,7 @@ from subtype_explorer.analysis.procedure import KEYS
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.dataset import Dataset, Outcome
 from subtype_explorer.errors import InputError
+from subtype_explorer.findings import notes
 from subtype_explorer.ingest import Corrections, Reading
 from subtype_explorer.ingest.account import account
 from subtype_explorer.ingest.findings import Findings
@@ -154,10 +155,11 @@ class Library:
         with folder.lock():
             analysis = folder.record().analysis
             reading = parts.load_reading(folder.part(analysis.cohort)) if analysis else None
-        cohort = open_dataset(folder).cohort
+        dataset = open_dataset(folder)
         if reading is None:  # a pooled cohort has no files
-            return list(cohort.notes)
-        return account(cohort, Findings(**{each.name: getattr(reading, each.name) for each in fields(Findings)}))
+            return [*dataset.cohort.notes, *notes(dataset.findings)]
+        read = Findings(**{each.name: getattr(reading, each.name) for each in fields(Findings)})
+        return [*account(dataset.cohort, read), *notes(dataset.findings)]
 
     def save_setting(self, id: str, key: str, value: Any) -> None:
         folder = self._folder(id)

@@ -15,6 +15,7 @@ from subtype_explorer.dataset import Outcome
 from subtype_explorer.ingest import Reading
 from subtype_explorer.methods.method import Column
 from subtype_explorer.store.folder import creating
+from subtype_explorer.store.old_flags import findings_from_flags
 
 GENES_PER_WRITE = 512
 
@@ -56,12 +57,25 @@ def load_reading(folder: Path) -> Reading | None:
     return Reading.model_validate_json(path.read_bytes()) if path.exists() else None
 
 
-def save_results(folder: Path, results: pd.DataFrame) -> None:
+def save_results(folder: Path, results: pd.DataFrame, findings: pd.DataFrame, space: pd.DataFrame | None) -> None:
     _save_table(folder / "results.parquet", results)
+    _save_table(folder / "findings.parquet", findings)
+    if space is not None:
+        _save_table(folder / "space.parquet", space)
 
 
-def load_results(folder: Path) -> pd.DataFrame:
-    return _load_table(folder / "results.parquet")
+def load_results(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
+    """The results, their findings and the reference space. Release 0.1 stored only the first."""
+    results, findings, space = (
+        _load_table(folder / "results.parquet"),
+        folder / "findings.parquet",
+        folder / "space.parquet",
+    )
+    return (
+        results,
+        _load_table(findings) if findings.exists() else findings_from_flags(results),
+        _load_table(space) if space.exists() else None,
+    )
 
 
 def save_outcome(folder: Path, outcome: Outcome) -> None:

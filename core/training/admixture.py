@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,26 +13,23 @@ from subtype_explorer.analysis import ssnmf
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.admixture import MIN_COVERAGE, SUBTYPES, Metagenes, admixture
 from subtype_explorer.methods.bridge import Bridge
-from subtype_explorer.resources import write_model
 from subtype_explorer.training.bridge import NO_FOLD, as_model, fit_bridge, moments
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, seconds_since, share
 from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
 from subtype_explorer.training.references import References, folds, subset
 from subtype_explorer.training.stability import cross_validated
+from subtype_explorer.training.step import Step
 
 
-def train(references: References) -> None:
+def train(references: References) -> dict[str, Any]:
     bridge, metagenes = _fit(references, NO_FOLD)
-    write_model(
-        "admixture",
-        {
-            "bridge": as_model(bridge),
-            "metagenes": as_model(metagenes),
-            "search": _search(references, NO_FOLD).round(4).to_dict("list"),
-            "tumours": len(_training_set(references, NO_FOLD)[1]),
-        },
-    )
+    return {
+        "bridge": as_model(bridge),
+        "metagenes": as_model(metagenes),
+        "search": _search(references, NO_FOLD).round(4).to_dict("list"),
+        "tumours": len(_training_set(references, NO_FOLD)[1]),
+    }
 
 
 def _training_set(references: References, held_out: int) -> tuple[Cohort, pd.Series]:
@@ -64,7 +62,7 @@ def _fit(references: References, held_out: int, scanb: bool = True) -> tuple[Bri
 
 def _held_out(references: References, cohort: Cohort, scanb: bool = True) -> pd.DataFrame:
     """Each tumour's result from the model that did not see its fold."""
-    return cross_validated(lambda fold, part: admixture(part, *_fit(references, fold, scanb)))(cohort)
+    return cross_validated(lambda fold, part: admixture(part, *_fit(references, fold, scanb)).table)(cohort)
 
 
 def validate(references: References) -> list[Measure]:
@@ -164,3 +162,8 @@ def _coverage(references: References, luminal_a: pd.Series) -> Iterator[Measure]
             f"Held-out TCGA LumA tumours, all genes against {how}",
             correlation(luminal_a, _held_out(references, replace(tcga, expression=partial))["p_luma"]),
         )
+
+
+STEP = Step(
+    "Admixture", ("admixture",), validate, train, cohorts=lambda references: ("tcga", "tcga_rsem", "scanb", "gse31448")
+)

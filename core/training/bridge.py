@@ -67,6 +67,6 @@ def _paired_difference(references: References, genes: list[str], held_out: int) 
 
 
 def as_model(record: Any) -> dict[str, Any]:
-    """A dataclass of arrays and lists, rounded for `write_model`."""
+    """A dataclass of arrays and lists, rounded to be stored."""
     fields = asdict(record)
     return {name: value.round(4).tolist() if isinstance(value, np.ndarray) else value for name, value in fields.items()}

@@ -19,13 +19,15 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods import cm1
 from subtype_explorer.methods.centroids import CLASSES, pam50_genes
 from subtype_explorer.methods.denoiser import Denoiser
-from subtype_explorer.resources import DATA, write_model
+from subtype_explorer.models import restore
+from subtype_explorer.resources import DATA
 from subtype_explorer.training.augment import distort
 from subtype_explorer.training.denoiser import PLATFORMS, fit_denoiser, thinned, training_rows
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, seconds_since, share
 from subtype_explorer.training.references import FOLDS, References
 from subtype_explorer.training.stability import cross_validated, same_across_pipelines, same_in_any_company
+from subtype_explorer.training.step import Step
 from subtype_explorer.training.stored_members import stored
 
 MOST_PER_COHORT = 500  # but for TCGA's counts, all of which are used, and once more distorted
@@ -35,13 +37,13 @@ PAPER_KAPPAS = {"discovery": (0.84, 0.724), "validation": (0.618, 0.729)}
 TOLERANCE = 0.08
 
 
-def train(references: References) -> None:
-    write_model("cm1", fit(references, references.labelled))
+def train(references: References) -> dict[str, Any]:
+    return fit(references, references.labelled)
 
 
 def fit(references: References, cohorts: Sequence[str], held_out: int | None = None) -> dict[str, Any]:
     denoiser = fit_denoiser(references, cm1.genes(), len(cm1.CODING_LIST), cohorts, held_out)
-    features_of = Denoiser.from_json(denoiser).apply
+    features_of = restore(Denoiser, denoiser).apply
     values, labels = _training_set(references, cohorts, held_out)
     features = features_of(values)
     model = {"denoiser": denoiser, "mean": features.mean(axis=0).round(4), "spread": features.std(axis=0).round(4)}
@@ -81,7 +83,7 @@ def validate(references: References) -> list[Measure]:
 
 
 def _call(model: dict[str, Any], cohort: Cohort) -> pd.Series:
-    return cm1.predict(model, cohort)["cm1"]
+    return cm1.predict(model, cohort).table["cm1"]
 
 
 def _shipped(references: References) -> list[Measure]:
@@ -171,3 +173,6 @@ def _paper(references: References) -> list[Measure]:
 def _distance(kappa: Estimate, paper: float) -> Estimate:
     nearest, furthest = max(kappa.low - paper, paper - kappa.high, 0), max(kappa.high - paper, paper - kappa.low)
     return Estimate(abs(kappa.value - paper), nearest, furthest, kappa.n)
+
+
+STEP = Step("CM1 ensemble", ("cm1",), validate, train)

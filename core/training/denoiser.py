@@ -31,7 +31,7 @@ def training_rows(references: References, name: str, held_out: int | None) -> np
 def fit_denoiser(
     references: References, genes: list[str], outputs: int, cohorts: Sequence[str], held_out: int | None
 ) -> dict[str, Any]:
-    """Returns what `Denoiser.from_json` reads."""
+    """Returns a `Denoiser` as JSON."""
     centres = {
         name: gene_centres(references, name, genes, training_rows(references, name, held_out)).to_numpy()
         for name in cohorts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,13 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods import gene_pairs
 from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
 from subtype_explorer.methods.pair_rules import RuleModel
-from subtype_explorer.resources import write_model
 from subtype_explorer.training import stability
 from subtype_explorer.training.aims import DataSet, Training
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.pathology import against_pathology, pathology
 from subtype_explorer.training.references import FOLDS, References, folds
+from subtype_explorer.training.step import Step
 
 BIN_WIDTH, TOP_BIN = 5, 90
 MODELS = {
@@ -32,8 +33,8 @@ WEIGHTS = {"tcga": 0.5, "tcga_star": 0.5, "tcga_rsem": 0.5, "expo": 0.5, "vdx": 
 UNSEEN = "cross-validated by patient"
 
 
-def train(references: References) -> None:
-    write_model("gene_pairs", {name: model.to_json(decimals=4) for name, model in fit(references).items()})
+def train(references: References) -> dict[str, Any]:
+    return {name: model.to_json(decimals=4) for name, model in fit(references).items()}
 
 
 def fit(references: References, without_fold: int | None = None, without: tuple[str, ...] = ()) -> dict[str, RuleModel]:
@@ -65,7 +66,7 @@ def _labels(references: References, name: str) -> pd.DataFrame:
 
 
 def _predict(models: dict[str, RuleModel], cohort: Cohort) -> pd.DataFrame:
-    return gene_pairs.predict(models, replace(cohort, clinical=cohort.clinical[[]]))
+    return gene_pairs.predict(models, replace(cohort, clinical=cohort.clinical[[]])).table
 
 
 def validate(references: References) -> list[Measure]:
@@ -132,3 +133,6 @@ def _transfer_measures(references: References) -> Iterator[Measure]:
         calls = _predict(fit(references, without=(name,)), references.tumours(name))
         agreement = share(calls["ssp_4class"] == ncn_labels(references, name)["pam50_4class"])
         yield Measure(f"Gene pairs on {title}, four classes", "Against NCN, left out of training", agreement, True)
+
+
+STEP = Step("Gene-pair predictors", ("gene_pairs",), validate, train)

@@ -18,7 +18,7 @@ from subtype_explorer.methods import ihc_signature
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.cutoffs import RECEPTOR_GROUPS
 from subtype_explorer.methods.denoiser import Denoiser
-from subtype_explorer.resources import write_model
+from subtype_explorer.models import restore
 from subtype_explorer.training.augment import distort
 from subtype_explorer.training.calibration import calibration_error
 from subtype_explorer.training.denoiser import fit_denoiser, thinned
@@ -26,6 +26,7 @@ from subtype_explorer.training.measure import Estimate, Measure, bootstrap, shar
 from subtype_explorer.training.pathology import pathology
 from subtype_explorer.training.references import FOLDS, References, folds
 from subtype_explorer.training.stability import cross_validated, same_across_pipelines
+from subtype_explorer.training.step import Step
 
 SHRINKAGE = 0.05
 HER2_GENES = 5
@@ -43,8 +44,8 @@ def ihc_groups(references: References, name: str) -> pd.Series:
     return groups.astype(pd.CategoricalDtype(RECEPTOR_GROUPS))
 
 
-def train(references: References) -> None:
-    write_model("ihc_signature", fit(references, references.labelled))
+def train(references: References) -> dict[str, Any]:
+    return fit(references, references.labelled)
 
 
 def fit(references: References, cohorts: Sequence[str], held_out: int | None = None) -> dict[str, Any]:
@@ -55,7 +56,7 @@ def fit(references: References, cohorts: Sequence[str], held_out: int | None = N
     expression = pd.concat({name: references.tumours(name).genes(genes).loc[own.index] for name, own in taught.items()})
     covered = expression.notna().mean(axis=1) >= ihc_signature.MIN_COVERAGE
     expression, labels = expression[covered], pd.concat(taught)[covered]
-    features_of, classes = Denoiser.from_json(denoiser).apply, labels.cat.codes.to_numpy()
+    features_of, classes = restore(Denoiser, denoiser).apply, labels.cat.codes.to_numpy()
     real, distorted = map(
         features_of, (expression.to_numpy(), distort(expression.to_numpy(), np.random.default_rng(0)))
     )
@@ -124,11 +125,11 @@ def _clustering(references: References) -> list[Measure]:
 
 def _classifier(references: References) -> list[Measure]:
     models = [fit(references, references.labelled, fold) for fold in range(FOLDS)]
-    predict = cross_validated(lambda fold, cohort: ihc_signature.predict(models[fold], cohort))
+    predict = cross_validated(lambda fold, cohort: ihc_signature.predict(models[fold], cohort).table)
 
     def at_floor(fold: int, cohort: Cohort) -> pd.Series:
         own = replace(cohort, expression=cohort.genes(models[fold]["denoiser"]["genes"]))
-        return ihc_signature.predict(models[fold], thinned(own, ihc_signature.MIN_COVERAGE))["ihc_signature"]
+        return ihc_signature.predict(models[fold], thinned(own, ihc_signature.MIN_COVERAGE)).table["ihc_signature"]
 
     tcga, truth = references.tumours("tcga"), ihc_groups(references, "tcga").astype(object)
     results = predict(tcga).loc[truth.index]
@@ -164,6 +165,9 @@ def _on_scanb(references: References) -> Measure:
     model = fit(references, [name for name in references.labelled if name != "scanb"])
     cohort, truth = references.tumours("scanb"), ihc_groups(references, "scanb").astype(object)
     genes = model["denoiser"]["genes"]
-    hits = ihc_signature.predict(model, cohort)["ihc_signature"][truth.index] == truth
+    hits = ihc_signature.predict(model, cohort).table["ihc_signature"][truth.index] == truth
     how = f"No SCAN-B sample in training; it has {cohort.expression.columns.isin(genes).sum()} of {len(genes)} genes"
     return Measure("Agreement with pathology, SCAN-B", how, share(hits), percent=True)
+
+
+STEP = Step("Signature of the IHC subtypes", ("ihc_signature",), validate, train)

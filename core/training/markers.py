@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,6 @@ from subtype_explorer.methods import markers
 from subtype_explorer.methods.centroids import P11, pam50_genes
 from subtype_explorer.methods.markers import MARKERS, OrdinalModel, features_of
 from subtype_explorer.methods.profile import FIFTY, MIN_GENES, ProfileModel
-from subtype_explorer.resources import read_model, write_model
 from subtype_explorer.training import stability
 from subtype_explorer.training.calibration import calibration_error
 from subtype_explorer.training.measure import Measure, bootstrap, share
@@ -21,6 +21,7 @@ from subtype_explorer.training.ordinal import Reports, fit_best, fit_ordinal
 from subtype_explorer.training.pathology import against_pathology, pathology
 from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, folds
+from subtype_explorer.training.step import Step
 
 # Of each tumour; 1 elsewhere. TCGA's files hold the same patients, and METABRIC would outvote the other arrays.
 WEIGHTS = {"tcga": 0.4, "tcga_star": 0.3, "tcga_rsem": 0.3, "metabric": 0.3}
@@ -41,12 +42,12 @@ class Fitted:
     models: dict[str, OrdinalModel]
 
     def predict(self, cohort: Cohort) -> pd.DataFrame:
-        return markers.predict(self.models, self.profile.estimate(cohort), cohort)
+        return markers.predict(self.models, self.profile.estimate(cohort), cohort).table
 
 
-def train(references: References) -> None:
-    models = fit(references, ProfileModel.from_json(read_model("pam50")["profile"]))
-    write_model("markers", {key: model.to_json() for key, model in models.items()})
+def train(references: References) -> dict[str, Any]:
+    models = fit(references, references.models.load(ProfileModel, "pam50", "profile"))
+    return {key: model.to_json() for key, model in models.items()}
 
 
 def fit(
@@ -164,3 +165,6 @@ def _stability(references: References, predict: Predict) -> Iterator[Measure]:
         same = (fewer == calls).to_numpy()[fewer.notna().to_numpy()]
         how = f"TCGA's 50-gene file; all five markers, where their key genes remain; {UNSEEN}"
         yield Measure(f"Same marker call from {kept:.0%} of the 50 genes", how, share(same), percent=True)
+
+
+STEP = Step("Markers from RNA", ("markers",), validate, train, requires=("pam50",))

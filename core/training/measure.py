@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest
 
-from subtype_explorer.validation import Estimate, Measure
+from subtype_explorer.measures import Estimate, Measure
 
 __all__ = ["Estimate", "Measure", "bootstrap", "seconds_since", "share"]
 

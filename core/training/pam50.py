@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,12 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.centroids import CLASSES, correlations, pam50_genes
 from subtype_explorer.methods.pam50 import call_subtypes, doubt_terms
 from subtype_explorer.methods.ror import score_risk
-from subtype_explorer.resources import write_model
 from subtype_explorer.training.labels import ncn_labels, ror_calibration
 from subtype_explorer.training.measure import Measure
 from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, folds, subset
 from subtype_explorer.training.stability import cross_validated
+from subtype_explorer.training.step import Step
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,11 @@ class Trial:
     truth: np.ndarray
 
 
-def train(references: References) -> None:
-    write_model(
-        "pam50",
-        {
-            "profile": fit_profile_model(references, None, ()).to_json(),
-            "temperature_weights": temperature_weights(references).round(4),
-        },
-    )
+def train(references: References) -> dict[str, Any]:
+    return {
+        "profile": fit_profile_model(references, None, ()).to_json(),
+        "temperature_weights": temperature_weights(references).round(4),
+    }
 
 
 def validate(references: References) -> list[Measure]:
@@ -52,7 +50,7 @@ def predict(references: References, cohort: Cohort, fold: int | None, without: t
     profile = fit_profile_model(references, fold, without).estimate(cohort)
     calls = call_subtypes(profile, temperature_weights(references, fold, without), cohort.samples)
     risk = score_risk(profile, np.array(ror_calibration(references)), cohort.clinical)
-    return calls.join(risk.drop(columns="flags"))
+    return calls.table.join(risk.table)
 
 
 @cache
@@ -118,3 +116,6 @@ def _trials(references: References) -> list[Trial]:
             terms = np.concatenate([doubt_terms(part) for part in parts])
             trials.append(Trial(name, fold_of[rows], correlation, terms, truth[rows]))
     return trials
+
+
+STEP = Step("PAM50", ("pam50",), validate, train)

@@ -8,6 +8,7 @@ from subtype_explorer.methods.pam50_cohort import ER_POSITIVE_RANGE, MIN_SAMPLES
 from subtype_explorer.training.labels import er_positive
 from subtype_explorer.training.measure import Estimate, Measure, share
 from subtype_explorer.training.references import References
+from subtype_explorer.training.step import Step
 
 
 def validate(references: References) -> list[Measure]:
@@ -43,3 +44,6 @@ def validate(references: References) -> list[Measure]:
         )
         for size, part in cohorts
     ]
+
+
+STEP = Step("Cohort-centred PAM50", ("pam50_cohort",), validate)

@@ -1,11 +1,12 @@
 """Fit and validate DRC's subtype clusters."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.methods.admixture import SUBTYPES
 from subtype_explorer.methods.purity import Clusters, distance_ratio
-from subtype_explorer.resources import write_model
 from subtype_explorer.training.bridge import as_model
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure
@@ -13,12 +14,13 @@ from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
 from subtype_explorer.training.references import FOLDS, References, folds
 from subtype_explorer.training.stability import PIPELINES
+from subtype_explorer.training.step import Step
 
 UNKNOWN_OFFSET = 0.3  # in standard deviations: the error allowed for in each gene's platform correction
 
 
-def train(references: References) -> None:
-    write_model("purity", as_model(_fit(references, None, ())))
+def train(references: References) -> dict[str, Any]:
+    return as_model(_fit(references, None, ()))
 
 
 def _fit(references: References, held_out: int | None, without: tuple[str, ...]) -> Clusters:
@@ -72,3 +74,6 @@ def _luminal_a_drc(
     labels = ncn_labels(references, name)["pam50"]
     centred = fit_profile_model(references, held_out, without).estimate(references.tumours(name)).centred
     return distance_ratio(clusters.distances(centred), labels)["drc"][labels == "LumA"]
+
+
+STEP = Step("DRC", ("drc",), validate, train, requires=("pam50",))

@@ -1,9 +1,12 @@
 """Freeze the gene scales of the 21- and 70-gene scores, and measure how the scores travel."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.recurrence_scores import (
     GENES_21,
     GOOD_70_GENE,
@@ -12,22 +15,22 @@ from subtype_explorer.methods.recurrence_scores import (
     centred_genes,
     good_prognosis_profile,
 )
-from subtype_explorer.resources import write_model
 from subtype_explorer.training.bridge import as_model, fit_bridge, moments
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure, share
 from subtype_explorer.training.prognosis import correlation
 from subtype_explorer.training.references import References
+from subtype_explorer.training.step import Step
 
 ANCHORS = 300
 
 
-def train(references: References) -> None:
+def train(references: References) -> dict[str, Any]:
     scored = sorted({*GENES_21, *good_prognosis_profile().index})
     bridge = fit_bridge(references, scored + _anchors(references, scored))
     centred = centred_genes(references.tumours("tcga"), bridge)[0][GENES_21]
     gene_range = np.array([centred.min(), centred.max()]).round(3).tolist()
-    write_model("recurrence_scores", {"bridge": as_model(bridge), "range_21": gene_range})
+    return {"bridge": as_model(bridge), "range_21": gene_range}
 
 
 def _anchors(references: References, scored: list[str]) -> list[str]:
@@ -38,14 +41,14 @@ def _anchors(references: References, scored: list[str]) -> list[str]:
     return sorted(tcga.loc[tcga["mean"] > 3, "spread"].nsmallest(ANCHORS).index)
 
 
-def _scores(cohort: Cohort) -> pd.DataFrame:
-    return pd.concat([method.run(cohort, pd.DataFrame()).iloc[:, 0] for method in METHODS], axis=1)
+def _scores(references: References, cohort: Cohort) -> pd.DataFrame:
+    return pd.concat([method.run(Inputs(cohort, references.models)).table for method in METHODS], axis=1)
 
 
 def validate(references: References) -> list[Measure]:
     tcga = references.tumours("tcga")
-    counts, rsem = _scores(tcga), _scores(references.tumours("tcga_rsem"))
-    scanb = METHODS[1].run(references.tumours("scanb"), pd.DataFrame())["score_70_gene"]
+    counts, rsem = _scores(references, tcga), _scores(references, references.tumours("tcga_rsem"))
+    scanb = METHODS[1].run(Inputs(references.tumours("scanb"), references.models)).table["score_70_gene"]
     luminal = counts[(tcga.clinical["er_ihc"] == "Positive") & (tcga.clinical["her2_final"] == "Negative")]
     same = "TCGA, counts against the RSEM file. These tumours set the gene scales; no label is fitted"
     receptors = "TCGA's ER-positive, HER2-negative tumours, which set the gene scales"
@@ -78,3 +81,12 @@ def validate(references: References) -> list[Measure]:
             percent=True,
         ),
     ]
+
+
+STEP = Step(
+    "21- and 70-gene scores",
+    ("score_21_gene", "score_70_gene"),
+    validate,
+    train,
+    cohorts=lambda references: ("tcga", "tcga_rsem", "scanb", "gse31448"),
+)

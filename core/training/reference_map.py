@@ -1,25 +1,28 @@
 """The example cohort's UMAP, on which any tumour can be placed."""
 
+from typing import Any
+
 import numpy as np
 
 from subtype_explorer.analysis.embedding import umap_coordinates
-from subtype_explorer.analysis.reference_map import AXES, centred_genes, locate, map_genes, reference_map
+from subtype_explorer.analysis.reference_map import map_genes, reference_map
 from subtype_explorer.methods.features import standardise
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.reference_space import AXES, ReferenceMap, centred_genes, locate
 from subtype_explorer.methods.runner import classify
-from subtype_explorer.resources import read_model, write_model
 from subtype_explorer.training.measure import Estimate, Measure, share
 from subtype_explorer.training.references import FOLDS, References, folds, title
+from subtype_explorer.training.step import Step
 
 
-def train(references: References) -> None:
+def train(references: References) -> dict[str, Any]:
     example = references.cohort("tcga_rsem")
-    model = {
+    return {
         "samples": example.samples.tolist(),
         "coordinates": np.ascontiguousarray(umap_coordinates(example.genes(map_genes())).round(3)),
-        "bcc": classify(example)["bcc"].tolist(),
-        "profiles": np.ascontiguousarray(standardise(centred_genes(example)).round(2)),
+        "bcc": classify(example, ["bcc"], references.models).table["bcc"].tolist(),
+        "profiles": np.ascontiguousarray(standardise(centred_genes(Inputs(example, references.models))).round(2)),
     }
-    write_model("reference_map", model)
 
 
 def validate(references: References) -> list[Measure]:
@@ -36,9 +39,10 @@ def validate(references: References) -> list[Measure]:
 
 
 def _beside_its_own_kind(references: References, name: str) -> Estimate:
-    known, profiles = reference_map(), np.array(read_model("reference_map")["profiles"])
+    known, profiles = reference_map(references.models), references.models.load(ReferenceMap, "reference_map").profiles
     tumours = references.tumours(name)
-    centred, calls, hits = centred_genes(tumours), classify(tumours)["bcc"].to_numpy(), []
+    centred, hits = centred_genes(Inputs(tumours, references.models)), []
+    calls = classify(tumours, ["bcc"], references.models).table["bcc"].to_numpy()
     for fold in range(FOLDS):
         held_out, others = folds(tumours.samples) == fold, folds(known.index) != fold
         coordinates = known[AXES].to_numpy()[others]
@@ -46,3 +50,6 @@ def _beside_its_own_kind(references: References, name: str) -> Estimate:
         nearest = np.linalg.norm(places[:, None] - coordinates, axis=2).argmin(axis=1)
         hits.append(known["bcc"].to_numpy()[others][nearest] == calls[held_out])
     return share(np.concatenate(hits))
+
+
+STEP = Step("Reference map", (), validate, train, requires=("pam50", "bcc"), cohorts=lambda references: ("tcga_rsem",))

@@ -20,6 +20,7 @@ from subtype_explorer.ingest.matrix import read_matrix
 from subtype_explorer.ingest.sources import Unpacker
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.profile import MIN_GENES
+from subtype_explorer.models import Models, shipped
 from subtype_explorer.resources import DATA
 
 FOLDS = 5
@@ -66,8 +67,8 @@ MIN_OWN_PER_ER_GROUP = 25
 
 
 class References:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, models: Models | None = None) -> None:
+        self.folder, self.models = folder, models or shipped()
         self._read: dict[str, Cohort] = {}
         self._tumours: dict[str, Cohort] = {}
 

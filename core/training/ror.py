@@ -1,19 +1,21 @@
 """Calibrate the 46-gene ROR to its published distribution, and validate the risk groups."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.methods.centroids import LARGE_TUMOUR_POINTS
 from subtype_explorer.methods.ror import is_large, risk_groups
-from subtype_explorer.resources import write_model
 from subtype_explorer.training.labels import ncn_labels, ror_calibration
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.pam50 import with_platform_known, with_platform_unseen
 from subtype_explorer.training.references import References
+from subtype_explorer.training.step import Step
 
 
-def train(references: References) -> None:
-    write_model("ror", {"calibration": np.round(ror_calibration(references), 3)})
+def train(references: References) -> dict[str, Any]:
+    return {"calibration": np.round(ror_calibration(references), 3)}
 
 
 def validate(references: References) -> list[Measure]:
@@ -52,3 +54,6 @@ def validate(references: References) -> list[Measure]:
             lower_is_better=True,
         ),
     ]
+
+
+STEP = Step("ROR", ("ror",), validate, train, cohorts=lambda references: ("tcga",))

@@ -1,68 +1,73 @@
-"""`subtypes train` and `subtypes validate`: run each model's step in order.
-
-Each of STEPS names a module or package here with `train(references) -> None` and `validate(references) ->
-list[Measure]`. A step may use the models of the steps before it. One that fits nothing has no `train`.
-"""
+"""`subtypes train` and `subtypes validate`: run each step after those that it requires."""
 
 import logging
-import shutil
 from collections.abc import Sequence
+from functools import cache
+from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from pkgutil import iter_modules
 
 from subtype_explorer.errors import InputError
-from subtype_explorer.resources import DATA, models_folder, models_version
+from subtype_explorer.measures import TABLE_HEADER
+from subtype_explorer.models import Models
 from subtype_explorer.training.references import References
-from subtype_explorer.validation import STEPS, TABLE_HEADER, Measure, figures_file, tally, write_measures
+from subtype_explorer.training.step import Step
+from subtype_explorer.validation import Figures, figures_file, tally, write_figures
 
 log = logging.getLogger(__name__)
 
-# These learn from the PAM50 model's corrected profile, and would misread that of a newer one.
-BUILT_ON_PAM50 = ("tissue", "bcc", "markers", "purity", "reference_map")
+
+@cache
+def steps() -> dict[str, Step]:
+    names = [module.name for module in iter_modules([str(Path(__file__).parent)])]
+    found = {name: step for name in names if (step := getattr(import_module(f"{__package__}.{name}"), "STEP", None))}
+    order = TopologicalSorter({name: step.requires for name, step in found.items()}).static_order()
+    return {name: found[name] for name in order}
 
 
-def train(cohorts: Path, only: Sequence[str] = ()) -> None:
-    references, steps = _prepare(cohorts, [*only, *BUILT_ON_PAM50] if "pam50" in only else only)
-    for name, step in steps.items():
-        if not hasattr(step, "train"):
+def train(cohorts: Path, folder: Path, only: Sequence[str] = ()) -> None:
+    """Fit these steps into `folder`, and then those that would misread their new models."""
+    chosen = _named(only)
+    References(cohorts).check()
+    models = Models.started_in(folder)
+    references = References(cohorts, models)
+    for name, step in steps().items():
+        if step.train is None or (name not in chosen and chosen.isdisjoint(step.requires)):
             continue
         log.info("Training %s", name)
-        before = models_version()
-        step.train(references)
-        if models_version() != before:
-            figures_file(name).unlink(missing_ok=True)  # they were another model's
+        chosen.add(name)
+        before = models.version
+        models.write(name, step.train(references), step.cohorts(references))
+        if models.version != before:
+            figures_file(models, name).unlink(missing_ok=True)  # they were another model's
 
 
-def validate(cohorts: Path, only: Sequence[str] = ()) -> dict[str, list[Measure]]:
+def validate(cohorts: Path, models: Models, only: Sequence[str] = ()) -> dict[str, Figures]:
     """Measure each model, and keep the figures beside the models for the Methods page."""
-    references, steps = _prepare(cohorts, only)
+    chosen, references = _named(only), References(cohorts, models)
+    references.check()
     measured = {}
-    for name, step in steps.items():
-        log.info("Validating %s", name)
-        measured[name] = step.validate(references)
-        write_measures(name, measured[name])
+    for name, step in steps().items():
+        if name in chosen:
+            log.info("Validating %s", name)
+            measured[name] = Figures(step.title, list(step.methods), step.validate(references))
+            write_figures(models, name, measured[name])
     return measured
 
 
-def _prepare(cohorts: Path, only: Sequence[str]) -> tuple[References, dict[str, ModuleType]]:
-    if unknown := [name for name in only if name not in STEPS]:
-        raise InputError(f"There is no step called {unknown[0]}. The steps are {', '.join(STEPS)}.")
-    if models_folder() != DATA / "models" and not any(models_folder().glob("*.json.gz")):
-        shutil.copytree(DATA / "models", models_folder(), dirs_exist_ok=True)  # so that the folder is always complete
-    references = References(cohorts)
-    references.check()
-    return references, {
-        name: import_module(f"subtype_explorer.training.{name}") for name in STEPS if name in (only or STEPS)
-    }
+def _named(only: Sequence[str]) -> set[str]:
+    if unknown := [name for name in only if name not in steps()]:
+        raise InputError(f"There is no step called {unknown[0]}. The steps are {', '.join(steps())}.")
+    return set(only or steps())
 
 
-def as_text(measured: dict[str, list[Measure]]) -> str:
+def as_text(measured: dict[str, Figures]) -> str:
     """Every figure with its interval and targets, then the floors that were missed."""
     lines = []
-    for step, measures in measured.items():
-        lines += ["", STEPS[step]]
-        for measure in measures:
+    for figures in measured.values():
+        lines += ["", figures.title]
+        for measure in figures.measures:
             name, value, *rest = measure.cells
             detail = "; ".join(f"{label}: {text}" for label, text in zip(TABLE_HEADER[2:], rest, strict=True) if text)
             mark = "MISS" if measure.misses_floor else ""

@@ -20,18 +20,18 @@ from subtype_explorer.methods.tissue import (
     check_tissue,
     highest_three,
 )
-from subtype_explorer.resources import write_model
 from subtype_explorer.training.measure import Measure, share
 from subtype_explorer.training.pam50 import platform_of
 from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import References, folds, subset, title
 from subtype_explorer.training.stability import cross_validated
+from subtype_explorer.training.step import Step
 
 LOWEST_ORGAN_LIMIT = 6.5  # log2 TPM; above an array's background
 
 
-def train(references: References) -> None:
-    write_model("tissue", _fit(references, None))
+def train(references: References) -> dict[str, Any]:
+    return _fit(references, None)
 
 
 @cache
@@ -69,7 +69,7 @@ def _normals(references: References, name: str) -> Cohort:
 def validate(references: References) -> list[Measure]:
     def check(fold: int | None, cohort: Cohort, without: tuple[str, ...] = ()) -> pd.Series:
         profile = fit_profile_model(references, fold, without).estimate(cohort)
-        return check_tissue(cohort, profile, _fit(references, fold))["tissue"]
+        return check_tissue(cohort, profile, _fit(references, fold)).table["tissue"]
 
     held_out, how = cross_validated(check), "cross-validated by patient"
     known = {name: held_out(references.tumours(name)) for name in references.labelled}
@@ -111,3 +111,6 @@ def validate(references: References) -> list[Measure]:
 def _shuffled(cohort: Cohort) -> Cohort:
     values = np.random.default_rng(0).permuted(cohort.expression.to_numpy(), axis=1)
     return replace(cohort, expression=pd.DataFrame(values, cohort.samples, cohort.expression.columns))
+
+
+STEP = Step("Tissue check", ("tissue",), validate, train, requires=("pam50",))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,13 @@ from sklearn.metrics import f1_score
 
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.tnbc import MIN_COVERAGE, TYPES, TnbcModel, features
-from subtype_explorer.resources import write_model
 from subtype_explorer.training.augment import distort
 from subtype_explorer.training.calibration import calibration_error, fit_temperature
 from subtype_explorer.training.labels import er_positive
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.references import FOLDS, References, folds, subset
 from subtype_explorer.training.stability import cross_validated, same_with_genes_missing
+from subtype_explorer.training.step import Step
 
 ILLUMINA = "metabric_er_negative"
 LABELS = {"tcga": "tnbctype4_lehmann2021", "tcga_rsem": "tnbctype4_lehmann2021", ILLUMINA: "tnbctype4_lehmann"}
@@ -26,8 +27,8 @@ COPIES = 3  # distorted copies of each tumour
 INVERSE_PENALTY = 0.001
 
 
-def train(references: References) -> None:
-    write_model("tnbc", asdict(_calibrated(references, _labelled(references))))
+def train(references: References) -> dict[str, Any]:
+    return asdict(_calibrated(references, _labelled(references)))
 
 
 def validate(references: References) -> list[Measure]:
@@ -146,3 +147,8 @@ def _predict(model: TnbcModel, cohort: Cohort) -> pd.DataFrame:
 
 def _right(calls: pd.DataFrame) -> pd.Series:
     return calls["tnbc_type"] == calls["type"]
+
+
+STEP = Step(
+    "Triple-negative types", ("tnbc",), validate, train, cohorts=lambda references: ("tcga", "metabric_er_negative")
+)

@@ -10,15 +10,15 @@ from subtype_explorer.ingest.recognition import recognise
 from subtype_explorer.ingest.tpm import FEWEST_GENES, MILLION, fit_reference, kilobases, listed_genes
 from subtype_explorer.ingest.units import Units
 from subtype_explorer.methods.cutoffs import bands
-from subtype_explorer.resources import read_model, write_model
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.references import FILES, FOLDS, References, folds
+from subtype_explorer.training.step import Step
 
 JUDGED_ALONE = 100  # samples of each cohort
 
 
-def train(references: References) -> None:
-    write_model("tpm", _fit(references, _tumour_counts(references)))
+def train(references: References) -> dict[str, Any]:
+    return _fit(references, _tumour_counts(references))
 
 
 def validate(references: References) -> list[Measure]:
@@ -94,5 +94,8 @@ def _recognised_alone(references: References, name: str) -> list[bool]:
 
     values, truth = references.as_in_file(name), treatment(Units.parse(FILES[name][1]))
     symbols, rows = list(values.columns), values.sample(JUDGED_ALONE, random_state=0).to_numpy()
-    found = [recognise(row[None], symbols, read_model("tpm"), probes=False) for row in rows]
+    found = [recognise(row[None], symbols, references.models["tpm"], probes=False) for row in rows]
     return [treatment(one.units) == truth and not one.rivals for one in found]
+
+
+STEP = Step("TPM estimation", (), validate, train, requires=(), cohorts=lambda references: ("tcga",))

@@ -10,18 +10,19 @@ import pandas as pd
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import Corrections, read_cohort
-from subtype_explorer.methods import pam50_cohort, quality
-from subtype_explorer.methods.catalogue import FLAGS
+from subtype_explorer.methods.catalogue import DECLARED, FLAGS
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.runner import classify
+from subtype_explorer.models import Models
 from subtype_explorer.training.measure import Estimate, Measure, share
 from subtype_explorer.training.references import FILES, References, subset
 from subtype_explorer.training.stability import unchanged_by_company
+from subtype_explorer.training.step import Step
 
 TUMOURS_PER_FILE = 30
 THINNED_FILES = 10
 RELATIVE_TO_THE_COHORT = [
-    *(column.name for module in (pam50_cohort, quality) for method in module.METHODS for column in method.columns),
+    *(column.name for method in DECLARED if method.depends_on_cohort and method.default for column in method.columns),
     FLAGS.name,
 ]
 
@@ -45,7 +46,7 @@ def validate(references: References) -> list[Measure]:
     return [company, *_with_rows_removed(references), *_other_tissues(references)]
 
 
-def classify_file(values: pd.DataFrame, units: str) -> pd.DataFrame:
+def classify_file(values: pd.DataFrame, units: str, models: Models) -> pd.DataFrame:
     """Write samples x genes to a file and classify that. `units` is given only if ingest asks for it."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "expression.tsv"
@@ -54,7 +55,7 @@ def classify_file(values: pd.DataFrame, units: str) -> pd.DataFrame:
             cohort = read_cohort([path])
         except InputError:
             cohort = read_cohort([path], Corrections(units=units))
-    return classify(cohort)
+    return classify(cohort, models=models).table
 
 
 def unchanged_in_any_file(references: References, name: str, alone: int = 5) -> pd.Series:
@@ -62,7 +63,7 @@ def unchanged_in_any_file(references: References, name: str, alone: int = 5) -> 
     tumours, values = references.tumours(name), references.as_in_file(name)
 
     def results(part: Cohort) -> pd.DataFrame:
-        found = classify_file(values.loc[part.samples], FILES[name][1])
+        found = classify_file(values.loc[part.samples], FILES[name][1], references.models)
         return found.drop(columns=RELATIVE_TO_THE_COHORT)
 
     rows = np.random.default_rng(0).choice(len(tumours.samples), TUMOURS_PER_FILE, replace=False)
@@ -72,9 +73,13 @@ def unchanged_in_any_file(references: References, name: str, alone: int = 5) -> 
 def _with_rows_removed(references: References) -> Iterator[Measure]:
     """Unlike genes that are blanked after ingest, these also move the estimate of TPM."""
     tumours, random = references.tumours("tcga"), np.random.default_rng(0)
-    values, whole = references.as_in_file("tcga"), classify(tumours)
+    values, whole = references.as_in_file("tcga"), classify(tumours, models=references.models).table
     thinned = pd.concat(
-        classify_file(values.loc[tumours.samples[rows], random.random(values.shape[1]) >= 0.2], FILES["tcga"][1])
+        classify_file(
+            values.loc[tumours.samples[rows], random.random(values.shape[1]) >= 0.2],
+            FILES["tcga"][1],
+            references.models,
+        )
         for rows in np.array_split(np.arange(len(tumours.samples)), THINNED_FILES)
     )
     how = f"TCGA's counts in {THINNED_FILES} files that each lack other genes. The models have seen these tumours"
@@ -87,9 +92,14 @@ def _other_tissues(references: References) -> Iterator[Measure]:
     for tissue, file in OTHER_TISSUES.items():
         if (path := references.folder.resolve().parent / "formats" / file).is_file():
             how = "No tissue but breast is in training; the rules were written with this sample in view"
-            yield Measure(f"{tissue} refused, with no subtype", how, _refused(path), percent=True, floor=1)
+            yield Measure(
+                f"{tissue} refused, with no subtype", how, _refused(path, references.models), percent=True, floor=1
+            )
 
 
-def _refused(path: Path) -> Estimate:
-    results = classify(read_cohort([path]))
+def _refused(path: Path, models: Models) -> Estimate:
+    results = classify(read_cohort([path]), models=models).table
     return share((results["tissue"] == NOT_BREAST) & results.drop(columns=["tissue", FLAGS.name]).isna().all(axis=1))
+
+
+STEP = Step("From file to result", (), validate)

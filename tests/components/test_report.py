@@ -30,7 +30,7 @@ def dataset():
     cohort = read_cohort(FILES)
     clinical = cohort.clinical.iloc[:150].assign(ward=["ward-seven", "ward-eight"] * 75)
     cohort = replace(cohort, expression=cohort.expression.iloc[:150], clinical=clinical)
-    results = classify(cohort)
+    results = classify(cohort).table
     results["flags"] = f"nearly identical to '{results.index[results['bcc'] != 'Basal'][0]}'"
     return Dataset("id", "Mrs Smith", cohort, results, {"embedding": example_outcome()}, {}, "1", "f" * 64, "m0de1s")
 

@@ -24,7 +24,7 @@ def page():
     """The text of each panel for one clear luminal tumour, with some results or clinical values replaced."""
     cohort = read_cohort(FILES[:1])
     cohort = replace(cohort, expression=cohort.expression.iloc[:20], clinical=cohort.clinical.iloc[:20])
-    results = classify(cohort)
+    results = classify(cohort).table
     clear = results.query("pam50 == 'LumB' and bcc == 'LumB' and pam50_confidence > 0.9 and rna_her2 == 'Negative'")
 
     def texts(**values):

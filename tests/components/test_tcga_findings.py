@@ -18,7 +18,7 @@ FILES = ("counts.parquet", "clinical.csv", "mutations.maf.gz", "cna_gistic.tsv.g
 @pytest.fixture(scope="module")
 def tcga(shared):
     cohort = read_cohort([shared / "cohorts/tcga" / name for name in FILES])
-    return Dataset("id", "TCGA", cohort, classify(cohort))
+    return Dataset.of(classify(cohort), "TCGA")
 
 
 @pytest.fixture(scope="module")

@@ -32,7 +32,7 @@ def transfer(references: References) -> list[Measure]:
 def _calls(references: References, name: str, platform: str = "") -> pd.Series:
     tumours = references.tumours(name)
     profile = fit_profile_model(references, None, platform_of(platform or name)).estimate(tumours)
-    return merged_calls(fit_model(references, None, True).predict(tumours, profile)["bcc"]).astype(object)
+    return merged_calls(fit_model(references, None, True).predict(tumours, profile).table["bcc"]).astype(object)
 
 
 def _against_pathology(references: References, name: str, er: str, her2: str) -> dict[str, pd.Series]:

@@ -43,7 +43,7 @@ def held_out_calls(references: References, name: str) -> pd.DataFrame:
 def _held_out(references: References, eliminate: bool = True) -> Callable[[Cohort], pd.DataFrame]:
     def predict(fold: int, cohort: Cohort) -> pd.DataFrame:
         profile = fit_profile_model(references, fold, ()).estimate(cohort)
-        return fit_model(references, fold, eliminate).predict(cohort, profile)
+        return fit_model(references, fold, eliminate).predict(cohort, profile).table
 
     return cross_validated(predict)
 

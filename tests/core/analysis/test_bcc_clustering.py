@@ -39,7 +39,7 @@ def test_clusters_of_scanb_match_its_pathology(references, monkeypatch):
 
 def test_normal_tissue_takes_no_part_in_clustering_tcga(references):
     cohort = references.cohort("tcga")
-    scene = Scene(Dataset("tcga", "TCGA", cohort, classify(cohort)), View())
+    scene = Scene(Dataset.of(classify(cohort), "TCGA"), View())
     clusters = PROCEDURE.run(scene, {}, no_progress).columns.iloc[:, 0]
     assert not clusters.index.str.endswith("-11").any()
     assert (clusters == "HER2-low").sum() >= 15

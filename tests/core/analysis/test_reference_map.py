@@ -1,16 +1,14 @@
 import pytest
 
-from subtype_explorer.analysis.reference_map import AXES, place, reference_map
-from subtype_explorer.dataset import Dataset
+from subtype_explorer.analysis.reference_map import reference_map
+from subtype_explorer.methods.reference_space import AXES
 from subtype_explorer.methods.runner import classify
-from subtype_explorer.scene import Scene
-from subtype_explorer.view import View
 
 
 @pytest.mark.parametrize("name", ["tcga_star", "expo", "calgb9741"])
 def test_basal_tumours_of_any_platform_land_among_the_examples_basal_ones(references, name):
     cohort, known = references.tumours(name), reference_map()
-    results = classify(cohort)
-    placed = place(Scene(Dataset(name, name, cohort, results), View()))[results["bcc"] == "Basal"].dropna()
+    result = classify(cohort, ["bcc"])
+    placed = result.places[result.table["bcc"] == "Basal"].dropna()
     nearest = [((known[AXES] - point) ** 2).sum(axis=1).idxmin() for point in placed.to_numpy()]
     assert (known.loc[nearest, "bcc"] == "Basal").mean() > 0.9

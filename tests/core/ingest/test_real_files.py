@@ -34,7 +34,7 @@ def tcga(shared):
 
 def bcc(table, folder):
     table.to_parquet(folder / "table.parquet")
-    return runner.classify(read_cohort([folder / "table.parquet"]))["bcc"]
+    return runner.classify(read_cohort([folder / "table.parquet"])).table["bcc"]
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_tcga_gets_the_same_calls_in_any_units(quantity, offset, tcga, calls, tm
 def test_tcga_gets_the_same_calls_under_any_ids_and_layout(ids, across, tcga, calls, tmp_path):
     table = tcga.rename(index=hgnc()[ids])
     path = write(tmp_path / "table.tsv", table.T if across else table)
-    assert runner.classify(read_cohort([path]))["bcc"].fillna("").equals(calls)
+    assert runner.classify(read_cohort([path])).table["bcc"].fillna("").equals(calls)
 
 
 @pytest.mark.parametrize("name", MATRICES)
@@ -118,7 +118,7 @@ def test_htseq_file_gets_the_calls_of_its_column_in_the_matrix(shared, tmp_path)
         "gene"
     )
     files = shared / "formats/TCGA-A2-A25E-01A.htseq.counts.gz", write(tmp_path / "column.tsv", column)
-    alone, in_matrix = (runner.classify(read_cohort([file])).iloc[0] for file in files)
+    alone, in_matrix = (runner.classify(read_cohort([file])).table.iloc[0] for file in files)
     labels = [name for name, value in in_matrix.drop("flags").items() if isinstance(value, str)]
     assert "bcc" in labels
     assert alone[labels].tolist() == in_matrix[labels].tolist()
@@ -135,14 +135,14 @@ def test_series_matrix_brings_its_clinical_fields(shared):
     "file", ["lung.rna_seq.augmented_star_gene_counts.tsv.gz", "lymphoblast.rsem.genes.results.gz"]
 )
 def test_another_tissue_is_one_sample_with_no_subtype(file, shared):
-    results = runner.classify(read_cohort([shared / "formats" / file]))
+    results = runner.classify(read_cohort([shared / "formats" / file])).table
     assert results["tissue"].tolist() == [NOT_BREAST]
     assert results["bcc"].isna().all()
 
 
 @pytest.mark.parametrize(("file", "samples"), [("melanoma.RCC", 1), ("mitochondrial.featureCounts.txt.gz", 1456)])
 def test_a_file_without_the_genes_is_read_but_not_called(file, samples, shared):
-    results = runner.classify(read_cohort([shared / "formats" / file]))
+    results = runner.classify(read_cohort([shared / "formats" / file])).table
     assert len(results) == samples
     assert results["bcc"].isna().all()
     assert results["flags"].str.contains("too few genes").all()

@@ -127,7 +127,7 @@ def test_part_of_the_transcriptome_is_not_scaled_to_a_million(reads, tmp_path):
 
 def test_centred_values_give_centroid_calls_and_withhold_the_rest(tmp_path):
     ingested = read_files([write(tmp_path / "file.tsv", centred(counts(samples=30)).round(2))])
-    results = runner.classify(ingested.cohort)
+    results = runner.classify(ingested.cohort).table
     assert results.filter(like="pam50").notna().all().any()
     assert results["bcc"].isna().all()
     assert results["flags"].str.contains("withheld").all()
@@ -136,7 +136,7 @@ def test_centred_values_give_centroid_calls_and_withhold_the_rest(tmp_path):
 def test_a_sample_with_too_many_empty_cells_alone_has_no_call(reads, tmp_path):
     table = reads.astype(float)
     table.loc[table.index.isin(pam50_genes()), table.columns[0]] = np.nan
-    results = runner.classify(read_cohort([write(tmp_path / "file.tsv", table)]))
+    results = runner.classify(read_cohort([write(tmp_path / "file.tsv", table)])).table
     assert results["bcc"].isna().tolist() == [True] + [False] * 11
     assert "too few genes" in results["flags"].iloc[0]
 

@@ -6,15 +6,17 @@ import pytest
 from subtype_explorer.cohort import Scale
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES, entropy
-from subtype_explorer.methods.runner import readiness
+from subtype_explorer.methods.readiness import readiness
+from subtype_explorer.models import shipped
 from subtype_explorer.training.references import subset
 from subtype_explorer.training.stability import same_in_any_company
+from tests.running import run_method
 
 COLUMNS = list(PROPORTIONS.values())
 
 
 def run(cohort):
-    return ADMIXTURE.run(cohort, None)
+    return run_method(ADMIXTURE, cohort, None)
 
 
 @pytest.fixture(scope="module")
@@ -58,18 +60,18 @@ def test_result_is_the_same_alone_and_in_a_cohort_with_gaps(tcga):
 
 
 def test_a_shift_in_every_gene_changes_nothing(tcga, results):
-    shifted = run(replace(tcga, expression=tcga.expression[ADMIXTURE.genes()] + 2))
+    shifted = run(replace(tcga, expression=tcga.expression[ADMIXTURE.genes(shipped())] + 2))
     np.testing.assert_allclose(shifted[COLUMNS], results[COLUMNS], atol=2e-4)
 
 
 def test_partial_coverage_is_stated(tcga):
-    partial = run(replace(tcga, expression=tcga.expression[ADMIXTURE.genes()[::4]]))
+    partial = run(replace(tcga, expression=tcga.expression[ADMIXTURE.genes(shipped())[::4]]))
     assert set(partial["admixture_genes"]) == {500}
     assert partial["flags"].str.contains("500 of its 2000 genes").all()
 
 
 def test_metabrics_panel_is_below_the_floor(references):
-    assert "too few genes" in readiness(ADMIXTURE, references.tumours("metabric")).obstacle
+    assert "too few genes" in readiness(ADMIXTURE, references.tumours("metabric"), shipped()).obstacle
 
 
 def test_nanostring_counts_are_refused(tcga):

@@ -8,10 +8,11 @@ from subtype_explorer.methods.bcc import ERBB2_NEIGHBOURS, METHODS, PROBABILITIE
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.pam50 import CLOSE_CALL
 from subtype_explorer.training.stability import same_across_pipelines, same_in_any_company, same_with_genes_missing
+from tests.running import run_method
 
 
 def results(cohort):
-    return METHODS[0].run(cohort, pd.DataFrame())
+    return run_method(METHODS[0], cohort, pd.DataFrame())
 
 
 def call(cohort):

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from subtype_explorer.methods import cm1
-from subtype_explorer.resources import read_model
+from subtype_explorer.models import shipped
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.references import subset
 from subtype_explorer.training.stability import same_in_any_company
+from tests.running import run_method
 
 
 def call(cohort):
-    return cm1.predict(read_model("cm1"), cohort)
+    return run_method(cm1.METHODS[0], cohort)
 
 
 def test_half_of_the_votes_is_not_a_majority():
@@ -19,7 +20,7 @@ def test_half_of_the_votes_is_not_a_majority():
 
 
 def test_shipped_model_has_24_members_and_no_more_samples_than_the_example():
-    members = read_model("cm1")["members"]
+    members = shipped()["cm1"]["members"]
     kept = [len(member["parameters"]["samples"]) for member in members if member["form"] == "neighbours"]
     assert len(members) == 24
     assert len(kept) == 2

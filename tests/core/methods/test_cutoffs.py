@@ -5,6 +5,7 @@ import pytest
 from subtype_explorer.cohort import Cohort, Scale
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.cutoffs import METHODS, bands, ihc_classes
+from tests.running import run_method
 
 LEVELS, RECEPTORS = METHODS
 
@@ -15,7 +16,7 @@ def cohort(scale=Scale.TPM, **clinical):
 
 
 def receptors(tumours):
-    levels = LEVELS.run(tumours, pd.DataFrame())
+    levels = run_method(LEVELS, tumours, pd.DataFrame())
     return RECEPTORS.run(tumours, levels if tumours.scale.is_tpm else levels.map(lambda _: np.nan))
 
 
@@ -25,8 +26,8 @@ def test_both_cut_offs_belong_to_the_medium_band():
 
 
 def test_estimated_tpm_is_marked():
-    assert LEVELS.run(cohort(Scale.ESTIMATED_TPM), pd.DataFrame())["flags"].str.contains("estimated").all()
-    assert (LEVELS.run(cohort(), pd.DataFrame())["flags"] == "").all()
+    assert run_method(LEVELS, cohort(Scale.ESTIMATED_TPM), pd.DataFrame())["flags"].str.contains("estimated").all()
+    assert (run_method(LEVELS, cohort(), pd.DataFrame())["flags"] == "").all()
 
 
 def test_pathology_comes_before_rna_and_the_source_is_named():

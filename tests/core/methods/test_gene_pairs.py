@@ -8,10 +8,11 @@ from subtype_explorer.methods import gene_pairs
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.pathology import against_pathology
 from subtype_explorer.training.stability import same_in_any_company
+from tests.running import run_method
 
 
 def call(cohort):
-    return gene_pairs.predict(gene_pairs.shipped_models(), cohort)
+    return run_method(gene_pairs.METHODS[0], cohort)
 
 
 @pytest.fixture(scope="module")

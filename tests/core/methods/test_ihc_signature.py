@@ -1,17 +1,18 @@
 from dataclasses import replace
 
 from subtype_explorer.methods import ihc_signature
-from subtype_explorer.resources import read_model
+from subtype_explorer.models import shipped
 from subtype_explorer.training.ihc_signature import ihc_groups
 from subtype_explorer.training.stability import same_in_any_company
+from tests.running import run_method
 
 
 def call(cohort):
-    return ihc_signature.predict(read_model("ihc_signature"), cohort)
+    return run_method(ihc_signature.METHODS[0], cohort)
 
 
 def test_signature_is_small_and_holds_both_receptors():
-    genes = ihc_signature.METHODS[0].genes()
+    genes = ihc_signature.METHODS[0].genes(shipped())
     assert len(genes) <= 120
     assert {"ESR1", "ERBB2"} <= set(genes)
 
@@ -30,7 +31,7 @@ def test_finds_the_erbb2_high_tumours_on_an_array(references):
 
 def test_without_the_her2_genes_there_is_no_call(references):
     cohort = references.tumours("gse31448")
-    without = cohort.expression.drop(columns=read_model("ihc_signature")["her2_genes"], errors="ignore")
+    without = cohort.expression.drop(columns=shipped()["ihc_signature"]["her2_genes"], errors="ignore")
     results = call(replace(cohort, expression=without))
     assert results["ihc_signature"].isna().all()
     assert results["flags"].str.contains("to tell HER2").all()

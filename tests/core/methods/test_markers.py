@@ -8,13 +8,13 @@ from subtype_explorer.methods.markers import MARKERS, METHODS
 from subtype_explorer.training.calibration import calibration_error
 from subtype_explorer.training.pathology import against_pathology, pathology
 from subtype_explorer.training.stability import same_in_any_company
-from subtype_explorer.validation import read_measures
+from tests.running import run_method
 
 CALLS = [f"rna_{key}" for key in MARKERS]
 
 
 def call(cohort):
-    return METHODS[0].run(cohort, cohort.clinical[[]])
+    return run_method(METHODS[0], cohort)
 
 
 @pytest.fixture(scope="module")

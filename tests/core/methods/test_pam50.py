@@ -6,14 +6,17 @@ import pytest
 from subtype_explorer.cohort import Scale
 from subtype_explorer.methods import pam50, ror, tissue
 from subtype_explorer.methods.centroids import FOUR_CLASSES, pam50_genes
-from subtype_explorer.methods.runner import readiness
+from subtype_explorer.methods.inputs import Inputs
+from subtype_explorer.methods.readiness import readiness
+from subtype_explorer.models import shipped
 from subtype_explorer.training import stability
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.references import subset
+from tests.running import run_method
 
 
 def run(cohort, module=pam50):
-    return module.METHODS[0].run(cohort, cohort.clinical[[]])
+    return run_method(module.METHODS[0], cohort)
 
 
 def call(cohort):
@@ -60,18 +63,21 @@ def test_a_sample_with_too_few_genes_gets_a_reason_and_no_call(references):
     expression = cohort.genes(pam50_genes())
     expression.iloc[0, 29:] = np.nan
     calls = run(replace(cohort, expression=expression))
-    assert calls.iloc[0].drop("flags").isna().all()
+    assert calls.iloc[0].drop(["codes", "flags"]).isna().all()
     assert calls["flags"].iloc[0] == "PAM50 withheld: too few genes (29 of 50, needs 30)"
     assert calls.iloc[1].notna().all()
 
 
 def test_z_scores_are_refused(references):
-    assert "z-scores" in readiness(pam50.METHODS[0], replace(references.tumours("vdx"), scale=Scale.CENTRED)).obstacle
+    assert (
+        "z-scores"
+        in readiness(pam50.METHODS[0], replace(references.tumours("vdx"), scale=Scale.CENTRED), shipped()).obstacle
+    )
 
 
 def test_gene_contributions_add_up_to_the_log_odds(references):
     cohort = references.tumours("vdx")
     calls = run(cohort).query("pam50_p_luma > 0.1 and pam50_p_lumb > 0.1")
-    total = pam50.gene_contributions(cohort, "LumA", "LumB").sum(axis=1)
+    total = pam50.gene_contributions(Inputs(cohort, shipped()), "LumA", "LumB").sum(axis=1)
     assert len(calls) > 5
     np.testing.assert_allclose(total[calls.index], np.log(calls["pam50_p_luma"] / calls["pam50_p_lumb"]), atol=0.01)

@@ -11,6 +11,7 @@ from subtype_explorer.methods.centroids import CLASSES, pam50_genes
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.pam50_cohort import CORRELATION_COLUMNS, METHODS
 from subtype_explorer.training.references import subset
+from tests.running import run_method
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,9 @@ def star(references):
 
 def run(cohort):
     earlier = cohort.clinical[[]]
-    return METHODS[0].run(cohort, pam50.METHODS[0].run(cohort, earlier) if cohort.scale.within_sample else earlier)
+    return run_method(
+        METHODS[0], cohort, run_method(pam50.METHODS[0], cohort, earlier) if cohort.scale.within_sample else earlier
+    )
 
 
 def as_z_scores(cohort):
@@ -70,4 +73,4 @@ def test_a_one_sided_cohort_is_withheld_however_that_shows(star, status):
 def test_other_tissues_do_not_move_the_median(star):
     earlier = pd.DataFrame({"tissue": np.where(np.arange(len(star.samples)) < 300, NOT_BREAST, "")}, star.samples)
     rest = subset(star, np.arange(300, len(star.samples)))
-    pd.testing.assert_frame_equal(METHODS[0].run(star, earlier).iloc[300:], run(rest))
+    pd.testing.assert_frame_equal(run_method(METHODS[0], star, earlier).iloc[300:], run(rest))

@@ -6,12 +6,12 @@ import pytest
 
 from subtype_explorer.cohort import Cohort, Scale
 from subtype_explorer.methods.profile import FIFTY, ProfileModel
-from subtype_explorer.resources import read_model
+from subtype_explorer.models import shipped
 
 
 @pytest.fixture(scope="module")
 def model():
-    return ProfileModel.from_json(read_model("pam50")["profile"])
+    return shipped().load(ProfileModel, "pam50", "profile")
 
 
 def cohort_of(values, genes):

@@ -8,10 +8,11 @@ from subtype_explorer.methods.admixture import ADMIXTURE
 from subtype_explorer.methods.purity import METHODS, Clusters, distance_ratio
 from subtype_explorer.training.references import subset
 from subtype_explorer.training.stability import same_in_any_company
+from tests.running import run_method
 
 
 def run(cohort):
-    return METHODS[0].run(cohort, pam50.METHODS[0].run(cohort, None))
+    return run_method(METHODS[0], cohort, run_method(pam50.METHODS[0], cohort, None))
 
 
 def test_distance_is_mahalanobis():
@@ -31,8 +32,8 @@ def test_ratio_compares_the_assigned_subtype_with_the_nearest_other():
 
 def test_drc_rises_as_the_proportion_of_luminal_a_falls(references):
     tcga = references.tumours("tcga")
-    luminal_a = pam50.METHODS[0].run(tcga, None)["pam50"] == "LumA"
-    assert run(tcga)["drc"][luminal_a].corr(ADMIXTURE.run(tcga, None)["p_luma"]) < -0.3
+    luminal_a = run_method(pam50.METHODS[0], tcga, None)["pam50"] == "LumA"
+    assert run(tcga)["drc"][luminal_a].corr(run_method(ADMIXTURE, tcga, None)["p_luma"]) < -0.3
 
 
 def test_metabric_gets_a_drc_that_is_the_same_in_any_company(references):

@@ -18,7 +18,7 @@ def example():
 def changed(cohort, row, values):
     expression = cohort.expression.copy()
     expression.iloc[row] = values.astype(np.float32)
-    return classify(replace(cohort, expression=expression))
+    return classify(replace(cohort, expression=expression)).table
 
 
 def test_a_noisy_sample_correlates_poorly(example):
@@ -44,19 +44,19 @@ def test_copies_of_one_sample_have_no_neighbours(example):
     ids = pd.Index([f"copy {number}" for number in range(12)])
     results = classify(
         replace(copies, expression=copies.expression.set_axis(ids), clinical=copies.clinical.set_axis(ids))
-    )
+    ).table
     assert ((results["quality"] == "Duplicate").sum(), results["neighbour_correlation"].count()) == (11, 0)
 
 
 def test_the_only_basal_tumour_is_no_defect(example):
-    calls = classify(example)["pam50"]
+    calls = classify(example).table["pam50"]
     rows = [*np.flatnonzero(calls == "LumA"), np.flatnonzero(calls == "Basal")[0]]
-    assert classify(subset(example, np.array(rows)))["quality"].iloc[-1] == "Passed"
+    assert classify(subset(example, np.array(rows))).table["quality"].iloc[-1] == "Passed"
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_at_most_one_in_twenty_of_any_subtype_is_marked(references, name):
-    results = classify(references.cohort(name))
+    results = classify(references.cohort(name)).table
     assert (results["quality"] == "Passed").any()
     marked = pd.Series(results["quality"].isin(["Poor correlation", "PCA outlier"]))
     for labels in ("pam50", "bcc"):

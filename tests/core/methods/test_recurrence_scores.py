@@ -14,10 +14,11 @@ from subtype_explorer.methods.recurrence_scores import (
 )
 from subtype_explorer.training.references import subset
 from subtype_explorer.training.stability import same_in_any_company
+from tests.running import run_method
 
 
 def run(cohort):
-    return pd.concat([method.run(cohort, None).drop(columns="flags") for method in METHODS], axis=1)
+    return pd.concat([run_method(method, cohort, None).drop(columns=["codes", "flags"]) for method in METHODS], axis=1)
 
 
 def test_21_gene_score_follows_the_formula_with_its_thresholds():

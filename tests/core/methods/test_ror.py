@@ -7,10 +7,11 @@ import pytest
 from subtype_explorer.methods.ror import METHODS, is_large, risk_groups
 from subtype_explorer.training.labels import PUBLISHED_MAKE_UP, PUBLISHED_ROR_COUNTS, ncn_labels
 from subtype_explorer.training.references import subset
+from tests.running import run_method
 
 
 def run(cohort):
-    return METHODS[0].run(cohort, cohort.clinical[[]])
+    return run_method(METHODS[0], cohort)
 
 
 @pytest.mark.parametrize(

@@ -2,48 +2,121 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from subtype_explorer.cohort import Scale
-from subtype_explorer.methods import runner
-from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs
+from subtype_explorer.errors import InputError
+from subtype_explorer.findings import Finding, Severity
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.methods import catalogue, runner, tissue
+from subtype_explorer.methods.method import NOT_BREAST, Column, Method, Needs, Output
+from subtype_explorer.resources import DATA
 from tests.small import small_dataset
 
 COHORT = small_dataset().cohort
 
 
-def method(name, run=None, needs=Needs.ANY_SCALE):
-    run = run or (lambda cohort, earlier: pd.DataFrame({name: 1.0}, cohort.samples))
-    return Method(name, "", "", "", (), (Column(name, name, ""),), needs, lambda: ["ERBB2", "ESR1"], 1, run)
+def method(key, values=1.0, findings=(), **declared):
+    usual = {
+        "run": lambda inputs: Output(pd.DataFrame({key: values}, inputs.cohort.samples), findings),
+        "needs": Needs.ANY_SCALE,
+        "genes": lambda models: ["ERBB2", "ESR1"],
+        "min_coverage": 1,
+    }
+    words = {"name": key, "summary": "", "sentence": "", "population": ""}
+    return Method(key=key, columns=(Column(key, key, ""),), **words, **(usual | declared))
 
 
-def classify(monkeypatch, cohort, *methods):
-    monkeypatch.setattr(runner, "methods", lambda: methods)
-    return runner.classify(cohort)
+@pytest.fixture
+def classify(monkeypatch):
+    def with_only(*methods, cohort=COHORT, keys=None, tissues="Breast tumour"):
+        declared = (method("tissue", tissues, min_coverage=0), *methods)
+        monkeypatch.setattr(catalogue, "DECLARED", declared)
+        monkeypatch.setattr(catalogue, "BY_KEY", {each.key: each for each in declared})
+        for module in (catalogue, runner):
+            monkeypatch.setattr(module, "GUARD", declared[0])
+        return runner.classify(cohort, keys)
+
+    return with_only
 
 
-def test_one_methods_failure_leaves_the_others_standing(monkeypatch):
-    results = classify(monkeypatch, COHORT, method("broken", lambda cohort, earlier: 1 / 0), method("sound"))
-    assert results["broken"].isna().all()
-    assert results["sound"].eq(1).all()
-    assert results["flags"].str.contains("broken failed").all()
+@pytest.fixture(scope="module")
+def example():
+    return read_cohort([DATA / "example/expression.tsv.gz", DATA / "example/clinical.csv"])
 
 
-def test_only_the_sample_that_lacks_genes_is_withheld(monkeypatch):
+def test_one_methods_failure_leaves_the_others_standing(classify):
+    result = classify(method("broken", run=lambda inputs: 1 / 0), method("sound"))
+    assert result.table["broken"].isna().all()
+    assert result.table["sound"].eq(1).all()
+    assert result.findings[["method", "code", "severity"]].values.tolist() == [["broken", "internal-error", "error"]]
+
+
+def test_a_failed_tissue_check_withholds_what_it_guards(monkeypatch, example):
+    monkeypatch.setattr(tissue, "check_tissue", lambda *given: 1 / 0)
+    result = runner.classify(example)
+    assert result.table.drop(columns="flags").isna().all(axis=None)
+    assert result.why_no_subtype.startswith("No sample got a subtype. Tissue check failed")
+
+
+def test_only_the_sample_that_lacks_genes_is_withheld(classify):
     expression = COHORT.expression.copy()
     expression.loc["s1", "ESR1"] = np.nan
-    results = classify(monkeypatch, replace(COHORT, expression=expression), method("call"))
-    assert results["call"].isna().tolist() == [False, True, False, False, False, False]
-    assert results["flags"].tolist()[:2] == ["", "call withheld: too few genes (1 of 2, needs 2)"]
+    table = classify(method("call"), cohort=replace(COHORT, expression=expression)).table
+    assert table["call"].isna().tolist() == [False, True, False, False, False, False]
+    assert table["flags"].tolist()[:2] == ["", "call withheld: too few genes (1 of 2, needs 2)"]
 
 
-def test_the_wrong_scale_withholds_with_the_reason(monkeypatch):
-    results = classify(monkeypatch, replace(COHORT, scale=Scale.ARRAY), method("call", needs=Needs.TPM))
-    assert results["call"].isna().all()
-    assert "needs TPM" in results["flags"].iloc[0]
+def test_the_wrong_scale_withholds_with_the_reason_said_once(classify):
+    result = classify(method("call", needs=Needs.TPM), cohort=replace(COHORT, scale=Scale.ARRAY))
+    assert result.table["call"].isna().all()
+    assert result.table["flags"].eq("").all()
+    assert result.notes == ["call withheld: it needs TPM, which only RNA-seq of enough genes gives."]
 
 
-def test_what_is_not_breast_gets_no_call(monkeypatch):
-    tissue = method(
-        "tissue", lambda cohort, earlier: pd.DataFrame({"tissue": [NOT_BREAST] + ["x"] * 5}, cohort.samples)
-    )
-    assert classify(monkeypatch, COHORT, tissue, method("call"))["call"].isna().tolist() == [True] + [False] * 5
+def test_what_is_not_breast_gets_no_call_and_no_remark_on_one(classify):
+    everywhere = np.ones(6, bool)
+    said = [
+        Finding("close", Severity.WARNING, "Close", everywhere),
+        Finding("rough", Severity.NOTE, "Rough", everywhere),
+    ]
+    result = classify(method("call", findings=said), tissues=[NOT_BREAST] + ["x"] * 5)
+    assert result.table["call"].isna().tolist() == [True] + [False] * 5
+    assert result.table["flags"].tolist() == [""] + ["Close"] * 5
+    assert result.notes == ["Rough."]
+
+
+def test_order_comes_from_what_is_required_and_only_what_was_named_is_shown(classify):
+    def doubled(inputs):
+        assert list(inputs.earlier) == ["tissue", "first"]
+        return Output(pd.DataFrame({"second": 2 * inputs.earlier["first"]}))
+
+    methods = method("second", run=doubled, requires=("first",)), method("first"), method("extra", default=False)
+    assert list(classify(*methods).table) == ["tissue", "second", "first", "flags"]
+    assert list(classify(*methods, keys="all").table) == ["tissue", "second", "first", "extra", "flags"]
+    assert classify(*methods, keys=" Second,").table.iloc[0].to_dict() == {
+        "tissue": "Breast tumour",
+        "second": 2,
+        "flags": "",
+    }
+    with pytest.raises(InputError, match=r"'third' is not a method.*second, first, extra"):
+        classify(*methods, keys=["first", "third"])
+
+
+def test_each_method_gives_the_same_alone_as_among_all(example):
+    some = replace(example, expression=example.expression.iloc[:80], clinical=example.clinical.iloc[:80])
+    whole = runner.classify(some, "all")
+    assert "internal-error" not in set(whole.findings["code"])
+    for each in catalogue.methods(whole.models):
+        names = [column.name for column in each.columns]
+        assert runner.classify(some, [each.key]).table[names].equals(whole.table[names]), each.key
+
+
+def test_at_most_a_quarter_of_the_example_is_flagged(example):
+    assert 0 < (runner.classify(example).table["flags"] != "").mean() <= 0.25
+
+
+def test_keys_and_columns_are_declared_once():
+    names = [column.name for each in catalogue.DECLARED for column in each.columns]
+    assert len(names) == len(set(names))
+    assert len(catalogue.BY_KEY) == len(catalogue.DECLARED)

@@ -8,9 +8,11 @@ import rdata
 
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import Corrections, read_cohort
-from subtype_explorer.methods import sspbc
+from subtype_explorer.methods import sspbc, sspbc_file
 from subtype_explorer.methods.runner import classify
+from subtype_explorer.store.models import import_sspbc, installed_models
 from subtype_explorer.training.references import subset
+from tests.running import run_method
 
 
 @pytest.fixture(autouse=True)
@@ -30,8 +32,8 @@ def published(shared):
 
 
 def test_all_eleven_models_equal_r(shared, published, cohort):
-    sspbc.import_models(published)
-    results = classify(cohort)
+    import_sspbc(published)
+    results = classify(cohort, models=installed_models()).table
     expected = pd.read_csv(shared / "expected/sspbc_calls.csv", index_col=0)
     assert list(results.index) == list(expected.index)
     assert set(expected.columns[::2]) == set(sspbc.PUBLISHED)
@@ -43,16 +45,18 @@ def test_all_eleven_models_equal_r(shared, published, cohort):
 
 def test_a_running_process_has_no_trace_of_the_models_until_they_are_imported(published, cohort):
     one = subset(cohort, np.array([0]))
-    before = classify(one)
+    before = classify(one, models=installed_models()).table
     assert before.filter(like="sspbc").columns.empty
     assert "sspbc" not in before["flags"].iloc[0]
-    sspbc.import_models(published)
-    assert classify(one)["sspbc_pam50"].tolist() == ["LumB"]
+    import_sspbc(published)
+    assert classify(one, models=installed_models()).table["sspbc_pam50"].tolist() == ["LumB"]
 
 
 def test_a_model_with_too_few_of_its_genes_is_withheld(published, cohort):
-    sspbc.import_models(published)
-    calls = sspbc.METHODS[0].run(replace(cohort, expression=cohort.expression.iloc[:, ::3]), pd.DataFrame())
+    import_sspbc(published)
+    calls = run_method(
+        sspbc.METHODS[0], replace(cohort, expression=cohort.expression.iloc[:, ::3]), models=installed_models()
+    )
     assert calls["sspbc_pam50"].isna().all()
     assert calls["flags"].str.contains("withheld for PAM50").all()
 
@@ -61,21 +65,21 @@ def test_a_model_with_too_few_of_its_genes_is_withheld(published, cohort):
 def test_a_file_that_is_not_r_data_is_named_and_nothing_is_kept(tmp_path, store, content):
     (tmp_path / "wrong.rda").write_bytes(content)
     with pytest.raises(InputError, match=r"wrong\.rda cannot be read as an R data file\. Choose data/sspbc"):
-        sspbc.import_models(tmp_path / "wrong.rda")
+        import_sspbc(tmp_path / "wrong.rda")
     assert not store.exists()
 
 
 @pytest.mark.parametrize("objects", [{"counts": np.arange(3.0)}, {"sspbc.models": {"ssp.er": np.arange(3.0)}}])
 def test_other_r_data_leaves_an_earlier_import_alone(tmp_path, store, published, objects):
-    sspbc.import_models(published)
+    import_sspbc(published)
     before = (store / "sspbc.json").read_bytes()
     rdata.write_rda(tmp_path / "other.rda", objects)
     with pytest.raises(InputError, match="R data, but not the 11 sspbc models"):
-        sspbc.import_models(tmp_path / "other.rda")
+        import_sspbc(tmp_path / "other.rda")
     assert (store / "sspbc.json").read_bytes() == before
 
 
 def test_a_large_file_is_refused_unread(tmp_path):
-    (tmp_path / "counts.rda").write_bytes(bytes(sspbc.LARGEST_FILE + 1))
+    (tmp_path / "counts.rda").write_bytes(bytes(sspbc_file.LARGEST_FILE + 1))
     with pytest.raises(InputError, match="too large"):
-        sspbc.import_models(tmp_path / "counts.rda")
+        import_sspbc(tmp_path / "counts.rda")

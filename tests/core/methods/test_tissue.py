@@ -10,10 +10,11 @@ from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.methods.tissue import ATYPICAL, METHODS, NORMAL, ORGANS, TUMOUR
 from subtype_explorer.training.references import FILES, subset
+from tests.running import run_method
 
 
 def run(cohort):
-    return METHODS[0].run(cohort, cohort.clinical[[]])
+    return run_method(METHODS[0], cohort)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ def lymphoblast(shared):
 
 
 def test_a_lymphoblast_gets_no_subtype(lymphoblast):
-    result = classify(lymphoblast).iloc[0]
+    result = classify(lymphoblast).table.iloc[0]
     assert result["tissue"] == NOT_BREAST
     assert result[["pam50", "pam50_4class", "ror_genomic"]].isna().all()
     assert "Does not resemble breast" in result["flags"]

@@ -3,10 +3,11 @@ import pandas as pd
 
 from subtype_explorer.methods.tnbc import METHODS, TYPES, triple_negative
 from subtype_explorer.training.stability import same_in_any_company
+from tests.running import run_method
 
 
 def as_triple_negative(cohort):
-    return METHODS[0].run(cohort, pd.DataFrame({"receptor_group": "HR-/HER2-"}, index=cohort.samples))
+    return run_method(METHODS[0], cohort, pd.DataFrame({"receptor_group": "HR-/HER2-"}, index=cohort.samples))
 
 
 def test_predicted_markers_count_only_without_a_receptor_group():
@@ -22,7 +23,7 @@ def test_predicted_markers_count_only_without_a_receptor_group():
 
 def test_other_tumours_get_no_type(references):
     cohort = references.tumours("scanb")
-    calls = METHODS[0].run(cohort, pd.DataFrame({"receptor_group": "HR+/HER2-"}, index=cohort.samples))
+    calls = run_method(METHODS[0], cohort, pd.DataFrame({"receptor_group": "HR+/HER2-"}, index=cohort.samples))
     assert calls["tnbc_type"].isna().all()
 
 

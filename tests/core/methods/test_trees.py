@@ -6,6 +6,7 @@ import orjson
 import pytest
 
 from subtype_explorer.methods.trees import Trees
+from subtype_explorer.models import restore
 from subtype_explorer.training.bcc.boosting import FIXED, Examples, export, fit_trees, select
 
 
@@ -23,7 +24,7 @@ def booster():
 
 
 def test_stored_trees_equal_lightgbm_even_where_training_had_no_missing_value(booster):
-    trees = Trees.from_json(orjson.loads(orjson.dumps(asdict(export(booster)), option=orjson.OPT_SERIALIZE_NUMPY)))
+    trees = restore(Trees, orjson.loads(orjson.dumps(asdict(export(booster)), option=orjson.OPT_SERIALIZE_NUMPY)))
     values, _ = data(1, [0, 1, 2, 3])
     np.testing.assert_allclose(trees.log_odds(values), booster.predict(values, raw_score=True), atol=1e-4)
 

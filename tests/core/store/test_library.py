@@ -21,6 +21,7 @@ from subtype_explorer.store.folder import NotFound, open_store
 from subtype_explorer.store.hashes import input_hash
 from subtype_explorer.store.library import Library
 from subtype_explorer.store.links import Link, linked_page
+from subtype_explorer.store.models import installed_models
 from subtype_explorer.view import View
 from tests.hosting import add_small, contents, tumours, uploaded, work_off
 from tests.small import small_dataset
@@ -38,7 +39,7 @@ def test_a_cohort_goes_from_files_to_the_results_that_the_command_gives(library,
 
     (tmp_path / "e.tsv").write_bytes(tumours())
     dataset = library.open(id)
-    assert dataset.results.to_csv() == classify(read_cohort([tmp_path / "e.tsv"])).to_csv()
+    assert dataset.results.to_csv() == classify(read_cohort([tmp_path / "e.tsv"])).table.to_csv()
     assert dataset.input_hash == input_hash([tmp_path / "e.tsv"]) == hashlib.sha256(tumours()).hexdigest()
     assert library.entry(id).reading.samples == 3
 
@@ -116,7 +117,7 @@ def test_corrections_are_kept_for_the_next_reading(library):
 @pytest.mark.parametrize("withdraw", [Library.cancel, lambda library, id: library.remove_file(id, "expression.tsv")])
 def test_a_job_that_is_withdrawn_while_it_runs_stores_nothing(library, monkeypatch, withdraw):
     id = uploaded(library)
-    monkeypatch.setattr(work, "classify", lambda cohort, _: withdraw(library, id) or classify(cohort))
+    monkeypatch.setattr(work, "classify", lambda cohort, *_: withdraw(library, id) or classify(cohort))
     library.analyse(id)
     work_off()
     assert not library.entry(id).analysed
@@ -226,6 +227,5 @@ def test_each_user_has_an_example_that_follows_the_models(library, monkeypatch, 
     assert "embedding" in first.outcomes
     assert Library("other").open("example").settings == {}
 
-    for module in ("example", "datasets"):
-        monkeypatch.setattr(f"subtype_explorer.store.{module}.models_version", lambda: "retrained")
+    monkeypatch.setitem(vars(installed_models()), "version", "retrained")
     assert (library.open("example").models_version, library.open("example").settings) == ("retrained", first.settings)

@@ -6,7 +6,7 @@ from subtype_explorer.training.uploads import unchanged_in_any_file
 
 @pytest.fixture(scope="module")
 def numbers(references):
-    return classify(references.tumours("tcga")).select_dtypes("number")
+    return classify(references.tumours("tcga")).table.select_dtypes("number")
 
 
 @pytest.mark.parametrize("name", ["tcga", "tcga_rsem", "tcga_star", "scanb", "metabric", "expo", "calgb9741"])

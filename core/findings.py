@@ -1,0 +1,84 @@
+"""A finding is data: the sample (or the whole cohort), the method, a code, a severity and a text.
+
+Code reads the code and the severity. People read the text.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+COLUMNS = ["sample", "method", "code", "severity", "text"]
+
+
+class Severity(StrEnum):
+    NOTE = "note"  # context for a result that stands
+    WARNING = "warning"  # the result stands, and this sample needs a look
+    DOUBT = "doubt"  # the call may be wrong, whatever its confidence
+    WITHHELD = "withheld"  # the data do not allow this result
+    REFUSED = "refused"  # the sample gets no subtype from any method
+    ERROR = "error"  # a fault of ours
+
+    @property
+    def describes_the_data(self) -> bool:
+        """Such a finding is about the platform or the files. The others are about a tumour, even if it is alone."""
+        return self in (Severity.NOTE, Severity.WITHHELD, Severity.ERROR)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a method has to say. `text` is one for all or one per sample; `where` is a mask, or None for the cohort."""
+
+    code: str
+    severity: Severity
+    text: str | ArrayLike
+    where: ArrayLike | None = None
+
+
+def tabulate(findings: Iterable[tuple[str, Finding]], samples: pd.Index, called: np.ndarray) -> pd.DataFrame:
+    """The table of findings, each given with its method's key. `sample` is missing for one about the whole cohort.
+
+    What is said of the data of every `called` sample, in the same words, is said once.
+    """
+    rows: list[tuple[str | None, str, str, str, str]] = []
+    for method, finding in findings:
+        about = method, finding.code, finding.severity.value
+        if finding.where is None:
+            rows.append((None, *about, str(finding.text)))
+            continue
+        where = np.asarray(finding.where, dtype=bool)
+        texts = np.broadcast_to(np.asarray(finding.text, dtype=object), where.shape)[where]
+        if finding.severity.describes_the_data and where[called].all() and len(set(texts)) == 1:
+            rows.append((None, *about, texts[0]))
+        else:
+            rows += [(sample, *about, text) for sample, text in zip(samples[where], texts, strict=True)]
+    return pd.DataFrame(rows, columns=COLUMNS, dtype=object)
+
+
+def no_findings() -> pd.DataFrame:
+    return pd.DataFrame(columns=COLUMNS, dtype=object)
+
+
+def of_cohort(findings: pd.DataFrame) -> pd.DataFrame:
+    return findings[findings["sample"].isna()]
+
+
+def of_samples(findings: pd.DataFrame, samples: Iterable[str]) -> pd.DataFrame:
+    """All that holds for any of these samples: what is particular to them, and what holds for the whole cohort."""
+    return findings[findings["sample"].isna() | findings["sample"].isin(samples)]
+
+
+def notes(findings: pd.DataFrame) -> list[str]:
+    """What holds for the whole cohort, as sentences."""
+    return [f"{text}." for text in dict.fromkeys(of_cohort(findings)["text"])]
+
+
+def flags(findings: pd.DataFrame, samples: pd.Index) -> pd.Series:
+    """What is particular to each sample, as one text."""
+    texts: dict[str | None, list[str]] = {}
+    for sample, text in zip(findings["sample"], findings["text"], strict=True):
+        texts.setdefault(sample, []).append(text)
+    return pd.Series(["; ".join(texts.get(sample, ())) for sample in samples], samples, dtype=object)

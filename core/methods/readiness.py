@@ -1,0 +1,48 @@
+"""Whether a method can run on a cohort, known before anything runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.method import Correction, Method, Needs
+from subtype_explorer.methods.profile import FIFTY, fewest_pam50_genes
+from subtype_explorer.models import Models
+
+
+@dataclass(frozen=True)
+class Readiness:
+    method: Method
+    genes_needed: int  # all that the method reads
+    genes_found: pd.Series  # per sample
+    fewest: np.ndarray  # per sample: the genes that it takes to get a result
+    unsuited: str  # why the units do not allow it, if they do not
+
+    @property
+    def covered(self) -> pd.Series:
+        return self.genes_found >= self.fewest
+
+    @property
+    def obstacle(self) -> str:
+        """Empty when it can run for at least one sample."""
+        return self.unsuited or ("" if self.covered.any() else self.shortage(int(self.genes_found.argmax())))
+
+    def shortage(self, row: int) -> str:
+        return f"too few genes ({self.genes_found.iloc[row]} of {self.genes_needed}, needs {self.fewest[row]})"
+
+
+def readiness(method: Method, cohort: Cohort, models: Models) -> Readiness:
+    genes = list(method.genes(models))
+    fewest = np.full(len(cohort.samples), int(np.ceil(method.min_coverage * len(genes))))
+    if method.correction is Correction.PROFILE:
+        helping = _found(cohort, models["pam50"]["profile"]["genes"][FIFTY:])
+        fewest = np.maximum(fewest, fewest_pam50_genes(helping))
+    suits = {Needs.ANY_SCALE: True, Needs.WITHIN_SAMPLE: cohort.scale.within_sample, Needs.TPM: cohort.scale.is_tpm}
+    unsuited = "" if suits[method.needs] else method.needs.value
+    return Readiness(method, len(genes), pd.Series(_found(cohort, genes), cohort.samples), fewest, unsuited)
+
+
+def _found(cohort: Cohort, genes: list[str]) -> np.ndarray:
+    positions = cohort.expression.columns.get_indexer(genes)
+    return (~np.isnan(cohort.expression.to_numpy()[:, positions[positions >= 0]])).sum(axis=1)
