@@ -7,7 +7,6 @@ from subtype_explorer.components.card import card
 from subtype_explorer.components.panel import attempt
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.ingest import read_cohort
-from subtype_explorer.methods import bcc
 from subtype_explorer.methods.quality import DUPLICATE, PASSED, POOR, UNCHECKED
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.methods.tissue import NORMAL
@@ -75,5 +74,5 @@ def test_the_calls_that_are_easily_mistaken_are_explained(page):
 
 
 def test_a_call_that_its_method_doubts_is_not_called_clear(page):
-    flag = bcc._flag("LumB", "LumA", confidence=0.99, has_erbb2=True, esr1=0)
+    flag = "BCC's LumB is in doubt: ESR1 is too low for a luminal tumour"
     assert "Luminal B In doubt" in page(flags=flag)["call"]

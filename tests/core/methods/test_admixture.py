@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from subtype_explorer.cohort import Scale
-from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES, entropy
 from subtype_explorer.methods.readiness import readiness
 from subtype_explorer.models import shipped
@@ -75,5 +74,4 @@ def test_metabrics_panel_is_below_the_floor(references):
 
 
 def test_nanostring_counts_are_refused(tcga):
-    with pytest.raises(Unavailable, match="NanoString"):
-        run(replace(tcga, scale=Scale.NANOSTRING))
+    assert run(replace(tcga, scale=Scale.NANOSTRING))["flags"].str.contains("NanoString").all()

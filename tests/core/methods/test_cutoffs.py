@@ -1,9 +1,7 @@
 import numpy as np
 import pandas as pd
-import pytest
 
 from subtype_explorer.cohort import Cohort, Scale
-from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.cutoffs import METHODS, bands, ihc_classes
 from tests.running import run_method
 
@@ -17,7 +15,7 @@ def cohort(scale=Scale.TPM, **clinical):
 
 def receptors(tumours):
     levels = run_method(LEVELS, tumours, pd.DataFrame())
-    return RECEPTORS.run(tumours, levels if tumours.scale.is_tpm else levels.map(lambda _: np.nan))
+    return run_method(RECEPTORS, tumours, levels)
 
 
 def test_both_cut_offs_belong_to_the_medium_band():
@@ -42,8 +40,7 @@ def test_arrays_get_a_group_from_pathology_alone():
 
 
 def test_arrays_without_pathology_get_no_group():
-    with pytest.raises(Unavailable, match="pathology"):
-        receptors(cohort(Scale.ARRAY))
+    assert receptors(cohort(Scale.ARRAY))["flags"].str.contains("pathology").all()
 
 
 def test_a_score_of_two_is_her2_low_only_without_amplification():

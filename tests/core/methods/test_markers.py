@@ -71,5 +71,9 @@ def test_a_marker_is_withheld_only_in_the_sample_that_lacks_its_key_genes(panel,
     ],
 )
 def test_the_rna_columns_come_from_the_models_that_validate_best(ours, by_rules):
-    figures = {each.name: each.estimate.value for step in ("markers", "gene_pairs") for each in read_measures()[step]}
+    figures = {
+        each.name: each.estimate.value
+        for step in ("markers", "gene_pairs")
+        for each in read_figures(shipped())[step].measures
+    }
     assert figures[ours] > figures[f"Gene pairs against pathology, {by_rules}"]

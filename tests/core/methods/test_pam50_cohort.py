@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from subtype_explorer.cohort import Scale
-from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods import centroids, pam50
 from subtype_explorer.methods.centroids import CLASSES, pam50_genes
 from subtype_explorer.methods.method import NOT_BREAST
@@ -55,19 +54,17 @@ def test_z_scores_of_a_mixed_cohort_are_called(star, expected):
 
 
 def test_a_small_cohort_is_withheld(star):
-    with pytest.raises(Unavailable, match="at least 30 tumours, and there are 29"):
-        run(subset(star, np.arange(29)))
+    assert run(subset(star, np.arange(29)))["flags"].str.contains("at least 30 tumours, and there are 29").all()
 
 
 @pytest.mark.parametrize("status", ["Positive", "Negative"])
 def test_a_one_sided_cohort_is_withheld_however_that_shows(star, status):
     cohort = subset(star, (star.clinical["er_ihc"] == status).to_numpy())
-    with pytest.raises(Unavailable, match="are ER-positive"):
-        run(replace(cohort, clinical=cohort.clinical.assign(er=status)))
-    with pytest.raises(Unavailable, match="are luminal"):
-        run(cohort)
-    with pytest.raises(Unavailable, match="both ER-positive and ER-negative"):
-        run(as_z_scores(cohort))
+    assert (
+        run(replace(cohort, clinical=cohort.clinical.assign(er=status)))["flags"].str.contains("are ER-positive").all()
+    )
+    assert run(cohort)["flags"].str.contains("are luminal").all()
+    assert run(as_z_scores(cohort))["flags"].str.contains("both ER-positive and ER-negative").all()
 
 
 def test_other_tissues_do_not_move_the_median(star):

@@ -32,9 +32,9 @@ def test_a_sample_on_another_scale_is_an_outlier(example):
     assert changed(example, 0, example.expression.iloc[0] * 1.8)["quality"].iloc[0] == "PCA outlier"
 
 
-def test_a_duplicate_names_its_twin_and_the_first_is_kept(example):
+def test_a_duplicate_and_its_twin_are_both_marked_and_name_each_other(example):
     results = changed(example, 9, example.expression.iloc[2].round(2))
-    assert results["quality"].iloc[[2, 9]].tolist() == ["Passed", "Duplicate"]
+    assert results["quality"].iloc[[2, 9]].tolist() == ["Duplicate", "Duplicate"]
     assert f"same values as '{example.samples[2]}'" in results["flags"].iloc[9]
     assert f"same values as '{example.samples[9]}'" in results["flags"].iloc[2]
 
@@ -45,7 +45,7 @@ def test_copies_of_one_sample_have_no_neighbours(example):
     results = classify(
         replace(copies, expression=copies.expression.set_axis(ids), clinical=copies.clinical.set_axis(ids))
     ).table
-    assert ((results["quality"] == "Duplicate").sum(), results["neighbour_correlation"].count()) == (11, 0)
+    assert ((results["quality"] == "Duplicate").sum(), results["neighbour_correlation"].count()) == (12, 0)
 
 
 def test_the_only_basal_tumour_is_no_defect(example):

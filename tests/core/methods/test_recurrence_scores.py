@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.recurrence_scores import (
     GENES_21,
     METHODS,
@@ -55,5 +54,8 @@ def test_scores_are_the_same_in_any_company_and_close_in_another_pipeline(refere
 
 def test_the_scored_genes_alone_cannot_set_their_own_scale(references):
     tcga = references.tumours("tcga")
-    with pytest.raises(Unavailable, match="broad transcriptome"):
-        run(replace(tcga, expression=tcga.expression[GENES_21]))
+    assert (
+        run_method(METHODS[0], replace(tcga, expression=tcga.expression[GENES_21]))["flags"]
+        .str.contains("broad transcriptome")
+        .all()
+    )
