@@ -1,0 +1,34 @@
+"""The subtype scheme that a cohort follows, and the names under which classes are shown.
+
+BCC calls its luminal classes LumA and LumB, as PAM50 does, yet its LumB is about twice as large. Result columns keep
+those values. Whatever a person reads says BCC-LumA and BCC-LumB.
+"""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+SCHEMES = ("bcc", "pam50", "pam50_cohort")  # result columns; a cohort starts with the first that has calls
+BCC_NAMES = {"LumA": "BCC-LumA", "LumB": "BCC-LumB"}
+_NAMES = {"bcc": BCC_NAMES, "bcc_runner_up": BCC_NAMES}
+_RELEASED = {shown: released for released, shown in BCC_NAMES.items()}
+
+
+def display_names(column: str) -> Mapping[str, str]:
+    """The classes of a result column that are shown under another name."""
+    return _NAMES.get(column, {})
+
+
+def display_name(column: str, level: str) -> str:
+    return display_names(column).get(level, level)
+
+
+def displayed(values: pd.Series, column: str | None = None) -> pd.Series:
+    """A column's values under their display names. By default the Series' name says which column it is."""
+    names = display_names(column or str(values.name))
+    return values.map(lambda level: names.get(level, level)) if names and values.notna().any() else values
+
+
+def released_name(level: str) -> str:
+    """A displayed class as the result column has it."""
+    return _RELEASED.get(level, level)
