@@ -1,6 +1,5 @@
 """A drawn panel as JSON for assets/paint.js, which paints it on the live page and in reports alike."""
 
-import html
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +7,10 @@ import numpy as np
 import orjson
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
-from markupsafe import Markup
 from pydantic import BaseModel
 
 from subtype_explorer.components.panel import Drawing, Panel
-
-# Plotly reads markup in every string but these. A hovertemplate is ours; put users' text into it with html.escape.
-VERBATIM = frozenset({"customdata", "meta", "hovertemplate", "texttemplate", "template"})
+from subtype_explorer.figures.text import as_text
 
 
 def readable(value: Any) -> str:
@@ -40,7 +36,7 @@ def card(panel: Panel, drawing: Drawing | str, live: bool) -> dict[str, Any]:
     if isinstance(drawing, str):
         return {"title": panel.title, "above": str(parts.empty(drawing)), "below": "", "figure": None, "n": None}
     in_grid = live and panel.grid and drawing.shown is not None
-    figure = drawing.figure and _as_text(drawing.figure)
+    figure = drawing.figure and as_text(drawing.figure)
     if figure:
         figure["layout"].setdefault("height", panel.height)
     return {
@@ -58,19 +54,6 @@ def _grid(table: pd.DataFrame) -> dict[str, Any]:
         "columns": [{"name": name, "numeric": values.dtype.kind == "f"} for name, values in table.items()],
         "values": [values.round(3) if values.dtype.kind == "f" else values for _, values in table.items()],
     }
-
-
-def _as_text(part: Any) -> Any:
-    """Escape every string of a figure that is not Markup, so that users' text stays text."""
-    if isinstance(part, str):
-        return str(part) if isinstance(part, Markup) else html.escape(part, quote=False)
-    if isinstance(part, dict):
-        return {key: value if key in VERBATIM else _as_text(value) for key, value in part.items()}
-    if isinstance(part, pd.Series | pd.Index | np.ndarray):
-        return part if part.dtype.kind in "fiub" else _as_text(part.tolist())
-    if isinstance(part, list | tuple):
-        return [_as_text(item) for item in part]
-    return part
 
 
 def _plain(value: Any) -> Any:

@@ -8,8 +8,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 from werkzeug.utils import secure_filename
 
-from subtype_explorer.api.access import library, public_address, reaches_others
-from subtype_explorer.components.current import scene_of
+from subtype_explorer.components.current import library, public_address, reaches_others, scene_of
 from subtype_explorer.components.panel import Page
 from subtype_explorer.components.report import SAMPLE_PAGE, Wishes, cohort_report, title_of, view_report
 from subtype_explorer.components.sample.tumour import SAMPLE

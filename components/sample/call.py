@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from subtype_explorer.components.figures.base import COLOURS
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.sample.tumour import Tumour, chosen_tumour, render
+from subtype_explorer.figures.base import COLOURS
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.pam50 import CLOSE_CALL
 from subtype_explorer.methods.quality import DUPLICATE, OUTLIER, POOR

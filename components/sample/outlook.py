@@ -1,11 +1,11 @@
 """The risk-of-recurrence score and the admixture."""
 
-from subtype_explorer.components.figures.base import COLOURS
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.sample.call import name_of
 from subtype_explorer.components.sample.receptors import reported
 from subtype_explorer.components.sample.scale import Scale
 from subtype_explorer.components.sample.tumour import Tumour, chosen_tumour, render
+from subtype_explorer.figures.base import COLOURS
 from subtype_explorer.methods.admixture import PROPORTIONS
 from subtype_explorer.methods.ror import CUT_OFFS, GROUPS, is_large
 from subtype_explorer.scene import Scene

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from subtype_explorer.components.card import card, to_json
-from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.components.linked import boxes
 from subtype_explorer.components.options import Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel, attempt
 from subtype_explorer.scene import Scene

@@ -1,0 +1,86 @@
+"""The figures of `subtype_explorer.figures`, tied to a scene: they show its selection, and a gesture makes one."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.figures import counts, heatmap, points
+from subtype_explorer.figures.base import Figure, Links
+from subtype_explorer.figures.histograms import histograms as plain_histograms
+from subtype_explorer.figures.sankey import sankey as plain_sankey
+from subtype_explorer.scene import GENE, SELECTION, Scene
+
+
+def links(scene: Scene) -> Links:
+    return Links(scene.selected, partial(class_colours, scene), scene.conditions, len(scene.table))
+
+
+def sample_points(scene: Scene, x: pd.Series, y: pd.Series, marker: dict[str, Any], **more: Any) -> dict[str, Any]:
+    return points.sample_points(x, y, marker, links(scene), **more)
+
+
+def coloured_points(scene: Scene, x: pd.Series, y: pd.Series, colour: str | None) -> list[dict[str, Any]]:
+    """`colour` is a variable's key."""
+    if colour is None or not scene.has(colour):
+        return points.coloured_points(x, y, None, links=links(scene))
+    values = scene.all_values(colour).rename(colour)
+    if not scene.is_numeric(colour):
+        values = values.astype(pd.CategoricalDtype(scene.levels(colour)))
+    units = f", {scene.dataset.cohort.scale}" if colour.startswith(GENE) else ""
+    return points.coloured_points(x, y, values, scene.label(colour) + units, links(scene))
+
+
+def scatter(
+    scene: Scene, x: pd.Series, y: pd.Series, colour: str | None, x_title: str, y_title: str, **layout: Any
+) -> Figure:
+    return points.scatter(coloured_points(scene, x, y, colour), x_title, y_title, **layout)
+
+
+def boxes(scene: Scene, values: pd.Series, groups: pd.Series, y_title: str, **layout: Any) -> Figure:
+    return points.boxes(values, groups, y_title, links(scene), **layout)
+
+
+def crosstab(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, column_title: str) -> Figure:
+    return counts.crosstab(rows, columns, row_title, column_title, links(scene))
+
+
+def stacked_bars(scene: Scene, groups: pd.Series, parts: pd.Series, x_title: str, **layout: Any) -> Figure:
+    return counts.stacked_bars(groups, parts, x_title, links(scene), **layout)
+
+
+def sankey(scene: Scene, left: pd.Series, right: pd.Series, left_title: str, right_title: str) -> Figure:
+    return plain_sankey(left, right, left_title, right_title, links(scene))
+
+
+def histograms(
+    scene: Scene,
+    shades: Mapping[str, str],
+    x_title: str,
+    span: tuple[float, float] = (0, 1),
+    bins: int = 100,
+    rows: np.ndarray | None = None,
+    **layout: Any,
+) -> Figure:
+    """One histogram per variable key in `shades`; of `rows` alone if given."""
+    values = pd.DataFrame({key: scene.values(key) for key in shades})
+    values = values if rows is None else values[np.asarray(rows)]
+    titles = {key: scene.label(key) for key in shades}
+    return plain_histograms(values, shades, x_title, span, bins, titles, links(scene), **layout)
+
+
+def expression_heatmap(scene: Scene, expression: pd.DataFrame, strips: Mapping[str, pd.Series]) -> Figure:
+    return heatmap.expression_heatmap(expression, _with_selection(scene, strips), links(scene))
+
+
+def under_strips(scene: Scene, samples: pd.Index, strips: Mapping[str, pd.Series], *more: Any, **named: Any) -> Figure:
+    return partial(heatmap.under_strips, links=links(scene))(samples, _with_selection(scene, strips), *more, **named)
+
+
+def _with_selection(scene: Scene, strips: Mapping[str, pd.Series]) -> Mapping[str, pd.Series]:
+    if scene.selected is None or any(groups.name == SELECTION for groups in strips.values()):
+        return strips
+    return {**strips, "Selection": scene.groups(SELECTION)}

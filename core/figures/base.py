@@ -1,0 +1,127 @@
+"""What every figure shares: the theme, one colour per class, and reference lines."""
+
+from collections.abc import Callable, Iterator, Sequence
+from colorsys import hls_to_rgb
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal, Protocol
+
+import pandas as pd
+
+from subtype_explorer.view import Condition
+
+Figure = dict[str, Any]  # Plotly's JSON: plain dicts are many times faster to build than graph objects
+
+INK, MUTED, RULE, FAINT = "#1d2733", "#566474", "#d5dbe3", "#eef1f5"
+ACCENT, UNKNOWN, AXIS_LINE = "#0b6e8a", "#c3cad3", "#7d8997"
+
+# Okabe and Ito's colour-blind-safe palette.
+BLUE, SKY, GREEN, ORANGE, VERMILION, PURPLE = "#0072b2", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#cc79a7"
+PALETTE = (
+    BLUE,
+    ORANGE,
+    GREEN,
+    VERMILION,
+    PURPLE,
+    SKY,
+    "#332288",
+    "#999933",
+    "#882255",
+    "#44aa99",
+    "#661100",
+    "#777777",
+)
+COLOURS = {
+    "Basal": VERMILION, "HER2-high": PURPLE, "Her2": PURPLE, "HER2-low": ORANGE,
+    "LumA": BLUE, "LumB": SKY, "Luminal": BLUE, "Normal": GREEN, "Inconsistent": "#777777",
+    "HR+/HER2-": BLUE, "HR+/HER2+": SKY, "HR-/HER2+": PURPLE, "HR-/HER2-": VERMILION,
+    "Low": "#44aa99", "Medium": "#999933", "Intermediate": "#999933", "High": "#882255",
+    "Positive": "#882255", "Equivocal": "#999933", "Negative": "#44aa99",
+    "Selected": INK, "Rest": "#9aa5b1",
+    "HER2-enriched": PURPLE, "Normal-like": GREEN, "Normal tissue": MUTED,
+}  # fmt: skip
+GOLDEN_TURN = 0.381966  # hues that are this share of the circle apart never repeat
+SEQUENTIAL = [[0, "#f4f8fb"], [0.5, "#8cc2d4"], [1, "#0b5a73"]]
+DIVERGING = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
+
+_AXIS = {
+    "automargin": True, "showgrid": False, "zeroline": False, "showline": True, "linecolor": AXIS_LINE,
+    "ticks": "outside", "ticklen": 3, "tickcolor": AXIS_LINE, "title": {"standoff": 6, "font": {"size": 12}},
+}  # fmt: skip
+THEME = {
+    "layout": {
+        "font": {"family": "Arial, Helvetica, sans-serif", "size": 11.5, "color": INK},
+        "margin": {"l": 48, "r": 12, "t": 10, "b": 40},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "colorway": PALETTE,
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+        "hovermode": "closest",
+        "modebar": {"orientation": "v", "bgcolor": "white", "color": AXIS_LINE, "activecolor": ACCENT},
+        "hoverlabel": {"bgcolor": "white", "bordercolor": RULE, "font": {"color": INK}},
+        "annotationdefaults": {"showarrow": False},
+    }
+}
+
+
+class Keyed(Protocol):
+    @property
+    def key(self) -> str: ...
+
+
+def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
+    """A figure in the theme. Strings are shown as typed; wrap ours in `Markup` where they need <br> or <b>."""
+    return {"data": list(traces), "layout": {"template": THEME, "dragmode": False, **layout}}
+
+
+def axis(title: str = "", **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **more}
+
+
+def colours(levels: Sequence[str]) -> dict[str, str]:
+    """A different colour for each class. Pass all of a variable's classes, so that a filter changes no colour."""
+    usual: dict[str, str] = {}
+    for level in levels:
+        if level in COLOURS and COLOURS[level] not in usual.values():
+            usual[level] = COLOURS[level]
+    spare = (colour for colour in _endless_palette() if colour not in usual.values())
+    return {level: usual.get(level) or next(spare) for level in levels}
+
+
+def _endless_palette() -> Iterator[str]:
+    yield from PALETTE
+    for step in count():
+        parts = hls_to_rgb(step * GOLDEN_TURN % 1, (0.72, 0.3, 0.52)[step % 3], 0.6)
+        yield "#" + bytes(round(255 * part) for part in parts).hex()
+
+
+@dataclass(frozen=True)
+class Links:
+    """What ties a figure to the others on its page. By default it stands alone."""
+
+    selected: pd.Series | None = None  # by sample; None if there is no selection
+    colours: Callable[[pd.Series], dict[str, str]] = lambda groups: colours(list(groups.cat.categories))
+    conditions: Callable[[pd.Series], dict[str, Condition]] = lambda groups: {}  # what a click on a class selects
+    samples: int = 0  # how many the page shows, so that all its points have one size
+
+
+ALONE = Links()
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def line_at(along: Literal["x", "y"], value: float, label: str = "", drags: Keyed | None = None) -> dict[str, Any]:
+    """A shape for `layout.shapes`: a dashed line where that axis has the value. Dragging it sets the option `drags`."""
+    across = "y" if along == "x" else "x"
+    return {
+        "type": "line", f"{along}0": value, f"{along}1": value, f"{across}0": 0, f"{across}1": 1,
+        f"{across}ref": "paper",
+        "line": {"color": MUTED, "width": 2 if drags else 1, "dash": "dash"},
+        "label": {"text": label, "textposition": "end", "font": {"size": 11, "color": MUTED}},
+        "name": f"option:{drags.key}" if drags else "",
+    }  # fmt: skip

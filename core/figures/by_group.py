@@ -1,0 +1,34 @@
+"""A shaded table of features by groups."""
+
+from typing import Any
+
+import pandas as pd
+
+from subtype_explorer.analysis.comparisons import format_p
+from subtype_explorer.figures.base import Figure, axis, figure
+from subtype_explorer.figures.labels import BARE_AXIS, column_heads, shortened
+
+ROW, HEAD = 22, 56  # pixels
+
+
+def by_group(values: pd.DataFrame, sizes: pd.Series, fdr: pd.Series | None = None, **cells: Any) -> Figure:
+    """`sizes` counts each group. `fdr` adds a column on the right. `cells` completes the heatmap trace."""
+    trace = {
+        "type": "heatmap", "z": values.to_numpy().round(3), "showscale": False, "xgap": 2, "ygap": 2,
+        "textfont": {"size": 11}, **cells,
+    }  # fmt: skip
+    annotations = []
+    if fdr is not None:
+        right = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8}
+        annotations = [{"text": format_p(value), "y": row, **right} for row, value in enumerate(fdr)]
+        annotations.append({"text": "FDR", "yref": "paper", "y": 1, "yanchor": "bottom", **right})
+    heads = column_heads(list(values.columns), [int(sizes[name]) for name in values.columns])
+    names = [shortened(name, 42) for name in values.index]
+    return figure(
+        [trace],
+        xaxis=axis(side="top", **heads),
+        yaxis=axis(range=[len(names) - 0.5, -0.5], tickvals=list(range(len(names))), ticktext=names, **BARE_AXIS),
+        annotations=annotations,
+        height=ROW * len(names) + HEAD * (2 if heads["tickangle"] else 1),
+        margin={"r": 8 if fdr is None else 70, "t": 28, "b": 6},
+    )

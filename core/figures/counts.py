@@ -1,0 +1,52 @@
+"""Two labellings against each other. They show the selection, and a click on a cell or a bar makes one."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.analysis.agreement import cross_tab
+from subtype_explorer.figures.base import ALONE, Figure, Links, axis, figure
+
+CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
+
+
+def crosstab(rows: pd.Series, columns: pd.Series, row_title: str, column_title: str, links: Links = ALONE) -> Figure:
+    """Counts, shaded by their share of the row. With a selection a cell reads 'selected / all'."""
+    counts = cross_tab(rows, columns).to_numpy()
+    shaded, text = counts, counts.astype(str)
+    if links.selected is not None:
+        shaded = cross_tab(rows.where(links.selected), columns).to_numpy()
+        text = np.where(shaded > 0, np.char.add(np.char.add(shaded.astype(str), " / "), text), text)
+    share = shaded / np.maximum(counts.sum(axis=1, keepdims=True) if links.selected is None else shaded.max(), 1)
+    by_row, by_column = links.conditions(rows), links.conditions(columns)
+    down, across = list(rows.cat.categories), list(columns.cat.categories)
+    trace = {
+        "type": "heatmap", "z": share, "x": across, "y": down, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2,
+        "colorscale": CELL_SHADES, "showscale": False, "text": text, "texttemplate": "%{text}",
+        "textfont": {"size": 12},
+        "hovertemplate": "%{y} and %{x}: %{text}<extra></extra>",
+        "meta": {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]},
+    }  # fmt: skip
+    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
+    return figure([trace], xaxis=axis(column_title, **plain), yaxis=axis(row_title, autorange="reversed", **plain))
+
+
+def stacked_bars(groups: pd.Series, parts: pd.Series, x_title: str, links: Links = ALONE, **layout: Any) -> Figure:
+    """One bar per class of `groups`, split by the share of each class of `parts`."""
+    counts = cross_tab(groups, parts)
+    totals, by_group, by_part = counts.sum(axis=1), links.conditions(groups), links.conditions(parts)
+    shades = links.colours(parts.astype("category"))
+    traces = [
+        {
+            "type": "bar", "name": part, "x": [f"{group} (n = {total:,})" for group, total in totals.items()],
+            "y": counts[part] / totals, "marker": {"color": shades[part]}, "hovertext": counts[part],
+            "hovertemplate": f"{escape(part)}: %{{hovertext}} (%{{y:.0%}})<extra></extra>",
+            "meta": {"select": "conditions"},
+            "customdata": [[by_group.get(group), by_part.get(part)] for group in counts.index],
+        }
+        for part in counts.columns
+    ]  # fmt: skip
+    layout = {"xaxis": axis(x_title, type="category"), "yaxis": axis("Share of samples", tickformat=".0%"), **layout}
+    return figure(traces, barmode="stack", showlegend=True, **layout)

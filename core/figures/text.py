@@ -1,0 +1,24 @@
+"""Plotly reads markup in a figure's strings. Users' text must stay text."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+# Not read as markup, or ours. Put users' text into a hovertemplate with html.escape.
+VERBATIM = frozenset({"customdata", "meta", "hovertemplate", "texttemplate", "template"})
+
+
+def as_text(part: Any) -> Any:
+    """Escape every string of a figure that is not Markup."""
+    if isinstance(part, str):
+        return str(part) if isinstance(part, Markup) else html.escape(part, quote=False)
+    if isinstance(part, dict):
+        return {key: value if key in VERBATIM else as_text(value) for key, value in part.items()}
+    if isinstance(part, pd.Series | pd.Index | np.ndarray):
+        return part if part.dtype.kind in "fiub" else as_text(part.tolist())
+    if isinstance(part, list | tuple):
+        return [as_text(item) for item in part]
+    return part

@@ -1,0 +1,47 @@
+"""Each gene's change against its significance."""
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.analysis.comparisons import SIGNIFICANT
+from subtype_explorer.figures.base import BLUE, MUTED, UNKNOWN, VERMILION, Figure, axis, figure, line_at
+from subtype_explorer.figures.labels import apart
+
+CANDIDATES_PER_SIDE, MOST_LABELS = 15, 20
+GRID = (260, 170)  # genes that would hide each other in one cell of this grid are drawn once
+
+
+def directions(genes: pd.DataFrame, least: float) -> np.ndarray:
+    """1 or -1 for a gene that is significantly higher or lower, by at least `least`; 0 for the rest."""
+    change = genes["log2_fold_change"]
+    return (np.sign(change) * ((genes["fdr"] < SIGNIFICANT) & (change.abs() >= least))).to_numpy()
+
+
+def volcano(genes: pd.DataFrame, least: float, x_title: str, sets_option: str = "") -> Figure:
+    """`genes` has `log2_fold_change` and `fdr`, most significant first. A click sets the option to the gene."""
+    direction = directions(genes, least)
+    x, y = genes["log2_fold_change"].to_numpy(), -np.log10(genes["fdr"].to_numpy().clip(1e-300))
+    reach, top = max(np.abs(x).max(), least, 0.1) * 1.15, max(y.max(), 2) * 1.08
+    places = np.column_stack([x / (2 * reach), y / top])
+    cells = (places * GRID).round() @ (GRID[1] + 1, 1)
+    visible = np.sort(np.unique(cells * 3 + direction, return_index=True)[1])
+    traces = []
+    for side, shade in ((0, UNKNOWN), (-1, BLUE), (1, VERMILION)):
+        rows = visible[direction[visible] == side]
+        traces.append({
+            "type": "scatter", "mode": "markers",
+            "x": x[rows].round(3), "y": y[rows].round(2), "marker": {"color": shade, "size": 5, "opacity": 0.75},
+            "hovertext": genes.index[rows], "hovertemplate": "%{hovertext}: %{x:.2f}<extra></extra>",
+            "customdata": genes.index[rows], "meta": {"option": sets_option} if sets_option else {},
+        })  # fmt: skip
+    leading = [np.flatnonzero(direction == side)[:CANDIDATES_PER_SIDE] for side in (-1, 1)]
+    labelled = apart(places, np.sort(np.concatenate(leading)), MOST_LABELS)
+    style = {"yanchor": "bottom", "yshift": 1, "font": {"size": 10.5, "color": MUTED}}
+    return figure(
+        traces,
+        xaxis=axis(x_title, range=[-reach, reach]),
+        yaxis=axis("−log10 FDR", range=[-0.02 * top, top]),
+        shapes=[line_at("y", -np.log10(SIGNIFICANT)), line_at("x", -least), line_at("x", least)],
+        annotations=[{"text": genes.index[row], "x": x[row], "y": y[row], **style} for row in labelled],
+        showlegend=False,
+    )
