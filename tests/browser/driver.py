@@ -18,12 +18,12 @@ PATIENCE = 90_000  # ms
 
 
 @contextmanager
-def serving(data_folder: Path):
+def serving(data_folder: Path, subtypes=(sys.executable, ROOT / "cli.py")):
     """Yields the address of a new server on loopback."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, ROOT / "cli.py", "serve", "--port", str(port), "--data-dir", data_folder]
+    command = [*subtypes, "serve", "--port", str(port), "--data-dir", data_folder]
     server, address = subprocess.Popen(command, env=os.environ), f"http://127.0.0.1:{port}"
     try:
         for _ in range(PATIENCE // 50):
