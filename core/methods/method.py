@@ -35,10 +35,14 @@ class Role(StrEnum):
 
     SCHEME = "scheme"  # a subtyping that can be a cohort's scheme and a tumour's headline
     SUBTYPE = "subtype"  # any other call of the intrinsic subtype
+    CONSENSUS = "consensus"  # what the calls of the intrinsic subtype come to, and how many agree
+    TAXONOMY = "taxonomy"  # classes that are not the intrinsic subtypes, such as IntClust's
     CONFIDENCE = "confidence"  # qualifies a call: its confidence, probabilities, runner-up or genes
     MARKER = "marker"  # receptors, Ki67 and grade
     RISK = "risk"
     ADMIXTURE = "admixture"
+    SIGNATURE = "signature"  # a score of a pathway or process
+    MICROENVIRONMENT = "microenvironment"
     CHECK = "check"  # tissue and quality
     OTHER = "other"
 
