@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.agreement import agreement
+from subtype_explorer.analysis.cuts import SPLITS
 from subtype_explorer.fields import CLINICAL_COLUMNS
-from subtype_explorer.scene import SPLITS
+from subtype_explorer.methods.catalogue import result_columns
+from subtype_explorer.schemes import released_name
 
-# Each subtype's spellings, in lower case and without punctuation, a leading "BRCA" or a trailing "like".
+# How clinical sheets spell each subtype: in lower case, without punctuation, a leading "BRCA" or a trailing "like".
+# A classifier with class names of its own says what they mean in `Column.stands_for`.
 SPELLINGS = {
     "Basal": ("basal",),
     "Claudin-low": ("claudinlow", "claudin"),
@@ -23,7 +26,7 @@ SPELLINGS = {
     "Luminal": ("luminal",),
     "Normal": ("normal",),
 }
-NO_CALL = ("inconsistent", "nc", "notclassified", "unclassified")
+NO_CALL = ("inconsistent", "nc", "nomajority", "notclassified", "unclassified")
 THREE_CLASSES = {  # Turova 2025
     "Basal": ("Basal", "Claudin-low"),
     "HER2-enriched": ("Her2", "HER2-high", "HER2-low"),
@@ -44,12 +47,22 @@ _MERGED = {name: merged for merged, names in THREE_CLASSES.items() for name in n
 
 def subtype_of(level: str) -> str | None:
     """Our name for a subtype however it is spelt; None for a class that is not a subtype."""
-    return _SUBTYPE.get(_bare(level))
+    return _SUBTYPE.get(_bare(released_name(level)))
+
+
+def meanings(levels: Iterable[str]) -> dict[str, str | None]:
+    """The subtype that each class of one labelling stands for. "HER2+" is one only among a classifier's own classes."""
+    classes = list(levels)
+    for column in result_columns().values():
+        if column.stands_for and set(classes) <= set(column.levels):
+            declared = dict(zip(column.levels, column.stands_for, strict=True))
+            return {level: subtype_of(level) or declared[level] for level in classes}
+    return {level: subtype_of(level) for level in classes}
 
 
 def is_subtyping(levels: Iterable[str]) -> bool:
     """Whether the classes are intrinsic subtypes. "Normal" or "HER2-low" alone can mean other things."""
-    return any(subtype_of(level) in ("Basal", "LumA", "LumB", "Luminal") for level in levels)
+    return any(name in ("Basal", "LumA", "LumB", "Luminal") for name in meanings(levels).values())
 
 
 def as_subtypes(calls: pd.Series, merge: bool) -> pd.Series:
@@ -57,7 +70,8 @@ def as_subtypes(calls: pd.Series, merge: bool) -> pd.Series:
 
     With `merge` there are three classes. Without it, BCC's HER2-high stands for PAM50's Her2.
     """
-    names = {level: subtype_of(level) or level for level in calls.cat.categories if _bare(level) not in NO_CALL}
+    meant = meanings(calls.cat.categories)
+    names = {level: name or level for level, name in meant.items() if _bare(level) not in NO_CALL}
     joined = _MERGED if merge else {"HER2-high": "Her2"}
     names = {level: joined.get(name, name) for level, name in names.items()}
     usual = THREE_CLASSES if merge else SPELLINGS
