@@ -6,9 +6,9 @@ import pandas as pd
 
 from subtype_explorer.analysis.agreement import agreement
 from subtype_explorer.analysis.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
-from subtype_explorer.components.figures.base import COLOURS, UNKNOWN, axis, figure
-from subtype_explorer.components.figures.counts import crosstab
-from subtype_explorer.components.figures.points import coloured_points, sample_points
+from subtype_explorer.figures.base import COLOURS, UNKNOWN, axis, figure
+from subtype_explorer.components.linked import crosstab
+from subtype_explorer.components.linked import coloured_points, sample_points
 from subtype_explorer.components.options import Choice
 from subtype_explorer.components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable

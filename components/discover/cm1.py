@@ -8,10 +8,11 @@ import pandas as pd
 from subtype_explorer.analysis.cm1_list import ON_Z_SCORES, SMALLEST_CLASS, Ranking, overlap, ranking
 from subtype_explorer.analysis.comparisons import kruskal_wallis
 from subtype_explorer.analysis.patients import independent
-from subtype_explorer.components.figures.base import DIVERGING, axis, figure
-from subtype_explorer.components.figures.heatmap import expression_heatmap, thinning_notes
-from subtype_explorer.components.figures.labels import shortened
-from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.figures.base import DIVERGING, axis, figure
+from subtype_explorer.components.linked import expression_heatmap
+from subtype_explorer.figures.heatmap import thinning_notes
+from subtype_explorer.figures.labels import shortened
+from subtype_explorer.components.linked import boxes
 from subtype_explorer.components.options import Choice, Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
 from subtype_explorer.scene import Scene

@@ -8,10 +8,11 @@ import pandas as pd
 
 from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.components.discover.ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, result
-from subtype_explorer.components.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
-from subtype_explorer.components.figures.counts import CELL_SHADES, crosstab
-from subtype_explorer.components.figures.heatmap import thinned, thinning_notes
-from subtype_explorer.components.figures.labels import shortened
+from subtype_explorer.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
+from subtype_explorer.components.linked import crosstab
+from subtype_explorer.figures.counts import CELL_SHADES
+from subtype_explorer.figures.heatmap import thinned, thinning_notes
+from subtype_explorer.figures.labels import shortened
 from subtype_explorer.components.options import Choice
 from subtype_explorer.components.panel import Drawing, Fact, Figure, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable

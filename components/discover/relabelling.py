@@ -10,7 +10,7 @@ from subtype_explorer.analysis.agreement import cramers_v, cross_tab
 from subtype_explorer.analysis.comparisons import NO_VARIATION, TOO_SMALL, association
 from subtype_explorer.analysis.patients import independent
 from subtype_explorer.components.discover.ensemble_run import SET, before_and_after
-from subtype_explorer.components.figures.counts import stacked_bars
+from subtype_explorer.components.linked import stacked_bars
 from subtype_explorer.components.grouping import class_colours
 from subtype_explorer.components.options import Choice, Variable
 from subtype_explorer.components.panel import Drawing, Panel, Section

@@ -7,10 +7,11 @@ from subtype_explorer.analysis.coexpression import coexpression
 from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p
 from subtype_explorer.analysis.gene_sets import over_representation, progeny_weights, read_gmt
 from subtype_explorer.components.discover.cm1 import few_genes_notes
-from subtype_explorer.components.figures.base import ACCENT, VERMILION, axis, figure
-from subtype_explorer.components.figures.counts import crosstab
-from subtype_explorer.components.figures.heatmap import expression_heatmap, thinning_notes
-from subtype_explorer.components.figures.network import network
+from subtype_explorer.figures.base import ACCENT, VERMILION, axis, figure
+from subtype_explorer.components.linked import crosstab
+from subtype_explorer.components.linked import expression_heatmap
+from subtype_explorer.figures.heatmap import thinning_notes
+from subtype_explorer.figures.network import network
 from subtype_explorer.components.options import Choice, Number, TextFile, Variable
 from subtype_explorer.components.panel import Drawing, Fact, Launcher, Panel, Section
 from subtype_explorer.dataset import Outcome

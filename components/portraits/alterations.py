@@ -7,22 +7,12 @@ import pandas as pd
 
 from subtype_explorer.analysis import alterations as found
 from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p
-from subtype_explorer.components.figures.base import (
-    GREEN,
-    INK,
-    MUTED,
-    ORANGE,
-    PURPLE,
-    SKY,
-    UNKNOWN,
-    VERMILION,
-    axis,
-    figure,
-)
-from subtype_explorer.components.figures.by_group import by_group
-from subtype_explorer.components.figures.counts import CELL_SHADES
-from subtype_explorer.components.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes, under_strips
-from subtype_explorer.components.figures.labels import apart
+from subtype_explorer.figures.base import GREEN, INK, MUTED, ORANGE, PURPLE, SKY, UNKNOWN, VERMILION, axis, figure
+from subtype_explorer.figures.by_group import by_group
+from subtype_explorer.figures.counts import CELL_SHADES
+from subtype_explorer.components.linked import under_strips
+from subtype_explorer.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes
+from subtype_explorer.figures.labels import apart
 from subtype_explorer.components.options import Choice, GeneList
 from subtype_explorer.components.panel import Drawing, Figure, Panel
 from subtype_explorer.components.portraits.choices import compared, counted, found_genes

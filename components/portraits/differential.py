@@ -10,8 +10,8 @@ from subtype_explorer.analysis.comparisons import SIGNIFICANT, p_equals
 from subtype_explorer.analysis.differential import moderated_t
 from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.cohort import Scale
-from subtype_explorer.components.figures.base import BLUE, MUTED, UNKNOWN, VERMILION, axis, figure, line_at
-from subtype_explorer.components.figures.labels import apart
+from subtype_explorer.figures.base import BLUE, MUTED, UNKNOWN, VERMILION, axis, figure, line_at
+from subtype_explorer.figures.labels import apart
 from subtype_explorer.components.grouping import SUBTYPES, Grouping, tumour_groups
 from subtype_explorer.components.options import Choice, Gene, Number
 from subtype_explorer.components.panel import Drawing, Fact, Figure, Panel

@@ -11,11 +11,11 @@ from subtype_explorer.analysis.comparisons import all_pairs, kruskal_wallis
 from subtype_explorer.analysis.gene_sets import progeny_weights
 from subtype_explorer.analysis.profiles import group_differences, group_medians
 from subtype_explorer.analysis.set_scores import Scores, pathway_scores, set_scores
-from subtype_explorer.components.figures.base import DIVERGING
-from subtype_explorer.components.figures.by_group import by_group
-from subtype_explorer.components.figures.labels import shortened
-from subtype_explorer.components.figures.pairs import pair_grid
-from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.figures.base import DIVERGING
+from subtype_explorer.figures.by_group import by_group
+from subtype_explorer.figures.labels import shortened
+from subtype_explorer.figures.pairs import pair_grid
+from subtype_explorer.components.linked import boxes
 from subtype_explorer.components.options import Choice, Gene, GeneList, Menu, Option
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.portraits.choices import compared, counted, found_genes, scaling_notes, users_sets

@@ -5,7 +5,8 @@ import pandas as pd
 from subtype_explorer.analysis.patients import normal_tissue
 from subtype_explorer.analysis.pooling import COHORT
 from subtype_explorer.analysis.profiles import most_variable
-from subtype_explorer.components.figures.heatmap import expression_heatmap, thinning_notes
+from subtype_explorer.components.linked import expression_heatmap
+from subtype_explorer.figures.heatmap import thinning_notes
 from subtype_explorer.components.grouping import SPLIT, normal_tissue_remark, tumour_groups
 from subtype_explorer.components.options import Choice, GeneList, Variable
 from subtype_explorer.components.panel import Drawing, Panel

@@ -1,0 +1,125 @@
+"""The user's own signatures as columns of the sample table. A signature is a weight for each of its genes."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.errors import InputError
+from subtype_explorer.findings import Finding, Severity, tabulate
+from subtype_explorer.gene_names import Resolved, resolve
+from subtype_explorer.ingest.signatures import Weights, checked, read_signature_file, read_weights
+from subtype_explorer.methods.method import Column
+from subtype_explorer.result import Result
+
+METHOD = "signatures"  # in the findings
+LEAST_SHARE = 0.25  # of a signature's weight
+CLASH = " (signature)"  # follows a name that another column has
+
+Source = str | PathLike[str]
+Signatures = Source | Iterable[Source] | Mapping[str, Weights | pd.Series | Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Scored:
+    values: pd.Series  # missing for a sample with too few of the genes
+    found: Resolved
+    share: float  # of the weight, in the genes that were found
+
+    @property
+    def coverage(self) -> str:
+        """As in "12 of its 14 genes"."""
+        measured, listed = len(self.found.symbols), len(self.found.symbols) + len(self.found.absent)
+        return f"{measured:,} of its {listed:,} genes"
+
+
+def score_signatures(expression: pd.DataFrame, signatures: Mapping[str, Weights]) -> dict[str, Scored]:
+    """Each signature's weighted mean of log2 expression: sum(weight x value) / sum(|weight|), over the measured genes.
+
+    This is genefu's `sig.score` (Gendoo 2016). A sample's score does not depend on the other samples, except that an
+    empty cell counts as the gene's mean. `expression` is samples x genes.
+    """
+    symbols = resolve((name for weights in signatures.values() for name in weights), expression.columns).symbols
+    values = expression[list(dict.fromkeys(symbols.values()))].astype(float).dropna(axis=1, how="all")
+    known, scored = values.notna(), {}
+    filled = values if known.all(axis=None) else values.fillna(values.mean())
+    for name, weights in signatures.items():
+        found = Resolved(
+            {gene: symbols[gene] for gene in weights if symbols.get(gene) in values},
+            [gene for gene in weights if symbols.get(gene) not in values],
+        )
+        genes, used = list(found.symbols.values()), np.array([weights[gene] for gene in found.symbols], dtype=float)
+        measured, whole = np.abs(used).sum(), sum(map(abs, weights.values()))
+        enough = known[genes].to_numpy() @ np.abs(used) >= LEAST_SHARE * whole
+        score = np.where(enough, filled[genes].to_numpy() @ used / (measured or 1), np.nan)
+        scored[name] = Scored(pd.Series(score.round(4), expression.index, name=name), found, measured / whole)
+    return scored
+
+
+def signature_columns(
+    cohort: Cohort, signatures: Mapping[str, Weights], taken: Collection[str] = ()
+) -> tuple[pd.DataFrame, tuple[Column, ...]]:
+    """One column for each signature, in order, and how each is described. It is empty if too few genes are measured."""
+    scored = _by_column(score_signatures(cohort.expression, signatures), taken)
+    described = tuple(
+        Column(name, name, f"Your signature: the weighted mean of {each.coverage}, as {cohort.scale}.")
+        for name, each in scored.items()
+    )
+    return pd.DataFrame({name: each.values for name, each in scored.items()}, cohort.samples), described
+
+
+def read_signatures(given: Signatures) -> dict[str, dict[str, float]]:
+    """Signatures from one file or several, or from a mapping of names to genes ("ESR1", "-PGR") or to weights."""
+    if isinstance(given, Mapping):
+        return {str(name): _weights(str(name), genes) for name, genes in given.items()}
+    signatures: dict[str, dict[str, float]] = {}
+    for path in map(Path, [given] if isinstance(given, str | PathLike) else given):
+        try:
+            found = read_signature_file(path.read_bytes(), path.name)
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        if twice := [name for name in found if name in signatures]:
+            raise InputError(f"{path.name}: another file has a signature named '{twice[0]}' too. Rename one of them.")
+        signatures |= found
+    return signatures
+
+
+def with_signatures(result: Result, signatures: Mapping[str, Weights]) -> Result:
+    """The result with a column for each signature before `flags`, and a finding for each that lacks genes."""
+    scored = _by_column(score_signatures(result.cohort.expression, signatures), result.table.columns)
+    columns = pd.DataFrame({name: each.values.to_numpy() for name, each in scored.items()}, result.table.index)
+    said = [(METHOD, _finding(name, each)) for name, each in scored.items() if each.found.absent]
+    findings = tabulate(said, columns.index, np.ones(len(columns), dtype=bool))
+    return replace(
+        result,
+        table=pd.concat([result.table.drop(columns="flags"), columns, result.table["flags"]], axis=1),
+        findings=pd.concat([result.findings, findings], ignore_index=True),
+    )
+
+
+def _weights(name: str, genes: Weights | pd.Series | Iterable[str]) -> dict[str, float]:
+    if isinstance(genes, Mapping | pd.Series):
+        return checked([(str(gene), weight) for gene, weight in genes.items()], name)
+    return read_weights(genes if isinstance(genes, str) else "\n".join(map(str, genes)), name)
+
+
+def _by_column(scored: Mapping[str, Scored], taken: Collection[str]) -> dict[str, Scored]:
+    """Under names that no other column has. An "@" starts the keys of the app's own variables."""
+    columns: dict[str, Scored] = {}
+    for name, each in scored.items():
+        name = name.lstrip("@")
+        while name in ("", "sample") or name in taken or name in columns:
+            name += CLASH
+        columns[name] = each
+    return columns
+
+
+def _finding(name: str, scored: Scored) -> Finding:
+    absent = Resolved({}, scored.found.absent).notes[0].removesuffix(".")
+    if scored.values.isna().all():
+        return Finding("too-few-genes", Severity.WITHHELD, f"{name}: no score from {scored.coverage}. {absent}")
+    return Finding("missing-genes", Severity.NOTE, f"{name} is scored on {scored.coverage}. {absent}")

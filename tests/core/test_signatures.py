@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import read_cohort
+from subtype_explorer.ingest.signatures import read_gmt, read_signature_file, read_weights
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.resources import DATA
+from subtype_explorer.signatures import read_signatures, score_signatures, signature_columns, with_signatures
+
+EXPRESSION = pd.DataFrame({"ESR1": [8.0, 2, 5], "ERBB2": [1.0, 7, np.nan], "KRT5": [0.0, 4, 2]}, list("abc"))
+SIGNED, WEIGHTED = {"ESR1": 1, "NKX2-1": 1, "KRT5": -1}, {"ESR1": 0.5, "KRT5": -2}
+
+
+@pytest.mark.parametrize(
+    ("text", "weights"),
+    [
+        ("ESR1, +NKX2-1; −KRT5", SIGNED),
+        ("ESR1+ NKX2-1 KRT5-", SIGNED),
+        ("ESR1\tup\r\nNKX2-1\tUp\r\nKRT5\tdown", SIGNED),
+        ("Up: ESR1, NKX2-1\nDown:\nKRT5", SIGNED),
+        ("+ ESR1\n+ NKX2-1\n- KRT5", SIGNED),
+        ("gene\nESR1\nNKX2-1\n-KRT5\nESR1", SIGNED),
+        ("ESR1 0.5 KRT5 -2", WEIGHTED),
+        ("ESR1:.5, KRT5=-2e0", WEIGHTED),
+        ("ESR1;0,5\nKRT5;-2", WEIGHTED),
+        ("0.5*ESR1\n-2*KRT5", WEIGHTED),
+        ("Gene symbol\tp\tCoefficient\nESR1\t0.01\t0,5\nKRT5\t0.2\t-2", WEIGHTED),
+        ("2099 -3852", {"2099": 1, "3852": -1}),
+    ],
+)
+def test_pasted_genes_keep_their_signs_and_weights(text, weights):
+    assert read_weights(text, "Mine") == weights
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (" \n", "no gene"),
+        ("ESR1 0.5\nPGR", "PGR has no weight"),
+        ("ESR1 0.5 0.01", "line 1: '0.01' has no gene"),
+        ("gene,weight\nESR1,high", "weight of ESR1 is 'high'"),
+        ("ESR1 0", "other than 0"),
+    ],
+)
+def test_a_bad_signature_names_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        read_weights(text, "Mine")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("sets.gmt", "A\t\tESR1,0.5\tKRT5,-2\t\r\n\r\nB\tnote\tPGR"),
+        ("sets.txt", "A\tna\tESR1:0.5\tKRT5:-2\nB\tnote\tPGR"),
+        ("long.csv", "signature,gene,weight\nA,ESR1,0.5\nB,PGR,1\nA,KRT5,-2"),
+        ("wide.tsv", "gene\tA\tB\nESR1\t0.5\t\nKRT5\t-2\t0\nPGR\t\t1"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_may_hold_several(name, text, encoding):
+    assert read_signature_file(text.encode(encoding), name) == {"A": WEIGHTED, "B": {"PGR": 1}}
+
+
+def test_a_plain_list_is_named_after_its_file(tmp_path):
+    (tmp_path / "Luminal.txt").write_text("ESR1\tNKX2-1\t-KRT5")
+    assert read_signatures(tmp_path / "Luminal.txt") == {"Luminal": SIGNED}
+    assert read_signatures({"a": ["ESR1", "NKX2-1", "-KRT5"], "b": pd.Series(WEIGHTED)}) == {"a": SIGNED, "b": WEIGHTED}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("A,note,ESR1", "line 1.*tabs"), ("A\t\tESR1\nA\t\tPGR", "line 2.*already"), ("", "no gene sets")],
+)
+def test_a_bad_gmt_names_the_line(text, message):
+    with pytest.raises(InputError, match=message):
+        read_gmt(text, "x.gmt")
+
+
+def test_the_score_is_the_weighted_mean_and_the_same_alone():
+    signature = {"s": {"ER": 3, "krt5": -1, "PGR": 1}}
+    scored = score_signatures(EXPRESSION, signature)["s"]
+    assert list(scored.values) == [6, 0.5, 3.25]
+    assert scored.coverage == "2 of its 3 genes"
+    assert list(score_signatures(EXPRESSION.iloc[:1], signature)["s"].values) == [6]
+
+
+def test_too_few_genes_give_no_score_and_a_taken_name_is_not_overwritten():
+    cohort = Cohort(EXPRESSION, Scale.TPM, pd.DataFrame(index=EXPRESSION.index))
+    signatures = {"age": {"HER2": 1}, "absent": {"ESR1": 1, "PGR": 9}}
+    table, described = signature_columns(cohort, signatures, ["age"])
+    assert [column.name for column in described] == list(table) == ["age (signature)", "absent"]
+    assert table.count().tolist() == [2, 0]
+
+
+def test_a_result_gains_the_columns_and_says_what_was_missing():
+    result = classify(read_cohort([DATA / "templates/expression.csv"]), ["pam50"])
+    result = with_signatures(result, {"Mine": {"ESR1": 1, "NOSUCH": 1}, "None": {"NOSUCH": 1}})
+    assert list(result.table)[-3:] == ["Mine", "None", "flags"]
+    np.testing.assert_allclose(result.table["Mine"], result.cohort.expression["ESR1"], atol=1e-4)
+    assert result.notes[-1] == "None: no score from 0 of its 1 genes. Not in this cohort's files: NOSUCH."
