@@ -23,20 +23,29 @@ window.subtypes = window.subtypes || {};
   const actions = {
     select: (conditions) => narrow({ selection: conditions }),
     keep: () => narrow({ filters: [...view.filters, ...view.selection], selection: [] }),
+    filter: (condition) => narrow({ filters: [...view.filters, condition] }),
     unfilter: (place) => narrow({ filters: view.filters.filter((_, index) => index !== place) }),
-    dismiss: () => setProps("trouble", { children: null }),
     undo: () => past.length && change(past.pop()),
     option: ([key, value]) => change({ options: { ...view.options, [key]: value } }),
-    deleteGroup: (name) => confirm(`Delete the group "${name}"?`) && setProps("group-delete", { data: { name, at: Date.now() } }),
+    command: ([name, argument]) => subtypes.command(name, argument),
     download: ([panel, format]) =>
-      format === "csv"
-        ? setProps("wanted-table", { data: { panel, at: Date.now() } })
-        : subtypes.saveFigure(document.getElementById("panel-" + panel), format),
+      format === "csv" ? subtypes.command("table", panel) : subtypes.saveFigure(document.getElementById("panel-" + panel), format),
   };
+
+  // A button is busy until its action ends, so that a double click does it once.
+  async function press(button) {
+    if (button.ariaBusy || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
+    button.ariaBusy = "true";
+    try {
+      await actions[button.dataset.do](JSON.parse(button.dataset.with || "null"));
+    } finally {
+      button.ariaBusy = null;
+    }
+  }
 
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-do]");
-    if (button) actions[button.dataset.do](JSON.parse(button.dataset.with || "null"));
+    if (button) press(button);
     if (!event.target.isConnected || event.target.closest(".dash-dropdown-content")) return;
     for (const open of document.querySelectorAll(".popover[open]")) {
       open.open = open.contains(event.target) && !event.target.closest(".run");
@@ -92,6 +101,8 @@ window.subtypes = window.subtypes || {};
     const element = document.getElementById("panel-" + key);
     if (!element) return;
     const card = JSON.parse(text);
+    element.hidden = !card;
+    if (!card) return element.classList.remove("waiting");
     Object.defineProperty(element, "drawn", { get: () => JSON.parse(text), configurable: true });
     const plot = element.querySelector(".plot");
     const fresh = !plot.on;
@@ -108,11 +119,20 @@ window.subtypes = window.subtypes || {};
 
   Object.assign(subtypes, {
     actions,
+    view: () => view,
+
+    // A command has changed what is stored, and perhaps these fields of the View.
+    redraw(part) {
+      if (Object.keys(part).length) change(part);
+      if (document.getElementById("view-summary")) document.body.classList.add("drawing");
+      setProps("refresh", { data: Date.now() });
+    },
 
     // The server set the View: another page or cohort was opened.
     follow(stored) {
       if (stored.cohort !== view.cohort) past = [];
       if (stored.page !== view.page || stored.section !== view.section) inControl = {};
+      if (stored.page !== view.page || stored.cohort !== view.cohort) subtypes.say(null);
       view = stored;
     },
 
@@ -140,7 +160,11 @@ window.subtypes = window.subtypes || {};
         const [kind, key] = name.split(/:(.*)/);
         if (kind === "panel") return paintPanel(key, text);
         const content = JSON.parse(text);
-        if (kind === "groups") document.getElementById("group-list").innerHTML = content;
+        if (kind === "groups") {
+          document.getElementById("group-list").innerHTML = content.html;
+          const stands = ({ column }) => !column.startsWith("@group:") || content.names.includes(column.slice("@group:".length));
+          past = past.filter(({ filters, selection }) => [...filters, ...selection].every(stands));
+        }
         if (kind === "control") {
           inControl[key] = content.props.value;
           setProps(content.id, content.props);

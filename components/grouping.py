@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.patients import normal_tissue, without_stray_normals
-from subtype_explorer.components.figures.base import COLOURS, MUTED, colours
-from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.components.options import SCHEME, Choice, Variable
+from subtype_explorer.figures.base import colours
 from subtype_explorer.scene import SELECTION, Scene
 
-SUBTYPES = ("bcc", "pam50", "pam50_cohort")
-COINED = {"HER2-enriched": COLOURS["Her2"], "Normal-like": COLOURS["Normal"], "Normal tissue": MUTED}  # by our panels
+SUBTYPES = (SCHEME,)  # the default of a menu that groups samples
+FEWEST_SELECTED = 5
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,12 @@ SPLIT = Split(
 
 @dataclass(frozen=True)
 class Grouping(Variable):
-    """Until the user chooses a variable, a selection is compared with the rest."""
+    """Until the user chooses a variable, a selection that is large enough to test is compared with the rest."""
 
     def value(self, scene: Scene) -> Any:
-        return SELECTION if scene.view.selection and self.key not in scene.view.options else super().value(scene)
+        chosen = scene.selected
+        comparable = chosen is not None and min(chosen.sum(), (~chosen).sum()) >= FEWEST_SELECTED
+        return SELECTION if comparable and self.key not in scene.view.options else super().value(scene)
 
 
 def tumours(scene: Scene) -> np.ndarray:
@@ -68,4 +70,4 @@ def class_colours(scene: Scene, groups: pd.Series) -> dict[str, str]:
     """The colours that a categorical's classes have on every other figure."""
     key, levels = str(groups.name), list(groups.cat.categories)
     declared = scene.levels(key) if scene.has(key) else []
-    return colours(declared) if set(levels) <= set(declared) else colours(levels) | COINED
+    return colours(declared) if set(levels) <= set(declared) else colours(levels)

@@ -10,10 +10,14 @@ from typing import Any, Literal
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from subtype_explorer import gene_names
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SELECTION, Scene
+from subtype_explorer.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SELECTION, SPECIMEN, Scene
+from subtype_explorer.schemes import BCC_NAMES, released_name
 
 MOST_MATCHES = 30
+# In a menu's `default`: the cohort's subtype scheme, and the one that it is most worth comparing with.
+SCHEME, OTHER_SCHEME = "@scheme", "@other_scheme"
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,10 @@ class Option:
     def props(self, scene: Scene) -> dict[str, Any]:
         """The properties of the control that follow the View."""
         return {"value": self.value(scene)}
+
+    def in_words(self, scene: Scene) -> str:
+        """The value as its control shows it; empty if it is unset or has no effect."""
+        return ""
 
     def control(self, scene: Scene) -> Component:
         raise NotImplementedError
@@ -64,7 +72,9 @@ class Menu(Option):
         menu = self.menu(scene)
 
         def usable(values: Sequence[Any]) -> list[str]:
-            return [value for value in values if isinstance(value, str) and self.allows(scene, value, menu)]
+            meant = (_meanings(scene, value) for value in values if isinstance(value, str))
+            found = (next((name for name in names if self.allows(scene, name, menu)), None) for names in meant)
+            return list(dict.fromkeys(name for name in found if name is not None))
 
         chosen = scene.view.options.get(self.key, ...)
         if self.multi:
@@ -74,6 +84,12 @@ class Menu(Option):
         if candidates := usable([chosen, *self.preferred()]) or list(menu):
             return candidates[0]
         raise Unavailable(self.nothing_to_choose())
+
+    def in_words(self, scene: Scene) -> str:
+        props = self.props(scene)
+        labels = {each["value"]: each["label"] for each in props["options"]}
+        chosen = (props["value"] or []) if self.multi else [props["value"]]
+        return "" if props.get("disabled") else ", ".join(labels[key] for key in chosen if key is not None)
 
     def nothing_to_choose(self) -> str:
         return f"This cohort has nothing to choose for '{self.label}'. A clinical file may supply it."
@@ -119,7 +135,7 @@ class Gene(Menu):
         return {"option": self.key, "kind": "search"}
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
-        return {gene: gene for gene in _matching_genes(scene, search)}
+        return _matching_genes(scene, search)
 
     def preferred(self) -> Sequence[str]:
         return self.default
@@ -143,10 +159,10 @@ class Variable(Menu):
         keys = [key for key, distinct in scene.dataset.distinct.items() if self._suits(scene, key, distinct)]
         if self.kind != "numbers":
             saved = [GROUP + name for name in scene.saved_groups]
+            keys += [SPECIMEN] if scene.all_values(SPECIMEN).nunique() > 1 else []
             keys += [SELECTION, *saved, *([GROUPS] if len(saved) > 1 else [])]
-        if self.kind != "classes" and search:
-            keys += [GENE + gene for gene in _matching_genes(scene, search)]
-        return {key: scene.label(key) for key in keys}
+        genes = _matching_genes(scene, search) if self.kind != "classes" and search else {}
+        return {key: scene.label(key) for key in keys} | {GENE + gene: label for gene, label in genes.items()}
 
     def preferred(self) -> Sequence[str]:
         return self.default
@@ -198,12 +214,12 @@ class Toggle(Option):
 
 @dataclass(frozen=True)
 class GeneList(Option):
-    """Pasted gene symbols. The value is the list, in upper case, whether or not they were measured."""
+    """Pasted genes. The value is their names as typed, for `gene_names.resolve`."""
 
     default: str = ""
 
     def value(self, scene: Scene) -> list[str]:
-        return list(dict.fromkeys(self._text(scene).upper().replace(",", " ").replace(";", " ").split()))
+        return gene_names.split_names(self._text(scene))
 
     def props(self, scene: Scene) -> dict[str, Any]:
         return {"value": self._text(scene)}
@@ -234,11 +250,15 @@ class TextFile(Option):
         return dcc.Upload(id=self.id, **self.props(scene))
 
 
-def _matching_genes(scene: Scene, search: str) -> list[str]:
-    genes = scene.dataset.cohort.expression.columns
-    if not search:
-        return list(genes[:MOST_MATCHES])
-    typed = search.strip().upper()
-    return sorted((gene for gene in genes if gene.upper().startswith(typed)), key=lambda gene: (len(gene), gene))[
-        :MOST_MATCHES
-    ]
+def _meanings(scene: Scene, value: str) -> list[str]:
+    """What a chosen or preferred value may stand for, the likeliest first. LumA stays chosen under either scheme."""
+    if value == SCHEME:
+        return [scene.scheme]
+    if value == OTHER_SCHEME:
+        return [key for key in scene.schemes if key != scene.scheme]
+    return [value, BCC_NAMES.get(value) or released_name(value)]
+
+
+def _matching_genes(scene: Scene, typed: str) -> dict[str, str]:
+    """Symbols with their labels. A label holds what was typed, since the control hides the ones that do not."""
+    return gene_names.search(typed, scene.dataset.cohort.expression.columns, MOST_MATCHES)

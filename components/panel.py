@@ -9,7 +9,7 @@ import pandas as pd
 from dash import Dash
 from dash.development.base_component import Component
 
-from subtype_explorer.components.options import Option
+from subtype_explorer.components.options import Option, Variable
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import Scene
 from subtype_explorer.view import Condition
@@ -47,6 +47,7 @@ class Drawing:
     notes: Sequence[str] = ()  # what the reader must not miss
     picks: Sequence[Pick] = ()
     html: str = ""  # more content; escaped unless it is Markup
+    subtitle: str = ""  # what was compared, under a saved figure's title and in a download's name
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Panel:
     launcher: Launcher | None = None
     widget: Callable[[Scene], Component] | None = None  # live controls of its own; left out of reports
     grid: bool = False  # `shown` is per sample, with the id first: the live page makes it sortable and filterable
+    when: Callable[[Scene], bool] = lambda scene: True  # while false, the panel is absent
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,15 @@ class Section:
     options: Sequence[Option] = ()
     launcher: Launcher | None = None
     introduction: str = ""
+    every_sample: bool = False  # normal tissue and the like count too
+    topic: str = ""  # the heading under which a page of many sections lists it
+
+    def scene(self, scene: Scene) -> Scene:
+        """The scene that all its panels draw, so that they agree on who counts."""
+        variables = [key for key, option in self.all_options().items() if isinstance(option, Variable)]
+        chosen = (scene.view.options.get(key) for key in variables)
+        scene = scene.comparing(key for key in chosen if isinstance(key, str))
+        return scene.everyone if self.every_sample else scene
 
     def all_options(self) -> dict[str, Option]:
         owners = [self, self.launcher, *self.panels, *(panel.launcher for panel in self.panels)]

@@ -1,28 +1,37 @@
 """The bar that shows the filters and the selection on every page, and edits them."""
 
+from collections.abc import Callable
+from itertools import chain, count
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from subtype_explorer.api.access import library
+from subtype_explorer.analysis.counting import SPECIMENS
 from subtype_explorer.components.card import readable, templates
-from subtype_explorer.components.current import refresh, scene_of
+from subtype_explorer.components.commands import Reply, command
+from subtype_explorer.components.current import library, refresh, scene_of
 from subtype_explorer.components.options import Variable
 from subtype_explorer.components.section import popover
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.scene import REST, SAMPLE, SELECTION, Scene
+from subtype_explorer.scene import GROUP, GROUPS, REST, SAMPLE, SELECTION, SPECIMEN, Scene
+from subtype_explorer.schemes import display_name
 from subtype_explorer.view import Condition
 
+LONGEST_NAME = 60
 FILTER_ON = Variable("filter_on", "Column or gene", optional=True)
 UNKNOWN = "\0unknown"  # the checklist's value for a missing one
+EVERY_SPECIMEN = Condition(column=SPECIMEN, values=SPECIMENS)
 
 
 def describe(scene: Scene, condition: Condition) -> str:
     if condition.column == SAMPLE:
         return condition.label or f"{len(condition.values or ()):,} picked"
+    if condition == EVERY_SPECIMEN:
+        return "Every sample, tumour or not"
     if condition.values is not None:
-        return f"{scene.label(condition.column)}: {', '.join(value or 'unknown' for value in condition.values)}"
+        classes = (display_name(condition.column, value or "unknown") for value in condition.values)
+        return f"{scene.label(condition.column)}: {', '.join(classes)}"
     bounds = [
         f"{word} {readable(bound)}"
         for word, bound in (("from", condition.low), ("to", condition.high))
@@ -35,8 +44,10 @@ def summary(scene: Scene) -> dict[str, Any]:
     """The bar's content as HTML, and the selected ids for the sample table."""
     try:
         shown, selected, problem = len(scene.table), scene.selected, ""
+        left_out, let_in = scene.left_out, scene.let_in
     except Unavailable:
         shown, selected, problem = 0, None, "A filter or the selection uses a column that is gone. Remove it."
+        left_out = let_in = ""
     content = templates.get_template("view_bar.html").render(
         shown=shown,
         total=len(scene.dataset.table),
@@ -44,6 +55,9 @@ def summary(scene: Scene) -> dict[str, Any]:
         selection=" and ".join(describe(scene, condition) for condition in scene.view.selection),
         selected=0 if selected is None else int(selected.sum()),
         problem=problem,
+        left_out=left_out,
+        let_in=let_in,
+        every_specimen=EVERY_SPECIMEN,
     )
     return {"html": content, "selected": None if selected is None else selected.index[selected]}
 
@@ -71,17 +85,16 @@ def layout(scene: Scene) -> list[Component]:
         ),
     ]
     groups = [
-        html.Label("Save the selection as a group", htmlFor="group-name"),
+        html.Label("Save the selection, or else the filtered samples, as a group", htmlFor="group-name"),
         html.Div(
             [
-                dcc.Input(id="group-name", placeholder="Name", maxLength=60),
+                dcc.Input(id="group-name", placeholder="Name (optional)", maxLength=LONGEST_NAME),
                 html.Button("Save", id="group-save", className="button primary"),
             ],
             className="pair",
         ),
         html.P(id="group-message", className="hint", role="status"),
         html.Div(id="group-list"),
-        dcc.Store(id="group-delete"),
     ]
     return [
         html.Div(id="view-summary", role="status"),
@@ -91,8 +104,30 @@ def layout(scene: Scene) -> list[Component]:
     ]
 
 
-def group_list(scene: Scene) -> str:
-    return templates.get_template("groups.html").render(groups=scene.saved_groups)
+def group_list(scene: Scene) -> dict[str, Any]:
+    groups = scene.saved_groups
+    return {"html": templates.get_template("groups.html").render(groups=groups), "names": list(groups)}
+
+
+def default_group_name(scene: Scene) -> str:
+    """The classes or ranges that made the group, or else a number. No saved group has that name yet."""
+    conditions = (*scene.view.filters, *scene.view.selection)
+    picked = any(condition.column == SAMPLE for condition in conditions)  # whose label may be a sample's id
+    stem = "Group" if picked else " and ".join(describe(scene, each) for each in conditions)[: LONGEST_NAME - 4]
+    names = chain([] if picked else [stem], (f"{stem} {number}" for number in count(1 if picked else 2)))
+    return next(name for name in names if name not in scene.saved_groups)
+
+
+@command("delete-group")
+def delete_group(name: Any, view: dict[str, Any]) -> Reply:
+    """A filter or a selection that used the group goes with it."""
+    scene = scene_of(view)
+    kept = {other: members for other, members in scene.saved_groups.items() if other != name}
+    library().save_setting(scene.dataset.id, "groups", kept)
+    gone = {f"{GROUP}{name}", *([GROUPS] if len(kept) < 2 else [])}
+    filters = [condition for condition in scene.view.filters if condition.column not in gone]
+    selection = () if any(condition.column in gone for condition in scene.view.selection) else scene.view.selection
+    return Reply(props={"group-message": {"children": "Deleted."}}, view={"filters": filters, "selection": selection})
 
 
 def _filter_menu(scene: Scene, search: str, chosen: str | None) -> list[dict[str, str]]:
@@ -100,7 +135,9 @@ def _filter_menu(scene: Scene, search: str, chosen: str | None) -> list[dict[str
     return [{"value": key, "label": label} for key, label in menu.items() if key != SELECTION]
 
 
-def register(app: Dash) -> None:
+def register(app: Dash, on_page: Callable[[Scene], Scene]) -> None:
+    """`on_page` gives the scene as the open section draws it."""
+
     @app.callback(
         Output("filter-column", "options"),
         Input("filter-column", "search_value"),
@@ -128,7 +165,7 @@ def register(app: Dash) -> None:
         scene = scene_of(view)
         if not key or not scene.has(key):
             return [], [], True, None, None, "", ""
-        values = scene.all_values(key)
+        values = scene.whole.comparing([key]).values(key)
         if scene.is_numeric(key):
             return [], [], False, None, None, readable(values.min()), readable(values.max())
         counts = values.value_counts()
@@ -167,19 +204,13 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def save_group(_click: int, _enter: int, name: str | None, view: dict[str, Any]) -> tuple[str, Any]:
-        scene, name = scene_of(view), (name or "").strip()
-        if scene.selected is None or not scene.selected.any():
-            return "Select some samples first.", no_update
-        if not name or name == REST or name in scene.saved_groups:
+        scene = on_page(scene_of(view))
+        members = (scene.table.index if scene.selected is None else scene.table.index[scene.selected]).tolist()
+        if not members or not (scene.view.selection or scene.view.filters):
+            return "Select or filter some samples first.", no_update
+        name = (name or "").strip() or default_group_name(scene)
+        if name == REST or name in scene.saved_groups:
             return "Give the group a name of its own.", no_update
-        members = scene.selected.index[scene.selected].tolist()
         library().save_setting(scene.dataset.id, "groups", scene.saved_groups | {name: members})
         refresh()
         return "Saved. It is now in every menu that groups or colours.", ""
-
-    @app.callback(Input("group-delete", "data"), State("view", "data"), prevent_initial_call=True)
-    def delete_group(request: dict[str, Any], view: dict[str, Any]) -> None:
-        scene = scene_of(view)
-        kept = {name: members for name, members in scene.saved_groups.items() if name != request["name"]}
-        library().save_setting(scene.dataset.id, "groups", kept)
-        refresh()

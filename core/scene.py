@@ -1,22 +1,28 @@
-"""A dataset seen through a View: the filtered samples, the selection, and any variable by its key."""
+"""A dataset seen through a View: the samples that count and pass the filters, the selection, and any variable."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.analysis.counting import NORMAL_TISSUE, SPECIMENS, counted, set_apart, specimens, tally
+from subtype_explorer.analysis.cuts import SPLITS, cut
+from subtype_explorer.analysis.labellings import is_subtyping
+from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.dataset import Dataset, Outcome
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.fields import CLINICAL_COLUMNS
 from subtype_explorer.findings import Severity, of_samples
 from subtype_explorer.methods.catalogue import method_of, result_columns
 from subtype_explorer.methods.method import Column
+from subtype_explorer.schemes import SCHEMES, display_name, display_names, displayed, released_name
 from subtype_explorer.view import Condition, View
 
 # A variable's key is a column of the sample table, or one of these. "@" keeps them apart from the user's columns.
 SAMPLE = "@sample"
+SPECIMEN = "@specimen"  # a tumour, normal tissue...
 SELECTION = "@selection"  # Selected or Rest
 GENE = "@gene:"  # followed by a symbol
 GROUP = "@group:"  # followed by the name of a saved group: that name, or Rest
@@ -24,23 +30,74 @@ GROUPS = "@groups"  # the saved group of each sample that is in exactly one
 
 REST = "Rest"
 MOST_LEVELS = 30  # a text column with more classes than this is not offered for grouping
-SPLITS = {"median": ("Low", "High"), "tertiles": ("T1", "T2", "T3"), "quartiles": ("Q1", "Q2", "Q3", "Q4")}
+FEWEST_APART = 3  # a smaller class may hold only normal tissue by chance
 
 
 @dataclass(frozen=True)
 class Scene:
+    """`table`, `selected`, `values`, `groups` and `expression` hold only the samples that count: breast tumours.
+
+    Others count where a filter, the selection or a `compared` variable gives them a class of their own.
+    Variables come under their display names, while `table` has the released values.
+    """
+
     dataset: Dataset
     view: View
+    compared: tuple[str, ...] = ()  # the variables that the user has chosen for what is being drawn
+    every_sample: bool = False  # whether all samples count, tumours or not
+    live: bool = False  # whether it is drawn for its owner's screen, and not for a link or a report
+    _variables: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def shown(self) -> np.ndarray:
-        """Which of the dataset's samples pass the filters."""
-        return self._meeting(self.view.filters)
+        """Which of the dataset's samples pass the filters and count. If only others pass, those are meant."""
+        counting = self._passing & self._counting
+        return counting if counting.any() else self._passing
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """The filtered rows of the sample table."""
-        return self.dataset.table if self.shown.all() else self.dataset.table[self.shown]
+        """The shown rows of the sample table."""
+        return self.dataset.table if self.shown.all() else _rows(self.dataset.table, self.shown.tobytes())
+
+    @cached_property
+    def left_out(self) -> str:
+        """The samples that pass the filters and do not count, as in "113 of normal tissue". Empty if none."""
+        return tally(self.dataset.table, self._passing & ~self.shown)
+
+    @cached_property
+    def let_in(self) -> str:
+        """The shown samples that are not tumours, in the same words."""
+        return tally(self.dataset.table, self.shown)
+
+    @cached_property
+    def everyone(self) -> "Scene":
+        """The scene with every sample that passes the filters, tumour or not."""
+        return replace(self, every_sample=True)
+
+    @cached_property
+    def whole(self) -> "Scene":
+        """The cohort's tumours, whatever the filters and the selection: for cut-points that must not move."""
+        return Scene(self.dataset, self.view.model_copy(update={"filters": (), "selection": ()}), live=self.live)
+
+    def comparing(self, keys: Iterable[str]) -> "Scene":
+        """The scene for an analysis by these variables. One such as the sample type brings normal tissue in."""
+        return replace(self, compared=tuple(keys))
+
+    @cached_property
+    def schemes(self) -> list[str]:
+        """The subtype schemes that have calls in this cohort."""
+        return [key for key in SCHEMES if self.dataset.distinct.get(key)]
+
+    @cached_property
+    def scheme(self) -> str:
+        """The key of the subtypes that every page groups by until told otherwise."""
+        wanted = (self.view.scheme, self.dataset.settings.get("scheme"), *self.schemes)
+        return next((key for key in wanted if key in self.schemes), SCHEMES[0])
+
+    @property
+    def linked_view(self) -> View:
+        """The View to keep with a link: it reopens under the same scheme, whatever the cohort's is by then."""
+        return self.view.model_copy(update={"scheme": self.scheme})
 
     @cached_property
     def selected(self) -> pd.Series | None:
@@ -54,8 +111,8 @@ class Scene:
         return dict(self.dataset.settings.get("groups", {}))
 
     def only(self, samples: Iterable[str]) -> "Scene":
-        """The scene with these samples as its one filter."""
-        return replace(self, view=self.view.model_copy(update={"filters": (these(samples),)}))
+        """The scene with exactly these samples."""
+        return replace(self, view=self.view.model_copy(update={"filters": (these(samples),)}), every_sample=True)
 
     def values(self, key: str) -> pd.Series:
         """One variable over the filtered samples. Raises `Unavailable`, with the reason, if it has no value."""
@@ -68,7 +125,7 @@ class Scene:
         """One variable as an ordered categorical without unused classes. Numbers are cut as `split` says."""
         values = self.values(key)
         if pd.api.types.is_numeric_dtype(values):
-            return _cut(values, SPLITS[split])
+            return cut(values, SPLITS[split])
         present = set(values.dropna())
         if len(present) > MOST_LEVELS:
             raise Unavailable(f"{self.label(key)} has {len(present)} classes, too many to compare. Filter to fewer.")
@@ -79,14 +136,15 @@ class Scene:
         """A text variable's classes in display order, whatever the filters."""
         if self.is_numeric(key):
             return []
-        declared = self.column(key).levels
+        declared = [display_name(key, level) for level in self.column(key).levels]
         return [*declared, *sorted(set(self.all_values(key).dropna().unique()) - set(declared))]
 
     def conditions(self, groups: pd.Series) -> dict[str, Condition]:
         """For each class of a per-sample labelling, the condition that picks its samples."""
         key, levels = str(groups.name), list(groups.dropna().unique())
         if key != SELECTION and self.has(key) and groups.astype(object).equals(self.all_values(key)[self.shown]):
-            return {level: Condition(column=key, values=(level,)) for level in levels}
+            released = released_name if display_names(key) else str
+            return {level: Condition(column=key, values=(released(level),)) for level in levels}
         prefix = f"{self.label(key)}: " if groups.name else ""
         return {level: these(groups.index[groups == level], f"{prefix}{level}") for level in levels}
 
@@ -125,6 +183,10 @@ class Scene:
     def label(self, key: str) -> str:
         return self.column(key).label
 
+    def label_with_units(self, key: str) -> str:
+        """For an axis, a colour bar or a column of a download."""
+        return f"{self.label(key)}, {self.dataset.cohort.scale}" if key.startswith(GENE) else self.label(key)
+
     def caveats(self, keys: Sequence[str]) -> list[str]:
         """What a reader must know before comparing these variables."""
         if "receptor_group" not in keys or not self.has("receptor_source"):
@@ -137,14 +199,22 @@ class Scene:
         from_procedures = [column for outcome in self.dataset.outcomes.values() for column in outcome.described]
         own = [
             Column(SAMPLE, "Sample", "The sample's id."),
+            Column(SPECIMEN, "Specimen", "By the barcode, the clinical file and the tissue check.", SPECIMENS),
             Column(SELECTION, "Selection against the rest", "What is selected now.", ("Selected", REST)),
             Column(GROUPS, "Saved groups", "Samples that are in exactly one saved group.", tuple(self.saved_groups)),
         ]
         return CLINICAL_COLUMNS | result_columns() | {column.name: column for column in from_procedures + own}
 
     def all_values(self, key: str) -> pd.Series:
-        """One variable over all the dataset's samples, whatever the filters."""
+        """One variable over all the dataset's samples, whatever the filters and whether or not they count."""
+        if key not in self._variables:
+            self._variables[key] = self._look_up(key)
+        return self._variables[key]
+
+    def _look_up(self, key: str) -> pd.Series:
         table = self.dataset.table
+        if key == SPECIMEN:
+            return specimens(table)
         if key == SAMPLE:
             return table.index.to_series()
         if key == SELECTION:
@@ -161,8 +231,35 @@ class Scene:
                 raise Unavailable(f"{gene} is not in the expression file.")
             return self.dataset.cohort.expression[gene].astype(float).set_axis(table.index)
         if key in table.columns:
-            return table[key]
-        raise Unavailable(f"Add a clinical file with a column for {self.label(key)} to fill this in.")
+            values = displayed(table[key])
+            if values.dtype == object and is_subtyping(self.column(key).levels):  # normal tissue has no subtype
+                return values.mask((specimens(table) == NORMAL_TISSUE) & ~counted(table), NORMAL_TISSUE)
+            return values
+        if method := method_of(key):
+            raise Unavailable(f"{method.name} has not been run on this cohort. Analyse it again to fill this in.")
+        remedy = f"Add a clinical file with a column for {self.label(key)} to fill this in."
+        raise Unavailable(self.dataset.outdated or remedy)
+
+    @cached_property
+    def _passing(self) -> np.ndarray:
+        return self._meeting(self.view.filters)
+
+    @cached_property
+    def _counting(self) -> np.ndarray:
+        table = self.dataset.table
+        counting = counted(table) | self.every_sample
+        if counting.all():
+            return counting
+        for condition in (*self.view.filters, *self.view.selection):
+            if condition.values is not None:
+                classes = (
+                    pd.Series("", table.index) if condition.column == SAMPLE else self.all_values(condition.column)
+                )
+                counting |= set_apart(table, classes.where(self._meeting([condition])))
+        for key in self.compared:
+            if self.has(key) and 0 < len(levels := self.levels(key)) <= MOST_LEVELS and not is_subtyping(levels):
+                counting |= set_apart(table, self.all_values(key), FEWEST_APART)
+        return counting
 
     def _meeting(self, conditions: Sequence[Condition]) -> np.ndarray:
         meets = np.ones(len(self.dataset.table), dtype=bool)
@@ -175,7 +272,8 @@ class Scene:
                 high = np.inf if condition.high is None else condition.high
                 meets &= pd.to_numeric(values, errors="coerce").between(low, high).to_numpy()
             else:
-                meets &= (values.isin(condition.values) | (values.isna() & (None in condition.values))).to_numpy()
+                wanted = [display_name(condition.column, level) for level in condition.values if level is not None]
+                meets &= (values.isin(wanted) | (values.isna() & (None in condition.values))).to_numpy()
         return meets
 
     def _why_empty(self, key: str) -> str:
@@ -193,13 +291,7 @@ def these(samples: Iterable[str], label: str = "") -> Condition:
     return Condition(column=SAMPLE, values=tuple(samples), label=label)
 
 
-def _cut(values: pd.Series, names: Sequence[str]) -> pd.Series:
-    """Cut at the quantiles. A variable with only a few distinct numbers keeps them as its classes."""
-    distinct = np.unique(values.dropna())
-    if len(distinct) <= len(names):
-        order = [f"{number:g}" for number in distinct]
-        return values.map(dict(zip(distinct, order, strict=True))).astype(pd.CategoricalDtype(order, ordered=True))
-    edges = values.quantile(np.arange(1, len(names)) / len(names)).to_numpy()
-    codes = np.where(values.isna(), -1, np.searchsorted(edges, values, side="left"))
-    classes = pd.Categorical.from_codes(codes, categories=list(names), ordered=True)
-    return pd.Series(classes, index=values.index, name=values.name).cat.remove_unused_categories()
+@remembered
+def _rows(table: pd.DataFrame, mask: bytes) -> pd.DataFrame:
+    """The same object for the same rows, so that what is remembered of it outlasts a redraw."""
+    return table[np.frombuffer(mask, dtype=bool)]

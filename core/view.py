@@ -25,6 +25,7 @@ class View(BaseModel):
     cohort: str = ""
     page: str = "explore"
     section: str = ""
+    scheme: str = ""  # a link's subtype scheme; empty to follow the cohort's
     filters: tuple[Condition, ...] = ()
     selection: tuple[Condition, ...] = ()
     options: dict[str, Any] = {}

@@ -2,31 +2,40 @@
 
 import base64
 import hashlib
-import re
 import time
+from dataclasses import replace
 from typing import Any
 
 from dash import MATCH, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from subtype_explorer.api.access import library
-from subtype_explorer.components import share, view_bar
+from subtype_explorer.components import outdated, share, view_bar
+from subtype_explorer.components import scheme as scheme  # declares its command
 from subtype_explorer.components.card import card, to_json
-from subtype_explorer.components.current import refresh, scene_of
+from subtype_explorer.components.commands import Download, command
+from subtype_explorer.components.current import library, refresh, scene_of
+from subtype_explorer.components.downloads import file_name, named_table
 from subtype_explorer.components.options import Menu
-from subtype_explorer.components.panel import Launcher, Section, attempt
+from subtype_explorer.components.panel import Launcher, Panel, Section, attempt
 from subtype_explorer.components.section import section_layout
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.export import to_csv
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.scene import Scene
+from subtype_explorer.store.job import Job, JobState
 
 
 def section_of(scene: Scene) -> Section:
     return PAGES[scene.view.page].section(scene.view.section)
 
 
+def on_page(scene: Scene) -> Scene:
+    """The scene as the open section draws it."""
+    return section_of(scene).scene(replace(scene, live=True))
+
+
 def layout(scene: Scene) -> list[Component]:
+    scene = on_page(scene)
     page, section = PAGES[scene.view.page], section_of(scene)
     name = html.Span(scene.dataset.name, title=scene.dataset.name, className="cohort-name")
     files = dcc.Link(
@@ -43,15 +52,35 @@ def layout(scene: Scene) -> list[Component]:
     return [
         html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
         html.Div([name, *view_bar.layout(scene), files, share.layout()], className="view-bar"),
+        html.Div(outdated.banner(scene.dataset)),
         html.Div(tabs, className="tabs", hidden=len(tabs) == 1),
         html.Div(
             section_layout(section, scene), id=f"{page.key}-{section.key}-section", className=f"section page-{page.key}"
         ),
         dcc.Store(id="drawn"),
         dcc.Store(id="on-screen", data=_fingerprints(_controls(scene))),
-        dcc.Store(id="wanted-table"),
-        dcc.Download(id="table-download"),
     ]
+
+
+@command("table")
+def download_table(key: Any, view: dict[str, Any]) -> Download:
+    scene = on_page(scene_of(view))
+    section = section_of(scene)
+    for panel in section.panels:
+        if panel.key == key:
+            drawing = panel.draw(scene)
+            name = file_name(scene, section, panel, drawing)
+            return Download(f"{name}.csv", to_csv(named_table(scene, drawing.table)))
+    raise Unavailable("That panel is no longer on the page.")
+
+
+def _card(scene: Scene, panel: Panel) -> dict[str, Any] | None:
+    """None for a panel that is absent. `file` names the downloads of its figure."""
+    if not panel.when(scene):
+        return None
+    drawing = attempt(panel, scene)
+    name = "" if isinstance(drawing, str) else file_name(scene, section_of(scene), panel, drawing)
+    return card(panel, drawing, live=True) | {"file": name}
 
 
 def _controls(scene: Scene) -> dict[str, bytes]:
@@ -66,7 +95,7 @@ def _fingerprints(parts: dict[str, bytes]) -> dict[str, str]:
 
 
 def register(app: Dash) -> None:
-    view_bar.register(app)
+    view_bar.register(app, on_page)
     share.register(app, PAGES)
     for page in PAGES.values():
         if page.register:
@@ -86,30 +115,19 @@ def _register_drawing(app: Dash) -> None:
     )
     def draw(view: dict[str, Any], _: Any, on_screen: dict[str, str]) -> tuple[dict[str, Any], dict[str, str]]:
         """Draw everything, so that nothing can be stale, and send what differs from the screen."""
-        scene = scene_of(view)
+        scene = on_page(scene_of(view))
         parts = {
             "bar": to_json(view_bar.summary(scene)),
             "groups": to_json(view_bar.group_list(scene)),
             **_controls(scene),
         }
         for panel in section_of(scene).panels:
-            parts[f"panel:{panel.key}"] = to_json(card(panel, attempt(panel, scene), live=True))
+            parts[f"panel:{panel.key}"] = to_json(_card(scene, panel))
         fingerprints = _fingerprints(parts)
         changed = {name: parts[name].decode() for name in parts if fingerprints[name] != on_screen.get(name)}
         return {"parts": changed, "at": time.time()}, fingerprints
 
     app.clientside_callback("(drawn) => { if (drawn) subtypes.paint(drawn); }", Input("drawn", "data"))
-
-    @app.callback(
-        Output("table-download", "data"),
-        Input("wanted-table", "data"),
-        State("view", "data"),
-        prevent_initial_call=True,
-    )
-    def download_table(wanted: dict[str, Any], view: dict[str, Any]) -> Any:
-        scene = scene_of(view)
-        panel = next(panel for panel in section_of(scene).panels if panel.key == wanted["panel"])
-        return dcc.send_bytes(to_csv(panel.draw(scene).table), f"{re.sub('[^a-z0-9]+', '-', panel.title.lower())}.csv")
 
 
 def _register_options(app: Dash) -> None:
@@ -126,7 +144,7 @@ def _register_options(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def search(typed: str | None, view: dict[str, Any]) -> Any:
-        scene = scene_of(view)
+        scene = on_page(scene_of(view))
         option = section_of(scene).all_options().get(ctx.triggered_id["option"])
         return option.props(scene, typed)["options"] if typed and isinstance(option, Menu) else no_update
 
@@ -154,14 +172,14 @@ def _register_launchers(app: Dash) -> None:
         State("view", "data"),
     )
     def follow_job(_run: int, _cancel: int, _poll: int, view: dict[str, Any]) -> tuple[Any, bool, bool, bool]:
-        scene, key = scene_of(view), ctx.inputs_list[0]["id"]["run"]
+        scene, key = on_page(scene_of(view)), ctx.inputs_list[0]["id"]["run"]
         asked = {next(iter(source)) for source in ctx.triggered_prop_ids.values()}
         if "run" in asked:
             try:
                 options = {option.key: option.value(scene) for option in _launcher(scene, key).options}
             except Unavailable as reason:
                 return html.Span(str(reason), className="note"), False, True, True
-            library().start(scene.dataset.id, key, scene.view, options)
+            library().start(scene.dataset.id, key, scene.linked_view, options)
         elif "cancel" in asked:
             library().cancel(scene.dataset.id, key)
         job = library().job(scene.dataset.id, key)
@@ -174,7 +192,15 @@ def _register_launchers(app: Dash) -> None:
             )
         if asked:
             refresh()
-        return html.Span(job.message, className="note") if job and job.state == "failed" else None, False, True, True
+        return _ending(job, has_result=key in scene.dataset.outcomes), False, True, True
+
+
+def _ending(job: Job | None, has_result: bool) -> Component | None:
+    """What to say of a run that did not finish."""
+    if job is None or job.state is JobState.DONE:
+        return None
+    cause = "Cancelled." if job.state is JobState.CANCELLED else job.message
+    return html.Span(f"{cause} What is shown comes from the run before." if has_result else cause, className="note")
 
 
 def _launcher(scene: Scene, key: str) -> Launcher:

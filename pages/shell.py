@@ -1,21 +1,19 @@
 """The frame around every page, and the routing from an address to a page."""
 
-import logging
+import time
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from subtype_explorer.api.access import library
-from subtype_explorer.components import account
+from subtype_explorer.components import account, commands
+from subtype_explorer.components.current import library
 from subtype_explorer.errors import InputError, Unavailable
 from subtype_explorer.pages import analysis, check, cohorts, methods
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.scene import Scene
 from subtype_explorer.store.folder import NotFound
 from subtype_explorer.view import View
-
-log = logging.getLogger(__name__)
 
 
 def layout() -> Component:
@@ -27,7 +25,8 @@ def layout() -> Component:
             dcc.Store(id="refresh"),
             html.Header([brand, html.Nav(id="menu")], className="masthead"),
             html.Main(id="page"),
-            html.Div(id="trouble", role="alert"),
+            dcc.Store(id="trouble"),
+            html.Div(id="message", role="alert"),
             html.Footer("For research use only. Not for diagnosis or treatment decisions."),
         ]
     )
@@ -35,19 +34,15 @@ def layout() -> Component:
 
 def show_error(error: Exception) -> None:
     """Say what stopped a callback, and leave the page as it is."""
-    if isinstance(error, InputError | Unavailable):
-        message = str(error)
-    else:
-        log.error("A callback failed", exc_info=error)
-        message = f"That did not work: an internal error ({type(error).__name__}). The server's log has the details."
-    dismiss = html.Button("Close", className="button", **{"data-do": "dismiss"})  # type: ignore[arg-type]
-    set_props("trouble", {"children": html.Div([html.Span(message), dismiss], className="toast")})
+    set_props("trouble", {"data": {"message": commands.explain(error), "at": time.time()}})
 
 
 def register(app: Dash) -> None:
     for page in (cohorts, check, analysis, methods):
         page.register(app)
+    app.server.register_blueprint(commands.routes)
 
+    app.clientside_callback("(trouble) => { if (trouble) subtypes.say(trouble.message); }", Input("trouble", "data"))
     app.clientside_callback("(view) => { if (view) subtypes.follow(view); }", Input("view", "data"))
 
     @app.callback(

@@ -32,6 +32,7 @@ PAGE = Page(
             (normal_like.SOURCE,),
             introduction="PAM50 calls some tumours Normal-like, often because they hold much normal tissue. "
             "BCC has no such class.",
+            every_sample=True,
         ),
         CutoffPanels(ERBB2, ("Medium from", "High above")).section(
             "ERBB2 cut-offs", "ERBB2 is the gene for HER2. Its RNA bands are not IHC scores: see here how they compare."

@@ -7,10 +7,10 @@ from functools import partial
 import pandas as pd
 
 from subtype_explorer.analysis.ssnmf import best_setting, describe
-from subtype_explorer.components.figures.base import axis, figure
-from subtype_explorer.components.figures.counts import CELL_SHADES
 from subtype_explorer.components.panel import Drawing, Fact, Panel
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import axis, figure
+from subtype_explorer.figures.counts import CELL_SHADES
 from subtype_explorer.methods.admixture import SUBTYPES, Metagenes
 from subtype_explorer.scene import Scene
 

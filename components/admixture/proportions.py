@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.analysis.cuts import SPLITS
 from subtype_explorer.analysis.purity_groups import (
     REFIT,
     Purity,
@@ -14,14 +15,13 @@ from subtype_explorer.analysis.purity_groups import (
     top_quartile,
 )
 from subtype_explorer.components.admixture.options import SUBTYPE, chosen_purity, purity_notes
-from subtype_explorer.components.figures.base import COLOURS, INK, MUTED, axis, faded, figure
-from subtype_explorer.components.figures.histograms import histograms
-from subtype_explorer.components.figures.points import sample_points
+from subtype_explorer.components.linked import histograms, sample_points
 from subtype_explorer.components.options import Choice, Gene
 from subtype_explorer.components.panel import Drawing, Fact, Figure, Panel, Pick
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import COLOURS, INK, MUTED, axis, faded, figure
 from subtype_explorer.methods.admixture import ADMIXTURE, SUBTYPES
-from subtype_explorer.scene import GENE, SPLITS, Scene
+from subtype_explorer.scene import GENE, Scene
 
 LAYERS = ("All", "Top quartile", "Exclusive top quartile")
 OPACITIES = (0.22, 0.55, 1.0)

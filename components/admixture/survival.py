@@ -7,13 +7,13 @@ import pandas as pd
 from subtype_explorer.analysis.cox import cox
 from subtype_explorer.analysis.purity_groups import Purity
 from subtype_explorer.components.admixture.options import SPLIT, alternates_caption, chosen_purity, purity_notes
-from subtype_explorer.components.figures.base import BLUE, COLOURS, ORANGE, SKY, VERMILION
 from subtype_explorer.components.figures.forest import forest, forest_table, ratio_text
 from subtype_explorer.components.options import Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel
 from subtype_explorer.components.survival.choices import ENDPOINT, patients
 from subtype_explorer.components.survival.curves import survival_drawing
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import BLUE, COLOURS, ORANGE, SKY, VERMILION
 from subtype_explorer.scene import Scene
 
 COVARIATES = Variable("admixture_covariates", "Adjust for", ("age", "stage", "size_mm"), multi=True)

@@ -1,15 +1,15 @@
 """BCC against PAM50, the receptor groups or any other labelling."""
 
 from subtype_explorer.analysis.agreement import cross_tab
-from subtype_explorer.components.figures.counts import crosstab
 from subtype_explorer.components.grouping import normal_tissue_remark, tumour_groups
-from subtype_explorer.components.options import Variable
+from subtype_explorer.components.linked import crosstab
+from subtype_explorer.components.options import OTHER_SCHEME, SCHEME, Variable
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import Scene
 
-ROWS = Variable("crosstab_rows", "Rows", ("bcc", "pam50", "pam50_cohort"), "classes")
-COLUMNS = Variable("crosstab_columns", "Columns", ("pam50", "receptor_group", "er"), "classes")
+ROWS = Variable("crosstab_rows", "Rows", (SCHEME,), "classes")
+COLUMNS = Variable("crosstab_columns", "Columns", (OTHER_SCHEME, "receptor_group", "er"), "classes")
 
 
 def draw(scene: Scene) -> Drawing:

@@ -3,15 +3,15 @@
 import pandas as pd
 
 from subtype_explorer.cohort import Scale
-from subtype_explorer.components.figures.base import line_at
-from subtype_explorer.components.figures.points import boxes
 from subtype_explorer.components.grouping import normal_tissue_remark, tumour_groups
-from subtype_explorer.components.options import Variable
+from subtype_explorer.components.linked import boxes
+from subtype_explorer.components.options import SCHEME, Variable
 from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.figures.base import line_at
 from subtype_explorer.methods.cutoffs import ERBB2_HIGH, ERBB2_MEDIUM
 from subtype_explorer.scene import GENE, Scene
 
-BY = Variable("erbb2_by", "By", ("bcc", "pam50", "pam50_cohort"), "classes")
+BY = Variable("erbb2_by", "By", (SCHEME,), "classes")
 
 
 def draw(scene: Scene) -> Drawing:

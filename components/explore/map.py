@@ -4,11 +4,11 @@ import pandas as pd
 
 from subtype_explorer.analysis.embedding import GENE_SETS
 from subtype_explorer.analysis.reference_map import reference_map
-from subtype_explorer.components.figures.base import axis
-from subtype_explorer.components.figures.points import scatter
-from subtype_explorer.components.options import Choice, GeneList, Variable
+from subtype_explorer.components.linked import scatter
+from subtype_explorer.components.options import SCHEME, Choice, GeneList, Variable
 from subtype_explorer.components.panel import Drawing, Launcher, Panel
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import axis
 from subtype_explorer.methods.reference_space import AXES
 from subtype_explorer.scene import Scene
 
@@ -19,7 +19,7 @@ def _maps(scene: Scene) -> dict[str, str]:
     return ({OWN: "This cohort's"} if "embedding" in scene.dataset.outcomes else {}) | {REFERENCE: "Reference (TCGA)"}
 
 
-COLOUR = Variable("colour", "Colour by (or type a gene)", ("bcc", "pam50", "pam50_cohort"), optional=True)
+COLOUR = Variable("colour", "Colour by (or type a gene)", (SCHEME,), optional=True)
 MAP = Choice("map", "Map", _maps, (OWN,), help="A UMAP of these samples, or their places on the example cohort's.")
 NEW_MAP = Launcher(
     "embedding",

@@ -9,13 +9,12 @@ from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.analysis.her2 import Detection, Receptor, detection, standard, standards
 from subtype_explorer.analysis.pooling import is_pooled
 from subtype_explorer.cohort import Scale
-from subtype_explorer.components.figures.base import line_at
-from subtype_explorer.components.figures.counts import crosstab
-from subtype_explorer.components.figures.points import boxes
 from subtype_explorer.components.grouping import normal_tissue_remark
+from subtype_explorer.components.linked import boxes, crosstab
 from subtype_explorer.components.options import Choice, Number
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import line_at
 from subtype_explorer.scene import Scene
 
 RESET = "Type a value or drag the line. An empty box puts it back."

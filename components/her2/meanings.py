@@ -7,11 +7,11 @@ import pandas as pd
 
 from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.analysis.her2 import MEANINGS, meanings, standard, standards
-from subtype_explorer.components.figures.base import ACCENT, axis, faded, figure
-from subtype_explorer.components.figures.counts import crosstab
 from subtype_explorer.components.grouping import normal_tissue_remark
+from subtype_explorer.components.linked import crosstab
 from subtype_explorer.components.panel import Drawing, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import ACCENT, axis, faded, figure
 from subtype_explorer.scene import Scene
 
 SUBTYPE, BAND, IHC = MEANINGS

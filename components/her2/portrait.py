@@ -8,8 +8,7 @@ from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.analysis.comparisons import association, kruskal_wallis
 from subtype_explorer.analysis.her2 import PORTRAIT, by_median
 from subtype_explorer.analysis.patients import independent
-from subtype_explorer.components.figures.counts import crosstab
-from subtype_explorer.components.figures.points import boxes
+from subtype_explorer.components.linked import boxes, crosstab
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import GENE, Scene

@@ -19,6 +19,7 @@ from subtype_explorer.methods.cutoffs import (
     ihc_classes,
 )
 from subtype_explorer.scene import GENE, Scene
+from subtype_explorer.schemes import BCC_NAMES
 
 COPY_NUMBER, IHC_CLASS = "ERBB2 copy number", "HER2 IHC class"
 COPY_CLASSES = {-2: "Deep deletion", -1: "Loss", 0: "Diploid", 1: "Gain", 2: "Amplified"}
@@ -119,7 +120,7 @@ ESR1 = Receptor(
     (
         Question("er", "ER-positive by pathology", ("High",), ("Positive",)),
         Question("pr", "PR-positive by pathology", ("High",), ("Positive",)),
-        Question("bcc", "BCC LumA or LumB", ("High",), ("LumA", "LumB")),
+        Question("bcc", "BCC LumA or LumB", ("High",), tuple(BCC_NAMES.values())),
     ),
 )
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.analysis.cuts import SPLITS
 from subtype_explorer.analysis.patients import independent, normal_tissue
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.admixture import PROPORTIONS, SUBTYPES
-from subtype_explorer.scene import SPLITS, Scene
+from subtype_explorer.scene import Scene
 
 REFIT = "refit_"  # starts the names of the columns of a refit on the user's cohort
 FEWEST_TUMOURS = 8

@@ -25,7 +25,7 @@ def test_the_selection_stays_within_the_filter():
 
 
 def test_a_clinical_column_never_displaces_a_result_of_its_name():
-    assert scene().values("bcc").iloc[0] == "LumA"
+    assert scene().values("bcc").iloc[0] == "BCC-LumA"
     assert scene().values("bcc (clinical)").iloc[0] == "u"
 
 
@@ -39,11 +39,59 @@ def test_a_missing_column_says_what_would_fill_it():
 
 
 def test_a_relabelled_column_is_picked_by_ids_and_not_by_its_old_classes():
-    merged = scene().values("bcc").replace("LumB", "LumA")
-    assert scene().conditions(merged)["LumA"].values == ("s0", "s1", "s4")
-    assert scene().conditions(scene().groups("bcc"))["LumA"] == Condition(column="bcc", values=("LumA",))
+    merged = scene().values("bcc").replace("BCC-LumB", "BCC-LumA")
+    assert scene().conditions(merged)["BCC-LumA"].values == ("s0", "s1", "s4")
+    assert scene().conditions(scene().groups("bcc"))["BCC-LumA"] == Condition(column="bcc", values=("LumA",))
 
 
 def test_a_sample_in_two_saved_groups_is_compared_in_neither():
     dataset = small_dataset(settings={"groups": {"a": ["s0", "s1"], "b": ["s1", "s2"]}})
     assert scene(dataset).values(GROUPS).dropna().to_dict() == {"s0": "a", "s2": "b"}
+
+
+def with_normal_tissue(**more):
+    """s0 is normal tissue, which BCC calls LumA."""
+    dataset = small_dataset(**more)
+    dataset.cohort.clinical["sample_type"] = ["Normal"] + ["Tumour"] * 5
+    return dataset
+
+
+def test_normal_tissue_is_in_no_table_selection_variable_or_matrix():
+    seen = scene(with_normal_tissue(), selection=[Condition(column="age", high=45)])
+    assert list(seen.selected.index[seen.selected]) == ["s1"]
+    for part in (seen.table, seen.values("age"), seen.groups("site"), seen.expression(), seen.whole.table):
+        assert list(part.index) == ["s1", "s2", "s3", "s4", "s5"]
+    assert (seen.left_out, seen.let_in) == ("1 of normal tissue", "")
+
+
+def test_normal_tissue_counts_where_it_has_a_class_of_its_own_and_never_as_a_subtype():
+    dataset = with_normal_tissue()
+    both = Condition(column="sample_type", values=("Normal", "Tumour"))
+    for asking in (scene(dataset, filters=[both]), scene(dataset).comparing(["sample_type"]), scene(dataset).everyone):
+        assert asking.groups("bcc").tolist()[:2] == ["Normal tissue", "BCC-LumA"]
+        assert (asking.left_out, asking.let_in) == ("", "1 of normal tissue")
+    assert "s0" not in scene(dataset).comparing(["site", "bcc", "age"]).table.index
+
+
+def test_what_is_not_breast_does_not_count():
+    dataset = small_dataset()
+    dataset.results["tissue"] = ["Breast tumour"] * 5 + ["Not breast"]
+    assert scene(dataset).left_out == "1 unlike breast tissue"
+    assert list(scene(dataset).only(["s4", "s5"]).table.index) == ["s4", "s5"]
+
+
+def test_the_scheme_is_a_links_or_else_the_cohorts_or_else_bcc():
+    def with_pam50(**more):
+        dataset = small_dataset(**more)
+        dataset.results["pam50"] = "LumA"
+        return dataset
+
+    switched = with_pam50(settings={"scheme": "pam50"})
+    assert [scene(with_pam50()).scheme, scene(switched).scheme] == ["bcc", "pam50"]
+    assert Scene(switched, scene(with_pam50()).linked_view).scheme == "bcc"
+    assert scene(small_dataset(settings={"scheme": "pam50"})).scheme == "bcc"
+
+
+def test_bccs_luminal_classes_are_shown_under_their_own_names_and_stored_under_the_released_ones():
+    assert list(scene().groups("bcc").cat.categories) == ["Basal", "BCC-LumA", "BCC-LumB"]
+    assert scene().table["bcc"].iloc[0] == "LumA"

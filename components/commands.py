@@ -1,0 +1,78 @@
+"""One-off commands, such as a download or a deletion.
+
+A click sends one request of its own, and nothing is kept that could send it again. A Dash store would keep the command
+and fire it once more when the page is rebuilt.
+"""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import Any
+
+from flask import Blueprint, Response, abort, request, send_file
+from werkzeug.exceptions import HTTPException
+
+from subtype_explorer.components.card import to_json
+from subtype_explorer.errors import InputError, Unavailable
+
+log = logging.getLogger(__name__)
+routes = Blueprint("commands", __name__)
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the page does once a command has run. It also redraws whatever listens to the "refresh" store."""
+
+    message: str = ""
+    undo: tuple[str, Any] | None = None  # a command and its argument, offered beside the message
+    props: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # for Dash components, by id
+    view: Mapping[str, Any] = field(default_factory=dict)  # fields of the View to change
+
+
+Handler = Callable[[Any, dict[str, Any]], Download | Reply | None]  # given the argument and the stored View
+_handlers: dict[str, Handler] = {}
+
+
+def command(name: str) -> Callable[[Handler], Handler]:
+    """Declare a command. It may refuse with `InputError` or `Unavailable`, whose message is then shown."""
+
+    def declare(handler: Handler) -> Handler:
+        _handlers[name] = handler
+        return handler
+
+    return declare
+
+
+def sends(name: str, argument: Any = None, confirm: str = "") -> dict[str, Any]:
+    """The attributes of a button that sends a command, after the question `confirm` if there is one."""
+    attributes = {"data-do": "command", "data-with": to_json([name, argument]).decode()}
+    return attributes | ({"data-confirm": confirm} if confirm else {})
+
+
+def explain(error: Exception) -> str:
+    """What to tell the user of an error that stopped her request. A fault of ours is logged too."""
+    if isinstance(error, InputError | Unavailable):
+        return str(error)
+    log.error("A request failed", exc_info=error)
+    return f"That did not work: an internal error ({type(error).__name__}). The server's log has the details."
+
+
+@routes.post("/commands/<name>")
+def run(name: str) -> Response:
+    handler, asked = _handlers.get(name) or abort(404), request.get_json()
+    try:
+        reply = handler(asked.get("argument"), asked.get("view") or {}) or Reply()
+    except HTTPException:
+        raise
+    except Exception as error:
+        reply = Reply(explain(error))
+    if isinstance(reply, Download):
+        return send_file(BytesIO(reply.content), as_attachment=True, download_name=reply.name)
+    return Response(to_json(reply), mimetype="application/json")

@@ -1,0 +1,39 @@
+"""A panel's numbers as a file that says what it holds, in its name and in its columns."""
+
+import re
+from collections.abc import Hashable
+
+import pandas as pd
+
+from subtype_explorer.components.options import Menu
+from subtype_explorer.components.panel import Drawing, Panel, Section
+from subtype_explorer.components.view_bar import describe
+from subtype_explorer.scene import SELECTION, Scene
+
+LONGEST_PART, MOST_CHOICES = 70, 4
+
+
+def file_name(scene: Scene, section: Section, panel: Panel, drawing: Drawing) -> str:
+    """The cohort, the panel, what it compares and the filters, without an ending."""
+    menus = [option for option in (*panel.options, *section.options) if isinstance(option, Menu) and not option.multi]
+    choices = list(dict.fromkeys(filter(None, (menu.in_words(scene) for menu in menus))))
+    filters = " ".join(describe(scene, condition) for condition in scene.view.filters)
+    subject = drawing.subtitle or " ".join(choices[:MOST_CHOICES])
+    parts = (scene.dataset.name, panel.title, subject, filters and f"only {filters}")
+    return "_".join(filter(None, map(_slug, parts)))[: 3 * LONGEST_PART]
+
+
+def named_table(scene: Scene, table: pd.DataFrame) -> pd.DataFrame:
+    """The table with words in place of the keys of genes, groups and the selection. Result columns keep their names."""
+
+    def named(key: Hashable) -> Hashable:
+        if key == SELECTION:
+            return "Selection: " + " and ".join(describe(scene, condition) for condition in scene.view.selection)
+        return scene.label_with_units(key) if isinstance(key, str) and key.startswith("@") else key
+
+    return table.rename(columns=named).rename_axis(index=[named(name) for name in table.index.names])
+
+
+def _slug(text: str) -> str:
+    signs_in_words = re.sub(r"(?<=\w)-(?=[/,\s]|$)", "neg", text.replace("+", "pos"))  # HR+/HER2- is not HR-/HER2+
+    return re.sub(r"[^\w.]+", "-", signs_in_words.lower())[:LONGEST_PART].strip("-.")
