@@ -1,5 +1,7 @@
 """Tests between groups of samples. `groups` is always a categorical series, with missing values for "in no group".
 
+With `strata`, such as each sample's cohort in a pool, a test compares samples within a stratum only.
+
 scipy.stats is imported where it is used: it takes most of a second, and the Explore page does not need it.
 """
 
@@ -10,9 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from subtype_explorer.analysis.stratified import mantel_haenszel, ranks_within
+
 SMALLEST_GROUP = 5  # a smaller group is drawn, but never tested
 TOO_SMALL = f"it needs two groups of at least {SMALLEST_GROUP}"
 NO_VARIATION = "every sample has the same value"
+CONFOUNDED = "the groups do not meet within any cohort"
 SIGNIFICANT = 0.05
 
 
@@ -69,61 +74,74 @@ def testable(values: pd.Series, groups: pd.Series) -> tuple[dict[str, np.ndarray
     return {name: member for name, member in members.items() if len(member) >= SMALLEST_GROUP}, too_small
 
 
-def kruskal_wallis(values: pd.Series, groups: pd.Series) -> Comparison:
-    """Whether any group's values tend to be higher than another's."""
+def kruskal_wallis(values: pd.Series, groups: pd.Series, strata: pd.Series | None = None) -> Comparison:
+    """Whether any group's values tend to be higher than another's. With strata, it is van Elteren's test."""
     from scipy.stats import kruskal
 
     members, too_small = testable(values, groups)
     if reason := _why_not(members):
         return Comparison("Kruskal-Wallis", reason=reason)
+    if strata is not None:
+        places, known, within = _stratified(values, groups, strata, members)
+        return _mantel_haenszel("Kruskal-Wallis", _indicators(places), ranks_within(known, within), within, too_small)
     statistic, p = kruskal(*members.values())
     return Comparison("Kruskal-Wallis", statistic, p, too_small)
 
 
-def all_pairs(values: pd.Series, groups: pd.Series) -> pd.DataFrame:
+def all_pairs(values: pd.Series, groups: pd.Series, strata: pd.Series | None = None) -> pd.DataFrame:
     """The Dwass-Steel-Critchlow-Fligner test: one row per pair, with `first`, `second`, `statistic` and `p`.
 
     Each pair is ranked on its own. Its rank-sum z, times the root of two, is referred to the studentised range of all
     the groups, so `p` already allows for the number of pairs. A positive statistic means that `first` is higher.
     """
-    from scipy.stats import rankdata, studentized_range
+    from scipy.stats import studentized_range
 
     members, _ = testable(values, groups)
     rows = []
     for first, second in combinations(members, 2):
-        ranks = rankdata(np.concatenate([members[first], members[second]]))
-        size, total = len(members[first]), len(ranks)
-        spread = np.sqrt(size * (total - size) / total * ranks.var(ddof=1))
-        statistic = np.sqrt(2) * (ranks[:size].sum() - size * ranks.mean()) / spread if spread else 0.0
-        rows.append((first, second, statistic, float(studentized_range.sf(abs(statistic), len(members), np.inf))))
+        places, known, within = _stratified(values, groups, strata, {first: members[first], second: members[second]})
+        z, _, freedom = mantel_haenszel(places == places[0], ranks_within(known, within), within)
+        p = float(studentized_range.sf(np.sqrt(2) * abs(z), len(members), np.inf)) if freedom else np.nan
+        rows.append((first, second, np.sqrt(2) * z, p if np.ptp(known) else 1.0))
     return pd.DataFrame(rows, columns=["first", "second", "statistic", "p"])
 
 
-def trend(values: pd.Series, groups: pd.Series) -> Comparison:
-    """Jonckheere and Terpstra's test that values rise or fall along ordered groups. The statistic is Kendall's tau."""
+def trend(values: pd.Series, groups: pd.Series, strata: pd.Series | None = None) -> Comparison:
+    """Jonckheere and Terpstra's test that values rise or fall along ordered groups. The statistic is Kendall's tau.
+
+    With strata, it is Mantel's test on the ranks, and the statistic is its z.
+    """
     from scipy.stats import kendalltau
 
     members, too_small = testable(values, groups)
     if reason := _why_not(members):
         return Comparison("trend", reason=reason)
+    if strata is not None:
+        places, known, within = _stratified(values, groups, strata, members)
+        return _mantel_haenszel("trend", places, ranks_within(known, within), within, too_small)
     tau, p = kendalltau(*_scored(members, groups), method="asymptotic")
     return Comparison("trend", tau, p, too_small)
 
 
-def trend_in_proportions(has_feature: pd.Series, groups: pd.Series) -> Comparison:
+def trend_in_proportions(has_feature: pd.Series, groups: pd.Series, strata: pd.Series | None = None) -> Comparison:
     """Cochran and Armitage's test that a share rises or falls along ordered groups. `has_feature` is 1, 0 or NaN."""
     from scipy.special import ndtr
 
     members, too_small = testable(has_feature.astype(float), groups)
     if reason := _why_not(members):
         return Comparison("trend", reason=reason)
+    if strata is not None:
+        return _mantel_haenszel("trend", *_stratified(has_feature.astype(float), groups, strata, members), too_small)
     positions, values = _scored(members, groups)
     z = np.corrcoef(positions, values)[0, 1] * np.sqrt(len(values))
     return Comparison("trend", z, 2 * ndtr(-abs(z)), too_small)
 
 
-def association(classes: pd.Series, groups: pd.Series) -> Comparison:
-    """Whether the groups differ in their mix of classes: Fisher's exact test for 2 x 2, else Pearson's chi-squared."""
+def association(classes: pd.Series, groups: pd.Series, strata: pd.Series | None = None) -> Comparison:
+    """Whether the groups differ in their mix of classes: Fisher's exact test for 2 x 2, else Pearson's chi-squared.
+
+    With strata, it is the Cochran-Mantel-Haenszel test.
+    """
     from scipy.stats import chi2_contingency, fisher_exact
 
     codes = pd.Series(pd.factorize(classes)[0], index=classes.index)[classes.notna()]
@@ -132,13 +150,31 @@ def association(classes: pd.Series, groups: pd.Series) -> Comparison:
         return Comparison("chi-squared", reason=reason)
     counts = np.array([np.bincount(member, minlength=codes.max() + 1) for member in members.values()])
     counts = counts[:, counts.any(axis=0)]
-    if counts.shape == (2, 2):
+    if counts.shape == (2, 2) and strata is None:
         odds_ratio, p = fisher_exact(counts)
         return Comparison("Fisher's exact", odds_ratio, p, too_small)
     result = chi2_contingency(counts)
     if (result.expected_freq < 5).mean() > 0.2:  # Cochran's rule
         return Comparison("chi-squared", reason="too many of the cells are too small")
+    if strata is not None:
+        places, known, within = _stratified(codes, groups, strata, members)
+        return _mantel_haenszel("chi-squared", _indicators(places), _indicators(known), within, too_small)
     return Comparison("chi-squared", result.statistic, result.pvalue, too_small)
+
+
+def signed_rank(changes: pd.Series) -> Comparison:
+    """Wilcoxon's test that the changes within pairs tend to one side."""
+    from scipy.stats import wilcoxon
+
+    changes = changes.dropna()
+    if len(changes) < SMALLEST_GROUP:
+        return Comparison("Wilcoxon signed-rank", reason=f"it needs {SMALLEST_GROUP} pairs")
+    if not changes.any():
+        return Comparison("Wilcoxon signed-rank", reason="no pair changed")
+    changed = changes[changes != 0].round(9)
+    exact = len(changed) <= 50 and changed.abs().is_unique
+    statistic, p = wilcoxon(changed, method="exact" if exact else "approx", correction=True)
+    return Comparison("Wilcoxon signed-rank", statistic, p)
 
 
 def fisher_enriched(inside: ArrayLike, group_size: ArrayLike, overall: ArrayLike, total: ArrayLike) -> np.ndarray:
@@ -158,3 +194,28 @@ def _scored(members: dict[str, np.ndarray], groups: pd.Series) -> tuple[np.ndarr
     """Each sample's group, as its place in the order, and its value."""
     places = groups.cat.categories.get_indexer(list(members))
     return np.repeat(places, [len(member) for member in members.values()]), np.concatenate(list(members.values()))
+
+
+def _stratified(
+    values: pd.Series, groups: pd.Series, strata: pd.Series | None, members: dict[str, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `_scored`, with each sample's stratum as a number."""
+    places, known = _scored(members, groups)
+    if strata is None:
+        return places, known, np.zeros(len(places), dtype=int)
+    numbers = pd.Series(pd.factorize(strata.reindex(values.index))[0], values.index).where(values.notna())
+    within, _ = testable(numbers, groups)
+    return places, known, np.concatenate([within[name] for name in members])
+
+
+def _indicators(codes: np.ndarray) -> np.ndarray:
+    return np.equal.outer(codes, np.unique(codes))
+
+
+def _mantel_haenszel(
+    name: str, groups: np.ndarray, values: np.ndarray, strata: np.ndarray, too_small: tuple[str, ...]
+) -> Comparison:
+    statistic, p, freedom = mantel_haenszel(groups, values, strata)
+    if not freedom:
+        return Comparison(f"stratified {name}", reason=CONFOUNDED)
+    return Comparison(f"stratified {name}", statistic, p, too_small)
