@@ -8,12 +8,13 @@ import pandas as pd
 
 from subtype_explorer.analysis.labellings import is_subtyping, subtype_of
 from subtype_explorer.analysis.memory import remembered
+from subtype_explorer.analysis.occasions import Stage, moment
 
 TCGA_BARCODE = re.compile(r"(TCGA[-.]\w\w[-.]\w{4})[-.](\d\d)")
 SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type", re.IGNORECASE)
 NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent", re.IGNORECASE)
 LATER_WORDS = re.compile(r"metasta|recurr|relaps", re.IGNORECASE)
-ON_PURPOSE = 0.8  # a group with this share of normal tissue, or of metastases, is one that the user set out to compare
+ON_PURPOSE = 0.8  # a group with this share of one kind of sample, such as metastases, is there to be compared
 
 
 class Specimen(IntEnum):
@@ -40,6 +41,10 @@ def identify(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, table.columns):
         normal |= _mentions(table[name], NORMAL_WORDS)
         later |= _mentions(table[name], LATER_WORDS)
+    for name in table.columns.intersection(["timepoint", "site"]):
+        normal |= _mentions(table[name], NORMAL_WORDS)
+    if "timepoint" in table:  # a site says less: it may be where a primary tumour spread to years later
+        later |= _mentions(table["timepoint"], LATER_WORDS)
     resembles = (table["tissue"] == "Resembles normal breast").to_numpy() if "tissue" in table else np.zeros_like(later)
     kinds = [Specimen.NORMAL, Specimen.LATER_TUMOUR, Specimen.RESEMBLES_NORMAL]
     return numbers, np.select([normal, later, resembles], kinds, Specimen.PRIMARY)
@@ -48,6 +53,35 @@ def identify(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 def normal_tissue(table: pd.DataFrame) -> np.ndarray:
     """The samples that their barcode or the clinical file calls normal."""
     return identify(table)[1] == Specimen.NORMAL
+
+
+@remembered
+def after_baseline(table: pd.DataFrame) -> np.ndarray:
+    """The samples of a later timepoint than their cohort's first, and those from another site than a patient's breast.
+
+    What happened to a patient is credited to her baseline sample: a later one has been shaped by it.
+    """
+    patients, specimens = identify(table)
+    tumour = specimens != Specimen.NORMAL
+    times = pd.Series(_places(table, "timepoint")).where(lambda places: (places >= 0) & tumour)
+    cohorts = pd.factorize(table["cohort"])[0] if "cohort" in table else np.zeros(len(table))
+    later = (times > times.groupby(cohorts).transform("min")).to_numpy()
+    if "site" not in table:
+        return later
+    in_breast = table["site"].isin(
+        [name for name in table["site"].dropna().unique() if moment(str(name))[0] == Stage.BASELINE]
+    )
+    elsewhere = (table["site"].notna() & ~in_breast).to_numpy()
+    return later | (elsewhere & tumour & np.isin(patients, patients[in_breast & ~later]))
+
+
+@remembered
+def preference(table: pd.DataFrame) -> np.ndarray:
+    """Each sample's rank for standing for its patient, the lowest first: her primary tumour at baseline."""
+    specimens, later = identify(table)[1], after_baseline(table)
+    kinds = np.where(specimens == Specimen.RESEMBLES_NORMAL, Specimen.PRIMARY, specimens)
+    keys = np.column_stack([kinds, later, later * _places(table, "timepoint"), specimens])
+    return np.unique(keys, axis=0, return_inverse=True)[1].ravel()
 
 
 def representatives(
@@ -83,16 +117,39 @@ def without_stray_normals(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
 
 
 def independent(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
-    """`groups` for the grouped tumours that remain when each patient keeps one, the primary if there is one.
+    """`groups` for the grouped tumours that remain when each patient keeps one: her primary at baseline, if it is there.
 
-    A group of normal tissue or of metastases keeps one sample per patient too, beside her primary tumour in another
-    group: otherwise a study of matched pairs would have nothing left to compare.
+    A group of normal tissue, of metastases or of one later timepoint keeps one sample per patient too, beside her
+    baseline tumour in another group: otherwise a study of matched pairs would have nothing left to compare.
     """
     groups = groups[groups.notna() & ~stray_normals(table, groups)]
-    patients, specimens = (column[table.index.get_indexer(groups.index)] for column in identify(table))
-    units = patients * len(Specimen) + specimens * _on_purpose(specimens, groups)
-    chosen, _ = representatives(groups.index, units, specimens, groups.cat.codes.to_numpy())
+    rows, codes = table.index.get_indexer(groups.index), groups.cat.codes.to_numpy(dtype=int)
+    patients, specimens = (column[rows] for column in identify(table))
+    apart = _on_purpose(specimens, groups)
+    if not is_subtyping(map(str, groups.cat.categories)):
+        for occasions in (_places(table, name)[rows] for name in ("timepoint", "site")):
+            apart |= after_baseline(table)[rows] & _fills_its_group(occasions, codes)
+    units = patients * (len(groups.cat.categories) + 1) + (codes + 1) * apart
+    chosen, _ = representatives(groups.index, units, preference(table)[rows], codes)
     return groups[chosen].cat.remove_unused_categories()
+
+
+def _places(table: pd.DataFrame, field: str) -> np.ndarray:
+    """Each sample's place in the order of the timepoints or the sites; -1 where it has none."""
+    if field not in table:
+        return np.full(len(table), -1)
+    codes, names = pd.factorize(table[field])
+    moments = [moment(str(name)) for name in names]
+    order = {key: place for place, key in enumerate(sorted(set(moments)))}
+    return np.array([*(order[key] for key in moments), -1])[codes]
+
+
+def _fills_its_group(occasions: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Whether nearly all of a sample's group is of its occasion, in groups that differ in occasion."""
+    samples = pd.DataFrame({"occasion": occasions, "group": codes})
+    alike, in_group = (samples.groupby(keys)["group"].transform("size") for keys in (["occasion", "group"], "group"))
+    elsewhere = samples.groupby("occasion")["group"].transform("size") - alike
+    return ((alike >= ON_PURPOSE * in_group) & (elsewhere < ON_PURPOSE * (len(samples) - in_group))).to_numpy()
 
 
 def _on_purpose(specimens: np.ndarray, groups: pd.Series) -> np.ndarray:
