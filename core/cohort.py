@@ -15,6 +15,7 @@ class Scale(StrEnum):
     ARRAY = "log2 intensity"
     NANOSTRING = "log2 normalised count"
     CENTRED = "centred value"  # z-scores or log ratios: genes cannot be compared within a sample
+    POOLED = "log2 value, corrected for platform"  # of cohorts from several platforms, opened as one
 
     @property
     def is_tpm(self) -> bool:
@@ -43,10 +44,13 @@ class Cohort:
 
         patient; age (years); size_mm; pt (T1, T1a ... T4); positive_nodes; node_group (0, 1-3, 4+, or Positive when
         the number is unknown); grade (1, 2, 3 as text); stage (0, I, II, III, IV); er, pr, her2, her2_ish (Positive,
-        Negative, Equivocal); her2_ihc (0, 1+, 2+, 3+); ki67 (High, Low); endocrine, chemo (Yes, No);
+        Negative, Equivocal); her2_ihc (0, 1+, 2+, 3+); ki67 (High, Low); endocrine, chemo, pcr (Yes, No);
+        arm, timepoint, site (text as typed); death_cause (Breast cancer, Other);
         <endpoint>_days with <endpoint>_event (0 or 1) for os, dss, rfs, dmfs, pfi and so on.
 
     `copy_number` (GISTIC -2 to 2, samples x genes) and `mirna` (log2, samples x miRNAs) hold the profiled samples only.
+    `depth` is each sample's reads on protein-coding genes, where its file had counts, and NaN elsewhere. For part of
+    the transcriptome it is that of the whole library, estimated from the share that those genes usually hold.
     """
 
     expression: pd.DataFrame
@@ -56,6 +60,8 @@ class Cohort:
     copy_number: pd.DataFrame | None = None
     mirna: pd.DataFrame | None = None
     notes: tuple[str, ...] = ()
+    depth: pd.Series | None = None
+    units: str = ""  # those in which the expression was read, as `Units.key` gives them; empty if the files differ
 
     @property
     def samples(self) -> pd.Index:

@@ -1,5 +1,7 @@
 """Names and class orders of the clinical fields that ingest recognises."""
 
+import pandas as pd
+
 from subtype_explorer.methods.method import Column
 
 STATUS = ("Positive", "Equivocal", "Negative")
@@ -12,6 +14,17 @@ ENDPOINTS = {
     "pfs": "Progression-free survival",
     "pfi": "Progression-free interval",
     "dfi": "Disease-free interval",
+}
+DEATH_CAUSES = ("Breast cancer", "Other")
+# What each endpoint counts, apart from death from other causes (STEEP: Hudis 2007, Tolaney 2021).
+EVENTS = {
+    "rfs": "a recurrence",
+    "dfs": "a recurrence or a new cancer",
+    "dmfs": "a distant metastasis",
+    "drfs": "a distant recurrence",
+    "pfs": "progression",
+    "pfi": "progression, or death from breast cancer",
+    "dfi": "a recurrence or a new cancer",
 }
 
 CLINICAL_COLUMNS = {
@@ -33,6 +46,11 @@ CLINICAL_COLUMNS = {
         Column("ki67", "Ki67 (pathology)", "Proliferation by Ki67 staining, as reported.", ("High", "Low")),
         Column("endocrine", "Endocrine therapy", "Whether it was given.", ("Yes", "No")),
         Column("chemo", "Chemotherapy", "Whether it was given.", ("Yes", "No")),
+        Column("pcr", "pCR", "Pathological complete response to treatment before surgery.", ("Yes", "No")),
+        Column("arm", "Treatment arm", "The treatment that the patient was assigned to."),
+        Column("timepoint", "Timepoint", "When the sample was taken."),
+        Column("site", "Site", "Where the sample was taken."),
+        Column("death_cause", "Cause of death", "For the patients who died.", DEATH_CAUSES),
         *(
             Column(f"{key}_days", f"{name}, days", "Time to the event or the last contact.")
             for key, name in ENDPOINTS.items()
@@ -43,3 +61,27 @@ CLINICAL_COLUMNS = {
         ),
     )
 }
+
+
+def counts_any_death(endpoint: str) -> bool:
+    """STEEP counts death from any cause in each "survival" but the disease-specific, and in no "interval"."""
+    return endpoint != "dss" and not endpoint.endswith("fi")
+
+
+def counts_as_event(clinical: pd.DataFrame, endpoint: str) -> str:
+    """One sentence for a caption. Sheets that come coded often depart from STEEP, so their deaths are looked at."""
+    if endpoint == "os":
+        return "An event is death from any cause."
+    if endpoint == "dss":
+        return "An event is death from breast cancer; other deaths are censored."
+    if endpoint not in EVENTS:
+        return "An event is what the clinical sheet codes as one."
+    known = clinical.reindex(columns=["os_event", f"{endpoint}_event"]).astype(float)
+    among_deaths = known.loc[known["os_event"] == 1, f"{endpoint}_event"].dropna()
+    if not counts_any_death(endpoint):
+        return f"An event is {EVENTS[endpoint]}; other deaths are censored."
+    if among_deaths.empty:
+        return f"An event is {EVENTS[endpoint]}, or death from any cause where the clinical sheet counts it."
+    if (among_deaths == 0).any():
+        return f"An event is {EVENTS[endpoint]}; the clinical sheet censors deaths without one."
+    return f"An event is {EVENTS[endpoint]}, or death from any cause."

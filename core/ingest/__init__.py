@@ -1,37 +1,121 @@
-"""Files to a Cohort. The modules load on first use: the command needs no pydantic, and its help no pandas."""
+"""Files, DataFrames and AnnData to a Cohort.
 
-from collections.abc import Sequence
+The modules load on first use: the command needs no pydantic, and its help no pandas.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from subtype_explorer.errors import InputError
 from subtype_explorer.ingest.corrections import Corrections
-from subtype_explorer.ingest.findings import refuse_open_questions
+from subtype_explorer.ingest.findings import Findings, OpenQuestion, refuse_open_questions
 
 if TYPE_CHECKING:
     from subtype_explorer.cohort import Cohort
+    from subtype_explorer.ingest.frames import Input
     from subtype_explorer.ingest.reading import Ingested, Reading
+    from subtype_explorer.models import Models
 
-__all__ = ["Corrections", "Ingested", "Reading", "read_cohort", "read_files", "refuse_open_questions"]
+__all__ = [
+    "Corrections",
+    "Ingested",
+    "OpenQuestion",
+    "Reading",
+    "read",
+    "read_cohort",
+    "read_files",
+    "read_strictly",
+    "refuse_open_questions",
+]
 
 NO_CORRECTIONS = Corrections()
+Answer = str | Mapping[str, str] | None
 
 
-def read_cohort(paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS) -> "Cohort":
-    """Read any mix of files, folders and archives. Raises InputError, also where the calls hang on a question."""
+def read(
+    source: "Input | Sequence[Input]",
+    clinical: "Input | Sequence[Input] | None" = None,
+    *,
+    layer: Answer = None,
+    units: Answer = None,
+    genes_in: Answer = None,
+    gene_ids: Answer = None,
+    decimal: Answer = None,
+    id_column: Answer = None,
+    roles: Mapping[str, str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    codings: Mapping[str, str] | None = None,
+    models: "Models | None" = None,
+) -> "Cohort":
+    """Read expression, and whatever comes with it, as `subtypes classify` does.
+
+    `source` is a file, folder or archive, a DataFrame with genes in rows or in columns, an AnnData, or a list of
+    them. `clinical` is a sheet or DataFrame with a row for each sample or patient, or a list of them; an AnnData's
+    `obs` is read as one too. Nothing that is passed in is changed.
+
+    The other arguments overrule what would be worked out, as the command's options do. Those up to `id_column` take
+    one answer for every file, or a dict of answers by file name:
+
+        layer      "X", "raw" or a layer of an AnnData
+        units      such as "counts", "tpm", "log2-fpkm-0.1", "log2-array", "nanostring", "ct" or "centred"
+        genes_in   "rows" or "columns"
+        gene_ids   "symbol", "entrez", "ensembl" or "probe"
+        decimal    "point" or "comma"
+        id_column  the heading of a clinical sheet's ids
+        roles      {file: role}
+        columns    {clinical field: its column}
+        codings    {clinical field: its coding}, such as {"os_days": "months"}
+
+    Raises OpenQuestion, which names the argument to pass, where the data allow readings that give different calls,
+    and InputError for what cannot be read. `Cohort.notes` says what was left out, and which clinical columns wait.
+    """
+    corrections = Corrections.of(
+        layer=layer, units=units, genes_in=genes_in, gene_ids=gene_ids, decimal=decimal, id_column=id_column,
+        roles=roles, columns=columns, codings=codings,
+    )  # fmt: skip
+    try:
+        cohort, findings = read_strictly(_listed(source), _listed(clinical), corrections, models)
+    except OpenQuestion as unanswered:
+        raise OpenQuestion(unanswered.question, unanswered.question.with_argument) from None
+    likely = (suggestion.with_argument for suggestion in findings.suggestions)
+    return replace(cohort, notes=(*findings.notes, *(each.with_argument for each in findings.questions), *likely))
+
+
+def _listed(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
+def read_strictly(
+    sources: "Sequence[Input]", clinical: "Sequence[Input]", corrections: Corrections, models: "Models | None" = None
+) -> "tuple[Cohort, Findings]":
+    """Raises InputError also where the calls hang on a question, or where a correction fits no file or column."""
     from subtype_explorer.ingest.assembly import assemble
 
-    cohort, findings = assemble(paths, corrections)
+    cohort, findings = assemble(sources, corrections, clinical, models)
+    if findings.unused_corrections:
+        raise InputError(findings.unused_corrections[0])
     refuse_open_questions(findings.questions)
-    return cohort
+    return cohort, findings
 
 
-def read_files(paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS) -> "Ingested":
+def read_cohort(
+    paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS, models: "Models | None" = None
+) -> "Cohort":
+    """Read any mix of files, folders and archives, strictly."""
+    return read_strictly(paths, (), corrections, models)[0]
+
+
+def read_files(
+    paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS, models: "Models | None" = None
+) -> "Ingested":
     """As `read_cohort`, with an account of what was read, in which open questions are put rather than raised."""
     from subtype_explorer.ingest.assembly import assemble
     from subtype_explorer.ingest.reading import Ingested, Reading
 
-    cohort, findings = assemble(paths, corrections)
+    cohort, findings = assemble(paths, corrections, (), models)
     samples, genes = cohort.expression.shape
     return Ingested(cohort, Reading(samples=samples, genes=genes, scale=cohort.scale, **vars(findings)))
 

@@ -8,8 +8,11 @@ from subtype_explorer.ingest.units import Units
 def account(cohort: Cohort, findings: Findings) -> list[str]:
     samples, genes = cohort.expression.shape
     lines = [f"Read {counted(samples, 'sample')} and {counted(genes, 'gene')}."]
+    several = len({reading.units for reading in findings.expression}) > 1
     for reading in findings.expression:
-        lines.append(f"Units: {Units.parse(reading.units).label} (--units {reading.units}). {reading.why}")
+        whose, prefix = (f" of {reading.name}", f"{reading.name}=") if several and reading.name else ("", "")
+        label = Units.parse(reading.units).label
+        lines.append(f"Units{whose}: {label} (--units {prefix}{reading.units}). {reading.why}")
         if reading.unmatched:
             lines.append(f"{reading.unmatched:,} of {reading.rows:,} {reading.gene_ids} ids name no approved gene.")
     for file in findings.files:
@@ -22,5 +25,11 @@ def account(cohort: Cohort, findings: Findings) -> list[str]:
         unknown = f" Not understood: {some(field.unknown)}." if field.unknown else ""
         source = f", column '{field.column}'" if field.column else ""
         lines.append(f"{field.field}{source}: {field.summary}{unknown}")
-    lines += [*findings.notes, *(question.with_option for question in findings.questions)]
+    if findings.unmapped:
+        lines.append(
+            f"Not read as a field, and kept as typed: {some(findings.unmapped, 40)}. "
+            "To read one as a field, give --column FIELD=COLUMN."
+        )
+    lines += [*findings.notes, *(suggestion.with_option for suggestion in findings.suggestions)]
+    lines += [question.with_option for question in findings.questions]
     return list(dict.fromkeys(lines))

@@ -1,49 +1,84 @@
-"""The one path from files to a Cohort."""
+"""The one path from files and frames to a Cohort."""
 
 import tempfile
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import omics
-from subtype_explorer.ingest.clinical import belongs_to, read_clinical
-from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.clinical import read_clinical
+from subtype_explorer.ingest.corrections import BY_FILE, Corrections, names_of
 from subtype_explorer.ingest.expression import Part, distinct, joined, read_expression, without_repeats
 from subtype_explorer.ingest.findings import FileReading, Findings, Role, counted, some
-from subtype_explorer.ingest.roles import Sorted, sort_files
+from subtype_explorer.ingest.frames import Input, clinical_table, open_object
+from subtype_explorer.ingest.roles import Sorted, sort_files, with_roles
 from subtype_explorer.ingest.sources import Unpacker
 from subtype_explorer.ingest.table import FrameTable, Table
+from subtype_explorer.ingest.tpm import Model
+from subtype_explorer.models import Models, shipped
 
 
-def assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, Findings]:
+def assemble(
+    sources: Sequence[Input], corrections: Corrections, clinical: Sequence[Input] = (), models: Models | None = None
+) -> tuple[Cohort, Findings]:
+    """`clinical` holds the inputs that the user gave as clinical sheets."""
     try:
-        return _assemble(paths, corrections)
+        return _assemble(sources, corrections, clinical, (models or shipped())["tpm"])
     except MemoryError:
+        names = some(path.name for path in _paths(sources)) or "the data"
         raise InputError(
-            f"There is not enough memory to read {some(Path(path).name for path in paths)}. Close other programs, or "
-            "split the cohort into parts."
+            f"There is not enough memory to read {names}. Close other programs, or split the cohort into parts."
         ) from None
 
 
-def _assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, Findings]:
+def _paths(inputs: Sequence[Input]) -> list[Path]:
+    return [Path(each).expanduser() for each in inputs if isinstance(each, str | PathLike)]
+
+
+def _in_memory(inputs: Sequence[Input], name: str) -> dict[str, Any]:
+    objects = [each for each in inputs if not isinstance(each, str | PathLike)]
+    return {name if len(objects) == 1 else f"{name} {place}": each for place, each in enumerate(objects, 1)}
+
+
+def _opened(
+    sources: Sequence[Input], sheets: Sequence[Input], corrections: Corrections, findings: Findings, unpacker: Unpacker
+) -> Sorted:
+    as_clinical = {name: Role.CLINICAL.value for path in _paths(sheets) for name in (path.name, str(path))}
+    corrections = replace(corrections, roles=as_clinical | corrections.roles)
+    files = sort_files(unpacker.unpack(_paths([*sources, *sheets])), corrections, findings, unpacker.new_path)
+    for name, data in _in_memory(sources, "data").items():
+        tables = open_object(name, data, corrections.for_file(name), findings)
+        files.tables += with_roles(tables, corrections, is_first=data is sources[0])
+    for name, data in _in_memory(sheets, "clinical").items():
+        files.tables.append(clinical_table(name, data))
+    return files
+
+
+def _assemble(
+    sources: Sequence[Input], corrections: Corrections, sheets: Sequence[Input], model: Model
+) -> tuple[Cohort, Findings]:
     findings = Findings()
     with tempfile.TemporaryDirectory(prefix="subtypes-") as scratch:
-        unpacker = Unpacker(Path(scratch))
-        files = sort_files(unpacker.unpack([Path(path) for path in paths]), corrections, findings, unpacker.new_path)
-        parts = _expression(files, corrections, findings)
+        files = _opened(sources, sheets, corrections, findings, Unpacker(Path(scratch)))
+        parts = _expression(files, corrections, model, findings)
         expression, scale = joined(parts, findings)
         typed = list(expression.index)
         expression.index = samples = pd.Index(distinct(typed, findings), dtype=object, name="sample")
 
-        for table in files.having(None):
-            _settle(table, typed, findings)
         beside = [
-            FrameTable(f"{part.name} [labels]", part.annotations) for part in parts if part.annotations is not None
+            FrameTable(f"{part.name} [labels]", part.annotations, Role.CLINICAL)
+            for part in parts
+            if part.annotations is not None
         ]
-        clinical = read_clinical([*files.having(Role.CLINICAL), *beside], typed, corrections, findings)
+        sheets_found = [table for table in files.tables if table.role in (Role.CLINICAL, None)]
+        clinical = read_clinical([*sheets_found, *beside], typed, corrections, findings)
         listed = files.having(Role.MUTATIONS)
         mutations = omics.read_mutations(listed, samples, files.sequenced, files.on_panel, findings) if listed else None
         copy_number = _stacked(omics.read_copy_number, files.having(Role.COPY_NUMBER), samples, findings)
@@ -56,32 +91,47 @@ def _assemble(paths: Sequence[Path], corrections: Corrections) -> tuple[Cohort, 
         Role.COPY_NUMBER: 0 if copy_number is None else len(copy_number),
         Role.MIRNA: 0 if mirna is None else len(mirna),
     }
-    for table in files.tables:
+    listed_already = {file.name for file in findings.files}
+    for table in (table for table in files.tables if table.name not in listed_already):
         role = table.role or Role.IGNORE
         detail = f"{counted(covered[role], 'sample')} matched" if role in covered else details.get(table.name, "")
         findings.files.append(FileReading(table.name, role, detail))
     findings.files.sort(key=lambda file: list(Role).index(file.role))
+    _check_file_names(corrections, findings)
     notes = (*findings.notes, *(question.text for question in findings.questions))
-    return Cohort(expression, scale, clinical.set_axis(samples), mutations, copy_number, mirna, notes), findings
+    reads = pd.Series(np.concatenate([part.depth for part in parts]), samples, name="depth").round()
+    depth = reads if reads.notna().any() else None
+    units = {part.reading.units for part in parts}
+    cohort = Cohort(expression, scale, clinical.set_axis(samples), mutations, copy_number, mirna, notes)
+    return replace(cohort, depth=depth, units=units.pop() if len(units) == 1 else ""), findings
 
 
-def _expression(files: Sorted, corrections: Corrections, findings: Findings) -> list[Part]:
+def _check_file_names(corrections: Corrections, findings: Findings) -> None:
+    names = {name for file in findings.files for name in names_of(file.name)}
+    for name in (name for kind in BY_FILE for name in getattr(corrections, kind) if name not in names):
+        findings.unused_corrections.append(f"No file is called {name}. Give its name without the folder.")
+
+
+def _expression(files: Sorted, corrections: Corrections, model: Model, findings: Findings) -> list[Part]:
     tables = files.having(Role.EXPRESSION)
-    parts = read_expression(tables, corrections, findings) or _last_resort(files, corrections, findings)
+    parts = read_expression(tables, corrections, model, findings) or _last_resort(files, corrections, model, findings)
     kept = without_repeats(parts, findings)
     names = {name for part in kept for name in part.tables}
     for table in tables:
         table.role = Role.EXPRESSION if table.name in names else Role.IGNORE
     findings.expression = [part.reading for part in kept]
+    findings.questions += [part.question for part in kept if part.question]
+    if len(kept) == 1:
+        findings.questions = [replace(each, only_file=each.key in names) for each in findings.questions]
     return kept
 
 
-def _last_resort(files: Sorted, corrections: Corrections, findings: Findings) -> list[Part]:
+def _last_resort(files: Sorted, corrections: Corrections, model: Model, findings: Findings) -> list[Part]:
     """No table shows genes in its first rows: try the others in full, and otherwise say what is wrong with them."""
     refusals = []
     for table in sorted(files.having(None), key=Table.size, reverse=True):
         try:
-            parts = read_expression([table], corrections, findings)
+            parts = read_expression([table], corrections, model, findings)
         except InputError as refusal:
             refusals.append(refusal)
         else:
@@ -95,16 +145,6 @@ def _last_resort(files: Sorted, corrections: Corrections, findings: Findings) ->
         "Add a table with a column of gene ids and a column of numbers for each sample. GEO lists those of RNA-seq "
         "studies among the supplementary files."
     )
-
-
-def _settle(table: Table, samples: list[str], findings: Findings) -> None:
-    """A table that names the samples is clinical."""
-    if belongs_to(table, samples):
-        table.role = Role.CLINICAL
-    else:
-        table.role = Role.IGNORE
-        seen = some(row[0] for row in table.head[:3])
-        findings.note(f"{table.name} was left out: it names neither human genes nor the samples. Seen: {seen}.")
 
 
 def _stacked(

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "#ZAHL!")
 EMPTY = frozenset(
-    ("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "None", "#N/A", "<NA>", "-", "--", ".")
-)
+    ("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "None", "<NA>", "-", "--", "---", ".")
+).union(SPREADSHEET_ERRORS, ["Undetermined"])  # the last is a qPCR well that never crossed the threshold
 NUMBER = re.compile(r"[+\-−]?(?:[.,]?\d[\d.,'’\s]*(?:[eE][+-]?\d+)?|[Ii]nf)")
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d*)?") for mark in ".,"}
 SPACED = re.compile(r"(?<=\d)['’\s](?=\d{3}(?!\d))")

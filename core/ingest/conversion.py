@@ -27,7 +27,7 @@ class Gatherer:
         self._further = [np.array([pair for pair in layer if pair]).T for layer in zip_longest(*repeats)]
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        gathered = np.take(values, self._first, axis=1)
+        gathered = np.take(values, self._first, axis=1).astype(np.float32, copy=False)
         for genes, rows in self._further:
             gathered[:, genes] = np.fmax(gathered[:, genes], values[:, rows])
         return gathered
@@ -39,6 +39,7 @@ class Converted:
     symbols: list[str]
     scale: Scale
     highest: np.ndarray  # each sample's largest value in the file; NaN for a sample with no signal
+    depth: np.ndarray  # as `Cohort.depth`
 
 
 def convert(values: np.ndarray, rows: dict[str, list[int]], units: Units, model: dict[str, Any]) -> Converted:
@@ -54,12 +55,16 @@ def convert(values: np.ndarray, rows: dict[str, list[int]], units: Units, model:
     housekeepers = np.isin(gather.symbols, HOUSEKEEPERS) if scale is Scale.NANOSTRING else np.empty(0)
     result = np.empty((len(values), len(rows)), np.float32)
     highest, estimated = np.empty(len(values)), np.zeros(len(values), bool)
+    depth = np.full(len(values), np.nan)
+    counted = units.quantity in (Quantity.COUNTS, Quantity.RSEM)
 
     @np.errstate(all="ignore")
     def convert_samples(samples: slice) -> None:
         block = gather(values[samples])
         top, bottom = (extreme.reduce(block, axis=1, initial=np.nan) for extreme in (np.fmax, np.fmin))
         highest[samples] = np.where(top > bottom if len(rows) > 1 else top != 0, top, np.nan)
+        if counted and lengths is not None:
+            depth[samples] = reference.reads(linear(block.copy(), units) if units.log else block, lengths)
         if scale is Scale.TPM:
             abundance = _abundance(block, units, lengths)
             totals, estimated[samples] = reference.totals(abundance)
@@ -78,7 +83,7 @@ def convert(values: np.ndarray, rows: dict[str, list[int]], units: Units, model:
     step = CHUNK_CELLS // max(values.shape[1], 1) + 1
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(convert_samples, (slice(start, start + step) for start in range(0, len(values), step))))
-    return Converted(result, gather.symbols, Scale.ESTIMATED_TPM if estimated.any() else scale, highest)
+    return Converted(result, gather.symbols, Scale.ESTIMATED_TPM if estimated.any() else scale, highest, depth)
 
 
 def _scale(quantity: Quantity, reference: Reference) -> Scale:

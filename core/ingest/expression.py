@@ -17,15 +17,15 @@ from subtype_explorer.ingest.genes import OTHER_SPECIES, TRANSCRIPT, GeneMap, Id
 from subtype_explorer.ingest.matrix import Matrix, read_matrix
 from subtype_explorer.ingest.recognition import Recognition, recognise
 from subtype_explorer.ingest.table import Table
+from subtype_explorer.ingest.tpm import Model
 from subtype_explorer.ingest.units import LARGEST_LOG, Quantity, Units, choices
-from subtype_explorer.models import shipped
 
 SAMPLES_JUDGED = 25
 EXPECTED_IDS = (
     "human gene symbols (ESR1), Entrez ids (2099), Ensembl gene ids (ENSG00000091831), or the probes of Affymetrix "
     "U133 (205225_at) or Illumina HT-12 (ILMN_1678535) arrays"
 )
-OTHER_UNITS = "Give all samples in the same units, or choose other units (Units on the Check page, or --units)."
+OTHER_UNITS = "Give all samples in the same units, or choose other units (Units on the Check page, --units or units=)."
 SCALE_NOTES = {
     Scale.ESTIMATED_TPM: "Part of the transcriptome is missing, so TPM is estimated from the genes that are there.",
     Scale.RNA_SEQ_PANEL: "There are too few genes to estimate TPM, so the cut-offs in TPM are withheld.",
@@ -45,20 +45,37 @@ class Part:
     scale: Scale
     reading: ExpressionReading
     annotations: pd.DataFrame | None
+    depth: np.ndarray
+    question: Question | None
 
 
-def read_expression(tables: list[Table], corrections: Corrections, findings: Findings) -> list[Part]:
+def read_expression(tables: list[Table], corrections: Corrections, model: Model, findings: Findings) -> list[Part]:
     """Files of one sample each that one program wrote are judged together, as the columns of one table would be."""
     groups: dict[object, list[Matrix]] = {}
     samples = 0
     for table in tables:
-        matrix = read_matrix(table, corrections.genes_in, findings)
+        matrix = read_matrix(table, corrections.for_file(table.name).genes_in, findings)
         samples += len(matrix.samples)
         limits.check_samples("The files together", samples)
         alone = len(matrix.samples) == 1 and matrix.annotations is None
         group = groups.setdefault(_make_up(matrix) if alone else table, [])
         group.append(replace(matrix, ids=group[0].ids) if group else matrix)  # one copy of the ids is enough
-    return [_part(groups.pop(key), corrections, findings) for key in list(groups)]
+    by_name = {table.name: table for table in tables}
+    return [
+        _part(alike, by_name[alike[0].name], stated, model, findings)
+        for key in list(groups)
+        for stated, alike in _by_correction(groups.pop(key), corrections)
+    ]
+
+
+def _by_correction(group: list[Matrix], corrections: Corrections) -> list[tuple[Corrections, list[Matrix]]]:
+    """What is said of the first of like files holds for those of which nothing is said."""
+    first = corrections.for_file(group[0].name)
+    kinds: dict[object, tuple[Corrections, list[Matrix]]] = {}
+    for matrix in group:
+        stated = first.for_file(matrix.name)
+        kinds.setdefault((stated.units, stated.gene_ids), (stated, []))[1].append(matrix)
+    return list(kinds.values())
 
 
 def _make_up(matrix: Matrix) -> object:
@@ -66,7 +83,7 @@ def _make_up(matrix: Matrix) -> object:
     return tuple(map(tuple, matrix.ids)), matrix.units, fractional, unlogged
 
 
-def _part(group: list[Matrix], corrections: Corrections, findings: Findings) -> Part:
+def _part(group: list[Matrix], table: Table, corrections: Corrections, model: Model, findings: Findings) -> Part:
     matrix, tables = group[0], {each.name: len(each.samples) for each in group}
     if len(group) > 1:
         samples, values = [each.samples[0] for each in group], np.concatenate([each.values for each in group])
@@ -74,8 +91,8 @@ def _part(group: list[Matrix], corrections: Corrections, findings: Findings) -> 
     genes = match_genes(matrix, corrections.gene_ids)
     _refuse_stacked_samples(matrix, genes)
     _note_genes(genes, findings)
-    recognised = _units(matrix, genes, corrections.units, findings)
-    converted = convert(matrix.values, genes.rows, recognised.units, shipped()["tpm"])
+    recognised = _units(matrix, genes, corrections.units, model)
+    converted = convert(matrix.values, genes.rows, recognised.units, model)
     _check_values(matrix, converted, recognised.units, findings)
     reading = ExpressionReading(
         genes_in=matrix.genes_in,
@@ -86,9 +103,16 @@ def _part(group: list[Matrix], corrections: Corrections, findings: Findings) -> 
         without_length=len(genes.rows) - len(converted.symbols),
         units=recognised.units.key,
         why=recognised.why,
+        name=table.name,
+        files=len(group),
+        layer=table.layer,
+        layers=table.layers if len(table.layers) > 1 else (),
     )
+    text = f"{matrix.name}: the units are not clear. {recognised.why} Which are they?"
+    offered = choices(recognised.units.key, *recognised.rivals)
+    question = Question(text, "file_units", offered, table.name, blocking=True) if recognised.rivals else None
     values = pd.DataFrame(converted.values, index=matrix.samples, columns=converted.symbols, copy=False)
-    return Part(matrix.name, tables, values, converted.scale, reading, matrix.annotations)
+    return Part(matrix.name, tables, values, converted.scale, reading, matrix.annotations, converted.depth, question)
 
 
 def match_genes(matrix: Matrix, stated: str | None = None) -> GeneMap:
@@ -143,7 +167,7 @@ def _refuse_stacked_samples(matrix: Matrix, genes: GeneMap) -> None:
         )
 
 
-def _units(matrix: Matrix, genes: GeneMap, stated: str | None, findings: Findings) -> Recognition:
+def _units(matrix: Matrix, genes: GeneMap, stated: str | None, model: Model) -> Recognition:
     if stated:
         return Recognition(Units.parse(stated), "You said so.")
     if matrix.units:
@@ -153,11 +177,7 @@ def _units(matrix: Matrix, genes: GeneMap, stated: str | None, findings: Finding
         return Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's control probes.")
     gather = Gatherer(genes.rows)
     judged = gather(matrix.values[:: len(matrix.samples) // SAMPLES_JUDGED + 1])
-    found = recognise(judged, gather.symbols, shipped()["tpm"], probes=genes.id_type is IdType.PROBE)
-    if found.rivals:
-        text = f"{matrix.name}: the units are not clear. {found.why} Which are they?"
-        findings.ask(Question(text, "units", choices(found.units.key, *found.rivals), blocking=True))
-    return found
+    return recognise(judged, gather.symbols, model, probes=genes.id_type is IdType.PROBE)
 
 
 def _check_values(matrix: Matrix, converted: Converted, units: Units, findings: Findings) -> None:

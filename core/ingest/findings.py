@@ -1,11 +1,14 @@
 """What ingest has to tell the user, gathered as it reads."""
 
 import dataclasses
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from subtype_explorer.errors import InputError
+
+NOTED_ALIKE = 3
 
 
 class Role(StrEnum):
@@ -14,6 +17,7 @@ class Role(StrEnum):
     MUTATIONS = "mutations"
     COPY_NUMBER = "copy-number"
     MIRNA = "mirna"
+    ANNOTATION = "annotation"  # the gene of each probe or transcript
     IGNORE = "ignore"
 
 
@@ -26,13 +30,36 @@ class Question:
     choices: dict[str, str]  # answer: label
     key: str = ""
     blocking: bool = False  # no call can be trusted until it is answered; otherwise only one clinical field waits
+    only_file: bool = False  # `key` is the one file that it could be about, so an answer need not name it
+
+    @property
+    def _argument(self) -> str:
+        return self.correction.removeprefix("file_").replace("id_columns", "id_column")
 
     @property
     def with_option(self) -> str:
         """The question as the command puts it."""
-        option = self.correction.replace("_", "-").replace("codings", "coding")
-        prefix = f"{self.key}=" if self.key else ""
+        option = self._argument.replace("_", "-").replace("codings", "coding")
+        prefix = f"{self.key}=" if self.key and not self.only_file else ""
         return f"{self.text} Answer with --{option} {prefix}{'|'.join(self.choices)}"
+
+    @property
+    def with_argument(self) -> str:
+        """The question as `read` puts it."""
+        keyed = self.key and not self.only_file
+        answers = (f"{self._argument}={ ({self.key: each} if keyed else each)!r}" for each in self.choices)
+        return f"{self.text} Pass {' or '.join(answers)}."
+
+
+class OpenQuestion(InputError):
+    """The data can be read in ways that give different calls. `question.choices` holds the likely answers."""
+
+    def __init__(self, question: Question, message: str) -> None:
+        super().__init__(question, message)
+        self.question = question
+
+    def __str__(self) -> str:
+        return str(self.args[1])
 
 
 @dataclass(frozen=True)
@@ -52,6 +79,10 @@ class ExpressionReading:
     without_length: int  # genes whose counts could not be converted
     units: str
     why: str
+    name: str = ""  # the key of its corrections: the file's name, or that of the first of like files of one sample each
+    files: int = 1
+    layer: str = ""  # of AnnData
+    layers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +94,7 @@ class MatchReading:
     rows: int
     matched: int
     unmatched: tuple[str, ...]
+    columns: tuple[str, ...] = ()  # the table's headings, any of which may be named as its column of ids
 
 
 @dataclass(frozen=True)
@@ -74,6 +106,26 @@ class FieldReading:
     codings: dict[str, str] = dataclasses.field(default_factory=dict)  # the alternatives, with their labels
     unknown: tuple[str, ...] = ()
     derived: bool = False  # from other fields, not from a column
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A column that is likely to be a field. It is used once `Corrections.columns` says so."""
+
+    field: str
+    column: str
+    summary: str  # some of its values
+
+    @property
+    def with_option(self) -> str:
+        answer = shlex.quote(f"{self.field}={self.column}")
+        return f"Column '{self.column}' ({self.summary}) may be {self.field}. If it is, give --column {answer}"
+
+    @property
+    def with_argument(self) -> str:
+        answer = {self.field: self.column}
+        return f"Column '{self.column}' ({self.summary}) may be {self.field}. If it is, pass columns={answer}."
 
 
 @dataclass
@@ -86,22 +138,38 @@ class Findings:
     fields: list[FieldReading] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    suggestions: list[Suggestion] = field(default_factory=list)
+    unmapped: list[str] = field(default_factory=list)  # the clinical columns that are no field
+    unused_corrections: list[str] = field(default_factory=list)  # why each could not be applied
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
+    def leave_out(self, file: str, kind: str, problem: str = "") -> None:
+        """A file that is of no use. `kind` says in a few words what it is, and `problem` at length what is wrong."""
+        self.files.append(FileReading(file, Role.IGNORE, kind))
+        alike = sum(each.detail == kind for each in self.files)
+        if alike <= NOTED_ALIKE:
+            self.note(f"Left out {problem}" if problem else f"{file} was left out: {kind}.")
+        else:  # a pipeline's folder holds hundreds
+            self.note(f"More files were left out: {kind}.")
+
+    def pass_over(self, problem: str) -> None:
+        """A correction that does not fit: a mistake in a command, but in the app the relic of a file that is gone."""
+        self.unused_corrections.append(problem)
+        self.note(f"A correction was not applied. {problem}")
+
     def ask(self, question: Question) -> None:
-        """One answer settles every file, so a question is put once."""
         if all((asked.correction, asked.key) != (question.correction, question.key) for asked in self.questions):
             self.questions.append(question)
 
 
 def refuse_open_questions(questions: Iterable[Question]) -> None:
-    """Raise InputError if the calls hang on one of them."""
+    """Raise OpenQuestion if the calls hang on one of them."""
     for question in questions:
         if question.blocking:
-            raise InputError(question.with_option)
+            raise OpenQuestion(question, question.with_option)
 
 
 def some(items: Iterable[object], shown: int = 5) -> str:

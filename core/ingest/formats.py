@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,32 +17,37 @@ import pyarrow as pa
 
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
+from subtype_explorer.ingest.corrections import Corrections
 from subtype_explorer.ingest.findings import FileReading, Findings, Role
+from subtype_explorer.ingest.frames import anndata_tables
 from subtype_explorer.ingest.sources import Source
-from subtype_explorer.ingest.table import ArrayTable, FrameTable, Table, cell_text
+from subtype_explorer.ingest.table import ArrayTable, FrameTable, Table
 from subtype_explorer.ingest.text import NotATable, TextTable, as_utf8
 from subtype_explorer.ingest.workbook import sheets_as_text
 
 
-def open_tables(source: Source, decimal: str | None, findings: Findings, new_path: Callable[[], Path]) -> list[Table]:
-    name = source.name
+def open_tables(
+    source: Source, corrections: Corrections | None, findings: Findings, new_path: Callable[[], Path]
+) -> list[Table]:
+    corrections = corrections or Corrections()
+    name, decimal = source.name, corrections.for_file(source.name).decimal
     with source.path.open("rb") as file:
         start = file.read(16)
     if source.workbook:
-        tables = _workbook(source, decimal, findings, new_path)
+        tables = _workbook(source, corrections, findings, new_path)
     elif start.startswith(b"PAR1"):
         with _library(name, "Parquet"):
             tables = [_parquet(source)]
     elif start.startswith(b"\x89HDF"):
         with _library(name, "h5ad"):
-            tables = _anndata(source)
+            tables = _h5ad(source, corrections.for_file(name), findings)
     elif b"<Header>" in start:
         tables = [_nanostring(source, as_utf8(name, source.path, new_path))]
     elif re.search(b"!(Series|Sample)_", start):
         tables = _series(name, as_utf8(name, source.path, new_path), decimal, findings)
     else:
         tables = [TextTable(name, as_utf8(name, source.path, new_path), decimal, findings)]
-    if not tables[0].head or len(tables[0].header) < 2:
+    if len(tables[0].header) < 2 or not tables[0].column(0):
         raise NotATable(f"{name}: the table is empty. Export it again, with its gene ids.")
     tables[0].given = source.given and len(tables) == 1
     return tables
@@ -61,13 +67,15 @@ def _library(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def _workbook(source: Source, decimal: str | None, findings: Findings, new_path: Callable[[], Path]) -> list[Table]:
+def _workbook(
+    source: Source, corrections: Corrections, findings: Findings, new_path: Callable[[], Path]
+) -> list[Table]:
     with _library(source.name, "a workbook"):
         sheets = list(sheets_as_text(source, new_path))
     tables: list[Table] = []
     for sheet, path in sheets:
         try:
-            tables.append(TextTable(sheet, path, decimal, findings, separators="\t"))
+            tables.append(TextTable(sheet, path, corrections.for_file(sheet).decimal, findings, separators="\t"))
         except NotATable:
             findings.files.append(FileReading(sheet, Role.IGNORE, "not a table"))
     if not tables:
@@ -95,47 +103,26 @@ def _parquet(source: Source) -> Table:
     return ArrayTable(source.name, [re.sub(r"^__index_level_\d+__$", "", names[place]) for place in order], columns)
 
 
-def _anndata(source: Source) -> list[Table]:
+def _h5ad(source: Source, corrections: Corrections, findings: Findings) -> list[Table]:
     import h5py
 
-    def column(node: Any) -> np.ndarray:
-        if isinstance(node, h5py.Dataset):
-            return node[()]
-        if "categories" in node:
-            return np.append(node["categories"][()].astype(object), np.array([None]))[node["codes"][()]]
-        return np.where(node["mask"][()], np.array(None), node["values"][()].astype(object))
-
-    def ids(group: Any) -> list[str]:
-        return [cell_text(name) for name in column(group[group.attrs["_index"]])]
-
-    def lies_elsewhere(name: str, link: Any) -> bool | None:
-        node = file[name] if isinstance(link, h5py.HardLink) else None
-        return node is None or (isinstance(node, h5py.Dataset) and bool(node.external or node.is_virtual)) or None
-
     with h5py.File(source.path) as file:
-        if file.visititems_links(lies_elsewhere):
+        links: dict[str, Any] = {}
+        file.visititems_links(links.__setitem__)
+        nodes = [file[name] for name, link in links.items() if isinstance(link, h5py.HardLink)]
+        arrays = [node for node in nodes if isinstance(node, h5py.Dataset)]
+        if len(nodes) < len(links) or any(array.external or array.is_virtual for array in arrays):
             raise InputError(f"{source.name}: its data lie in other files. Save it whole, with write_h5ad.")
-        stored = file["X"]
-        shape = tuple(map(int, stored.shape if isinstance(stored, h5py.Dataset) else stored.attrs["shape"]))
-        limits.check_matrix(source.name, *shape)
-        if isinstance(stored, h5py.Dataset):
-            values = stored.astype(np.float32)[()]
-        else:
-            from scipy import sparse
+        if isinstance(file.get("X"), h5py.Dataset):
+            limits.check_matrix(source.name, *file["X"].shape)
+        limits.check_expanded(source.name, sum(array.nbytes for array in arrays if array.size))
+        if "obs" not in file:
+            raise NotATable(f"{source.name}: this HDF5 file is not AnnData. Export its table as TSV.")
 
-            layout = sparse.csr_array if stored.attrs["encoding-type"] == "csr_matrix" else sparse.csc_array
-            packed = layout(tuple(stored[part][()] for part in ("data", "indices", "indptr")), shape, np.float32)
-            packed.check_format(full_check=True)
-            values = packed.toarray()
-        samples, genes, observed = ids(file["obs"]), ids(file["var"]), file["obs"]
-        fields = {name: column(observed[name]) for name in observed.attrs.get("column-order", ())}
-    if values.shape != (len(samples), len(genes)):
-        raise ValueError("its ids do not fit its matrix")
-    tables: list[Table] = [ArrayTable(source.name, ["gene", *samples], [np.array(genes, object), *values])]
-    if fields:
-        clinical = pd.DataFrame({"sample id": samples} | fields)
-        tables.append(FrameTable(f"{source.name} [obs]", clinical, Role.CLINICAL))
-    return tables
+    import anndata
+
+    with warnings.catch_warnings(action="ignore"):  # of old formats and repeated ids, both of which are read
+        return anndata_tables(source.name, anndata.read_h5ad(source.path), corrections, findings)
 
 
 def _nanostring(source: Source, path: Path) -> Table:

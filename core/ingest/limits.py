@@ -1,5 +1,7 @@
 """The largest input that is accepted. Each limit is checked before the memory that it guards is taken."""
 
+import math
+
 from subtype_explorer.errors import InputError
 
 GIGABYTE = 10**9
@@ -7,6 +9,8 @@ UPLOADED_BYTES = 2 * GIGABYTE
 EXPANDED_BYTES = 8 * GIGABYTE
 SAMPLES = 25_000
 ROWS = 250_000
+TRANSCRIPTS = 4 * ROWS
+CLINICAL_COLUMNS = 2_000
 FILES = 4 * SAMPLES  # in folders and archives, with the logs and notes that lie beside the tables
 LINE_BYTES = 2**25
 
@@ -20,10 +24,18 @@ def check_samples(name: str, samples: int) -> None:
         raise TooLarge(f"{name}: more than {SAMPLES:,} samples, which is the limit. Split the cohort into parts.")
 
 
-def check_rows(name: str, rows: int) -> None:
-    if rows > ROWS:
+def check_clinical_columns(name: str, columns: int) -> None:
+    if columns > CLINICAL_COLUMNS:
         raise TooLarge(
-            f"{name}: more than {ROWS:,} rows, which is the limit. Give expression as one row for each gene, and split "
+            f"{name}: {columns:,} clinical columns, and the limit is {CLINICAL_COLUMNS:,}. Leave out those that are "
+            "not needed."
+        )
+
+
+def check_rows(name: str, rows: int, most: int = ROWS) -> None:
+    if rows > most:
+        raise TooLarge(
+            f"{name}: more than {most:,} rows, which is the limit. Give expression as one row for each gene, and split "
             "any other table into parts."
         )
 
@@ -48,8 +60,9 @@ def line_too_long(name: str) -> TooLarge:
 
 def check_uploaded(size: int) -> None:
     if size > UPLOADED_BYTES:
+        rounded_up = math.ceil(size * 100 / GIGABYTE) / 100
         raise TooLarge(
-            f"The files take {size / GIGABYTE:.1f} GB and the limit is {UPLOADED_BYTES // GIGABYTE} GB. "
+            f"The files take {rounded_up:g} GB and the limit is {UPLOADED_BYTES // GIGABYTE} GB. "
             "Compress them with gzip or zip, or split the cohort into parts."
         )
 

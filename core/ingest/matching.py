@@ -5,19 +5,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from subtype_explorer.barcodes import tcga_patient, tcga_sample_type
 from subtype_explorer.ingest.matrix import sample_name
-
-BARCODE = re.compile(r"(TCGA)[-._](\w\w)[-._](\w{4})(?:[-._](\d\d).*)?", re.IGNORECASE)
-
-
-def tcga_patient(name: str) -> str | None:
-    found = BARCODE.fullmatch(name)
-    return "-".join(found.groups()[:3]).upper() if found else None
 
 
 def _tcga_sample(name: str) -> str | None:
-    found = BARCODE.fullmatch(name)
-    return "-".join(found.groups()).upper() if found and found[4] else None
+    kind = tcga_sample_type(name)
+    return None if kind is None else f"{tcga_patient(name)}-{kind}"
 
 
 def _plain(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -52,7 +52,7 @@ class Matrix:
     name: str
     samples: list[str]
     ids: list[list[str]]  # the columns that may hold gene ids
-    values: np.ndarray  # float32, samples x ids
+    values: np.ndarray  # samples x ids; it may be the user's own array, so it is never written to
     genes_in: str
     annotations: pd.DataFrame | None = None  # text that stood beside the samples' ids
     units: str | None = None  # where the format, or the heading of a quantifier's column, says so
@@ -90,16 +90,22 @@ def shares(table: Table, share: Share = gene_share) -> tuple[float, float]:
 
 
 def read_matrix(table: Table, genes_in: str | None, findings: Findings, share: Share = gene_share) -> Matrix:
-    if genes_in == "columns" or (genes_in is None and _lies_across(table, share)):
+    if table.genes_in:
+        return replace(_genes_in_rows(table, findings), genes_in=table.genes_in)
+    if genes_in == "columns" or (
+        genes_in is None and lies_across(shares(table, share)[0], len(table.head), table.header[1:], share)
+    ):
         return _genes_in_columns(table, findings)
     return _genes_in_rows(table, findings)
 
 
-def _lies_across(table: Table, share: Share) -> bool:
-    """A few labels prove little: MET and CTRL are genes, but also samples."""
-    in_rows, in_columns = shares(table, share)
-    rows, columns = len(table.head), len(table.header) - 1
-    if in_rows * rows > 4 and in_columns < SURELY_ENTREZ and id_type(table.header[1:]) is IdType.ENTREZ:
+def lies_across(in_rows: float, rows: int, header: list[str], share: Share = gene_share) -> bool:
+    """Whether the header holds the genes, given their share among the labels of so many rows.
+
+    A few labels prove little: MET and CTRL are genes, but also samples.
+    """
+    in_columns, columns = share(header), len(header)
+    if in_rows * rows > 4 and in_columns < SURELY_ENTREZ and id_type(header) is IdType.ENTREZ:
         return False  # numbered samples
     enough = in_columns > 0.9 or (in_columns > 0.05 and in_columns * columns > 4)
     return enough and in_columns * columns / (columns + 3) > in_rows * rows / (rows + 3)

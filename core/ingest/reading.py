@@ -1,11 +1,21 @@
 """Everything that the Check page shows, in a form that can be stored as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from pydantic import BaseModel
 
 from subtype_explorer.cohort import Cohort, Scale
-from subtype_explorer.ingest.findings import ExpressionReading, FieldReading, FileReading, MatchReading, Question
+from subtype_explorer.ingest.clinical import coding_key
+from subtype_explorer.ingest.corrections import BY_FILE, Corrections, names_of
+from subtype_explorer.ingest.findings import (
+    ExpressionReading,
+    FieldReading,
+    FileReading,
+    MatchReading,
+    Question,
+    Suggestion,
+)
 
 
 class Reading(BaseModel, frozen=True):
@@ -20,6 +30,21 @@ class Reading(BaseModel, frozen=True):
     fields: tuple[FieldReading, ...]
     notes: tuple[str, ...]
     questions: tuple[Question, ...]
+    suggestions: tuple[Suggestion, ...] = ()
+    unmapped: tuple[str, ...] = ()
+    unused_corrections: tuple[str, ...] = ()
+
+    def without(self, corrections: Corrections, file: str) -> Corrections:
+        """Drop the corrections that belonged to a file, so that none is applied to the one that takes its place."""
+        kept: dict[str, Any] = {
+            kind: {key: answer for key, answer in getattr(corrections, kind).items() if file not in names_of(key)}
+            for kind in BY_FILE
+        }
+        fields = [each.field for each in self.fields if file in names_of(each.file)]
+        keys = {*fields, *map(coding_key, fields)}
+        for kind in ("columns", "codings"):
+            kept[kind] = {key: answer for key, answer in getattr(corrections, kind).items() if key not in keys}
+        return replace(corrections, **kept)
 
 
 @dataclass(frozen=True)

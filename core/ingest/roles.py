@@ -10,7 +10,7 @@ from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING
 from subtype_explorer.ingest.clinical import names_a_field
-from subtype_explorer.ingest.corrections import Corrections
+from subtype_explorer.ingest.corrections import Corrections, of_file
 from subtype_explorer.ingest.findings import FileReading, Findings, Role, some
 from subtype_explorer.ingest.formats import open_tables
 from subtype_explorer.ingest.matrix import SURELY_ENTREZ, label_columns, mirna_share, shares
@@ -67,7 +67,7 @@ def sort_files(
     limits.check_samples("The files together", len(wanted))
     for source, role in wanted:
         try:
-            tables = open_tables(source, corrections.decimal, findings, new_path)
+            tables = open_tables(source, corrections, findings, new_path)
         except NotATable as refusal:
             if source.given or _stated_role(source.name, corrections):
                 raise
@@ -77,6 +77,7 @@ def sort_files(
             continue
         if len(tables) == 1:
             tables[0].role = role or tables[0].role or _role(tables[0])
+            tables[0].stated = source.given and _stated_role(source.name, corrections) is not None
         else:  # the sheets of a workbook, or a matrix with its own clinical data: the file's role cannot be that of all
             for table in tables:
                 table.role = _role_named(corrections.roles.get(table.name)) or table.role or _role(table)
@@ -84,16 +85,21 @@ def sort_files(
     return result
 
 
+def with_roles(tables: list[Table], corrections: Corrections, is_first: bool) -> list[Table]:
+    """Of tables that were in memory. The first is what the user came to classify."""
+    for table in tables:
+        stated = _role_named(corrections.roles.get(table.name))
+        table.role = stated or table.role or (Role.EXPRESSION if is_first else _role(table))
+    return tables
+
+
 def _stated_role(name: str, corrections: Corrections) -> Role | None:
-    """A file goes by its full name, by its last part, or by the archive or folder that holds it."""
-    roles = corrections.roles
-    holders = (str(parent) for parent in PurePosixPath(name).parents)
-    return _role_named(next((roles[key] for key in (name, PurePosixPath(name).name, *holders) if key in roles), None))
+    return _role_named(of_file(corrections.roles, name))
 
 
 def _role_named(role: str | None) -> Role | None:
     if role is not None and role not in list(Role):
-        raise InputError(f"'{role}' is not a role for a file. Give one of {some(Role, 6)}.")
+        raise InputError(f"'{role}' is not a role for a file. Give one of {some(Role, 9)}.")
     return Role(role) if role else None
 
 

@@ -17,7 +17,7 @@ from subtype_explorer.ingest.findings import Role
 @dataclass(frozen=True)
 class Numbers:
     labels: list[list[str]]  # one list for each label column
-    values: np.ndarray  # float32; value columns x rows
+    values: np.ndarray  # value columns x rows
 
 
 class Table(ABC):
@@ -27,7 +27,11 @@ class Table(ABC):
     comments: Sequence[list[str]] = ()
     given = False  # named by the user, rather than found in a folder or an archive
     role: Role | None = None  # where the format or the user says so
+    stated = False  # the user said so
     units: str | None = None  # where the format says so
+    genes_in: str | None = None  # how the data lay, if they have been turned to have genes in rows
+    layer = ""  # of AnnData: the matrix that this is, and all that there are
+    layers: tuple[str, ...] = ()
 
     @abstractmethod
     def count_rows(self, limit: int = limits.ROWS) -> int:
@@ -80,8 +84,17 @@ class ArrayTable(Table):
 
     def __init__(self, name: str, header: Sequence[str], columns: Sequence[np.ndarray], role: Role | None = None):
         self.name, self.header, self.columns, self.role = name, [cell.strip() for cell in header], columns, role
-        tops = (_texts(column[: head_rows(len(header))]) for column in columns)
-        self.head = [list(row) for row in zip(*tops, strict=True)]
+        self._shown = min(head_rows(len(header)), len(columns[0]) if len(columns) else 0)
+
+    @cached_property
+    def head(self) -> list[list[str]]:  # type: ignore[override]
+        return [list(row) for row in zip(*map(self.column, range(len(self.header))), strict=True)]
+
+    def column(self, position: int) -> list[str]:
+        return texts(self.columns[position][: self._shown])
+
+    def holds_words(self, position: int) -> bool:
+        return self.columns[position].dtype.kind not in "fiu" and _are_words(self.column(position))
 
     def count_rows(self, limit: int = limits.ROWS) -> int:
         return len(self.columns[0])
@@ -94,24 +107,45 @@ class ArrayTable(Table):
             if np.issubdtype(column.dtype, np.number):
                 cells[index] = column
             else:
-                cells[index] = [self._number(cell, row, position, ".") for row, cell in enumerate(_texts(column), 1)]
-        return Numbers([_texts(self.columns[position]) for position in labels], cells)
+                cells[index] = [self._number(cell, row, position, ".") for row, cell in enumerate(texts(column), 1)]
+        return Numbers([texts(self.columns[position]) for position in labels], cells)
 
     def text(self, columns: list[int]) -> pd.DataFrame:
-        return pd.DataFrame({position: _texts(self.columns[position]) for position in columns}, dtype=object)
+        return pd.DataFrame({position: texts(self.columns[position]) for position in columns}, dtype=object)
 
 
 class FrameTable(ArrayTable):
     def __init__(self, name: str, frame: pd.DataFrame, role: Role | None = None) -> None:
-        super().__init__(name, list(map(str, frame.columns)), list(frame.to_numpy(object).T), role)
+        super().__init__(name, list(map(str, frame.columns)), [_array(cells) for _, cells in frame.items()], role)
+
+
+def _array(cells: pd.Series) -> np.ndarray:
+    return (
+        cells.to_numpy() if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu" else cells.to_numpy(object)
+    )
+
+
+class MatrixTable(ArrayTable):
+    """Columns of gene ids beside a matrix of samples x genes, which is handed on as it is."""
+
+    def __init__(self, name: str, ids: dict[str, np.ndarray], samples: list[str], values: np.ndarray, genes_in: str):
+        super().__init__(name, [*ids, *samples], [*ids.values(), *values])
+        self.values, self.genes_in = values, genes_in
+
+    def numbers(self, labels: list[int], values: list[int]) -> Numbers:
+        if values != list(range(len(self.header) - len(self.values), len(self.header))):
+            return super().numbers(labels, values)
+        return Numbers([texts(self.columns[position]) for position in labels], self.values)
 
 
 def head_rows(width: int) -> int:
     return min(max(40_000 // max(width, 1), 12), 500)
 
 
-def _texts(column: np.ndarray) -> list[str]:
-    return list(map(cell_text, column.tolist()))
+def texts(column: np.ndarray) -> list[str]:
+    if column.dtype == np.float32:  # 0.1 stays 0.1
+        column = column.astype(str).astype(float)
+    return [cell.strip() if type(cell) is str else cell_text(cell) for cell in column.tolist()]
 
 
 def cell_text(cell: object) -> str:

@@ -195,7 +195,7 @@ class TextTable(Table):
             example = next(cell for cell in cells if "," in cell)
             choices = {"comma": f"A decimal comma: {example.replace(',', '.')}", "point": "It sets thousands apart"}
             text = f"{self.name}: the comma in '{example}' could mark decimals or thousands. Which is the decimal mark?"
-            self.findings.ask(Question(text, "decimal", choices, blocking=True))
+            self.findings.ask(Question(text, "file_decimal", choices, self.name, blocking=True))
         return marks[-1:]
 
     def _rows(self, block: Block) -> Iterator[tuple[int, Row]]:

@@ -22,7 +22,10 @@ UNLISTED = re.compile(r"MT-|H1-\d+$|H2A[BCJPXZL]|H2B[CKLNW]|H3-\d|H3[CY]\d|H4C\d
 WHOLE = 0.97  # the share of a typical tumour's TPM that the measured genes must hold for no estimate to be needed
 FEWEST_GENES = 1000  # below this, TPM is withheld
 EXPRESSED = 1.0  # log2 TPM; dimmer genes are too often zero to tell a sample's level
+MEAN_KILOBASES = 3.9  # of the listed genes, weighted by their TPM in the reference
 PIPELINE_VARIANCE = 0.25  # what a change of pipeline adds to a gene's variance, in log2 units squared
+
+Model = dict[str, Any]  # the frozen reference, as `fit_reference` gives it
 
 
 @cache
@@ -63,6 +66,13 @@ class Reference:
         ratios = np.log2(np.where(values > 0, values, 1)) - self.mean_log[steady]
         with np.errstate(invalid="ignore"):
             return 2 ** ((ratios * weights).sum(axis=1) / weights.sum(axis=1))
+
+    def reads(self, counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Each sample's reads on the listed genes. Those of missing genes are taken to hold their usual share."""
+        usual = self.mean_tpm * lengths
+        usual_elsewhere = max(MILLION - self.mean_tpm.sum(), 0) * MEAN_KILOBASES
+        reads = np.nansum(counts * self.listed, axis=1, dtype=float)
+        return reads * (1 + usual_elsewhere / usual.sum()) if usual.any() else np.full(len(counts), np.nan)
 
     def totals(self, abundance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's abundance summed over the whole list, and whether that had to be estimated."""

@@ -11,18 +11,19 @@ from subtype_explorer.fields import CLINICAL_COLUMNS
 from subtype_explorer.ingest.cells import PATIENT_HEADING
 from subtype_explorer.ingest.clinical import follow_up, receptors, tumour
 from subtype_explorer.ingest.clinical.coding import Coding, Field
+from subtype_explorer.ingest.clinical.likely import read_by_values
 from subtype_explorer.ingest.clinical.reader import DECIMAL, Reader, coding_key, describe
-from subtype_explorer.ingest.clinical.sheet import Typed, belongs_to, line_up
+from subtype_explorer.ingest.clinical.sheet import Typed, line_up
 from subtype_explorer.ingest.corrections import Corrections
 from subtype_explorer.ingest.findings import FieldReading, Findings, counted, some
 from subtype_explorer.ingest.table import Table
-from subtype_explorer.methods.cutoffs import her2_status
 
-__all__ = ["FIELD_NAMES", "belongs_to", "coding_key", "names_a_field", "read_clinical"]
+__all__ = ["FIELD_NAMES", "coding_key", "names_a_field", "read_clinical"]
 
-PATIENT = Field("patient", (PATIENT_HEADING.pattern,), {"": Coding("", lambda cell: {})})
-PLAIN_FIELDS = (*tumour.FIELDS, *receptors.FIELDS, *follow_up.DATE_FIELDS, *follow_up.SPANS)
-FIELD_NAMES = tuple(field.name for field in (PATIENT, *PLAIN_FIELDS, *follow_up.endpoint_fields(())))
+PLAIN_FIELDS = (
+    *tumour.TEXT_FIELDS, *tumour.FIELDS, *receptors.FIELDS, follow_up.DEATH_CAUSE, *follow_up.DATE_FIELDS, *follow_up.SPANS,
+)  # fmt: skip
+FIELD_NAMES = tuple(field.name for field in (*PLAIN_FIELDS, *follow_up.endpoint_fields(())))
 TELLING_FIELDS = (*tumour.FIELDS, *receptors.FIELDS, *follow_up.endpoint_fields(()))
 TELLING_HEADING = re.compile(
     "|".join(
@@ -42,16 +43,17 @@ def read_clinical(
     tables: list[Table], samples: list[str], corrections: Corrections, findings: Findings
 ) -> pd.DataFrame:
     """One row for each of `samples`, by position."""
-    columns = line_up(tables, samples, corrections.columns.get("sample"), findings)
+    columns = line_up(tables, samples, corrections, findings)
     fields = (*PLAIN_FIELDS, *follow_up.endpoint_fields(column.key for column in columns))
-    _refuse_unknown_fields(corrections, ["sample", PATIENT.name, *(field.name for field in fields)])
+    _check_field_names(corrections, ["sample", *(field.name for field in fields)], findings)
     findings.clinical_columns = [column.heading for column in columns]
     reader = Reader(columns, corrections, findings)
-    _read_patients(reader)
     for field in fields:
         reader.read(field)
     _read_unnamed_endpoint(reader, {field.name: field for field in fields[len(PLAIN_FIELDS) :]})
+    read_by_values(reader, {field.name: field for field in fields})
     _derive(reader, len(samples))
+    findings.unmapped = [column.heading for column in reader.free if any(column.of_samples)]
 
     kept = [*CLINICAL_COLUMNS, *(field.name for field in fields[len(PLAIN_FIELDS) :])]
     table = {name: reader.values[name] for name in kept if name in reader.values}
@@ -62,20 +64,9 @@ def read_clinical(
     return pd.DataFrame(table, index=range(len(samples)))
 
 
-def _refuse_unknown_fields(corrections: Corrections, names: list[str]) -> None:
-    if unknown := {*corrections.columns, *corrections.codings} - {*names, follow_up.DATES, DECIMAL}:
-        raise InputError(f"'{min(unknown)}' is not a clinical field. The fields: {some(names, len(names))}.")
-
-
-def _read_patients(reader: Reader) -> None:
-    if column := reader.column_for(PATIENT):
-        patients = pd.Series(column.of_samples, dtype=object).where(column.of_samples != "")
-        reader.fill("patient", patients)
-        reader.taken.add(column.heading)
-        reader.spent.add(column.heading)
-        reader.findings.fields.append(
-            FieldReading("patient", column.heading, f"{counted(patients.nunique(), 'patient')}.")
-        )
+def _check_field_names(corrections: Corrections, names: list[str], findings: Findings) -> None:
+    for unknown in sorted({*corrections.columns, *corrections.codings} - {*names, follow_up.DATES, DECIMAL}):
+        findings.pass_over(f"'{unknown}' is not a clinical field. The fields: {some(names, len(names))}.")
 
 
 def _read_unnamed_endpoint(reader: Reader, fields: dict[str, Field]) -> None:
@@ -109,28 +100,59 @@ def _read_unnamed_endpoint(reader: Reader, fields: dict[str, Field]) -> None:
 
 def _derive(reader: Reader, samples: int) -> None:
     """Fill the fields that follow from others."""
-    known = pd.DataFrame(reader.values, index=range(samples))
-    waiting = {question.key for question in reader.findings.questions}
-    if {"os_days", "os_event", "days_to_death"} <= set(known):  # follow-up may have ended before the death
-        died_later = (known["os_event"] == 1) & (known["days_to_death"] > known["os_days"] + 1)
-        known["os_days"] = reader.values["os_days"] = known["os_days"].mask(died_later, known["days_to_death"])
-    timed = follow_up.from_dates(known, pd.DataFrame(reader.garbled, index=known.index))
-    derived = {name: ("dates", values) for name, values in timed.items()}
-    if "positive_nodes" in known:
-        groups = pd.cut(known["positive_nodes"], [0, 1, 4, np.inf], right=False, labels=["0", "1-3", "4+"])
-        derived["node_group"] = "the number of nodes", groups.astype(object)
-        _reopen(reader, "node_group", "Positive", known["positive_nodes"] > 0)
-    tests = known.reindex(columns=["her2_ish", "her2_ihc"]).astype(object)
-    her2 = her2_status(tests).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
-    her2 = her2.mask(her2.isna() & tests.notna().any(axis=1), "Equivocal")
-    derived["her2"] = "ISH, or else the IHC score", her2
-    _reopen(reader, "her2", "Equivocal", her2.notna())
 
-    for name, (source, values) in derived.items():
-        gaps = values.where(reader.values[name].isna()) if name in reader.values else values
+    def known() -> pd.DataFrame:
+        return pd.DataFrame(reader.values, index=range(samples))
+
+    read = known()
+    if {"os_days", "os_event", "days_to_death"} <= set(read):  # follow-up may have ended before the death
+        died_later = (read["os_event"] == 1) & (read["days_to_death"] > read["os_days"] + 1)
+        reader.values["os_days"] = read["os_days"].mask(died_later, read["days_to_death"])
+    timed = follow_up.from_dates(known(), pd.DataFrame(reader.garbled, index=read.index))
+    _fill_gaps(reader, "dates", timed)
+    if "rfs_days" in timed and "rfs_event" in reader.values:
+        _count_deaths_as_events(reader, known(), ours=read.reindex(columns=["rfs_days"])["rfs_days"].isna())
+    source = "the cause of death" if "death_cause" in read else "overall and disease-specific survival"
+    _fill_gaps(reader, source, follow_up.from_cause(known()))
+    if "positive_nodes" in read:
+        groups = pd.cut(read["positive_nodes"], [0, 1, 4, np.inf], right=False, labels=["0", "1-3", "4+"])
+        _reopen(reader, "node_group", "Positive", read["positive_nodes"] > 0)
+        _fill_gaps(reader, "the number of nodes", {"node_group": groups.astype(object)})
+    _derive_her2(reader, read.reindex(columns=["her2", "her2_ish", "her2_ihc"]).astype(object))
+
+
+def _count_deaths_as_events(reader: Reader, known: pd.DataFrame, ours: pd.Series) -> None:
+    """Where we timed relapse-free survival by the end of follow-up, a death then is its event, as in STEEP."""
+    if "os_event" in known:
+        died_free = ours & (known["rfs_event"] == 0) & (known["os_event"] == 1) & known["rfs_days"].notna()
+        reader.values["rfs_event"] = known["rfs_event"].mask(died_free, 1.0)
+        if died_free.any():
+            reader.findings.note(f"Relapse-free survival counts {counted(died_free.sum(), 'death')} without a relapse.")
+
+
+def _derive_her2(reader: Reader, tests: pd.DataFrame) -> None:
+    """By ASCO/CAP 2018 (Wolff 2018), either IHC 3+ or an amplified ISH is positive. A reported status stands."""
+    strong, amplified = tests["her2_ihc"] == "3+", tests["her2_ish"] == "Positive"
+    weak, normal = tests["her2_ihc"].isin(["0", "1+"]), tests["her2_ish"] == "Negative"
+    tested = tests[["her2_ish", "her2_ihc"]].notna().any(axis=1)
+    status = np.select([strong | amplified, weak | normal], ["Positive", "Negative"], "Equivocal")
+    _reopen(reader, "her2", "Equivocal", tested)
+    _fill_gaps(reader, "the IHC score and ISH", {"her2": pd.Series(status, dtype=object).where(tested)})
+    if discordant := int((strong & normal | weak & amplified).sum()):
+        reader.findings.note(
+            f"HER2 IHC and ISH disagree in {counted(discordant, 'sample')}: 3+ without amplification, or 0 or 1+ with "
+            "it. By ASCO/CAP 2018 these are positive, unless the sheet reports another status."
+        )
+
+
+def _fill_gaps(reader: Reader, source: str, derived: dict[str, pd.Series]) -> None:
+    waiting = {question.key for question in reader.findings.questions}
+    for name, values in derived.items():
+        partly_known = name in reader.values
+        gaps = values.where(reader.values[name].isna()) if partly_known else values
         if gaps.notna().any() and name not in waiting and reader.corrections.columns.get(name) != "":
             reader.fill(name, values)
-            summary = f"Where missing, from {source}. " if name in known else f"From {source}. "
+            summary = f"Where missing, from {source}. " if partly_known else f"From {source}. "
             reader.findings.fields.append(FieldReading(name, "", summary + describe(name, gaps), derived=True))
 
 

@@ -46,9 +46,14 @@ class Field:
     headings: tuple[str, ...]  # patterns, best first; the field's own name comes before them all
     codings: Mapping[str, Coding]
     guess: Callable[[Evidence], str] | None = None  # a coding, or several with | between them if the user must say
+    verbatim: bool = False  # its values are the column's own text
 
     def plausible(self, seen: Evidence) -> list[str]:
         return self.guess(seen).split("|") if self.guess else list(self.codings)[:1]
+
+
+def text_field(name: str, *headings: str) -> Field:
+    return Field(name, headings, {"": Coding("", lambda cell: {})}, verbatim=True)
 
 
 def number(cell: str) -> float | None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
-from subtype_explorer.fields import ENDPOINTS
+from subtype_explorer.fields import DEATH_CAUSES, ENDPOINTS, counts_any_death
 from subtype_explorer.ingest.clinical.coding import ENOUGH, Coding, Evidence, Field, Said, by_words, number
 from subtype_explorer.ingest.clinical.tumour import DAYS_PER_YEAR
 
@@ -39,9 +39,19 @@ OTHER_EVENTS = {
 }
 RELAPSE = r"(recurr|relaps|progress|metasta)[a-z/]*"
 NO_EVENT = rf"censored|no event|ned|(event|disease|{RELAPSE})[ -]?free|no[nt]?[ -]?{RELAPSE}.*"
-ALIVE, ALIVE_WITH_DISEASE = r"a|alive.*|living", r"awd|alive,? with (?!no).*"
+ALIVE, ALIVE_WITH_DISEASE = r"a|alive.*|living|lebend|vivante?|viv[ao]|levend", r"awd|alive,? with (?!no).*"
 OTHER_DEATH = r"d-o\.c\.|doc|(died|dead)(?!.* or ).* (other|unrelated|without|free).*"
-DEATH = r"d|dead( of.*| with .*)?|deceased|died.*|death|dod|d-d\.s\."
+DEATH = (
+    r"d|dead( of.*| with .*)?|deceased|died.*|death|dod|d-d\.s\."
+    r"|tot|verstorben|décédée?|(muert|fallecid|decedut|mort)[ao]|overleden"
+)
+CANCER = r"((breast )?cancer|disease|tumou?r|metasta.*)([ -](related|specific|progression))?|bc|breast ca(rcinoma)?"
+CANCER_DEATH = rf"dod|d-d\.s\.|(died|dead|death) (of|from) ({CANCER})"
+OTHER_CAUSE = (
+    r"(no[nt]|un)[ -]?(breast|cancer|related|disease).*|(other|second).*|.*(cardi|heart|stroke|vascular|infect|pneumon|"
+    r"sepsis|accident|suicide|dementia|renal|toxicity|surgical).*|(lung|colon|ovarian|pancreatic) cancer"
+)
+NO_OCCASION = rf"{ALIVE}|{NO_EVENT}|no(ne)?|not .*|never|[\W0x]*"  # in place of the date of a death or a relapse
 LONGEST_DAYS = 60 * DAYS_PER_YEAR  # beyond it lie codes for "unknown", such as 999 months
 EVENT_CODES = {
     "1-event": ("0 censored, 1 event", "0|no?|false", "1|y(es)?|true"),
@@ -103,7 +113,7 @@ def _time_coding(seen: Evidence) -> str:
 
 def _event_words(endpoint: str) -> dict[str, float | None]:
     """A relapse is no death, and to be alive is not to be free of disease."""
-    other_death = float(endpoint in ("os", "dfs", "pfs"))
+    other_death = float(counts_any_death(endpoint))
     words: dict[str, float | None] = {NO_EVENT: 0.0, OTHER_DEATH: other_death, f"event|{DEATH}": 1.0}
     if endpoint in ("os", "dss"):
         return words | {f"{ALIVE}|{ALIVE_WITH_DISEASE}": 0.0}
@@ -128,11 +138,16 @@ def _event_field(endpoint: str) -> Field:
         key: Coding(label, by_words(field, words | {rf"({censored})( ?:.*)?": 0.0, rf"({event})( ?:.*)?": 1.0}))
         for key, (label, censored, event) in EVENT_CODES.items()
     }
+    prefixes = {"0 ?:.*": 0.0, "1 ?:.*": 1.0}  # they overrule the words after them, as in cBioPortal
+    label, censored, event = EVENT_CODES["1-event"]
+    codings["1-event"] = Coding(label, by_words(field, prefixes | words | {censored: 0.0, event: 1.0}))
     return Field(field, tuple(headings), codings, _event_coding)
 
 
 def _event_coding(seen: Evidence) -> str:
-    if seen.says("alive"):
+    if any(re.match("2 ?:", cell) for cell in seen.cells) and not any(re.match("0 ?:", cell) for cell in seen.cells):
+        return "2-event"
+    if seen.says("alive") and not any(re.match("[01] ?:", cell) for cell in seen.cells):
         return "2-event|2-censored" if 2 in seen.numbers else "0-event"
     has_codes = any(re.fullmatch(r"\d|y(es)?|no?|true|false", cell) for cell in seen.cells)
     if has_codes and seen.says("cens(or(ed|ing)?)?|free$"):  # "yes" may be the good news
@@ -142,6 +157,19 @@ def _event_coding(seen: Evidence) -> str:
     if 2 not in seen.numbers:
         return "1-event"
     return "2-event" if 0 not in seen.numbers else "1-event|any-event"  # 1 and 2 as R's survival package reads them
+
+
+_death_cause = by_words(
+    "death_cause",
+    {
+        rf"(\d ?: ?)?({CANCER_DEATH}|{CANCER})": DEATH_CAUSES[0],
+        rf"(\d ?: ?)?({ALIVE}|{ALIVE_WITH_DISEASE}|{NO_EVENT}|dead|deceased|died|death|.*unknown.*|-|none)": None,
+        rf"(\d ?: ?)?({OTHER_DEATH}|{OTHER_CAUSE})": DEATH_CAUSES[1],
+    },
+)
+DEATH_CAUSE = Field(
+    "death_cause", (r"(primary_)?(cause_(of_)?death|death_(cause|reason))|cod",), {"": Coding("", _death_cause)}
+)
 
 
 def _date(field: str, day_first: bool, cell: str) -> Said:
@@ -184,7 +212,8 @@ DATE_FIELDS = (
 )
 SPANS = (
     _duration("days_to_death", (r"death_days_to",)),
-    _duration("days_to_last_contact", (rf"days_to_({LAST_CONTACT})|last_contact_days_to",)),
+    _duration("days_to_last_contact", (rf"days_to_(?!follow)({LAST_CONTACT})|last_contact_days_to",)),
+    _duration("days_to_last_visit", (r"days_to_follow_?up",)),  # in the GDC's follow_up.tsv
 )
 
 
@@ -198,15 +227,19 @@ def from_dates(values: pd.DataFrame, undated: pd.DataFrame) -> dict[str, pd.Seri
     known, undated = values.reindex(columns=names).astype(float), undated.reindex(columns=names, fill_value=False)
     start = known["diagnosis_date"]
     death = (known["death_date"] - start).fillna(known["days_to_death"])
-    last = (known["last_contact_date"] - start).fillna(known["days_to_last_contact"])
+    last = (known["last_contact_date"] - start).fillna(
+        known[["days_to_last_contact", "days_to_last_visit"]].max(axis=1)
+    )
     derived = {}
     if last.notna().any() or death.notna().all():
-        died = undated["death_date"] | undated["days_to_death"] | ((known["os_event"] == 1) & death.notna().any())
+        unknown_date = (undated["death_date"] | undated["days_to_death"]) & (known["os_event"] != 0)
+        died = unknown_date | ((known["os_event"] == 1) & death.notna().any())
         derived["os_days"] = death.fillna(last.mask(died))
         if death.notna().any():
             derived["os_event"] = death.notna().astype(float).where(derived["os_days"].notna())
     relapse, followed = known["relapse_date"] - start, known["os_days"].fillna(derived.get("os_days", np.nan))
-    relapsed = known["relapse_date"].notna() | undated["relapse_date"] | (known["rfs_event"] == 1)
+    relapsed = known["relapse_date"].notna() | (undated["relapse_date"] & (known["rfs_event"] != 0))
+    relapsed |= known["rfs_event"] == 1
     timed = known["rfs_days"].notna()
     if timed.any() and relapsed[timed].all():  # a time to relapse, left empty for those who had none
         derived["rfs_days"] = followed.where(known["rfs_event"] == 0)
@@ -214,3 +247,14 @@ def from_dates(values: pd.DataFrame, undated: pd.DataFrame) -> dict[str, pd.Seri
         derived["rfs_days"] = relapse.fillna(followed.mask(relapsed))
         derived["rfs_event"] = relapsed.astype(float).where(followed.notna() | relapse.notna())
     return derived
+
+
+def from_cause(known: pd.DataFrame) -> dict[str, pd.Series]:
+    """Disease-specific survival from the cause of death, and the reverse. A death of unknown cause has no status."""
+    known = known.reindex(columns=["os_days", "os_event", "dss_event", "death_cause"])
+    of_cancer = known["death_cause"].map({DEATH_CAUSES[0]: 1.0, DEATH_CAUSES[1]: 0.0}).astype(float)
+    if of_cancer.notna().any():
+        event = of_cancer.mask(known["os_event"] == 0, 0.0)
+        return {"dss_event": event, "dss_days": known["os_days"].where(event.notna())}
+    causes = known["dss_event"].map({1.0: DEATH_CAUSES[0], 0.0: DEATH_CAUSES[1]}).astype(object)
+    return {"death_cause": causes.where(known["os_event"] == 1)}

@@ -13,7 +13,7 @@ from subtype_explorer.errors import InputError
 from subtype_explorer.fields import CLINICAL_COLUMNS
 from subtype_explorer.ingest.cells import EMPTY, GROUPED, decimal_marks, is_number, to_number
 from subtype_explorer.ingest.clinical.coding import Coding, Evidence, Field, Said
-from subtype_explorer.ingest.clinical.follow_up import DATE_FIELDS, DATES, date_order
+from subtype_explorer.ingest.clinical.follow_up import DATE_FIELDS, DATES, NO_OCCASION, date_order
 from subtype_explorer.ingest.clinical.sheet import Typed
 from subtype_explorer.ingest.corrections import Corrections
 from subtype_explorer.ingest.findings import FieldReading, Findings, Question, counted, some
@@ -36,17 +36,22 @@ class Reader:
     values: dict[str, pd.Series] = field(default_factory=dict)  # by field
     taken: set[str] = field(default_factory=set)  # the headings that a field has claimed
     spent: set[str] = field(default_factory=set)  # those that say nothing beyond their fields
-    garbled: dict[str, np.ndarray] = field(default_factory=dict)  # by field: samples whose figures were not understood
+    garbled: dict[str, np.ndarray] = field(default_factory=dict)  # by field: samples whose value is unknown or garbled
+    misplaced: set[str] = field(default_factory=set)  # the fields whose stated column is not there
     _plain_cells: dict[str, dict[str, str]] = field(default_factory=dict)  # by heading
 
-    def read(self, field: Field) -> None:
-        column = self.column_for(field)
+    def read(self, field: Field, column: Typed | None = None) -> None:
+        """From the column that the user or its heading gives the field, unless one is given here."""
+        column = column or self.column_for(field)
         if column is None:
-            return
+            return None
         self.taken.add(column.heading)
+        if field.verbatim:
+            self._take_as_it_is(field.name, column)
+            return
         key = coding_key(field.name)
         labels = {name: coding.label for name, coding in field.codings.items() if name}
-        stated = self.corrections.codings.get(key)
+        stated = None if field.name in self.misplaced else self.corrections.codings.get(key)
         if stated and stated not in labels:
             raise InputError(f"'{stated}' is not a coding of {key}. Its codings: {some(labels, 9) or 'none'}.")
         plausible = [stated] if stated else self._plausible(field, column)
@@ -54,33 +59,57 @@ class Reader:
             examples = some(sorted(set(column.filled))[:4])
             text = f"Column '{column.heading}' ({examples}) can be read in more than one way, and is not used yet."
             self.findings.ask(Question(text, "codings", {name: labels[name] for name in plausible}, key))
-            self.findings.fields.append(FieldReading(field.name, column.heading, "Waits for your answer.", "", labels))
-            return
+            waiting = FieldReading(field.name, column.heading, "Waits for your answer.", "", labels, file=column.file)
+            self.findings.fields.append(waiting)
+            return None
         coding = field.codings[plausible[0]]
         summary, unknown = self._take(column, coding)
-        self.garbled[field.name] = np.isin(column.of_samples, [cell for cell in unknown if re.search("[1-9]", cell)])
+        doubtful = [cell for cell in unknown if not re.fullmatch(NO_OCCASION, cell.casefold())]
+        self.garbled[field.name] = np.isin(column.of_samples, doubtful) | column.unknown
         cells = self._plain(column).values()
         others = (other for other in field.codings.values() if other is not coding)
         matters = any(other.read(cell) != coding.read(cell) for other in others for cell in cells)
         summary = f"Read as {coding.label}. {summary}" if matters else summary
         self.findings.fields.append(
-            FieldReading(field.name, column.heading, summary, plausible[0], labels if matters else {}, unknown)
+            FieldReading(
+                field.name, column.heading, summary, plausible[0], labels if matters else {}, unknown, file=column.file
+            )
         )
+
+    def _take_as_it_is(self, name: str, column: Typed) -> None:
+        values = pd.Series(column.of_samples, dtype=object).where(column.of_samples != "")
+        self.fill(name, values)
+        self.spent.add(column.heading)
+        summary = (
+            f"{counted(values.nunique(), 'patient')}." if name == "patient" else f"{some(values.dropna().unique(), 8)}."
+        )
+        self.findings.fields.append(FieldReading(name, column.heading, summary, file=column.file))
+
+    @property
+    def free(self) -> list[Typed]:
+        """The columns that no field has claimed."""
+        claimed = self.taken | set(self.corrections.columns.values())
+        return [column for column in self.columns if column.heading not in claimed and column.key]
+
+    def cells(self, column: Typed) -> list[str]:
+        """The filled cells, as codings see them."""
+        plain = self._plain(column)
+        return [plain[cell] for cell in column.filled]
 
     def column_for(self, field: Field) -> Typed | None:
         """The user's choice; else the column with the field's name; else the best heading whose cells fit."""
         stated = self.corrections.columns.get(field.name)
         if stated is not None:
             found = [column for column in self.columns if column.heading.casefold() == stated.casefold()]
-            if stated and not found:
-                headings = some((column.heading for column in self.columns), 12) or "none"
-                raise InputError(f"No clinical column with values is headed '{stated}'. The columns: {headings}.")
-            return found[0] if found else None
-        claimed = self.taken | set(self.corrections.columns.values())
-        free = [column for column in self.columns if column.heading not in claimed and column.key]
+            if found or not stated:
+                return found[0] if found else None
+            headings = some((column.heading for column in self.columns), 12) or "none"
+            self.findings.pass_over(f"No clinical column with values is headed '{stated}'. The columns: {headings}.")
+            self.misplaced.add(field.name)
+        free = self.free
         headed = (column for pattern in field.headings for column in free if re.fullmatch(pattern, column.key))
         named = (column for column in free if column.key == field.name)
-        return next(named, None) or next((column for column in headed if self._fits(field, column)), None)
+        return next(named, None) or next((column for column in headed if self.fits(field, column)), None)
 
     def as_typed(self, column: Typed) -> pd.Series:
         """Numbers if every cell is one, and otherwise the text. Codes such as 007 are text."""
@@ -93,10 +122,9 @@ class Reader:
     def _plausible(self, field: Field, column: Typed) -> list[str]:
         if field in DATE_FIELDS:
             return date_order(cell for column in self.columns for cell in set(column.filled)).split("|")
-        plain = self._plain(column)
-        return field.plausible(Evidence(column.key, [plain[cell] for cell in column.filled]))
+        return field.plausible(Evidence(column.key, self.cells(column)))
 
-    def _fits(self, field: Field, column: Typed) -> bool:
+    def fits(self, field: Field, column: Typed) -> bool:
         """Whether most cells are understood under some plausible coding."""
         readings = (self._said(column, field.codings[name]) for name in self._plausible(field, column))
         understood = (sum(said[cell] is not None or cell in EMPTY for cell in column.filled) for said in readings)

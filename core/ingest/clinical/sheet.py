@@ -13,17 +13,24 @@ import pandas as pd
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.cells import PATIENT_HEADING, SAMPLE_HEADING, heading_key, names_ids
-from subtype_explorer.ingest.findings import Findings, MatchReading, some
+from subtype_explorer.ingest.corrections import Corrections, of_file
+from subtype_explorer.ingest.findings import Findings, MatchReading, Question, Role, some
 from subtype_explorer.ingest.matching import match_ids
-from subtype_explorer.ingest.table import Table
+from subtype_explorer.ingest.table import Table, texts
 
 MISSING = re.compile(
-    r"\[?(n[./ ]?[ad]\.?|nan|null|#n/a|<na>|unk(nown)?|missing|pending|discrepancy|'?--+|\?+|\.|"
+    r"#(n/a|div/0!|value!|ref!|num!|null!|name\?)|"
+    r"\[?(n[./ ]?[ad]\.?|nan|null|<na>|unk(nown)?|missing|pending|discrepancy|'?--+|\?+|\.|"
     r"not[ _](available|applicable|assessed|done|evaluated|known|performed|reported|tested))\]?",
     re.IGNORECASE,
 )
+UNKNOWN = re.compile(
+    r"\[?(unk(nown)?|missing|pending|\?+|not[ _]known)\]?", re.IGNORECASE
+)  # there is one, but not given
+FOLLOW_UP = re.compile(r"days_to_(last_)?follow_?up")
 # What GEOquery, the GDC and Xena add to a heading
-SOURCE_AFFIX = re.compile(r"[:.]ch1$|^(cases|demographic|diagnoses)\.|\.(demographic|diagnoses)$")
+GDC_ENTITY = r"(cases|demographic|diagnoses|follow_ups|pathology_details|samples)"
+SOURCE_AFFIX = re.compile(rf"[:.]ch1$|^({GDC_ENTITY}\.)+|\.{GDC_ENTITY}$")
 LEGEND = re.compile(r"[(\[]\s*(\d+\s*[=:][^,;]+(?:[,;]\s*\d+\s*[=:][^,;]+)+)[)\]]$")  # as in "ER (1=neg, 2=pos)"
 
 
@@ -39,6 +46,8 @@ class Typed:
     heading: str
     cells: np.ndarray  # text; "" where the value is missing
     rows: np.ndarray  # for each sample, the position of its cell, or -1
+    unknown: np.ndarray  # for each sample, whether its cell said that the value is unknown
+    file: str
 
     @cached_property
     def key(self) -> str:
@@ -72,40 +81,57 @@ class _Join:
         return len(self.ids) - self.ids.count("")
 
 
-def belongs_to(table: Table, samples: list[str]) -> bool:
-    frame = _frame(table, samples)
-    return _best_join(frame, samples, None).matched >= min(len(samples), len(frame)) / 5 > 0
+def line_up(tables: list[Table], samples: list[str], corrections: Corrections, findings: Findings) -> list[Typed]:
+    """A table of patients is joined through the patient ids that a table of samples gives.
 
-
-def line_up(tables: list[Table], samples: list[str], id_column: str | None, findings: Findings) -> list[Typed]:
-    """A table of patients is joined through the patient ids that a table of samples gives."""
-    frames = [(table, _frame(table, samples)) for table in tables]
+    A table without a role is clinical if it names the samples. Each is left with the role that it turns out to have.
+    """
+    frames = [(table, frame) for table in tables if (frame := _frame(table, samples, findings)) is not None]
     frames.sort(key=lambda entry: not all(_headed(entry[1], kind) for kind in (SAMPLE_HEADING, PATIENT_HEADING)))
-    if id_column and frames and not any(id_column in frame for _, frame in frames):
-        raise InputError(f"No clinical column is headed '{id_column}'. They are: {some(frames[0][1].columns, 12)}.")
     columns: dict[str, Typed] = {}
     found = np.zeros(len(samples), bool)
+    strangers = []
     for table, frame in frames:
+        stated = of_file(corrections.id_columns, table.name)
+        if stated and stated not in frame:
+            findings.pass_over(f"{table.name} has no column '{stated}'. It has: {some(frame.columns, 12)}.")
+        stated = stated if stated in frame else corrections.columns.get("sample")
         patients = [list(column.of_samples) for column in columns.values() if PATIENT_HEADING.fullmatch(column.key)]
-        join = _first_good([_best_join(frame, ids, id_column) for ids in (samples, *patients[:1])])
-        if not join.matched:
-            _refuse(table, frame.iloc[:, join.position], samples, findings)
+        join = _first_good([_best_join(frame, ids, stated) for ids in (samples, *patients[:1])])
+        if join.matched < (1 if table.role else min(len(samples), len(frame)) / 5):
+            strangers.append((table, frame, join))
             continue
+        table.role = Role.CLINICAL
         found |= np.array(join.ids) != ""
-        for column in _columns(table.name, frame, join, findings):
+        for column in _columns(table.name, _primary_diagnoses(frame, join), join, findings):
             earlier = columns.get(column.heading)
-            columns[column.heading] = _merged(earlier, column, table.name, findings) if earlier else column
+            columns[column.heading] = _merged(earlier, column, findings) if earlier else column
+    for table, frame, join in strangers:
+        meant = table.role and (table.stated or (table.given and not found.any()))
+        _report_stranger(table, frame, join, samples, findings, bool(meant))
+    if (stated := corrections.columns.get("sample")) and not any(stated in frame for _, frame in frames):
+        headings = some((heading for _, frame in frames for heading in frame), 12) or "none"
+        findings.pass_over(f"No clinical column is headed '{stated}'. They are: {headings}.")
     if found.any():
         findings.without_clinical = [sample for sample, has_row in zip(samples, found, strict=True) if not has_row]
     return list(columns.values())
 
 
-def _frame(table: Table, samples: list[str]) -> pd.DataFrame:
-    """One row for each sample or patient, under distinct headings."""
-    limits.check_rows(table.name, table.count_rows())
-    limits.check_expanded(table.name, 200 * table.size())  # bytes for a cell of text
-    frame, headings = table.text(list(range(len(table.header)))), table.header
-    if _lies_across(headings, list(frame.iloc[:, 0]), samples):
+def _frame(table: Table, samples: list[str], findings: Findings) -> pd.DataFrame | None:
+    """One row for each sample or patient, under distinct headings. None for a side file that cannot be read so."""
+    try:
+        limits.check_rows(table.name, table.count_rows())
+        across = _lies_across(table.header, table.column(0), samples)
+        limits.check_clinical_columns(table.name, table.count_rows() if across else len(table.header))
+        limits.check_expanded(table.name, 200 * table.size())  # bytes for a cell of text
+        frame, headings = table.text(list(range(len(table.header)))), table.header
+    except InputError as refusal:
+        if table.role and (table.given or table.stated):
+            raise
+        table.role = Role.IGNORE
+        findings.leave_out(table.name, "not a clinical sheet", str(refusal))
+        return None
+    if across:
         headings = ["sample", *frame.iloc[:, 0]]
         frame = pd.DataFrame(np.vstack([table.header[1:], frame.to_numpy()[:, 1:]]).T, dtype=object)
     seen = Counter[str]()
@@ -117,6 +143,15 @@ def _frame(table: Table, samples: list[str]) -> pd.DataFrame:
     return frame.set_axis(names, axis=1)
 
 
+def _primary_diagnoses(frame: pd.DataFrame, join: _Join) -> pd.DataFrame:
+    """The GDC gives a row for each of a patient's diagnoses. Those of earlier and later cancers are dropped."""
+    for heading in frame:
+        if _key(heading) in ("diagnosis_is_primary_disease", "classification_of_tumor"):
+            primary = frame[heading].str.casefold().isin(["true", "primary"])
+            frame = frame[primary | ~primary.groupby(frame.iloc[:, join.position]).transform("any")]
+    return frame
+
+
 def _lies_across(headings: list[str], first_column: list[str], samples: list[str]) -> bool:
     down = len(set(samples) & set(first_column))
     if down >= len(headings):
@@ -126,7 +161,7 @@ def _lies_across(headings: list[str], first_column: list[str], samples: list[str
 
 
 def _headed(frame: pd.DataFrame, pattern: re.Pattern[str]) -> bool:
-    return any(pattern.fullmatch(heading_key(heading)) for heading in frame)
+    return any(pattern.fullmatch(_key(heading)) for heading in frame)
 
 
 def _best_join(frame: pd.DataFrame, ours: list[str], stated: str | None) -> _Join:
@@ -160,11 +195,19 @@ def _could_be_ids(cells: pd.Series) -> bool:
     return cells.nunique() > len(cells) / 2 and not cells.head(50).str.fullmatch(r"[\d.,-]*").all()
 
 
-def _refuse(table: Table, ids: pd.Series, samples: list[str], findings: Findings) -> None:
-    problem = f"none of its ids ({some(ids, 3)}) is that of a sample ({some(samples, 3)})"
-    if table.given:
-        raise InputError(f"{table.name}: {problem}. Give it a column 'sample' with the samples' ids, or leave it out.")
-    findings.note(f"{table.name} was left out: {problem}.")
+def _report_stranger(
+    table: Table, frame: pd.DataFrame, join: _Join, samples: list[str], findings: Findings, is_meant: bool
+) -> None:
+    """A table that names no sample. If the user meant it as a clinical sheet, nothing goes on without her."""
+    ids = frame.iloc[:, join.position]
+    problem = f"{table.name}: none of its ids ({some(ids, 3)}) is that of a sample ({some(samples, 3)})."
+    if not is_meant:
+        table.role = Role.IGNORE
+        findings.leave_out(table.name, "names neither human genes nor the samples", problem)
+        return
+    text = f"{problem} Give it a column 'sample' with the samples' ids, or leave it out. Or is it another column?"
+    findings.ask(Question(text, "id_columns", {name: name for name in frame.columns[:30]}, table.name, blocking=True))
+    findings.matches.append(MatchReading(table.name, str(ids.name), len(ids), 0, tuple(ids[:50]), tuple(frame)))
 
 
 def _columns(name: str, frame: pd.DataFrame, join: _Join, findings: Findings) -> list[Typed]:
@@ -173,7 +216,9 @@ def _columns(name: str, frame: pd.DataFrame, join: _Join, findings: Findings) ->
     unmatched = tuple(each for each in dict.fromkeys(ids) if each and each not in wanted)
     used = np.array([each in wanted for each in ids])
     findings.matches.append(
-        MatchReading(name, frame.columns[join.position], int((ids != "").sum()), int(used.sum()), unmatched)
+        MatchReading(
+            name, frame.columns[join.position], int((ids != "").sum()), int(used.sum()), unmatched, tuple(frame)
+        )
     )
     first_rows = {each: row for row, each in reversed(list(enumerate(ids))) if each}
     rows = np.array([first_rows.get(each, -1) for each in join.ids])
@@ -181,13 +226,16 @@ def _columns(name: str, frame: pd.DataFrame, join: _Join, findings: Findings) ->
     columns, torn = [], dict[str, list[str]]()
     for position, heading in enumerate(frame):
         cells = frame.iloc[:, position].to_numpy()
+        unknown = np.append(_mapped(cells, lambda cell: "?" if UNKNOWN.fullmatch(cell) else ""), "")[rows] != ""
         if position != join.position:
             cells = _mapped(cells, lambda cell: "" if MISSING.fullmatch(cell) else normalize("NFC", cell))
         elif not PATIENT_HEADING.fullmatch(_key(heading)):
             continue
+        if repeats and FOLLOW_UP.fullmatch(_key(heading)):
+            cells = _longest(cells, ids)
         if disputed := _settle_repeats(cells, {row: first_rows[ids[row]] for row in repeats}, ids):
             torn[heading] = disputed
-        columns += [Typed(heading, cells, rows)] if any(cells) else []
+        columns += [Typed(heading, cells, rows, unknown, name)] if any(cells) else []
     if torn:
         whom = some(dict.fromkeys(each for disputed in torn.values() for each in disputed))
         findings.note(f"{name}: several rows disagree about {whom}, in {some(torn)}. There the value is left unknown.")
@@ -197,6 +245,13 @@ def _columns(name: str, frame: pd.DataFrame, join: _Join, findings: Findings) ->
 def _mapped(cells: np.ndarray, change: Callable[[str], str]) -> np.ndarray:
     codes, distinct = pd.factorize(cells)
     return np.array([change(cell) for cell in distinct], dtype=object)[codes]
+
+
+def _longest(days: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Each visit has a row of its own. Every row of a patient gets the latest."""
+    return np.array(
+        texts(pd.to_numeric(pd.Series(days), errors="coerce").groupby(ids).transform("max").to_numpy()), object
+    )
 
 
 def _settle_repeats(cells: np.ndarray, first_of: dict[int, int], ids: np.ndarray) -> list[str]:
@@ -210,10 +265,14 @@ def _settle_repeats(cells: np.ndarray, first_of: dict[int, int], ids: np.ndarray
     return [ids[first] for first in sorted(torn)]
 
 
-def _merged(earlier: Typed, later: Typed, name: str, findings: Findings) -> Typed:
+def _merged(earlier: Typed, later: Typed, findings: Findings) -> Typed:
     """Of two tables with the same column, the later counts wherever it has a value."""
     given = later.of_samples != ""
     if changed := int((given & (earlier.of_samples != "") & (earlier.of_samples != later.of_samples)).sum()):
-        findings.note(f"{name} replaces {changed:,} of the values that an earlier file gave for '{later.heading}'.")
+        findings.note(
+            f"{later.file} replaces {changed:,} of the values that an earlier file gave for '{later.heading}'."
+        )
     rows = np.where(given, later.rows + len(earlier.cells), earlier.rows)
-    return replace(later, cells=np.concatenate([earlier.cells, later.cells]), rows=rows)
+    return replace(
+        later, cells=np.concatenate([earlier.cells, later.cells]), rows=rows, unknown=earlier.unknown | later.unknown
+    )

@@ -1,10 +1,11 @@
-"""Age, size, nodes, grade, stage and treatment."""
+"""Age, size, nodes, grade, stage, treatment and response."""
 
 import re
 from functools import partial
 
 import numpy as np
 
+from subtype_explorer.ingest.cells import PATIENT_HEADING
 from subtype_explorer.ingest.clinical.coding import (
     ENOUGH,
     UNKNOWN_CODES,
@@ -14,12 +15,19 @@ from subtype_explorer.ingest.clinical.coding import (
     Said,
     by_words,
     number,
+    text_field,
 )
 
 DAYS_PER_YEAR = 365.25
 # Beyond these lie codes, such as an age group of 2 or 999 for "unknown".
 YOUNGEST, OLDEST, LARGEST_MM, MOST_NODES = 10, 120, 400, 90
-YES, NO = r"y(es)?|true|given|treated|received", r"no?|false|none|untreated|not (given|treated|received)"
+UNKNOWN_SIZE = 99
+BAND = re.compile(r"<(?P<under>[\d.]+)|>(?P<over>[\d.]+)|>?(?P<low>[\d.]+)[-,]<?(?P<high>[\d.]+)")
+OVER_2_CM = "T2+"  # T2 or larger
+YES, NO = (
+    r"y(es)?|true|given|treated|received|ja|oui|s[iíì]",
+    r"no?|nein|non|nee|false|none|untreated|not (given|treated|received)",
+)
 TREATMENT_CODES = {"0-1": ("0", "1"), "1-no": ("1", "2"), "1-yes": ("2", "1")}  # for no, and for yes
 PATHOLOGICAL = r"(ajcc_)?(path(ologic(al)?)?_|tnm_)?"
 NODES = r"(axillary_)?(lymph_?)?(nodes?|lns?)"
@@ -33,26 +41,60 @@ def _age(cell: str, per_year: float) -> Said:
 def _pt(cell: str) -> Said:
     found = re.fullmatch(r"y?[pc]?t? ?([0-4]|is|x)(mic?|[a-d])?( ?\(.*\))?", cell)
     if not found:
-        return None
+        return _size_band(cell)
     return {} if found[1] == "x" else {"pt": f"T{found[1]}{(found[2] or '')[:2]}"}
+
+
+def _size_band(cell: str) -> Said:
+    """The pT class of "<=20", "2-5 cm" or ">50". A band across 2 cm says nothing that ROR could use."""
+    cell = re.sub("up to|≤|<=|=<", "<", re.sub("over|above|≥|>=", ">", cell)).replace("to", "-").replace(" ", "")
+    found = re.fullmatch(
+        r"<(?P<under>[\d.]+)|>(?P<over>[\d.]+)|>?(?P<low>[\d.]+)[-,]<?(?P<high>[\d.]+)", re.sub("[cm]m", "", cell)
+    )
+    if not found:
+        return None
+    low, high = number(found["over"] or found["low"] or "0"), number(found["under"] or found["high"] or "1e9")
+    if low is None or high is None:
+        return None
+    if "cm" in cell or ("mm" not in cell and (low if found["over"] else high) < 10):
+        low, high = 10 * low, 10 * high
+    if high <= 20:
+        return {"pt": "T1"}
+    return None if low < 20 else {"pt": "T3" if low >= 50 else "T2" if high <= 50 else OVER_2_CM}
+
+
+_over_2_cm = by_words("pt", {f"0|{NO}": "T1", f"1|{YES}": OVER_2_CM})
+
+OVER_2_CM_CODING = Coding("0 up to 2 cm, 1 larger", _over_2_cm)
+
+
+def _pt_coding(seen: Evidence) -> str:
+    """Parker's and genefu's T is 0 up to 2 cm and 1 above."""
+    if 0 not in seen.numbers or not seen.only(0, 1):
+        return "pt|over-2cm" if seen.heading == "t" and set(seen.numbers) == {1} else "pt"
+    return "over-2cm" if seen.heading == "t" else "pt|over-2cm"
 
 
 def _size(cell: str, unit: str) -> Said:
     found = re.fullmatch(r"([\d.]+) ?([cm]m)?", cell)
     if not found or (value := number(found[1])) is None:
         return _pt(cell)
+    if value == UNKNOWN_SIZE and not found[2]:
+        return None
     millimetres = round(value * (10 if (found[2] or unit) == "cm" else 1), 3)
     return {"size_mm": millimetres} if 0 < millimetres <= LARGEST_MM else None
 
 
 def _size_coding(seen: Evidence) -> str:
-    sizes = seen.numbers
+    sizes = seen.numbers[seen.numbers != UNKNOWN_SIZE]
+    if set(sizes) == {0, 1} or (seen.says("over|above|larger|greater") and set(sizes) <= {0, 1}):
+        return "over-2cm"
     if seen.says("cm|centimet(er|re)s?"):
         return "cm"
     if seen.says("mm|millimet(er|re)s?") or not sizes.size or (np.median(sizes) >= 8 and sizes.max() > 15):
         return "mm"
-    if seen.only(0, 1, 2, 3, 4):
-        return "pt|cm|mm"
+    if seen.only(0, 1, 2, 3, 4, UNKNOWN_SIZE):
+        return "pt|cm|mm" + "|over-2cm" * seen.only(0, 1)
     return "cm" if len(sizes) >= ENOUGH and np.median(sizes) <= 5 and sizes.max() <= 20 else "mm|cm"
 
 
@@ -92,7 +134,9 @@ def _node_coding(seen: Evidence) -> str:
         return "count|pn|1-negative|1-positive"
     if seen.only(0, 1, 2, 3):
         return "count|pn"
-    return "status|count" if seen.only(0, 1, *UNKNOWN_CODES) and 1 in seen.numbers else "count"
+    if seen.only(0, 1, *UNKNOWN_CODES) and 1 in seen.numbers:
+        return "status|count"
+    return "count|examined" if re.fullmatch(NODES, seen.heading) else "count"
 
 
 def _node_status(negative: str, positive: str) -> Coding:
@@ -106,6 +150,7 @@ def _pn(cell: str) -> Said:
 
 NODE_CODINGS = {
     "count": Coding("the number of positive nodes", _node_count),
+    "examined": Coding("the number of nodes examined, which is not used", lambda cell: {}),
     "pn": Coding("pN classes", _pn),
     "status": _node_status("0", "1"),
     "1-negative": _node_status("1", "2"),
@@ -131,8 +176,47 @@ def _treatment(name: str, heading: str) -> Field:
         key: Coding(f"{no} no, {yes} yes", by_words(name, {f"{YES}|{yes}": "Yes", f"{NO}|{no}": "No"}))
         for key, (no, yes) in TREATMENT_CODES.items()
     }
-    return Field(name, (pattern,), codings, lambda seen: "0-1|1-no|1-yes" if 2 in seen.numbers else "0-1")
+    return Field(name, (pattern,), codings, _yes_no_coding)
 
+
+def _yes_no_coding(seen: Evidence) -> str:
+    return "0-1|1-no|1-yes" if 2 in seen.numbers else "0-1"
+
+
+RESPONSE_WORDS = {
+    r"(no[nt]?|without)[ _-]?(p?cr|complete.*)|n_?pcr|rd|residual( .*)?|rcb[ -]?(i{1,3}|[123])(/i+)?|ppr|partial.*": "No",
+    r"p?cr|(pathologic(al)? )?complete( response)?|rcb[ -]?0": "Yes",
+}
+PCR = Field(
+    "pcr",
+    (
+        r"(is_|path_?)?p_?cr(_?(status|response|rd|yes_no|outcome|result|flag|ncr|vs_rd))*|(.*_)?response_pcr(_.*)?",
+        r"(path(ologic(al)?)?_)?complete_(path(ologic(al)?)?_)?response(_pcr)?|path(ologic(al)?)?_cr",
+    ),
+    {
+        key: Coding(
+            f"{no} no, {yes} yes", by_words("pcr", RESPONSE_WORDS | {f"{YES}|{yes}": "Yes", f"{NO}|{no}": "No"})
+        )
+        for key, (no, yes) in TREATMENT_CODES.items()
+    },
+    _yes_no_coding,
+)
+TEXT_FIELDS = (
+    text_field("patient", PATIENT_HEADING.pattern),
+    text_field(
+        "arm",
+        r"((treatment|trial|study|therapy|randomi[sz](ed|ation))_?)?arm(_(code|name|short_name))?",
+        r"(treatment|therapy)_?group|randomi[sz](ed_to|ation)|(neoadjuvant_|treatment_)?regimen",
+    ),
+    text_field(
+        "timepoint",
+        r"((sample|biopsy|collection|treatment)_)?time_?point|(sampl(e|ing)|biopsy)_tim(e|ing)",
+        r"pre_(or_|vs_)?post(_treatment)?|visit|cycle",
+    ),
+    text_field(
+        "site", r"(biopsy|tissue|sampl(e|ing)|specimen|metasta(tic|sis))_(site|location)|site_of_(biopsy|metastasis)"
+    ),
+)
 
 FIELDS = (
     Field(
@@ -147,14 +231,23 @@ FIELDS = (
         },
         lambda seen: "days" if seen.numbers.size and np.median(seen.numbers) > 3000 else "years",
     ),
-    Field("pt", (PATHOLOGICAL + r"(tumor_pathologic_)?p?_?t(_(stage|class|category))?",), {"": Coding("", _pt)}),
+    Field(
+        "pt",
+        (PATHOLOGICAL + r"(tumor_pathologic_)?p?_?t(_(stage|class|category))?",),
+        {"pt": Coding("pT classes", _pt), "over-2cm": OVER_2_CM_CODING},
+        _pt_coding,
+    ),
     Field(
         "size_mm",
-        (r"(path(ologic(al)?)?_|invasive_)?(tumou?r_?|t_?)?(size|diameter)(_in)?(_([cm]m|(centi|milli)met(er|re)s))?",),
+        (
+            r"(path(ologic(al)?)?_|invasive_)?(tumou?r_?|t_?)?(size|diameter)(_(group|band|class|category|over_2_?cm))?"
+            r"(_in)?(_([cm]m|(centi|milli)met(er|re)s))?",
+        ),
         {
             "mm": Coding("millimetres", partial(_size, unit="mm")),
             "cm": Coding("centimetres", partial(_size, unit="cm")),
             "pt": Coding("pT classes", _pt),
+            "over-2cm": OVER_2_CM_CODING,
         },
         _size_coding,
     ),
@@ -191,4 +284,5 @@ FIELDS = (
     ),
     _treatment("endocrine", "endocrine|hormon(e|al)?"),
     _treatment("chemo", "chemo"),
+    PCR,
 )
