@@ -231,11 +231,12 @@ def without_repeats(parts: list[Part], findings: Findings) -> list[Part]:
 
 
 def joined(parts: list[Part], findings: Findings) -> tuple[pd.DataFrame, Scale]:
-    scales = {part.scale: part for part in parts}
+    settled = [part for part in parts if not part.question] or parts[:1]  # the others' scales are only guesses
+    scales = {part.scale: part for part in settled}
     if len(scales) > 1 and not all(scale.is_tpm for scale in scales):
         kinds = "; ".join(f"{part.name} gives {scale}" for scale, part in scales.items())
         raise InputError(f"These files are on scales that do not mix: {kinds}. Analyse each as a cohort of its own.")
-    scale = Scale.ESTIMATED_TPM if Scale.ESTIMATED_TPM in scales else parts[0].scale
+    scale = Scale.ESTIMATED_TPM if Scale.ESTIMATED_TPM in scales else settled[0].scale
     if scale in SCALE_NOTES:
         findings.note(SCALE_NOTES[scale])
     if len(parts) == 1:

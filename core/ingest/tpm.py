@@ -22,7 +22,7 @@ UNLISTED = re.compile(r"MT-|H1-\d+$|H2A[BCJPXZL]|H2B[CKLNW]|H3-\d|H3[CY]\d|H4C\d
 WHOLE = 0.97  # the share of a typical tumour's TPM that the measured genes must hold for no estimate to be needed
 FEWEST_GENES = 1000  # below this, TPM is withheld
 EXPRESSED = 1.0  # log2 TPM; dimmer genes are too often zero to tell a sample's level
-MEAN_KILOBASES = 3.9  # of the listed genes, weighted by their TPM in the reference
+MEAN_KILOBASES = 4.4  # of the listed genes, weighted by their TPM in the reference
 PIPELINE_VARIANCE = 0.25  # what a change of pipeline adds to a gene's variance, in log2 units squared
 
 Model = dict[str, Any]  # the frozen reference, as `fit_reference` gives it

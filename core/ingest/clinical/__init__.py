@@ -6,11 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.errors import InputError
 from subtype_explorer.fields import CLINICAL_COLUMNS
-from subtype_explorer.ingest.cells import PATIENT_HEADING
 from subtype_explorer.ingest.clinical import follow_up, receptors, tumour
-from subtype_explorer.ingest.clinical.coding import Coding, Field
+from subtype_explorer.ingest.clinical.coding import Field
 from subtype_explorer.ingest.clinical.likely import read_by_values
 from subtype_explorer.ingest.clinical.reader import DECIMAL, Reader, coding_key, describe
 from subtype_explorer.ingest.clinical.sheet import Typed, line_up
@@ -21,7 +19,8 @@ from subtype_explorer.ingest.table import Table
 __all__ = ["FIELD_NAMES", "coding_key", "names_a_field", "read_clinical"]
 
 PLAIN_FIELDS = (
-    *tumour.TEXT_FIELDS, *tumour.FIELDS, *receptors.FIELDS, follow_up.DEATH_CAUSE, *follow_up.DATE_FIELDS, *follow_up.SPANS,
+    *tumour.TEXT_FIELDS, *tumour.FIELDS, *receptors.FIELDS, follow_up.DEATH_CAUSE,
+    *follow_up.DATE_FIELDS, *follow_up.SPANS,
 )  # fmt: skip
 FIELD_NAMES = tuple(field.name for field in (*PLAIN_FIELDS, *follow_up.endpoint_fields(())))
 TELLING_FIELDS = (*tumour.FIELDS, *receptors.FIELDS, *follow_up.endpoint_fields(()))

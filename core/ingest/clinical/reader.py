@@ -44,7 +44,7 @@ class Reader:
         """From the column that the user or its heading gives the field, unless one is given here."""
         column = column or self.column_for(field)
         if column is None:
-            return None
+            return
         self.taken.add(column.heading)
         if field.verbatim:
             self._take_as_it_is(field.name, column)
@@ -61,7 +61,7 @@ class Reader:
             self.findings.ask(Question(text, "codings", {name: labels[name] for name in plausible}, key))
             waiting = FieldReading(field.name, column.heading, "Waits for your answer.", "", labels, file=column.file)
             self.findings.fields.append(waiting)
-            return None
+            return
         coding = field.codings[plausible[0]]
         summary, unknown = self._take(column, coding)
         doubtful = [cell for cell in unknown if not re.fullmatch(NO_OCCASION, cell.casefold())]

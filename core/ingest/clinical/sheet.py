@@ -24,9 +24,8 @@ MISSING = re.compile(
     r"not[ _](available|applicable|assessed|done|evaluated|known|performed|reported|tested))\]?",
     re.IGNORECASE,
 )
-UNKNOWN = re.compile(
-    r"\[?(unk(nown)?|missing|pending|\?+|not[ _]known)\]?", re.IGNORECASE
-)  # there is one, but not given
+# Of those, the ones that say that there is a value, as an empty date of death does not
+UNKNOWN = re.compile(r"\[?(unk(nown)?|missing|pending|\?+|not[ _]known)\]?", re.IGNORECASE)
 FOLLOW_UP = re.compile(r"days_to_(last_)?follow_?up")
 # What GEOquery, the GDC and Xena add to a heading
 GDC_ENTITY = r"(cases|demographic|diagnoses|follow_ups|pathology_details|samples)"

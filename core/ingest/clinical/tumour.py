@@ -48,9 +48,7 @@ def _pt(cell: str) -> Said:
 def _size_band(cell: str) -> Said:
     """The pT class of "<=20", "2-5 cm" or ">50". A band across 2 cm says nothing that ROR could use."""
     cell = re.sub("up to|≤|<=|=<", "<", re.sub("over|above|≥|>=", ">", cell)).replace("to", "-").replace(" ", "")
-    found = re.fullmatch(
-        r"<(?P<under>[\d.]+)|>(?P<over>[\d.]+)|>?(?P<low>[\d.]+)[-,]<?(?P<high>[\d.]+)", re.sub("[cm]m", "", cell)
-    )
+    found = BAND.fullmatch(re.sub("[cm]m", "", cell))
     if not found:
         return None
     low, high = number(found["over"] or found["low"] or "0"), number(found["under"] or found["high"] or "1e9")
@@ -184,7 +182,8 @@ def _yes_no_coding(seen: Evidence) -> str:
 
 
 RESPONSE_WORDS = {
-    r"(no[nt]?|without)[ _-]?(p?cr|complete.*)|n_?pcr|rd|residual( .*)?|rcb[ -]?(i{1,3}|[123])(/i+)?|ppr|partial.*": "No",
+    r"(no[nt]?|without)[ _-]?(p?cr|complete.*)|n_?pcr|rd|residual( .*)?": "No",
+    r"rcb[ -]?(i{1,3}|[123])(/i+)?|ppr|partial.*": "No",
     r"p?cr|(pathologic(al)? )?complete( response)?|rcb[ -]?0": "Yes",
 }
 PCR = Field(

@@ -1,5 +1,6 @@
 """Small inputs, made from the example cohort."""
 
+import warnings
 from functools import cache
 
 import numpy as np
@@ -52,23 +53,19 @@ def assert_same(found, expected):
     pd.testing.assert_frame_equal(found, expected, atol=1e-4)
 
 
-def write_h5ad(path, table, sparse=False, **fields):
-    """As anndata does. `table` is genes x samples."""
-    import h5py
-    from scipy.sparse import csr_array
+def annotated(table, sparse=False, **fields):
+    """`table` is genes x samples."""
+    from anndata import AnnData
+    from scipy.sparse import csr_matrix
 
-    with h5py.File(path, "w") as file:
-        if sparse:
-            packed, group = csr_array(table.T.to_numpy(float)), file.create_group("X")
-            group.attrs.update({"encoding-type": "csr_matrix", "shape": packed.shape})
-            group.update({"data": packed.data, "indices": packed.indices, "indptr": packed.indptr})
-        else:
-            file["X"] = table.T.to_numpy(float)
-        for name, ids in (("obs", table.columns), ("var", table.index)):
-            file[f"{name}/_index"] = [str(each).encode() for each in ids]
-            file[name].attrs["_index"] = "_index"
-        for name, values in fields.items():
-            codes, categories = pd.factorize(np.array(values))
-            file[f"obs/{name}/codes"], file[f"obs/{name}/categories"] = codes, [each.encode() for each in categories]
-        file["obs"].attrs["column-order"] = list(fields)
+    values = table.T.to_numpy(float)
+    samples, genes = (pd.Index(list(map(str, ids))) for ids in (table.columns, table.index))
+    with warnings.catch_warnings(action="ignore"):  # of repeated ids
+        return AnnData(
+            csr_matrix(values) if sparse else values, pd.DataFrame(fields, samples), pd.DataFrame(index=genes)
+        )
+
+
+def write_h5ad(path, table, sparse=False, **fields):
+    annotated(table, sparse, **fields).write_h5ad(path)
     return path

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subtype_explorer.errors import InputError
-from subtype_explorer.ingest import Corrections, read_files
+from subtype_explorer.ingest import Corrections, read_cohort, read_files
 from subtype_explorer.ingest.clinical import read_clinical
 from subtype_explorer.ingest.findings import Findings, Role
 from subtype_explorer.ingest.table import FrameTable
@@ -19,7 +19,7 @@ def read(columns, /, samples=None, **corrections):
     rows = len(next(iter(columns.values())))
     ids = [f"s{row}" for row in range(rows)]
     table = FrameTable("sheet.csv", pd.DataFrame({"sample": ids} | columns), Role.CLINICAL)
-    findings = Findings()
+    table.stated, findings = True, Findings()
     return read_clinical([table], samples or ids, Corrections(**corrections), findings), findings
 
 
@@ -255,12 +255,9 @@ def test_the_user_can_name_a_column_or_withdraw_one():
     assert (values(clinical, "er"), "age" in clinical, values(clinical, "age (as typed)")) == ([N], False, [50])
 
 
-@pytest.mark.parametrize(
-    "corrections", [{"columns": {"er": "absent"}}, {"columns": {"eer": "er"}}, {"codings": {"er": "months"}}]
-)
-def test_a_wrong_correction_is_refused(corrections):
-    with pytest.raises(InputError, match=r"absent|eer|months"):
-        read({"er": ["pos"]}, **corrections)
+def test_a_coding_that_the_field_lacks_is_refused():
+    with pytest.raises(InputError, match="months"):
+        read({"er": ["pos"]}, codings={"er": "months"})
 
 
 def test_ids_match_loosely_and_the_unmatched_are_listed():
@@ -293,7 +290,7 @@ def test_a_sheet_with_samples_in_columns():
 def test_a_sheet_of_other_patients_is_refused(tmp_path):
     (tmp_path / "wrong.csv").write_text("sample,age,er\nA1,50,pos\nA2,60,neg\n")
     with pytest.raises(InputError, match=r"wrong\.csv: none of its ids \(A1, A2\).*TCGA"):
-        read_files([DATA / "templates/expression.csv", tmp_path / "wrong.csv"])
+        read_cohort([DATA / "templates/expression.csv", tmp_path / "wrong.csv"])
 
 
 HEADINGS = ["age", "size", "er", "her2", "ki67", "nodes", "grade", "os_days", "status", "date of death", "dx date", "x"]

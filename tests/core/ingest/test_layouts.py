@@ -200,7 +200,7 @@ def test_an_empty_cell_is_missing_in_that_sample_alone(table, clean, tmp_path):
 
 def test_a_comma_that_could_be_either_mark_is_asked_about(tmp_path):
     path = write(tmp_path / "file.tsv", "gene\tA\tB\nESR1\t1,234\t5,678\nERBB2\t2,345\t1,111\n")
-    assert [question.correction for question in reading(path).questions] == ["decimal"]
+    assert [question.correction for question in reading(path).questions] == ["file_decimal"]
     with pytest.raises(InputError, match="decimals or thousands"):
         expression(path)
     assert expression(path, decimal="comma", units="log2-array").loc["A", "ESR1"] == np.float32(1.234)

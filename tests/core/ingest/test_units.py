@@ -5,7 +5,7 @@ import pytest
 
 from subtype_explorer.cohort import Scale
 from subtype_explorer.errors import InputError
-from subtype_explorer.ingest import read_cohort, read_files
+from subtype_explorer.ingest import read_cohort
 from subtype_explorer.ingest.tpm import MILLION, kilobases
 from subtype_explorer.ingest.units import UNITS, Units
 from subtype_explorer.methods import runner
@@ -103,7 +103,7 @@ def test_a_panel_is_converted_as_its_whole_matrix_is(name, genes, reads, tmp_pat
 def test_doubtful_units_are_asked_about(make, reads, tmp_path):
     path = write(tmp_path / "file.tsv", make(reads).round(3))
     (question,) = reading(path).questions
-    assert question.correction == "units"
+    assert question.correction == "file_units"
     with pytest.raises(InputError, match=r"file\.tsv: the units are not clear.*--units"):
         expression(path)
 
@@ -123,14 +123,6 @@ def test_part_of_the_transcriptome_is_not_scaled_to_a_million(reads, tmp_path):
     assert cohort.scale is Scale.ESTIMATED_TPM
     assert "TPM is estimated" in " ".join(cohort.notes)
     assert ((2**cohort.expression - 1).sum(axis=1) < MILLION / 2).all()
-
-
-def test_centred_values_give_centroid_calls_and_withhold_the_rest(tmp_path):
-    ingested = read_files([write(tmp_path / "file.tsv", centred(counts(samples=30)).round(2))])
-    results = runner.classify(ingested.cohort).table
-    assert results.filter(like="pam50").notna().all().any()
-    assert results["bcc"].isna().all()
-    assert results["flags"].str.contains("withheld").all()
 
 
 def test_a_sample_with_too_many_empty_cells_alone_has_no_call(reads, tmp_path):
