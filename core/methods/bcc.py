@@ -159,6 +159,7 @@ METHODS = (
                 "its LumB is broader than PAM50's.",
                 CLASSES,
                 role=Role.SCHEME,
+                stands_for=("Basal", "Her2", "HER2-low", "LumA", "LumB"),
             ),
             Column(
                 "bcc_confidence",

@@ -14,6 +14,7 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.admixture import MIN_COVERAGE, SUBTYPES, Metagenes, admixture
 from subtype_explorer.methods.bridge import Bridge
 from subtype_explorer.training.bridge import NO_FOLD, as_model, fit_bridge, moments
+from subtype_explorer.training.cohorts import EXPO, GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, seconds_since, share
 from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
@@ -34,9 +35,9 @@ def train(references: References) -> dict[str, Any]:
 
 def _training_set(references: References, held_out: int) -> tuple[Cohort, pd.Series]:
     """TCGA without one fold and, as in the paper, without its Normal-like tumours."""
-    tcga, labels = references.tumours("tcga"), ncn_labels(references, "tcga")["pam50"]
+    tcga, labels = references.tumours(TCGA), ncn_labels(references, TCGA)["pam50"]
     keep = labels.isin(SUBTYPES) & (folds(tcga.samples) != held_out)
-    gene = moments(references, "tcga", held_out)
+    gene = moments(references, TCGA, held_out)
     expressed = gene.index[gene["mean"] + gene["spread"] > 2]
     return replace(tcga, expression=tcga.expression.loc[keep, expressed]), labels[keep]
 
@@ -66,8 +67,8 @@ def _held_out(references: References, cohort: Cohort, scanb: bool = True) -> pd.
 
 
 def validate(references: References) -> list[Measure]:
-    tcga, labels = references.tumours("tcga"), ncn_labels(references, "tcga")["pam50"]
-    counts, rsem = _held_out(references, tcga), _held_out(references, references.tumours("tcga_rsem"))
+    tcga, labels = references.tumours(TCGA), ncn_labels(references, TCGA)["pam50"]
+    counts, rsem = _held_out(references, tcga), _held_out(references, references.tumours(TCGA_RSEM))
     luminal_a = counts.loc[labels == "LumA", "p_luma"]
     published = tcga.clinical["pam50_published"]
     nested = "five-fold by patient, with genes, k and lambda chosen inside the folds"
@@ -121,7 +122,7 @@ def _agreement(results: pd.DataFrame, labels: pd.Series) -> Estimate:
 
 def _speed(references: References) -> Measure:
     labels = _training_set(references, NO_FOLD)[1]
-    expression, start = references.tumours("tcga").expression.loc[labels.index], time.process_time()
+    expression, start = references.tumours(TCGA).expression.loc[labels.index], time.process_time()
     setting = ssnmf.best_setting(ssnmf.cross_validate(expression, labels, folds(labels.index)))
     ssnmf.fit(ssnmf.pose(expression[ssnmf.informative_genes(expression, labels)], labels), *setting)
     how = "The choice of genes, the five-fold search for k and lambda, and the fit; processor time of one run"
@@ -132,10 +133,10 @@ def _speed(references: References) -> Measure:
 
 def _transfer(references: References) -> Iterator[Measure]:
     for name, title, how, scanb in (
-        ("scanb", "SCAN-B, an unseen pipeline", "No SCAN-B sample in the metagenes or the bridge", False),
-        ("scanb", "SCAN-B", "The bridge has seen the other folds of SCAN-B", True),
-        ("gse31448", "Affymetrix, whole array", "GSE31448; the bridge has seen its other folds", True),
-        ("expo", "Affymetrix, 657 genes", "expO, which played no part in training", True),
+        (SCANB, "SCAN-B, an unseen pipeline", "No SCAN-B sample in the metagenes or the bridge", False),
+        (SCANB, "SCAN-B", "The bridge has seen the other folds of SCAN-B", True),
+        (GSE31448, "Affymetrix, whole array", "GSE31448; the bridge has seen its other folds", True),
+        (EXPO, "Affymetrix, 657 genes", "expO, which played no part in training", True),
     ):
         results = _held_out(references, references.tumours(name), scanb)
         yield Measure(
@@ -148,11 +149,11 @@ def _transfer(references: References) -> Iterator[Measure]:
 
 def _coverage(references: References, luminal_a: pd.Series) -> Iterator[Measure]:
     """What is lost at the coverage floor, and on a gene list that somebody chose."""
-    tcga = references.tumours("tcga")
+    tcga = references.tumours(TCGA)
     tcga = subset(tcga, tcga.samples.isin(luminal_a.index))
     expression = tcga.expression
     kept = np.random.default_rng(0).random(expression.shape) < MIN_COVERAGE
-    listed = expression.columns.isin(references.tumours("expo").expression.columns)
+    listed = expression.columns.isin(references.tumours(EXPO).expression.columns)
     for title, how, partial in (
         ("at the coverage floor", f"a random {MIN_COVERAGE:.0%} of each tumour's genes", expression.where(kept)),
         ("on a 657-gene list", "only the genes of the expO file", expression.loc[:, listed]),
@@ -164,6 +165,4 @@ def _coverage(references: References, luminal_a: pd.Series) -> Iterator[Measure]
         )
 
 
-STEP = Step(
-    "Admixture", ("admixture",), validate, train, cohorts=lambda references: ("tcga", "tcga_rsem", "scanb", "gse31448")
-)
+STEP = Step("Admixture", ("admixture",), validate, train, cohorts=lambda references: (TCGA, TCGA_RSEM, SCANB, GSE31448))

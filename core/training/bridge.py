@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.training.cohorts import GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.labels import population_weights
 from subtype_explorer.training.references import References, folds
 
@@ -32,14 +33,14 @@ def moments(references: References, name: str, held_out: int = NO_FOLD) -> pd.Da
 
 def fit_bridge(references: References, genes: list[str], held_out: int = NO_FOLD, scanb: bool = True) -> Bridge:
     """`scanb=False` leaves that study out altogether, to measure transfer to a pipeline never seen."""
-    tcga = moments(references, "tcga", held_out).loc[genes]
+    tcga = moments(references, TCGA, held_out).loc[genes]
     spread = tcga["spread"].clip(lower=LEAST_SPREAD)
     differences = [_paired_difference(references, genes, held_out)]
     if scanb:
-        differences.append(moments(references, "scanb", held_out)["mean"].reindex(genes) - tcga["mean"])
+        differences.append(moments(references, SCANB, held_out)["mean"].reindex(genes) - tcga["mean"])
     tilt = tcga["mean"] - tcga["mean"].mean()  # a wider or narrower range from the lowest gene to the highest
     artefacts = [tilt, *((difference - difference.median()).fillna(0) for difference in differences)]
-    array = moments(references, "gse31448", held_out).reindex(genes)
+    array = moments(references, GSE31448, held_out).reindex(genes)
     return Bridge(
         genes,
         tcga["mean"].to_numpy(),
@@ -53,7 +54,7 @@ def fit_bridge(references: References, genes: list[str], held_out: int = NO_FOLD
 
 def _biology(references: References, mean: pd.Series, spread: pd.Series, held_out: int) -> np.ndarray:
     """TCGA's leading principal components, once each tumour's overall level is taken out."""
-    expression = references.tumours("tcga").genes(mean.index)
+    expression = references.tumours(TCGA).genes(mean.index)
     scores = ((expression[folds(expression.index) != held_out] - mean) / spread).to_numpy()
     level = 1 / spread.to_numpy()
     scores = scores - np.outer(scores @ level / (level @ level), level)
@@ -62,7 +63,7 @@ def _biology(references: References, mean: pd.Series, spread: pd.Series, held_ou
 
 def _paired_difference(references: References, genes: list[str], held_out: int) -> pd.Series:
     """RSEM against HTSeq, on the same tumours."""
-    difference = references.tumours("tcga_rsem").genes(genes) - references.tumours("tcga").genes(genes)
+    difference = references.tumours(TCGA_RSEM).genes(genes) - references.tumours(TCGA).genes(genes)
     return difference[folds(difference.index) != held_out].mean()
 
 

@@ -22,7 +22,8 @@ from subtype_explorer.methods.denoiser import Denoiser
 from subtype_explorer.models import restore
 from subtype_explorer.resources import DATA
 from subtype_explorer.training.augment import distort
-from subtype_explorer.training.denoiser import PLATFORMS, fit_denoiser, thinned, training_rows
+from subtype_explorer.training.cohorts import METABRIC, PIPELINES, TCGA, TCGA_RSEM, by_platform
+from subtype_explorer.training.denoiser import fit_denoiser, thinned, training_rows
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, seconds_since, share
 from subtype_explorer.training.references import FOLDS, References
@@ -51,7 +52,7 @@ def fit(references: References, cohorts: Sequence[str], held_out: int | None = N
 
     # A nearest-neighbour model is its samples, and only the example's may be passed on.
     published = pd.read_csv(DATA / "example/clinical.csv", index_col="sample")["pam50_published"].dropna()
-    values = references.tumours("tcga_rsem").genes(cm1.genes())[training_rows(references, "tcga_rsem", held_out)]
+    values = references.tumours(TCGA_RSEM).genes(cm1.genes())[training_rows(references, TCGA_RSEM, held_out)]
     values, published = values.align(published, join="inner", axis=0)
     example = cm1.standardised(model, features_of(values.to_numpy())).round(2), pd.Index(CLASSES).get_indexer(published)
 
@@ -69,11 +70,11 @@ def _training_set(
     parts = []
     for name in cohorts:
         rows = random.permutation(np.flatnonzero(training_rows(references, name, held_out)))
-        rows = rows if name == "tcga" else rows[:MOST_PER_COHORT]
+        rows = rows if name == TCGA else rows[:MOST_PER_COHORT]
         values = references.tumours(name).genes(cm1.genes()).to_numpy()[rows]
         labels = ncn_labels(references, name)["pam50"].to_numpy()[rows]
         parts.append((values, labels))
-        if name == "tcga":
+        if name == TCGA:
             parts.append((distort(values, random), labels))
     return np.vstack([values for values, _ in parts]), np.concatenate([labels for _, labels in parts])
 
@@ -89,9 +90,9 @@ def _call(model: dict[str, Any], cohort: Cohort) -> pd.Series:
 def _shipped(references: References) -> list[Measure]:
     models = [fit(references, references.labelled, fold) for fold in range(FOLDS)]
     call = cross_validated(lambda fold, cohort: _call(models[fold], cohort))
-    tcga = references.tumours("tcga")
+    tcga = references.tumours(TCGA)
     tcga = replace(tcga, expression=tcga.expression[cm1.genes()])
-    calls, truth = call(tcga), ncn_labels(references, "tcga")["pam50"]
+    calls, truth = call(tcga), ncn_labels(references, TCGA)["pam50"]
     how = "TCGA counts, five folds by patient"
     against = "against cohort-centred PAM50 in five classes; Inconsistent counts as wrong"
     return [
@@ -121,7 +122,7 @@ def _shipped(references: References) -> list[Measure]:
 
 def _transfer(references: References) -> list[Measure]:
     measures = []
-    for platform, names in PLATFORMS.items():
+    for platform, names in by_platform([name for name in references.labelled if name not in PIPELINES]).items():
         model = fit(references, [name for name in references.labelled if name not in names])
         hits = [_call(model, references.tumours(name)) == ncn_labels(references, name)["pam50"] for name in names]
         how = "No sample of this platform in training; five classes, and Inconsistent counts as wrong"
@@ -131,7 +132,7 @@ def _transfer(references: References) -> list[Measure]:
 
 def _paper(references: References) -> list[Measure]:
     """As in the paper, the two halves share a platform and are not scaled."""
-    metabric = references.cohort("metabric")
+    metabric = references.cohort(METABRIC)
     labels = usable_classes(metabric.clinical["pam50_published"].where(lambda label: label.isin(CLASSES)))
     sets = metabric.clinical["split"].where(labels.notna())
     folds = patient_folds(labels[sets == "discovery"], patients(metabric.clinical), TEN_FOLDS)

@@ -7,15 +7,9 @@ from typing import Any
 import numpy as np
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.training.cohorts import TCGA
 from subtype_explorer.training.labels import gene_centres
-from subtype_explorer.training.references import AFFYMETRIX, References, folds
-
-PLATFORMS = {
-    "SCAN-B": ("scanb",),
-    "Illumina arrays": ("metabric",),
-    "Affymetrix arrays": AFFYMETRIX,
-    "NanoString": ("calgb9741",),
-}
+from subtype_explorer.training.references import References, folds
 
 # Variances of what is not biology, in log2 units.
 LEVEL = 100.0
@@ -36,7 +30,7 @@ def fit_denoiser(
         name: gene_centres(references, name, genes, training_rows(references, name, held_out)).to_numpy()
         for name in cohorts
     }
-    centre = centres["tcga"]
+    centre = centres[TCGA]
     levels = centre - centre.mean()
     nuisance = LEVEL + COMPRESSION * np.outer(levels, levels) + GENE_OFFSET * np.eye(len(genes))
     for platform in centres.values():
@@ -44,7 +38,7 @@ def fit_denoiser(
         if not np.isnan(offsets).all():
             offsets = np.nan_to_num(offsets - np.nanmean(offsets))
             nuisance += np.outer(offsets, offsets)
-    tumour = references.tumours("tcga").genes(genes)[training_rows(references, "tcga", held_out)].cov().to_numpy()
+    tumour = references.tumours(TCGA).genes(genes)[training_rows(references, TCGA, held_out)].cov().to_numpy()
     arrays = {"centre": centre, "tumour": tumour, "nuisance": nuisance}
     return {"genes": genes, "outputs": outputs} | {key: values.round(3).tolist() for key, values in arrays.items()}
 

@@ -13,6 +13,7 @@ from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, pam50_gene
 from subtype_explorer.methods.pair_rules import RuleModel
 from subtype_explorer.training import stability
 from subtype_explorer.training.aims import DataSet, Training
+from subtype_explorer.training.cohorts import CALGB, EXPO, GSE31448, METABRIC, SCANB, TCGA, TCGA_RSEM, TCGA_STAR, VDX
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.pathology import against_pathology, pathology
@@ -29,7 +30,7 @@ MODELS = {
     "ssp_grade": ("1", "2", "3"),
 }
 # TCGA's three files hold the same patients, and expO and VDX share a platform. Any other cohort has a weight of 1.
-WEIGHTS = {"tcga": 0.5, "tcga_star": 0.5, "tcga_rsem": 0.5, "expo": 0.5, "vdx": 0.25, "gse31448": 0.5}
+WEIGHTS = {TCGA: 0.5, TCGA_STAR: 0.5, TCGA_RSEM: 0.5, EXPO: 0.5, VDX: 0.25, GSE31448: 0.5}
 UNSEEN = "cross-validated by patient"
 
 
@@ -72,27 +73,27 @@ def _predict(models: dict[str, RuleModel], cohort: Cohort) -> pd.DataFrame:
 def validate(references: References) -> list[Measure]:
     models = [fit(references, without_fold=fold) for fold in range(FOLDS)]
     predict = stability.cross_validated(lambda fold, cohort: _predict(models[fold], cohort))
-    calls = {name: predict(references.tumours(name)) for name in ("tcga", "scanb")}
+    calls = {name: predict(references.tumours(name)) for name in (TCGA, SCANB)}
 
     def four_classes(cohort: Cohort) -> pd.Series:
         return predict(cohort)["ssp_4class"]
 
     return [
-        *_subtype_measures(references, calls["tcga"]),
+        *_subtype_measures(references, calls[TCGA]),
         Measure(
             "Gene pairs: same four-class call from three pipelines",
             f"TCGA's counts, RSEM and STAR files, worst pair, {UNSEEN}",
             stability.same_across_pipelines(references, four_classes),
             percent=True,
         ),
-        *_thinned_measures(references.tumours("tcga_star"), four_classes),
+        *_thinned_measures(references.tumours(TCGA_STAR), four_classes),
         *_marker_measures(references, calls),
         *_transfer_measures(references),
     ]
 
 
 def _subtype_measures(references: References, calls: pd.DataFrame) -> Iterator[Measure]:
-    labels, how = _labels(references, "tcga"), f"TCGA, {UNSEEN}"
+    labels, how = _labels(references, TCGA), f"TCGA, {UNSEEN}"
     for column, what, paper in (("ssp_4class", "four classes", "90%"), ("ssp_pam50", "five classes", "85%")):
         agreement = share(calls[column] == labels[column])
         yield Measure(f"Gene pairs against NCN, {what}", how, agreement, percent=True, outside=f"{paper} on SCAN-B")
@@ -112,12 +113,12 @@ def _thinned_measures(panel: Cohort, call: stability.Call) -> Iterator[Measure]:
 
 def _marker_measures(references: References, calls: dict[str, pd.DataFrame]) -> Iterator[Measure]:
     for name, column, what, outside in (
-        ("tcga", "er", "ER", "94.6% by Staaf's rules"),
-        ("tcga", "pr", "PR", "82.3% by Staaf's rules"),
-        ("tcga", "her2", "HER2", "82.2% by Staaf's rules"),
-        ("tcga", "her2_by_er", "HER2 by ER status", "92% on SCAN-B"),
-        ("scanb", "ki67", "Ki67", "80%"),
-        ("scanb", "grade", "grade (kappa)", "0.38"),
+        (TCGA, "er", "ER", "94.6% by Staaf's rules"),
+        (TCGA, "pr", "PR", "82.3% by Staaf's rules"),
+        (TCGA, "her2", "HER2", "82.2% by Staaf's rules"),
+        (TCGA, "her2_by_er", "HER2 by ER status", "92% on SCAN-B"),
+        (SCANB, "ki67", "Ki67", "80%"),
+        (SCANB, "grade", "grade (kappa)", "0.38"),
     ):
         estimate = against_pathology(references, name, column.split("_")[0], calls[name][f"ssp_{column}"])
         how = f"{'TCGA' if name == 'tcga' else 'SCAN-B'}, {UNSEEN}"
@@ -125,11 +126,11 @@ def _marker_measures(references: References, calls: dict[str, pd.DataFrame]) -> 
 
 
 def _transfer_measures(references: References) -> Iterator[Measure]:
-    calls = _predict(fit(references, without=("expo",)), references.tumours("expo"))
+    calls = _predict(fit(references, without=(EXPO,)), references.tumours(EXPO))
     for marker in ("er", "her2"):
-        estimate = against_pathology(references, "expo", marker, calls[f"ssp_{marker}"])
+        estimate = against_pathology(references, EXPO, marker, calls[f"ssp_{marker}"])
         yield Measure(f"Gene pairs on expO, {marker.upper()}", "expO left out of training", estimate, percent=True)
-    for name, title in (("metabric", "METABRIC"), ("calgb9741", "CALGB 9741 (NanoString)")):
+    for name, title in ((METABRIC, "METABRIC"), (CALGB, "CALGB 9741 (NanoString)")):
         calls = _predict(fit(references, without=(name,)), references.tumours(name))
         agreement = share(calls["ssp_4class"] == ncn_labels(references, name)["pam50_4class"])
         yield Measure(f"Gene pairs on {title}, four classes", "Against NCN, left out of training", agreement, True)

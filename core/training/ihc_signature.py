@@ -21,6 +21,7 @@ from subtype_explorer.methods.denoiser import Denoiser
 from subtype_explorer.models import restore
 from subtype_explorer.training.augment import distort
 from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.cohorts import GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.denoiser import fit_denoiser, thinned
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, share
 from subtype_explorer.training.pathology import pathology
@@ -30,7 +31,7 @@ from subtype_explorer.training.step import Step
 
 SHRINKAGE = 0.05
 HER2_GENES = 5
-MUST_MEASURE = ("tcga_rsem", "gse31448")  # so that the signature can be read from other pipelines, and from arrays
+MUST_MEASURE = (TCGA_RSEM, GSE31448)  # so that the signature can be read from other pipelines, and from arrays
 
 
 def ihc_groups(references: References, name: str) -> pd.Series:
@@ -52,7 +53,7 @@ def fit(references: References, cohorts: Sequence[str], held_out: int | None = N
     """The labels learnt are TCGA's, and those of the user's own cohorts. The others show their platforms' offsets."""
     genes = sorted(_signature(references, held_out)[1].genes)
     denoiser = fit_denoiser(references, genes, len(genes), cohorts, held_out)
-    taught = {name: _training_labels(references, name, held_out) for name in ("tcga", *references.own)}
+    taught = {name: _training_labels(references, name, held_out) for name in (TCGA, *references.own)}
     expression = pd.concat({name: references.tumours(name).genes(genes).loc[own.index] for name, own in taught.items()})
     covered = expression.notna().mean(axis=1) >= ihc_signature.MIN_COVERAGE
     expression, labels = expression[covered], pd.concat(taught)[covered]
@@ -83,9 +84,9 @@ def _training_labels(references: References, name: str, held_out: int | None) ->
 
 @cache
 def _signature(references: References, held_out: int | None) -> tuple[pd.DataFrame, Signature]:
-    expression = references.tumours("tcga").expression
+    expression = references.tumours(TCGA).expression
     measured = [expression.columns.isin(references.cohort(name).expression.columns) for name in MUST_MEASURE]
-    return discover(expression.loc[:, np.all(measured, axis=0)], _training_labels(references, "tcga", held_out))
+    return discover(expression.loc[:, np.all(measured, axis=0)], _training_labels(references, TCGA, held_out))
 
 
 def validate(references: References) -> list[Measure]:
@@ -93,7 +94,7 @@ def validate(references: References) -> list[Measure]:
 
 
 def _clustering(references: References) -> list[Measure]:
-    expression, labels = references.tumours("tcga").expression, ihc_groups(references, "tcga")
+    expression, labels = references.tumours(TCGA).expression, ihc_groups(references, TCGA)
     signatures, scores = [_signature(references, fold) for fold in range(FOLDS)], []
     for fold, (differential, signature) in enumerate(signatures):
         tested = labels[folds(labels.index) == fold]
@@ -131,7 +132,7 @@ def _classifier(references: References) -> list[Measure]:
         own = replace(cohort, expression=cohort.genes(models[fold]["denoiser"]["genes"]))
         return ihc_signature.predict(models[fold], thinned(own, ihc_signature.MIN_COVERAGE)).table["ihc_signature"]
 
-    tcga, truth = references.tumours("tcga"), ihc_groups(references, "tcga").astype(object)
+    tcga, truth = references.tumours(TCGA), ihc_groups(references, TCGA).astype(object)
     results = predict(tcga).loc[truth.index]
     hits, sparse = results["ihc_signature"] == truth, cross_validated(at_floor)(tcga)[truth.index].dropna()
     how = "TCGA counts, five folds by patient, with the genes chosen inside each"
@@ -147,7 +148,7 @@ def _classifier(references: References) -> list[Measure]:
         Measure(
             "Same label across pipelines",
             "TCGA's counts and RSEM files, held out",
-            same_across_pipelines(references, lambda cohort: predict(cohort)["ihc_signature"], ("tcga", "tcga_rsem")),
+            same_across_pipelines(references, lambda cohort: predict(cohort)["ihc_signature"], (TCGA, TCGA_RSEM)),
             percent=True,
         ),
         Measure(
@@ -162,8 +163,8 @@ def _classifier(references: References) -> list[Measure]:
 
 def _on_scanb(references: References) -> Measure:
     """No array cohort has both pathology and enough of the genes."""
-    model = fit(references, [name for name in references.labelled if name != "scanb"])
-    cohort, truth = references.tumours("scanb"), ihc_groups(references, "scanb").astype(object)
+    model = fit(references, [name for name in references.labelled if name != SCANB])
+    cohort, truth = references.tumours(SCANB), ihc_groups(references, SCANB).astype(object)
     genes = model["denoiser"]["genes"]
     hits = ihc_signature.predict(model, cohort).table["ihc_signature"][truth.index] == truth
     how = f"No SCAN-B sample in training; it has {cohort.expression.columns.isin(genes).sum()} of {len(genes)} genes"

@@ -13,12 +13,12 @@ from sklearn.mixture import GaussianMixture
 from subtype_explorer.methods import centroids
 from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, pam50_genes
 from subtype_explorer.methods.features import best_class
+from subtype_explorer.training.cohorts import TCGA, described
 from subtype_explorer.training.references import References
 
 REFERENCE_SETS = 100
 SET_SIZE = 200
 ER_POSITIVE_SHARE = 0.6
-DEAD_PROBES = {"metabric": ["MYBL2", "ORC6"]}
 
 # Staaf's 5,359 NCN-ROR scores in bins of five points from 0 to 90, and the make-up of that population.
 PUBLISHED_ROR_COUNTS = (100, 186, 272, 314, 324, 317, 361, 318, 311, 364, 384, 390, 411, 366, 349, 272, 196, 124)
@@ -34,8 +34,8 @@ def ncn_labels(references: References, name: str) -> pd.DataFrame:
     A TCGA tumour has the same labels in all three pipelines: those from its counts.
     """
     labels = _ncn(references, name)
-    if name.startswith("tcga_"):
-        labels = _ncn(references, "tcga").reindex(labels.index).combine_first(labels)
+    if described(name).patients_of == TCGA:
+        labels = _ncn(references, TCGA).reindex(labels.index).combine_first(labels)
     return labels.assign(ror_genomic=np.interp(labels["ror_raw"], *ror_calibration(references)))
 
 
@@ -61,8 +61,8 @@ def population_weights(references: References, name: str) -> np.ndarray:
     """Weights, summing to 1, under which the cohort's tumours are 60% ER-positive."""
     positive = er_positive(references, name)
     weights = np.ones(len(positive))
-    if name == "scanb":
-        weights = _whole_study_weights(references)
+    if described(name).strata:
+        weights = _whole_study_weights(references, name)
     for stratum, target in ((positive, ER_POSITIVE_SHARE), (~positive, 1 - ER_POSITIVE_SHARE)):
         weights[stratum] *= target / weights[stratum].sum()
     return weights
@@ -84,7 +84,7 @@ def er_positive(references: References, name: str) -> np.ndarray:
 @cache
 def ror_calibration(references: References) -> tuple[np.ndarray, np.ndarray]:
     """Knots, for `np.interp`, that give TCGA's raw ROR the published distribution once it has the published make-up."""
-    labels = _ncn(references, "tcga").sort_values("ror_raw")
+    labels = _ncn(references, TCGA).sort_values("ror_raw")
     subtype, raw = labels["pam50_4class"], labels["ror_raw"].to_numpy()
     weights = (subtype.map(PUBLISHED_MAKE_UP) / subtype.map(subtype.value_counts())).to_numpy()
     published = np.cumsum(PUBLISHED_ROR_COUNTS)[:-1] / sum(PUBLISHED_ROR_COUNTS)
@@ -132,7 +132,7 @@ def _votes(correlations: np.ndarray) -> np.ndarray:
 
 def _pam50_expression(references: References, name: str) -> pd.DataFrame:
     expression = references.tumours(name).genes(pam50_genes())
-    expression[DEAD_PROBES.get(name, [])] = np.nan
+    expression[list(described(name).dead_probes)] = np.nan
     return expression
 
 
@@ -140,22 +140,22 @@ def _weighted_mean(expression: pd.DataFrame, weights: np.ndarray) -> pd.Series:
     return expression.mul(weights, axis=0).sum(min_count=1) / expression.notna().mul(weights, axis=0).sum()
 
 
-def _whole_study_weights(references: References) -> np.ndarray:
+def _whole_study_weights(references: References, name: str) -> np.ndarray:
     """SCAN-B's expression subset is low-risk: weight it back to the whole study's mix of ER status and subtype."""
-    keys = ["er_status", "pam50"]
-    study = pd.read_csv(references.folder / "scanb/clinical.csv").value_counts(keys)
-    present = references.tumours("scanb").clinical[keys]
+    keys = list(described(name).strata)
+    study = pd.read_csv(references.folder / described(name).clinical).value_counts(keys)
+    present = references.tumours(name).clinical[keys]
     return (study / present.value_counts()).reindex(pd.MultiIndex.from_frame(present)).fillna(1).to_numpy()
 
 
 def _absent_her2_shift(references: References, name: str, genes: list[str]) -> pd.Series:
     """METABRIC's matrix lacks the HER2-positive tumours. TCGA shows how far that moves each gene's mean."""
-    if name != "metabric":
+    if described(name).her2_high_share != 0:
         return pd.Series(0.0, index=genes)
-    tcga, positive = references.tumours("tcga"), er_positive(references, "tcga")
+    tcga, positive = references.tumours(TCGA), er_positive(references, TCGA)
     expression = tcga.genes(genes)
     kept = (tcga.expression["ERBB2"] < tcga.expression["ERBB2"].quantile(0.875)).to_numpy()  # METABRIC lost an eighth
     without = ER_POSITIVE_SHARE * expression[kept & positive].mean()
     without += (1 - ER_POSITIVE_SHARE) * expression[kept & ~positive].mean()
     response = references.tumours(name).genes(genes).std() / expression[kept].std()
-    return ((_weighted_mean(expression, population_weights(references, "tcga")) - without) * response).fillna(0)
+    return ((_weighted_mean(expression, population_weights(references, TCGA)) - without) * response).fillna(0)

@@ -16,15 +16,16 @@ from subtype_explorer.methods.markers import MARKERS, OrdinalModel, features_of
 from subtype_explorer.methods.profile import FIFTY, MIN_GENES, ProfileModel
 from subtype_explorer.training import stability
 from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.cohorts import EXPO, METABRIC, SCANB, TCGA, TCGA_RSEM, TCGA_STAR, platform_of
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.ordinal import Reports, fit_best, fit_ordinal
 from subtype_explorer.training.pathology import against_pathology, pathology
 from subtype_explorer.training.platforms import fit_profile_model
-from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, folds
+from subtype_explorer.training.references import FOLDS, References, folds
 from subtype_explorer.training.step import Step
 
 # Of each tumour; 1 elsewhere. TCGA's files hold the same patients, and METABRIC would outvote the other arrays.
-WEIGHTS = {"tcga": 0.4, "tcga_star": 0.3, "tcga_rsem": 0.3, "metabric": 0.3}
+WEIGHTS = {TCGA: 0.4, TCGA_STAR: 0.3, TCGA_RSEM: 0.3, METABRIC: 0.3}
 
 # Prior SDs of the weights. A marker's leading genes are nearly free; cross-validation picks among the rest.
 LEADING_GENES = {"er": ["ESR1"], "pr": ["ESR1", "PGR"], "her2": ["ERBB2", "GRB7"]}
@@ -88,7 +89,7 @@ def _fitted(references: References, fold: int | None = None, without: tuple[str,
 def validate(references: References) -> list[Measure]:
     fitted = [_fitted(references, fold) for fold in range(FOLDS)]
     predict = stability.cross_validated(lambda fold, cohort: fitted[fold].predict(cohort))
-    calls = {name: predict(references.tumours(name)) for name in ("tcga", "tcga_star", "scanb", "metabric", "expo")}
+    calls = {name: predict(references.tumours(name)) for name in (TCGA, TCGA_STAR, SCANB, METABRIC, EXPO)}
     return [
         *_accuracy(references, calls),
         *_transfer(references),
@@ -103,16 +104,16 @@ def _accuracy(references: References, calls: dict[str, pd.DataFrame]) -> Iterato
         what = "Grade against pathology, kappa" if key == "grade" else f"{MARKERS[key].label} against pathology"
         return Measure(f"{what}: {title}", UNSEEN.capitalize(), estimate, percent=key != "grade")
 
-    yield replace(measured("tcga", "er", "TCGA"), floor=0.935, aim=0.95, outside="94.6% by Staaf's rules")
-    yield replace(measured("tcga", "pr", "TCGA"), floor=0.87, aim=0.89, outside="82.3% by Staaf's rules")
-    yield replace(measured("tcga", "her2", "TCGA"), floor=0.90, aim=0.92, outside="82.2% by Staaf's rules")
-    yield from (measured("tcga_star", key, "TCGA's 50-gene file") for key in LEADING_GENES)
+    yield replace(measured(TCGA, "er", "TCGA"), floor=0.935, aim=0.95, outside="94.6% by Staaf's rules")
+    yield replace(measured(TCGA, "pr", "TCGA"), floor=0.87, aim=0.89, outside="82.3% by Staaf's rules")
+    yield replace(measured(TCGA, "her2", "TCGA"), floor=0.90, aim=0.92, outside="82.2% by Staaf's rules")
+    yield from (measured(TCGA_STAR, key, "TCGA's 50-gene file") for key in LEADING_GENES)
     for key, paper in (("er", "96%"), ("her2", "92%"), ("ki67", "80%")):
-        yield replace(measured("scanb", key, "SCAN-B"), outside=f"{paper} in the paper's larger test set")
-    yield replace(measured("scanb", "grade", "SCAN-B"), floor=0.40, aim=0.50, outside="0.38")
+        yield replace(measured(SCANB, key, "SCAN-B"), outside=f"{paper} in the paper's larger test set")
+    yield replace(measured(SCANB, "grade", "SCAN-B"), floor=0.40, aim=0.50, outside="0.38")
 
-    reported = pathology(references, "scanb").query("er == 'Positive'")["ki67"].dropna()
-    call, confidence = (calls["scanb"].loc[reported.index, column] for column in ("rna_ki67", "rna_ki67_confidence"))
+    reported = pathology(references, SCANB).query("er == 'Positive'")["ki67"].dropna()
+    call, confidence = (calls[SCANB].loc[reported.index, column] for column in ("rna_ki67", "rna_ki67_confidence"))
     area = bootstrap(roc_auc_score, reported == "High", confidence.where(call == "High", 1 - confidence))
     yield Measure("Ki67 within SCAN-B's ER+ tumours, AUC", UNSEEN.capitalize(), area, floor=0.70, aim=0.80)
 
@@ -120,20 +121,20 @@ def _accuracy(references: References, calls: dict[str, pd.DataFrame]) -> Iterato
 def _transfer(references: References) -> Iterator[Measure]:
     targets = {"er": (0.83, 0.87), "her2": (0.80, 0.85)}
     for without, title, how, keys in (
-        (("expo",), "expO", "expO left out of training", ("er", "her2", "grade")),
-        (AFFYMETRIX, "expO, as a new platform", "All Affymetrix cohorts left out", ("er", "her2")),
-        (("metabric",), "METABRIC, as a new platform", "METABRIC left out of training", ("er", "grade")),
+        ((EXPO,), "expO", "expO left out of training", ("er", "her2", "grade")),
+        (platform_of(EXPO), "expO, as a new platform", "All Affymetrix cohorts left out", ("er", "her2")),
+        ((METABRIC,), "METABRIC, as a new platform", "METABRIC left out of training", ("er", "grade")),
     ):
         calls = _fitted(references, without=without).predict(references.tumours(without[0]))
         for key in keys:
             estimate = against_pathology(references, without[0], key, calls[f"rna_{key}"])
-            floor, aim = targets.get(key, (None, None)) if without == ("expo",) else (None, None)
+            floor, aim = targets.get(key, (None, None)) if without == (EXPO,) else (None, None)
             what = "Grade, kappa" if key == "grade" else MARKERS[key].label
             yield Measure(f"{what}: {title}", how, estimate, key != "grade", floor, aim)
 
 
 def _calibration(references: References, calls: dict[str, pd.DataFrame]) -> Iterator[Measure]:
-    names = [name for name in calls if name != "tcga_star"]
+    names = [name for name in calls if name != TCGA_STAR]
     predicted = pd.concat([calls[name] for name in names])
     reported = pd.concat([pathology(references, name) for name in names])
     for key, marker in MARKERS.items():
@@ -152,7 +153,7 @@ def _calibration(references: References, calls: dict[str, pd.DataFrame]) -> Iter
 def _stability(references: References, predict: Predict) -> Iterator[Measure]:
     """The last figure is at the fewest genes that a panel may have."""
     columns = [f"rna_{key}" for key in MARKERS]
-    panel, whole = references.tumours("tcga_star"), predict(references.tumours("tcga"))[columns]
+    panel, whole = references.tumours(TCGA_STAR), predict(references.tumours(TCGA))[columns]
     calls = predict(panel)[columns]
     same = np.equal(*calls.align(whole, join="inner")).to_numpy().ravel()
     yield Measure("Same marker call from TCGA's counts and 50-gene file", f"All five, {UNSEEN}", share(same), True)

@@ -13,10 +13,11 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.centroids import CLASSES, correlations, pam50_genes
 from subtype_explorer.methods.pam50 import call_subtypes, doubt_terms
 from subtype_explorer.methods.ror import score_risk
+from subtype_explorer.training.cohorts import PIPELINES, platform_of
 from subtype_explorer.training.labels import ncn_labels, ror_calibration
 from subtype_explorer.training.measure import Measure
 from subtype_explorer.training.platforms import fit_profile_model
-from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, folds, subset
+from subtype_explorer.training.references import FOLDS, References, folds, subset
 from subtype_explorer.training.stability import cross_validated
 from subtype_explorer.training.step import Step
 
@@ -63,13 +64,8 @@ def with_platform_known(references: References) -> dict[str, pd.DataFrame]:
 @cache
 def with_platform_unseen(references: References) -> dict[str, pd.DataFrame]:
     """Each cohort's results, TCGA's aside, from a model that never saw its platform."""
-    names = [name for name in references.labelled if not name.startswith("tcga")]
+    names = [name for name in references.labelled if name not in PIPELINES]
     return {name: predict(references, references.tumours(name), None, platform_of(name)) for name in names}
-
-
-def platform_of(name: str) -> tuple[str, ...]:
-    """The cohorts to leave out for this one's platform to be unseen: the Affymetrix cohorts share their probes."""
-    return AFFYMETRIX if name in AFFYMETRIX else (name,)
 
 
 @cache
@@ -105,11 +101,11 @@ def _trials(references: References) -> list[Trial]:
             fit_profile_model(references, fold, ()).estimate(subset(tumours, fold_of == fold)) for fold in range(FOLDS)
         ]
         runs = [(held_out, order)]
-        if not name.startswith("tcga"):  # TCGA's patients are in every model, whichever pipeline is left out
+        if name not in PIPELINES:  # TCGA's patients are in every model, whichever pipeline is left out
             model = fit_profile_model(references, None, platform_of(name))
             panel = replace(tumours, expression=tumours.genes(pam50_genes()))
             runs += [([model.estimate(cohort)], np.arange(len(truth))) for cohort in (tumours, panel)]
-        if name in AFFYMETRIX:
+        if len(platform_of(name)) > 1:
             runs.append(([fit_profile_model(references, None, (name,)).estimate(tumours)], np.arange(len(truth))))
         for parts, rows in runs:
             correlation = np.concatenate([correlations(part.centred) for part in parts])

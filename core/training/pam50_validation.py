@@ -12,11 +12,12 @@ from subtype_explorer.methods.pam50 import CLOSE_CALL
 from subtype_explorer.methods.profile import HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP
 from subtype_explorer.training import stability
 from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.cohorts import CALGB, EXPO, METABRIC, PIPELINES, TCGA, TCGA_STAR, platform_of, title
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Estimate, Measure, share
-from subtype_explorer.training.pam50 import platform_of, predict, with_platform_known, with_platform_unseen
+from subtype_explorer.training.pam50 import predict, with_platform_known, with_platform_unseen
 from subtype_explorer.training.platforms import fit_profile_model
-from subtype_explorer.training.references import AFFYMETRIX, FOLDS, References, subset, title
+from subtype_explorer.training.references import FOLDS, References, subset
 
 CROSS_VALIDATED = "cross-validated by patient"
 Share = partial(Measure, percent=True)
@@ -39,27 +40,27 @@ def _hits(references: References, results: dict[str, pd.DataFrame], column: str)
 
 
 def _against_ncn(references: References, known: dict[str, pd.DataFrame]) -> list[Measure]:
-    others = {name: calls for name, calls in known.items() if not name.startswith("tcga")}
+    others = {name: calls for name, calls in known.items() if name not in PIPELINES}
     found = []
     for column, classes, floor, aim, outside in (
         ("pam50_4class", "four", 0.93, 0.95, "90% (Staaf 2022)"),
         ("pam50", "five", 0.89, 0.93, "85% (Staaf 2022)"),
     ):
-        for where, results in (("TCGA", {"tcga": known["tcga"]}), ("the other cohorts together", others)):
+        for where, results in (("TCGA", {TCGA: known[TCGA]}), ("the other cohorts together", others)):
             name, estimate = (
                 f"Agreement with NCN in {classes} classes: {where}",
                 share(_hits(references, results, column)),
             )
             how = f"Platform known, {CROSS_VALIDATED}"
             found.append(Share(name, how, estimate, floor=floor, aim=aim, outside=outside))
-    published = references.tumours("tcga").clinical["pam50_published"]
-    agree = (known["tcga"]["pam50_4class"] == published)[published.isin(FOUR_CLASSES)]
+    published = references.tumours(TCGA).clinical["pam50_published"]
+    agree = (known[TCGA]["pam50_4class"] == published)[published.isin(FOUR_CLASSES)]
     how = f"Four classes, {CROSS_VALIDATED}; TCGA's calls hold more LumA than NCN's"
     return [*found, Share("Agreement with TCGA's published calls", how, share(agree), outside="62% (sspbc)")]
 
 
 def _stability(references: References, call: stability.Call) -> list[Measure]:
-    tcga = references.tumours("tcga")
+    tcga = references.tumours(TCGA)
     in_every_fold = set.intersection(*(set(fit_profile_model(references, fold, ()).genes) for fold in range(FOLDS)))
     companions = sorted(in_every_fold - set(pam50_genes()))
     alone = stability.same_in_any_company(tcga, lambda cohort: predict(references, cohort, None))
@@ -89,7 +90,7 @@ def _stability(references: References, call: stability.Call) -> list[Measure]:
         Share(
             "Same call with a random fifth of a 50-gene panel missing",
             f"TCGA's STAR file, {CROSS_VALIDATED}",
-            stability.same_with_genes_missing(references.tumours("tcga_star"), call),
+            stability.same_with_genes_missing(references.tumours(TCGA_STAR), call),
             floor=0.92,
             aim=0.96,
         ),
@@ -112,9 +113,9 @@ def _from_few_genes(cohort: Cohort, call: stability.Call, core: int, companions:
 
 
 def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> list[Measure]:
-    study = references.tumours("metabric").clinical
+    study = references.tumours(METABRIC).clinical
     discovery = (study["split"] == "discovery") & study["pam50_published"].isin(FOUR_CLASSES)
-    agree = (unseen["metabric"]["pam50_4class"] == study["pam50_published"])[discovery]
+    agree = (unseen[METABRIC]["pam50_4class"] == study["pam50_published"])[discovery]
     hits = _hits(references, unseen, "pam50_4class")
     return [
         Share(
@@ -129,7 +130,7 @@ def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> list[M
                 f"Unseen platform, against NCN in four classes: {title(name)}",
                 f"{', '.join(map(title, platform_of(name)))} left out of training",
                 share(hits[name]),
-                floor=0.8 if name == "calgb9741" else None,
+                floor=0.8 if name == CALGB else None,
             )
             for name in unseen
         ),
@@ -138,10 +139,8 @@ def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> list[M
 
 def _new_sources(references: References) -> list[Measure]:
     """Between a known platform and an unseen one: another pipeline, and another laboratory."""
-    held_out = stability.cross_validated(
-        lambda fold, cohort: predict(references, cohort, fold, stability.PIPELINES[1:])
-    )
-    arrays = {name: predict(references, references.tumours(name), None, (name,)) for name in AFFYMETRIX}
+    held_out = stability.cross_validated(lambda fold, cohort: predict(references, cohort, fold, PIPELINES[1:]))
+    arrays = {name: predict(references, references.tumours(name), None, (name,)) for name in platform_of(EXPO)}
     return [
         Share(
             "Same call from counts, RSEM and STAR (worst pair), with two pipelines unseen",

@@ -5,6 +5,7 @@ from functools import cache
 import pandas as pd
 from sklearn.metrics import cohen_kappa_score
 
+from subtype_explorer.training.cohorts import described
 from subtype_explorer.training.measure import Estimate, bootstrap, share
 from subtype_explorer.training.references import References
 
@@ -12,29 +13,17 @@ STATUS = {"Positive": "Positive", "Positve": "Positive", 1: "Positive", "Negativ
 KI67 = {"High": "High", 1: "High", "Low": "Low", 0: "Low"}
 GRADE = {spelling: str(grade) for grade in (1, 2, 3) for spelling in (grade, str(grade), f"G{grade}")}
 
-# marker: the columns that the studies keep it in, and their spellings. METABRIC's ER_STATUS, PR_STATUS and HER2_STATUS
-# come from its arrays, not from pathology, and its matrix lacks the HER2-positive tumours: none of them is used.
-SOURCES: dict[str, tuple[tuple[str, ...], dict]] = {
-    "er": (("er", "er_ihc", "er_status", "ER_IHC"), STATUS),
-    "pr": (("pr", "pr_ihc", "pr_status"), STATUS),
-    "her2": (("her2", "her2_final", "her2_status"), STATUS),
-    "ki67": (("ki67", "ki67_status"), KI67),
-    "grade": (("grade", "nhg", "GRADE"), GRADE),
-}
+SPELLINGS: dict[str, dict] = {"er": STATUS, "pr": STATUS, "her2": STATUS, "ki67": KI67, "grade": GRADE}
 
 
 @cache
 def pathology(references: References, name: str) -> pd.DataFrame:
     """One row for each of `references.tumours(name)` and one column per marker; NaN where unknown or equivocal."""
     clinical = references.tumours(name).clinical
-    if name == "metabric":
-        for level in ("patient", "sample"):
-            path = references.folder / f"metabric/data_clinical_{level}.txt"
-            clinical = clinical.join(pd.read_csv(path, sep="\t", comment="#", index_col=0))
-    reported = pd.DataFrame(index=clinical.index, columns=list(SOURCES), dtype=object)
-    for marker, (columns, spellings) in SOURCES.items():
-        for column in clinical.columns.intersection(columns):
-            reported[marker] = clinical[column].map(spellings).astype(object)
+    reported = pd.DataFrame(index=clinical.index, columns=list(SPELLINGS), dtype=object)
+    for marker, column in described(name).pathology.items():
+        if column in clinical:
+            reported[marker] = clinical[column].map(SPELLINGS[marker]).astype(object)
     return reported
 
 

@@ -11,6 +11,7 @@ from subtype_explorer.cohort import Scale
 from subtype_explorer.methods.centroids import centroids, pam50_genes
 from subtype_explorer.methods.profile import CORE, FIFTY, ProfileModel
 from subtype_explorer.resources import DATA
+from subtype_explorer.training.cohorts import EXPO, GSE31448, TCGA, described
 from subtype_explorer.training.labels import gene_centres, population_weights
 from subtype_explorer.training.references import References, folds
 
@@ -89,8 +90,8 @@ def _training_rows(references: References, name: str, fold: int | None) -> tuple
 @cache
 def _biology(references: References, fold: int | None) -> Biology:
     """Factor analysis by iterated principal components, which favours the 50 genes."""
-    rows, weights = _training_rows(references, "tcga", fold)
-    expression = references.tumours("tcga").expression[rows]
+    rows, weights = _training_rows(references, TCGA, fold)
+    expression = references.tumours(TCGA).expression[rows]
     genes = pam50_genes() + HOUSEKEEPING + _companions(references, expression)
     values = expression[genes].to_numpy(dtype=float)
     centre = weights @ values
@@ -112,7 +113,7 @@ def _companions(references: References, expression: pd.DataFrame) -> list[str]:
 
     All are on Affymetrix arrays. The genes of the expO and VDX files are added, as two array platforms are known there.
     """
-    on_arrays = references.cohort("gse31448").expression.columns.difference(pam50_genes() + HOUSEKEEPING)
+    on_arrays = references.cohort(GSE31448).expression.columns.difference(pam50_genes() + HOUSEKEEPING)
     pool = expression[expression.columns.intersection(on_arrays)]
     pool = pool.loc[:, pool.to_numpy().mean(axis=0) > 2]
     values, fifty = (table - table.mean(axis=0) for table in (pool.to_numpy(), expression[pam50_genes()].to_numpy()))
@@ -125,7 +126,7 @@ def _companions(references: References, expression: pd.DataFrame) -> list[str]:
     following = pool.columns[np.unique(np.r_[order[:COMPANIONS_PER_DIRECTION], order[-COMPANIONS_PER_DIRECTION:]])]
     deciles = pd.qcut(pool.to_numpy().mean(axis=0), 10, labels=False)
     steady = pd.Series(variance, pool.columns).groupby(deciles).nsmallest(STEADY_GENES // 10).index.get_level_values(1)
-    in_expo = pool.columns.intersection(references.cohort("expo").expression.columns)
+    in_expo = pool.columns.intersection(references.cohort(EXPO).expression.columns)
     return sorted({*following, *steady, *in_expo, *expression.columns.intersection(ERBB2_AMPLICON)})
 
 
@@ -135,15 +136,15 @@ def _platform(references: References, name: str, fold: int | None) -> Platform:
     rows, weights = _training_rows(references, name, fold)
     centre = gene_centres(references, name, biology.genes, rows).to_numpy()
     known, has_probes = ~np.isnan(centre), tumours.scale in (Scale.ARRAY, Scale.NANOSTRING)
-    if name == "tcga":
+    if name == TCGA:
         return Platform(biology.centre, np.ones(len(known)), np.full(len(known), 0.01), 0 * centre, known, False)
 
     deviations = np.nan_to_num(tumours.genes(biology.genes).to_numpy()[rows] - centre)[:, known]
     typical, slopes, unexplained = _responses(biology, known, deviations - weights @ deviations, weights)
     response = np.full(len(known), typical)
     response[known] = slopes
-    if name.startswith("tcga_"):  # these are TCGA's own patients, so how they differ from the rest is known
-        same = references.tumours("tcga").genes(biology.genes).reindex(tumours.samples[rows]).to_numpy()
+    if described(name).patients_of == TCGA:  # these are TCGA's own patients, so how they differ from the rest is known
+        same = references.tumours(TCGA).genes(biology.genes).reindex(tumours.samples[rows]).to_numpy()
         centre = centre - response * (weights @ np.nan_to_num(same - biology.centre))
 
     difference = centre - biology.centre

@@ -8,12 +8,12 @@ import pandas as pd
 from subtype_explorer.methods.admixture import SUBTYPES
 from subtype_explorer.methods.purity import Clusters, distance_ratio
 from subtype_explorer.training.bridge import as_model
+from subtype_explorer.training.cohorts import METABRIC, PIPELINES, TCGA, TCGA_STAR
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure
 from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
 from subtype_explorer.training.references import FOLDS, References, folds
-from subtype_explorer.training.stability import PIPELINES
 from subtype_explorer.training.step import Step
 
 UNKNOWN_OFFSET = 0.3  # in standard deviations: the error allowed for in each gene's platform correction
@@ -44,15 +44,15 @@ def validate(references: References) -> list[Measure]:
         parts = {fold: _luminal_a_drc(references, name, clusters, fold, ()) for fold, clusters in by_fold.items()}
         return pd.concat([drc[folds(drc.index) == fold] for fold, drc in parts.items()])
 
-    metabric, without = held_out("metabric"), ("metabric",)
-    unseen = _luminal_a_drc(references, "metabric", _fit(references, None, without), None, without)
-    patients = pd.read_csv(references.folder / "metabric/data_clinical_patient.txt", sep="\t", comment="#", index_col=0)
+    metabric, without = held_out(METABRIC), (METABRIC,)
+    unseen = _luminal_a_drc(references, METABRIC, _fit(references, None, without), None, without)
+    patients = references.tumours(METABRIC).clinical
     died = patients["OS_STATUS"].str[0].astype(float)
     return [
         Measure(
             "DRC: correlation between two pipelines",
             "TCGA LumA tumours, HTSeq counts against the 50-gene STAR file, five-fold by patient",
-            correlation(held_out("tcga"), held_out("tcga_star")),
+            correlation(held_out(TCGA), held_out(TCGA_STAR)),
         ),
         Measure(
             "DRC: correlation on an unseen platform",

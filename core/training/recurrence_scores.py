@@ -16,6 +16,7 @@ from subtype_explorer.methods.recurrence_scores import (
     good_prognosis_profile,
 )
 from subtype_explorer.training.bridge import as_model, fit_bridge, moments
+from subtype_explorer.training.cohorts import GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure, share
 from subtype_explorer.training.prognosis import correlation
@@ -28,15 +29,15 @@ ANCHORS = 300
 def train(references: References) -> dict[str, Any]:
     scored = sorted({*GENES_21, *good_prognosis_profile().index})
     bridge = fit_bridge(references, scored + _anchors(references, scored))
-    centred = centred_genes(references.tumours("tcga"), bridge)[0][GENES_21]
+    centred = centred_genes(references.tumours(TCGA), bridge)[0][GENES_21]
     gene_range = np.array([centred.min(), centred.max()]).round(3).tolist()
     return {"bridge": as_model(bridge), "range_21": gene_range}
 
 
 def _anchors(references: References, scored: list[str]) -> list[str]:
     """The steadiest expressed genes that every broad platform measures."""
-    tcga = moments(references, "tcga").drop(scored)
-    for name in ("tcga_rsem", "scanb", "gse31448"):
+    tcga = moments(references, TCGA).drop(scored)
+    for name in (TCGA_RSEM, SCANB, GSE31448):
         tcga = tcga[tcga.index.isin(references.tumours(name).expression.columns)]
     return sorted(tcga.loc[tcga["mean"] > 3, "spread"].nsmallest(ANCHORS).index)
 
@@ -46,9 +47,9 @@ def _scores(references: References, cohort: Cohort) -> pd.DataFrame:
 
 
 def validate(references: References) -> list[Measure]:
-    tcga = references.tumours("tcga")
-    counts, rsem = _scores(references, tcga), _scores(references, references.tumours("tcga_rsem"))
-    scanb = METHODS[1].run(Inputs(references.tumours("scanb"), references.models)).table["score_70_gene"]
+    tcga = references.tumours(TCGA)
+    counts, rsem = _scores(references, tcga), _scores(references, references.tumours(TCGA_RSEM))
+    scanb = METHODS[1].run(Inputs(references.tumours(SCANB), references.models)).table["score_70_gene"]
     luminal = counts[(tcga.clinical["er_ihc"] == "Positive") & (tcga.clinical["her2_final"] == "Negative")]
     same = "TCGA, counts against the RSEM file. These tumours set the gene scales; no label is fitted"
     receptors = "TCGA's ER-positive, HER2-negative tumours, which set the gene scales"
@@ -66,7 +67,7 @@ def validate(references: References) -> list[Measure]:
         Measure(
             "70-gene score: correlation with ROR",
             "SCAN-B, on 37 of the 52 genes, against derived nearest-centroid ROR; a high score means low risk",
-            correlation(scanb, ncn_labels(references, "scanb")["ror_genomic"]),
+            correlation(scanb, ncn_labels(references, SCANB)["ror_genomic"]),
         ),
         Measure(
             f"21-gene score: share at {HIGH_21_GENE} or more",
@@ -88,5 +89,5 @@ STEP = Step(
     ("score_21_gene", "score_70_gene"),
     validate,
     train,
-    cohorts=lambda references: ("tcga", "tcga_rsem", "scanb", "gse31448"),
+    cohorts=lambda references: (TCGA, TCGA_RSEM, SCANB, GSE31448),
 )

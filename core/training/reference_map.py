@@ -10,13 +10,14 @@ from subtype_explorer.methods.features import standardise
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.reference_space import AXES, ReferenceMap, centred_genes, locate
 from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.cohorts import EXPO, METABRIC, TCGA, TCGA_RSEM, title
 from subtype_explorer.training.measure import Estimate, Measure, share
-from subtype_explorer.training.references import FOLDS, References, folds, title
+from subtype_explorer.training.references import FOLDS, References, folds
 from subtype_explorer.training.step import Step
 
 
 def train(references: References) -> dict[str, Any]:
-    example = references.cohort("tcga_rsem")
+    example = references.cohort(TCGA_RSEM)
     return {
         "samples": example.samples.tolist(),
         "coordinates": np.ascontiguousarray(umap_coordinates(example.genes(map_genes())).round(3)),
@@ -34,7 +35,7 @@ def validate(references: References) -> list[Measure]:
             _beside_its_own_kind(references, name),
             percent=True,
         )
-        for name in ("tcga", "metabric", "expo")
+        for name in (TCGA, METABRIC, EXPO)
     ]
 
 
@@ -52,4 +53,4 @@ def _beside_its_own_kind(references: References, name: str) -> Estimate:
     return share(np.concatenate(hits))
 
 
-STEP = Step("Reference map", (), validate, train, requires=("pam50", "bcc"), cohorts=lambda references: ("tcga_rsem",))
+STEP = Step("Reference map", (), validate, train, requires=("pam50", "bcc"), cohorts=lambda references: (TCGA_RSEM,))

@@ -21,48 +21,9 @@ from subtype_explorer.ingest.sources import Unpacker
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.profile import MIN_GENES
 from subtype_explorer.models import Models, shipped
-from subtype_explorer.resources import DATA
+from subtype_explorer.training.cohorts import OWN, PIPELINES, REFERENCES, TCGA, UNCENTRED, Use, described
 
 FOLDS = 5
-
-# name: (expression file, its units, file of labels)
-FILES = {
-    "tcga": ("tcga/counts.parquet", "counts", "tcga/clinical.csv"),
-    "tcga_star": ("tcga/pam50_star_log2fpkm.tsv.gz", "log2-fpkm", "tcga/clinical.csv"),
-    "tcga_rsem": (DATA / "example/expression.tsv.gz", "log2-rsem", "tcga/clinical.csv"),
-    "scanb": ("scanb/log2fpkm.tsv.gz", "log2-fpkm-0.1", "scanb/clinical.csv"),
-    "metabric": ("metabric/data_mrna_illumina_microarray.txt", "log2-array", "metabric-extra/labels.csv"),
-    "metabric_er_negative": ("metabric-extra/er_negative_log2.tsv.gz", "log2-array", "metabric-extra/labels.csv"),
-    "expo": ("expo/log2.tsv.gz", "log2-array", "expo/clinical.csv"),
-    "vdx": ("vdx/log2.tsv.gz", "log2-array", "vdx/clinical.csv"),
-    "gse31448": ("gse31448/log2.tsv.gz", "log2-array", None),
-    "calgb9741": ("calgb9741/counts.tsv.gz", "nanostring", None),
-}
-
-# What some steps read beside those.
-OTHER_FILES = (
-    "tcga/mutations.maf.gz",
-    "tcga/cna_gistic.tsv.gz",
-    "metabric/data_clinical_patient.txt",
-    "metabric/data_clinical_sample.txt",
-)
-
-TITLES = {
-    "tcga": "TCGA (counts)",
-    "tcga_star": "TCGA (STAR)",
-    "tcga_rsem": "TCGA (RSEM)",
-    "scanb": "SCAN-B (RNA-seq)",
-    "metabric": "METABRIC (Illumina)",
-    "metabric_er_negative": "METABRIC (ER-negative)",
-    "expo": "expO (Affymetrix)",
-    "vdx": "GSE2034 (Affymetrix)",
-    "gse31448": "GSE31448 (Affymetrix)",
-    "calgb9741": "CALGB 9741 (NanoString)",
-}
-
-AFFYMETRIX = ("expo", "vdx", "gse31448")
-
-OWN = "own/"  # a user's cohort is a folder in here, and is named by its path
 MIN_OWN_PER_ER_GROUP = 25
 
 
@@ -79,13 +40,23 @@ class References:
 
     @property
     def labelled(self) -> tuple[str, ...]:
-        """The cohorts with enough of the PAM50 genes, and both ER groups, to be labelled by centring. TCGA is first."""
-        return (*(name for name in FILES if name != "metabric_er_negative"), *self.own)
+        """The cohorts that every step may learn from. TCGA is first."""
+        return (*(key for key, known in REFERENCES.items() if known.use is Use.LABELLED), *self.own)
+
+    @property
+    def platforms(self) -> tuple[str, ...]:
+        """Those that the profile model learns from."""
+        return (*self.labelled, *(key for key, known in REFERENCES.items() if known.use is Use.PLATFORM))
 
     def check(self) -> None:
         """Fail before any work is done if a file is missing, or a cohort of the user's cannot be learnt from."""
-        needed = {str(file) for expression, _, labels in FILES.values() for file in (expression, labels) if file}
-        if missing := sorted(file for file in needed.union(OTHER_FILES) if not (self.folder / file).is_file()):
+        needed = {
+            str(file)
+            for known in REFERENCES.values()
+            for file in (known.expression, known.clinical, *known.portal_sheets, *known.alterations)
+            if file
+        }
+        if missing := sorted(file for file in needed if not (self.folder / file).is_file()):
             raise InputError(
                 f"{self.folder} lacks {', '.join(missing)}. Give --cohorts the folder of reference cohorts, laid out "
                 "as in docs/training.md."
@@ -102,28 +73,36 @@ class References:
     def tumours(self, name: str) -> Cohort:
         """The primary tumours, without TCGA's atypical libraries."""
         cohort = self.cohort(name)
-        if not name.startswith("tcga"):
+        if name not in PIPELINES:
             return cohort
         if name not in self._tumours:
-            keep = cohort.samples.str.endswith("-01") & ~cohort.samples.isin(self._atypical)
+            keep = cohort.samples.str.endswith("-01") & ~cohort.samples.isin(self.atypical)
             self._tumours[name] = subset(cohort, keep)
         return self._tumours[name]
+
+    def normals(self, name: str) -> Cohort:
+        """The normal tissue beside TCGA's tumours."""
+        cohort = self.cohort(name)
+        return subset(cohort, cohort.samples.str.endswith("-11"))
 
     def as_in_file(self, name: str) -> pd.DataFrame:
         """A public matrix, samples x symbols, in the file's own units."""
         with tempfile.TemporaryDirectory() as scratch:
             unpacker, findings = Unpacker(Path(scratch)), Findings()
-            (source,) = unpacker.unpack([self.folder / str(FILES[name][0])])
+            (source,) = unpacker.unpack([self.folder / described(name).expression])
             matrix = read_matrix(open_tables(source, None, findings, unpacker.new_path)[0], None, findings)
         gather = Gatherer(match_genes(matrix).rows)
         return pd.DataFrame(gather(matrix.values), matrix.samples, gather.symbols)
 
     def _read_public(self, name: str) -> Cohort:
-        expression, units, labels = FILES[name]
-        cohort = read_cohort([self.folder / str(expression)], Corrections(units=units))
-        if not labels:
+        known = described(name)
+        cohort = read_cohort([self.folder / known.expression], Corrections(units=known.units))
+        if not known.clinical:
             return cohort
-        return replace(cohort, clinical=pd.read_csv(self.folder / labels, index_col=0).reindex(cohort.samples))
+        clinical = pd.read_csv(self.folder / known.clinical, index_col=0).reindex(cohort.samples)
+        for sheet in known.portal_sheets:
+            clinical = clinical.join(pd.read_csv(self.folder / sheet, sep="\t", comment="#", index_col=0))
+        return replace(cohort, clinical=clinical)
 
     def _read_own(self, name: str) -> Cohort:
         """Keeps one sample of each patient, so that no patient is in two folds."""
@@ -145,12 +124,9 @@ class References:
         return subset(cohort, kept.to_numpy())
 
     @cached_property
-    def _atypical(self) -> pd.Index:
-        return self.cohort("tcga_star").clinical.query("atypical_library == True").index
-
-
-def title(name: str) -> str:
-    return TITLES.get(name, name.removeprefix(OWN))
+    def atypical(self) -> pd.Index:
+        """TCGA's libraries that are unlike the rest, and stay out of reference statistics."""
+        return pd.read_csv(self.folder / described(TCGA).clinical, index_col=0).query("atypical_library == True").index
 
 
 def subset(cohort: Cohort, rows: np.ndarray) -> Cohort:
@@ -162,3 +138,10 @@ def folds(samples: pd.Index) -> np.ndarray:
     """Each sample's fold. It follows from the patient's id, so a patient has one fold in every file and model."""
     patients = samples.str.replace(r"^(TCGA-\w\w-\w{4}).*", r"\1", regex=True)
     return np.array([zlib.crc32(patient.encode()) % FOLDS for patient in patients])
+
+
+FILES = {
+    key: (known.expression, known.units, known.clinical)
+    for key, known in list(REFERENCES.items())[:11]
+    if key in UNCENTRED
+}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from subtype_explorer.methods.centroids import LARGE_TUMOUR_POINTS
 from subtype_explorer.methods.ror import is_large, risk_groups
+from subtype_explorer.training.cohorts import TCGA
 from subtype_explorer.training.labels import ncn_labels, ror_calibration
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.pam50 import with_platform_known, with_platform_unseen
@@ -19,13 +20,13 @@ def train(references: References) -> dict[str, Any]:
 
 
 def validate(references: References) -> list[Measure]:
-    tcga, unseen = with_platform_known(references)["tcga"], with_platform_unseen(references)
-    study = references.tumours("tcga").clinical
+    tcga, unseen = with_platform_known(references)[TCGA], with_platform_unseen(references)
+    study = references.tumours(TCGA).clinical
     stated = study["pN"].str[:2].map({"N0": "0", "N1": "1-3", "N2": "4+", "N3": "4+"})
     clinical = pd.DataFrame({"pt": study["pT"], "positive_nodes": study["nodes_positive_he"], "node_group": stated})
     points = LARGE_TUMOUR_POINTS * is_large(clinical)
     ours, theirs = (
-        risk_groups(table["ror_genomic"] + points, clinical) for table in (tcga, ncn_labels(references, "tcga"))
+        risk_groups(table["ror_genomic"] + points, clinical) for table in (tcga, ncn_labels(references, TCGA))
     )
     scores = pd.concat(unseen)["ror_genomic"]
     labels = pd.concat({name: ncn_labels(references, name)["ror_genomic"] for name in unseen})
@@ -56,4 +57,4 @@ def validate(references: References) -> list[Measure]:
     ]
 
 
-STEP = Step("ROR", ("ror",), validate, train, cohorts=lambda references: ("tcga",))
+STEP = Step("ROR", ("ror",), validate, train, cohorts=lambda references: (TCGA,))

@@ -12,10 +12,9 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.training.cohorts import PIPELINES
 from subtype_explorer.training.measure import Estimate, share
 from subtype_explorer.training.references import References, folds, subset
-
-PIPELINES = ("tcga", "tcga_rsem", "tcga_star")
 
 Call = Callable[[Cohort], pd.Series]
 

@@ -20,10 +20,10 @@ from subtype_explorer.methods.tissue import (
     check_tissue,
     highest_three,
 )
+from subtype_explorer.training.cohorts import PIPELINES, TCGA, TCGA_STAR, platform_of, title
 from subtype_explorer.training.measure import Measure, share
-from subtype_explorer.training.pam50 import platform_of
 from subtype_explorer.training.platforms import fit_profile_model
-from subtype_explorer.training.references import References, folds, subset, title
+from subtype_explorer.training.references import References, folds, subset
 from subtype_explorer.training.stability import cross_validated
 from subtype_explorer.training.step import Step
 
@@ -37,7 +37,7 @@ def train(references: References) -> dict[str, Any]:
 @cache
 def _fit(references: References, fold: int | None) -> dict[str, Any]:
     profile_model = fit_profile_model(references, fold, ())
-    groups = [pick(references, name) for pick in (References.tumours, _normals) for name in ("tcga", "tcga_star")]
+    groups = [pick(references, name) for pick in (References.tumours, _normals) for name in (TCGA, TCGA_STAR)]
     groups = [subset(cohort, folds(cohort.samples) != fold) for cohort in groups]
     centred = np.concatenate([profile_model.estimate(cohort).centred for cohort in groups])
     is_normal = np.concatenate([cohort.samples.str.endswith("-11") for cohort in groups])
@@ -73,9 +73,7 @@ def validate(references: References) -> list[Measure]:
 
     held_out, how = cross_validated(check), "cross-validated by patient"
     known = {name: held_out(references.tumours(name)) for name in references.labelled}
-    unseen = {
-        name: check(None, references.tumours(name), platform_of(name)) for name in known if not name.startswith("tcga")
-    }
+    unseen = {name: check(None, references.tumours(name), platform_of(name)) for name in known if name not in PIPELINES}
     measures = []
     for tissues, seen in ((known, how), (unseen, "platform left out of training")):
         worst = max(tissues, key=lambda name: (tissues[name] == NOT_BREAST).mean())
@@ -89,7 +87,7 @@ def validate(references: References) -> list[Measure]:
             measures.append(
                 Measure(f"Real tumours flagged as {wording}, {seen}", "The cohorts together", estimate, percent=True)
             )
-    for name, genes in (("tcga", "all genes"), ("tcga_star", "50 genes")):
+    for name, genes in ((TCGA, "all genes"), (TCGA_STAR, "50 genes")):
         normal = share(held_out(_normals(references, name)) == NORMAL)
         measures.append(
             Measure(

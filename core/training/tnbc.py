@@ -13,15 +13,23 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.tnbc import MIN_COVERAGE, TYPES, TnbcModel, features
 from subtype_explorer.training.augment import distort
 from subtype_explorer.training.calibration import calibration_error, fit_temperature
+from subtype_explorer.training.cohorts import (
+    GSE31448,
+    METABRIC_ER_NEGATIVE,
+    SCANB,
+    TCGA,
+    TCGA_RSEM,
+    described,
+)
 from subtype_explorer.training.labels import er_positive
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.references import FOLDS, References, folds, subset
 from subtype_explorer.training.stability import cross_validated, same_with_genes_missing
 from subtype_explorer.training.step import Step
 
-ILLUMINA = "metabric_er_negative"
-LABELS = {"tcga": "tnbctype4_lehmann2021", "tcga_rsem": "tnbctype4_lehmann2021", ILLUMINA: "tnbctype4_lehmann"}
-UNLABELLED = ("gse31448", "scanb")  # these lend their platforms' centres
+ILLUMINA = METABRIC_ER_NEGATIVE
+LABELS = {name: described(name).tnbc_type for name in (TCGA, TCGA_RSEM, ILLUMINA)}
+UNLABELLED = (GSE31448, SCANB)  # these lend their platforms' centres
 MARKERS_EACH_WAY = 80  # per type
 COPIES = 3  # distorted copies of each tumour
 INVERSE_PENALTY = 0.001
@@ -36,12 +44,12 @@ def validate(references: References) -> list[Measure]:
     models = [_calibrated(references, _without_fold(labelled, fold)) for fold in range(FOLDS)]
     predict = cross_validated(lambda fold, cohort: _predict(models[fold], cohort))
     calls = {name: predict(cohort).join(cohort.clinical) for name, cohort in labelled.items()}
-    both = pd.concat([calls["tcga"], calls[ILLUMINA]])
+    both = pd.concat([calls[TCGA], calls[ILLUMINA]])
     rna_seq_only = _fit(references, {name: cohort for name, cohort in labelled.items() if name != ILLUMINA})
     unseen = _predict(rna_seq_only, labelled[ILLUMINA]).join(labelled[ILLUMINA].clinical)
     how = "Lehmann's labels, five-fold cross-validation by patient"
     return [
-        Measure("TNBC type on TCGA", how, share(_right(calls["tcga"])), percent=True),
+        Measure("TNBC type on TCGA", how, share(_right(calls[TCGA])), percent=True),
         Measure("TNBC type on METABRIC", how, share(_right(calls[ILLUMINA])), percent=True),
         Measure(
             "TNBC type on METABRIC, left out",
@@ -59,7 +67,7 @@ def validate(references: References) -> list[Measure]:
         Measure(
             "Same TNBC type at the coverage floor",
             f"TCGA, cross-validated, with a random {MIN_COVERAGE:.0%} of the genes",
-            same_with_genes_missing(labelled["tcga"], lambda cohort: predict(cohort)["tnbc_type"], 1 - MIN_COVERAGE),
+            same_with_genes_missing(labelled[TCGA], lambda cohort: predict(cohort)["tnbc_type"], 1 - MIN_COVERAGE),
             percent=True,
         ),
     ]
@@ -82,9 +90,9 @@ def _without_fold(labelled: dict[str, Cohort], fold: int) -> dict[str, Cohort]:
 def _calibrated(references: References, labelled: dict[str, Cohort]) -> TnbcModel:
     """Fit on everything, with the temperature that suits the tumours held out of inner fits."""
     scores, truth = [], []
-    for fold in np.unique(folds(labelled["tcga"].samples)):
+    for fold in np.unique(folds(labelled[TCGA].samples)):
         inner = _fit(references, _without_fold(labelled, fold))
-        for name in ("tcga", ILLUMINA):
+        for name in (TCGA, ILLUMINA):
             held_out = subset(labelled[name], folds(labelled[name].samples) == fold)
             values = held_out.genes(inner.genes).to_numpy()
             scores.append(features(values, inner.centres) @ inner.weights + inner.intercepts)
@@ -96,7 +104,7 @@ def _calibrated(references: References, labelled: dict[str, Cohort]) -> TnbcMode
 
 
 def _fit(references: References, labelled: dict[str, Cohort]) -> TnbcModel:
-    genes = _genes(references, labelled["tcga"])
+    genes = _genes(references, labelled[TCGA])
     means = [cohort.genes(genes).mean() for cohort in labelled.values()]
     centres = _completed([*means, *(_triple_negative_mean(references, name, genes) for name in UNLABELLED)])
     random = np.random.default_rng(0)
@@ -115,7 +123,7 @@ def _genes(references: References, tcga: Cohort) -> list[str]:
     expression, types = tcga.expression, tcga.clinical["type"]
     genes = set(expression.columns.intersection(references.cohort(ILLUMINA).expression.columns))
     common = expression.columns[expression.mean() > 2]
-    for name in ("tcga_rsem", "gse31448"):
+    for name in (TCGA_RSEM, GSE31448):
         common = common.intersection(references.cohort(name).expression.columns)
     expression = expression[common]
     spread = expression.std() + 0.3  # the constant keeps out genes whose whole range a platform's noise would hide
@@ -149,6 +157,4 @@ def _right(calls: pd.DataFrame) -> pd.Series:
     return calls["tnbc_type"] == calls["type"]
 
 
-STEP = Step(
-    "Triple-negative types", ("tnbc",), validate, train, cohorts=lambda references: ("tcga", "metabric_er_negative")
-)
+STEP = Step("Triple-negative types", ("tnbc",), validate, train, cohorts=lambda references: (*LABELS, *UNLABELLED))

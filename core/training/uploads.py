@@ -14,8 +14,9 @@ from subtype_explorer.methods.catalogue import DECLARED, FLAGS
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.models import Models
+from subtype_explorer.training.cohorts import TCGA, UNCENTRED, described
 from subtype_explorer.training.measure import Estimate, Measure, share
-from subtype_explorer.training.references import FILES, References, subset
+from subtype_explorer.training.references import References, subset
 from subtype_explorer.training.stability import unchanged_by_company
 from subtype_explorer.training.step import Step
 
@@ -38,7 +39,7 @@ def validate(references: References) -> list[Measure]:
         "Same results from a file of one sample, of a subset, and in another order",
         f"{TUMOURS_PER_FILE} tumours of each reference matrix; every column but the cohort-centred PAM50, the quality "
         "marks and the flags",
-        share(pd.concat([unchanged_in_any_file(references, name) for name in FILES])),
+        share(pd.concat([unchanged_in_any_file(references, name) for name in UNCENTRED])),
         percent=True,
         floor=1,
         outside="48-72% (median centring)",
@@ -63,7 +64,7 @@ def unchanged_in_any_file(references: References, name: str, alone: int = 5) -> 
     tumours, values = references.tumours(name), references.as_in_file(name)
 
     def results(part: Cohort) -> pd.DataFrame:
-        found = classify_file(values.loc[part.samples], FILES[name][1], references.models)
+        found = classify_file(values.loc[part.samples], described(name).units, references.models)
         return found.drop(columns=RELATIVE_TO_THE_COHORT)
 
     rows = np.random.default_rng(0).choice(len(tumours.samples), TUMOURS_PER_FILE, replace=False)
@@ -72,12 +73,12 @@ def unchanged_in_any_file(references: References, name: str, alone: int = 5) -> 
 
 def _with_rows_removed(references: References) -> Iterator[Measure]:
     """Unlike genes that are blanked after ingest, these also move the estimate of TPM."""
-    tumours, random = references.tumours("tcga"), np.random.default_rng(0)
-    values, whole = references.as_in_file("tcga"), classify(tumours, models=references.models).table
+    tumours, random = references.tumours(TCGA), np.random.default_rng(0)
+    values, whole = references.as_in_file(TCGA), classify(tumours, models=references.models).table
     thinned = pd.concat(
         classify_file(
             values.loc[tumours.samples[rows], random.random(values.shape[1]) >= 0.2],
-            FILES["tcga"][1],
+            described(TCGA).units,
             references.models,
         )
         for rows in np.array_split(np.arange(len(tumours.samples)), THINNED_FILES)

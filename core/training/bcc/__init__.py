@@ -7,6 +7,7 @@ from subtype_explorer.training.bcc.findings import findings
 from subtype_explorer.training.bcc.fitting import fit_model
 from subtype_explorer.training.bcc.transfer import transfer
 from subtype_explorer.training.bcc.validation import accuracy, held_out_calls
+from subtype_explorer.training.cohorts import TCGA
 from subtype_explorer.training.measure import Measure
 from subtype_explorer.training.references import References
 from subtype_explorer.training.step import Step
@@ -17,7 +18,7 @@ def train(references: References) -> dict[str, Any]:
 
 
 def validate(references: References) -> list[Measure]:
-    return accuracy(references) + findings(references, held_out_calls(references, "tcga")["bcc"]) + transfer(references)
+    return accuracy(references) + findings(references, held_out_calls(references, TCGA)["bcc"]) + transfer(references)
 
 
 STEP = Step("BCC", ("bcc",), validate, train, requires=("pam50",))

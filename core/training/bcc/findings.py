@@ -10,8 +10,9 @@ from subtype_explorer.analysis.gene_sets import progeny, progeny_weights
 from subtype_explorer.ingest import read_cohort
 from subtype_explorer.methods.bcc import CLASSES
 from subtype_explorer.methods.cutoffs import bands
+from subtype_explorer.training.cohorts import TCGA, TCGA_STAR, described
 from subtype_explorer.training.measure import Measure, bootstrap, share
-from subtype_explorer.training.references import FILES, References
+from subtype_explorer.training.references import References
 
 HELD_OUT = "TCGA, cross-validated calls"
 PAPER_SHARES = dict(zip(CLASSES, (12, 10, 3, 23, 52), strict=True))
@@ -43,7 +44,7 @@ def _rare(name: str, hits: pd.Series, paper: int) -> Measure:
 
 
 def _pathology(references: References, calls: pd.Series) -> list[Measure]:
-    tcga, high, low = references.tumours("tcga"), calls == "HER2-high", calls == "HER2-low"
+    tcga, high, low = references.tumours(TCGA), calls == "HER2-high", calls == "HER2-low"
     her2, lehmann = tcga.clinical["her2_final"], tcga.clinical["tnbctype4_lehmann2021"]
     ish = tcga.clinical["her2_fish"].where(lambda result: result.isin(["Positive", "Negative"]))
     band = bands(tcga.expression["ERBB2"])
@@ -59,7 +60,7 @@ def _pathology(references: References, calls: pd.Series) -> list[Measure]:
 
 
 def _alterations(references: References, calls: pd.Series) -> list[Measure]:
-    files = (FILES["tcga_star"][0], "tcga/mutations.maf.gz", "tcga/cna_gistic.tsv.gz")
+    files = (described(TCGA_STAR).expression, *described(TCGA).alterations)
     cohort = read_cohort([references.folder / str(file) for file in files])
     altered = alterations(cohort, calls.index, [gene for gene, *_ in ALTERED])
     measures = []
@@ -74,7 +75,7 @@ def _alterations(references: References, calls: pd.Series) -> list[Measure]:
 
 
 def _portrait(references: References, calls: pd.Series) -> list[Measure]:
-    expression = references.tumours("tcga").expression
+    expression = references.tumours(TCGA).expression
     pathways = progeny(expression, progeny_weights())
     pathways = (pathways - pathways.mean()) / pathways.std()
     claims = (

@@ -14,9 +14,9 @@ from subtype_explorer.methods.profile import FIFTY
 from subtype_explorer.training.augment import distort
 from subtype_explorer.training.bcc.boosting import Examples, fit_trees, select
 from subtype_explorer.training.bcc.luminal import STUDY_SIZES, centre, derived_labels, fit_split
+from subtype_explorer.training.cohorts import PIPELINES, TCGA
 from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import References, folds, subset
-from subtype_explorer.training.stability import PIPELINES
 
 PATTERNS = 12  # of missing genes, in each thinned copy
 SIMULATED_WEIGHT = 0.3  # of a copy on a simulated platform, against 1 for a real measurement
@@ -55,7 +55,7 @@ def fit_model(references: References, fold: int | None, eliminate: bool) -> BccM
 
 def _copies(references: References, genes: list[str]) -> list[tuple[Cohort, float]]:
     """TCGA's three pipelines; its counts with genes missing; and two simulated platforms. Each with its weight."""
-    random, tcga = np.random.default_rng(0), references.tumours("tcga")
+    random, tcga = np.random.default_rng(0), references.tumours(TCGA)
     whole = tcga.genes(list(dict.fromkeys([*genes, *ADDED_GENES])))
 
     def thinned(expression: pd.DataFrame, share: float) -> pd.DataFrame:

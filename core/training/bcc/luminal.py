@@ -13,20 +13,21 @@ from subtype_explorer.methods.centroids import P11, pam50_genes
 from subtype_explorer.methods.luminal_split import LuminalSplit
 from subtype_explorer.methods.profile import FIFTY
 from subtype_explorer.methods.ssgsea import ssgsea
+from subtype_explorer.training.cohorts import METABRIC, SCANB, TCGA
 from subtype_explorer.training.labels import er_positive, gene_centres, ncn_labels, population_weights
 from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import References, folds
 
 SET_SIZE = 9
 LUMB_SHARE = 0.69  # of the paper's luminal tumours: 3,237 of 4,686
-STUDY_SIZES = {"tcga": 1091, "metabric": 1904, "scanb": 3273}  # that share is of these three studies pooled
-WITHOUT_KI67 = ("tcga", "metabric")
+STUDY_SIZES = {TCGA: 1091, METABRIC: 1904, SCANB: 3273}  # that share is of these three studies pooled
+WITHOUT_KI67 = (TCGA, METABRIC)
 
 
 @cache
 def clusters(references: References) -> pd.Series:
     """Basal, HER2-high, HER2-low or Luminal, for each TCGA tumour."""
-    return cluster_stepwise(references.tumours("tcga").expression).labels
+    return cluster_stepwise(references.tumours(TCGA).expression).labels
 
 
 @cache
@@ -35,7 +36,7 @@ def derived_labels(references: References, without: str = "") -> pd.Series:
 
     `without` one of the three studies, the split's genes, weights and threshold all come out a little differently.
     """
-    split, expression = fit_split(references, without=without), references.tumours("tcga").expression
+    split, expression = fit_split(references, without=without), references.tumours(TCGA).expression
     members = np.array(pam50_genes())[split.gene_sets]
     scores = ssgsea(expression, {"proliferative": members[0], "anti-proliferative": members[1]}) / expression.shape[1]
     luminal = np.where(split.margin(scores.to_numpy()) > 0, "LumB", "LumA")
@@ -44,7 +45,7 @@ def derived_labels(references: References, without: str = "") -> pd.Series:
 
 @cache
 def centre(references: References) -> np.ndarray:
-    return gene_centres(references, "tcga", panel()).to_numpy().round(3)
+    return gene_centres(references, TCGA, panel()).to_numpy().round(3)
 
 
 def ki67_high(references: References, name: str) -> pd.Series:
@@ -98,8 +99,8 @@ def _luminal_tumours(references: References, fold: int | None) -> pd.DataFrame:
             pam50_lumb=ncn_labels(references, name)["pam50_4class"].map({"LumA": 0.0, "LumB": 1.0}),
         )
         her2 = tumours.clinical.reindex(columns=["her2_status", "her2"]).isin([1, "Positive"]).any(axis=1)
-        luminal = clusters(references) == LUMINAL if name == "tcga" else er_positive(references, name) & ~her2
-        weight = population_weights(references, name)[luminal] if name == "scanb" else np.ones(luminal.sum())
+        luminal = clusters(references) == LUMINAL if name == TCGA else er_positive(references, name) & ~her2
+        weight = population_weights(references, name)[luminal] if name == SCANB else np.ones(luminal.sum())
         tables.append(table[luminal].assign(weight=weight / weight.sum() * STUDY_SIZES.get(name, 0)))
     pooled = pd.concat(tables)
     return pooled[~pooled.index.duplicated()]
@@ -107,5 +108,5 @@ def _luminal_tumours(references: References, fold: int | None) -> pd.DataFrame:
 
 @cache
 def _transcriptome(references: References) -> np.ndarray:
-    ordered = np.sort(references.tumours("tcga").expression.to_numpy(), axis=1).mean(axis=0, dtype=float)
+    ordered = np.sort(references.tumours(TCGA).expression.to_numpy(), axis=1).mean(axis=0, dtype=float)
     return np.nanquantile(ordered, np.linspace(0, 1, 201)).round(4)

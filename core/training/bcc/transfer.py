@@ -5,10 +5,19 @@ import pandas as pd
 from subtype_explorer.analysis.bcc_clustering import cluster_stepwise, merged_calls
 from subtype_explorer.methods.bcc import LUMINAL, STEPS
 from subtype_explorer.training.bcc.fitting import fit_model
+from subtype_explorer.training.cohorts import (
+    CALGB,
+    EXPO,
+    GSE31448,
+    METABRIC,
+    METABRIC_ER_NEGATIVE,
+    SCANB,
+    platform_of,
+    title,
+)
 from subtype_explorer.training.measure import Measure, share
-from subtype_explorer.training.pam50 import platform_of
 from subtype_explorer.training.platforms import fit_profile_model
-from subtype_explorer.training.references import References, title
+from subtype_explorer.training.references import References
 
 HOW = "The cohort was left out of the trees and of the platform correction"
 STATUS = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}  # METABRIC's own spelling
@@ -16,11 +25,11 @@ STATUS = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}  # M
 
 def transfer(references: References) -> list[Measure]:
     hits = {
-        "scanb": _against_pathology(references, "scanb", "er_status", "her2_status"),
-        "expo": _against_pathology(references, "expo", "er", "her2"),
+        SCANB: _against_pathology(references, SCANB, "er_status", "her2_status"),
+        EXPO: _against_pathology(references, EXPO, "er", "her2"),
         **_metabric(references),
-        "gse31448": _shares(references, "gse31448"),
-        "calgb9741": _shares(references, "calgb9741") | _against_own_clusters(references, "calgb9741"),
+        GSE31448: _shares(references, GSE31448),
+        CALGB: _shares(references, CALGB) | _against_own_clusters(references, CALGB),
     }
     return [
         Measure(f"{title(name)}: {what}", HOW, share(hit), percent=True)
@@ -29,9 +38,9 @@ def transfer(references: References) -> list[Measure]:
     ]
 
 
-def _calls(references: References, name: str, platform: str = "") -> pd.Series:
+def _calls(references: References, name: str) -> pd.Series:
     tumours = references.tumours(name)
-    profile = fit_profile_model(references, None, platform_of(platform or name)).estimate(tumours)
+    profile = fit_profile_model(references, None, platform_of(name)).estimate(tumours)
     return merged_calls(fit_model(references, None, True).predict(tumours, profile).table["bcc"]).astype(object)
 
 
@@ -58,19 +67,16 @@ def _against_er(calls: pd.Series, reported: pd.Series) -> dict[str, pd.Series]:
 
 def _metabric(references: References) -> dict[str, dict[str, pd.Series]]:
     """The main matrix has no HER2-positive tumour; the file of ER-negative tumours has them, on other genes."""
-    patients, samples = (
-        pd.read_csv(references.folder / f"metabric/data_clinical_{table}.txt", sep="\t", comment="#", index_col=0)
-        for table in ("patient", "sample")
-    )
-    calls, negative = _calls(references, "metabric"), _calls(references, "metabric_er_negative", "metabric")
-    lehmann = references.tumours("metabric").clinical["tnbctype4_lehmann"]
+    patients, samples = (references.tumours(name).clinical for name in (METABRIC, METABRIC_ER_NEGATIVE))
+    calls, negative = _calls(references, METABRIC), _calls(references, METABRIC_ER_NEGATIVE)
+    lehmann = references.tumours(METABRIC).clinical["tnbctype4_lehmann"]
     return {
-        "metabric": {
+        METABRIC: {
             "HER2-negative that is not HER2-high": calls != "HER2-high",
             "triple-negative HER2-low subtype that is LAR": lehmann[calls == "HER2-low"].dropna() == "LAR",
             **_against_er(calls, patients["ER_IHC"]),
         },
-        "metabric_er_negative": _against_her2(negative, samples["HER2_STATUS"]),
+        METABRIC_ER_NEGATIVE: _against_her2(negative, samples["HER2_STATUS"]),
     }
 
 

@@ -16,6 +16,7 @@ from subtype_explorer.methods.profile import FIFTY, MIN_GENES, MIN_GENES_WITH_HE
 from subtype_explorer.training.bcc.fitting import fit_model
 from subtype_explorer.training.bcc.luminal import LUMB_SHARE, STUDY_SIZES, derived_labels, ki67_high
 from subtype_explorer.training.calibration import calibration_error
+from subtype_explorer.training.cohorts import SCANB, TCGA, TCGA_STAR
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, share
 from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import References
@@ -49,8 +50,8 @@ def _held_out(references: References, eliminate: bool = True) -> Callable[[Cohor
 
 
 def _against_labels(references: References) -> list[Measure]:
-    labels, counts = derived_labels(references), held_out_calls(references, "tcga")
-    panel = held_out_calls(references, "tcga_star").reindex(labels.index)
+    labels, counts = derived_labels(references), held_out_calls(references, TCGA)
+    panel = held_out_calls(references, TCGA_STAR).reindex(labels.index)
     how = f"Against our derived labels. {HELD_OUT}"
     return [
         *(
@@ -74,7 +75,7 @@ def _against_labels(references: References) -> list[Measure]:
 
 
 def _confidence(references: References) -> list[Measure]:
-    calls = held_out_calls(references, "tcga")
+    calls = held_out_calls(references, TCGA)
     confidence, hits = calls["bcc_confidence"], calls["bcc"] == derived_labels(references)
     again = np.array([calls["bcc"] == derived_labels(references, study) for study in STUDY_SIZES]).mean(axis=0)
     return [
@@ -104,7 +105,7 @@ def _f1(labels: pd.Series, calls: pd.DataFrame, name: str) -> Estimate:
 
 
 def _stability(references: References) -> list[Measure]:
-    tcga, star = references.tumours("tcga"), references.tumours("tcga_star")
+    tcga, star = references.tumours(TCGA), references.tumours(TCGA_STAR)
     genes = fit_profile_model(references, None, ()).genes
 
     def call(cohort: Cohort) -> pd.Series:
@@ -146,9 +147,9 @@ def _ki67(references: References) -> list[Measure]:
         model, profile = fit_model(references, fold, True), fit_profile_model(references, fold, ()).estimate(cohort)
         return pd.Series(model.split.margin(model.split.scores(profile.centred + model.centre[:FIFTY])), cohort.samples)
 
-    scanb, tcga = held_out_calls(references, "scanb"), held_out_calls(references, "tcga")["bcc"]
-    known = scanb.assign(high=ki67_high(references, "scanb"))[scanb["bcc"].isin(LUMINALS)].dropna(subset="high")
-    margin = cross_validated(margins)(references.tumours("scanb"))
+    scanb, tcga = held_out_calls(references, SCANB), held_out_calls(references, TCGA)["bcc"]
+    known = scanb.assign(high=ki67_high(references, SCANB))[scanb["bcc"].isin(LUMINALS)].dropna(subset="high")
+    margin = cross_validated(margins)(references.tumours(SCANB))
     high, lumb = known["high"] == 1, known["bcc"] == "LumB"
     how = "SCAN-B's luminal tumours with a Ki67 result, a low-risk subset; cross-validated by patient"
     return [

@@ -7,7 +7,8 @@ import pytest
 from subtype_explorer.ingest import read_cohort
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.resources import DATA
-from subtype_explorer.training.references import FILES, subset
+from subtype_explorer.training.cohorts import UNCENTRED
+from subtype_explorer.training.references import subset
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def test_the_only_basal_tumour_is_no_defect(example):
     assert classify(subset(example, np.array(rows))).table["quality"].iloc[-1] == "Passed"
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", UNCENTRED)
 def test_at_most_one_in_twenty_of_any_subtype_is_marked(references, name):
     results = classify(references.cohort(name)).table
     assert (results["quality"] == "Passed").any()

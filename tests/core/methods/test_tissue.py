@@ -9,7 +9,8 @@ from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.methods.tissue import ATYPICAL, METHODS, NORMAL, ORGANS, TUMOUR
-from subtype_explorer.training.references import FILES, subset
+from subtype_explorer.training.cohorts import UNCENTRED
+from subtype_explorer.training.references import subset
 from tests.running import run_method
 
 
@@ -47,7 +48,7 @@ def test_a_breast_tumour_amid_liver_is_flagged_but_not_refused(references):
     assert result["flags"].str.contains("liver").all()
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", UNCENTRED)
 def test_real_tumours_pass_on_every_platform(references, name):
     tissue = run(references.tumours(name))["tissue"]
     assert (tissue == NOT_BREAST).mean() < 0.01
