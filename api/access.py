@@ -10,7 +10,7 @@ from flask_login import LoginManager, UserMixin, current_user
 from werkzeug.exceptions import Unauthorized
 
 from subtype_explorer.store.library import Library
-from subtype_explorer.store.users import LOCAL, User, find_user, sign_in_required, user_with_token
+from subtype_explorer.store.users import LOCAL, User, find_user, has_session, sign_in_required, user_with_token
 
 PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "x-original-", "cf-connecting-ip", "true-client-ip")
 
@@ -20,16 +20,18 @@ logins = LoginManager()
 @dataclass
 class Visitor(UserMixin):
     user: User
+    session: str = ""
 
     def get_id(self) -> str:
         """Changes with the password, which ends the account's sessions."""
-        return f"{self.user.name} {hashlib.sha256(self.user.password_hash.encode()).hexdigest()[:16]}"
+        return f"{self.user.name} {hashlib.sha256(self.user.password_hash.encode()).hexdigest()[:16]} {self.session}"
 
 
 @logins.user_loader
 def _from_cookie(id: str) -> Visitor | None:
-    user = find_user(id.partition(" ")[0])
-    return Visitor(user) if user and Visitor(user).get_id() == id else None
+    user, session = find_user(id.partition(" ")[0]), id.rpartition(" ")[2]
+    visitor = Visitor(user, session) if user and has_session(session) else None
+    return visitor if visitor and visitor.get_id() == id else None
 
 
 @logins.request_loader

@@ -8,7 +8,7 @@ from flask import Blueprint, request, send_file
 from werkzeug import Response
 from werkzeug.wsgi import LimitedStream
 
-from subtype_explorer import export
+from subtype_explorer import export, findings
 from subtype_explorer.api.access import library
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
@@ -31,7 +31,7 @@ def create() -> tuple[dict[str, str], int]:
     name = body.get("name", "") if isinstance(body, dict) else None
     if not isinstance(name, str):
         raise InputError('Send a JSON object such as {"name": "My cohort"}.')
-    return {"id": library().create(name)}, 201
+    return {"id": library().create(library().unused_name(name))}, 201
 
 
 @routes.put("/cohorts/<id>/files/<path:name>")
@@ -39,8 +39,8 @@ def upload(id: str, name: str) -> tuple[dict[str, str], int]:
     request.max_content_length = MOST_BYTES
     # Under gunicorn a broken connection looks like the end of the file, unless the length is checked.
     length = request.content_length
-    library().add_file(id, name, cast(IO[bytes], LimitedStream(request.stream, length)) if length else request.stream)
-    return {"name": name}, 201
+    stream = cast(IO[bytes], LimitedStream(request.stream, length)) if length else request.stream
+    return {"name": library().add_file(id, name, stream)}, 201
 
 
 @routes.post("/cohorts/<id>/read")
@@ -65,6 +65,10 @@ def _results_file(dataset: Dataset, kind: str) -> bytes:
     meanings = pd.DataFrame(
         [(each.name, each.label, each.help) for each in columns], columns=["Column", "Name", "Meaning"]
     )
-    notes = [*library().notes(dataset.id), *str(methods_text(dataset)).splitlines()]
+    notes = [
+        *library().how_read(dataset.id),
+        *findings.notes(dataset.findings),
+        *str(methods_text(dataset)).splitlines(),
+    ]
     notes += [f"Input SHA-256: {dataset.input_hash}"] if dataset.input_hash else []
     return export.to_excel({"Results": dataset.table, "Columns": meanings, "Notes": pd.DataFrame({"Note": notes})})

@@ -69,11 +69,11 @@ def _new_password() -> str:
 def add(name: str, take_local_cohorts: bool) -> None:
     """Add an account. From the first one on, everybody signs in, on this machine too."""
     from subtype_explorer.store import users as accounts
-    from subtype_explorer.store.cohort_folder import cohort_folders
+    from subtype_explorer.store.library import Library
 
     click.echo(f"Added {accounts.add_user(name, _new_password(), take_local_cohorts).name}.")
     unclaimed = all(user.owner != accounts.LOCAL for user in accounts.users())
-    if unclaimed and any(folder.record().files for folder in cohort_folders(accounts.LOCAL)):
+    if unclaimed and Library(accounts.LOCAL).cohorts():
         click.echo("The cohorts from before there were accounts are kept for one added with --take-local-cohorts.")
 
 
@@ -114,10 +114,13 @@ def token(name: str) -> None:
 def remove(name: str) -> None:
     """Remove an account with its cohorts and links."""
     from subtype_explorer.store.cohort_folder import cohort_folders
+    from subtype_explorer.store.signatures import signatures_file
     from subtype_explorer.store.users import existing_user, remove_user
 
-    for folder in cohort_folders(existing_user(name).owner):
+    owner = existing_user(name).owner
+    for folder in cohort_folders(owner):
         folder.remove()
+    signatures_file(owner).unlink(missing_ok=True)
     remove_user(name)
 
 

@@ -1,7 +1,7 @@
 """The JSON API for pipelines. docs/api.md describes it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import IO, Any
 
 import orjson
 from flask import Blueprint, Response, request
@@ -10,11 +10,15 @@ from werkzeug.exceptions import Conflict, GatewayTimeout, NotFound
 
 from subtype_explorer import export
 from subtype_explorer.api.access import library
-from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
+from subtype_explorer.findings import flags, notes
 from subtype_explorer.ingest import Corrections
+from subtype_explorer.methods.catalogue import DECLARED, chosen, methods
 from subtype_explorer.resources import VERSION
-from subtype_explorer.store.library import CORRECTIONS, Entry, State
+from subtype_explorer.store.cohort_folder import CORRECTIONS
+from subtype_explorer.store.entry import Entry, State
+from subtype_explorer.store.folder import NO_ROOM, NoRoom
+from subtype_explorer.store.models import installed_models
 from subtype_explorer.store.uploads import MOST_BYTES
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
@@ -26,8 +30,8 @@ LONGEST_CLASSIFICATION = 900
 @routes.before_request
 def refuse_unknown_parameters() -> None:
     """`?units=tpm` would otherwise be ignored in silence."""
-    if unknown := set(request.args) - {"format", "wait"}:
-        raise InputError(f"Unknown parameter '{min(unknown)}'. The address takes format and wait; the rest are fields.")
+    if unknown := set(request.args) - {"format", "wait", "methods"}:
+        raise InputError(f"Unknown parameter '{min(unknown)}'. The address takes only format, wait and methods.")
     if request.args.get("format", "json") not in ("json", "csv"):
         raise InputError("format is json or csv.")
 
@@ -38,24 +42,46 @@ def unknown_address(rest: str) -> Response:
     raise NotFound("The API has no such address to GET.")
 
 
+@routes.get("/methods")
+def list_methods() -> list[dict[str, Any]]:
+    return [
+        {
+            "key": method.key,
+            "name": method.name,
+            "summary": method.summary,
+            "default": method.default,
+            "requires": method.requires,
+            "columns": [column.name for column in method.columns],
+            "citations": method.citations,
+        }
+        for method in methods(installed_models())
+    ]
+
+
 @routes.post("/classify")
 def classify() -> Response:
     """Files in, results out, and nothing kept."""
-    id = _submit(embeds=False)
-    try:
+    files, corrections = _files(), _corrections()
+    with library().temporary(_methods()) as id:
+        _submit(id, files, corrections, embeds=False)
         entry = library().wait(id, LONGEST_CLASSIFICATION)
         if entry.state is State.FAILED:
-            raise InputError(entry.error)
+            raise NoRoom() if entry.error == NO_ROOM else InputError(entry.error)
         if not entry.analysed:
             raise GatewayTimeout("No worker finished in time. Use POST /api/v1/cohorts, and ask for the status.")
-        return _results(library().open(id))
-    finally:
-        library().delete(id)
+        return _results(entry)
 
 
 @routes.post("/cohorts")
 def upload() -> tuple[dict[str, Any], int]:
-    return _status(library().entry(_submit(embeds=True))), 202
+    files, corrections = _files(), _corrections()
+    id = library().create(request.form.get("name") or library().unused_name(next(iter(files))), _methods())
+    try:
+        _submit(id, files, corrections, embeds=True)
+    except Exception:
+        library().delete(id)
+        raise
+    return _status(library().entry(id)), 202
 
 
 @routes.get("/cohorts")
@@ -72,8 +98,9 @@ def status(id: str) -> dict[str, Any]:
 def results(id: str) -> Response:
     entry = library().entry(id)
     if not entry.analysed:
-        raise Conflict(entry.error or f"There are no results yet: the cohort's state is '{entry.state}'.")
-    return _results(library().open(id))
+        reason = entry.error or f"There are no results yet: the cohort's state is '{entry.state}'."
+        raise NoRoom() if reason == NO_ROOM else Conflict(reason)
+    return _results(entry)
 
 
 @routes.delete("/cohorts/<id>")
@@ -82,30 +109,33 @@ def delete(id: str) -> tuple[str, int]:
     return "", 204
 
 
-def _submit(embeds: bool) -> str:
+def _files() -> dict[str, IO[bytes]]:
     request.max_content_length = MOST_BYTES
-    files = [file for _, file in request.files.items(multi=True)]
-    names = [(file.filename or "").rpartition("/")[2] for file in files]
+    given = [file for _, file in request.files.items(multi=True)]
+    files = {(file.filename or "").rpartition("/")[2]: file.stream for file in given}
     if not files:
         raise InputError("Send the files as a multipart form, for example with curl -F file=@expression.tsv.")
-    if len(set(names)) < len(names):
+    if len(files) < len(given):
         raise InputError("Two files have the same name. Rename one, or send their folders as a zip archive.")
-    corrections = _corrections()
-    id = library().create(request.form.get("name") or names[0])
-    try:
-        for name, file in zip(names, files, strict=True):
-            library().add_file(id, name, file.stream)
-        library().analyse(id, corrections, embeds)
-    except Exception:
-        library().delete(id)
-        raise
-    return id
+    return files
+
+
+def _submit(id: str, files: dict[str, IO[bytes]], corrections: Corrections, embeds: bool) -> None:
+    for name, stream in files.items():
+        library().add_file(id, name, stream)
+    library().analyse(id, corrections, embeds)
+
+
+def _methods() -> tuple[str, ...] | None:
+    """The keys that the request names, as a field or in the address."""
+    named = request.values.getlist("methods")
+    return tuple(method.key for method in chosen(",".join(named), installed_models())) if named else None
 
 
 def _corrections() -> Corrections:
     """A misspelt field is refused: ignoring it could change the calls in silence."""
-    if unknown := set(request.form) - {"name", "units", "corrections"}:
-        raise InputError(f"Unknown field '{min(unknown)}'. The fields are name, units and corrections; files need @.")
+    if unknown := set(request.form) - {"name", "units", "methods", "corrections"}:
+        raise InputError(f"Unknown field '{min(unknown)}'. Give name, units, methods or corrections; files need @.")
     try:
         corrections = CORRECTIONS.validate_json(request.form.get("corrections", "{}"), extra="forbid")
     except ValidationError as error:
@@ -125,17 +155,26 @@ def _status(entry: Entry) -> dict[str, Any]:
         "error": entry.error,
         "samples": entry.samples,
         "files": entry.files,
+        "outdated": entry.outdated,
     }
 
 
-def _results(dataset: Dataset) -> Response:
+def _results(entry: Entry) -> Response:
+    dataset = library().open(entry.id)
+    wanted = {method.key for method in chosen(_methods() or entry.methods, dataset.models)}
+    others = [method for method in DECLARED if method.key not in wanted]
+    table = dataset.results.drop(columns=[each.name for method in others for each in method.columns], errors="ignore")
+    findings = dataset.findings[~dataset.findings["method"].isin([method.key for method in others])]
+    if len(findings) < len(dataset.findings):
+        table["flags"] = flags(findings, table.index)
     if request.args.get("format") == "csv":
-        return Response(export.to_csv(dataset.results), mimetype="text/csv")
+        return Response(export.to_csv(table), mimetype="text/csv")
     body = {
         "software_version": VERSION,
         "models_version": dataset.models_version,
         "input_hash": dataset.input_hash,
-        "notes": library().notes(dataset.id),
-        "results": dataset.results.reset_index().to_dict("records"),
+        "notes": [*library().how_read(entry.id), *notes(findings)],
+        "findings": findings.to_dict("records"),
+        "results": table.reset_index().to_dict("records"),
     }
     return Response(orjson.dumps(body), mimetype="application/json")

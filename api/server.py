@@ -13,7 +13,8 @@ from subtype_explorer.api.guards import guard, wants_page
 from subtype_explorer.api.sign_in import add_sign_in
 from subtype_explorer.errors import InputError
 from subtype_explorer.jobs.supervisor import supervise_in_background
-from subtype_explorer.store.folder import NoRoom, NotFound, open_store
+from subtype_explorer.store.cohort_folder import Damaged
+from subtype_explorer.store.folder import NO_ROOM, NotFound, lacks_room, open_store
 from subtype_explorer.store.uploads import TooLarge
 
 LARGEST_REQUEST = 64 * 1024**2  # the upload routes allow more
@@ -39,17 +40,27 @@ def create_server() -> Flask:
         server.register_blueprint(routes)
     for kind in (HTTPException, InputError):
         server.register_error_handler(kind, _refuse)
+    server.register_error_handler(OSError, _refuse_without_room)
     return server
+
+
+def _refuse_without_room(error: OSError) -> ResponseReturnValue:
+    """Libraries write too, such as the one that receives a form."""
+    if not lacks_room(error):
+        raise error
+    return _refuse(error)
 
 
 def _refuse(error: Exception) -> ResponseReturnValue:
     match error:
         case TooLarge() | RequestEntityTooLarge():
             status, message = 413, str(TooLarge())
+        case _ if lacks_room(error):
+            status, message = 507, NO_ROOM
         case HTTPException():
             status, message = error.code or 500, error.description or ""
-        case NoRoom():
-            status, message = 507, str(error)
+        case Damaged():
+            status, message = 409, str(error)
         case _:
             status, message = 404 if isinstance(error, NotFound) else 400, str(error)
     if wants_page():

@@ -1,18 +1,24 @@
 """The sign-in form, with its attempts throttled."""
 
 import re
-from datetime import timedelta
 
 from flask import Blueprint, Flask, redirect, render_template, request, session
 from flask.sessions import SecureCookieSessionInterface
 from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
-from flask_login import login_user, logout_user
+from flask_login import current_user, login_user, logout_user
 from werkzeug import Response
 
 from subtype_explorer.api.access import Visitor, logins
-from subtype_explorer.jobs.queue import redis_url
-from subtype_explorer.store.users import session_key, user_with_password, users
+from subtype_explorer.store.queue import redis_url
+from subtype_explorer.store.users import (
+    SESSION_SECONDS,
+    end_session,
+    session_key,
+    start_session,
+    user_with_password,
+    users,
+)
 
 FAILURES_PER_NAME = "5 per minute; 30 per hour"
 FAILURES_PER_ADDRESS = "30 per minute"
@@ -28,12 +34,11 @@ def add_sign_in(server: Flask) -> None:
     server.secret_key = session_key()
     server.session_interface = Cookies()
     server.config.update(
-        SESSION_COOKIE_NAME="subtypes", SESSION_COOKIE_SAMESITE="Lax", PERMANENT_SESSION_LIFETIME=timedelta(hours=12)
+        SESSION_COOKIE_NAME="subtypes", SESSION_COOKIE_SAMESITE="Lax", PERMANENT_SESSION_LIFETIME=SESSION_SECONDS
     )
     logins.init_app(server)
-    limiter = Limiter(
-        get_remote_address, app=server, storage_uri=redis_url() or "memory://", in_memory_fallback_enabled=True
-    )
+    counts = re.sub("^unix:", "redis+unix:", redis_url()) or "memory://"  # the limiter's name for a Redis socket
+    limiter = Limiter(get_remote_address, app=server, storage_uri=counts, in_memory_fallback_enabled=True)
     routes = Blueprint("sign_in", __name__)
     routes.get("/sign-in")(form)
     throttled = attempt
@@ -52,17 +57,25 @@ def attempt() -> Response | tuple[str, int]:
     user = user_with_password(_name(), request.form.get("password", ""))
     if user is None:
         return form("That name and password do not match."), 401
-    session.clear()
-    login_user(Visitor(user))
+    _end_session()
+    login_user(Visitor(user, start_session()))
     wanted = request.args.get("next", "")
     return redirect(wanted if re.fullmatch(r"(/[\w.-]+)+", wanted) else "/", 303)
 
 
 def leave() -> Response:
-    logout_user()
+    _end_session()
     response = redirect("/sign-in", 303)
     response.headers["Clear-Site-Data"] = '"storage"'  # the last View, with its sample ids
     return response
+
+
+def _end_session() -> None:
+    """On the server too, so that a copy of the cookie is worthless."""
+    if current_user.is_authenticated:
+        end_session(current_user.session)
+    logout_user()
+    session.clear()
 
 
 def _name() -> str:

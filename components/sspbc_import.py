@@ -9,8 +9,8 @@ from dash.development.base_component import Component
 
 from subtype_explorer.components.current import is_local, library
 from subtype_explorer.errors import InputError
+from subtype_explorer.store.entry import State as CohortState
 from subtype_explorer.store.example import EXAMPLE
-from subtype_explorer.store.library import State as CohortState
 from subtype_explorer.store.models import import_sspbc, installed_models
 
 INTRODUCTION = (
@@ -51,7 +51,7 @@ def register(app: Dash) -> None:
         except InputError as error:
             return html.P(str(error), className="note"), None
         _classify_again()
-        return html.P(f"{IMPORTED} Your cohorts are being classified again, which takes a few seconds each."), None
+        return html.P(f"{IMPORTED} Their calls are being added to your cohorts, which takes a few seconds each."), None
 
 
 def _import(content: bytes, name: str) -> None:
@@ -64,6 +64,7 @@ def _import(content: bytes, name: str) -> None:
 
 
 def _classify_again() -> None:
+    """Only where that adds columns and changes no call. The other cohorts offer a new analysis themselves."""
     for entry in (library().entry(EXAMPLE), *library().cohorts()):
-        if entry.state is CohortState.READY:
+        if entry.state is CohortState.READY and entry.can_analyse and not entry.outdated:
             library().analyse(entry.id)

@@ -15,6 +15,7 @@ from subtype_explorer.methods.reference_space import reference_space
 from subtype_explorer.models import Models, shipped
 from subtype_explorer.pool import Adjustment, Pool
 from subtype_explorer.result import Result
+from subtype_explorer.signatures import signature_columns
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Dataset:
     findings: pd.DataFrame = field(default_factory=no_findings)
     stored_space: pd.DataFrame | None = None  # see `space`
     models: Models = field(default_factory=shipped)  # those in use now, which may be newer than the results
+    signatures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # the user's own: each gene's weight
 
     @classmethod
     def of(cls, result: Result, name: str = "", **more: Any) -> "Dataset":
@@ -59,11 +61,24 @@ class Dataset:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row per sample: results, procedures' columns, then the clinical columns. Ours keep their names."""
+        """One row per sample: results, procedures' columns, clinical columns, signatures. Ours keep their names."""
+        return self._without_signatures.join(self._scored[0]) if self.signatures else self._without_signatures
+
+    @property
+    def signature_columns(self) -> tuple[Column, ...]:
+        """One for each of `signatures`, in order."""
+        return self._scored[1] if self.signatures else ()
+
+    @cached_property
+    def _without_signatures(self) -> pd.DataFrame:
         table = self.results
         for outcome in self.outcomes.values():
             table = table.join(outcome.columns)
         return table.join(self.cohort.clinical, rsuffix=" (clinical)").rename_axis("sample")
+
+    @cached_property
+    def _scored(self) -> tuple[pd.DataFrame, tuple[Column, ...]]:
+        return signature_columns(self.cohort, self.signatures, self._without_signatures.columns)
 
     @cached_property
     def distinct(self) -> dict[str, int]:

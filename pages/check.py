@@ -6,16 +6,28 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set
 from dash.development.base_component import Component
 
 from subtype_explorer.components.check.clinical import clinical_card, specimen_notes
-from subtype_explorer.components.check.controls import card, corrected, correction
-from subtype_explorer.components.check.files import expression_card, files_card
+from subtype_explorer.components.check.controls import (
+    action,
+    card,
+    corrected,
+    correction,
+    corrections_card,
+    uncorrected,
+)
+from subtype_explorer.components.check.expression import expression_card
+from subtype_explorer.components.check.files import file_table, files_card
+from subtype_explorer.components.check.members import members_card
 from subtype_explorer.components.check.methods import methods_card
+from subtype_explorer.components.check.verdict import progress, verdict
+from subtype_explorer.components.commands import Reply, command
 from subtype_explorer.components.current import library, refresh
 from subtype_explorer.ingest import Corrections
-from subtype_explorer.ingest.findings import Question, counted
+from subtype_explorer.ingest.findings import Question
 from subtype_explorer.pages.catalogue import first_page
+from subtype_explorer.store.entry import Entry
+from subtype_explorer.store.entry import State as Stage
 from subtype_explorer.store.example import EXAMPLE
-from subtype_explorer.store.library import Entry
-from subtype_explorer.store.library import State as Stage
+from subtype_explorer.store.job import JobState
 
 LONGEST_POLL = 0.4  # seconds; the answer comes sooner if the work ends
 
@@ -36,62 +48,37 @@ def layout(cohort: str) -> Component:
 
 def _body(entry: Entry) -> list[Component | None]:
     if entry.busy:
-        cancel = html.Button("Cancel", id={"check-do": "cancel"}, className="button")
+        cancel = action(entry, "Cancel", "cancel", look="button")
         return [
-            html.Div([html.Div(_progress(entry), id="check-progress", role="status"), cancel], className="verdict"),
+            html.Div([html.Div(progress(entry), id="check-progress", role="status"), cancel], className="verdict"),
             dcc.Interval(id="check-poll", interval=10, max_intervals=1),
         ]
+    if entry.state is Stage.DAMAGED:
+        return [verdict(entry, first_page(entry))]
+    top = [
+        verdict(entry, first_page(entry)),
+        html.P(entry.error, className="note problem", role="alert") if entry.error else None,
+    ]
     reading, editable = entry.reading, bool(entry.files)
+    if entry.analysed and not (reading or editable) and (pool := (dataset := library().open(entry.id)).pool):
+        return [*top, members_card(pool, dataset.cohort.notes)]
     cohort = library().cohort(entry.id) if reading else None
     notes = [*specimen_notes(cohort.clinical), *reading.notes] if cohort and reading else []
     return [
-        _verdict(entry),
-        html.P(entry.error, className="note problem", role="alert") if entry.error else None,
+        *top,
         card("Questions", *map(_question, reading.questions)) if reading and reading.questions else None,
-        files_card(entry) if entry.id != EXAMPLE and (editable or not entry.analysed) else None,
+        files_card(entry) if entry.id != EXAMPLE else None,
         expression_card(entry, editable) if reading or editable else None,
         card("Notes", html.Ul([html.Li(note) for note in notes])) if notes else None,
-        clinical_card(reading, editable) if reading else None,
+        clinical_card(entry, reading, editable) if reading else None,
+        corrections_card(entry),
         methods_card(cohort) if cohort else None,
     ]
-
-
-def _progress(entry: Entry) -> list[Component]:
-    # Reading is the first half. A bar without a value is animated, which takes a core where there is no GPU.
-    share = 0.5 + entry.share / 2 if entry.state is Stage.ANALYSING else 0.15
-    return [html.Progress(value=str(share), max=1, title="Progress"), html.Span(f"{entry.step}…")]
-
-
-def _verdict(entry: Entry) -> Component:
-    def button(label: str, action: str, look: str = "button large", disabled: bool = False) -> Component:
-        return html.Button(label, id={"check-do": action}, className=look, disabled=disabled)
-
-    reading, primary = entry.reading, "button large primary"
-    results = dcc.Link("Open the results", href=first_page(entry), className=primary)
-    found = f"{counted(reading.samples, 'sample')} and {counted(reading.genes, 'gene')}. " if reading else ""
-    buttons = [button("Undo my corrections", "reset")] if entry.corrections != Corrections() else []
-    if entry.state is Stage.READY:
-        text, buttons = f"{found}This cohort has been analysed.", [*buttons, results]
-    elif reading:
-        blocked = any(question.blocking for question in reading.questions)
-        text = found + ("Answer the question below first." if blocked else "If this looks right, go on.")
-        buttons.append(button("Analyse", "analyse", primary, blocked))
-    else:
-        text = "These files could not be read." if entry.error else "These files have not been read yet."
-        buttons += [button("Read again", "read")] if entry.files else []
-    if entry.analysed and entry.state is not Stage.READY:
-        buttons.insert(0, dcc.Link("Earlier results", href=first_page(entry), className="button large"))
-    return html.Div([html.Strong(text), html.Div(buttons, className="pair")], className="verdict")
 
 
 def _question(question: Question) -> Component:
     menu = correction("Your answer", question.correction, question.key, None, question.choices, "question")
     return html.Div([html.P(question.text), menu], className="question note")
-
-
-def _fired() -> Any:
-    """The value of the one control that the user changed. None when controls have merely appeared."""
-    return ctx.triggered[0]["value"] if len(ctx.triggered) == 1 else None
 
 
 def register(app: Dash) -> None:
@@ -112,47 +99,70 @@ def register(app: Dash) -> None:
         """Each answer allows one more poll, so that a slow answer is never overtaken."""
         entry = library().wait(id, LONGEST_POLL)
         if entry.busy:
-            return _progress(entry), (polls or 0) + 1
-        _go_on(entry)
+            return progress(entry), (polls or 0) + 1
+        if _has_new_results(entry):
+            set_props("address", {"href": first_page(entry)})
+        else:
+            set_props("check-body", {"children": _body(entry)})
         return no_update
 
-    @app.callback(Input({"check-do": ALL}, "n_clicks"), cohort, prevent_initial_call=True)
-    def act(_: list[int | None], id: str) -> None:
-        if not _fired():
-            return
-        match ctx.triggered_id["check-do"]:
-            case "analyse":
-                library().analyse(id)
-            case "cancel":
-                library().cancel(id)
-            case "reset":
-                library().read(id, Corrections())
-            case _:
-                library().read(id)
-        _go_on(library().wait(id, LONGEST_POLL))
-
-    @app.callback(Input({"correct": ALL, "key": ALL, "place": ALL}, "value"), cohort, prevent_initial_call=True)
+    @app.callback(
+        Input({"correct": ALL, "key": ALL, "place": ALL, "was": ALL}, "value"), cohort, prevent_initial_call=True
+    )
     def correct(_: list[str | None], id: str) -> None:
-        if value := _fired():
-            control = ctx.triggered_id
-            library().read(id, corrected(library().entry(id).corrections, control["correct"], control["key"], value))
+        """It also fires when menus merely appear, with the values that they were drawn with."""
+        if len(ctx.triggered) == 1 and (value := ctx.triggered[0]["value"]) and value != ctx.triggered_id["was"]:
+            _change_and_read(id, ["correct", ctx.triggered_id["correct"], ctx.triggered_id["key"], value])
             refresh()
 
-    @app.callback(Input({"remove-file": ALL}, "n_clicks"), cohort, prevent_initial_call=True)
-    def remove_file(_: list[int | None], id: str) -> None:
-        if _fired():
-            library().remove_file(id, ctx.triggered_id["remove-file"])
-            if library().entry(id).files:
-                library().read(id)
-            refresh()
+    @app.callback(
+        Output("file-table", "children"),
+        Input("file-search", "value"),
+        Input("more-files", "n_clicks"),
+        cohort,
+        prevent_initial_call=True,
+    )
+    def list_files(typed: str | None, pages: int | None, id: str) -> list[Component]:
+        return file_table(library().entry(id), typed or "", pages or 0)
 
     @app.callback(Input("check-name", "value"), cohort, prevent_initial_call=True)
     def rename(name: str | None, id: str) -> None:
         library().rename(id, name or "")
 
 
-def _go_on(entry: Entry) -> None:
-    if entry.state is Stage.READY:
-        set_props("address", {"href": first_page(entry)})
-    else:
-        set_props("check-body", {"children": _body(entry)})
+@command("check")
+def act(asked: list[str], _view: dict[str, Any]) -> Reply:
+    id, *request = asked
+    match request:
+        case ["analyse", *may_remove]:
+            library().analyse(id, may_remove=may_remove)
+        case ["cancel"]:
+            library().cancel(id)
+        case ["repair"]:
+            library().repair(id)
+        case _:
+            _change_and_read(id, request)
+    entry = library().wait(id, LONGEST_POLL)
+    return Reply(props={"address": {"href": first_page(entry)}} if _has_new_results(entry) else {})
+
+
+def _change_and_read(id: str, request: list[str]) -> None:
+    stated, corrections = library().entry(id).corrections, None
+    match request:
+        case ["reset"]:
+            corrections = Corrections()
+        case ["correct", field, key, value]:
+            corrections = corrected(stated, field, key, value)
+        case ["uncorrect", field, key]:
+            corrections = uncorrected(stated, field, key)
+        case ["remove", name]:
+            library().remove_file(id, name)
+        case ["restore", name]:
+            library().restore_file(id, name)
+    if library().entry(id).files:
+        library().read(id, corrections)
+
+
+def _has_new_results(entry: Entry) -> bool:
+    job = entry.job
+    return job is not None and job.classifies and job.state is JobState.DONE and not job.would_remove

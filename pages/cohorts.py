@@ -2,16 +2,19 @@
 
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from subtype_explorer.analysis.embedding import FEWEST_SAMPLES
 from subtype_explorer.analysis.pooling import pool
+from subtype_explorer.components.commands import Reply, command, sends
 from subtype_explorer.components.current import library, refresh
 from subtype_explorer.components.dropzone import dropzone
+from subtype_explorer.ingest.findings import counted
 from subtype_explorer.pages.catalogue import first_page
-from subtype_explorer.store.library import Entry
-from subtype_explorer.store.library import State as Stage
+from subtype_explorer.store.entry import Entry
+from subtype_explorer.store.entry import State as Stage
+from subtype_explorer.store.library import LONGEST_NAME
 from subtype_explorer.view import View
 
 STAGES = {
@@ -21,6 +24,7 @@ STAGES = {
     Stage.ANALYSING: "Analysing…",
     Stage.READY: "Analysed",
     Stage.FAILED: "Needs attention",
+    Stage.DAMAGED: "Damaged",
 }
 
 
@@ -28,11 +32,7 @@ def layout() -> Component:
     example = [
         html.H2("Try the example"),
         html.P("676 breast tumours from TCGA, with survival, already analysed."),
-        html.P(
-            "The models were trained on these tumours, so their calls are no test of accuracy. The cohort has no IHC: "
-            "its receptor groups come from RNA.",
-            className="hint",
-        ),
+        html.P("The models were trained on these tumours, so their calls are no test of accuracy.", className="hint"),
         dcc.Link("Open the example", href="/cohort/example/explore", className="button primary large"),
     ]
     templates = [html.A(f"{kind} file", href=f"/templates/{kind}.csv") for kind in ("expression", "clinical")]
@@ -56,8 +56,7 @@ def layout() -> Component:
             html.Div([html.Section(example, className="card"), html.Section(own, className="card")], className="start"),
             html.Div(_library(), id="library"),
             dcc.Interval(id="library-poll", interval=1500, disabled=not _busy()),
-            dcc.ConfirmDialog(id="confirm-delete"),
-            dcc.Store(id="to-delete"),
+            dcc.Store(id="renaming"),  # the cohort whose name is being edited
         ],
         className="narrow",
     )
@@ -67,7 +66,7 @@ def _busy() -> bool:
     return any(entry.busy for entry in library().cohorts())
 
 
-def _library() -> Component | None:
+def _library(renaming: str = "") -> Component | None:
     entries = library().cohorts()
     if not entries:
         return None
@@ -79,29 +78,57 @@ def _library() -> Component | None:
     pooling = [html.Div(choose, className="field multi"), html.Button("Pool", id="pool", className="button")]
     rows = [
         html.H2("Your cohorts"),
-        *map(_row, entries),
+        *(_row(entry, entry.id == renaming) for entry in entries),
         html.Div(pooling, className="controls", hidden=len(analysed) < 2),
     ]
     return html.Section(rows, className="card library")
 
 
-def _row(entry: Entry) -> Component:
-    check = f"/check/{entry.id}"
+def _row(entry: Entry, renaming: bool) -> Component:
+    check, damaged = f"/check/{entry.id}", entry.state is Stage.DAMAGED
+    question = f"Delete '{entry.name}' with its files, results and shared links? This cannot be undone."
     actions = [
-        dcc.Link("Files", href=check) if entry.files else None,
+        dcc.Link("Files" if entry.files or not entry.analysed else "Members", href=check) if not damaged else None,
         html.A("Results", href=f"/cohorts/{entry.id}/results.csv") if entry.analysed else None,
-        html.Button("Delete", id={"delete": entry.id}, className="link"),
+        _button("Analyse again", "repair-cohort", entry) if damaged and entry.can_analyse else None,
+        _button("Rename", "edit-cohort-name", entry) if not damaged else None,
+        _button("Delete", "delete-cohort", entry, question),
     ]
+    name: Component = dcc.Link(entry.name, href=first_page(entry) if entry.analysed else check, title=entry.name)
+    if renaming:
+        field = dcc.Input(entry.name, id={"name-of": entry.id}, autoFocus=True, maxLength=LONGEST_NAME)
+        name = html.Label([html.Span("Cohort name", className="unseen"), field])
+    outdated = entry.outdated and entry.state in (Stage.READY, Stage.CHECKED)
     return html.Div(
         [
-            dcc.Link(entry.name, href=first_page(entry) if entry.analysed else check),
-            html.Span(f"{entry.samples:,} sample{'s' * (entry.samples != 1)}" if entry.samples else ""),
-            html.Span(STAGES[entry.state], className="hint"),
+            name,
+            html.Span(counted(entry.samples, "sample") if entry.samples else ""),
+            html.Span("Out of date" if outdated else STAGES[entry.state], className="hint"),
             html.Span(f"{entry.created.astimezone():%d %b %Y}", className="hint date"),
             html.Div(actions, className="actions"),
         ],
         className="row",
     )
+
+
+def _button(label: str, does: str, entry: Entry, confirm: str = "") -> Component:
+    return html.Button(label, className="link", **sends(does, entry.id, confirm))
+
+
+@command("delete-cohort")
+def delete(id: str, _view: dict[str, Any]) -> None:
+    library().delete(id)
+
+
+@command("repair-cohort")
+def repair(id: str, _view: dict[str, Any]) -> Reply:
+    library().repair(id)
+    return Reply(props={"address": {"href": f"/check/{id}"}})
+
+
+@command("edit-cohort-name")
+def edit_name(id: str, _view: dict[str, Any]) -> Reply:
+    return Reply(props={"renaming": {"data": library().entry(id).id}})
 
 
 def register(app: Dash) -> None:
@@ -110,28 +137,23 @@ def register(app: Dash) -> None:
         Output("library-poll", "disabled"),
         Input("refresh", "data"),
         Input("library-poll", "n_intervals"),
+        State("renaming", "data"),
         prevent_initial_call=True,
     )
-    def list_cohorts(*_: Any) -> tuple[Component | None, bool]:
-        return _library(), not _busy()
+    def list_cohorts(_refresh: Any, _polls: int, renaming: str | None) -> tuple[Component | None, bool]:
+        return _library(renaming or ""), bool(renaming) or not _busy()  # a poll would redraw the name as she types
 
     @app.callback(
-        Output("confirm-delete", "displayed"),
-        Output("confirm-delete", "message"),
-        Output("to-delete", "data"),
-        Input({"delete": ALL}, "n_clicks"),
+        Input({"name-of": ALL}, "n_submit"),
+        Input({"name-of": ALL}, "n_blur"),
+        State({"name-of": ALL}, "value"),
         prevent_initial_call=True,
     )
-    def ask_to_delete(_: list[int | None]) -> Any:
-        if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
-            return no_update
-        entry = library().entry(ctx.triggered_id["delete"])
-        return True, f"Delete '{entry.name}' with its files, results and shared links? This cannot be undone.", entry.id
-
-    @app.callback(Input("confirm-delete", "submit_n_clicks"), State("to-delete", "data"), prevent_initial_call=True)
-    def delete(_: int, cohort: str) -> None:
-        library().delete(cohort)
-        refresh()
+    def rename(_submits: list[int | None], _blurs: list[int | None], names: list[str | None]) -> None:
+        if any(trigger["value"] for trigger in ctx.triggered):
+            library().rename(ctx.triggered_id["name-of"], names[0] or "")
+            set_props("renaming", {"data": None})
+            refresh()
 
     @app.callback(
         Input("pool", "n_clicks"),
@@ -142,10 +164,8 @@ def register(app: Dash) -> None:
     def open_as_one(clicks: int | None, chosen: list[str] | None) -> None:
         if not clicks:
             return
-        datasets = [library().open(cohort) for cohort in chosen or []]
-        cohort, results = pool(datasets)
-        hashes = " + ".join(dataset.input_hash for dataset in datasets)
-        pooled = library().add(" + ".join(dataset.name for dataset in datasets), cohort, results, input_hash=hashes)
-        if len(results) >= FEWEST_SAMPLES:
+        dataset = pool([library().open(cohort) for cohort in chosen or []])
+        pooled = library().add(dataset)
+        if len(dataset.results) >= FEWEST_SAMPLES:
             library().start(pooled, "embedding", View(cohort=pooled), {})
         set_props("address", {"href": f"/cohort/{pooled}/explore"})

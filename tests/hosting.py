@@ -15,10 +15,11 @@ import psutil
 import pytest
 import requests
 
-from subtype_explorer.jobs.queue import WARM_UP, Lane, take
 from subtype_explorer.jobs.work import perform
 from subtype_explorer.resources import DATA
 from subtype_explorer.store.library import Library
+from subtype_explorer.store.models import installed_models
+from subtype_explorer.store.queue import WARM_UP, Lane, take
 from subtype_explorer.store.users import LOCAL
 from tests.small import small_dataset
 
@@ -44,9 +45,9 @@ def _example_table():
     return pd.read_csv(EXAMPLE_FILE, sep="\t", index_col=0, usecols=range(26))
 
 
-def tumours(count=3):
+def tumours(count=3, after=0):
     """An expression file with the first tumours of the example."""
-    return _example_table().iloc[:, :count].to_csv(sep="\t").encode()
+    return _example_table().iloc[:, after : after + count].to_csv(sep="\t").encode()
 
 
 def uploaded(library, content=None, name="expression.tsv"):
@@ -55,9 +56,15 @@ def uploaded(library, content=None, name="expression.tsv"):
     return id
 
 
+def analysed(library, count=3):
+    id = uploaded(library, tumours(count))
+    library.analyse(id)
+    work_off()
+    return id
+
+
 def add_small(library, **more):
-    dataset = small_dataset(**more)
-    return library.add(dataset.name, dataset.cohort, dataset.results, dataset.outcomes)
+    return library.add(small_dataset(**{"models_version": installed_models().version} | more))
 
 
 def work_off(lane=Lane.CALLS):

@@ -5,11 +5,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from subtype_explorer.analysis.patients import Specimen, identify
-from subtype_explorer.components.check.controls import card, correction, listed, table
+from subtype_explorer.components.check.controls import action, card, correction, listed, table
 from subtype_explorer.fields import CLINICAL_COLUMNS
 from subtype_explorer.ingest import Reading
 from subtype_explorer.ingest.clinical import FIELD_NAMES, coding_key
-from subtype_explorer.ingest.findings import FieldReading, counted, some
+from subtype_explorer.ingest.findings import FieldReading, Suggestion, counted, some
+from subtype_explorer.store.entry import Entry
 
 # Offered even when no column was found, because ROR, receptor groups and survival hang on them.
 USUAL = ("age", "size_mm", "positive_nodes", "grade", "stage", "er", "pr", "her2", "os_days", "os_event")
@@ -32,34 +33,59 @@ def specimen_notes(clinical: pd.DataFrame) -> list[str]:
     ]
 
 
-def clinical_card(reading: Reading, editable: bool) -> Component:
+def clinical_card(entry: Entry, reading: Reading, editable: bool) -> Component:
     if not reading.matches:
         return card("Clinical data", html.P(NO_SHEET, className="hint"))
     matches: list[Component | None] = []
     for match in reading.matches:
         sentence = f"{match.matched:,} of {counted(match.rows, 'row')} match a sample, by '{match.id_column}'."
+        headings = {heading: heading or "The first, which has no heading" for heading in match.columns}
+        menu = correction(f"Id column of {match.name}", "id_columns", match.name, match.id_column, headings)
         matches += [
-            html.P([html.B(f"{match.name}. "), sentence]),
+            html.Div(
+                [html.P([html.B(f"{match.name}. "), sentence]), menu if editable and headings else None],
+                className="match",
+            ),
             listed(f"{counted(len(match.unmatched), 'id')} without a sample", match.unmatched),
         ]
     alone = listed(f"{counted(len(reading.without_clinical), 'sample')} without a row", reading.without_clinical)
     found = {field.field for field in reading.fields}
     absent = [FieldReading(name, "", "Not found.") for name in FIELD_NAMES if name not in found]
-    headings = ("Field", "Column", "Coding", "Values")
 
     def rows(fields: list[FieldReading]) -> Component:
-        return table(headings, [_row(field, reading, editable) for field in fields])
+        return table(("Field", "Column", "Coding", "Values"), [_row(field, reading, editable) for field in fields])
 
     usual = [*reading.fields, *(field for field in absent if editable and field.field in USUAL)]
     rare = [field for field in absent if field.field not in USUAL]
     others = html.Details([html.Summary("Other fields that can be read"), rows(rare)]) if editable else None
-    rest = html.P("Every other column is kept as it is, for colouring, filtering and grouping.", className="hint")
-    return card("Clinical data", *matches, alone, rows(usual), others, rest)
+    likely = [_suggestion(entry, suggestion) for suggestion in reading.suggestions if editable]
+    return card("Clinical data", *matches, alone, *likely, rows(usual), others, _unmapped(reading, editable))
+
+
+def _suggestion(entry: Entry, suggestion: Suggestion) -> Component:
+    label = _label(suggestion.field)
+    text = html.P(["Column ", html.B(suggestion.column), f" ({suggestion.summary}) looks like: {label}."])
+    use = action(entry, f"Use as {label}", "correct", "columns", suggestion.field, suggestion.column, look="button")
+    return html.Div([text, use], className="question suggestion note")
+
+
+def _unmapped(reading: Reading, editable: bool) -> Component:
+    kept = "kept as they are, for colouring, filtering and grouping"
+    if not reading.unmapped:
+        return html.P(f"Any other columns are {kept}.", className="hint")
+    way = " To use one as a field, choose it under Column above, or among the other fields." if editable else ""
+    summary = html.Summary(f"Not read as a field: {counted(len(reading.unmapped), 'column')}")
+    names = html.P(", ".join(reading.unmapped), tabIndex=0)
+    return html.Details([summary, names, html.P(f"These are {kept}.{way}")], open=True, className="unmapped")
+
+
+def _label(field: str) -> str:
+    described = CLINICAL_COLUMNS.get(field)
+    return described.label.replace(", days", ", time") if described else field.replace("_", " ").capitalize()
 
 
 def _row(field: FieldReading, reading: Reading, editable: bool) -> list[object]:
-    described = CLINICAL_COLUMNS.get(field.field)
-    label = described.label.replace(", days", ", time") if described else field.field.replace("_", " ").capitalize()
+    label = _label(field.field)
     unknown = f"Not understood, and left empty in this field: {some(field.unknown, 12)}."
     values = [field.summary, html.P(unknown, className="note") if field.unknown else None]
     if not editable or field.derived:

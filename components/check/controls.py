@@ -7,26 +7,57 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from subtype_explorer.components.commands import sends
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import Corrections
+from subtype_explorer.store.entry import Entry
 
 NOTHING = "\0"  # a dropdown takes "" for no choice at all
 
 
+def action(entry: Entry, label: str, does: str, *arguments: Any, look: str = "link", **more: Any) -> Component:
+    """A button for one of the actions that `pages.check` carries out."""
+    return html.Button(label, className=look, **sends("check", [entry.id, does, *arguments]), **more)
+
+
 def correction(
-    label: str, field: str, key: str, value: str | None, choices: Mapping[str, str], place: str = ""
+    label: str,
+    field: str,
+    key: str,
+    value: str | None,
+    choices: Mapping[str, str],
+    place: str = "",
+    placeholder: str = "Choose",
 ) -> Component:
     """A menu for `Corrections.<field>`, under `key` where that is a mapping. `place` tells two such menus apart."""
     options = [{"value": choice or NOTHING, "label": text} for choice, text in choices.items()]
+    shown = NOTHING if value == "" else value
     menu = dcc.Dropdown(
         options,
-        NOTHING if value == "" else value,
-        id={"correct": field, "key": key, "place": place},
+        shown,
+        id={"correct": field, "key": key, "place": place, "was": shown or ""},
         clearable=False,
         searchable=len(options) > 8,
-        placeholder="Choose",
+        placeholder=placeholder,
     )
     return html.Label([html.Span(label), menu], className="correction")
+
+
+def corrections_card(entry: Entry) -> Component | None:
+    """Every correction in force, so that one can be undone even while its own menu is not on the page."""
+    rows = []
+    for field, stated in vars(entry.corrections).items():
+        for key, value in stated.items() if isinstance(stated, dict) else [("", stated)] * (stated is not None):
+            what = field.removeprefix("file_").replace("_", " ").capitalize()
+            rows.append([what, key, value or "None", action(entry, "Undo", "uncorrect", field, key)])
+    return card("Your corrections", table(("Of", "For", "Set to", "Undo"), rows)) if rows else None
+
+
+def uncorrected(corrections: Corrections, field: str, key: str) -> Corrections:
+    earlier = vars(corrections).get(field)
+    kept = {name: value for name, value in earlier.items() if name != key} if isinstance(earlier, dict) else None
+    changes: dict[str, Any] = {field: kept} if field in vars(corrections) else {}
+    return replace(corrections, **changes)
 
 
 def corrected(corrections: Corrections, field: str, key: str, value: str) -> Corrections:

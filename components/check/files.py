@@ -1,13 +1,15 @@
-"""The cohort's files, and how its expression was read."""
+"""The cohort's files. Each can be given a role and removed, however many there are."""
 
-from dash import html
+from collections import Counter
+
+from dash import dcc, html
 from dash.development.base_component import Component
 
-from subtype_explorer.components.check.controls import card, correction, listed, table
+from subtype_explorer.components.check.controls import action, card, correction, table
 from subtype_explorer.components.dropzone import dropzone
-from subtype_explorer.ingest.findings import ExpressionReading, FileReading, Role, counted
-from subtype_explorer.ingest.units import UNITS, choices
-from subtype_explorer.store.library import Entry
+from subtype_explorer.ingest.findings import FileReading, Role, counted
+from subtype_explorer.store.entry import Entry
+from subtype_explorer.store.uploads import namesakes
 
 ROLES: dict[str, str] = {
     Role.EXPRESSION: "Expression",
@@ -15,73 +17,88 @@ ROLES: dict[str, str] = {
     Role.MUTATIONS: "Mutations",
     Role.COPY_NUMBER: "Copy number",
     Role.MIRNA: "miRNA",
+    Role.ANNOTATION: "Genes of probes or transcripts",
     Role.IGNORE: "Not used",
 }
-ID_TYPES = {"symbol": "Gene symbols", "entrez": "Entrez ids", "ensembl": "Ensembl ids", "probe": "Array probes"}
-LAYOUTS = {"rows": "In rows", "columns": "In columns"}
-DECIMALS = {"point": "Point (1.5)", "comma": "Comma (1,5)"}
-MOST_LISTED = 12
+FIRST_LISTED, MORE_LISTED = 12, 50
 
 
 def files_card(entry: Entry) -> Component:
-    """Before a reading there are only the uploaded names; after it, also what archives and workbooks held."""
-    read: list[FileReading] = list(entry.reading.files) if entry.reading else []
-    readings = {file.name: file for file in read if file.role is not Role.IGNORE or file.detail != "not needed"}
-    held = {name for name in entry.files if name in {file.name for file in read} - set(readings)}
-    names = list(dict.fromkeys([*readings, *(name for name in entry.files if name not in held)]))
-    if len(names) > MOST_LISTED:  # a file for each sample, which would hide the few others
-        names.sort(key=lambda name: name in readings and readings[name].role is Role.EXPRESSION)
-    rows = [_row(entry, name, readings.get(name)) for name in names[:MOST_LISTED]]
-    more = dropzone("Add files", "A clinical sheet, mutations, copy number, miRNA or more samples.", entry.id)
+    many = len(_names(entry)) > FIRST_LISTED
+    search = html.Label(
+        [html.Span("Find a file"), dcc.Input(id="file-search", debounce=0.3)], className="correction name"
+    )
     return card(
         "Files",
-        table(("File", "Read as", "Found", "Remove"), rows) if rows else None,
-        listed(f"{len(names) - MOST_LISTED:,} more", names[MOST_LISTED:]),
-        listed(f"{counted(len(held), 'file')} not needed", sorted(held)),
-        more,
+        *(_namesake(entry, name, earlier) for name, earlier in list(namesakes(entry.files).items())[:FIRST_LISTED]),
+        html.Div(search, hidden=not many),
+        html.Div(file_table(entry), id="file-table"),
+        html.Button("Show more files", id="more-files", className="link", hidden=not many),
+        *(_removed(entry, name, files) for name, files in _by_folder(entry.removed)),
+        dropzone("Add files", "A clinical sheet, mutations, copy number, miRNA or more samples.", entry.id),
     )
+
+
+def file_table(entry: Entry, typed: str = "", pages: int = 0) -> list[Component]:
+    """The files whose names hold what was typed: the first few, and `pages` further batches."""
+    readings = {file.name: file for file in entry.reading.files} if entry.reading else {}
+    names = [name for name in _names(entry) if typed.strip().lower() in name.lower()]
+    shown = names[: FIRST_LISTED + pages * MORE_LISTED]
+    rows = [_row(entry, name, readings.get(name)) for name in shown]
+    parts = [table(("File", "Read as", "Found", "Remove"), rows)] if rows else []
+    if len(shown) < len(names) or typed:
+        parts.append(html.P(f"Showing {len(shown):,} of {len(names):,}.", className="hint"))
+    return parts
+
+
+def _names(entry: Entry) -> list[str]:
+    """Folders, files, and what archives and workbooks held. Those most likely to need a look come first."""
+    roles = {file.name: file.role for file in entry.reading.files} if entry.reading else {}
+    folders = _folders(entry.files)
+    corrected = () if entry.reading else entry.corrections.roles  # a wrong role may be why there is no reading
+    names = [name for name in dict.fromkeys([*folders, *roles, *entry.files, *corrected]) if name not in entry.removed]
+    if len(names) <= FIRST_LISTED:
+        return names
+    # A file for each sample would hide the few others, and so would the side files that come with each.
+    crowd = {role: list(roles.values()).count(role) for role in Role}
+    error = entry.error
+    return sorted(
+        names, key=lambda name: (name not in error, name not in folders, crowd[roles[name]] if name in roles else 0)
+    )
+
+
+def _folders(names: tuple[str, ...]) -> dict[str, int]:
+    """The folders that were dropped, each with its number of files."""
+    return Counter(name.partition("/")[0] for name in names if "/" in name)
+
+
+def _by_folder(names: tuple[str, ...]) -> list[tuple[str, int]]:
+    """Several files of one folder go by the folder's name."""
+    whole = {folder: count for folder, count in _folders(names).items() if count > 1}
+    return [*whole.items(), *((name, 1) for name in names if name.partition("/")[0] not in whole)]
 
 
 def _row(entry: Entry, name: str, file: FileReading | None) -> list[Component | str | None]:
+    held = _folders(entry.files).get(name) if "/" not in name else None
     role = file.role if file else entry.corrections.roles.get(name)
-    is_archive = entry.reading is not None and file is None
-    remove = html.Button("Remove", id={"remove-file": name}, className="link", title=f"Remove {name}")
-    return [
-        name,
-        "Unpacked" if is_archive else correction(f"Read {name} as", "roles", name, role, ROLES),
-        file.detail if file else "",
-        remove if name in entry.files else None,
-    ]
-
-
-def expression_card(entry: Entry, editable: bool) -> Component:
-    """Without a reading it holds the controls alone: a wrong guess may be why there is none."""
-    readings = entry.reading.expression if entry.reading else ()
-    first, stated = readings[0] if readings else None, entry.corrections
-    units = first.units if first else stated.units
-    controls = [
-        correction("Units", "units", "", units, UNITS | (choices(units) if units else {})),
-        correction("Gene ids", "gene_ids", "", first.gene_ids if first else stated.gene_ids, ID_TYPES),
-        correction("Genes are", "genes_in", "", first.genes_in if first else stated.genes_in, LAYOUTS),
-        correction("Decimal mark, if in doubt", "decimal", "", stated.decimal, DECIMALS),
-    ]
-    kinds = {(reading.units, reading.gene_ids): reading for reading in reversed(readings)}
-    scale = html.P(f"Every method reads the values as {entry.reading.scale}.") if entry.reading else None
-    return card(
-        "Expression",
-        html.Div(controls, className="corrections") if editable else None,
-        *(part for reading in kinds.values() for part in _account(reading)),
-        scale,
+    found = (
+        file.detail if file else f"A folder of {counted(held, 'file')}" if held else "Unpacked" * bool(entry.reading)
     )
+    menu = correction(f"Read {name} as", "roles", name, role, ROLES, placeholder="By its content")
+    remove = None
+    if held or name in entry.files:
+        remove = action(entry, "Remove", "remove", name, title=f"Remove {name}")
+    elif role != Role.IGNORE:  # it lies in an archive or a workbook
+        remove = action(entry, "Leave out", "correct", "roles", name, Role.IGNORE, title=f"Leave out {name}")
+    return [name, menu, found, remove]
 
 
-def _account(reading: ExpressionReading) -> list[Component | None]:
-    matched = reading.rows - reading.unmatched
-    genes = f"{matched:,} of {reading.rows:,} match an approved human gene."
-    if reading.without_length:
-        genes += f" {counted(reading.without_length, 'gene')} of unknown length cannot be turned into TPM."
-    return [
-        html.P([html.B(f"Units: {choices(reading.units).popitem()[1]}. "), reading.why]),
-        html.P([html.B(f"{ID_TYPES[reading.gene_ids]}, in {reading.genes_in}. "), genes]),
-        listed("Some ids that do not match", reading.unmatched_examples),
-    ]
+def _namesake(entry: Entry, name: str, earlier: str) -> Component:
+    text = f"There already was a file named {earlier}. Both are kept and read, the new one as {name}. "
+    return html.P([text, action(entry, "Remove the earlier one", "remove", earlier)], className="note")
+
+
+def _removed(entry: Entry, name: str, files: int) -> Component:
+    what = name if files == 1 else f"{counted(files, 'file')} of {name}"
+    undo = action(entry, "Undo", "restore", name, title=f"Put back {name}")
+    return html.P([f"Removed {what}; the next analysis deletes it for good. ", undo], className="hint removed")

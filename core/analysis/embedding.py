@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.procedure import Inputs, Procedure
 from subtype_explorer.analysis.reference_map import map_genes, reference_map
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.gene_names import resolve
 from subtype_explorer.methods.method import Column
 from subtype_explorer.methods.runner import Progress
-from subtype_explorer.scene import Scene
 
 GENE_SETS = {"subtype": "Subtype genes", "variable": "Most variable genes", "pasted": "Pasted genes"}
 FEWEST_SAMPLES, FEWEST_GENES, MOST_VARIABLE, MOST_DIMENSIONS, NEIGHBOURS = 20, 3, 1000, 50, 15
+FEWEST_SUBTYPE_GENES = 20  # with fewer, a map that nobody chose genes for takes the most variable ones
+FILTERED_AXES = tuple(
+    Column(f"umap_filtered_{n}", f"UMAP {n} (filtered)", "A coordinate on the map of some samples.", detail=True)
+    for n in (1, 2)
+)
 AXES = tuple(Column(f"umap_{n}", f"UMAP {n}", "A coordinate on the cohort's map.", detail=True) for n in (1, 2))
 
 
@@ -45,27 +50,36 @@ def umap_points(scaled: np.ndarray, seed: int, **settings: Any) -> np.ndarray:
         return umap.fit_transform(scaled)
 
 
-def embed(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
-    gene_set = options.get("map_genes", "subtype")
-    if len(scene.table) < FEWEST_SAMPLES:
+def embed(inputs: Inputs, options: Mapping[str, Any], progress: Progress) -> Outcome:
+    gene_set, matrix = options.get("map_genes", "subtype"), inputs.cohort.expression
+    if len(inputs.samples) < FEWEST_SAMPLES:
         raise Unavailable(f"A UMAP needs {FEWEST_SAMPLES} samples or more.")
-    expression = scene.expression({"subtype": map_genes(), "pasted": options.get("map_pasted", [])}.get(gene_set))
-    if gene_set == "variable" or (expression.shape[1] < 20 and "map_genes" not in options):
-        gene_set, expression = "variable", scene.expression()
+    listed = options.get("map_pasted", []) if gene_set == "pasted" else map_genes()
+    found = resolve(listed, matrix.columns)
+    expression = matrix[found.genes].loc[inputs.samples]
+    if gene_set == "variable" or (expression.shape[1] < FEWEST_SUBTYPE_GENES and "map_genes" not in options):
+        gene_set, expression = "variable", inputs.expression
         expression = expression[expression.var().nlargest(MOST_VARIABLE).index]
+    if inputs.strata is not None:  # a gene that one member lacks would set that member apart
+        expression = expression.loc[:, expression.notna().groupby(inputs.strata).any().all()]
     if expression.shape[1] < FEWEST_GENES:
         raise Unavailable(f"A UMAP needs {FEWEST_GENES} genes or more; the cohort has {expression.shape[1]} of these.")
     progress(0.3, "Computing the UMAP")
-    return _outcome(umap_coordinates(expression), gene_set, expression.shape[1])
+    notes = found.notes if gene_set == "pasted" else []
+    axes = AXES if len(expression) == len(matrix) else FILTERED_AXES
+    return _outcome(umap_coordinates(expression), axes, gene_set, expression.shape[1], notes)
 
 
 def example_outcome() -> Outcome:
     """The example cohort's UMAP, which ships as the reference map."""
-    return _outcome(reference_map()[[axis.name for axis in AXES]], "subtype", len(map_genes()))
+    return _outcome(reference_map()[[axis.name for axis in AXES]], AXES, "subtype", len(map_genes()), [])
 
 
-def _outcome(coordinates: pd.DataFrame, gene_set: str, genes: int) -> Outcome:
-    return Outcome(coordinates, AXES, facts={"gene_set": GENE_SETS[gene_set], "genes": genes})
+def _outcome(
+    coordinates: pd.DataFrame, axes: tuple[Column, ...], gene_set: str, genes: int, notes: list[str]
+) -> Outcome:
+    facts = {"gene_set": GENE_SETS[gene_set], "genes": genes, "samples": len(coordinates), "notes": notes}
+    return Outcome(coordinates.set_axis([axis.name for axis in axes], axis=1), axes, facts=facts)
 
 
-PROCEDURE = Procedure("UMAP", embed)
+PROCEDURE = Procedure("UMAP", embed, variables=(), every_sample=True)

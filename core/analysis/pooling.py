@@ -1,67 +1,120 @@
-"""Open several cohorts as one. Single-sample calls need no correction; expression is scaled within each cohort."""
+"""Open several cohorts as one. Each keeps its own calls and values; only the matrix that they share is corrected."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.patients import normal_tissue
+from subtype_explorer.analysis.platforms import FEWEST_TO_ALIGN, Measured, on_one_scale, platform_numbers
 from subtype_explorer.cohort import Cohort, Mutations, Scale
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
+from subtype_explorer.findings import COLUMNS, of_cohort
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.pool import COHORT, Member, Pool
 
-COHORT = "cohort"
+ONE_PLATFORM = "They share a platform, so expression is shown as it was measured."
+CORRECTED = (
+    "Expression is corrected for platform: the PAM50 genes sample by sample, and the others by a shift that gives "
+    "tumours with like PAM50 profiles like values."
+)
 
 
-def pool(datasets: Sequence[Dataset]) -> tuple[Cohort, pd.DataFrame]:
-    """The pooled cohort and its results. Each sample keeps the calls that it had, and gains the column `cohort`."""
+def pool(datasets: Sequence[Dataset]) -> Dataset:
+    """Each sample keeps the calls that it had, and gains the column `cohort`. A pool brings its members."""
     if len(datasets) < 2:
         raise InputError("Choose two cohorts or more to pool.")
     names = _distinct([dataset.name for dataset in datasets])
     repeated = pd.Index(np.concatenate([dataset.cohort.samples for dataset in datasets])).duplicated().sum()
-    ids = [
-        {sample: f"{sample} ({name})" if repeated else sample for sample in dataset.cohort.samples}
-        for dataset, name in zip(datasets, names, strict=True)
-    ]
-    cohorts = [dataset.cohort for dataset in datasets]
+    members, clinical, calls = [], [], []
+    for dataset, name in zip(datasets, names, strict=True):
+        ids = {sample: f"{sample} ({name})" if repeated else sample for sample in dataset.cohort.samples}
+        alone = Member(name, dataset.cohort, 0, dataset.input_hash, dataset.models_version)
+        members += [replace(each, cohort=_renamed(each.cohort, ids)) for each in _members(dataset) or [alone]]
+        own = _own_patients(dataset, name, datasets).drop(columns=[COHORT] if dataset.pool else [])
+        clinical.append(own.rename(index=ids, columns={COHORT: f"{COHORT} (clinical)"}))
+        findings = dataset.findings.assign(sample=dataset.findings["sample"].map(ids).astype(object))
+        results = dataset.results.rename(index=ids)
+        calls.append(replace(dataset, results=results, findings=findings, stored_space=dataset.space))
+    distinct = _distinct([member.name for member in members])
+    members = [replace(member, name=name) for member, name in zip(members, distinct, strict=True)]
+    pooled = assemble(members, calls, _one_type_a_column(pd.concat(clinical)))
+    return replace(pooled, name=" + ".join(names))
 
-    def stacked(frames: Sequence[pd.DataFrame | None]) -> pd.DataFrame | None:
-        renamed = [frame.rename(index=own) for frame, own in zip(frames, ids, strict=True) if frame is not None]
-        return pd.concat(renamed) if renamed else None
 
-    clinical = [
-        _own_patients(cohort.clinical, name, cohorts)
-        .rename(columns={COHORT: f"{COHORT} (clinical)"})
-        .assign(**{COHORT: name})
-        for cohort, name in zip(cohorts, names, strict=True)
-    ]
-    notes = ["Pooled from " + ", ".join(names) + ". Expression is shown as z-scores within each cohort."]
-    if repeated:
-        notes.append(f"{repeated} sample ids recur across the cohorts, so every id names its cohort.")
-    expression = pd.concat(
-        scaled(cohort.expression, cohort.clinical).rename(index=own) for cohort, own in zip(cohorts, ids, strict=True)
+def assemble(members: Sequence[Member], calls: Sequence[Dataset], clinical: pd.DataFrame) -> Dataset:
+    """The pool of members whose sample ids are distinct. `calls` hold their results, in the same order."""
+    cohorts, space = [member.cohort for member in members], pd.concat([each.space for each in calls])
+    measured = [_measured(cohort, space) for cohort in cohorts]
+    numbers = platform_numbers(measured)
+    members = [replace(member, platform=number) for member, number in zip(members, numbers, strict=True)]
+    pool = Pool(tuple(members), tuple(pam50_genes()))
+    corrected = Scale.POOLED if any(cohort.scale.within_sample for cohort in cohorts) else Scale.CENTRED
+    units = {cohort.units for cohort in cohorts}
+    cohort = Cohort(
+        expression=on_one_scale(measured, numbers),
+        scale=cohorts[0].scale if len(set(numbers)) == 1 else corrected,
+        clinical=clinical.assign(**{COHORT: pool.membership}),
+        mutations=_mutations([cohort.mutations for cohort in cohorts if cohort.mutations]),
+        copy_number=_stacked([cohort.copy_number for cohort in cohorts]),
+        mirna=_stacked([cohort.mirna for cohort in cohorts]),
+        notes=_notes(members),
+        units=units.pop() if len(units) == 1 and len(set(numbers)) == 1 else "",
     )
-    pooled = Cohort(
-        expression=expression.sort_index(axis=1).astype("float32"),
-        scale=Scale.CENTRED,
-        clinical=_one_type_a_column(stacked(clinical)),
-        mutations=_mutations(cohorts, ids),
-        copy_number=stacked([cohort.copy_number for cohort in cohorts]),
-        mirna=stacked([None if cohort.mirna is None else scaled(cohort.mirna, cohort.clinical) for cohort in cohorts]),
-        notes=tuple(notes),
+    return Dataset(
+        id="",
+        name="",
+        cohort=cohort,
+        results=_stacked_results([each.results for each in calls]),
+        findings=_findings(calls),
+        stored_space=space,
+        models=calls[0].models,
+        input_hash=" + ".join(member.input_hash for member in members),
+        models_version=" + ".join(dict.fromkeys(member.models_version for member in members)),
+        pool=pool,
     )
-    return pooled, stacked([dataset.results for dataset in datasets])
 
 
-def is_pooled(dataset: Dataset) -> bool:
-    return dataset.cohort.scale is Scale.CENTRED and dataset.distinct.get(COHORT, 0) > 1
+def _members(dataset: Dataset) -> tuple[Member, ...]:
+    return dataset.pool.members if dataset.pool else ()
 
 
-def scaled(values: pd.DataFrame, clinical: pd.DataFrame) -> pd.DataFrame:
-    """Z-scores by one cohort's tumours, so that its normal tissue does not shift them against another cohort's."""
-    normal = values.index.isin(clinical.index[normal_tissue(clinical)])
-    tumours = values[~normal] if normal.any() and (~normal).sum() > 1 else values
-    return (values - tumours.mean()) / tumours.std().replace(0, 1)
+def _measured(cohort: Cohort, space: pd.DataFrame) -> Measured:
+    """Centred values have lost the differences between cohorts already, and their profiles cannot restore them."""
+    profile = space.loc[cohort.samples, pam50_genes()] * (1 if cohort.scale.within_sample else np.nan)
+    return Measured(cohort.expression, cohort.scale, profile, ~normal_tissue(cohort.clinical))
+
+
+def _stacked_results(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """A column that was withheld from one member takes its type from the others."""
+    columns = list(dict.fromkeys(name for table in tables for name in table))
+    return pd.concat([table.dropna(axis=1, how="all") for table in tables]).reindex(columns=columns)
+
+
+def _findings(calls: Sequence[Dataset]) -> pd.DataFrame:
+    """What holds for one member as a whole holds, in the pool, for that member's samples alone."""
+    common = set.intersection(*(set(of_cohort(each.findings)["text"]) for each in calls))
+    rows = []
+    for each in calls:
+        for sample, *said, text in each.findings[COLUMNS].itertuples(index=False):
+            samples = [sample] if pd.notna(sample) else [None] if text in common else each.results.index
+            rows += [(about, *said, text) for about in samples]
+    return pd.DataFrame(rows, columns=COLUMNS, dtype=object).drop_duplicates(ignore_index=True)
+
+
+def _notes(members: Sequence[Member]) -> tuple[str, ...]:
+    listed = ", ".join(f"{each.name} (n = {len(each.cohort.samples):,}; {each.cohort.scale})" for each in members)
+    if len({member.platform for member in members}) == 1:
+        return (f"Pooled from {listed}. {ONE_PLATFORM}",)
+    notes = [f"Pooled from {listed}. {CORRECTED}"]
+    for member in members:
+        if sum(len(other.cohort.samples) for other in members if other.platform == member.platform) < FEWEST_TO_ALIGN:
+            notes.append(f"{member.name} has too few tumours to align any but the PAM50 genes with the other cohorts.")
+        elif not member.cohort.scale.within_sample:
+            notes.append(f"{member.name} came centred, so its level of a gene cannot be compared with the others'.")
+    return tuple(notes)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -71,12 +124,23 @@ def _distinct(names: list[str]) -> list[str]:
     ]
 
 
-def _own_patients(clinical: pd.DataFrame, name: str, cohorts: Sequence[Cohort]) -> pd.DataFrame:
+def _renamed(cohort: Cohort, ids: Mapping[str, str]) -> Cohort:
+    parts = {each.name: getattr(cohort, each.name) for each in fields(cohort)}
+    by_sample = {name: part for name, part in parts.items() if isinstance(part, pd.DataFrame | pd.Series)}
+    renamed = {name: part.rename(index=ids, copy=False) for name, part in by_sample.items()}
+    if mutations := cohort.mutations:
+        calls = mutations.calls.assign(sample=mutations.calls["sample"].map(ids))
+        renamed["mutations"] = Mutations(calls, tuple(ids[sample] for sample in mutations.profiled))
+    return replace(cohort, **renamed)
+
+
+def _own_patients(dataset: Dataset, name: str, datasets: Sequence[Dataset]) -> pd.DataFrame:
     """Patient 1 of one study is not patient 1 of another, unless the studies share samples as well."""
-    elsewhere = np.concatenate([cohort.samples for cohort in cohorts if cohort.clinical is not clinical] or [[]])
+    clinical = dataset.cohort.clinical
     samples = clinical.index.to_series()
+    shares_samples = sum(samples.isin(other.cohort.samples).any() for other in datasets) > 1
     patients = clinical["patient"].fillna(samples) if "patient" in clinical else samples
-    return clinical.assign(patient=patients if samples.isin(elsewhere).any() else name + ": " + patients)
+    return clinical.assign(patient=patients if shares_samples else name + ": " + patients)
 
 
 def _one_type_a_column(clinical: pd.DataFrame) -> pd.DataFrame:
@@ -87,13 +151,22 @@ def _one_type_a_column(clinical: pd.DataFrame) -> pd.DataFrame:
     return clinical.assign(**as_text)
 
 
-def _mutations(cohorts: Sequence[Cohort], ids: Sequence[dict[str, str]]) -> Mutations | None:
-    parts = [(cohort.mutations, own) for cohort, own in zip(cohorts, ids, strict=True) if cohort.mutations]
+def _stacked(frames: Sequence[pd.DataFrame | None]) -> pd.DataFrame | None:
+    given = [frame for frame in frames if frame is not None]
+    return pd.concat(given) if given else None
+
+
+def _mutations(parts: Sequence[Mutations]) -> Mutations | None:
+    """Every call. `Dataset.sequenced` tells where a gene was off a member's panel."""
     if not parts:
         return None
-    calls = pd.concat(
-        [part.calls.assign(sample=part.calls["sample"].map(own)) for part, own in parts], ignore_index=True
-    )
-    sequenced_everywhere = set.intersection(*(set(part.calls["gene"]) for part, _ in parts))
-    calls = calls[calls["gene"].isin(sequenced_everywhere)]  # a gene off one study's panel is not wild type there
-    return Mutations(calls, tuple(own[sample] for part, own in parts for sample in part.profiled))
+    calls = pd.concat([part.calls for part in parts], ignore_index=True)
+    return Mutations(calls, tuple(sample for part in parts for sample in part.profiled))
+
+
+def is_pooled(dataset: Dataset) -> bool:
+    return dataset.pool is not None
+
+
+def scaled(values: pd.DataFrame, clinical: pd.DataFrame) -> pd.DataFrame:
+    return (values - values.mean()) / values.std().replace(0, 1)

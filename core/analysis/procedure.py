@@ -26,6 +26,7 @@ class Inputs:
     # For each of the procedure's `variables` that is set: an ordered categorical over `samples`, named by its label.
     groups: Mapping[str, pd.Series] = field(default_factory=dict)
     strata: pd.Series | None = None  # in a pool, the cohort of each of `samples`
+    comparable: tuple[str, ...] | None = None  # the genes that can be compared across those cohorts, unless all can
     caveats: tuple[str, ...] = ()  # what a reader must know about `groups`
 
     @property
@@ -42,7 +43,7 @@ class Procedure:
     title: str
     run: Callable[[Any, Mapping[str, Any], Progress], Outcome]
     variables: tuple[str, ...] | None = None  # the options whose value is a variable of the sample table
-    every_sample: bool = False  # normal tissue and the like count too
+    every_sample: bool = False  # normal tissue and the like count too, and each sample stands alone
 
 
 def procedure(key: str) -> Procedure:

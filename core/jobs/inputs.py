@@ -3,29 +3,28 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.patients import identify, normal_tissue
+from subtype_explorer.analysis.patients import identify
 from subtype_explorer.analysis.procedure import Inputs, Procedure
 from subtype_explorer.scene import Scene
 
 
 def inputs_of(procedure: Procedure, scene: Scene, options: Mapping[str, Any]) -> Inputs:
-    dataset = scene.dataset
-    table = dataset.table
-    counts = ~normal_tissue(table) | procedure.every_sample
-    samples = table.index[counts & scene.shown]
     keys = {option: options[option] for option in procedure.variables or () if options.get(option)}
-    groups = {
-        option: scene.groups(key)[samples].cat.remove_unused_categories().rename(scene.label(key))
-        for option, key in keys.items()
-    }
+    scene = scene.everyone if procedure.every_sample else scene.comparing(keys.values())
+    dataset, samples = scene.dataset, scene.table.index
+    patients = np.arange(len(samples)) if procedure.every_sample else identify(dataset.table)[0][scene.shown]
+    genes = dataset.cohort.expression.columns
+    comparable = dataset.pool.comparable(genes, samples) if dataset.pool else genes
     return Inputs(
         cohort=dataset.cohort,
         samples=samples,
-        tumours=table.index[counts],
-        patients=pd.Series(pd.factorize(identify(table)[0][counts & scene.shown])[0], samples),
-        groups=groups,
+        tumours=dataset.table.index if procedure.every_sample else scene.whole.table.index,
+        patients=pd.Series(pd.factorize(patients)[0], samples),
+        groups={option: scene.groups(key).rename(scene.label(key)) for option, key in keys.items()},
         strata=dataset.pool.membership[samples] if dataset.pool else None,
-        caveats=tuple(scene.only(samples).caveats(list(keys.values()))),
+        comparable=None if len(comparable) == len(genes) else tuple(comparable),
+        caveats=tuple(scene.caveats(list(keys.values()))),
     )

@@ -15,17 +15,18 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from subtype_explorer.jobs.queue import QUEUED, WARM_UP, Lane, Ticket, redis_url, submit, take
 from subtype_explorer.store import locks
-from subtype_explorer.store.cohort_folder import CohortFolder, cohort_folders
-from subtype_explorer.store.folder import area
-from subtype_explorer.store.job import JobState
+from subtype_explorer.store.cohort_folder import CohortFolder, Damaged, cohort_folders
+from subtype_explorer.store.folder import NotFound, area
+from subtype_explorer.store.job import Job, JobState
+from subtype_explorer.store.queue import QUEUED, WARM_UP, Lane, Ticket, redis_url, submit, take
 
 log = logging.getLogger(__name__)
 
 WORKERS = {Lane.CALLS: 2, Lane.UMAP: 1, Lane.PROCEDURES: 1}
 POLL_SECONDS = {Lane.CALLS: 0.05, Lane.UMAP: 0.2, Lane.PROCEDURES: 0.2}
 GRACE_SECONDS = 1.0  # for a cancelled job to notice, which saves its worker
+SECONDS_BETWEEN_RECOVERIES = 20
 DIED = "The worker stopped unexpectedly, perhaps for lack of memory. Start the work again."
 
 
@@ -130,7 +131,9 @@ def supervise() -> None:
     recover()
     for pool in pools.values():
         threading.Thread(target=pool.serve, name=f"{pool.lane} lane", daemon=True).start()
-    threading.Event().wait()
+    while True:  # another server or worker host may die at any time
+        time.sleep(SECONDS_BETWEEN_RECOVERIES)
+        recover(starting=False)
 
 
 @cache
@@ -145,16 +148,30 @@ def supervise_in_background() -> None:
         threading.Thread(target=when_elected, name="supervisor", daemon=True).start()
 
 
-def recover() -> None:
+def recover(starting: bool = True) -> None:
     """Clear up after a crash. An interrupted job gets one more try: it may be what brought the machine down."""
     for discarded in area("trash").iterdir():
         shutil.rmtree(discarded, ignore_errors=True)
     for folder in cohort_folders():
         try:
-            folder.sweep()
-            _requeue(folder)
-        except (OSError, ValueError) as error:
+            if folder.record().temporary and not locks.is_in_use(folder.id):
+                folder.remove()
+                locks.forget(folder.id)
+            elif starting or any(_is_interrupted(folder.stored_job(key)) for key in folder.job_keys()):
+                folder.sweep()
+                _requeue(folder)
+        except (Damaged, NotFound):  # its owner sees the one, and has deleted the other
+            continue
+        except OSError as error:
             log.error("The jobs of cohort %s could not be resumed: %s", folder.id, error)
+    for path in area("locks").glob("*.*") if starting else ():
+        owner, id, *_ = path.name.split(".")
+        if not CohortFolder(owner, id).path.exists() and not locks.is_in_use(path.name):
+            locks.forget(path.name)
+
+
+def _is_interrupted(job: Job | None) -> bool:
+    return job is not None and job.state is JobState.RUNNING and not job.resumed and not locks.is_in_use(job.token)
 
 
 def _requeue(folder: CohortFolder) -> None:
@@ -162,7 +179,7 @@ def _requeue(folder: CohortFolder) -> None:
         for job in filter(None, map(folder.stored_job, folder.job_keys())):
             if job.state is JobState.QUEUED:  # its ticket may have been lost
                 submit(folder, job)
-            elif job.active and not job.resumed and not locks.is_in_use(job.token):
+            elif _is_interrupted(job):
                 submit(folder, job.but(state=JobState.QUEUED, resumed=True))
 
 

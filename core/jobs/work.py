@@ -5,24 +5,31 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-
-from pydantic import TypeAdapter
+from dataclasses import replace
 
 from subtype_explorer.analysis.embedding import FEWEST_SAMPLES
+from subtype_explorer.analysis.pooling import assemble
 from subtype_explorer.analysis.procedure import procedure
+from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError, Unavailable
-from subtype_explorer.ingest import Corrections, read_files, refuse_open_questions
+from subtype_explorer.ingest import read_files, refuse_open_questions
 from subtype_explorer.jobs.inputs import inputs_of
-from subtype_explorer.jobs.queue import Lane, Ticket, submit, warm_up
+from subtype_explorer.jobs.runs import Runs, lost_runs, runs_of, title
+from subtype_explorer.methods.catalogue import ALL
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.scene import Scene
-from subtype_explorer.store import locks, parts
-from subtype_explorer.store.cohort_folder import Analysis, Record
-from subtype_explorer.store.datasets import close_dataset, drop_procedure_jobs, open_dataset
-from subtype_explorer.store.hashes import combined_hash
-from subtype_explorer.store.job import CALLS, EMBEDDING, Job, JobState
+from subtype_explorer.store import example, locks, parts
+from subtype_explorer.store.cohort_folder import CORRECTIONS, Analysis, Record
+from subtype_explorer.store.damage import opening_parts
+from subtype_explorer.store.datasets import close_dataset, open_dataset, save_cohort
+from subtype_explorer.store.folder import NO_ROOM, NoRoom, lacks_room
+from subtype_explorer.store.hashes import combined_hash, input_hash
+from subtype_explorer.store.job import CALLS, EMBEDDING, FILTERED_EMBEDDING, Job, JobState, Request
+from subtype_explorer.store.library import ONLY_Z_SCORES
 from subtype_explorer.store.models import installed_models
-from subtype_explorer.store.uploads import input_paths
+from subtype_explorer.store.pools import load_pool
+from subtype_explorer.store.queue import Lane, Ticket, submit, warm_up
+from subtype_explorer.store.uploads import discard_removed, input_paths
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +38,10 @@ SECONDS_BETWEEN_REPORTS = 0.15
 
 class Withdrawn(BaseException):
     """The job was cancelled or replaced. Not an Exception, so that no method mistakes it for its own failure."""
+
+
+class Overtaken(Exception):
+    """What was about to be stored rests on something that has changed."""
 
 
 def perform(ticket: Ticket) -> None:
@@ -43,9 +54,7 @@ def perform(ticket: Ticket) -> None:
             run.to_the_end()
         except Exception as error:
             if ticket.wanted:
-                message = _explain(error)
-                with suppress(OSError):  # on a full disk the job shows as interrupted
-                    run.report(state=JobState.FAILED, message=message)
+                run.fail(error)
 
 
 class Run:
@@ -64,46 +73,95 @@ class Run:
 
     def read(self) -> None:
         record = self.folder.record()
+        done = {"reads": False, "state": JobState.RUNNING if self.job.classifies else JobState.DONE}
+        analysis = record.analysis
+        if analysis and (analysis.upload, analysis.models_version) == (record.upload, installed_models().version):
+            with self.folder.lock():
+                samples = len(parts.load_cohort(self.folder.part(analysis.cohort)).samples)
+            with self.committing(**done) as record:  # a change was undone, so the results hold again
+                record.draft, record.samples = analysis.cohort, samples
+            return
         with self.folder.staging() as scratch:
             # Archives are unpacked inside the cohort's folder, where a deletion or a sweep will find them.
             usual, tempfile.tempdir = tempfile.tempdir, str(scratch)
             try:
-                corrections = TypeAdapter(Corrections).validate_python(record.corrections)
-                ingested = read_files(input_paths(self.folder, record), corrections)
+                paths = example.FILES if self.folder.id == example.EXAMPLE else input_paths(self.folder, record)
+                ingested = read_files(paths, CORRECTIONS.validate_python(record.corrections), installed_models())
             finally:
                 tempfile.tempdir = usual
         with self.folder.staging() as staged:
             parts.save_cohort(staged, ingested.cohort, ingested.reading)
-            with self.committing(reads=False, state=JobState.RUNNING if self.job.classifies else JobState.DONE) as new:
-                new.draft, new.samples = self.folder.keep(staged), len(ingested.cohort.samples)
-        if not self.job.classifies and new.samples >= FEWEST_SAMPLES:
+            with self.committing(**done) as record:
+                record.draft, record.samples = self.folder.keep(staged), len(ingested.cohort.samples)
+        if not self.job.classifies and record.samples >= FEWEST_SAMPLES:
             warm_up(Lane.UMAP)  # so that it compiles while the user checks what was read
 
     def classify(self) -> None:
-        with self.folder.lock():
-            draft = self.folder.record().draft
-            if draft is None:
+        later = self.classified()
+        with self.folder.staging() as results, self.folder.staging() as cohort:
+            parts.save_results(results, later)
+            if later.pool:
+                save_cohort(cohort, later)
+            while True:  # once, unless a procedure starts or ends meanwhile
+                runs = runs_of(self.folder)
+                lost = lost_runs(self.folder, runs, later)
+                finished = lost & runs.finished.keys() - {EMBEDDING}  # the map is simply computed again
+                if not finished <= set(self.job.may_remove):
+                    self.report(state=JobState.DONE, would_remove={key: title(key) for key in sorted(finished)})
+                    return
+                with suppress(Overtaken), self.committing(state=JobState.DONE) as record:
+                    if runs_of(self.folder) != runs:
+                        raise Overtaken
+                    if later.pool:
+                        record.draft = self.folder.keep(cohort)
+                    self.replace_analysis(record, later, self.folder.keep(results), runs, lost)
+                    return
+
+    def classified(self) -> Dataset:
+        """The cohort as last read, with new calls. A pool's come from each member's own values."""
+        with self.folder.lock(), opening_parts(self.folder):
+            record = self.folder.record()
+            if record.draft is None:
                 raise Withdrawn
-            cohort, reading = parts.load_cohort(self.folder.part(draft)), parts.load_reading(self.folder.part(draft))
+            draft = self.folder.part(record.draft)
+            cohort, reading = parts.load_cohort(draft), parts.load_reading(draft)
+            pool = load_pool(draft, cohort)
+        models = installed_models()
+        if pool:
+            if not all(member.original for member in pool.members):
+                raise InputError(ONLY_Z_SCORES)
+            members = [replace(member, models_version=models.version) for member in pool.members]
+            calls = [Dataset.of(classify(member.cohort, ALL, models, self.progress)) for member in members]
+            return assemble(members, calls, cohort.clinical)
+        if self.job.strict and reading and reading.unused_corrections:
+            raise InputError(reading.unused_corrections[0])
         refuse_open_questions(reading.questions if reading else ())
-        result = classify(cohort, "all", installed_models(), self.progress)
-        with self.folder.staging() as staged:
-            parts.save_results(staged, result.table, result.findings, result.space)
-            with self.committing(state=JobState.DONE) as record:
-                earlier = record.analysis
-                kept_hash = earlier.input_hash if earlier else ""
-                # The map depends on expression alone, so it outlasts new calls on the same cohort.
-                kept_map = earlier.outcomes.get(EMBEDDING) if earlier and earlier.cohort == draft else None
-                record.analysis = Analysis(
-                    cohort=draft,
-                    results=self.folder.keep(staged),
-                    outcomes={EMBEDDING: kept_map} if kept_map else {},
-                    input_hash=combined_hash(record.files.values()) if record.files else kept_hash,
-                    models_version=result.models.version,
-                )
-                drop_procedure_jobs(self.folder)
-                if self.job.embeds and not kept_map and len(result.table) >= FEWEST_SAMPLES:
-                    submit(self.folder, Job(key=EMBEDDING))
+        result = classify(cohort, record.methods if record.temporary else ALL, models, self.progress)
+        is_example = self.folder.id == example.EXAMPLE
+        files = input_hash(example.FILES) if is_example else combined_hash(record.files.values())
+        return Dataset.of(result, input_hash=files)
+
+    def replace_analysis(self, record: Record, later: Dataset, results: str, runs: Runs, lost: set[str]) -> None:
+        assert record.draft
+        kept = {key: part for key, part in runs.parts.items() if key not in lost}
+        record.samples = len(later.results)
+        record.analysis = Analysis(
+            cohort=record.draft,
+            results=results,
+            outcomes=kept,
+            requests={key: runs.finished[key] for key in kept},
+            input_hash=later.input_hash,
+            models_version=later.models_version,
+            upload=record.upload,
+        )
+        discard_removed(self.folder, record)
+        for key in lost - runs.unfinished.keys():
+            self.folder.drop_job(key)
+        for key, request in runs.unfinished.items():  # they start again, on the new results
+            submit(self.folder, Job(key=key, **dict(request)))
+        mapped = EMBEDDING in kept or EMBEDDING in runs.unfinished
+        if self.job.embeds and not mapped and record.samples >= FEWEST_SAMPLES:
+            submit(self.folder, Job(key=EMBEDDING, options=runs.finished.get(EMBEDDING, Request()).options))
 
     def run_procedure(self) -> None:
         scene = Scene(open_dataset(self.folder), self.job.view)
@@ -111,11 +169,20 @@ class Run:
         chosen = procedure(self.job.key)
         given = scene if chosen.variables is None else inputs_of(chosen, scene, self.job.options)
         outcome = chosen.run(given, self.job.options, self.progress)
+        key = FILTERED_EMBEDDING if self.job.key == EMBEDDING and not scene.everyone.shown.all() else self.job.key
         with self.folder.staging() as staged:
             parts.save_outcome(staged, outcome)
             with self.committing(state=JobState.DONE) as record:
                 if record.analysis:
-                    record.analysis.outcomes[self.job.key] = self.folder.keep(staged)
+                    record.analysis.outcomes[key] = self.folder.keep(staged)
+                    record.analysis.requests[key] = self.job.request
+
+    def fail(self, error: Exception) -> None:
+        try:
+            self.report(state=JobState.FAILED, message=_explain(error))
+        except NoRoom:
+            with self.still_wanted():
+                self.folder.fail_for_want_of_room(self.job.key)
 
     def progress(self, share: float, step: str) -> None:
         if time.monotonic() - self.reported > SECONDS_BETWEEN_REPORTS:
@@ -146,6 +213,8 @@ class Run:
 
 
 def _explain(error: Exception) -> str:
+    if lacks_room(error):
+        return NO_ROOM
     if isinstance(error, InputError | Unavailable):
         return str(error)
     if isinstance(error, MemoryError):

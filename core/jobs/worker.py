@@ -23,8 +23,8 @@ def main(lane: str) -> None:
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
 
     gc.disable()
-    from subtype_explorer.jobs.queue import Ticket
     from subtype_explorer.jobs.work import perform
+    from subtype_explorer.store.queue import Ticket
 
     try:
         if lane == "calls":

@@ -3,11 +3,13 @@
     cohort.json   the Record, which names the parts that are current
     parts/        folders that never change once they are in place: a cohort, its results, an outcome...
     staging/      uploads and parts that are being written
+    removed/      files that can still be put back
     files/  jobs/  links/  cache/
 
 Every change is a new part and then a new Record, so a crash at any moment leaves the cohort as it was.
 """
 
+import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,14 +18,23 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from filelock import BaseFileLock
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from subtype_explorer.errors import InputError
+from subtype_explorer.ingest import Corrections
+from subtype_explorer.resources import VERSION
 from subtype_explorer.store import locks
-from subtype_explorer.store.folder import PARTIAL, NotFound, area, needing_room, new_token, write
-from subtype_explorer.store.job import INTERRUPTED, Job, JobState
+from subtype_explorer.store.folder import NO_ROOM, PARTIAL, NotFound, area, needing_room, new_token, write
+from subtype_explorer.store.job import DAMAGED, INTERRUPTED, Job, JobState, Request
 
+CORRECTIONS = TypeAdapter(Corrections)
 NO_SUCH_COHORT = "There is no such cohort. It may have been deleted."
+OUT_OF_ROOM = ".full"  # the ending of the file of a job that failed for want of room
+
+
+class Damaged(InputError):
+    def __init__(self) -> None:
+        super().__init__("This cohort's stored data are damaged. On the Cohorts page, analyse it again or delete it.")
 
 
 class Analysis(BaseModel):
@@ -32,8 +43,10 @@ class Analysis(BaseModel):
     cohort: str
     results: str
     outcomes: dict[str, str] = {}
+    requests: dict[str, Request] = {}  # what each outcome was computed from
     input_hash: str
     models_version: str
+    upload: str = ""  # `Record.upload` as it was
 
 
 class Record(BaseModel):
@@ -41,10 +54,20 @@ class Record(BaseModel):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     samples: int = 0
     files: dict[str, str] = {}  # name to SHA-256, in the order of upload
+    removed: dict[str, str] = {}  # the same for removed files, which are kept until the next analysis
     corrections: dict[str, Any] = {}
+    removed_corrections: dict[str, dict[str, Any]] = {}  # those that went with each removed file or folder
     draft: str | None = None  # the part with the cohort as last read; None until the present files have been read
     analysis: Analysis | None = None
     settings: str | None = None
+    methods: tuple[str, ...] | None = None  # those that the JSON API was asked for
+    temporary: bool = False  # it lasts for one request, and is never listed
+
+    @property
+    def upload(self) -> str:
+        """A fingerprint of the files, the corrections and the release that reads them."""
+        described = VERSION + self.model_dump_json(include={"files", "corrections"})
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
 
     @property
     def parts(self) -> set[str]:
@@ -62,9 +85,16 @@ class CohortFolder:
     def path(self) -> Path:
         return area("cohorts") / self.owner / self.id
 
-    def lock(self) -> BaseFileLock:
+    @contextmanager
+    def lock(self) -> Iterator[None]:
         """Held around every change, and while parts are being opened. It is not re-entrant."""
-        return locks.lock(f"{self.owner}.{self.id}")
+        name = f"{self.owner}.{self.id}"
+        with locks.lock(name):
+            try:
+                yield
+            finally:
+                if not self.path.exists():
+                    locks.forget(name)
 
     def exists(self) -> bool:
         return (self.path / "cohort.json").exists()
@@ -81,6 +111,13 @@ class CohortFolder:
             return Record.model_validate_json((self.path / "cohort.json").read_bytes())
         except FileNotFoundError:
             raise NotFound(NO_SUCH_COHORT) from None
+        except ValidationError:
+            raise Damaged from None
+
+    @property
+    def damage_mark(self) -> Path:
+        """Exists once a part has failed to open, so that the list of cohorts need not open them all."""
+        return self.path / "damaged"
 
     def save(self, record: Record) -> None:
         """Make this the Record, and remove the parts that it no longer names."""
@@ -119,18 +156,26 @@ class CohortFolder:
         return staged.rename(self.part(staged.name)).name
 
     def stored_job(self, key: str) -> Job | None:
+        path = self._job_file(key)
         try:
-            return Job.model_validate_json((self.path / "jobs" / f"{key}.json").read_bytes())
+            return Job.model_validate_json(path.read_bytes())
         except FileNotFoundError:
-            return None
+            out_of_room = path.with_suffix(OUT_OF_ROOM).exists()
+            return Job(key=key, state=JobState.FAILED, message=NO_ROOM) if out_of_room else None
+        except ValidationError:
+            message = "The record of this work is damaged. Start it again."
+            return Job(key=key, token=DAMAGED, state=JobState.FAILED, message=message)
 
     def job(self, key: str) -> Job | None:
-        """The job as it truly stands: one whose worker died could not record that itself."""
+        """The job as it truly stands: one whose worker died could not record that itself. A failure is final."""
         job = self.stored_job(key)
         if job is None or job.state is not JobState.RUNNING or locks.is_in_use(job.token):
             return job
-        latest = self.stored_job(key)  # it may have finished while we looked
-        return job.but(state=JobState.FAILED, message=INTERRUPTED) if latest == job else latest
+        if (latest := self.stored_job(key)) != job:  # it finished while we looked
+            return latest
+        if job.resumed:
+            return job.but(state=JobState.FAILED, message=INTERRUPTED)
+        return job.but(state=JobState.QUEUED, share=0.0, step="Interrupted, and waiting to start again")
 
     def wants(self, key: str, token: str) -> bool:
         """Whether this job has been neither finished, cancelled, replaced nor deleted."""
@@ -138,13 +183,22 @@ class CohortFolder:
         return job is not None and job.token == token and job.active
 
     def job_keys(self) -> list[str]:
-        return [path.stem for path in (self.path / "jobs").glob("*.json")]
+        return [path.stem for path in (self.path / "jobs").glob("*") if path.suffix != PARTIAL]
 
     def save_job(self, job: Job) -> None:
-        write(self.path / "jobs" / f"{job.key}.json", job.model_dump_json().encode())
+        write(self._job_file(job.key), job.model_dump_json().encode())
+        self._job_file(job.key).with_suffix(OUT_OF_ROOM).unlink(missing_ok=True)
+
+    def fail_for_want_of_room(self, key: str) -> None:
+        """A new name is all that a full disk can still record."""
+        self._job_file(key).replace(self._job_file(key).with_suffix(OUT_OF_ROOM))
 
     def drop_job(self, key: str) -> None:
-        (self.path / "jobs" / f"{key}.json").unlink(missing_ok=True)
+        for path in (self._job_file(key), self._job_file(key).with_suffix(OUT_OF_ROOM)):
+            path.unlink(missing_ok=True)
+
+    def _job_file(self, key: str) -> Path:
+        return self.path / "jobs" / f"{key}.json"
 
     def sweep(self) -> None:
         """Remove what a process that was killed left half written."""
@@ -158,7 +212,8 @@ class CohortFolder:
 
     def remove(self) -> None:
         with self.lock():
-            self.record()
+            if not self.exists():
+                raise NotFound(NO_SUCH_COHORT)
             discarded = self.path.rename(area("trash") / new_token())
         shutil.rmtree(discarded, ignore_errors=True)
 

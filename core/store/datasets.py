@@ -3,38 +3,51 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-import pandas as pd
-
-from subtype_explorer.cohort import Cohort
-from subtype_explorer.dataset import Dataset, Outcome
-from subtype_explorer.findings import no_findings
+from subtype_explorer.dataset import Dataset
 from subtype_explorer.ingest import Reading
+from subtype_explorer.models import Models
 from subtype_explorer.store import parts
 from subtype_explorer.store.cohort_folder import Analysis, CohortFolder, Record
+from subtype_explorer.store.damage import opening_parts
 from subtype_explorer.store.folder import NotFound
-from subtype_explorer.store.job import CALLS
+from subtype_explorer.store.hashes import combined_hash
 from subtype_explorer.store.models import installed_models
+from subtype_explorer.store.pools import load_pool, save_pool
+from subtype_explorer.store.signatures import load_signatures, signatures_stamp
 
 MOST_OPEN = 24
+CHANGED = "These results are out of date: the cohort's files, or how they are read, have changed since."
 
-_open: OrderedDict[CohortFolder, tuple[Record, Dataset]] = OrderedDict()
+
+@dataclass(frozen=True)
+class Sources:
+    """All that an open dataset was made from."""
+
+    record: Record
+    signatures: tuple[int, int] | None
+    models: Models
+
+
+_open: OrderedDict[CohortFolder, tuple[Sources, Dataset]] = OrderedDict()
 _guard = threading.Lock()
 
 
 def open_dataset(folder: CohortFolder) -> Dataset:
-    record = folder.record()
+    sources = _sources(folder)
     with _guard:
-        if folder in _open and _open[folder][0] == record:
+        if folder in _open and _open[folder][0] == sources:
             _open.move_to_end(folder)
             return _open[folder][1]
     with folder.lock():
-        record = folder.record()
-        dataset = _load(folder, record)
+        sources = _sources(folder)
+        with opening_parts(folder):
+            dataset = _load(folder, sources)
         with _guard:
-            _open[folder] = record, dataset
+            _open[folder] = sources, dataset
             if len(_open) > MOST_OPEN:
                 _open.popitem(last=False)
     return dataset
@@ -45,68 +58,85 @@ def close_dataset(folder: CohortFolder) -> None:
         _open.pop(folder, None)
 
 
-def save_dataset(
-    folder: CohortFolder,
-    cohort: Cohort,
-    results: pd.DataFrame,
-    outcomes: Mapping[str, Outcome],
-    input_hash: str,
-    reading: Reading | None = None,
-    findings: pd.DataFrame | None = None,
-    space: pd.DataFrame | None = None,
-) -> None:
+def save_dataset(folder: CohortFolder, dataset: Dataset, reading: Reading | None = None) -> None:
     """Store a cohort that was classified elsewhere."""
     with ExitStack() as stack:
-        cohort_folder, results_folder = stack.enter_context(folder.staging()), stack.enter_context(folder.staging())
-        outcome_folders = {key: stack.enter_context(folder.staging()) for key in outcomes}
-        parts.save_cohort(cohort_folder, cohort, reading)
-        parts.save_results(results_folder, results, no_findings() if findings is None else findings, space)
-        for key, staged in outcome_folders.items():
-            parts.save_outcome(staged, outcomes[key])
+        cohort, results = stack.enter_context(folder.staging()), stack.enter_context(folder.staging())
+        outcomes = {key: stack.enter_context(folder.staging()) for key in dataset.outcomes}
+        save_cohort(cohort, dataset, reading)
+        parts.save_results(results, dataset)
+        for key, staged in outcomes.items():
+            parts.save_outcome(staged, dataset.outcomes[key])
         with folder.changing() as record:
-            record.draft, record.samples = folder.keep(cohort_folder), len(results)
+            record.draft, record.samples = folder.keep(cohort), len(dataset.results)
             record.analysis = Analysis(
                 cohort=record.draft,
-                results=folder.keep(results_folder),
-                outcomes={key: folder.keep(staged) for key, staged in outcome_folders.items()},
-                input_hash=input_hash,
-                models_version=installed_models().version,
+                results=folder.keep(results),
+                outcomes={key: folder.keep(staged) for key, staged in outcomes.items()},
+                input_hash=dataset.input_hash,
+                models_version=dataset.models_version,
+                upload=record.upload,
             )
-            drop_procedure_jobs(folder)
 
 
-def drop_procedure_jobs(folder: CohortFolder) -> None:
-    """New results make the procedures that ran, or are running, on the old ones meaningless."""
-    for key in folder.job_keys():
-        if key != CALLS:
-            folder.drop_job(key)
+def save_cohort(staged: Path, dataset: Dataset, reading: Reading | None = None) -> None:
+    parts.save_cohort(staged, dataset.cohort, reading)
+    if dataset.pool:
+        save_pool(staged, dataset.pool)
 
 
-def _load(folder: CohortFolder, record: Record) -> Dataset:
-    analysis = record.analysis
+def why_outdated(record: Record) -> str:
+    """Empty if there are no results, or if a new analysis would give the same ones."""
+    analysis, models = record.analysis, installed_models().version
     if analysis is None:
+        return ""
+    if analysis.models_version == models:
+        return CHANGED if record.draft != analysis.cohort else ""
+    older = (
+        f"These calls were made by older models ({analysis.models_version}) than the app now has ({models}). "
+        "They stay as they are until you analyse the cohort again."
+    )
+    other_files = record.files and combined_hash(record.files.values()) != analysis.input_hash
+    return f"{CHANGED} {older}" if other_files else older
+
+
+def _sources(folder: CohortFolder) -> Sources:
+    return Sources(folder.record(), signatures_stamp(folder.owner), installed_models())
+
+
+def _load(folder: CohortFolder, sources: Sources) -> Dataset:
+    record = sources.record
+    if record.analysis is None:
         raise NotFound("This cohort has not been analysed yet.")
-    earlier_record, earlier = _open.get(folder, (None, None))
-    if earlier and earlier_record == record:  # another thread opened it while this one waited
-        return earlier
-    if earlier and earlier_record and earlier_record.analysis == analysis:
-        cohort, results, outcomes = earlier.cohort, earlier.results, earlier.outcomes
-        findings, space = earlier.findings, earlier.stored_space
-    else:
-        cohort = parts.load_cohort(folder.part(analysis.cohort))
-        results, findings, space = parts.load_results(folder.part(analysis.results))
-        outcomes = {key: parts.load_outcome(folder.part(part)) for key, part in analysis.outcomes.items()}
+    earlier, dataset = _open.get(folder, (None, None))
+    if dataset and earlier == sources:  # another thread opened it while this one waited
+        return dataset
+    if not (dataset and earlier and earlier.record.analysis == record.analysis):
+        dataset = _load_analysis(folder, record.analysis)
+    described = f"{record.model_dump_json()} {sources.signatures} {sources.models.version}"
+    return replace(
+        dataset,
+        name=record.name,
+        settings=parts.load_settings(folder.part(record.settings)) if record.settings else {},
+        revision=hashlib.sha256(described.encode()).hexdigest()[:16],
+        outdated=why_outdated(record),
+        models=sources.models,
+        signatures=load_signatures(folder.owner),
+    )
+
+
+def _load_analysis(folder: CohortFolder, analysis: Analysis) -> Dataset:
+    cohort = parts.load_cohort(folder.part(analysis.cohort))
+    results, findings, space = parts.load_results(folder.part(analysis.results))
     return Dataset(
         id=folder.id,
-        name=record.name,
+        name="",
         cohort=cohort,
         results=results,
-        outcomes=outcomes,
-        settings=parts.load_settings(folder.part(record.settings)) if record.settings else {},
-        revision=hashlib.sha256(record.model_dump_json().encode()).hexdigest()[:16],
-        input_hash=analysis.input_hash,
-        models_version=analysis.models_version,
         findings=findings,
         stored_space=space,
-        models=installed_models(),
+        outcomes={key: parts.load_outcome(folder.part(part)) for key, part in analysis.outcomes.items()},
+        input_hash=analysis.input_hash,
+        models_version=analysis.models_version,
+        pool=load_pool(folder.part(analysis.cohort), cohort, analysis.input_hash, analysis.models_version),
     )

@@ -1,11 +1,16 @@
 """Every user's own copy of the example cohort."""
 
+from contextlib import suppress
+
 from subtype_explorer.analysis.embedding import example_outcome
+from subtype_explorer.dataset import Dataset
 from subtype_explorer.ingest import read_files
+from subtype_explorer.methods.catalogue import ALL
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.resources import DATA
 from subtype_explorer.store import locks
-from subtype_explorer.store.cohort_folder import CohortFolder, Record
+from subtype_explorer.store.cohort_folder import CohortFolder, Damaged, Record
+from subtype_explorer.store.damage import repair
 from subtype_explorer.store.datasets import save_dataset
 from subtype_explorer.store.hashes import input_hash
 from subtype_explorer.store.job import EMBEDDING
@@ -13,38 +18,32 @@ from subtype_explorer.store.models import installed_models
 
 EXAMPLE = "example"
 NAME = "Example: TCGA breast tumours"
-FILES = (DATA / "example" / "expression.tsv.gz", DATA / "example" / "clinical.csv")
+FILES = tuple(sorted((DATA / "example").iterdir()))
 
 
 def example_folder(owner: str) -> CohortFolder:
-    """Build it on first use, and again when the models have changed. Saved groups and links stay."""
+    """Build it on first use, and again if it is damaged. Like any cohort, it never changes by itself otherwise."""
     folder = CohortFolder(owner, EXAMPLE)
-    if not _is_current(folder):
-        with locks.lock(f"{owner}.{EXAMPLE}.build"):
-            if not _is_current(folder):
+    if not _is_whole(folder):
+        with locks.in_use(f"{owner}.{EXAMPLE}.build"):
+            if not _is_whole(folder):
                 _build(folder)
     return folder
 
 
-def _is_current(folder: CohortFolder) -> bool:
-    analysis = folder.record().analysis if folder.exists() else None
-    return analysis is not None and analysis.models_version == installed_models().version
+def _is_whole(folder: CohortFolder) -> bool:
+    with suppress(Damaged):
+        return folder.exists() and not folder.damage_mark.exists() and folder.record().analysis is not None
+    return False
 
 
 def _build(folder: CohortFolder) -> None:
-    ingested = read_files(FILES)
     with folder.lock():
         if not folder.exists():
             folder.create(Record(name=NAME))
-    outcomes = {EMBEDDING: example_outcome()}
-    result = classify(ingested.cohort, "all", installed_models())
-    save_dataset(
-        folder,
-        result.cohort,
-        result.table,
-        outcomes,
-        input_hash(FILES),
-        ingested.reading,
-        result.findings,
-        result.space,
-    )
+    repair(folder)
+    if folder.record().analysis is None:
+        ingested = read_files(FILES, models=installed_models())
+        result = classify(ingested.cohort, ALL, installed_models())
+        dataset = Dataset.of(result, outcomes={EMBEDDING: example_outcome()}, input_hash=input_hash(FILES))
+        save_dataset(folder, dataset, ingested.reading)

@@ -3,6 +3,7 @@
 import errno
 import os
 import secrets
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,8 +14,12 @@ import platformdirs
 
 from subtype_explorer.errors import InputError
 
-FORMAT = 1
+FORMAT = 2  # it only adds to format 1, whose files are read as they are
 PARTIAL = ".partial"
+NO_ROOM = (
+    "The server's disk is full: there is no room left for this. Free some space, for example by deleting a cohort, "
+    "and try again. Finished cohorts are unharmed."
+)
 
 
 class NotFound(InputError):
@@ -23,6 +28,9 @@ class NotFound(InputError):
 
 class NoRoom(InputError, OSError):
     """The disk or the quota is full."""
+
+    def __init__(self) -> None:
+        super().__init__(NO_ROOM)
 
 
 def data_folder() -> Path:
@@ -50,7 +58,9 @@ def open_store() -> None:
             folder.chmod(0o700)
         write(marker, f"{FORMAT}\n".encode())
     found = marker.read_text().strip()
-    if found != str(FORMAT):
+    if found == "1":  # an older release would discard what it does not know
+        write(marker, f"{FORMAT}\n".encode())
+    elif found != str(FORMAT):
         raise InputError(
             f"{folder} is in store format {found}, which is newer than this release can read (format {FORMAT}). "
             "Upgrade Subtype Explorer, or choose another folder with --data-dir. Nothing was changed."
@@ -95,9 +105,18 @@ def needing_room() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise NoRoom(
-            f"There is no room left in the data folder ({error.strerror}). Free some space, for example by deleting "
-            "a cohort, and try again. Finished cohorts are unharmed."
-        ) from error
+        if lacks_room(error):
+            raise NoRoom from error
+        raise
+
+
+def lacks_room(error: BaseException | None) -> bool:
+    """Whether a full disk lies behind this error, whatever it was reported as."""
+    if error is None:
+        return False
+    full = (
+        isinstance(error, NoRoom)
+        or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    )
+    return full or lacks_room(error.__cause__)

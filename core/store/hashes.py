@@ -16,9 +16,9 @@ def combined_hash(digests: Iterable[str]) -> str:
 def input_hash(paths: Iterable[Path]) -> str:
     """The same value as an upload of these files and folders gets."""
     files = [file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()]
-    return combined_hash(map(_digest, files))
+    return combined_hash(map(file_digest, files))
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

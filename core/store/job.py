@@ -10,6 +10,8 @@ from subtype_explorer.view import View
 
 CALLS = "calls"  # the key of a cohort's own job, which reads or classifies; every other key is a procedure's
 EMBEDDING = "embedding"
+FILTERED_EMBEDDING = "embedding_filtered"  # where a map of only some samples is kept, beside the whole cohort's
+DAMAGED = "damaged"  # the token of a job whose file cannot be read
 INTERRUPTED = "The work was interrupted, because the server or its worker stopped. Start it again."
 
 
@@ -21,7 +23,14 @@ class JobState(StrEnum):
     CANCELLED = "cancelled"
 
 
-class Job(BaseModel):
+class Request(BaseModel):
+    """What a procedure was asked to work on."""
+
+    view: View = View()
+    options: dict[str, Any] = {}
+
+
+class Job(Request):
     """A cohort has at most one job for each key. A new one replaces it, and `token` tells the two apart."""
 
     key: str
@@ -34,12 +43,17 @@ class Job(BaseModel):
     reads: bool = False  # for CALLS: the files are still to be read
     classifies: bool = False  # for CALLS
     embeds: bool = False  # for CALLS: queue the UMAP afterwards
-    view: View = View()
-    options: dict[str, Any] = {}
+    strict: bool = False  # for CALLS: a correction that fits no file or column is an error
+    may_remove: tuple[str, ...] = ()  # for CALLS: the outcomes that the user has agreed to lose
+    would_remove: dict[str, str] = {}  # for CALLS: it stored nothing, since these outcomes (key: title) would be lost
 
     @property
     def active(self) -> bool:
         return self.state in (JobState.QUEUED, JobState.RUNNING)
+
+    @property
+    def request(self) -> Request:
+        return Request(view=self.view, options=self.options)
 
     def but(self, **changes: Any) -> "Job":
         return self.model_copy(update=changes)

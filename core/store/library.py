@@ -2,67 +2,39 @@
 
 import re
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
-from datetime import datetime
-from enum import StrEnum
+from itertools import chain, count
 from typing import IO, Any
-
-import pandas as pd
-from pydantic import TypeAdapter
 
 from subtype_explorer.analysis.procedure import KEYS
 from subtype_explorer.cohort import Cohort
-from subtype_explorer.dataset import Dataset, Outcome
+from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
-from subtype_explorer.findings import notes
-from subtype_explorer.ingest import Corrections, Reading
+from subtype_explorer.ingest import Corrections
 from subtype_explorer.ingest.account import account
 from subtype_explorer.ingest.findings import Findings
-from subtype_explorer.jobs.queue import submit
 from subtype_explorer.resources import VERSION
-from subtype_explorer.store import links, parts, uploads
+from subtype_explorer.store import links, locks, parts, uploads
 from subtype_explorer.store.cache import remembered
-from subtype_explorer.store.cohort_folder import NO_SUCH_COHORT, CohortFolder, Record, cohort_folders
+from subtype_explorer.store.cohort_folder import CORRECTIONS, NO_SUCH_COHORT, CohortFolder, Record, cohort_folders
+from subtype_explorer.store.damage import opening_parts, repair, salvaged_record
 from subtype_explorer.store.datasets import close_dataset, open_dataset, save_dataset
+from subtype_explorer.store.entry import Entry, State, entry_of
 from subtype_explorer.store.example import EXAMPLE, example_folder
 from subtype_explorer.store.folder import NotFound, new_token
 from subtype_explorer.store.job import CALLS, Job, JobState
 from subtype_explorer.store.links import Link
+from subtype_explorer.store.pools import holds_members
+from subtype_explorer.store.queue import submit
+from subtype_explorer.store.signatures import SIGNATURES, Signatures, changing_signatures, load_signatures
 from subtype_explorer.view import View
 
 LONGEST_NAME = 200
-CORRECTIONS = TypeAdapter(Corrections)
-
-
-class State(StrEnum):
-    UPLOADING = "uploading"  # the present files have not been read
-    READING = "reading"
-    CHECKED = "checked"
-    ANALYSING = "analysing"
-    READY = "ready"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Entry:
-    id: str
-    name: str
-    created: datetime
-    samples: int
-    files: tuple[str, ...]
-    corrections: Corrections
-    state: State
-    share: float
-    step: str
-    error: str
-    reading: Reading | None
-    analysed: bool  # `open` works, whatever the state: earlier results stay until new ones are whole
-
-    @property
-    def busy(self) -> bool:
-        return self.state in (State.READING, State.ANALYSING)
+ONLY_Z_SCORES = (
+    "This pool keeps only z-scores, from which its calls cannot be made again. Analyse its cohorts, and pool them anew."
+)
 
 
 @dataclass(frozen=True)
@@ -74,39 +46,48 @@ class Library:
     def cohorts(self) -> list[Entry]:
         """The user's own, newest first, without the example."""
         entries = []
-        for folder in cohort_folders(self.owner):
+        for folder in self._listed():
             with suppress(NotFound):  # deleted just now
-                entries += [_entry(folder)] if folder.id != EXAMPLE else []
+                entries.append(entry_of(folder))
         return sorted(entries, key=lambda entry: entry.created, reverse=True)
 
     def entry(self, id: str) -> Entry:
-        return _entry(self._folder(id))
+        return entry_of(self._folder(id))
 
     def wait(self, id: str, seconds: float) -> Entry:
         """The entry as soon as it is no longer busy, or else after that time."""
         folder, started = self._folder(id), time.monotonic()
         while (job := folder.job(CALLS)) and job.active and (waited := time.monotonic() - started) < seconds:
             time.sleep(min(0.003 + waited / 50, 0.5))
-        return _entry(folder)
+        return entry_of(folder)
 
-    def create(self, name: str) -> str:
-        folder = CohortFolder(self.owner, new_token())
-        with folder.lock():
-            folder.create(Record(name=_tidy(name)))
-        return folder.id
+    def unused_name(self, name: str) -> str:
+        """`name`, with a number after it if another cohort has it."""
+        name, taken = _tidy(name), set()
+        for folder in self._listed():
+            with suppress(NotFound):
+                taken.add(salvaged_record(folder).name)
+        numbered = (f"{name[: LONGEST_NAME - 6]} {number}" for number in count(2))
+        return next(each for each in chain([name], numbered) if each not in taken)
 
-    def add(
-        self,
-        name: str,
-        cohort: Cohort,
-        results: pd.DataFrame,
-        outcomes: Mapping[str, Outcome] | None = None,
-        input_hash: str = "",
-    ) -> str:
-        """Keep a cohort that has results but no files, such as a pooled one."""
-        folder = self._folder(self.create(name))
+    def create(self, name: str, methods: tuple[str, ...] | None = None) -> str:
+        return self._create(new_token(), Record(name=_tidy(name), methods=methods))
+
+    @contextmanager
+    def temporary(self, methods: tuple[str, ...] | None = None) -> Iterator[str]:
+        """A cohort that is never listed and ends with the block. If the server dies first, the next one removes it."""
+        with locks.in_use(id := new_token()):
+            self._create(id, Record(name="", methods=methods, temporary=True))
+            try:
+                yield id
+            finally:
+                self.delete(id)
+
+    def add(self, dataset: Dataset) -> str:
+        """Keep a cohort that has results but no files, such as a pool."""
+        folder = self._folder(self.create(self.unused_name(dataset.name)))
         try:
-            save_dataset(folder, cohort, results, outcomes or {}, input_hash)
+            save_dataset(folder, dataset)
         except Exception:
             folder.remove()
             raise
@@ -114,7 +95,7 @@ class Library:
 
     def rename(self, id: str, name: str) -> None:
         with self._folder(id).changing() as record:
-            record.name = _tidy(name)
+            record.name = _tidy(name) if name.strip() else record.name
 
     def delete(self, id: str) -> None:
         """Remove its files, results and links, and stop its jobs. The example comes back as new."""
@@ -122,11 +103,26 @@ class Library:
         close_dataset(folder)
         folder.remove()
 
-    def add_file(self, id: str, name: str, stream: IO[bytes]) -> None:
-        uploads.add_file(self._uploaded(id), name, stream)
+    def repair(self, id: str) -> None:
+        """Save what can be saved of a damaged cohort, and read its files again for the user to check."""
+        folder = self._folder(id)
+        repair(folder)
+        entry = entry_of(folder)
+        if entry.files and entry.state is not State.READY:
+            self.read(id)
+        elif entry.can_analyse and not entry.analysed:
+            self.analyse(id)
+
+    def add_file(self, id: str, name: str, stream: IO[bytes]) -> str:
+        """Returns the name that it is kept under, which has a number in it if another file has that name."""
+        return uploads.add_file(self._uploaded(id), name, stream)
 
     def remove_file(self, id: str, name: str) -> None:
-        uploads.remove_file(self._uploaded(id), name)
+        """Remove a file or a folder. It can be restored until the next analysis."""
+        uploads.remove_files(self._uploaded(id), name)
+
+    def restore_file(self, id: str, name: str) -> None:
+        uploads.restore_files(self._uploaded(id), name)
 
     def read(self, id: str, corrections: Corrections | None = None) -> None:
         """Read the files in the background, with these corrections or else the last ones."""
@@ -139,34 +135,56 @@ class Library:
             draft = folder.record().draft
             if draft is None:
                 raise NotFound("This cohort's files have not been read yet.")
-            return parts.load_cohort(folder.part(draft))
+            with opening_parts(folder):
+                return parts.load_cohort(folder.part(draft))
 
-    def analyse(self, id: str, corrections: Corrections | None = None, embeds: bool = True) -> None:
-        """Classify in the background. The files are read first if that is still to do, or if there are corrections."""
-        job = Job(key=CALLS, reads=corrections is not None, classifies=True, embeds=embeds)
+    def analyse(
+        self, id: str, corrections: Corrections | None = None, embeds: bool = True, may_remove: Iterable[str] = ()
+    ) -> None:
+        """Classify in the background. The files are read first if that is still to do, or if there are corrections.
+
+        If that would cost a finished run that is not in `may_remove`, nothing changes: see `Entry.would_remove`.
+        """
+        given = corrections is not None
+        job = Job(key=CALLS, reads=given, strict=given, classifies=True, embeds=embeds, may_remove=(*may_remove,))
         _queue_calls(self._uploaded(id) if job.reads else self._folder(id), job, corrections)
 
     def open(self, id: str) -> Dataset:
         return open_dataset(self._folder(id))
 
-    def notes(self, id: str) -> list[str]:
+    def how_read(self, id: str) -> list[str]:
         """How the files behind the present results were read, as `subtypes classify` words it."""
         folder = self._folder(id)
         with folder.lock():
             analysis = folder.record().analysis
-            reading = parts.load_reading(folder.part(analysis.cohort)) if analysis else None
+            with opening_parts(folder):
+                reading = parts.load_reading(folder.part(analysis.cohort)) if analysis else None
         dataset = open_dataset(folder)
         if reading is None:  # a pooled cohort has no files
-            return [*dataset.cohort.notes, *notes(dataset.findings)]
+            return list(dataset.cohort.notes)
         read = Findings(**{each.name: getattr(reading, each.name) for each in fields(Findings)})
-        return [*account(dataset.cohort, read), *notes(dataset.findings)]
+        return account(dataset.cohort, read)
 
     def save_setting(self, id: str, key: str, value: Any) -> None:
+        """None removes the setting."""
         folder = self._folder(id)
         with folder.staging() as staged, folder.changing() as record:
             settings = parts.load_settings(folder.part(record.settings)) if record.settings else {}
-            parts.save_settings(staged, settings | {key: value})
+            settings[key] = value
+            parts.save_settings(staged, {name: kept for name, kept in settings.items() if kept is not None})
             record.settings = folder.keep(staged)
+
+    def signatures(self) -> Signatures:
+        """The user's own, in the order of saving. Each is a column of all her cohorts."""
+        return load_signatures(self.owner)
+
+    def save_signatures(self, added: Mapping[str, Mapping[str, float]]) -> None:
+        with changing_signatures(self.owner) as signatures:
+            signatures |= SIGNATURES.validate_python(added)
+
+    def delete_signature(self, name: str) -> None:
+        with changing_signatures(self.owner) as signatures:
+            signatures.pop(name, None)
 
     def start(self, id: str, key: str, view: View, options: Mapping[str, Any]) -> None:
         """Run a procedure in the background. Its last outcome stays until the new one is whole."""
@@ -199,6 +217,18 @@ class Library:
     def revoke(self, id: str, token: str) -> None:
         links.revoke_link(self._folder(id), token)
 
+    def _create(self, id: str, record: Record) -> str:
+        folder = CohortFolder(self.owner, id)
+        with folder.lock():
+            folder.create(record)
+        return id
+
+    def _listed(self) -> Iterator[CohortFolder]:
+        for folder in cohort_folders(self.owner):
+            with suppress(NotFound):
+                if folder.id != EXAMPLE and not salvaged_record(folder).temporary:
+                    yield folder
+
     def _folder(self, id: str) -> CohortFolder:
         if id == EXAMPLE:
             return example_folder(self.owner)
@@ -210,51 +240,29 @@ class Library:
     def _uploaded(self, id: str) -> CohortFolder:
         if id == EXAMPLE:
             raise InputError("The example's files cannot be changed. Upload yours as a new cohort.")
-        return self._folder(id)
+        folder = self._folder(id)
+        record = folder.record()
+        if record.analysis and not (record.files or record.removed) and record.draft:
+            raise InputError("A pool has no files of its own. Add them to one of its cohorts, and pool again.")
+        return folder
 
 
 def _queue_calls(folder: CohortFolder, job: Job, corrections: Corrections | None) -> None:
     with folder.lock():
         record = folder.record()
-        job.reads |= record.draft is None
-        if job.reads:
-            if not record.files:
-                raise InputError("Add an expression file first.")
-            if corrections is not None:
-                record.corrections = CORRECTIONS.dump_python(corrections, mode="json")
+        has_files = bool(record.files) or folder.id == EXAMPLE
+        if has_files:  # reading relies on models too
+            job.reads |= record.draft is None or record.draft == (record.analysis and record.analysis.cohort)
+        elif job.reads or record.draft is None:
+            raise InputError("Add an expression file first.")
+        elif not holds_members(folder.part(record.draft)):
+            raise InputError(ONLY_Z_SCORES)
+        if corrections is not None:
+            record.corrections = CORRECTIONS.dump_python(corrections, mode="json", exclude_defaults=True)
+        if job.reads and not (job.classifies and corrections is None):
             record.draft = None
             folder.save(record)
         submit(folder, job)
-
-
-def _entry(folder: CohortFolder) -> Entry:
-    with folder.lock():
-        record, job = folder.record(), folder.job(CALLS)
-        reading = parts.load_reading(folder.part(record.draft)) if record.draft else None
-    return Entry(
-        id=folder.id,
-        name=record.name,
-        created=record.created,
-        samples=record.samples,
-        files=tuple(record.files),
-        corrections=CORRECTIONS.validate_python(record.corrections),
-        state=_state(record, job),
-        share=job.share if job and job.active else 0.0,
-        step=job.step if job and job.active else "",
-        error=job.message if job else "",
-        reading=reading,
-        analysed=record.analysis is not None,
-    )
-
-
-def _state(record: Record, job: Job | None) -> State:
-    if job and job.active:
-        return State.READING if job.reads else State.ANALYSING
-    if job and job.state is JobState.FAILED:
-        return State.FAILED
-    if record.draft is None:
-        return State.UPLOADING
-    return State.READY if record.analysis and record.analysis.cohort == record.draft else State.CHECKED
 
 
 def _job_key(key: str) -> str:

@@ -3,9 +3,11 @@
 import gzip
 import re
 import secrets
+from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from subtype_explorer.store.cohort_folder import CohortFolder
 from subtype_explorer.store.folder import NotFound, area, write
@@ -23,6 +25,8 @@ class Link(BaseModel):
     note: str = ""
     hides_ids: bool = False
     view: View  # for the owner to reopen; never served
+    size: int | None = None  # of its stored page, which shows whether that is whole
+    damaged: bool = False
 
     @property
     def expired(self) -> bool:
@@ -31,6 +35,7 @@ class Link(BaseModel):
 
 def add_link(folder: CohortFolder, link: Link, page: str) -> None:
     packed = gzip.compress(page.encode(), compresslevel=4)
+    link.size = len(packed)
     with folder.lock():
         folder.record()
         write(folder.path / "links" / f"{link.token}.html.gz", packed)
@@ -40,7 +45,7 @@ def add_link(folder: CohortFolder, link: Link, page: str) -> None:
 def links_of(folder: CohortFolder) -> list[Link]:
     """The links that still work, newest first. Expired ones are removed."""
     with folder.lock():
-        links = [Link.model_validate_json(path.read_bytes()) for path in (folder.path / "links").glob("*.json")]
+        links = [_load(path) for path in (folder.path / "links").glob("*.json")]
     for link in links:
         if link.expired:
             revoke_link(folder, link.token)
@@ -57,10 +62,21 @@ def revoke_link(folder: CohortFolder, token: str) -> None:
 
 def linked_page(token: str) -> bytes:
     """The page, gzipped, for whoever holds the token."""
-    try:
+    with suppress(FileNotFoundError):  # revoked just now
         for path in area("cohorts").glob(f"*/*/links/{token}.json") if TOKEN.fullmatch(token) else ():
-            if not Link.model_validate_json(path.read_bytes()).expired:
+            link = _load(path)
+            if not (link.expired or link.damaged):
                 return path.with_suffix(".html.gz").read_bytes()
-    except FileNotFoundError:  # revoked just now
-        pass
     raise NotFound(NO_SUCH_LINK)
+
+
+def _load(path: Path) -> Link:
+    """A damaged link is listed, so that it can be revoked. It is not served: its date of expiry may be lost."""
+    page = path.with_suffix(".html.gz")
+    with suppress(ValidationError):
+        link = Link.model_validate_json(path.read_bytes())
+        if page.exists() and link.size in (None, page.stat().st_size):
+            return link
+    made = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    note = "It no longer opens. Revoke it, and share the view again."
+    return Link(token=path.stem, created=made, title="Damaged link", note=note, view=View(), damaged=True)

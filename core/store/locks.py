@@ -14,7 +14,7 @@ def lock(name: str, poll_seconds: float = 0.005) -> BaseFileLock:
 
 @contextmanager
 def in_use(token: str) -> Iterator[None]:
-    """Show that the job or the unfinished folder with this token has a living process behind it."""
+    """Show that the job, request or unfinished folder with this token has a living process behind it."""
     try:
         with lock(token):
             yield

@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from subtype_explorer.cohort import Cohort, Mutations, Scale
-from subtype_explorer.dataset import Outcome
+from subtype_explorer.dataset import Dataset, Outcome
 from subtype_explorer.ingest import Reading
 from subtype_explorer.methods.method import Column
 from subtype_explorer.store.folder import creating
@@ -29,7 +29,9 @@ def save_cohort(folder: Path, cohort: Cohort, reading: Reading | None = None) ->
     if cohort.mutations:
         _save_table(folder / "mutations.parquet", cohort.mutations.calls)
     profiled = cohort.mutations.profiled if cohort.mutations else None
-    _save_json(folder / "cohort.json", {"scale": cohort.scale.name, "notes": cohort.notes, "profiled": profiled})
+    depth = None if cohort.depth is None else cohort.depth.reindex(cohort.samples).tolist()
+    facts = {"scale": cohort.scale.name, "units": cohort.units, "notes": cohort.notes}
+    _save_json(folder / "cohort.json", facts | {"profiled": profiled, "depth": depth})
     if reading:
         with creating(folder / "reading.json") as file:
             file.write(reading.model_dump_json().encode())
@@ -41,15 +43,25 @@ def load_cohort(folder: Path) -> Cohort:
     if facts["profiled"] is not None:
         mutations = Mutations(_load_table(folder / "mutations.parquet"), tuple(facts["profiled"]))
     optional = {name: _load_matrix(folder, name) for name in ("copy_number", "mirna") if (folder / name).exists()}
+    expression = _load_matrix(folder, "expression")
     return Cohort(
-        expression=_load_matrix(folder, "expression"),
+        expression=expression,
         scale=Scale[facts["scale"]],
         clinical=_load_table(folder / "clinical.parquet"),
         mutations=mutations,
         copy_number=optional.get("copy_number"),
         mirna=optional.get("mirna"),
         notes=tuple(facts["notes"]),
+        depth=pd.Series(facts["depth"], expression.index, dtype=float) if facts.get("depth") else None,
+        units=facts["units"] if "units" in facts else _units_read(folder),
     )
+
+
+def _units_read(folder: Path) -> str:
+    """Format 1 has them only in the reading."""
+    reading = load_reading(folder)
+    units = {each.units for each in reading.expression} if reading else set()
+    return units.pop() if len(units) == 1 else ""
 
 
 def load_reading(folder: Path) -> Reading | None:
@@ -57,20 +69,17 @@ def load_reading(folder: Path) -> Reading | None:
     return Reading.model_validate_json(path.read_bytes()) if path.exists() else None
 
 
-def save_results(folder: Path, results: pd.DataFrame, findings: pd.DataFrame, space: pd.DataFrame | None) -> None:
-    _save_table(folder / "results.parquet", results)
-    _save_table(folder / "findings.parquet", findings)
-    if space is not None:
-        _save_table(folder / "space.parquet", space)
+def save_results(folder: Path, dataset: Dataset) -> None:
+    _save_table(folder / "results.parquet", dataset.results)
+    _save_table(folder / "findings.parquet", dataset.findings)
+    if dataset.stored_space is not None:
+        _save_table(folder / "space.parquet", dataset.stored_space)
 
 
 def load_results(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
-    """The results, their findings and the reference space. Release 0.1 stored only the first."""
-    results, findings, space = (
-        _load_table(folder / "results.parquet"),
-        folder / "findings.parquet",
-        folder / "space.parquet",
-    )
+    """The results, their findings and the reference space. Format 1 has only the first."""
+    results = _load_table(folder / "results.parquet")
+    findings, space = folder / "findings.parquet", folder / "space.parquet"
     return (
         results,
         _load_table(findings) if findings.exists() else findings_from_flags(results),

@@ -1,22 +1,28 @@
 """Accounts. Passwords and API tokens are kept only as hashes."""
 
 import hashlib
+import logging
 import os
 import re
 import secrets
+import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from subtype_explorer.errors import InputError
 from subtype_explorer.store import locks
 from subtype_explorer.store.folder import area, data_folder, new_token, write
 
+log = logging.getLogger(__name__)
+
 LOCAL = "local"  # owns the cohorts of an installation without accounts
 NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,63}")
 SHORTEST_PASSWORD = 8
+SESSION_SECONDS = 12 * 3600
 
 
 class User(BaseModel):
@@ -32,14 +38,14 @@ def sign_in_required() -> bool:
 
 
 def users() -> list[User]:
-    return [User.model_validate_json(path.read_bytes()) for path in sorted(data_folder().glob("users/*.json"))]
+    return [user for path in sorted(data_folder().glob("users/*.json")) if (user := _load(path))]
 
 
 def find_user(name: str) -> User | None:
     name = name.strip().lower()
     if not NAME.fullmatch(name) or not _path(name).exists():
         return None
-    return User.model_validate_json(_path(name).read_bytes())
+    return _load(_path(name))
 
 
 def add_user(name: str, password: str, take_local_cohorts: bool = False) -> User:
@@ -48,7 +54,7 @@ def add_user(name: str, password: str, take_local_cohorts: bool = False) -> User
         raise InputError("A name has up to 64 letters, digits and . _ @ -, and starts with a letter or a digit.")
     user = User(name=name, password_hash=_hashed(password))
     with locks.lock("users"):
-        if find_user(name):
+        if _path(name).exists():
             raise InputError(f"There is already an account named {name}.")
         if take_local_cohorts:
             if any(other.owner == LOCAL for other in users()):
@@ -100,6 +106,38 @@ def session_key() -> bytes:
         if not path.exists():
             write(path, secrets.token_bytes(32))
     return path.read_bytes()
+
+
+def start_session() -> str:
+    """A token for the cookie, which is good only for as long as the server remembers it."""
+    for path in area("sessions").iterdir():
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > SESSION_SECONDS:
+                path.unlink()
+    token = secrets.token_urlsafe(16)
+    _session_path(token).touch(mode=0o600)  # empty, so that a full disk keeps nobody from her results
+    return token
+
+
+def has_session(token: str) -> bool:
+    return _session_path(token).exists()
+
+
+def end_session(token: str) -> None:
+    _session_path(token).unlink(missing_ok=True)
+
+
+def _session_path(token: str) -> Path:
+    return area("sessions") / _digest(token)
+
+
+def _load(path: Path) -> User | None:
+    """One damaged account does not lock the others out."""
+    try:
+        return User.model_validate_json(path.read_bytes())
+    except ValidationError:
+        log.error("The account file %s is damaged. Restore it from a backup.", path)
+        return None
 
 
 def _path(name: str) -> Path:

@@ -75,7 +75,10 @@ def test_the_first_account_closes_loopback_too_and_signing_in_and_out_works(clie
     assert sign_in(client, password="wrong").status_code == sign_in(client, "nobody").status_code == 401
     assert sign_in(client, " ANN", address=form).location == results
     assert client.get(results).status_code == 200
+    copied = client.get_cookie("subtypes").value
     client.post("/sign-out")
+    assert client.get(results).status_code == 401
+    client.set_cookie("subtypes", copied)
     assert client.get(results).status_code == 401
 
 

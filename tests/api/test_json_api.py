@@ -1,3 +1,4 @@
+import errno
 import io
 
 import pandas as pd
@@ -60,6 +61,8 @@ def test_nothing_is_called_while_the_calls_hang_on_a_question(client, with_worke
     [
         ({"content": b"Dear colleague,\nhere are the data.\n"}, "expression.tsv"),
         ({"units": "furlongs"}, "furlongs"),
+        ({"methods": "bcc,pam60"}, "'pam60' is not a method"),
+        ({"corrections": '{"file_units": {"other.tsv": "tpm"}}'}, "other.tsv"),
         ({"unit": "tpm"}, "Unknown field 'unit'"),
         ({"corrections": '{"gene_in": "rows"}'}, "gene_in"),
         ({"corrections": '{"decimal": ","}'}, "'point' or 'comma'"),
@@ -86,3 +89,30 @@ def test_an_upload_that_is_too_large_is_refused_before_it_is_read(client, librar
     address = f"/cohorts/{library.create('x')}/files/huge.tsv"
     answer = client.put(address, data=b"x", environ_overrides={"CONTENT_LENGTH": str(3 * 1024**3)})
     assert (answer.status_code, "2 GB" in answer.json["error"]) == (413, True)
+
+
+def test_methods_are_listed_and_chosen_and_findings_are_data(client, with_worker):
+    listed = {method["key"]: method for method in client.get("/api/v1/methods").json}
+    assert (listed["bcc"]["default"], listed["bcc"]["citations"][0]["year"]) == (True, 2025)
+    columns = ["sample", *listed["tissue"]["columns"], *listed["tnbc"]["columns"], "flags"]
+    chosen = client.post("/api/v1/classify", data=form(methods="tnbc")).json
+    assert list(chosen["results"][0]) == columns
+
+    address = f"/api/v1/cohorts/{client.post('/api/v1/cohorts', data=form(methods='tnbc')).json['id']}/results"
+    work_off()
+    assert client.get(address).json == chosen
+    everything = client.get(f"{address}?methods=all").json
+    assert {name for method in listed.values() for name in method["columns"]} < set(everything["results"][0])
+    of_cohort = [finding for finding in everything["findings"] if finding["sample"] is None]
+    assert list(of_cohort[0]) == ["sample", "method", "code", "severity", "text"]
+    assert f"{of_cohort[0]['text']}." in everything["notes"]
+
+
+@pytest.mark.parametrize("where", ["werkzeug.formparser.FormDataParser.parse", "subtype_explorer.jobs.work.read_files"])
+def test_a_full_disk_is_507_wherever_it_is_met(client, library, with_worker, monkeypatch, where):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(where, refuse)
+    answer = client.post("/api/v1/classify", data=form())
+    assert (answer.status_code, "disk is full" in answer.json["error"]) == (507, True)

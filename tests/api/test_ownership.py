@@ -9,6 +9,8 @@ import re
 
 import pytest
 
+from subtype_explorer.components import commands
+from subtype_explorer.store import uploads
 from subtype_explorer.store.cohort_folder import CohortFolder
 from subtype_explorer.store.library import Library
 from subtype_explorer.store.links import Link
@@ -25,7 +27,7 @@ class Target:
 
     def __init__(self, library):
         self.id = add_small(library, name=SECRET, prefix=SECRET)
-        library.add_file(self.id, "e.tsv", io.BytesIO(tumours(1)))
+        uploads.add_file(CohortFolder(library.owner, self.id), "e.tsv", io.BytesIO(tumours(1)))
         self.view = View(cohort=self.id, selection=(Condition(column="bcc", values=("LumA",)),))
         self.link = Link(title=SECRET, view=self.view)
         library.share(self.id, self.link, "the shared view")
@@ -37,8 +39,16 @@ def route_requests(server, target):
     for rule in server.url_map.iter_rules():
         path = re.sub(r"<(?:[^<>]*:)?(\w+)>", lambda name: fill.get(name[1], "e.tsv"), rule.rule)
         for method in sorted(rule.methods - {"HEAD", "OPTIONS"}):
-            if rule.rule not in ("/sign-out", "/_dash-update-component"):
+            if rule.rule not in ("/sign-out", "/_dash-update-component", "/commands/<name>"):
                 yield rule.rule, {"path": path, "method": method, "json": {}}
+
+
+def command_requests(target):
+    """Each command, with the target in its View and as its argument."""
+    arguments = {"check": [target.id, "remove", "e.tsv"]}
+    for name in commands._handlers:
+        body = {"argument": arguments.get(name, target.id), "view": target.view.model_dump()}
+        yield name, {"path": f"/commands/{name}", "method": "POST", "json": body}
 
 
 def callback_requests(app, target):
@@ -48,14 +58,14 @@ def callback_requests(app, target):
         if not id.startswith("{"):
             return id
         known = {"revoke": target.link.token, "reopen": target.link.token}
-        known |= {"check-do": "analyse", "correct": "units", "remove-file": "e.tsv"}
+        known |= {"correct": "units", "was": ""}
         known |= dict.fromkeys(("run", "cancel", "poll", "progress"), "embedding")
         return {key: known.get(key, target.id) if value[0].isupper() and isinstance(value, list) else value
                 for key, value in json.loads(id).items()}  # fmt: skip
 
     def filled(dependency, path):
         by_id = {"view": target.view.model_dump(), "to-pool": [target.id] * 2, "share-expiry": "7", "on-screen": {}}
-        by_id |= {"address": path, "wanted-table": {"panel": "samples"}, "group-delete": {"name": "x"}}
+        by_id |= {"address": path}
         id, property = dependency["id"], dependency["property"]
         value = by_id.get(id, 1 if property.startswith("n_") else target.id)
         item = {"id": concrete(id), "property": property, "value": value}
@@ -102,7 +112,7 @@ def reached(owner, monkeypatch):
 
 
 def every_request(app, target):
-    return [*route_requests(app.server, target), *callback_requests(app, target)]
+    return [*route_requests(app.server, target), *callback_requests(app, target), *command_requests(target)]
 
 
 def signed_in(app, name):
@@ -119,14 +129,14 @@ def test_the_owner_reaches_the_cohort_by_these_requests(app, owner, reached):
             target = Target(owner)
         name, request = every_request(app, target)[place]
         reached.clear()
-        assert client.open(**request).status_code < 500, name
-        reaching |= {name} if reached else set()
+        assert client.open(buffered=True, **request).status_code < 500, name
+        reaching |= {name} if reached or not CohortFolder(owner.owner, target.id).exists() else set()
     requests = every_request(app, target)
     checking = {name for name, request in requests if "check-cohort" in str(request["json"])}
     given_the_cohort = checking | {
         name for name, request in requests if "<id>" in name or "'cohort':" in str(request["json"])
     }
-    assert len(checking) >= 6
+    assert len(checking) >= 5
     assert len(given_the_cohort) > 15
     assert given_the_cohort <= reaching
 
@@ -137,7 +147,7 @@ def test_another_user_learns_and_changes_nothing(app, owner, reached, store):
     before = contents(store / "cohorts" / owner.owner)
     reached.clear()
     for name, request in every_request(app, target):
-        response = client.open(**request)
+        response = client.open(buffered=True, **request)
         assert (SECRET.encode() in response.data, reached) == (False, []), name
         assert "<id>" not in name or response.status_code == 404, name
     assert contents(store / "cohorts" / owner.owner) == before
@@ -151,6 +161,6 @@ def test_without_an_account_everything_is_refused(app, owner, reached, holds_lin
         assert client.get(f"/s/{target.link.token}").text == "the shared view"
         headers = {"Referer": f"http://localhost/s/{target.link.token}", "Authorization": f"Bearer {target.link.token}"}
     for name, request in every_request(app, target):
-        response = client.open(**request, headers=headers)
+        response = client.open(buffered=True, **request, headers=headers)
         assert name in OPEN or response.status_code == 401, name
         assert (SECRET.encode() in response.data, reached) == (False, []), name

@@ -39,10 +39,10 @@ def test_a_clinical_sheet_is_added_later_and_a_wrong_one_is_removed(app, tmp_pat
     expect(app.panel("survival")).to_contain_text("Add a clinical file")
     app.page.goto(f"/check/{cohort}")
     app.drop(tmp_path / "wrong.csv")
-    expect(app.page.locator(".problem")).to_contain_text("none of its ids")
+    expect(app.page.locator(".question")).to_contain_text("wrong.csv")
     expect(app.page.get_by_role("link", name="Earlier results")).to_be_visible()
     app.page.get_by_title("Remove wrong.csv").click()
-    expect(app.page.get_by_role("button", name="Analyse", exact=True)).to_be_visible()
+    expect(app.page.get_by_role("link", name="Open the results")).to_be_visible()
     app.drop(CLINICAL)
     expect(app.page.locator("main")).to_contain_text("5 of 5 rows match")
     analyse(app)
@@ -59,3 +59,46 @@ def test_a_folder_keeps_the_names_of_its_samples(app, tmp_path):
     chooser.value.set_files(tmp_path / "run")
     analyse(app)
     expect(app.panel("samples").get_by_text("TCGA-3C-AALK-01", exact=True)).to_be_visible()
+
+
+def test_no_dead_end_among_many_files_and_a_namesake_replaces_nothing(app, tmp_path):
+    table = pd.read_csv(EXPRESSION, index_col=0)
+    files = [tmp_path / f"sample{number:02}.tsv" for number in range(14)]
+    for number, file in enumerate(files):
+        (table.iloc[:, number % 5] * (1 + number / 500)).rename(file.stem).to_csv(file, sep="\t")
+    (tmp_path / "zz.zip").write_bytes(b"PK\x03\x04 cut short")
+    app.page.goto("/")
+    app.drop(*files, tmp_path / "zz.zip")
+    main = app.page.locator("main")
+    expect(main).to_contain_text("zz.zip: cannot be unpacked")
+    app.page.get_by_title("Remove zz.zip").click()
+    expect(main).to_contain_text("14 samples")
+    app.page.get_by_label("Find a file").fill("13")
+    expect(main).to_contain_text("Showing 1 of 1")
+    app.page.get_by_title("Remove sample13.tsv").click()
+    expect(main).to_contain_text("13 samples")
+    app.page.get_by_title("Put back sample13.tsv").click()
+    expect(main).to_contain_text("14 samples")
+    analyse(app)
+
+    results = app.page.url
+    app.page.goto(f"/check/{results.split('/')[-2]}")
+    table.iloc[:, 4].rename("newcomer").to_csv(files[0], sep="\t")
+    app.drop(files[0])
+    expect(main).to_contain_text("15 samples")
+    expect(main).to_contain_text("Both are kept")
+    assert serious_violations(app.page) == []
+    app.page.goto(results)
+    expect(app.page.locator(".outdated")).to_contain_text("out of date")
+    app.page.get_by_role("link", name="Review and analyse again").click()
+    analyse(app)
+    expect(app.page.locator(".outdated")).to_have_count(0)
+
+
+def test_the_drop_zone_outlasts_the_last_file(app):
+    cohort = app.upload(EXPRESSION)
+    app.page.goto(f"/check/{cohort}")
+    app.page.get_by_title("Remove expression.csv").click()
+    expect(app.page.locator("main")).to_contain_text("This cohort has no files")
+    app.drop(EXPRESSION)
+    expect(app.page.get_by_role("link", name="Open the results")).to_be_visible()

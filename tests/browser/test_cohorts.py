@@ -73,3 +73,22 @@ def test_two_cohorts_pool_and_the_pool_can_be_deleted(app, metabric):
     app.page.once("dialog", lambda dialog: dialog.accept())
     app.page.locator(".row", has_text=" + ").get_by_role("button", name="Delete").click()
     expect(app.page.locator(".row", has_text=" + ")).to_have_count(0)
+
+
+def test_a_cohort_is_renamed_in_the_list_and_a_damaged_one_is_analysed_again(app, tmp_path_factory):
+    cohorts = [app.upload(TEMPLATES[0]) for _ in range(2)]
+    app.page.goto("/")
+    rows = [app.page.locator(".row", has=app.page.locator(f"[data-with*='{id}']")) for id in cohorts]
+    assert len({row.get_by_role("link").first.inner_text() for row in rows}) == 2
+    rows[0].get_by_role("button", name="Rename").click()
+    app.page.get_by_label("Cohort name").fill("<b>Pilot</b>")
+    app.page.keyboard.press("Enter")
+    expect(rows[0].get_by_role("link").first).to_have_text("<b>Pilot</b>")
+
+    [record] = tmp_path_factory.getbasetemp().glob(f"*/cohorts/local/{cohorts[0]}/cohort.json")
+    record.write_bytes(record.read_bytes()[:100])
+    app.page.reload()
+    expect(rows[0]).to_contain_text("Damaged")
+    rows[0].get_by_role("button", name="Analyse again").click()
+    app.page.get_by_role("button", name="Analyse", exact=True).click()
+    expect(app.page.locator(".cohort-name")).to_have_text("<b>Pilot</b>")

@@ -18,7 +18,6 @@ from tests.hosting import (
     SUBTYPES,
     add_small,
     ended,
-    free_port,
     kill_with_descendants,
     running,
     server,
@@ -106,7 +105,7 @@ def test_after_a_crash_in_an_upload_and_a_job_nothing_is_lost_and_the_job_resume
         until(lambda: any(unfinished(receiving)))
         interrupted, _ = stuck_in_a_job(process, library)
         kill_with_descendants(process)
-    assert "interrupted" in library.entry(interrupted).error
+    assert "Interrupted" in library.entry(interrupted).step
 
     with server() as process:
         until(lambda: library.entry(interrupted).state == "ready")
@@ -151,14 +150,14 @@ def test_without_room_uploads_and_jobs_fail_with_a_message_and_cohorts_still_ope
 
 
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="needs redis-server on the PATH")
-def test_two_workers_share_the_jobs_of_a_redis_queue(library, signed, monkeypatch, tmp_path):
-    port = free_port()
-    monkeypatch.setenv("SUBTYPES_REDIS_URL", f"redis://127.0.0.1:{port}/0")
+def test_two_workers_share_the_jobs_of_a_redis_queue(library, signed, monkeypatch, tmp_path_factory):
+    place = tmp_path_factory.mktemp("redis")  # a socket's path must be short
+    monkeypatch.setenv("SUBTYPES_REDIS_URL", f"unix://{place}/socket")
     unqueued = uploaded(library)
     library.analyse(unqueued)
     assert "could not be queued" in library.entry(unqueued).error
 
-    redis = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", str(tmp_path)]
+    redis = ["redis-server", "--port", "0", "--unixsocket", str(place / "socket"), "--save", "", "--dir", str(place)]
     with running(redis), server() as web, running([*SUBTYPES, "worker"]) as one, running([*SUBTYPES, "worker"]) as two:
         until(lambda: workers(one, "calls") and workers(two, "calls"))
         for busy, away in ((one, two), (two, one)):

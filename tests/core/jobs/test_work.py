@@ -1,13 +1,15 @@
 import pandas as pd
 import pytest
 
+from subtype_explorer.analysis.pooling import pool
 from subtype_explorer.analysis.procedure import Procedure
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.jobs import work
-from subtype_explorer.jobs.queue import Lane
+from subtype_explorer.store.models import installed_models
+from subtype_explorer.store.queue import Lane
 from subtype_explorer.view import Condition, View
-from tests.hosting import add_small, work_off
+from tests.hosting import add_small, analysed, work_off
 
 
 @pytest.fixture
@@ -16,7 +18,7 @@ def run(library, monkeypatch):
     id = add_small(library)
 
     def run(function):
-        monkeypatch.setattr(work, "procedure", lambda key: Procedure("Trial", function))
+        monkeypatch.setattr(work, "procedure", lambda key: Procedure("Trial", function, ()))
         library.start(id, "ensemble", View(filters=(Condition(column="bcc", values=("Basal",)),)), {"score": 7})
         work_off(Lane.PROCEDURES)
         return library.job(id, "ensemble"), library.open(id)
@@ -24,8 +26,8 @@ def run(library, monkeypatch):
     return run
 
 
-def score(scene, options, progress):
-    return Outcome(pd.DataFrame({"score": options["score"]}, scene.table.index))
+def score(inputs, options, progress):
+    return Outcome(pd.DataFrame({"score": options["score"]}, inputs.samples))
 
 
 def test_a_procedure_gets_the_view_and_options_and_its_columns_join_the_table(run):
@@ -51,13 +53,31 @@ def test_progress_is_shown_and_a_cancel_ends_the_procedure_there(run, library, m
     monkeypatch.setattr(work, "SECONDS_BETWEEN_REPORTS", -1)
     seen = []
 
-    def cancelled(scene, options, progress):
+    [id] = [entry.id for entry in library.cohorts()]
+
+    def cancelled(inputs, options, progress):
         progress(0.5, "Half way")
-        seen.append(library.job(scene.dataset.id, "ensemble"))
-        library.cancel(scene.dataset.id, "ensemble")
+        seen.append(library.job(id, "ensemble"))
+        library.cancel(id, "ensemble")
         progress(0.6, "Further")
         seen.append("went on")
 
     job, dataset = run(cancelled)
     assert [(each.state, each.share, each.step) for each in seen] == [("running", 0.5, "Half way")]
     assert (job.state, dataset.outcomes) == ("cancelled", {})
+
+
+def test_a_pool_is_analysed_again_from_its_members_own_values(library, monkeypatch):
+    members = [library.open(analysed(library, count)) for count in (3, 4)]
+    id = library.add(pool(members))
+    before = library.open(id)
+    for entry in library.cohorts()[1:]:
+        library.delete(entry.id)
+    monkeypatch.setitem(vars(installed_models()), "version", "retrained")
+    assert "older models" in library.entry(id).outdated
+    library.analyse(id)
+    work_off()
+    after = library.open(id)
+    assert (after.outdated, {member.models_version for member in after.pool.members}) == ("", {"retrained"})
+    assert after.table[["bcc", "pam50"]].notna().all(axis=None)
+    assert after.table.equals(before.table)

@@ -39,7 +39,7 @@ def test_a_cohort_goes_from_files_to_the_results_that_the_command_gives(library,
 
     (tmp_path / "e.tsv").write_bytes(tumours())
     dataset = library.open(id)
-    assert dataset.results.to_csv() == classify(read_cohort([tmp_path / "e.tsv"])).table.to_csv()
+    assert dataset.results.to_csv() == classify(read_cohort([tmp_path / "e.tsv"]), "all").table.to_csv()
     assert dataset.input_hash == input_hash([tmp_path / "e.tsv"]) == hashlib.sha256(tumours()).hexdigest()
     assert library.entry(id).reading.samples == 3
 
@@ -50,18 +50,20 @@ def test_everything_in_a_dataset_comes_back_as_it_was_stored(library):
     calls = pd.DataFrame({"sample": ["s1"], "gene": ["TP53"], "coding": [True]})
     copies = pd.DataFrame({"ERBB2": [2.0, np.nan]}, samples[:2])
     cohort = replace(dataset.cohort, mutations=Mutations(calls, ("s1", "s2")), copy_number=copies, notes=("Åsa",))
+    cohort = replace(cohort, units="counts", depth=pd.Series([1e6, np.nan] * 3, samples))
     outcome = Outcome(
         pd.DataFrame({"cluster": ["A", np.nan]}, samples[:2]),
         (Column("cluster", "Cluster", "Help.", ("A",)),),
         {"a/b": pd.DataFrame({"score": [0.5]}, pd.Index(["ESR1"], name="gene"))},
         {"genes": np.int64(3)},
     )
-    opened = library.open(library.add("x", cohort, dataset.results, {"ensemble": outcome}))
+    opened = library.open(library.add(replace(dataset, cohort=cohort, outcomes={"ensemble": outcome})))
 
     for name in ("expression", "clinical", "copy_number"):
         assert_frame_equal(getattr(opened.cohort, name), getattr(cohort, name))
     assert_frame_equal(opened.cohort.mutations.calls, calls)
     assert (opened.cohort.mutations.profiled, opened.cohort.notes) == (("s1", "s2"), ("Åsa",))
+    assert (opened.cohort.units, opened.cohort.depth.equals(cohort.depth)) == ("counts", True)
     assert opened.results["bcc"].iloc[-1] is np.nan
     stored = opened.outcomes["ensemble"]
     assert (stored.described, stored.facts) == (outcome.described, {"genes": 3})
@@ -84,6 +86,7 @@ def test_results_and_settings_outlast_a_failed_reanalysis(library):
     library.analyse(id)
     work_off()
     library.save_setting(id, "groups", {"mine": []})
+    library.remove_file(id, "expression.tsv")
     library.add_file(id, "expression.tsv", io.BytesIO(b"Dear colleague,\nhere are the data.\n"))
     library.analyse(id)
     work_off()
@@ -91,6 +94,7 @@ def test_results_and_settings_outlast_a_failed_reanalysis(library):
     assert (entry.state, entry.files, len(library.open(id).results)) == ("failed", ("expression.tsv",), 3)
     assert "expression.tsv" in entry.error
 
+    library.remove_file(id, "expression.tsv")
     library.add_file(id, "expression.tsv", io.BytesIO(tumours(4)))
     library.analyse(id)
     work_off()
@@ -150,6 +154,9 @@ def test_files_past_the_limit_are_refused_and_earlier_ones_stay(library, store, 
         Library.cancel,
         Library.delete,
         Library.links,
+        Library.repair,
+        Library.how_read,
+        lambda library, id: library.restore_file(id, "x"),
         lambda library, id: library.rename(id, "x"),
         lambda library, id: library.add_file(id, "x", io.BytesIO()),
         lambda library, id: library.save_setting(id, "x", 1),
@@ -213,13 +220,13 @@ def test_only_the_owning_account_can_read_the_store(library, store):
 
 def test_a_newer_store_is_refused_and_left_alone(store):
     store.mkdir()
-    (store / "format").write_text("2\n")
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    (store / "format").write_text("3\n")
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         open_store()
     assert [path.name for path in store.iterdir()] == ["format"]
 
 
-def test_each_user_has_an_example_that_follows_the_models(library, monkeypatch, tmp_path):
+def test_each_user_has_an_example_that_changes_only_when_it_is_analysed_again(library, monkeypatch, tmp_path):
     (tmp_path / "e.tsv").write_bytes(tumours())
     monkeypatch.setattr(example, "FILES", (tmp_path / "e.tsv",))
     library.save_setting("example", "groups", {"mine": []})
@@ -228,4 +235,21 @@ def test_each_user_has_an_example_that_follows_the_models(library, monkeypatch, 
     assert Library("other").open("example").settings == {}
 
     monkeypatch.setitem(vars(installed_models()), "version", "retrained")
-    assert (library.open("example").models_version, library.open("example").settings) == ("retrained", first.settings)
+    library.rename("example", "Opened anew")
+    assert library.open("example").models_version == first.models_version
+    assert "older models" in library.open("example").outdated
+    library.analyse("example")
+    work_off()
+    again = library.open("example")
+    assert (again.models_version, again.outdated, again.settings) == ("retrained", "", first.settings)
+    assert "embedding" in again.outcomes
+
+
+def test_signatures_are_columns_of_all_her_cohorts_and_of_nobody_elses(library):
+    id, other = add_small(library), Library("other")
+    library.open(id)
+    library.save_signatures({"Mine": {"HER2": 1, "ESR1": -1}, "Gone": {"ESR1": 1}})
+    library.delete_signature("Gone")
+    assert library.open(id).table["Mine"].tolist() == [2, 2.5, 2.5, 0, 0, 0.5]
+    assert [column.name for column in library.open(id).signature_columns] == ["Mine"]
+    assert "Mine" not in other.open(add_small(other)).table

@@ -14,7 +14,7 @@ from huey.serializer import JSONSerializer
 from redis import RedisError
 
 from subtype_explorer.store.cohort_folder import CohortFolder
-from subtype_explorer.store.folder import area
+from subtype_explorer.store.folder import NoRoom, area, lacks_room
 from subtype_explorer.store.job import CALLS, EMBEDDING, Job, JobState
 
 QUEUE_ERRORS = (RedisError, sqlite3.Error, OSError)
@@ -66,6 +66,9 @@ def submit(folder: CohortFolder, job: Job) -> None:
     try:
         _put(LANES.get(job.key, Lane.PROCEDURES), Ticket(folder.owner, folder.id, job.key, job.token))
     except QUEUE_ERRORS as error:
+        if lacks_room(error):
+            folder.fail_for_want_of_room(job.key)
+            raise NoRoom from error
         message = f"The job could not be queued ({error}). Try again, or tell whoever hosts the app."
         folder.save_job(job.but(state=JobState.FAILED, message=message))
 

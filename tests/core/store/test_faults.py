@@ -1,0 +1,124 @@
+"""Damaged files, a full disk and processes that die."""
+
+import errno
+import io
+import os
+from contextlib import contextmanager
+
+import pytest
+
+from subtype_explorer.analysis.pooling import pool
+from subtype_explorer.errors import InputError
+from subtype_explorer.jobs import work
+from subtype_explorer.jobs.supervisor import recover
+from subtype_explorer.store import folder as data_folder
+from subtype_explorer.store.cohort_folder import CohortFolder, Damaged, Record
+from subtype_explorer.store.datasets import close_dataset
+from subtype_explorer.store.folder import NO_ROOM, NotFound
+from subtype_explorer.store.job import CALLS, Job, JobState
+from subtype_explorer.store.links import Link, linked_page
+from subtype_explorer.view import View
+from tests.hosting import add_small, analysed, uploaded, work_off
+
+
+def cut_short(library, id, pattern):
+    folder = CohortFolder(library.owner, id)
+    [path] = folder.path.glob(pattern)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    close_dataset(folder)
+
+
+IN_PARTS = ("cohort.json", "reading.json", "expression", "results.parquet")
+
+
+@pytest.mark.parametrize("pattern", ["cohort.json", "jobs/calls.json", *(f"parts/*/{name}" for name in IN_PARTS)])
+def test_a_damaged_cohort_is_listed_as_such_and_is_analysed_again_with_its_groups(library, pattern):
+    other, id = add_small(library), analysed(library)
+    library.save_setting(id, "groups", {"mine": []})
+    results = library.open(id).results
+    cut_short(library, id, pattern)
+    if not pattern.endswith(("calls.json", "reading.json")):
+        with pytest.raises(Damaged):
+            library.open(id)
+    recover()
+    assert [(entry.name, entry.state) for entry in library.cohorts()] == [("Trial", "damaged"), ("small", "ready")]
+    assert len(library.open(other).results) == 6
+
+    library.repair(id)
+    work_off()
+    library.analyse(id)
+    work_off()
+    assert (library.entry(id).state, library.open(id).settings) == ("ready", {"groups": {"mine": []}})
+    assert library.open(id).results.equals(results)
+
+
+def test_a_pool_with_a_damaged_record_is_made_again_from_its_members(library):
+    id = library.add(pool([library.open(analysed(library))] * 2))
+    calls = library.open(id).results["bcc"]
+    cut_short(library, id, "cohort.json")
+    library.repair(id)
+    work_off()
+    assert library.open(id).results["bcc"].equals(calls)
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"name": "Tri'])
+def test_a_damaged_cohort_can_be_deleted_and_leaves_no_lock_file(library, store, content):
+    id = uploaded(library)
+    (store / "cohorts/local" / id / "cohort.json").write_bytes(content)
+    assert library.cohorts()[0].state == "damaged"
+    library.delete(id)
+    work_off()
+    assert (library.cohorts(), list((store / "locks").iterdir())) == ([], [])
+
+
+@pytest.mark.parametrize("ending", ["json", "html.gz"])
+def test_a_damaged_link_is_not_served_and_can_be_revoked(library, ending):
+    id, broken, whole = add_small(library), Link(title="a", view=View()), Link(title="b", view=View())
+    for link in (broken, whole):
+        library.share(id, link, "page")
+    cut_short(library, id, f"links/{broken.token}.{ending}")
+    assert {link.token: link.damaged for link in library.links(id)} == {broken.token: True, whole.token: False}
+    with pytest.raises(NotFound):
+        linked_page(broken.token)
+    library.revoke(id, broken.token)
+    assert library.links(id) == [whole]
+
+
+def test_a_full_disk_is_named_even_when_it_was_taken_for_damage_and_nothing_can_be_written(library, monkeypatch):
+    @contextmanager
+    def refuse(path):
+        with data_folder.needing_room():
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        yield
+
+    def fill_the_disk(*_, **__):
+        monkeypatch.setattr(data_folder, "creating", refuse)
+        raise InputError("The archive is damaged.") from OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    id = uploaded(library)
+    library.analyse(id)
+    with monkeypatch.context() as patched:
+        patched.setattr(work, "read_files", fill_the_disk)
+        work_off()
+    assert (library.entry(id).state, library.entry(id).error) == ("failed", NO_ROOM)
+
+
+@pytest.mark.parametrize(("resumed", "states"), [(False, ["reading", "ready"]), (True, ["failed", "failed"])])
+def test_a_job_is_called_failed_only_if_no_server_will_finish_it(library, resumed, states):
+    id = uploaded(library)
+    orphan = Job(key=CALLS, state=JobState.RUNNING, reads=True, classifies=True, resumed=resumed)
+    CohortFolder(library.owner, id).save_job(orphan)
+    seen = [library.entry(id).state]
+    recover(starting=False)
+    work_off()
+    assert [*seen, library.entry(id).state] == states
+
+
+def test_a_temporary_cohort_is_never_listed_and_does_not_outlast_a_crash(library, store):
+    with library.temporary() as id:
+        library.add_file(id, "e.tsv", io.BytesIO(b"living"))
+        CohortFolder(library.owner, "0" * 16).create(Record(name="", temporary=True))  # its server has died
+        assert library.cohorts() == []
+        recover()
+        assert [path.name for path in store.glob("cohorts/*/*")] == [id]
+    assert [*store.glob("cohorts/*/*"), *store.glob("locks/*")] == []
