@@ -15,6 +15,7 @@ from subtype_explorer.training.references import References, folds
 
 NO_FOLD = -1
 COMPONENTS = 8
+STEADY_GENES = 300
 LEAST_SPREAD = 0.2
 LEAST_RESPONSE = 0.35  # a probe that varies less than this, against RNA-seq, is mostly noise: do not magnify it
 
@@ -50,6 +51,14 @@ def fit_bridge(references: References, genes: list[str], held_out: int = NO_FOLD
         np.array(artefacts) / spread.to_numpy(),
         _biology(references, tcga["mean"], spread, held_out),
     )
+
+
+def steady_genes(references: References, scored: list[str]) -> list[str]:
+    """The steadiest expressed genes that every broad platform measures."""
+    tcga = moments(references, TCGA).drop(scored)
+    for name in (TCGA_RSEM, SCANB, GSE31448):
+        tcga = tcga[tcga.index.isin(references.tumours(name).expression.columns)]
+    return sorted(tcga.loc[tcga["mean"] > 3, "spread"].nsmallest(STEADY_GENES).index)
 
 
 def _biology(references: References, mean: pd.Series, spread: pd.Series, held_out: int) -> np.ndarray:

@@ -15,7 +15,7 @@ from subtype_explorer.methods.recurrence_scores import (
     centred_genes,
     good_prognosis_profile,
 )
-from subtype_explorer.training.bridge import as_model, fit_bridge, moments
+from subtype_explorer.training.bridge import as_model, fit_bridge, steady_genes
 from subtype_explorer.training.cohorts import GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure, share
@@ -23,23 +23,16 @@ from subtype_explorer.training.prognosis import correlation
 from subtype_explorer.training.references import References
 from subtype_explorer.training.step import Step
 
-ANCHORS = 300
-
 
 def train(references: References) -> dict[str, Any]:
     scored = sorted({*GENES_21, *good_prognosis_profile().index})
-    bridge = fit_bridge(references, scored + _anchors(references, scored))
+    bridge = fit_bridge(references, scored + steady_genes(references, scored))
     centred = centred_genes(references.tumours(TCGA), bridge)[0][GENES_21]
     gene_range = np.array([centred.min(), centred.max()]).round(3).tolist()
     return {"bridge": as_model(bridge), "range_21": gene_range}
 
 
-def _anchors(references: References, scored: list[str]) -> list[str]:
-    """The steadiest expressed genes that every broad platform measures."""
-    tcga = moments(references, TCGA).drop(scored)
-    for name in (TCGA_RSEM, SCANB, GSE31448):
-        tcga = tcga[tcga.index.isin(references.tumours(name).expression.columns)]
-    return sorted(tcga.loc[tcga["mean"] > 3, "spread"].nsmallest(ANCHORS).index)
+_anchors = steady_genes
 
 
 def _scores(references: References, cohort: Cohort) -> pd.DataFrame:
