@@ -17,12 +17,12 @@ from subtype_explorer.ingest.findings import Role
 from subtype_explorer.resources import VERSION
 
 if TYPE_CHECKING:
-    from subtype_explorer.cohort import Cohort
     from subtype_explorer.models import Models
     from subtype_explorer.result import Result
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 cohorts_option = click.option("--cohorts", type=FOLDER, required=True, help="The folder of reference cohorts.")
@@ -35,16 +35,31 @@ def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str,
     return dict(each.split("=", 1) for each in given)
 
 
+def _by_file(*allowed: str) -> dict[str, Any]:
+    """An option that takes ANSWER for every file, or FILE=ANSWER for one, and may be repeated."""
+
+    def answers(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+        found = {file: answer for file, _, answer in (each.rpartition("=") for each in given)}
+        if allowed and (odd := set(found.values()) - set(allowed)):
+            raise click.BadParameter(f"'{min(odd)}' is not one of {', '.join(allowed)}.")
+        return found
+
+    return {"multiple": True, "callback": answers, "metavar": f"[FILE=]{'|'.join(allowed) or 'NAME'}"}
+
+
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The files, and one option for each field of Corrections."""
+    """The files, and the options that correct how they are read."""
     mapping: dict[str, Any] = {"multiple": True, "callback": _pairs}
     options = (
         click.argument("expression", nargs=-1, required=True, type=INPUT),
         click.option("--clinical", multiple=True, type=INPUT, help="A clinical sheet; may be repeated."),
-        click.option("--units", help="Such as counts, tpm, log2-fpkm-0.1, log2-array, nanostring or centred."),
-        click.option("--genes-in", type=click.Choice(["rows", "columns"]), help="Which way the matrix lies."),
-        click.option("--gene-ids", type=click.Choice(["symbol", "entrez", "ensembl", "probe"]), help="Ids to go by."),
-        click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
+        click.option("--signature", "signatures", multiple=True, type=FILE, help="Gene sets to score, a column each."),
+        click.option("--units", help="Such as counts, tpm, log2-fpkm-0.1, log2-array, ct or centred.", **_by_file()),
+        click.option("--genes-in", help="Which way the matrix lies.", **_by_file("rows", "columns")),
+        click.option("--gene-ids", help="Ids to go by.", **_by_file("symbol", "entrez", "ensembl", "probe")),
+        click.option("--decimal", help="The decimal mark.", **_by_file("point", "comma")),
+        click.option("--layer", help="The matrix of an h5ad file: X, raw or a layer.", **_by_file()),
+        click.option("--id-column", help="The heading of a clinical sheet's ids.", **_by_file()),
         click.option("--role", "roles", metavar="FILE=ROLE", help=f"One of {', '.join(Role)}.", **mapping),
         click.option("--column", "columns", metavar="FIELD=COLUMN", help="A clinical field's column.", **mapping),
         click.option("--coding", "codings", metavar="FIELD=CODING", help="Such as os_days=months.", **mapping),
@@ -54,55 +69,50 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _read(expression: tuple[Path, ...], clinical: tuple[Path, ...], out: Path | None, **given: Any) -> "Cohort":
-    """Read the files, and say on standard error how they were read."""
+def _classify(
+    expression: tuple[Path, ...],
+    clinical: tuple[Path, ...],
+    methods: str | None,
+    signatures: tuple[Path, ...],
+    outputs: dict[str, Path | None],
+    **corrections: Any,
+) -> "Result":
+    """Say on standard error how the files were read, then what holds for the whole cohort."""
+    from subtype_explorer import interface
+    from subtype_explorer.ingest import read_strictly
     from subtype_explorer.ingest.account import account
-    from subtype_explorer.ingest.assembly import assemble
-    from subtype_explorer.ingest.findings import refuse_open_questions
+    from subtype_explorer.methods.catalogue import chosen
+    from subtype_explorer.signatures import read_signatures
 
-    _check_output("--out", out, expression + clinical)
-    roles = {name: Role.CLINICAL for path in clinical for name in (path.name, str(path))} | given["roles"]
-    cohort, findings = assemble([*expression, *clinical], Corrections(**(given | {"roles": roles})))
-    if strays := [name for name in given["roles"] if not any(name in file.name for file in findings.files)]:
-        raise InputError(f"--role: no file is called {strays[0]}. Give its name without the folder.")
-    refuse_open_questions(findings.questions)
-    click.echo("\n".join(account(cohort, findings)), err=True)
-    return cohort
+    taken = [*expression, *clinical, *signatures]
+    for option, path in outputs.items():
+        if path:
+            _check_output(option, path, taken)
+            taken.append(path)
+    chosen(methods, _models())  # mistakes in the options are refused before a large file is read
+    own = read_signatures(signatures)
+    cohort, reading = read_strictly(expression, clinical, Corrections.of(**corrections), _models())
+    click.echo("\n".join(account(cohort, reading)), err=True)
+    result = interface.classify(cohort, methods, signatures=own)
+    for line in filter(None, [*result.notes, result.why_no_subtype]):
+        click.echo(line, err=True)
+    return result
 
 
-def _check_output(option: str, path: Path | None, others: tuple[Path, ...]) -> None:
-    if path and not path.parent.is_dir():
+def _check_output(option: str, path: Path, others: list[Path]) -> None:
+    if not path.parent.is_dir():
         raise InputError(f"{option}: there is no folder {path.parent}.")
-    if path and any(
+    if any(
         path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other))
         for other in others
     ):
         raise InputError(f"{option}: {path} is one of the input files, or another output. Choose another name.")
 
 
-def _write(out: Path, content: bytes) -> None:
-    try:
-        out.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror}.") from error
-
-
 def _models() -> "Models":
     from subtype_explorer.store.models import installed_models
 
     return installed_models()
-
-
-def _classify(methods: str | None, out: Path | None, **inputs: Any) -> "Result":
-    """Say on standard error what holds for the whole cohort. If no sample got a subtype, that comes last."""
-    from subtype_explorer.methods import runner
-    from subtype_explorer.methods.catalogue import chosen
-
-    chosen(methods, _models())  # a misspelt key is refused before the files are read
-    result = runner.classify(_read(out=out, **inputs), methods, _models())
-    for line in filter(None, [*result.notes, result.why_no_subtype]):
-        click.echo(line, err=True)
-    return result
 
 
 @click.group(commands=COMMANDS)
@@ -132,14 +142,13 @@ def classify(out: Path | None, findings: Path | None, **inputs: Any) -> None:
     """Write one CSV row of calls per sample. EXPRESSION is any mix of files, folders and archives."""
     gc.disable()  # the process is short, and makes many objects but few cycles
 
-    from subtype_explorer.export import to_csv
+    from subtype_explorer.export import to_csv, write_file
 
-    _check_output("--findings", findings, (*inputs["expression"], *inputs["clinical"], *filter(None, [out])))
-    result = _classify(out=out, **inputs)
+    result = _classify(outputs={"--out": out, "--findings": findings}, **inputs)
     if findings:
-        _write(findings, to_csv(result.findings))
+        write_file(findings, to_csv(result.findings))
     if out:
-        _write(out, to_csv(result.table))
+        write_file(out, to_csv(result.table))
     else:
         click.echo(to_csv(result.table), nl=False)
 
@@ -162,18 +171,18 @@ def methods() -> None:
 @click.option("--hide-ids", is_flag=True, help="Number the samples instead of naming them.")
 def report(out: Path, hide_ids: bool, **inputs: Any) -> None:
     """Write one HTML file that works offline: every analysis of a cohort, or the page of a single tumour."""
-    from subtype_explorer.components.report import Wishes, cohort_report
-    from subtype_explorer.dataset import Dataset
-    from subtype_explorer.pages.catalogue import PAGES
+    from subtype_explorer.pages import offline
     from subtype_explorer.store.hashes import input_hash
 
-    result, files = _classify("all", out, **inputs), inputs["expression"] + inputs["clinical"]
-    dataset = Dataset.of(result, files[0].resolve().name, input_hash=input_hash(files))
-    _write(out, cohort_report(dataset, PAGES, Wishes(hide_ids=hide_ids)).encode())
+    result, files = (
+        _classify(methods="all", outputs={"--out": out}, **inputs),
+        inputs["expression"] + inputs["clinical"],
+    )
+    offline.report(result, out, name=files[0].resolve().name, hide_ids=hide_ids, input_hash=input_hash(files))
 
 
 @subtypes.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @data_dir_option
 def import_sspbc(file: Path) -> None:
     """Add Staaf's published predictors, from sspbc.models.rda, to the results."""

@@ -3,8 +3,11 @@
 import io
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 import pandas as pd
+
+from subtype_explorer.errors import InputError
 
 # What a spreadsheet would evaluate. A lone sign, a run of signs and a signed number or percentage are harmless.
 FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![+\-/]*$|[\d.,]+(?:[eE][+-]?\d+)?%?$))|[\t\r]")
@@ -41,6 +44,13 @@ def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
                     write = sheet.write_string if isinstance(value, str) else sheet.write  # which would run "=..."
                     write(row + 1, place, value)
     return file.getvalue()
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def _with_index(table: pd.DataFrame) -> pd.DataFrame:

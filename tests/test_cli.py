@@ -72,3 +72,37 @@ def test_imported_sspbc_calls_equal_those_of_r(subtypes, shared):
     ours = pd.read_csv(io.StringIO(done.stdout), index_col="sample")
     theirs = pd.read_csv(shared / "expected/sspbc_calls.csv", index_col=0)
     assert ours["sspbc_pam50"].tolist() == theirs.loc[ours.index, "ssp.pam50"].tolist()
+
+
+def test_methods_are_listed_and_chosen_by_key(subtypes):
+    keys = [line.split()[0] for line in subtypes("methods").stdout.splitlines()]
+    assert {"bcc", "pam50", "ror"} <= set(keys)
+    results = pd.read_csv(io.StringIO(subtypes("classify", EXPRESSION, "--methods", "ror,bcc").stdout))
+    assert {"bcc", "ror_genomic"} <= set(results)
+    assert "pam50" not in results
+    refused = subtypes("classify", EXPRESSION, "--methods", "pam")
+    assert (refused.returncode, refused.stderr.split(".")[0]) == (2, "Error: 'pam' is not a method")
+
+
+def test_what_holds_for_all_is_said_once_and_a_run_without_subtypes_ends_by_saying_why(subtypes, tmp_path):
+    pd.read_csv(EXPRESSION, index_col=0).loc[["ESR1", "ERBB2", "PGR", "MKI67"]].to_csv(tmp_path / "few.csv")
+    done = subtypes("classify", tmp_path / "few.csv", "--units", "rsem", "--findings", tmp_path / "found.csv")
+    assert done.stderr.splitlines()[-1].startswith("No sample got a subtype. BCC withheld: too few genes (4 of 50")
+    assert pd.read_csv(io.StringIO(done.stdout))["flags"].isna().all()
+    found = pd.read_csv(tmp_path / "found.csv").query("method == 'bcc'")
+    assert found[["code", "severity"]].values.tolist() == [["too-few-genes", "withheld"]]
+
+
+def test_a_signature_becomes_a_column_under_its_name(subtypes, tmp_path):
+    (tmp_path / "mine.gmt").write_text("Oestrogen\t\tESR1\tPGR\nOnly ESR1\t\tESR1\n")
+    done = subtypes("classify", EXPRESSION, "--signature", tmp_path / "mine.gmt")
+    results = pd.read_csv(io.StringIO(done.stdout))
+    assert results["Oestrogen"].notna().all()
+    assert results["Only ESR1"].tolist() == pytest.approx(results["esr1_log2tpm"].tolist(), abs=0.01)
+
+
+def test_training_names_its_folder_and_an_empty_folder_of_models_is_refused(subtypes, tmp_path):
+    assert "subtypes --models FOLDER train" in subtypes("train", "--cohorts", tmp_path).stderr
+    refused = subtypes("--models", tmp_path, "classify", EXPRESSION)
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert refused.stderr.startswith(f"Error: There are no models in {tmp_path}.")

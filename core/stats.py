@@ -1,0 +1,1 @@
+"""The statistics of the dashboard, as functions of plain data."""
