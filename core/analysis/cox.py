@@ -2,24 +2,21 @@
 
 import threading
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
-from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
-from subtype_explorer.analysis.survival import FEWEST_EVENTS, Z_95, FollowUp
+from subtype_explorer.analysis.regression import REFERENCE, Design, Model, plan_model, wald
+from subtype_explorer.analysis.survival import FollowUp
 from subtype_explorer.errors import Unavailable
 
-EVENTS_PER_TERM = 10  # the usual rule of thumb for stable estimates
-MOST_CLASSES = 30
 RUNAWAY_ERROR = 10  # a standard error of the log hazard ratio, per class or per SD, that no finite fit gives
 CURVE_POINTS = 300
-STEP_SIZES = (0.5, 0.1)  # lifelines never takes a step back, and its default overshoots on a small class of high risk
+STEP_SIZES = (0.95, 0.5, 0.1)  # lifelines never takes a step back, and overshoots on a small class of high risk
 NO_CONVERGENCE = (
     "The Cox model did not converge, so it has no hazard ratios to show. Two variables may say the same thing, "
     "or one may separate the patients with events from the rest. Remove a variable."
@@ -28,28 +25,9 @@ _fitting = threading.Lock()  # catching warnings is not safe across threads
 
 
 @dataclass(frozen=True)
-class Term:
-    """One line of a forest plot: a class against its variable's reference, or a number (`level` is empty) per unit."""
-
-    variable: str
-    level: str
-    patients: int
-    events: int
-    hazard_ratio: float = np.nan
-    lower: float = np.nan
-    upper: float = np.nan
-    p: float = np.nan
-    note: str = ""  # why there is no ratio: Reference, Too small or No events
-
-
-@dataclass(frozen=True)
-class Cox:
-    terms: tuple[Term, ...]
-    patients: int
-    events: int
-    left_out: tuple[str, ...]  # sentences on the patients who are not in the model
-    warnings: tuple[str, ...]
-    design: "_Design" = field(repr=False)
+class Cox(Model):
+    RATIO: ClassVar[str] = "Hazard ratio"
+    CONCORDANCE: ClassVar[str] = "C-index"
 
     def proportional_hazards(self) -> list[float]:
         """For each of `terms`, the p-value of a drift in its scaled Schoenfeld residuals (Grambsch and Therneau)."""
@@ -72,19 +50,19 @@ class Cox:
         shifts = {
             term.level: coefficients[names[variable, term.level]] if not term.note else 0.0
             for term in self.terms
-            if term.variable == variable and term.note in ("", "Reference")
+            if term.variable == variable and term.note in ("", REFERENCE)
         }
         mean = {level: np.exp(-baseline * np.exp(others.to_numpy() + s)).mean(axis=1) for level, s in shifts.items()}
         return pd.DataFrame(mean, index=pd.Index(times, name="years"))
 
+    def _risk(self, design: Design) -> np.ndarray:
+        return design.predictors.to_numpy() @ _converged(design).params_.to_numpy()
 
-@dataclass(frozen=True)
-class _Design:
-    """What lifelines is given. Two designs with the same content are equal, which lets fits be cached."""
-
-    frame: pd.DataFrame = field(compare=False)
-    names: Mapping[tuple[str, str], str] = field(compare=False)  # (variable, level) to its column
-    content: tuple[bytes, tuple[tuple[str, str], ...]]
+    def _gain(self, smaller: Design) -> float:
+        fitter = _converged(self.design)
+        if not smaller.names:
+            return fitter.log_likelihood_ratio_test().test_statistic / 2
+        return fitter.log_likelihood_ - _converged(smaller).log_likelihood_
 
 
 def cox(
@@ -96,113 +74,29 @@ def cox(
     """Fit one model of all `variables` (label to values by sample) on the patients who have them all.
 
     A numeric variable gives a ratio per unit. Any other is compared class by class with its entry in `references`,
-    or else its largest class. Raises `Unavailable` when there are too few events or the fit does not converge.
+    or else its largest class. Each of `strata`, by default the patients' own, has its own baseline hazard. Raises
+    `Unavailable` when there are too few events or the fit does not converge.
     """
-    values = pd.DataFrame({label: series.reindex(followed.samples) for label, series in variables.items()})
     outcome = pd.DataFrame({"years": followed.years, "event": followed.event}, followed.samples)
-    known = values.notna().all(axis=1)
-    if strata is not None:
-        outcome["stratum"] = pd.factorize(strata.reindex(followed.samples), sort=True)[0]
-        known &= outcome["stratum"] >= 0
-    left_out = [f"{(~known).sum():,} of the patients lack a value and are left out."] if not known.all() else []
-    values, outcome = values[known], outcome[known]
-    classed = [label for label in values if not pd.api.types.is_numeric_dtype(values[label])]
-    values = values.astype(dict.fromkeys(classed, "category"))
-    kept, unfit = _estimable(values[classed], outcome["event"])
-    values, outcome = values[kept], outcome[kept]
-    if unfit:
-        left_out.append("Classes that are too small or have no events get no ratio, and their patients are left out.")
-    events = int(outcome["event"].sum())
-    if events < FEWEST_EVENTS:
-        raise Unavailable(f"These groups are too small for a Cox model: it needs at least {FEWEST_EVENTS} events.")
+    strata = followed.strata if strata is None else strata
+    plan = plan_model("Cox", outcome, variables, strata, references, classes_need_events=True)
+    fitter, names = _converged(plan.design), plan.design.names
+    estimates = {key: wald(fitter.params_[name], fitter.standard_errors_[name]) for key, name in names.items()}
+    return Cox(plan.estimated(estimates), plan.left_out, plan.warnings, plan.design)
 
-    cautions = []
-    lines: list[Term] = []
-    columns: dict[tuple[str, str], pd.Series] = {}
-    for label, column in values.items():
-        if column.nunique() < 2:
-            cautions.append(_why_no_ratio(label, unfit.values()))
-        elif label not in classed:
-            lines.append(Term(label, "", len(column), events))
-            columns[label, ""] = column
-        else:
-            sizes = column.value_counts(sort=False)
-            wanted = (references or {}).get(label)
-            reference = wanted if sizes.get(wanted, 0) else sizes.idxmax()
-            for level, size in sizes.items():
-                if size:
-                    count = int(outcome["event"][column == level].sum())
-                    lines.append(Term(label, level, size, count, note="Reference" if level == reference else ""))
-                    columns |= {} if level == reference else {(label, level): column == level}
-                elif (label, level) in unfit:
-                    lines.append(unfit[label, level])
-    if not columns:
-        raise Unavailable(f"A Cox model needs two groups, each with an event and {SMALLEST_GROUP} or more patients.")
-    if events < EVENTS_PER_TERM * len(columns):
-        cautions.append(f"With {events} events for {len(columns)} ratios, the estimates are unstable.")
-    elif sparse := [line for line in lines if line.note in ("", "Reference") and line.events < FEWEST_EVENTS]:
-        named = "; ".join(f"{line.events} in {line.variable}: {line.level}" for line in sparse)
-        cautions.append(f"Too few events for a reliable ratio ({named}).")
 
-    names = {key: f"x{place}" for place, key in enumerate(columns)}
-    frame = outcome.assign(**{names[key]: column.astype(float) for key, column in columns.items()})
-    frame = frame.reset_index(drop=True)
-    design = _Design(frame, names, (frame.to_numpy(float).tobytes(), tuple(names)))
-    if _fitted(design) is None:
+def _converged(design: Design) -> Any:
+    if (fitter := _fitted(design)) is None:
         raise Unavailable(NO_CONVERGENCE)
-    terms = tuple(_estimated(line, design) for line in lines)
-    return Cox(terms, len(frame), events, tuple(left_out), tuple(cautions), design)
+    return fitter
 
 
-def _estimable(classes: pd.DataFrame, event: pd.Series) -> tuple[np.ndarray, dict[tuple[str, str], Term]]:
-    """Drop the classes that are too small or have no event, until none is left.
-
-    The ratio of a class without events tends to zero, and its patients then weigh nothing in the likelihood. So
-    leaving them out gives the other ratios exactly.
-    """
-    kept, unfit = np.ones(len(event), dtype=bool), {}
-    for label, column in classes.items():
-        if column.nunique() > MOST_CLASSES:
-            raise Unavailable(f"{label} has {column.nunique()} classes, too many for a Cox model.")
-    while True:
-        before = kept.sum()
-        for label, column in classes.items():
-            for code, level in enumerate(column.cat.categories):
-                member = kept & (column.cat.codes.to_numpy() == code)
-                size, events = int(member.sum()), int(event.to_numpy()[member].sum())
-                if size and (size < SMALLEST_GROUP or not events):
-                    note = "Too small" if size < SMALLEST_GROUP else "No events"
-                    unfit[label, level] = Term(label, level, size, events, note=note)
-                    kept &= ~member
-        if kept.sum() == before:
-            return kept, unfit
-
-
-def _why_no_ratio(label: str, unfit: Iterable[Term]) -> str:
-    """For a variable that has one value left."""
-    faults = ", ".join(f"{term.level} ({term.note.lower()})" for term in unfit if term.variable == label)
-    if faults:
-        return f"{label} is left out: without {faults}, it has nothing to compare."
-    return f"{label} does not vary among the patients in the model, so it is left out."
-
-
-def _estimated(line: Term, design: _Design) -> Term:
-    if line.note:
-        return line
-    fitter, name = _fitted(design), design.names[line.variable, line.level]
-    coefficient, error = fitter.params_[name], fitter.standard_errors_[name]
-    ratio, lower, upper = np.exp(coefficient + Z_95 * error * np.array([0, -1, 1])).tolist()
-    p = float(2 * ndtr(-abs(coefficient / error)))
-    return Term(line.variable, line.level, line.patients, line.events, ratio, lower, upper, p)
-
-
-@lru_cache(maxsize=64)
-def _fitted(design: _Design) -> Any:
+@lru_cache(maxsize=128)
+def _fitted(design: Design) -> Any:
     """The lifelines fitter, or None if the likelihood has no maximum."""
-    terms = design.frame[list(design.names.values())]
-    within = terms - terms.groupby(design.frame.get("stratum", np.zeros(len(terms)))).transform("mean")
-    if np.linalg.matrix_rank(within / terms.std(), tol=1e-7) < terms.shape[1]:
+    if design.is_redundant:
         return None
+    terms = design.predictors
     scale = terms.std().where(terms.nunique() > 2, terms.max() - terms.min())
     for step in STEP_SIZES:
         fitter = _newton(design.frame, step)
@@ -227,7 +121,7 @@ def _newton(frame: pd.DataFrame, step: float) -> Any:
 
 
 @lru_cache(maxsize=64)
-def _drift(design: _Design) -> dict[tuple[str, str], float]:
+def _drift(design: Design) -> dict[tuple[str, str], float]:
     from lifelines.statistics import proportional_hazard_test
 
     test = proportional_hazard_test(_fitted(design), design.frame, time_transform="km")

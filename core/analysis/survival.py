@@ -3,7 +3,6 @@
 These are redrawn on every selection, so they are plain numpy: importing lifelines alone takes seconds.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,36 +12,21 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
 from subtype_explorer.analysis.comparisons import TOO_SMALL, Comparison, fdr, testable
-from subtype_explorer.analysis.patients import Specimen, identify, representatives
+from subtype_explorer.analysis.endpoint import Patients, of_patient, one_per_patient
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.fields import ENDPOINTS
 
 DAYS_PER_YEAR = 365.25
 FEWEST_EVENTS = 5  # with fewer, the chi-squared approximation gives p-values that mislead
 Z_95 = 1.959963984540054
-EVERYONE = "All"
+FEW_AT_RISK, FEW_SHARE = 10, 0.2  # a curve is drawn while this many patients, or this share of its group, remain
 NO_FOLLOW_UP = "Add a clinical file with a survival time and status (os_days, os_event) to fill this in."
 
 
-@dataclass(frozen=True)
-class FollowUp:
-    """One row per usable patient. `groups` is categorical, and indexed by the sample that stands for her."""
-
-    endpoint: str  # its name in words
-    years: np.ndarray
-    event: np.ndarray
-    groups: pd.Series
-    excluded: Mapping[str, int]  # samples, by reason
-
-    @property
-    def samples(self) -> pd.Index:
-        return self.groups.index
-
-    @property
-    def exclusions(self) -> str:
-        """A sentence for a caption; empty when every sample was used."""
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in self.excluded.items())
-        return f"Samples left out: {counts}." if counts else ""
+@dataclass(frozen=True, kw_only=True)
+class FollowUp(Patients):
+    key: str  # the endpoint's, such as "os"
+    years: np.ndarray  # to the event, or to the last contact
 
 
 @dataclass(frozen=True)
@@ -60,6 +44,12 @@ class Curve:
     @property
     def patients(self) -> int:
         return int(self.at_risk[0])
+
+    @property
+    def reliable_until(self) -> float:
+        """The time after which few are at risk, so that one event would move the curve a long way."""
+        fewest = min(FEW_AT_RISK, FEW_SHARE * self.patients)
+        return float(self.years[self.at_risk >= fewest][-1])
 
     def at_risk_at(self, years: ArrayLike) -> np.ndarray:
         return np.append(self.at_risk, 0)[np.searchsorted(self.years, years)]
@@ -91,11 +81,16 @@ def endpoints(table: pd.DataFrame) -> dict[str, str]:
 
 
 def follow_up(
-    table: pd.DataFrame, endpoint: str | None = None, groups: pd.Series | None = None, horizon: float | None = None
+    table: pd.DataFrame,
+    endpoint: str | None = None,
+    groups: pd.Series | None = None,
+    horizon: float | None = None,
+    among: np.ndarray | None = None,
 ) -> FollowUp:
     """Take the usable rows of a sample table, one per patient, and censor them at `horizon` years.
 
-    Without `endpoint`, the first that the table has. Without `groups`, everyone is in one group.
+    Without `endpoint`, the first that the table has. Without `groups`, everyone is in one group. `among` is a mask
+    of the rows to take.
     """
     available = endpoints(table)
     if not available and not endpoint:
@@ -103,34 +98,21 @@ def follow_up(
     endpoint = endpoint or next(iter(available))
     if endpoint not in available:
         raise Unavailable(f"No sample here has a time and a status for {ENDPOINTS.get(endpoint, endpoint).lower()}.")
-    groups = pd.Series(EVERYONE, table.index) if groups is None else groups.reindex(table.index)
-    groups = groups.astype("category")
-    days, status = table[f"{endpoint}_days"].to_numpy(float), table[f"{endpoint}_event"].to_numpy(float)
-    patients, specimens = identify(table)
-    codes = groups.cat.codes.to_numpy()
-    followed = np.isfinite(days) & (days >= 0) & np.isin(status, (0, 1))
-    chosen, torn = representatives(table.index, patients, specimens + len(Specimen) * ~followed, codes)
+    days, status = of_patient(table, table[[f"{endpoint}_days", f"{endpoint}_event"]]).to_numpy(float).T
     faults = {
-        "of normal tissue": specimens == Specimen.NORMAL,
         "with no follow-up": np.isnan(days) & np.isnan(status),
         "with a status but no time": ~np.isfinite(days),
         "with a time but no status": ~np.isin(status, (0, 1)),
         "with a negative time": days < 0,
-        "from patients who fall in more than one group": torn,
-        "from patients already counted": ~chosen,
-        "in no group": codes < 0,
     }
-    usable, excluded = np.ones(len(table), dtype=bool), {}
-    for reason, fault in faults.items():
-        if count := int((usable & fault).sum()):
-            excluded[reason] = count
-        usable &= ~fault
-
-    years, event = days[usable] / DAYS_PER_YEAR, status[usable] == 1
+    rows, groups, excluded = one_per_patient(table, groups, faults, among)
+    years, event = days[rows] / DAYS_PER_YEAR, status[rows] == 1
     if horizon:
         years, event = np.minimum(years, horizon), event & (years <= horizon)
-    result = FollowUp(available[endpoint], years, event, groups[usable].cat.remove_unused_categories(), excluded)
-    if not usable.any():
+    result = FollowUp(
+        key=endpoint, endpoint=available[endpoint], years=years, event=event, groups=groups, excluded=excluded
+    )
+    if not len(rows):
         raise Unavailable(f"No patient here has usable follow-up. {result.exclusions}")
     return result
 
@@ -157,7 +139,7 @@ def curves(followed: FollowUp) -> dict[str, Curve]:
 
 
 def log_rank(followed: FollowUp) -> Comparison:
-    """Whether survival differs between any of the groups that are large enough to test."""
+    """Whether survival differs between any of the groups that are large enough to test, within any strata."""
     members, too_small = _rows_by_group(followed)
     return _log_rank(followed, list(members.values()), too_small)
 
@@ -183,21 +165,30 @@ def _rows_by_group(followed: FollowUp) -> tuple[dict[str, np.ndarray], tuple[str
 
 
 def _log_rank(followed: FollowUp, members: list[np.ndarray], too_small: tuple[str, ...]) -> Comparison:
+    name = "log-rank" if followed.strata is None else "stratified log-rank"
     if len(members) < 2:
-        return Comparison("log-rank", reason=TOO_SMALL)
-    observed = np.array([followed.event[rows].sum() for rows in members])
-    if observed.sum() < FEWEST_EVENTS:
-        return Comparison("log-rank", reason=f"there are fewer than {FEWEST_EVENTS} events")
+        return Comparison(name, reason=TOO_SMALL)
+    if followed.event[np.concatenate(members)].sum() < FEWEST_EVENTS:
+        return Comparison(name, reason=f"there are fewer than {FEWEST_EVENTS} events")
+    stratum = np.zeros(len(followed.years), int) if followed.strata is None else pd.factorize(followed.strata)[0]
+    parts = [
+        _excess_events(followed, [rows[stratum[rows] == code] for rows in members]) for code in range(stratum.max() + 1)
+    ]
+    excess, variance = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
+    freedom = np.linalg.matrix_rank(variance, tol=1e-9, hermitian=True)
+    if freedom == 0:
+        return Comparison(name, reason="the groups were never at risk at the same event")
+    statistic = float(excess[1:] @ np.linalg.pinv(variance[1:, 1:], rcond=1e-12, hermitian=True) @ excess[1:])
+    return Comparison(name, statistic, float(chdtrc(freedom, max(statistic, 0))), too_small)
+
+
+def _excess_events(followed: FollowUp, members: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's observed minus expected events, and their covariance."""
     everyone = np.concatenate(members)
     times, events = np.unique(followed.years[everyone][followed.event[everyone]], return_counts=True)
     at_risk = np.array([len(rows) - np.searchsorted(np.sort(followed.years[rows]), times) for rows in members])
     total = at_risk.sum(axis=0)
     share = at_risk / total
     weight = events * (total - events) / np.maximum(total - 1, 1)
-    variance = np.diag(share @ weight) - (share * weight) @ share.T
-    freedom = np.linalg.matrix_rank(variance, tol=1e-9, hermitian=True)
-    if freedom == 0:
-        return Comparison("log-rank", reason="the groups were never at risk at the same event")
-    excess = observed - share @ events
-    statistic = float(excess[1:] @ np.linalg.pinv(variance[1:, 1:], rcond=1e-12, hermitian=True) @ excess[1:])
-    return Comparison("log-rank", statistic, float(chdtrc(freedom, max(statistic, 0))), too_small)
+    observed = np.array([followed.event[rows].sum() for rows in members])
+    return observed - share @ events, np.diag(share @ weight) - (share * weight) @ share.T

@@ -32,7 +32,7 @@ def test_hazard_ratios_equal_r(shared):
     assert ours["gLumA"].note == "Reference"
     for name, expected in pd.read_csv(shared / "expected/cox.csv", index_col=0).iterrows():
         term = ours[name]
-        assert (term.hazard_ratio, term.lower, term.upper, term.p) == pytest.approx(tuple(expected), rel=1e-5)
+        assert (term.ratio, term.lower, term.upper, term.p) == pytest.approx(tuple(expected), rel=1e-5)
 
 
 def test_strata_and_adjustment_remove_confounding(trial):
@@ -50,7 +50,7 @@ def test_strata_and_adjustment_remove_confounding(trial):
 def test_the_reference_class_can_be_chosen(trial):
     usual = cox(follow_up(trial), {"arm": trial["arm"]}).terms
     turned = cox(follow_up(trial), {"arm": trial["arm"]}, references={"arm": "treated"}).terms
-    assert turned[0].hazard_ratio == pytest.approx(1 / usual[1].hazard_ratio)
+    assert turned[0].ratio == pytest.approx(1 / usual[1].ratio)
 
 
 @pytest.mark.parametrize("stratified", [False, True])
@@ -62,9 +62,9 @@ def test_the_proportional_hazards_check_follows_grambsch_and_therneau(trial, str
     curve, residuals, times = kaplan_meier(followed.years, followed.event), [], []
     for row in np.flatnonzero(followed.event):
         at_risk = treated[(followed.years >= followed.years[row]) & (site == site[row])]
-        residuals.append(treated[row] - np.average(at_risk, weights=term.hazard_ratio**at_risk))
+        residuals.append(treated[row] - np.average(at_risk, weights=term.ratio**at_risk))
         times.append(1 - curve.rate(followed.years[row])[0])
-    centred, error = np.array(times) - np.mean(times), np.log(term.upper / term.hazard_ratio) / 1.96
+    centred, error = np.array(times) - np.mean(times), np.log(term.upper / term.ratio) / 1.96
     statistic = (centred @ residuals) ** 2 * len(times) * error**2 / (centred @ centred)
     assert model.proportional_hazards()[1] == pytest.approx(chi2.sf(statistic, 1), rel=1e-3)
 
@@ -87,7 +87,7 @@ def test_a_model_that_cannot_converge_says_so(trial):
 
 def test_a_small_class_of_high_risk_does_not_stop_the_fit():
     table = pd.read_csv(DATA / "example/clinical.csv", index_col=0)
-    ratios = {term.level: term.hazard_ratio for term in cox(follow_up(table), {"stage": table["stage"]}).terms}
+    ratios = {term.level: term.ratio for term in cox(follow_up(table), {"stage": table["stage"]}).terms}
     assert 15 < ratios["Stage IV"] < 30
 
 

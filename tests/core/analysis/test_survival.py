@@ -141,3 +141,34 @@ def test_a_table_without_follow_up_says_which_columns_to_add():
     assert endpoints(table) == {}
     with pytest.raises(Unavailable, match="os_days, os_event"):
         follow_up(table)
+
+
+def test_the_stratified_log_rank_test_equals_that_of_statsmodels():
+    from statsmodels.duration.survfunc import survdiff
+
+    table = random_table(1, 300).assign(site=np.tile(["x", "y", "z"], 100))
+    table["os_days"] += 900 * (table["site"] == "x")
+    ours = log_rank(follow_up(table, groups=table["group"]).stratified(table["site"]))
+    theirs = survdiff(table["os_days"], table["os_event"], table["group"], strata=table["site"])
+    assert (ours.name, ours.statistic, ours.p) == ("stratified log-rank", *map(pytest.approx, theirs))
+
+
+def test_a_patient_whose_subtype_switched_counts_by_her_baseline_sample():
+    rows = {
+        "1 after": (10, 1, "LumA", "P1", "post"),
+        "1 before": (None, None, "LumB", "P1", "pre"),
+        "2 after": (20, 0, "LumA", "P2", "post"),
+        "3 before": (30, 0, "LumA", "P3", "pre"),
+    }
+    table = table_of(rows, ("os_days", "os_event", "group", "patient", "timepoint"))
+    followed = follow_up(table, "os", table["group"])
+    assert followed.groups.to_dict() == {"1 before": "LumB", "3 before": "LumA"}
+    assert list(followed.event) == [True, False]
+    assert followed.excluded == {"taken after the baseline": 2}
+    assert list(follow_up(table, among=(table["group"] == "LumA").to_numpy()).samples) == ["3 before"]
+    assert len(follow_up(table, among=(table["timepoint"] == "post").to_numpy()).samples) == 2
+
+
+def test_a_curve_is_reliable_while_ten_patients_or_a_fifth_remain():
+    assert kaplan_meier(np.arange(1.0, 101), np.zeros(100, bool)).reliable_until == 91
+    assert kaplan_meier(np.arange(1.0, 11), np.zeros(10, bool)).reliable_until == 9
