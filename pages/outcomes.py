@@ -1,18 +1,10 @@
 from subtype_explorer.components.grouping import SPLIT
 from subtype_explorer.components.panel import Page, Section
 from subtype_explorer.components.risk import guideline, recurrence, treatment
-from subtype_explorer.components.risk.choices import MODELS
-from subtype_explorer.components.survival.choices import ENDPOINT, GROUPING, HORIZON
-from subtype_explorer.components.survival.curves import KAPLAN_MEIER
-from subtype_explorer.components.survival.models import (
-    ADJUSTED,
-    CHECK,
-    COVARIATES,
-    MULTIVARIABLE,
-    REFERENCE,
-    STRATA,
-    UNIVARIABLE,
-)
+from subtype_explorer.components.risk.choices import BY_GUIDELINE, MODELS
+from subtype_explorer.components.survival import cohorts, competing, marker, models, response
+from subtype_explorer.components.survival.choices import COVARIATES, ENDPOINT, GROUPING, HORIZON, RESPONSE, YES
+from subtype_explorer.components.survival.curves import INTERVALS, KAPLAN_MEIER, WHOLE
 from subtype_explorer.components.survival.tables import PAIRS, RATES
 
 SHARED = (ENDPOINT, GROUPING, SPLIT, HORIZON)
@@ -21,9 +13,49 @@ PAGE = Page(
     "outcomes",
     "Outcomes",
     [
-        Section("curves", "Curves", [KAPLAN_MEIER, PAIRS, RATES], SHARED),
+        Section("curves", "Survival", [KAPLAN_MEIER, PAIRS, RATES], SHARED),
         Section(
-            "cox", "Cox models", [UNIVARIABLE, MULTIVARIABLE, ADJUSTED, CHECK], (*SHARED, REFERENCE, COVARIATES, STRATA)
+            "cox",
+            "Cox models",
+            [models.UNIVARIABLE, models.MULTIVARIABLE, models.ADJUSTED, models.CHECK],
+            (*SHARED, models.REFERENCE, COVARIATES, models.STRATA),
+        ),
+        Section(
+            "competing",
+            "Competing deaths",
+            competing.PANELS,
+            (competing.EVENT, GROUPING, SPLIT, HORIZON, INTERVALS, WHOLE),
+            introduction="A patient who dies of something else can no longer have the event. Kaplan-Meier curves "
+            "ignore that and overstate the risk, most of all in older patients.",
+        ),
+        Section(
+            "response",
+            "Response",
+            [
+                response.RATES,
+                response.ROC,
+                models.UNIVARIABLE_ODDS,
+                models.MULTIVARIABLE_ODDS,
+                response.ARMS,
+                response.INTERACTION,
+            ],
+            (RESPONSE, YES, GROUPING, SPLIT, models.RESPONSE_REFERENCE, COVARIATES),
+        ),
+        Section(
+            "marker",
+            "Biomarker",
+            [marker.ADDED_VALUE, marker.IN_SUBGROUPS],
+            (marker.MARKER, marker.OUTCOME, HORIZON, marker.CLINICAL),
+            introduction="Does a signature, a gene or a subtype say more than the clinical variables do, and in whom? "
+            "A number is tested whole: searching for its best cut-off would make the p-value too small.",
+        ),
+        Section(
+            "cohorts",
+            "Across cohorts",
+            [cohorts.ACROSS],
+            (cohorts.SCORE, cohorts.OUTCOME, HORIZON, cohorts.COVARIATES, cohorts.LEFT_OUT),
+            introduction="Does a score hold up in your other cohorts? Filters apply to each of them. Leave out the "
+            "cohort in which a signature was found, since it flatters the result.",
         ),
         Section(
             "recurrence",
@@ -36,8 +68,15 @@ PAGE = Page(
         Section(
             "treatment",
             "Treatment emulation",
-            [treatment.ELIGIBLE, treatment.BY_ROR, treatment.BY_GUIDELINE, guideline.GUIDELINE, treatment.SURVIVAL],
-            (MODELS, treatment.OLDEST),
+            [
+                treatment.ELIGIBLE,
+                treatment.BY_ROR,
+                treatment.SURVIVAL,
+                guideline.GUIDELINE,
+                treatment.GUIDELINE_AGAINST_GIVEN,
+                treatment.GUIDELINE_SURVIVAL,
+            ],
+            (MODELS, treatment.OLDEST, BY_GUIDELINE),
             introduction="How often would subtype and ROR have changed the chemotherapy of this cohort? This describes "
             "a cohort in retrospect. It is not advice for any patient.",
         ),

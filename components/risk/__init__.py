@@ -1,1 +1,1 @@
-"""The panels of the Risk page."""
+"""The panels on predicted markers, risk of recurrence and treatment."""

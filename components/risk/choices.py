@@ -1,10 +1,11 @@
-"""Whose predictions the Risk page shows."""
+"""Whose predictions the panels on risk show."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
-from subtype_explorer.components.options import Choice
+from subtype_explorer.analysis.treatment import NORWEGIAN, guideline_of
+from subtype_explorer.components.options import Choice, Toggle
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import Scene
 
@@ -31,6 +32,17 @@ MODELS = Choice(
     lambda scene: {key: each.label for key, each in PREDICTORS.items() if key == "best" or scene.has(each.subtype)},
     help="Whose predictions to show. Staaf's published models appear once imported on the Methods page.",
 )
+
+
+@dataclass(frozen=True)
+class Asked(Toggle):
+    """On from the start in a cohort whose guideline has been entered."""
+
+    def value(self, scene: Scene) -> bool:
+        return bool(scene.view.options.get(self.key, guideline_of(scene.dataset.settings) != NORWEGIAN))
+
+
+BY_GUIDELINE = Asked("by_guideline", "Enter a guideline, and compare with it")
 
 
 def predictor(scene: Scene) -> Predictor:

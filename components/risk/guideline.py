@@ -9,9 +9,9 @@ from dash.development.base_component import Component
 
 from subtype_explorer.analysis import treatment
 from subtype_explorer.analysis.treatment import CELLS, GRADES, TREATMENTS, UNDETERMINED, Guideline
-from subtype_explorer.api.access import library
-from subtype_explorer.components.current import refresh, scene_of
+from subtype_explorer.components.current import library, refresh, scene_of
 from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.risk.choices import BY_GUIDELINE
 from subtype_explorer.scene import Scene
 
 CASE = ("Subtype", "ROR", "Size")
@@ -96,4 +96,4 @@ def register(app: Dash) -> None:
         return _rows(treatment.NORWEGIAN)
 
 
-GUIDELINE = Panel("guideline", "Guideline table", draw, widget=editor)
+GUIDELINE = Panel("guideline", "Guideline table", draw, width=12, widget=editor, when=BY_GUIDELINE.value)

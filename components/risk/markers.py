@@ -9,8 +9,7 @@ from subtype_explorer.analysis import risk
 from subtype_explorer.analysis.agreement import Agreement, agreement, cross_tab
 from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
 from subtype_explorer.analysis.patients import independent
-from subtype_explorer.components.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
-from subtype_explorer.components.figures.counts import crosstab, stacked_bars
+from subtype_explorer.components.linked import crosstab, stacked_bars
 from subtype_explorer.components.options import Choice, Toggle
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
 from subtype_explorer.components.risk.choices import predictor
@@ -18,6 +17,7 @@ from subtype_explorer.components.risk.recurrence import BY
 from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
 from subtype_explorer.components.survival.curves import survival_drawing
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
 from subtype_explorer.methods.markers import MARKERS
 from subtype_explorer.scene import Scene, these
 
@@ -87,7 +87,7 @@ def _confusion(scene: Scene, key: str) -> Drawing:
     return Drawing(
         "One sample per patient. Shading is the share of the row. Click a cell to select it.",
         found.n,
-        found.counts.rename_axis("pathology"),
+        found.counts.rename_axis(f"{NAMES[key]} by pathology").add_prefix("Predicted: "),
         crosstab(scene, paired.reported, paired.predicted, f"{NAMES[key]} by pathology", "Predicted from RNA"),
         [fact for fact in facts if fact.value],
         notes=_scarcity_notes(key, paired),
@@ -103,7 +103,8 @@ def draw_by_subtype(scene: Scene) -> Drawing:
         raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
     parts = parts[groups.index]
     caption = f"{scene.label(key)} in each group, one sample per patient. Click a bar to select it."
-    return Drawing(caption, len(groups), cross_tab(groups, parts), stacked_bars(scene, groups, parts, ""))
+    table = cross_tab(groups, parts).rename_axis(scene.label(BY.value(scene))).add_prefix(f"{scene.label(key)}: ")
+    return Drawing(caption, len(groups), table, stacked_bars(scene, groups, parts, ""))
 
 
 def draw_grade_survival(scene: Scene) -> Drawing:

@@ -8,27 +8,24 @@ from subtype_explorer.analysis import risk
 from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.analysis.comparisons import kruskal_wallis
 from subtype_explorer.analysis.patients import independent
-from subtype_explorer.components.figures.base import COLOURS
-from subtype_explorer.components.figures.counts import stacked_bars
-from subtype_explorer.components.figures.points import boxes, scatter
-from subtype_explorer.components.grouping import normal_tissue_remark, tumours
-from subtype_explorer.components.options import Choice, Variable
+from subtype_explorer.components.linked import boxes, scatter, stacked_bars
+from subtype_explorer.components.options import SCHEME, Choice, Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel
 from subtype_explorer.components.risk.choices import MODELS, predictor, risk_groups
 from subtype_explorer.components.samples import flag_notes
-from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
+from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON, Score
 from subtype_explorer.components.survival.curves import survival_drawing
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import COLOURS
 from subtype_explorer.scene import Scene
 
 SCORES = ("ror", "ror_genomic", "ror_s", "ror_p", "ssp_ror", "sspbc_ror", "score_21_gene", "score_70_gene")
 
-BY = Variable("risk_by", "Subtypes or groups", ("pam50_4class", "pam50_cohort", "bcc"), "classes")
-SCORE = Variable("risk_score", "Score", SCORES, "numbers")
+BY = Variable("risk_by", "Subtypes or groups", (SCHEME,), "classes")
+SCORE = Score("risk_score", "Score", SCORES, "numbers")
 GROUP_COUNT = Choice("risk_groups", "Risk groups", {"three": "Three", "two": "Two: High against the rest"})
-ACROSS = Variable("risk_x", "Across", SCORES[1:], "numbers")
-UP = Variable("risk_y", "Up", ("score_21_gene", "ssp_ror", "ror_p"), "numbers")
-APPROXIMATE = "ROR is approximate"
+ACROSS = Score("risk_x", "Across", SCORES[1:], "numbers")
+UP = Score("risk_y", "Up", ("score_21_gene", "ssp_ror", "ror_p"), "numbers")
 
 
 def draw_scores(scene: Scene) -> Drawing:
@@ -38,12 +35,13 @@ def draw_scores(scene: Scene) -> Drawing:
     if groups.empty:
         raise Unavailable(f"No sample here has both {scene.label(key)} and {scene.label(BY.value(scene))}.")
     scores = scores[groups.index]
+    adjustment = scene.dataset.adjustment(groups)
     caption = (
         f"{scene.column(key).help} One sample per patient; boxes show the median and quartiles. "
-        f"{kruskal_wallis(scores, groups).sentence}"
+        f"{kruskal_wallis(scores, groups, adjustment.strata).sentence} {adjustment.note}"
     )
-    table = pd.DataFrame({"group": groups, key: scores})
-    notes = flag_notes(scene, table.index, APPROXIMATE) if key.startswith("ror") else []
+    table = pd.DataFrame({str(groups.name): groups, key: scores})
+    notes = flag_notes(scene, table.index, "ROR is approximate") if key.startswith("ror") else []
     return Drawing(caption, len(table), table, boxes(scene, scores, groups, scene.label(key)), notes=notes)
 
 
@@ -63,9 +61,10 @@ def draw_groups(scene: Scene) -> Drawing:
         "One sample per patient. Node-negative: Low to 40, High above 60. With 1-3 positive nodes: Low to 15, High "
         "above 40. With 4 or more: always High. The groups were established in ER-positive, HER2-negative disease."
     )
-    unknown = int(scene.values(predictor(scene).risk_group)[tumours(scene)].isna().sum())
+    unknown = int(scene.values(predictor(scene).risk_group).isna().sum())
     caption += f" Samples without a group, mostly for want of size or nodes: {unknown:,}." if unknown else ""
-    return Drawing(caption, len(groups), cross_tab(groups, parts), stacked_bars(scene, groups, parts, ""), facts)
+    table = cross_tab(groups, parts).rename_axis(scene.label(BY.value(scene))).add_suffix(" risk, patients")
+    return Drawing(caption, len(groups), table, stacked_bars(scene, groups, parts, ""), facts)
 
 
 def draw_survival(scene: Scene) -> Drawing:
@@ -76,13 +75,13 @@ def draw_survival(scene: Scene) -> Drawing:
 
 def draw_two_scores(scene: Scene) -> Drawing:
     keys = ACROSS.value(scene), UP.value(scene)
-    x, y = (scene.values(key)[tumours(scene)] for key in keys)
+    x, y = (scene.values(key) for key in keys)
     table = pd.concat([x, y], axis=1).dropna()
     if table.empty:
         raise Unavailable(f"No sample here has both {scene.label(keys[0])} and {scene.label(keys[1])}.")
     figure = scatter(scene, x, y, BY.value(scene), *map(scene.label, keys))
     caption = f"Each point is a sample. {risk.rank_correlation(x, y)} Draw a lasso to select."
-    return Drawing(f"{caption} {normal_tissue_remark(scene, table.index)}", len(table), table, figure)
+    return Drawing(caption, len(table), table, figure)
 
 
 SCORE_BY_SUBTYPE = Panel("scores", "Risk score by subtype", draw_scores, (SCORE,), height=320)

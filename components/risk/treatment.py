@@ -1,24 +1,24 @@
 """The emulated treatment against the treatment given."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
 from subtype_explorer.analysis import treatment
 from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.analysis.treatment import DE_ESCALATED, ESCALATED, Emulation
-from subtype_explorer.components.figures.base import BLUE, ORANGE
-from subtype_explorer.components.figures.counts import crosstab
-from subtype_explorer.components.options import Choice, Number
+from subtype_explorer.components.linked import crosstab
+from subtype_explorer.components.options import Number
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
-from subtype_explorer.components.risk.choices import predictor
+from subtype_explorer.components.risk.choices import BY_GUIDELINE, predictor
 from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
 from subtype_explorer.components.survival.curves import survival_drawing
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import BLUE, ORANGE
 from subtype_explorer.scene import Scene, these
 
 OLDEST = Number("oldest", "Up to age", None, 51, 120, 1, help="The paper's comparison stops at 70.")
-BASIS = Choice("treatment_basis", "Advice by", {"ror": "Two-group ROR", "guideline": "Guideline table"})
 
 
 def _emulation(scene: Scene) -> Emulation:
@@ -53,7 +53,8 @@ def _comparison(scene: Scene, rows: pd.Series, given: pd.Series, changes: pd.Ser
     missing = "Add chemotherapy and endocrine therapy to the clinical file to compare with the treatment given."
     notes = [missing] if (given == treatment.UNKNOWN).all() else []
     figure = crosstab(scene, rows, given, str(rows.name), str(given.name))
-    return Drawing(caption, int(rows.count()), cross_tab(rows, given), figure, facts, notes=notes, picks=picks)
+    table = cross_tab(rows, given).rename_axis(str(rows.name)).add_prefix(f"{given.name}: ")
+    return Drawing(caption, int(rows.count()), table, figure, facts, notes=notes, picks=picks)
 
 
 def draw_by_ror(scene: Scene) -> Drawing:
@@ -78,14 +79,22 @@ def draw_by_guideline(scene: Scene) -> Drawing:
     return replace(drawing, notes=notes, facts=facts)
 
 
-def draw_survival(scene: Scene) -> Drawing:
-    groups = _emulation(scene).endocrine_only(by_guideline=BASIS.value(scene) == "guideline")
+def draw_survival(by_guideline: bool, scene: Scene) -> Drawing:
+    groups = _emulation(scene).endocrine_only(by_guideline)
     shades = dict(zip(treatment.ADVICE.values(), (BLUE, ORANGE), strict=True))
     drawing = survival_drawing(scene.only(groups.index), groups, SURVIVAL.height, shades)
-    return replace(drawing, caption=f"Patients who had endocrine therapy alone, by the advice. {drawing.caption}")
+    whose = f"Patients who had endocrine therapy alone, by the advice of {'the guideline' if by_guideline else 'ROR'}."
+    return replace(drawing, caption=f"{whose} {drawing.caption}", subtitle=f"{whose} {drawing.subtitle}")
 
 
 ELIGIBLE = Panel("eligible", "Who is included", draw_eligible, width=3)
 BY_ROR = Panel("by-ror", "Two-group ROR against chemotherapy", draw_by_ror, width=4, height=220)
-BY_GUIDELINE = Panel("by-guideline", "Guideline against treatment given", draw_by_guideline, width=5, height=220)
-SURVIVAL = Panel("endocrine", "Survival on endocrine therapy alone", draw_survival, (BASIS, ENDPOINT, HORIZON), 6, 460)
+SURVIVAL = Panel(
+    "endocrine", "Survival on endocrine therapy alone", partial(draw_survival, False), (ENDPOINT, HORIZON), 5
+)
+GUIDELINE_AGAINST_GIVEN = Panel(
+    "by-guideline", "Guideline against treatment given", draw_by_guideline, height=220, when=BY_GUIDELINE.value
+)
+GUIDELINE_SURVIVAL = Panel(
+    "endocrine-guideline", "Survival by the guideline's advice", partial(draw_survival, True), when=BY_GUIDELINE.value
+)

@@ -1,1 +1,1 @@
-"""The panels of the Survival page. Other pages draw their own groups with `curves.survival_drawing`."""
+"""The panels of outcomes: survival, response and markers. Other pages draw groups with `curves.survival_drawing`."""

@@ -1,54 +1,127 @@
-"""Cox models of the chosen groups and covariates: alone, together, as adjusted curves, and checked."""
+"""Cox and logistic models of the chosen groups and covariates: alone, together, as adjusted curves, and checked."""
 
-from dataclasses import replace
-from html import escape
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.comparisons import SIGNIFICANT, fdr, format_p
-from subtype_explorer.analysis.cox import Cox, Term, cox
-from subtype_explorer.components.figures.base import axis, figure
-from subtype_explorer.components.figures.forest import forest, forest_table
-from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.analysis.biomarker import fit_model, ratio_name
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, SMALLEST_GROUP, fdr, format_p
+from subtype_explorer.analysis.cox import cox
+from subtype_explorer.analysis.endpoint import Patients
+from subtype_explorer.analysis.regression import Estimate, Term
+from subtype_explorer.analysis.response import response_rates
+from subtype_explorer.analysis.survival import FollowUp, curves
 from subtype_explorer.components.options import Choice, Variable
-from subtype_explorer.components.panel import Drawing, Panel
-from subtype_explorer.components.survival.choices import GROUPING, HORIZON, chosen_groups, patients
+from subtype_explorer.components.panel import Drawing, Fact, Panel
+from subtype_explorer.components.survival.choices import (
+    COVARIATES,
+    GROUPING,
+    RESPONSE,
+    Source,
+    chosen_groups,
+    cut_points,
+    event_meaning,
+    grouped_by,
+    labelled,
+    outcome_name,
+    patients,
+    pool_notes,
+    responders,
+    sentences,
+)
+from subtype_explorer.components.survival.curves import STOPPED, curve_style
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.scene import REST, SELECTION, Scene
+from subtype_explorer.figures.forest import forest, forest_table
+from subtype_explorer.figures.survival import predicted_curves
+from subtype_explorer.pool import COHORT
+from subtype_explorer.scene import REST, Scene
 
 LARGEST = "@largest"
 HOW_TO_READ = "A ratio above 1 means more events than in the reference class; a line that crosses 1 is not significant."
+CONCORDANCE = "How often the model ranks a pair of its own patients rightly, with a 95% interval: 0.5 is chance."
 
 
-def _references(scene: Scene) -> dict[str, str]:
-    groups = chosen_groups(scene)
-    if groups is None:
+def _references(source: Source, scene: Scene) -> dict[str, str]:
+    """Only the groups that the model can hold."""
+    if (groups := chosen_groups(scene, source)) is None:
         return {LARGEST: "The largest group"}
-    levels = {level: level for level in groups.cat.categories}
+    found = source(scene, groups)
+    counts = response_rates(found)
+    fit = (counts["patients"] >= SMALLEST_GROUP) & ((counts["events"] > 0) | (not isinstance(found, FollowUp)))
+    levels = {level: level for level in counts.index[fit]}
     if REST in levels:
         return {REST: REST} | levels
-    return levels if scene.is_numeric(str(groups.name)) else {LARGEST: "The largest group"} | levels
+    return levels if levels and scene.is_numeric(str(groups.name)) else {LARGEST: "The largest group"} | levels
 
 
-REFERENCE = Choice("cox_reference", "Reference group", _references)
-COVARIATES = Variable("cox_covariates", "Adjust for", ("age", "stage"), multi=True)
+REFERENCE = Choice("cox_reference", "Reference group", partial(_references, patients))
+RESPONSE_REFERENCE = Choice("response_reference", "Reference group", partial(_references, responders))
 STRATA = Variable(
     "cox_strata",
     "Stratify by",
-    ("cohort",),
+    (COHORT,),
     "classes",
     optional=True,
     help="Each class gets its own baseline hazard. Use it for cohorts, or for a variable that fails the check.",
 )
 
 
-def draw_univariable(scene: Scene) -> Drawing:
+@dataclass(frozen=True)
+class Question:
+    """What the controls ask to be modelled. `variables` has the groups, if there are any, then the covariates."""
+
+    patients: Patients
+    groups: pd.Series | None
+    variables: dict[str, pd.Series]
+    references: dict[str, str]
+    outcome: str
+    stratified_by: str
+    notes: list[str]
+
+    @property
+    def phrases(self) -> list[str]:
+        return [self.outcome, *([f"stratified by {self.stratified_by}"] if self.stratified_by else [])]
+
+    @property
+    def about(self) -> dict[str, str]:
+        return {"outcome": self.outcome, "stratified_by": self.stratified_by}
+
+
+def question(scene: Scene, source: Source) -> Question:
+    groups, survival = chosen_groups(scene, source), source is patients
+    found, grouping = source(scene, groups), GROUPING.value(scene)
+    strata = STRATA.value(scene) if survival else COHORT if found.strata is not None else None
+    confounded = scene.dataset.pool is not None and found.strata is None
+    if strata == grouping or (strata == COHORT and confounded):  # the groups would have no ratio
+        strata = None
+    notes = pool_notes(scene, found)
+    found = found.stratified(scene.groups(strata) if strata else None)
+
+    variables, references = {}, {}
+    if groups is not None:
+        variables[scene.label(grouping)] = groups
+        references[scene.label(grouping)] = (REFERENCE if survival else RESPONSE_REFERENCE).value(scene)
+    for key in COVARIATES.value(scene):
+        if key not in (grouping, strata, None if survival else RESPONSE.value(scene)):
+            try:
+                variables[scene.label(key)] = scene.values(key) if scene.is_numeric(key) else scene.groups(key)
+            except Unavailable as reason:
+                notes.append(f"Not adjusted for {scene.label(key)}. {reason}")
+    if not variables:
+        raise Unavailable("Choose groups, or a variable under 'Adjust for', to fill this in.")
+    stratified_by = scene.label(strata) if strata else ""
+    return Question(found, groups, variables, references, outcome_name(scene, found), stratified_by, notes)
+
+
+def draw_univariable(source: Source, scene: Scene) -> Drawing:
+    asked = question(scene, source)
     terms: list[Term] = []
     notes, largest = [], 0
-    for label, values in _variables(scene).items():
+    for label, values in asked.variables.items():
         try:
-            model = _fit(scene, {label: values})
+            model = fit_model(asked.patients, {label: values}, asked.references)
         except Unavailable as reason:
             notes.append(f"{label}: {reason}")
             continue
@@ -57,60 +130,65 @@ def draw_univariable(scene: Scene) -> Drawing:
         largest = max(largest, model.patients)
     if not terms:
         raise Unavailable(notes[0])
-    caption = f"{', '.join(_outcome(scene))}. One model for each variable, on the patients who have it. {HOW_TO_READ}"
-    return Drawing(
-        caption, largest, forest_table(terms, with_fdr=True), forest(terms, _outcome(scene), with_fdr=True), notes=notes
-    )
+    subtitle = sentences(_opening(scene, asked), "One model for each variable, on the patients who have it.")
+    ratio = ratio_name(asked.patients)
+    table = labelled(forest_table(terms, True, ratio), asked.about | {"model": "one for each variable"})
+    figure = forest(terms, asked.phrases, True, ratio)
+    return Drawing(f"{subtitle} {HOW_TO_READ}", largest, table, figure, notes=asked.notes + notes, subtitle=subtitle)
 
 
-def draw_multivariable(scene: Scene) -> Drawing:
-    variables = _variables(scene)
-    if len(variables) < 2:
+def draw_multivariable(source: Source, scene: Scene) -> Drawing:
+    asked = question(scene, source)
+    if len(asked.variables) < 2:
         raise Unavailable("Add a variable under 'Adjust for', such as age or stage, to fill this in.")
-    model = _fit(scene, variables)
-    sentences = [
-        f"{', '.join(_outcome(scene))}.",
-        "One model, so each ratio is adjusted for the other variables.",
-        *model.left_out,
-    ]
-    return Drawing(
-        " ".join(sentences),
-        model.patients,
-        forest_table(model.terms),
-        forest(model.terms, _outcome(scene)),
-        notes=model.warnings,
+    model = fit_model(asked.patients, asked.variables, asked.references)
+    held = ", ".join(model.variables)
+    caption = sentences(
+        _opening(scene, asked), f"One model of {held}, so each ratio is adjusted for the others.", *model.left_out
     )
+    facts = [Fact(model.CONCORDANCE, interval_text(model.concordance()), CONCORDANCE)]
+    label = next(iter(asked.variables))
+    if asked.groups is not None and not (test := model.likelihood_ratio(label)).reason:
+        facts.append(Fact(f"What {label} adds", test.headline, "This model against the same one without it."))
+    table = labelled(model.table, asked.about | {"model": held})
+    figure = forest(model.terms, asked.phrases, ratio=model.RATIO)
+    notes = [*asked.notes, *model.warnings]
+    return Drawing(caption, model.patients, table, figure, facts, notes=notes, subtitle=sentences(caption, *notes))
 
 
 def draw_adjusted(scene: Scene) -> Drawing:
-    groups, variables = chosen_groups(scene), _variables(scene)
-    if groups is None:
+    asked = question(scene, patients)
+    if asked.groups is None:
         raise Unavailable("Choose groups above to fill this in.")
-    model, (label, *others) = _fit(scene, variables), variables
+    followed, label = patients(scene, asked.groups), next(iter(asked.variables))
+    model = cox(followed.stratified(asked.patients.strata), asked.variables, references=asked.references)
     survival = model.adjusted_curves(label)
     if survival.columns.empty:
         raise Unavailable(model.warnings[0])  # the first variable's, on why it is not in the model
-    shades, conditions = class_colours(scene, groups), {} if groups.name == SELECTION else scene.conditions(groups)
-    traces = [
-        {
-            "type": "scatter", "mode": "lines", "name": name, "x": survival.index.to_numpy().round(3),
-            "y": curve.round(4), "line": {"shape": "hv", "color": shades[name], "width": 2},
-            "hovertemplate": f"{escape(name)}: %{{y:.0%}} at %{{x:.1f}} years<extra></extra>",
-            "meta": {"conditions": [conditions.get(name)]},
-        }
-        for name, curve in survival.items()
-    ]  # fmt: skip
-    y_axis = axis(patients(scene).endpoint, range=[0, 1.02], tickformat=".0%")
-    caption = "What the model predicts if every patient were in each group in turn" + (
-        f", with her own {', '.join(others)}." if others else ". Nothing is adjusted for yet."
+    style, observed = curve_style(scene, followed, asked.groups), curves(followed)
+    drawn = survival
+    if not style["whole"]:
+        drawn = survival.apply(lambda curve: curve.where(curve.index <= observed[curve.name].reliable_until))
+    figure = predicted_curves(drawn, style["shades"], style["conditions"], followed.endpoint, style["legend_title"])
+    others = ", ".join(variable for variable in model.variables if variable != label)
+    caption = sentences(
+        _opening(scene, asked),
+        "What the model predicts if every patient were in each group in turn.",
+        f"Adjusted for {others}." if others else "Nothing is adjusted for yet.",
+        "" if style["whole"] else STOPPED,
+        *model.left_out,
     )
-    drawn = figure(traces, xaxis=axis("Years"), yaxis=y_axis, showlegend=True)
-    return Drawing(caption, model.patients, survival, drawn)
+    steps = survival.reset_index().melt("years", var_name="group", value_name="predicted_survival")
+    table = labelled(steps, asked.about | {"grouped_by": grouped_by(scene, asked.groups), "adjusted_for": others})
+    return Drawing(caption, model.patients, table, figure, subtitle=caption)
 
 
 def draw_check(scene: Scene) -> Drawing:
-    model = _fit(scene, _variables(scene))
-    table = forest_table(model.terms).assign(p=model.proportional_hazards()).query("note == ''")
+    asked = question(scene, patients)
+    model = cox(
+        patients(scene, asked.groups).stratified(asked.patients.strata), asked.variables, None, asked.references
+    )
+    table = model.table.assign(p=model.proportional_hazards()).query("note == ''")
     table = table[["variable", "level", "p"]].assign(fdr=fdr(table["p"]))
     drifting = table["fdr"] < SIGNIFICANT
     shown = pd.DataFrame(
@@ -126,7 +204,8 @@ def draw_check(scene: Scene) -> Drawing:
         "A Cox model assumes that each hazard ratio is the same at all times. "
         "This tests the full model's scaled Schoenfeld residuals for a drift."
     )
-    drawing = Drawing(caption, model.patients, table, shown=shown)
+    about = asked.about | {"model": ", ".join(model.variables), "test": "drift of the scaled Schoenfeld residuals"}
+    drawing = Drawing(caption, model.patients, labelled(table, about), shown=shown)
     if not drifting.any():
         return drawing
     names = ", ".join(table["variable"][drifting].unique())
@@ -134,38 +213,22 @@ def draw_check(scene: Scene) -> Drawing:
     return replace(drawing, notes=[advice])
 
 
-def _variables(scene: Scene) -> dict[str, pd.Series]:
-    """The groups, then the covariates, by their labels. The stratifying variable can have no ratio of its own."""
-    groups = chosen_groups(scene)
-    variables = {} if groups is None else {scene.label(str(groups.name)): groups}
-    for key in COVARIATES.value(scene):
-        if key not in (GROUPING.value(scene), _strata(scene)):
-            variables[scene.label(key)] = scene.values(key) if scene.is_numeric(key) else scene.groups(key)
-    if not variables:
-        raise Unavailable("Choose groups, or a variable under 'Adjust for', to fill this in.")
-    return variables
+def interval_text(estimate: Estimate) -> str:
+    return f"{estimate.value:.3f} ({estimate.lower:.3f}–{estimate.upper:.3f})"
 
 
-def _strata(scene: Scene) -> str | None:
-    key = STRATA.value(scene)
-    return None if key == GROUPING.value(scene) else key
+def _opening(scene: Scene, asked: Question) -> str:
+    by = grouped_by(scene, asked.groups)
+    return sentences(
+        f"{', '.join([asked.outcome + (by and f' by {by}'), *asked.phrases[1:]])}.",
+        event_meaning(scene, asked.patients),
+        cut_points(scene, asked.groups),
+    )
 
 
-def _fit(scene: Scene, variables: dict[str, pd.Series]) -> Cox:
-    grouping, strata = GROUPING.value(scene), _strata(scene)
-    references = {scene.label(grouping): REFERENCE.value(scene)} if grouping else {}
-    groups = variables.get(scene.label(grouping)) if grouping else None
-    return cox(patients(scene, groups), variables, scene.groups(strata) if strata else None, references)
-
-
-def _outcome(scene: Scene) -> list[str]:
-    """What was modelled, in phrases: for the caption, and for the axis, since an exported figure has no caption."""
-    strata, horizon = _strata(scene), HORIZON.value(scene)
-    within = f" within {horizon:g} years" if horizon else ""
-    return [patients(scene).endpoint + within, *([f"stratified by {scene.label(strata)}"] if strata else [])]
-
-
-UNIVARIABLE = Panel("univariable", "Univariable Cox models", draw_univariable)
-MULTIVARIABLE = Panel("multivariable", "Multivariable Cox model", draw_multivariable)
+UNIVARIABLE = Panel("univariable", "Univariable Cox models", partial(draw_univariable, patients))
+MULTIVARIABLE = Panel("multivariable", "Multivariable Cox model", partial(draw_multivariable, patients))
 ADJUSTED = Panel("adjusted", "Adjusted curves", draw_adjusted)
 CHECK = Panel("check", "Check of proportional hazards", draw_check)
+UNIVARIABLE_ODDS = Panel("univariable", "Univariable logistic models", partial(draw_univariable, responders))
+MULTIVARIABLE_ODDS = Panel("multivariable", "Multivariable logistic model", partial(draw_multivariable, responders))

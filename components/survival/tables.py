@@ -4,17 +4,25 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.survival import FEWEST_EVENTS, curves, log_rank, pairwise_log_rank
-from subtype_explorer.components.figures.pairs import pair_grid
 from subtype_explorer.components.panel import Drawing, Panel
-from subtype_explorer.components.survival.choices import chosen_groups, patients
+from subtype_explorer.components.survival.choices import (
+    chosen_groups,
+    event_meaning,
+    grouped_by,
+    labelled,
+    outcome_name,
+    patients,
+    sentences,
+)
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.pairs import pair_grid
 from subtype_explorer.scene import Scene
 
 LANDMARKS = (5, 10)  # years
 
 
 def draw_rates(scene: Scene) -> Drawing:
-    followed = patients(scene, chosen_groups(scene))
+    followed = patients(scene, groups := chosen_groups(scene))
     numbers, shown = [], []
     for name, curve in curves(followed).items():
         counts = {"Group": name, "Patients": curve.patients, "Events": int(curve.events.sum())}
@@ -24,17 +32,19 @@ def draw_rates(scene: Scene) -> Drawing:
             counts
             | {what + part: value for what, trio in estimates.items() for part, value in zip(parts, trio, strict=True)}
         )
-        rates = {f"At {years} years (95% CI)": _rate(*curve.rate(years)) for years in LANDMARKS}
+        rates = {f"At {years} years (95% CI)": rate_text(*curve.rate(years)) for years in LANDMARKS}
         shown.append(counts | {"Median, years (95% CI)": _median(*curve.median)} | rates)
     caption = (
-        f"{followed.endpoint}. The median is the time by which half have had an event; NR means not reached. "
+        f"{followed.endpoint}. {event_meaning(scene, followed)} "
+        "The median is the time by which half have had an event; NR means not reached. "
         "A rate is the share still without an event; a dash means that nobody was followed that long."
     )
-    return Drawing(caption, len(followed.years), pd.DataFrame(numbers), shown=pd.DataFrame(shown))
+    about = {"Endpoint": outcome_name(scene, followed), "Grouped by": grouped_by(scene, groups)}
+    return Drawing(caption, len(followed.years), labelled(pd.DataFrame(numbers), about), shown=pd.DataFrame(shown))
 
 
 def draw_pairs(scene: Scene) -> Drawing:
-    followed = patients(scene, chosen_groups(scene))
+    followed = patients(scene, groups := chosen_groups(scene))
     if len(followed.groups.cat.categories) < 2:
         raise Unavailable("There is only one group here. Choose a grouping with two or more to compare them.")
     if (overall := log_rank(followed)).reason:
@@ -44,15 +54,14 @@ def draw_pairs(scene: Scene) -> Drawing:
         "Each cell gives the FDR over all the pairs, with the unadjusted p below it. Shaded cells have an FDR under "
         f"0.05. A pair with a tiny group or under {FEWEST_EVENTS} events is too small to test."
     )
-    return Drawing(
-        caption,
-        len(followed.years),
-        pairs,
-        pair_grid(pairs, list(followed.groups.cat.categories), f"{followed.endpoint}: log-rank FDR"),
-    )
+    about = {"endpoint": outcome_name(scene, followed), "grouped_by": grouped_by(scene, groups), "test": overall.name}
+    figure = pair_grid(pairs, list(followed.groups.cat.categories), f"{followed.endpoint}: {overall.name} FDR")
+    adjusted = "Not adjusted." if followed.strata is None else "Stratified by cohort."
+    subtitle = sentences(f"{about['endpoint']} by {about['grouped_by']}.", event_meaning(scene, followed), adjusted)
+    return Drawing(caption, len(followed.years), labelled(pairs, about), figure, subtitle=f"{subtitle} {caption}")
 
 
-def _rate(share: float, lower: float, upper: float) -> str:
+def rate_text(share: float, lower: float, upper: float) -> str:
     if np.isnan(share):
         return "–"
     return f"{share:.0%} ({lower * 100:.0f}–{upper:.0%})" if 0 < share < 1 else f"{share:.0%}"
