@@ -1,19 +1,36 @@
-"""How a dataset's results came about, in words that can go into a paper."""
+"""How a dataset's results came about, in words that can go into a paper. It tells only what this cohort allowed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from subtype_explorer.analysis.summary import listed
+from subtype_explorer.analysis.survival import endpoints
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.methods.catalogue import DECLARED
-from subtype_explorer.methods.method import Citation
+from subtype_explorer.methods.method import Citation, Method, Role
 from subtype_explorer.resources import VERSION
 
-STATISTICS = (
-    "Where groups were compared, normal tissue was excluded and each patient counted once. Survival was compared by "
-    "Kaplan-Meier curves, log-rank tests and Cox models (Efron ties); expression by moderated t-tests, or by "
-    "Kruskal-Wallis and Dwass-Steel-Critchlow-Fligner tests; and alterations by Fisher's exact test. False discovery "
-    "rates are Benjamini and Hochberg's."
-)
+FEWEST_COMPARED = 10  # samples: two groups that are large enough to test
 OUR_TPM = "TPM was scaled to a million over the protein-coding genes, without the mitochondrial and histone ones."
+NOT_TRAINED_ON = "No sample was recognised as one on which the models were trained."
+TRAINING_UNKNOWN = "Whether the models were trained on these samples was not checked; analysing them again checks it."
+TRAINED_ON, RELATIVE = "trained-on", "relative-to-cohort"  # codes of findings
+
+BENJAMINI_1995 = Citation(
+    "Benjamini Y, Hochberg Y",
+    1995,
+    "J R Stat Soc Series B 57:289",
+    "Controlling the false discovery rate: a practical and powerful approach to multiple testing",
+)
+FIRTH_1993 = Citation("Firth D", 1993, "Biometrika 80:27", "Bias reduction of maximum likelihood estimates")
+SMYTH_2004 = Citation(
+    "Smyth GK",
+    2004,
+    "Stat Appl Genet Mol Biol 3:3",
+    "Linear models and empirical Bayes methods for assessing differential expression in microarray experiments",
+)
+
+Statement = tuple[str, tuple[Citation, ...]]  # a sentence without its full stop, and its references
 
 
 @dataclass(frozen=True)
@@ -27,14 +44,14 @@ class MethodsText:
 
 
 def methods_text(dataset: Dataset) -> MethodsText:
-    """Describes the methods that gave this cohort a result, and no others."""
-    cohort, filled = dataset.cohort, set(dataset.results.dropna(axis=1, how="all").columns)
+    """The methods that gave this cohort a result, with the genes that each found, and the statistics its data allow."""
+    cohort, filled = dataset.cohort, set(dataset.results.columns[dataset.results.notna().any()])
     used = [method for method in DECLARED if filled.intersection(column.name for column in method.columns)]
-    references = list(dict.fromkeys(citation for method in used for citation in method.citations))
+    references: dict[Citation, int] = {}
 
-    def cite(citations: tuple[Citation, ...]) -> str:
-        numbers = sorted(references.index(citation) + 1 for citation in citations)
-        return f" [{', '.join(map(str, numbers))}]" if numbers else ""
+    def cited(statement: Statement) -> str:
+        numbers = sorted(references.setdefault(citation, len(references) + 1) for citation in statement[1])
+        return statement[0] + (f" [{', '.join(map(str, numbers))}]." if numbers else ".")
 
     samples, genes = cohort.expression.shape
     sentences = [
@@ -42,7 +59,56 @@ def methods_text(dataset: Dataset) -> MethodsText:
         f"with Subtype Explorer {VERSION} (models {dataset.models_version})."
     ]
     sentences += [OUR_TPM] if cohort.scale.is_tpm else []
-    sentences += [f"{method.sentence}{cite(method.citations)}." for method in used]
-    sentences += [STATISTICS] if samples > 1 else []
+    if dataset.pool:
+        sentences.append(f"The samples came from {len(dataset.pool.members)} cohorts, each classified on its own.")
+    sentences += [cited((method.sentence + _extent(method, dataset, filled), method.citations)) for method in used]
+    sentences += _caveats(dataset)
+    sentences += map(cited, _statistics(dataset))
     sentences.append("All results are for research; none comes from a clinical assay.")
     return MethodsText(" ".join(sentences), tuple(map(str, references)))
+
+
+def _extent(method: Method, dataset: Dataset, filled: set[str]) -> str:
+    """How many of its genes were measured, and which results it gave if it did not give them all."""
+    remarks = []
+    main = [column for column in method.columns if not column.detail and column.role is not Role.CONFIDENCE]
+    given = [column.label for column in main if column.name in filled]
+    if given and len(given) < len(main):
+        remarks.append(f"giving only {listed(given)}")
+    if method.installed(dataset.models) and len(genes := list(dict.fromkeys(method.genes(dataset.models)))) > 1:
+        expression = dataset.cohort.expression
+        measured = int(expression[expression.columns.intersection(genes)].notna().any().sum())
+        remarks.append(f"{measured:,} of {len(genes):,} genes measured")
+    return f" ({'; '.join(remarks)})" if remarks else ""
+
+
+def _caveats(dataset: Dataset) -> list[str]:
+    """Whether the calls hang on the cohort, and whether the models have seen it."""
+    codes = dataset.findings["code"]
+    said = dataset.findings["text"][codes.isin([RELATIVE, TRAINED_ON])]
+    texts = [f"{text.removesuffix('.')}." for text in said.unique()]
+    if (codes == TRAINED_ON).any():
+        return texts
+    return [*texts, NOT_TRAINED_ON if dataset.models_version == dataset.models.version else TRAINING_UNKNOWN]
+
+
+def _statistics(dataset: Dataset) -> Iterator[Statement]:
+    cohort = dataset.cohort
+    if any(dataset.distinct.get(column.name) for column in dataset.signature_columns):
+        yield "A signature's score was the weighted mean log2 expression of its measured genes", ()
+    if len(cohort.samples) < FEWEST_COMPARED:
+        return
+    yield "Where groups were compared, normal tissue was excluded and each patient counted once", ()
+    if dataset.pool:
+        yield "Tests and models were stratified by cohort wherever the groups met within cohorts", ()
+    yield "Shares have Wilson intervals, and were compared by chi-squared or Fisher's exact tests", ()
+    yield "Numbers were compared by Kruskal-Wallis tests, and genes by moderated t-tests", (SMYTH_2004,)
+    if followed := list(endpoints(dataset.table).values()):
+        names = listed(name[0].lower() + name[1:] for name in followed)
+        yield f"Kaplan-Meier curves, log-rank tests and Cox models (Efron ties) were used for {names}", ()
+    if dataset.distinct.get("pcr") == 2:
+        yield "pCR was modelled by logistic regression, with Firth's penalty in case of separation", (FIRTH_1993,)
+    kinds = {"mutations": cohort.mutations, "copy-number changes": cohort.copy_number}
+    if altered := [name for name, data in kinds.items() if data is not None]:
+        yield f"Enrichment of {listed(altered)} was tested by Fisher's exact test", ()
+    yield "False discovery rates are Benjamini and Hochberg's", (BENJAMINI_1995,)

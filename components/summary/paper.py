@@ -1,0 +1,161 @@
+"""What goes into a paper: Table 1, and the paragraphs of results and of methods."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from subtype_explorer.analysis.endpoint import Patients
+from subtype_explorer.analysis.patients import independent
+from subtype_explorer.analysis.response import responses
+from subtype_explorer.analysis.summary import in_sentence, results_paragraph
+from subtype_explorer.analysis.survival import endpoints, follow_up
+from subtype_explorer.analysis.table_one import TableOne, table_one
+from subtype_explorer.components.commands import Download, command, sends
+from subtype_explorer.components.current import scene_of
+from subtype_explorer.components.downloads import file_name
+from subtype_explorer.components.grouping import SPLIT, SUBTYPES, Grouping
+from subtype_explorer.components.options import Variable
+from subtype_explorer.components.panel import Drawing, Panel, Section
+from subtype_explorer.components.summary.subtypes import FLAGGED, NAMES, SHARES, calls, parts
+from subtype_explorer.components.survival.choices import PCR, cut_points, grouped_by, sentences, variables_of
+from subtype_explorer.components.view_bar import describe
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.export import to_excel
+from subtype_explorer.pool import COHORT
+from subtype_explorer.provenance import methods_text
+from subtype_explorer.scene import Scene
+from subtype_explorer.word import to_word
+
+USUAL = (
+    "age",
+    "size_mm",
+    "pt",
+    "node_group",
+    "stage",
+    "grade",
+    "er",
+    "pr",
+    "her2",
+    "ki67",
+    "chemo",
+    "endocrine",
+    "arm",
+)
+MOST_ENDPOINTS = 2  # in the results paragraph
+COPY = {"data-copies": True}  # assets/summary.js
+
+BY = Grouping("table_by", "By (or type a gene)", SUBTYPES, optional=True)
+ROWS = Variable("table_rows", "Rows", USUAL, multi=True)
+
+
+@dataclass(frozen=True)
+class _Described:
+    title: str
+    patients: int
+    made: TableOne
+
+
+def _describe(scene: Scene, groups: pd.Series | None) -> _Described:
+    """Table 1 of the chosen rows, for one tumour per patient."""
+    name = None if groups is None else groups.name
+    keys = [key for key in ROWS.value(scene) if key != name and scene.all_values(key)[scene.shown].notna().any()]
+    if not keys:
+        raise Unavailable(
+            "Add a clinical file with age, grade, receptors and the like, or choose rows, to fill this in."
+        )
+    chosen = independent(scene.table, pd.Series("", scene.table.index, "category") if groups is None else groups)
+    if chosen.empty:
+        raise Unavailable("No patient here falls in just one of these groups.")
+    adjustment = scene.dataset.adjustment(chosen)
+    values = pd.DataFrame(variables_of(scene, keys)).loc[chosen.index]
+    made = table_one(values, None if groups is None else chosen, adjustment.strata)
+    left_out = len(scene.table) - len(chosen)
+    footnote = sentences(
+        made.footnote,
+        adjustment.note if adjustment.strata is None and name != COHORT else "",
+        cut_points(scene, groups),
+        f"Left out, in no group or of a patient already counted: {left_out:,} of the tumours." if left_out else "",
+        _scope(scene),
+    )
+    by = grouped_by(scene, groups)
+    title = f"Table 1. Characteristics of the patients{by and ', by '}{by}"
+    return _Described(title, len(chosen), replace(made, footnote=footnote))
+
+
+def _chosen_table(scene: Scene) -> _Described:
+    key = BY.value(scene)
+    return _describe(scene, scene.groups(key, SPLIT.value(scene)) if key else None)
+
+
+def draw_table(scene: Scene) -> Drawing:
+    described = _chosen_table(scene)
+    made = described.made
+    buttons = {"Copy": COPY, "Save for Word": sends("table-one", "docx"), "Save for Excel": sends("table-one", "xlsx")}
+    html = parts.actions(buttons if scene.live else {})
+    caption = f"{described.title}. {made.footnote}"
+    subject = grouped_by(scene, pd.Series(name=BY.value(scene)))
+    return Drawing(caption, described.patients, made.table, shown=made.table, html=html, subtitle=subject)
+
+
+@command("table-one")
+def save_table(ending: Any, view: dict[str, Any]) -> Download:
+    scene = SECTION.scene(scene_of(view))
+    described, name = _chosen_table(scene), file_name(scene, SECTION, TABLE, draw_table(scene))
+    table, footnote = described.made.table, described.made.footnote
+    if ending == "docx":
+        return Download(f"{name}.docx", to_word(described.title, table, footnote))
+    below = pd.DataFrame({table.columns[0]: [None, described.title, footnote]})
+    return Download(f"{name}.xlsx", to_excel({"Table 1": pd.concat([table, below], ignore_index=True)}))
+
+
+def results_text(scene: Scene) -> str:
+    """The results paragraph, by the cohort's scheme."""
+    groups, tests = scene.groups(scene.scheme), {}
+    with suppress(Unavailable):
+        tests = {in_sentence(name): test for name, test in _describe(scene, groups).made.tests.items()}
+    table, outcomes = scene.dataset.table, list[Patients]()
+    with suppress(Unavailable):
+        outcomes.append(replace(responses(table, PCR, groups, "Yes", scene.shown), endpoint="pCR"))
+    for key in list(endpoints(table))[:MOST_ENDPOINTS]:
+        with suppress(Unavailable):
+            outcomes.append(follow_up(table, key, groups, among=scene.shown))
+    outcomes = [each.stratified(scene.dataset.adjustment(each.groups).strata) for each in outcomes]
+    uncalled = int(groups.isna().sum())
+    return sentences(
+        _scope(scene),
+        f"Samples that were not analysed as tumours: {scene.left_out}." if scene.left_out else "",
+        f"No subtype could be assigned to {uncalled:,} of the samples." if uncalled else "",
+        results_paragraph(calls(scene), in_sentence(NAMES[scene.scheme]), tests, outcomes),
+    )
+
+
+def draw_results(scene: Scene) -> Drawing:
+    text = results_text(scene)
+    caption = "Written from the numbers on this page and on Outcomes. No comparison is adjusted for clinical variables."
+    html = parts.prose(text, (), {"Copy": COPY} if scene.live else {})
+    return Drawing(
+        caption, len(calls(scene)), pd.DataFrame({"results": [text]}), html=html, subtitle=NAMES[scene.scheme]
+    )
+
+
+def draw_methods(scene: Scene) -> Drawing:
+    text = methods_text(scene.dataset)
+    caption = "It names only the methods that gave this cohort a result. Delete those that your paper does not use."
+    table = pd.DataFrame({"methods": str(text).splitlines()})
+    html = parts.prose(text.paragraph, text.references, {"Copy": COPY})
+    return Drawing(caption, len(scene.dataset.table), table, html=html)
+
+
+def _scope(scene: Scene) -> str:
+    filters = "; ".join(describe(scene, condition) for condition in scene.view.filters)
+    return f"The analysis was restricted to {filters}." if filters else ""
+
+
+TABLE = Panel("table-one", "Table 1", draw_table, (BY, SPLIT, ROWS), width=12)
+RESULTS = Panel("results", "Results paragraph", draw_results, width=5)
+METHODS = Panel(
+    "methods", "Methods paragraph", draw_methods, width=7, when=lambda scene: scene.live
+)  # a report ends with it
+SECTION = Section("overview", "Overview", [SHARES, FLAGGED, TABLE, RESULTS, METHODS])

@@ -1,0 +1,144 @@
+"""What the cohort got: its subtypes under one scheme, and the samples that need a look."""
+
+from typing import Any
+
+import pandas as pd
+
+from subtype_explorer.analysis.patients import independent, normal_tissue
+from subtype_explorer.analysis.percentiles import ranges_of
+from subtype_explorer.analysis.summary import needing_a_look, subtype_shares
+from subtype_explorer.components.card import templates
+from subtype_explorer.components.commands import sends
+from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
+from subtype_explorer.components.survival.choices import labelled, sentences
+from subtype_explorer.figures.base import colours
+from subtype_explorer.figures.shares import share_bars
+from subtype_explorer.findings import Severity
+from subtype_explorer.methods.catalogue import DECLARED, method_of
+from subtype_explorer.methods.method import Role
+from subtype_explorer.scene import Scene, these
+from subtype_explorer.schemes import displayed
+
+parts: Any = templates.get_template("summary.html").module
+
+NAMES = {"bcc": "BCC", "pam50": "PAM50", "pam50_cohort": "Cohort-centred PAM50"}
+WHY = {
+    "bcc": "Every page follows BCC, which calls each tumour on its own and sets apart a HER2-low subtype. Its BCC-LumB "
+    "is far broader than PAM50's LumB, so switch to PAM50 to compare with most published studies.",
+    "pam50": "Every page follows PAM50, the scheme of most published studies, called for each tumour on its own. "
+    "BCC adds a HER2-low subtype, and draws the line between its luminal classes elsewhere.",
+    "pam50_cohort": "Every page follows PAM50 as first published, which centres each gene on this cohort's median. "
+    "That suits only an unselected cohort: the other schemes call each tumour on its own.",
+}
+REASONS = {
+    "close-call": "Close call",
+    "low-esr1": "Luminal with low ESR1",
+    "not-breast": "Not like breast",
+    "normal-tissue": "Like normal breast",
+    "her2-conflict": "HER2 in conflict",
+    "her2-discordant": "IHC against ISH",
+}
+VERDICTS = {Severity.REFUSED: "No subtype", Severity.DOUBT: "In doubt"}
+MOST_LISTED = 100
+
+
+def calls(scene: Scene) -> pd.Series:
+    """The scheme's subtypes, one tumour per patient. If every patient's tumours disagree, they all count."""
+    every = scene.groups(scene.scheme).dropna()
+    return one_each if len(one_each := independent(scene.table, every)) else every
+
+
+def draw_shares(scene: Scene) -> Drawing:
+    key, own = scene.scheme, calls(scene)
+    known = ranges_of(scene.dataset).map_calls
+    reference = displayed(pd.Series(known.get(key) or known["pam50"]), key).value_counts()
+    classes = [name for name in scene.levels(key) if name in reference or name in own.cat.categories]
+    shares = subtype_shares(own.cat.set_categories(classes))
+    shares["reference_share"] = reference.reindex(classes, fill_value=0) / reference.sum()
+    source = f"TCGA (n = {reference.sum():,})"
+    shown = pd.DataFrame(
+        {
+            "Subtype": classes,
+            "Tumours": shares["tumours"].map("{:,}".format).to_numpy(),
+            "Share (95% CI)": [
+                f"{row.share:.1%} ({100 * row.lower_95:.1f}–{row.upper_95:.1%})" for row in shares.itertuples()
+            ],
+            source: shares["reference_share"].map("{:.1%}".format).to_numpy(),
+        }
+    )
+    buttons = {
+        NAMES[each]: sends("scheme", each) | {"aria-pressed": str(each == key).lower()}
+        for each in scene.schemes
+        if scene.live and len(scene.schemes) > 1
+    }
+    uncalled = int(scene.values(key).isna().sum())
+    repeated = len(scene.table) - uncalled - len(own)
+    subtitle = sentences(
+        f"{scene.label(key)}.",
+        "Whiskers are 95% Wilson intervals. A cohort that was chosen by receptor or by risk will differ from TCGA.",
+        f"Each patient counts once, by her baseline tumour: {repeated:,} further samples are left out."
+        if repeated
+        else "",
+        f"Without a call: {uncalled:,}." if uncalled else "",
+    )
+    shades = colours(classes) | colours(scene.levels(key)) | class_colours(scene, own)
+    figure = share_bars(shares, shades, scene.conditions(scene.groups(key)), source)
+    return Drawing(
+        f"{subtitle} Click a bar to select its subtype.",
+        len(own),
+        labelled(shares.reset_index(), {"scheme": scene.label(key)}),
+        figure,
+        shown=shown,
+        html=parts.scheme(WHY[key], buttons),
+        subtitle=subtitle,
+    )
+
+
+def flagged(scene: Scene) -> pd.DataFrame:
+    """The findings of the checks and of the scheme's own method. Tissue that is said to be normal needs no look."""
+    checks = [method.key for method in DECLARED if any(column.role is Role.CHECK for column in method.columns)]
+    own = method_of(scene.scheme)
+    found = needing_a_look(scene.dataset.findings, [*checks, *([own.key] if own else [])])
+    table = scene.everyone.table
+    return found[found["sample"].isin(table.index[~normal_tissue(table)])]
+
+
+def draw_flagged(scene: Scene) -> Drawing:
+    found, total = flagged(scene), len(scene.everyone.table)
+    subtypes = scene.all_values(scene.scheme) if scene.has(scene.scheme) else pd.Series(dtype=object)
+    table = found.assign(subtype=found["sample"].map(subtypes))[["sample", "subtype", "severity", "code", "text"]]
+    count = found["sample"].nunique()
+    if not count:
+        return Drawing(
+            f"No check has anything to say against {'any of these samples' if total > 1 else 'this sample'}.",
+            total,
+            table,
+        )
+    by_sample = table.groupby("sample", sort=False).agg({"subtype": "first", "severity": "first", "text": "; ".join})
+    shown = pd.DataFrame(
+        {
+            "Sample": by_sample.index,
+            "Call": [
+                ", ".join(filter(None, [subtype if isinstance(subtype, str) else "", VERDICTS.get(severity)]))
+                for subtype, severity in zip(by_sample["subtype"], by_sample["severity"], strict=True)
+            ],
+            "Why": by_sample["text"].to_numpy(),
+        }
+    )
+    picks = []
+    for code, samples in found.groupby("code", sort=False)["sample"].unique().items():
+        reason = REASONS.get(code) or code.replace("-", " ").capitalize()
+        picks.append(Pick(f"{reason} ({len(samples):,})", [these(samples, reason)]))
+    gravest = by_sample["severity"].value_counts()
+    facts = [Fact("Need a look", f"{count:,} of {total:,}")]
+    facts += [Fact(words, f"{gravest[severity]:,}") for severity, words in VERDICTS.items() if severity in gravest]
+    caption = sentences(
+        f"The gravest {MOST_LISTED} are listed. The CSV has all." if count > MOST_LISTED else "The gravest come first.",
+        "Click a reason to select its samples, then see them on Explore or Sample.",
+    )
+    return Drawing(caption, total, table, facts=facts, shown=shown.head(MOST_LISTED), picks=picks)
+
+
+SHARES = Panel("shares", "Subtypes", draw_shares, height=226)
+FLAGGED = Panel("flagged", "Samples that need a look", draw_flagged)

@@ -1,0 +1,43 @@
+"""Each subtype's share of a cohort, beside its share of the reference."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from subtype_explorer.figures.base import INK, Figure, axis, colours, figure
+from subtype_explorer.figures.labels import BARE_AXIS
+from subtype_explorer.view import Condition
+
+ROW = 30  # pixels
+
+
+def share_bars(
+    shares: pd.DataFrame,
+    shades: Mapping[str, str] | None = None,
+    conditions: Mapping[str, Condition] | None = None,
+    reference: str = "Reference",
+) -> Figure:
+    """A bar for each row of `subtype_shares`, and a mark at its `reference_share` if the table has that column."""
+    names = list(shares.index)
+    shades = shades or colours(names)
+    errors = {"array": shares["upper_95"] - shares["share"], "arrayminus": shares["share"] - shares["lower_95"]}
+    bars = {
+        "type": "bar", "orientation": "h", "x": shares["share"], "y": names, "showlegend": False, "width": 0.66,
+        "marker": {"color": [shades[name] for name in names]}, "hovertemplate": "%{y}: %{x:.1%}<extra></extra>",
+        "error_x": {"type": "data", "symmetric": False, "color": INK, "thickness": 1, "width": 3, **errors},
+    }  # fmt: skip
+    if conditions:
+        bars |= {"meta": {"select": "conditions"}, "customdata": [[conditions.get(name)] for name in names]}
+    marks = [
+        {
+            "type": "scatter", "mode": "markers", "x": shares[column], "y": names, "name": reference,
+            "hoverinfo": "skip",
+            "marker": {"symbol": "diamond", "size": 9, "color": "white", "line": {"color": INK, "width": 1.5}},
+        }
+        for column in shares.columns.intersection(["reference_share"])
+    ]  # fmt: skip
+    return figure(
+        [bars, *marks], xaxis=axis("Share of tumours", tickformat=".0%", rangemode="tozero", fixedrange=True),
+        yaxis=axis(type="category", range=[len(names) - 0.5, -0.5], **BARE_AXIS), showlegend=True,
+        height=ROW * len(names) + 76,
+    )  # fmt: skip
