@@ -3,6 +3,7 @@ window.subtypes = window.subtypes || {};
 (function () {
   const FROM_TABLE = "table filter";
   const grids = new Map();
+  const filterModels = new Map(); // the column filters behind each selection that they made, for undo
   let selected = null;
   let ownSelection = false;
 
@@ -15,13 +16,14 @@ window.subtypes = window.subtypes || {};
     api.onFilterChanged("api");
     const values = [];
     api.forEachNodeAfterFilter((row) => values.push(row.data[0]));
+    filterModels.set(JSON.stringify(values), api.getFilterModel());
     subtypes.actions.select([{ column: "@sample", values, label: FROM_TABLE }]);
   }
 
   function sampleLink({ value }) {
     const open = () => {
       subtypes.actions.option(["sample", value]);
-      document.querySelector("nav a[href$='/sample']").click();
+      document.querySelector("nav .own a[href*='/sample']").click();
     };
     return React.createElement("button", { className: "link", onClick: open, title: "Open this sample's page" }, value);
   }
@@ -52,9 +54,12 @@ window.subtypes = window.subtypes || {};
 
   subtypes.showSelection = function (samples, conditions) {
     selected = samples && new Set(samples);
-    ownSelection = conditions[0]?.label === FROM_TABLE && live().some((grid) => grid.isColumnFilterPresent());
+    const model = (conditions[0]?.label === FROM_TABLE && filterModels.get(JSON.stringify(conditions[0].values))) || {};
+    const fits = (grid) => Object.keys(model).every((column) => grid.getColumn(column));
+    ownSelection = Object.keys(model).length > 0 && live().some((grid) => grid.isColumnFilterPresent() && fits(grid));
     for (const grid of live()) {
-      if (!ownSelection && grid.isColumnFilterPresent()) grid.setFilterModel(null);
+      const wanted = ownSelection ? model : {};
+      if (JSON.stringify(grid.getFilterModel()) !== JSON.stringify(wanted)) grid.setFilterModel(wanted);
       grid.onFilterChanged("api");
     }
   };

@@ -4,11 +4,13 @@ window.subtypes = window.subtypes || {};
   const setProps = (id, props) => dash_clientside.set_props(id, props);
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
   let view = {};
+  let changesMade = 0;
   let past = []; // earlier filters and selections, for undo
   let inControl = {}; // each option's value as its control has it
 
   function change(part) {
     view = { ...view, ...part };
+    changesMade += 1;
     document.body.classList.add("drawing");
     setProps("view", { data: view });
   }
@@ -17,7 +19,15 @@ window.subtypes = window.subtypes || {};
     const before = { filters: view.filters, selection: view.selection };
     if (same(before, { ...before, ...part })) return;
     past.push(before);
-    change(part);
+    move(part);
+  }
+
+  const without = (keys) => Object.fromEntries(Object.entries(view.options).filter(([key]) => !keys.includes(key)));
+
+  // The Sample page goes with a new selection, and leaves the tumour that was chosen before it.
+  function move(part) {
+    const selects = part.selection?.length && !same(part.selection, view.selection);
+    change(selects ? { ...part, options: without(["sample"]) } : part);
   }
 
   const actions = {
@@ -25,8 +35,9 @@ window.subtypes = window.subtypes || {};
     keep: () => narrow({ filters: [...view.filters, ...view.selection], selection: [] }),
     filter: (condition) => narrow({ filters: [...view.filters, condition] }),
     unfilter: (place) => narrow({ filters: view.filters.filter((_, index) => index !== place) }),
-    undo: () => past.length && change(past.pop()),
+    undo: () => past.length && move(past.pop()),
     option: ([key, value]) => change({ options: { ...view.options, [key]: value } }),
+    reset: (keys) => keys.some((key) => key in view.options) && change({ options: without(keys) }),
     command: ([name, argument]) => subtypes.command(name, argument),
     download: ([panel, format]) =>
       format === "csv" ? subtypes.command("table", panel) : subtypes.saveFigure(document.getElementById("panel-" + panel), format),
@@ -117,6 +128,13 @@ window.subtypes = window.subtypes || {};
     if (card.grid) subtypes.fillGrid("grid-" + key, card.grid);
   }
 
+  // The token goes into the address of the Sample page, and into the menu's link for opening it in a new tab.
+  function addressSample(token) {
+    const address = `/cohort/${view.cohort}/sample` + (token && "#" + token);
+    document.querySelector("nav .own a[href*='/sample']").href = address;
+    if (view.page === "sample") history.replaceState(history.state, "", address);
+  }
+
   Object.assign(subtypes, {
     actions,
     view: () => view,
@@ -153,9 +171,16 @@ window.subtypes = window.subtypes || {};
       document.getElementById("filter-menu").open = false;
     },
 
-    // `parts` holds JSON for only what changed.
-    async paint({ parts }) {
-      if (!parts || !document.getElementById("view-summary")) return;
+    // `parts` holds JSON for only what the server took to differ from the screen; `fingerprints` covers everything.
+    async paint({ parts, fingerprints, place }) {
+      const bar = document.getElementById("view-summary");
+      if (!bar || !same(place, [view.page, view.section])) return;
+      const painted = (bar.painted ??= {});
+      for (const name in fingerprints) if (name.startsWith("control:")) painted[name] ??= fingerprints[name];
+      for (const name in parts) painted[name] = fingerprints[name];
+      setProps("on-screen", { data: { ...painted } });
+      const behind = Object.keys(fingerprints).some((name) => painted[name] !== fingerprints[name]);
+      const changes = changesMade;
       const painting = Object.entries(parts).map(([name, text]) => {
         const [kind, key] = name.split(/:(.*)/);
         if (kind === "panel") return paintPanel(key, text);
@@ -165,6 +190,7 @@ window.subtypes = window.subtypes || {};
           const stands = ({ column }) => !column.startsWith("@group:") || content.names.includes(column.slice("@group:".length));
           past = past.filter(({ filters, selection }) => [...filters, ...selection].every(stands));
         }
+        if (kind === "sample") addressSample(content);
         if (kind === "control") {
           inControl[key] = content.props.value;
           setProps(content.id, content.props);
@@ -176,7 +202,8 @@ window.subtypes = window.subtypes || {};
       });
       document.getElementById("undo").disabled = !past.length;
       await Promise.all(painting);
-      document.body.classList.remove("drawing");
+      if (behind) subtypes.redraw({}); // two answers crossed
+      else if (changes === changesMade) document.body.classList.remove("drawing");
     },
   });
 })();

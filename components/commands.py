@@ -4,6 +4,7 @@ A click sends one request of its own, and nothing is kept that could send it aga
 and fire it once more when the page is rebuilt.
 """
 
+import json
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,9 +12,9 @@ from io import BytesIO
 from typing import Any
 
 from flask import Blueprint, Response, abort, request, send_file
+from plotly.io.json import to_json_plotly
 from werkzeug.exceptions import HTTPException
 
-from subtype_explorer.components.card import to_json
 from subtype_explorer.errors import InputError, Unavailable
 
 log = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ class Reply:
     message: str = ""
     undo: tuple[str, Any] | None = None  # a command and its argument, offered beside the message
     props: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # for Dash components, by id
-    view: Mapping[str, Any] = field(default_factory=dict)  # fields of the View to change
+    view: Mapping[str, Any] = field(default_factory=dict)  # fields of the View to change, as JSON
 
 
 Handler = Callable[[Any, dict[str, Any]], Download | Reply | None]  # given the argument and the stored View
@@ -52,7 +53,7 @@ def command(name: str) -> Callable[[Handler], Handler]:
 
 def sends(name: str, argument: Any = None, confirm: str = "") -> dict[str, Any]:
     """The attributes of a button that sends a command, after the question `confirm` if there is one."""
-    attributes = {"data-do": "command", "data-with": to_json([name, argument]).decode()}
+    attributes = {"data-do": "command", "data-with": json.dumps([name, argument])}
     return attributes | ({"data-confirm": confirm} if confirm else {})
 
 
@@ -75,4 +76,4 @@ def run(name: str) -> Response:
         reply = Reply(explain(error))
     if isinstance(reply, Download):
         return send_file(BytesIO(reply.content), as_attachment=True, download_name=reply.name)
-    return Response(to_json(reply), mimetype="application/json")
+    return Response(to_json_plotly(vars(reply)), mimetype="application/json")

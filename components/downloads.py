@@ -5,26 +5,33 @@ from collections.abc import Hashable
 
 import pandas as pd
 
+from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.components.options import Menu
 from subtype_explorer.components.panel import Drawing, Panel, Section
 from subtype_explorer.components.view_bar import describe
 from subtype_explorer.scene import SELECTION, Scene
 
-LONGEST_PART, MOST_CHOICES = 70, 4
+LONGEST_PART, MOST_CHOICES = 55, 4  # five parts fit a file name
 
 
 def file_name(scene: Scene, section: Section, panel: Panel, drawing: Drawing) -> str:
-    """The cohort, the panel, what it compares and the filters, without an ending."""
+    """The cohort, the panel, what it compares, the filters and the selection, without an ending."""
     menus = [option for option in (*panel.options, *section.options) if isinstance(option, Menu) and not option.multi]
     choices = list(dict.fromkeys(filter(None, (menu.in_words(scene) for menu in menus))))
     filters = " ".join(describe(scene, condition) for condition in scene.view.filters)
-    subject = drawing.subtitle or " ".join(choices[:MOST_CHOICES])
-    parts = (scene.dataset.name, panel.title, subject, filters and f"only {filters}")
-    return "_".join(filter(None, map(_slug, parts)))[: 3 * LONGEST_PART]
+    selection = f"{scene.selected.sum()} selected" if scene.selected is not None else ""
+    subject = drawing.subtitle.partition(". ")[0] or " ".join(choices[:MOST_CHOICES])
+    parts = (scene.dataset.name, panel.title, subject, filters and f"only {filters}", selection)
+    return "_".join(filter(None, map(_slug, parts)))
 
 
 def named_table(scene: Scene, table: pd.DataFrame) -> pd.DataFrame:
-    """The table with words in place of the keys of genes, groups and the selection. Result columns keep their names."""
+    """The table with words in place of the keys of genes, groups and the selection. Result columns keep their names.
+
+    A table of samples also says which are selected.
+    """
+    if scene.selected is not None and table.index.name == "sample" and SELECTION not in table:
+        table = table.assign(**{SELECTION: scene.all_values(SELECTION).reindex(table.index)})
 
     def named(key: Hashable) -> Hashable:
         if key == SELECTION:
@@ -32,6 +39,15 @@ def named_table(scene: Scene, table: pd.DataFrame) -> pd.DataFrame:
         return scene.label_with_units(key) if isinstance(key, str) and key.startswith("@") else key
 
     return table.rename(columns=named).rename_axis(index=[named(name) for name in table.index.names])
+
+
+def counts_table(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, column_title: str) -> pd.DataFrame:
+    """The numbers behind a cross-tab, with the names of both axes and, beside them, the selection's counts."""
+    counts = cross_tab(rows, columns).add_prefix(f"{column_title}: ")
+    if scene.selected is not None:
+        selected = cross_tab(rows.where(scene.selected), columns).add_prefix(f"Selected, {column_title}: ")
+        counts = counts.join(selected)
+    return counts.rename_axis(row_title)
 
 
 def _slug(text: str) -> str:

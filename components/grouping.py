@@ -20,11 +20,16 @@ class Split(Choice):
     """Its control is of use only once the user has chosen a number somewhere."""
 
     def props(self, scene: Scene, search: str = "") -> dict[str, Any]:
-        chosen = (
-            key for value in scene.view.options.values() for key in (value if isinstance(value, list) else [value])
-        )
-        of_use = any(isinstance(key, str) and scene.has(key) and scene.is_numeric(key) for key in chosen)
+        lists = (value if isinstance(value, list) else [value] for value in scene.view.options.values())
+        of_use = any(_is_number(scene, key) for chosen in lists for key in chosen)
         return super().props(scene, search) | {"disabled": not of_use}
+
+    def in_words(self, scene: Scene) -> str:
+        return super().in_words(scene) if any(_is_number(scene, key) for key in scene.compared) else ""
+
+
+def _is_number(scene: Scene, key: object) -> bool:
+    return isinstance(key, str) and scene.has(key) and scene.is_numeric(key)
 
 
 SPLIT = Split(

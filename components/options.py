@@ -11,11 +11,14 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from subtype_explorer import gene_names
+from subtype_explorer.components.commands import sends
+from subtype_explorer.components.menus import grouped
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SELECTION, SPECIMEN, Scene
 from subtype_explorer.schemes import BCC_NAMES, released_name
 
 MOST_MATCHES = 30
+NEVER_OFFERED = ("flags", "patient")
 # In a menu's `default`: the cohort's subtype scheme, and the one that it is most worth comparing with.
 SCHEME, OTHER_SCHEME = "@scheme", "@other_scheme"
 
@@ -40,6 +43,10 @@ class Option:
 
     def control(self, scene: Scene) -> Component:
         raise NotImplementedError
+
+    def extras(self) -> list[Component]:
+        """What stands beside the control."""
+        return []
 
     @property
     def id(self) -> dict[str, str]:
@@ -86,10 +93,12 @@ class Menu(Option):
         raise Unavailable(self.nothing_to_choose())
 
     def in_words(self, scene: Scene) -> str:
-        props = self.props(scene)
-        labels = {each["value"]: each["label"] for each in props["options"]}
-        chosen = (props["value"] or []) if self.multi else [props["value"]]
-        return "" if props.get("disabled") else ", ".join(labels[key] for key in chosen if key is not None)
+        try:
+            value, menu = self.value(scene), self.menu(scene)
+        except Unavailable:
+            return ""
+        chosen = value if self.multi else [value] if value else []
+        return ", ".join(menu.get(key) or self.name(scene, key) for key in chosen)
 
     def nothing_to_choose(self) -> str:
         return f"This cohort has nothing to choose for '{self.label}'. A clinical file may supply it."
@@ -102,7 +111,11 @@ class Menu(Option):
             return {"value": None, "options": []}
         chosen = value if self.multi else [value] if value else []
         menu |= {key: self.name(scene, key) for key in chosen if key not in menu}
-        return {"value": value, "options": [{"value": key, "label": label} for key, label in menu.items()]}
+        return {"value": value, "options": self.entries(scene, menu)}
+
+    def entries(self, scene: Scene, menu: Mapping[str, str]) -> list[dict[str, Any]]:
+        """The menu as its control takes it."""
+        return [{"value": key, "label": label} for key, label in menu.items()]
 
     def control(self, scene: Scene) -> Component:
         return dcc.Dropdown(
@@ -156,7 +169,10 @@ class Variable(Menu):
         return {"option": self.key, "kind": "search"}
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
-        keys = [key for key, distinct in scene.dataset.distinct.items() if self._suits(scene, key, distinct)]
+        """Columns of detail, and genes, are listed only when they are searched for."""
+        typed = search.strip().lower()
+        columns = (scene.column(key) for key in scene.dataset.distinct if self._suits(scene, key))
+        keys = [column.name for column in columns if not column.detail or (typed and typed in column.label.lower())]
         if self.kind != "numbers":
             saved = [GROUP + name for name in scene.saved_groups]
             keys += [SPECIMEN] if scene.all_values(SPECIMEN).nunique() > 1 else []
@@ -168,13 +184,18 @@ class Variable(Menu):
         return self.default
 
     def allows(self, scene: Scene, value: str, menu: Mapping[str, str]) -> bool:
-        return value in menu or (self.kind != "classes" and value.startswith(GENE) and scene.has(value))
+        is_gene = self.kind != "classes" and value.startswith(GENE) and scene.has(value)
+        return value in menu or is_gene or self._suits(scene, value)
+
+    def entries(self, scene: Scene, menu: Mapping[str, str]) -> list[dict[str, Any]]:
+        return grouped(scene, menu)
 
     def name(self, scene: Scene, value: str) -> str:
         return scene.label(value)
 
-    def _suits(self, scene: Scene, key: str, distinct: int) -> bool:
-        if distinct == 0 or scene.column(key).detail:
+    def _suits(self, scene: Scene, key: str) -> bool:
+        distinct = scene.dataset.distinct.get(key, 0)
+        if distinct == 0 or key in NEVER_OFFERED:
             return False
         if key in scene.dataset.numeric:
             return self.kind != "classes" or (distinct <= 4 and scene.column(key).label == key)
@@ -243,8 +264,13 @@ class TextFile(Option):
         return scene.dataset.settings.get(self.key, {}).get("text", "")
 
     def props(self, scene: Scene) -> dict[str, Any]:
-        name = scene.dataset.settings.get(self.key, {}).get("name", "Choose a file…")
-        return {"children": html.Button(name, className="button").to_plotly_json()}
+        name = scene.dataset.settings.get(self.key, {}).get("name")
+        button = html.Button(name or "Choose a file…", className="button chosen" if name else "button")
+        return {"children": button.to_plotly_json()}
+
+    def extras(self) -> list[Component]:
+        removal = sends("remove-text-file", self.key, confirm="Remove this file from the cohort?")
+        return [html.Button("Remove", className="link remove", **removal)]
 
     def control(self, scene: Scene) -> Component:
         return dcc.Upload(id=self.id, **self.props(scene))

@@ -58,6 +58,7 @@ class Launcher:
     label: str
     options: Sequence[Option] = ()
     folded: str = ""  # if set, the options and the button stay behind a button with this title
+    resets: Sequence[Option] = ()  # options that go back to their defaults, so that the result is seen
 
 
 @dataclass(frozen=True)

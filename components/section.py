@@ -1,5 +1,6 @@
 """The frame of a section on the live page: its controls and an empty card per panel, which paint.js fills."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -68,7 +69,9 @@ def _does(action: str, argument: str) -> dict[str, Any]:
 def _field(option: Option, scene: Scene) -> Component:
     kind = type(option).__name__.lower() + (" multi" if getattr(option, "multi", False) else "")
     label = None if isinstance(option, Toggle) else html.Label(option.label, htmlFor=stringify_id(option.id))
-    return html.Div([label, option.control(scene)], className=f"field {kind}", title=option.help or None)
+    return html.Div(
+        [label, option.control(scene), *option.extras()], className=f"field {kind}", title=option.help or None
+    )
 
 
 def popover(title: str, content: list[Component], **more: Any) -> Component:
@@ -79,7 +82,8 @@ def popover(title: str, content: list[Component], **more: Any) -> Component:
 
 def _launcher(launcher: Launcher, fields: list[Component]) -> list[Component]:
     key = launcher.procedure
-    start = [*fields, html.Button(launcher.label, id={"run": key}, className="button primary run")]
+    resets = _does("reset", json.dumps([option.key for option in launcher.resets]))
+    start = [*fields, html.Button(launcher.label, id={"run": key}, className="button primary run", **resets)]
     return [
         *([popover(launcher.folded, start)] if launcher.folded else start),
         html.Div(id={"progress": key}, className="job", role="status"),

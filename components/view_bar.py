@@ -12,11 +12,12 @@ from subtype_explorer.components.card import readable, templates
 from subtype_explorer.components.commands import Reply, command
 from subtype_explorer.components.current import library, refresh, scene_of
 from subtype_explorer.components.options import Variable
+from subtype_explorer.components.samples import cohort_notes
 from subtype_explorer.components.section import popover
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import GROUP, GROUPS, REST, SAMPLE, SELECTION, SPECIMEN, Scene
 from subtype_explorer.schemes import display_name
-from subtype_explorer.view import Condition
+from subtype_explorer.view import Condition, View
 
 LONGEST_NAME = 60
 FILTER_ON = Variable("filter_on", "Column or gene", optional=True)
@@ -101,7 +102,14 @@ def layout(scene: Scene) -> list[Component]:
         html.Button("Undo", id="undo", className="button", **{"data-do": "undo"}),  # type: ignore[arg-type]
         popover("Filter", add_filter, id="filter-menu"),
         popover("Groups", groups, id="group-menu"),
+        *_notes(scene),
     ]
+
+
+def _notes(scene: Scene) -> list[Component]:
+    """What the methods say of the whole cohort, unless it is grave enough for a banner."""
+    texts = cohort_notes(scene, grave=False)
+    return [popover(f"Notes ({len(texts)})", [html.P(text) for text in texts], id="cohort-notes")] if texts else []
 
 
 def group_list(scene: Scene) -> dict[str, Any]:
@@ -127,12 +135,13 @@ def delete_group(name: Any, view: dict[str, Any]) -> Reply:
     gone = {f"{GROUP}{name}", *([GROUPS] if len(kept) < 2 else [])}
     filters = [condition for condition in scene.view.filters if condition.column not in gone]
     selection = () if any(condition.column in gone for condition in scene.view.selection) else scene.view.selection
-    return Reply(props={"group-message": {"children": "Deleted."}}, view={"filters": filters, "selection": selection})
+    changed = View(filters=tuple(filters), selection=selection).model_dump(include={"filters", "selection"})
+    return Reply(props={"group-message": {"children": "Deleted."}}, view=changed)
 
 
-def _filter_menu(scene: Scene, search: str, chosen: str | None) -> list[dict[str, str]]:
-    menu = FILTER_ON.menu(scene, search) | ({chosen: scene.label(chosen)} if chosen else {})
-    return [{"value": key, "label": label} for key, label in menu.items() if key != SELECTION]
+def _filter_menu(scene: Scene, search: str, chosen: str | None) -> list[dict[str, Any]]:
+    menu = ({chosen: scene.label(chosen)} if chosen else {}) | FILTER_ON.menu(scene, search)
+    return FILTER_ON.entries(scene, {key: label for key, label in menu.items() if key != SELECTION})
 
 
 def register(app: Dash, on_page: Callable[[Scene], Scene]) -> None:
@@ -146,7 +155,7 @@ def register(app: Dash, on_page: Callable[[Scene], Scene]) -> None:
         State("view", "data"),
         prevent_initial_call=True,
     )
-    def search(typed: str | None, _: Any, chosen: str | None, view: dict[str, Any]) -> list[dict[str, str]]:
+    def search(typed: str | None, _: Any, chosen: str | None, view: dict[str, Any]) -> list[dict[str, Any]]:
         return _filter_menu(scene_of(view), typed or "", chosen)
 
     @app.callback(

@@ -11,6 +11,7 @@ from subtype_explorer.analysis.counting import NORMAL_TISSUE, SPECIMENS, counted
 from subtype_explorer.analysis.cuts import SPLITS, cut
 from subtype_explorer.analysis.labellings import is_subtyping
 from subtype_explorer.analysis.memory import remembered
+from subtype_explorer.analysis.occasions import in_order
 from subtype_explorer.dataset import Dataset, Outcome
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.fields import CLINICAL_COLUMNS
@@ -137,7 +138,8 @@ class Scene:
         if self.is_numeric(key):
             return []
         declared = [display_name(key, level) for level in self.column(key).levels]
-        return [*declared, *sorted(set(self.all_values(key).dropna().unique()) - set(declared))]
+        others = sorted(set(self.all_values(key).dropna().unique()) - set(declared))
+        return [*declared, *(in_order(others) if key in ("timepoint", "site") else others)]
 
     def conditions(self, groups: pd.Series) -> dict[str, Condition]:
         """For each class of a per-sample labelling, the condition that picks its samples."""
@@ -203,7 +205,8 @@ class Scene:
             Column(SELECTION, "Selection against the rest", "What is selected now.", ("Selected", REST)),
             Column(GROUPS, "Saved groups", "Samples that are in exactly one saved group.", tuple(self.saved_groups)),
         ]
-        return CLINICAL_COLUMNS | result_columns() | {column.name: column for column in from_procedures + own}
+        added = (*from_procedures, *self.dataset.signature_columns, *own)
+        return CLINICAL_COLUMNS | result_columns() | {column.name: column for column in added}
 
     def all_values(self, key: str) -> pd.Series:
         """One variable over all the dataset's samples, whatever the filters and whether or not they count."""

@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from dash import MATCH, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import MATCH, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from subtype_explorer.components import outdated, share, view_bar
@@ -15,11 +15,14 @@ from subtype_explorer.components.card import card, to_json
 from subtype_explorer.components.commands import Download, command
 from subtype_explorer.components.current import library, refresh, scene_of
 from subtype_explorer.components.downloads import file_name, named_table
-from subtype_explorer.components.options import Menu
-from subtype_explorer.components.panel import Launcher, Panel, Section, attempt
+from subtype_explorer.components.options import Menu, TextFile
+from subtype_explorer.components.panel import Launcher, Page, Panel, Section, attempt
+from subtype_explorer.components.sample.tumour import SAMPLE
+from subtype_explorer.components.samples import cohort_notes
 from subtype_explorer.components.section import section_layout
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.export import to_csv
+from subtype_explorer.pages.addresses import sample_token
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.scene import Scene
 from subtype_explorer.store.job import Job, JobState
@@ -41,25 +44,36 @@ def layout(scene: Scene) -> list[Component]:
     files = dcc.Link(
         "Files", href=f"/check/{scene.dataset.id}", title="See what was read, or add files", className="button"
     )
-    tabs = [
-        dcc.Link(
-            each.title,
-            href=f"/cohort/{scene.dataset.id}/{page.key}/{each.key}",
-            className="current" if each is section else "",
-        )
-        for each in page.sections
-    ]
+    warnings = [html.P(text, className="note") for text in cohort_notes(scene, grave=True)]
     return [
         html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
         html.Div([name, *view_bar.layout(scene), files, share.layout()], className="view-bar"),
-        html.Div(outdated.banner(scene.dataset)),
-        html.Div(tabs, className="tabs", hidden=len(tabs) == 1),
+        html.Div([outdated.banner(scene.dataset), *warnings], id="banners"),
+        _tabs(scene, page, section),
         html.Div(
             section_layout(section, scene), id=f"{page.key}-{section.key}-section", className=f"section page-{page.key}"
         ),
         dcc.Store(id="drawn"),
         dcc.Store(id="on-screen", data=_fingerprints(_controls(scene))),
     ]
+
+
+def _tabs(scene: Scene, page: Page, current: Section) -> Component:
+    """The page's sections, under their topics if they have any."""
+    topics: dict[str, list[Component]] = {}
+    for section in page.sections:
+        address = f"/cohort/{scene.dataset.id}/{page.key}/{section.key}"
+        link = dcc.Link(section.title, href=address, className="current" if section is current else "")
+        topics.setdefault(section.topic, []).append(link)
+    groups = [html.Div([html.Span(topic, className="topic"), html.Div(links)]) for topic, links in topics.items()]
+    return html.Div(groups, className="tabs", hidden=len(page.sections) == 1)
+
+
+@command("remove-text-file")
+def remove_text_file(key: Any, view: dict[str, Any]) -> None:
+    scene = scene_of(view)
+    if isinstance(section_of(scene).all_options().get(key), TextFile):
+        library().save_setting(scene.dataset.id, key, None)
 
 
 @command("table")
@@ -81,6 +95,14 @@ def _card(scene: Scene, panel: Panel) -> dict[str, Any] | None:
     drawing = attempt(panel, scene)
     name = "" if isinstance(drawing, str) else file_name(scene, section_of(scene), panel, drawing)
     return card(panel, drawing, live=True) | {"file": name}
+
+
+def _sample_token(scene: Scene) -> str:
+    """For the address of the Sample page, so that a reload or a new tab shows the same tumour."""
+    try:
+        return sample_token(scene.dataset, SAMPLE.value(scene))
+    except Unavailable:
+        return ""
 
 
 def _controls(scene: Scene) -> dict[str, bytes]:
@@ -108,24 +130,29 @@ def register(app: Dash) -> None:
 def _register_drawing(app: Dash) -> None:
     @app.callback(
         Output("drawn", "data"),
-        Output("on-screen", "data"),
         Input("view", "data"),
         Input("refresh", "data"),
         State("on-screen", "data"),
     )
-    def draw(view: dict[str, Any], _: Any, on_screen: dict[str, str]) -> tuple[dict[str, Any], dict[str, str]]:
+    def draw(view: dict[str, Any], _: Any, on_screen: dict[str, str]) -> dict[str, Any]:
         """Draw everything, so that nothing can be stale, and send what differs from the screen."""
         scene = on_page(scene_of(view))
         parts = {
             "bar": to_json(view_bar.summary(scene)),
             "groups": to_json(view_bar.group_list(scene)),
+            "sample": to_json(_sample_token(scene)),
             **_controls(scene),
         }
         for panel in section_of(scene).panels:
             parts[f"panel:{panel.key}"] = to_json(_card(scene, panel))
         fingerprints = _fingerprints(parts)
         changed = {name: parts[name].decode() for name in parts if fingerprints[name] != on_screen.get(name)}
-        return {"parts": changed, "at": time.time()}, fingerprints
+        return {
+            "parts": changed,
+            "fingerprints": fingerprints,
+            "place": [scene.view.page, scene.view.section],
+            "at": time.time(),
+        }
 
     app.clientside_callback("(drawn) => { if (drawn) subtypes.paint(drawn); }", Input("drawn", "data"))
 
@@ -154,9 +181,12 @@ def _register_options(app: Dash) -> None:
         State("view", "data"),
         prevent_initial_call=True,
     )
-    def keep_file(contents: str, name: str, view: dict[str, Any]) -> None:
+    def keep_file(contents: str | None, name: str, view: dict[str, Any]) -> None:
+        if not contents:
+            return
         text = base64.b64decode(contents.partition(",")[2]).decode("utf-8-sig", errors="replace")
         library().save_setting(scene_of(view).dataset.id, ctx.triggered_id["file"], {"name": name, "text": text})
+        set_props(ctx.triggered_id, {"contents": None})  # or the same file could not be chosen again
         refresh()
 
 

@@ -1,7 +1,7 @@
 """The pages of an analysed cohort, in the order of the menu."""
 
 from subtype_explorer.pages import discover, explore, genes, outcomes, sample, subtypes
-from subtype_explorer.store.library import Entry
+from subtype_explorer.store.entry import Entry
 
 MODULES = (explore, subtypes, outcomes, genes, discover, sample)
 PAGES = {module.PAGE.key: module.PAGE for module in MODULES}

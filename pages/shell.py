@@ -9,11 +9,15 @@ from dash.development.base_component import Component
 from subtype_explorer.components import account, commands
 from subtype_explorer.components.current import library
 from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.old_views import moved
 from subtype_explorer.pages import analysis, check, cohorts, methods
+from subtype_explorer.pages.addresses import SAMPLE_PAGE, at_token
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.scene import Scene
 from subtype_explorer.store.folder import NotFound
 from subtype_explorer.view import View
+
+NO_SUCH_PAGE = "There is no page at this address."
 
 
 def layout() -> Component:
@@ -50,9 +54,10 @@ def register(app: Dash) -> None:
         Output("menu", "children"),
         Output("view", "data"),
         Input("address", "pathname"),
+        State("address", "hash"),
         State("view", "data"),
     )
-    def open_page(path: str, stored: dict[str, Any] | None) -> tuple[Any, list[Component], Any]:
+    def open_page(path: str, fragment: str | None, stored: dict[str, Any] | None) -> tuple[Any, list[Component], Any]:
         try:
             match path.strip("/").split("/"):
                 case [""]:
@@ -61,31 +66,33 @@ def register(app: Dash) -> None:
                     return methods.layout(), _menu(path), no_update
                 case ["check", cohort]:
                     return check.layout(cohort), _menu(path), no_update
-                case ["cohort", cohort, page, *section] if page in PAGES:
-                    scene = _scene(cohort, page, "".join(section), View.model_validate(stored or {}))
+                case ["cohort", cohort, *place]:
+                    scene = _scene(cohort, place, (fragment or "").lstrip("#"), View.model_validate(stored or {}))
                     return analysis.layout(scene), _menu(path, scene), scene.view.model_dump()
-            raise NotFound("There is no page at this address.")
+            raise NotFound(NO_SUCH_PAGE)
         except (InputError, Unavailable) as reason:
             lost = [html.H1("Nothing to show"), html.P(str(reason)), dcc.Link("Back to your cohorts", href="/")]
             return html.Div(lost, className="narrow"), _menu(path), no_update
 
 
-def _scene(cohort: str, page: str, section: str, earlier: View) -> Scene:
+def _scene(cohort: str, place: list[str], token: str, earlier: View) -> Scene:
     """Filters, selection and options follow the user from page to page, but not to another cohort."""
+    page, section = moved(place[0] if place else next(iter(PAGES)), "".join(place[1:]))
+    if page not in PAGES:
+        raise NotFound(NO_SUCH_PAGE)
     kept = earlier if earlier.cohort == cohort else View()
-    return Scene(library().open(cohort), kept.model_copy(update={"cohort": cohort, "page": page, "section": section}))
+    scene = Scene(library().open(cohort), kept.model_copy(update={"cohort": cohort, "page": page, "section": section}))
+    return at_token(scene, token) if token and page == SAMPLE_PAGE else scene
 
 
 def _menu(path: str, scene: Scene | None = None) -> list[Component]:
-    def link(title: str, address: str) -> Component:
-        return dcc.Link(
-            title,
-            href=address,
-            className="current" if f"{path}/".replace("//", "/").startswith(f"{address}/") or path == address else "",
-        )
+    def link(title: str, address: str, current: bool) -> Component:
+        return dcc.Link(title, href=address, className="current" if current else "")
 
-    own = [link(page.title, f"/cohort/{scene.dataset.id}/{key}") for key, page in PAGES.items()] if scene else []
-    return [
-        html.Div(own, className="own"),
-        html.Div([link("Cohorts", "/"), link("Methods", "/methods"), *account.menu()], className="general"),
+    own = [
+        link(page.title, f"/cohort/{scene.dataset.id}/{key}", key == scene.view.page)
+        for key, page in PAGES.items()
+        if scene
     ]
+    general = [link("Cohorts", "/", path == "/"), link("Methods", "/methods", path == "/methods"), *account.menu()]
+    return [html.Div(own, className="own"), html.Div(general, className="general")]

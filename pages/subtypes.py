@@ -9,6 +9,8 @@ from subtype_explorer.components.risk import markers
 from subtype_explorer.components.risk.choices import MODELS
 from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
 
+AGREEMENT, ADMIXTURE, PREDICTED = "Agreement", "Admixture", "Predicted from RNA"
+
 PAGE = Page(
     "subtypes",
     "Subtypes",
@@ -18,21 +20,24 @@ PAGE = Page(
             "Two labellings",
             [pair.CROSSTAB, pair.SANKEY, pair.MEASURES],
             (pair.REFERENCE, pair.COMPARED, pair.MERGE),
+            topic=AGREEMENT,
         ),
         Section(
             "methods",
             "All methods",
             [methods.CALLS, methods.PAIRS, methods.DISCORDANT],
             (methods.METHODS, methods.MERGE),
+            topic=AGREEMENT,
         ),
         Section(
             "normal-like",
-            "Normal-like tumours",
+            "Normal-like",
             normal_like.PANELS,
             (normal_like.SOURCE,),
             introduction="PAM50 calls some tumours Normal-like, often because they hold much normal tissue. "
             "BCC has no such class.",
             every_sample=True,
+            topic=AGREEMENT,
         ),
         CutoffPanels(ERBB2, ("Medium from", "High above")).section(
             "ERBB2 cut-offs", "ERBB2 is the gene for HER2. Its RNA bands are not IHC scores: see here how they compare."
@@ -48,6 +53,7 @@ PAGE = Page(
             LAUNCHER,
             "Tumours of one subtype differ in how closely they keep to it. A pure one resembles that subtype alone; an "
             "admixed one also resembles another. Purity here is not the share of tumour cells.",
+            topic=ADMIXTURE,
         ),
         Section(
             "features",
@@ -56,15 +62,17 @@ PAGE = Page(
             (*CHOICES, SPLIT),
             LAUNCHER,
             "Do the admixed tumours of a subtype differ from its pure ones, in the clinic or in their genes?",
+            topic=ADMIXTURE,
         ),
         Section(
             "admixture-survival",
-            "Admixture and survival",
+            "Survival",
             survival.PANELS,
             (*CHOICES, SPLIT, ENDPOINT, HORIZON, survival.COVARIATES),
             LAUNCHER,
             "Do the admixed tumours of a subtype do worse than its pure ones, and does it matter which other subtype "
             "they resemble?",
+            topic=ADMIXTURE,
         ),
         Section(
             "metagenes",
@@ -73,13 +81,15 @@ PAGE = Page(
             launcher=LAUNCHER,
             introduction="A metagene is a pattern of genes that rise together. A tumour is described as a sum of "
             "metagenes, and each metagene counts towards the subtypes.",
+            topic=ADMIXTURE,
         ),
         Section(
             "markers",
-            "Predicted markers",
+            "Markers",
             [markers.CONFUSION, markers.BY_SUBTYPE, markers.SUMMARY],
             (markers.MARKER, MODELS),
             introduction="ER, PR, HER2, Ki67 and grade as predicted from expression, against the pathology report.",
+            topic=PREDICTED,
         ),
         Section(
             "grade",
@@ -87,6 +97,7 @@ PAGE = Page(
             [markers.GRADES, markers.GRADE_SURVIVAL],
             (MODELS,),
             introduction="Grade 2 is a mixed group. Expression shows which of its tumours resemble grade 1 or grade 3.",
+            topic=PREDICTED,
         ),
     ],
 )

@@ -1,1 +1,1 @@
-"""The panels of the Admixture page."""
+"""The admixture sections of the Subtypes page."""

@@ -2,10 +2,12 @@
 
 import pandas as pd
 
+from subtype_explorer.analysis.alterations import MUTATION, alterations
 from subtype_explorer.analysis.comparisons import NO_VARIATION, SMALLEST_GROUP, format_p
-from subtype_explorer.analysis.purity_features import compare
+from subtype_explorer.analysis.purity_features import MUTATED_GENES, compare
 from subtype_explorer.components.admixture.options import SPLIT, alternates_caption, chosen_purity, purity_notes
 from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import Scene
 
 READING = (
@@ -30,7 +32,8 @@ def draw_by_alternate(scene: Scene) -> Drawing:
 
 
 def _table(scene: Scene, groups: pd.Series, test: str, caption: str, notes: list[str]) -> Drawing:
-    table, sizes = compare(scene, groups), groups.value_counts(sort=False)
+    adjustment = scene.dataset.adjustment(groups)
+    table, sizes = compare(scene.table, groups, _mutated(scene), adjustment.strata), groups.value_counts(sort=False)
     shown = pd.DataFrame({"Feature": table.index})
     for name, size in sizes.items():
         shown[f"{name} (n\u00a0=\u00a0{size:,})"] = list(map(_cell, table[name], table["is_share"]))
@@ -39,7 +42,16 @@ def _table(scene: Scene, groups: pd.Series, test: str, caption: str, notes: list
     shown["FDR"] = list(map(format_p, table["fdr"]))
     if (table["p"].notna() & table["untested"].astype(bool)).any():
         notes = [*notes, f"* The test leaves out the groups with under {SMALLEST_GROUP} values."]
-    return Drawing(f"{caption} {READING}", int(sizes.sum()), table, shown=shown, notes=notes)
+    return Drawing(f"{caption} {READING} {adjustment.note}".strip(), int(sizes.sum()), table, shown=shown, notes=notes)
+
+
+def _mutated(scene: Scene) -> pd.DataFrame | None:
+    try:
+        altered = alterations(scene.dataset.cohort, scene.table.index, MUTATED_GENES)
+    except Unavailable:
+        return None
+    mutated = altered.loc[:, altered.columns.get_level_values(1) == MUTATION].droplevel(1, axis=1)
+    return mutated.where(scene.dataset.sequenced(list(mutated.columns)))
 
 
 def _p_value(p: float, untested: str) -> str:

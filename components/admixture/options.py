@@ -1,17 +1,18 @@
-"""Which tumours the Admixture page studies, and how it measures their purity."""
+"""Which tumours the admixture sections study, and how they measure their purity."""
 
 from dataclasses import dataclass
 
 from subtype_explorer.analysis.admixture_refit import LABELS
-from subtype_explorer.analysis.purity_groups import REFIT, Purity, labellings, purity
+from subtype_explorer.analysis.purity_groups import REFIT, Purity, purity
 from subtype_explorer.components.options import Choice
 from subtype_explorer.components.panel import Launcher
-from subtype_explorer.components.samples import flag_notes
+from subtype_explorer.components.samples import finding_notes
 from subtype_explorer.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES
 from subtype_explorer.methods.readiness import readiness
 from subtype_explorer.scene import Scene
 
 SHIPPED, REFITTED = "proportion", f"{REFIT}proportion"
+NOT_ASSIGNMENTS = ("admixture_subtype", f"{REFIT}admixture_subtype", "drc_alternate", "pam50_runner_up")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Needed(Choice):
 
     def nothing_to_choose(self) -> str:
         return self.remedy
+
+
+def _labellings(scene: Scene) -> dict[str, str]:
+    """The columns that assign PAM50 subtypes: ours, and any in the clinical file."""
+    few = (key for key, distinct in scene.dataset.distinct.items() if 0 < distinct < 10 and key not in NOT_ASSIGNMENTS)
+    return {key: scene.label(key) for key in few if set(SUBTYPES) <= set(scene.levels(key))}
 
 
 def _column(scene: Scene, measure: str) -> str:
@@ -37,9 +44,10 @@ SUBTYPE = Choice("admixture_of", "Subtype", {subtype: subtype for subtype in SUB
 LABELLING = Needed(
     LABELS,
     "Assigned by",
-    lambda scene: {key: scene.label(key) for key in labellings(scene)},
+    _labellings,
     ("pam50", "pam50_cohort"),
-    "No sample has a PAM50 call. The flags in Explore's sample table say why.",
+    "No sample has a PAM50 call. The Summary page says why.",
+    help="Admixture is defined on PAM50's four subtypes, whatever the cohort's scheme.",
 )
 MEASURE = Needed(
     "admixture_measure",
@@ -56,7 +64,10 @@ LAUNCHER = Launcher("admixture_refit", "Refit on this cohort", (LABELLING,))
 
 
 def chosen_purity(scene: Scene) -> Purity:
-    return purity(scene, LABELLING.value(scene), SUBTYPE.value(scene), _column(scene, MEASURE.value(scene)))
+    """The filtered tumours, in the classes that they have in the whole cohort."""
+    labelling, subtype, key = LABELLING.value(scene), SUBTYPE.value(scene), _column(scene, MEASURE.value(scene))
+    cohort = purity(scene.whole.table, scene.whole.values(labelling), subtype, key)
+    return purity(scene.table, scene.values(labelling), subtype, key, cohort) if scene.view.filters else cohort
 
 
 def purity_notes(scene: Scene, chosen: Purity) -> list[str]:
@@ -64,9 +75,11 @@ def purity_notes(scene: Scene, chosen: Purity) -> list[str]:
     if chosen.key.startswith(REFIT):
         notes = [_refit_note(scene)]
     elif chosen.key == "drc":
-        notes = _stand_in_notes(scene) + flag_notes(scene, chosen.values.index, "DRC is unreliable")
+        notes = _stand_in_notes(scene) + finding_notes(scene, chosen.values.index, "drc", "approximate")
     else:
-        notes = flag_notes(scene, chosen.values.index, "Admixture is approximate")
+        notes = finding_notes(scene, chosen.values.index, "admixture", "approximate")
+    if len(chosen.values) < len(chosen.reference.values):
+        notes.append(f"The cut-points are those of all {len(chosen.reference.values):,} {chosen.subtype} tumours.")
     if chosen.left_out:
         reason = f"our PAM50 call is not {chosen.subtype}, or they have no" if chosen.key == "drc" else "they have no"
         notes.append(f"{chosen.left_out:,} {chosen.subtype} tumours are left out: {reason} {scene.label(chosen.key)}.")

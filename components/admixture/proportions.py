@@ -36,7 +36,8 @@ def draw_histograms(scene: Scene) -> Drawing:
         return _drc_histogram(scene, chosen, groups, picks)
     keys, proportions = proportion_keys(chosen.key), chosen.proportions
     shades = {key: COLOURS[subtype] for subtype, key in keys.items()}
-    layers = [proportions.notna(), top_quartile(proportions), exclusive_top_quartile(proportions)]
+    cohort = chosen.reference.proportions
+    layers = [proportions.notna(), top_quartile(proportions, cohort), exclusive_top_quartile(proportions, cohort)]
     members = [layer.set_axis(list(shades), axis=1) for layer in layers]
     low, median, high = proportions[chosen.subtype].quantile([0.1, 0.5, 0.9])
     name = scene.label(keys[chosen.subtype])
@@ -55,7 +56,7 @@ def draw_histograms(scene: Scene) -> Drawing:
 
 def _drc_histogram(scene: Scene, chosen: Purity, groups: pd.Series, picks: list[Pick]) -> Drawing:
     drc = chosen.values.to_frame()
-    layers = {"All": drc.notna(), "Most admixed quarter": top_quartile(drc)}
+    layers = {"All": drc.notna(), "Most admixed quarter": top_quartile(drc, chosen.reference.values.to_frame())}
     span = (np.floor(chosen.values.min() * 10) / 10, np.floor(chosen.values.max() * 10 + 1) / 10)
     return Drawing(
         f"DRC is a tumour's distance to {chosen.subtype} over that to the nearest other subtype. The highest quarter "
@@ -127,7 +128,8 @@ QUARTILE_OPACITY = dict(zip(SPLITS["quartiles"], (0.3, 0.5, 0.75, 1.0), strict=T
 def draw_gene(scene: Scene) -> Drawing:
     chosen, gene, other = chosen_purity(scene), SHOWN_GENE.value(scene), ALTERNATE.value(scene)
     proportions = chosen.require_proportions()
-    cells = mean_by_two_quartiles(scene.values(GENE + gene), proportions[chosen.subtype], proportions[other])
+    pair = proportions[[chosen.subtype, other]]
+    cells = mean_by_two_quartiles(scene.values(GENE + gene), pair, chosen.reference.proportions)
     if cells.empty:
         raise Unavailable(f"{gene} has no value in these {chosen.subtype} tumours.")
     traces = [
@@ -154,10 +156,11 @@ def draw_gene(scene: Scene) -> Drawing:
     )
     if (gene, chosen.subtype, other) == ("EGFR", "LumA", "Basal"):
         caption += " In Kumar 2023, EGFR rose with pBasal within each quartile of pLumA."
+    in_words = {"mean": f"Mean {scene.label_with_units(GENE + gene)}", "sem": "Standard error", "count": "Tumours"}
     return Drawing(
         caption,
         int(cells["count"].sum()),
-        cells.rename(columns={subtype: f"p{subtype} quartile" for subtype in SUBTYPES}),
+        cells.rename(columns={subtype: f"p{subtype} quartile" for subtype in SUBTYPES} | in_words),
         figure(traces, xaxis=xaxis, yaxis=yaxis, showlegend=True, scattermode="group", scattergap=0.25),
     )
 

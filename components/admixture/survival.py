@@ -31,7 +31,7 @@ def _chosen(scene: Scene) -> Purity:
 def draw_curves_by_purity(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
     groups = chosen.classes(SPLIT.value(scene))
-    names = list(groups.cat.categories)
+    names = list(chosen.reference.classes(SPLIT.value(scene)).cat.categories)
     shades = dict(zip(names, (VERMILION, ORANGE, SKY, BLUE), strict=False)) | {names[-1]: BLUE}
     drawing = survival_drawing(scene.only(groups.index), groups, HEIGHT, shades)
     caption = f"{chosen.subtype} tumours by {scene.label(chosen.key)}. {drawing.caption}"

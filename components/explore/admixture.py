@@ -1,6 +1,5 @@
 """The four admixture proportions."""
 
-from subtype_explorer.components.grouping import normal_tissue_remark, tumours
 from subtype_explorer.components.linked import histograms
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.errors import Unavailable
@@ -11,14 +10,13 @@ SHADES = {"p_luma": COLOURS["LumA"], "p_lumb": COLOURS["LumB"], "p_her2": COLOUR
 
 
 def draw(scene: Scene) -> Drawing:
-    rows = tumours(scene)
     try:
-        figure = histograms(scene, SHADES, "Proportion", rows=rows)
+        figure = histograms(scene, SHADES, "Proportion")
     except Unavailable as reason:
-        raise Unavailable(f"{reason} The Admixture page shows what these genes allow.") from None
-    table = scene.table.loc[rows, list(SHADES)].dropna()
+        raise Unavailable(f"{reason} Subtypes, under Admixture, shows what these genes allow.") from None
+    table = scene.table[list(SHADES)].dropna()
     caption = "Resemblance to each subtype; ↑ counts a cut bar. Drag across to select."
-    return Drawing(f"{caption} {normal_tissue_remark(scene, table.index)}", len(table), table, figure)
+    return Drawing(caption, len(table), table, figure)
 
 
 ADMIXTURE = Panel("admixture", "Admixture", draw, width=4, height=303)

@@ -1,7 +1,6 @@
-"""BCC against PAM50, the receptor groups or any other labelling."""
+"""The cohort's subtypes against the other scheme's, the receptor groups or any other labelling."""
 
-from subtype_explorer.analysis.agreement import cross_tab
-from subtype_explorer.components.grouping import normal_tissue_remark, tumour_groups
+from subtype_explorer.components.downloads import counts_table
 from subtype_explorer.components.linked import crosstab
 from subtype_explorer.components.options import OTHER_SCHEME, SCHEME, Variable
 from subtype_explorer.components.panel import Drawing, Panel
@@ -14,14 +13,13 @@ COLUMNS = Variable("crosstab_columns", "Columns", (OTHER_SCHEME, "receptor_group
 
 def draw(scene: Scene) -> Drawing:
     keys = ROWS.value(scene), COLUMNS.value(scene)
-    rows, columns = (tumour_groups(scene, key) for key in keys)
-    counts = cross_tab(rows, columns).rename_axis(scene.label(keys[0]))
-    if not (n := int(counts.to_numpy().sum())):
+    rows, columns = map(scene.groups, keys)
+    if not (n := int((rows.notna() & columns.notna()).sum())):
         raise Unavailable(f"No sample here has both {scene.label(keys[0])} and {scene.label(keys[1])}.")
     reading = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
-    normal = normal_tissue_remark(scene, rows.index[rows.notna() & columns.notna()])
-    figure = crosstab(scene, rows, columns, *map(scene.label, keys))
-    return Drawing(f"{reading} Click a cell to select it. {normal}", n, counts, figure, notes=scene.caveats(keys))
+    axes = rows, columns, scene.label(keys[0]), scene.label(keys[1])
+    caption = f"{reading} Click a cell to select it."
+    return Drawing(caption, n, counts_table(scene, *axes), crosstab(scene, *axes), notes=scene.caveats(keys))
 
 
 CROSSTAB = Panel("crosstab", "Cross-tab", draw, (ROWS, COLUMNS), width=4, height=262)

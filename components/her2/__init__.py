@@ -1,1 +1,1 @@
-"""The panels of the HER2 page."""
+"""The HER2 and ER sections of the Subtypes page."""

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.agreement import cross_tab
-from subtype_explorer.analysis.her2 import Detection, Receptor, detection, standard, standards
-from subtype_explorer.analysis.pooling import is_pooled
-from subtype_explorer.cohort import Scale
-from subtype_explorer.components.grouping import normal_tissue_remark
+from subtype_explorer.analysis.her2 import Detection, Receptor, detection
+from subtype_explorer.components.downloads import counts_table
+from subtype_explorer.components.her2.standards import axis_title, in_tpm, levels, standard, standards, without_tpm
 from subtype_explorer.components.linked import boxes, crosstab
 from subtype_explorer.components.options import Choice, Number
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.figures.base import line_at
-from subtype_explorer.scene import Scene
+from subtype_explorer.scene import GENE, Scene
 
+TOPIC = "HER2 and ER"
 RESET = "Type a value or drag the line. An empty box puts it back."
 
 
@@ -28,8 +27,12 @@ class Cutoff(Number):
     place: int = 0
 
     def value(self, scene: Scene) -> float:
-        chosen = super().value(scene)
-        return self.receptor.starting_cutoffs(scene)[self.place] if chosen is None and self.receptor else chosen
+        chosen, receptor = super().value(scene), self.receptor
+        if chosen is not None or receptor is None:
+            return chosen
+        if not scene.has(GENE + receptor.gene):
+            return receptor.published[self.place]
+        return receptor.starting_cutoffs(levels(scene.whole, receptor), in_tpm(scene, receptor))[self.place]
 
 
 class CutoffPanels:
@@ -49,34 +52,40 @@ class CutoffPanels:
             Panel("bands", "Bands at these cut-offs", self.bands, width=5, height=340),
             Panel("accuracy", "Sensitivity and specificity at these cut-offs", self.accuracy, width=12),
         ]
-        return Section(self.key, title, panels, (self.against, *self.cutoffs), introduction=introduction)
+        return Section(self.key, title, panels, (self.against, *self.cutoffs), introduction=introduction, topic=TOPIC)
 
     def levels(self, scene: Scene) -> Drawing:
-        values, classes = scene.values(self.receptor.key(scene)), standard(scene, self.against.value(scene))
-        table = pd.concat([classes, values], axis=1).dropna()
-        lines = [line_at("y", cutoff.value(scene), f"{cutoff.value(scene):g}", cutoff) for cutoff in self.cutoffs]
-        scale = scene.dataset.cohort.scale
-        units = Scale.TPM if values.name == self.receptor.column and not scale.is_tpm else scale
-        figure = boxes(scene, values, classes, f"{self.receptor.gene}, {units}", shapes=lines)
+        values, classes = levels(scene, self.receptor), standard(scene, self.against.value(scene))
+        title = axis_title(scene, self.receptor)
+        table = pd.concat([classes, values.rename(title)], axis=1).dropna()
+        lines = [line_at("y", line.value(scene), f"{line.label} {line.value(scene):g}", line) for line in self.cutoffs]
+        figure = boxes(scene, values, classes, title, shapes=lines)
         span = np.array([*values.agg(["min", "max"]), *(line["y0"] for line in lines)])
         figure["layout"]["yaxis"]["range"] = [span.min() - 0.5, span.max() + 0.5]  # leaves room to grab a line
         figure["layout"]["xaxis"]["title"] = {"text": scene.label(str(classes.name))}
         caption = "One point per sample. Drag a dashed line to move its cut-off; the results table is not changed."
-        caption = f"{caption} {normal_tissue_remark(scene, table.index)}".strip()
-        return Drawing(caption, len(table), table, figure, notes=self._notes(scene) + self._without_tpm(scene, classes))
+        notes = self._notes(scene) + without_tpm(scene, self.receptor)
+        return Drawing(caption, len(table), table, figure, notes=notes)
 
     def bands(self, scene: Scene) -> Drawing:
         key, band = self.against.value(scene), self._band(scene)
         classes = standard(scene, key)
-        counts = cross_tab(classes, band)
+        titles = scene.label(key), f"{self.receptor.gene} RNA band"
         first = next(found for found in self._detections(scene) if found.question.standard == key)
         asked = f"{' or '.join(first.question.bands)} RNA as a test for: {first.question.target}."
         facts = [
             Fact("Sensitivity", _fraction(first.true_positives, first.positives), "The share of those that it finds."),
             Fact("Specificity", _fraction(first.true_negatives, first.negatives), "The share of the rest left out."),
         ]
-        figure = crosstab(scene, classes, band, scene.label(key), f"{self.receptor.gene} RNA band")
-        return Drawing(f"{asked} Click a cell to select it.", int(counts.to_numpy().sum()), counts, figure, facts)
+        return Drawing(
+            f"{asked} Click a cell to select it.",
+            int((classes.notna() & band.notna()).sum()),
+            counts_table(scene, classes, band, *titles),
+            crosstab(scene, classes, band, *titles),
+            facts,
+            notes=without_tpm(scene, self.receptor),
+            subtitle=f"{titles[0]}; {self._in_words(scene)}",
+        )
 
     def accuracy(self, scene: Scene) -> Drawing:
         detections = self._detections(scene)
@@ -91,12 +100,16 @@ class CutoffPanels:
             Specificity=[_fraction(found.true_negatives, found.negatives) for found in detections],
         )
         numbers = ("sensitivity", "positives", "specificity", "negatives")
-        table = asked.assign(**{name: [getattr(found, name) for found in detections] for name in numbers})
+        table = asked.assign(
+            **{line.label: line.value(scene) for line in self.cutoffs},
+            **{name: [getattr(found, name) for found in detections] for name in numbers},
+        )
         caption = (
             "Sensitivity is the share of the sought tumours that fall in the band; specificity, the share of the "
             "others that do not. Equivocal results are left out. A cut-off tuned here will do less well elsewhere."
         )
-        return Drawing(caption, max(found.positives + found.negatives for found in detections), table, shown=shown)
+        n, notes = max(found.positives + found.negatives for found in detections), without_tpm(scene, self.receptor)
+        return Drawing(caption, n, table, shown=shown, notes=notes, subtitle=self._in_words(scene))
 
     def _standards(self, scene: Scene) -> dict[str, pd.Series]:
         return standards(scene, [question.standard for question in self.receptor.questions])
@@ -105,7 +118,13 @@ class CutoffPanels:
         return {key: scene.label(key) for key in self._standards(scene)}
 
     def _band(self, scene: Scene) -> pd.Series:
-        return self.receptor.cut(scene.values(self.receptor.key(scene)), [line.value(scene) for line in self.cutoffs])
+        return self.receptor.cut(levels(scene, self.receptor), self._values(scene))
+
+    def _values(self, scene: Scene) -> tuple[float, ...]:
+        return tuple(line.value(scene) for line in self.cutoffs)
+
+    def _in_words(self, scene: Scene) -> str:
+        return ", ".join(f"{line.label} {line.value(scene):g}" for line in self.cutoffs)
 
     def _detections(self, scene: Scene) -> list[Detection]:
         band, known = self._band(scene), self._standards(scene)
@@ -114,22 +133,16 @@ class CutoffPanels:
 
     def _notes(self, scene: Scene) -> list[str]:
         published = " and ".join(f"{cutoff:g}" for cutoff in self.receptor.published)
-        if self.receptor.key(scene) != self.receptor.column:
+        if crossed := self.receptor.why_crossed(self._values(scene)):
+            return [crossed]
+        if not in_tpm(scene, self.receptor):
             return [
                 f"These data are not TPM, so what was published ({published}) does not apply. The lines only start at "
                 "centiles of this cohort, and the bands are yours to set."
             ]
-        if tuple(cutoff.value(scene) for cutoff in self.cutoffs) != self.receptor.published:
+        if self._values(scene) != self.receptor.published:
             return [f"Moved from what was published ({published}). Empty a cut-off's box to put it back."]
         return []
-
-    def _without_tpm(self, scene: Scene, classes: pd.Series) -> list[str]:
-        """In a pool of RNA-seq and arrays, only the RNA-seq can be drawn."""
-        key = self.receptor.key(scene)
-        if key != self.receptor.column or not is_pooled(scene.dataset):
-            return []
-        count = int((classes.notna() & scene.values(key).isna()).sum())
-        return [f"Left out, for want of {self.receptor.gene} in TPM: {count:,} of the samples."] if count else []
 
 
 def _fraction(count: int, total: int) -> str:

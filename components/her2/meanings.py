@@ -5,9 +5,10 @@ from itertools import combinations
 
 import pandas as pd
 
-from subtype_explorer.analysis.agreement import cross_tab
-from subtype_explorer.analysis.her2 import MEANINGS, meanings, standard, standards
-from subtype_explorer.components.grouping import normal_tissue_remark
+from subtype_explorer.analysis.her2 import ERBB2, MEANINGS, meanings
+from subtype_explorer.components.downloads import counts_table
+from subtype_explorer.components.her2.cutoffs import TOPIC
+from subtype_explorer.components.her2.standards import standard, standards, without_tpm
 from subtype_explorer.components.linked import crosstab
 from subtype_explorer.components.panel import Drawing, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable
@@ -23,8 +24,12 @@ DEFINITIONS = {
 SHORT = {SUBTYPE: "BCC subtype", BAND: "RNA band", IHC: "IHC class"}
 
 
+def _labellings(scene: Scene) -> dict[str, pd.Series]:
+    return standards(scene, [key for key, _ in MEANINGS.values()])
+
+
 def definitions(scene: Scene) -> Drawing:
-    found = standards(scene, [key for key, _ in MEANINGS.values()])
+    found = _labellings(scene)
     rows, picks = [], []
     for name, (key, level) in MEANINGS.items():
         members, known = (int((found[key] == level).sum()), int(found[key].count())) if key in found else (0, 0)
@@ -34,12 +39,11 @@ def definitions(scene: Scene) -> Drawing:
     shown = pd.DataFrame(rows, columns=["Name here", "What it is", "Samples"])
     caption = "Only the IHC class is used to choose treatment. Neither RNA result can stand in for it."
     judged = pd.DataFrame(found).dropna(how="all").index
-    caption = f"{caption} {normal_tissue_remark(scene, judged)}".strip()
     return Drawing(caption, len(judged), shown, shown=shown, picks=picks)
 
 
 def overlap(scene: Scene) -> Drawing:
-    members = meanings(scene)
+    members = meanings(_labellings(scene))
     patterns = {
         _pattern(names, members.shape[1]): names
         for size in range(members.shape[1], 0, -1)
@@ -66,7 +70,7 @@ def overlap(scene: Scene) -> Drawing:
         xaxis=axis("Samples", fixedrange=True), yaxis=axis(autorange="reversed", ticks="", fixedrange=True),
     )  # fmt: skip
     caption = "The meanings in which each sample is HER2-low, among those with all of these results. Click a bar."
-    return Drawing(caption, len(members), members.rename_axis("sample"), drawn)
+    return Drawing(caption, len(members), members.rename_axis("sample"), drawn, notes=without_tpm(scene, ERBB2))
 
 
 def _pattern(names: tuple[str, ...], known: int) -> str:
@@ -80,20 +84,21 @@ def pair(scene: Scene, first: str, second: str) -> Drawing:
     if "erbb2_band" in (row_key, column_key) and not scene.has("erbb2_band"):
         raise Unavailable("The RNA bands need ERBB2 in TPM, which only RNA-seq of enough genes gives.")
     rows, columns = standard(scene, row_key), standard(scene, column_key)
-    counts = cross_tab(rows, columns)
-    if not (n := int(counts.to_numpy().sum())):
+    if not (n := int((rows.notna() & columns.notna()).sum())):
         raise Unavailable("No sample here has both results.")
     in_first, in_second = (rows == row_level) & columns.notna(), (columns == column_level) & rows.notna()
     caption = (
         f"{(in_first & in_second).sum():,} of the {in_first.sum():,} in the {first} are among the {in_second.sum():,} "
         f"in the {second}."
     )
-    return Drawing(caption, n, counts, crosstab(scene, rows, columns, scene.label(row_key), scene.label(column_key)))
+    axes = rows, columns, scene.label(row_key), scene.label(column_key)
+    notes = without_tpm(scene, ERBB2) if "erbb2_band" in (row_key, column_key) else []
+    return Drawing(caption, n, counts_table(scene, *axes), crosstab(scene, *axes), notes=notes)
 
 
 SECTION = Section(
     "meanings",
-    "Three meanings of HER2-low",
+    "HER2-low: three meanings",
     [
         Panel("definitions", "What each one means", definitions, width=7),
         Panel("overlap", "How they overlap", overlap, width=5, height=240),
@@ -110,4 +115,5 @@ SECTION = Section(
     ],
     introduction="One name is used for a molecular subtype, a range of ERBB2 RNA and a pathologist's class. They are "
     "different groups of tumours.",
+    topic=TOPIC,
 )

@@ -4,34 +4,36 @@ from functools import partial
 
 import pandas as pd
 
-from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.analysis.comparisons import association, kruskal_wallis
 from subtype_explorer.analysis.her2 import PORTRAIT, by_median
 from subtype_explorer.analysis.patients import independent
+from subtype_explorer.components.downloads import counts_table
+from subtype_explorer.components.her2.cutoffs import TOPIC
 from subtype_explorer.components.linked import boxes, crosstab
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import GENE, Scene
 
 SUBTYPE = "HER2-low"
+PLACES = ("highest", "second", "third", "fourth", "fifth")
 
 
 def gene_by_subtype(scene: Scene, gene: str) -> Drawing:
     subtypes = independent(scene.table, scene.groups("bcc"))
     values = scene.values(GENE + gene)[subtypes.index]
-    table = pd.concat([subtypes, values.rename(gene)], axis=1).dropna()
-    caption = (
-        f"In the paper it is {PORTRAIT[gene]}. {_standing(values, subtypes)} "
-        f"{kruskal_wallis(values, subtypes).sentence}"
-    )
-    return Drawing(caption, len(table), table, boxes(scene, values, subtypes, f"{gene}, {scene.dataset.cohort.scale}"))
+    table = pd.concat([subtypes, values], axis=1).dropna()
+    adjustment = scene.dataset.adjustment(table["bcc"], [gene])
+    test = kruskal_wallis(values, subtypes, adjustment.strata)
+    caption = f"In the paper it is {PORTRAIT[gene]}. {_standing(values, subtypes)} {test.sentence} {adjustment.note}"
+    figure = boxes(scene, values, subtypes, scene.label_with_units(GENE + gene))
+    return Drawing(caption.strip(), len(table), table, figure)
 
 
 def _standing(values: pd.Series, subtypes: pd.Series) -> str:
     order = by_median(values, subtypes)
     if SUBTYPE not in order or len(order) < 2:
         return "There are too few tumours here to say."
-    place = "lowest" if order[-1] == SUBTYPE else ("highest", "second", "third", "fourth")[order.index(SUBTYPE)]
+    place = "lowest" if order[-1] == SUBTYPE else PLACES[order.index(SUBTYPE)]
     basal = "" if place in ("highest", "lowest") or "Basal" not in order else _against_basal(order)
     return f"Here HER2-low's median is the {place} of {len(order)}{basal}."
 
@@ -56,16 +58,16 @@ def lar_overlap(scene: Scene) -> Drawing:
         Fact("BCC HER2-low subtype that is LAR", f"{(low & lar).sum():,} of {low.sum():,}", "55% in the paper."),
         Fact("LAR that is BCC HER2-low subtype", f"{(low & lar).sum():,} of {lar.sum():,}", "66% in the paper."),
     ]
-    test = association(lar, low.astype(str).astype("category"))
+    groups = low.astype(str).astype("category")
+    adjustment = scene.dataset.adjustment(groups)
+    test = association(lar, groups, adjustment.strata)
     caption = (
         "Triple-negative tumours only. The types are Lehmann's: basal-like 1 and 2, mesenchymal (M) and luminal "
-        f"androgen receptor (LAR). {test.sentence}"
-    )
-    figure = crosstab(scene, subtypes, types, scene.label("bcc"), scene.label("tnbc_type"))
-    counts = cross_tab(subtypes, types)
-    return Drawing(
-        caption, int(known.sum()), counts, figure, facts, notes=scene.only(low.index).caveats(["receptor_group"])
-    )
+        f"androgen receptor (LAR). {test.sentence} {adjustment.note}"
+    ).strip()
+    axes = subtypes, types, scene.label("bcc"), scene.label("tnbc_type")
+    notes = scene.only(low.index).caveats(["receptor_group"])
+    return Drawing(caption, int(known.sum()), counts_table(scene, *axes), crosstab(scene, *axes), facts, notes=notes)
 
 
 def _gene_panel(gene: str) -> Panel:
@@ -74,8 +76,9 @@ def _gene_panel(gene: str) -> Panel:
 
 SECTION = Section(
     "portrait",
-    "The BCC HER2-low subtype",
+    "BCC's HER2-low",
     [*map(_gene_panel, PORTRAIT), Panel("lar", "Overlap with the LAR type", lar_overlap, width=8, height=240)],
     introduction="These are the molecular subtype's traits, not those of the IHC class. Its pathways and mutations are "
-    "on the Portraits page. Each patient counts once, and normal tissue is left out.",
+    "on the Genes page. Each patient counts once.",
+    topic=TOPIC,
 )

@@ -8,14 +8,12 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis import ssnmf
-from subtype_explorer.analysis.procedure import Procedure
-from subtype_explorer.analysis.purity_groups import REFIT, assigned_subtypes
+from subtype_explorer.analysis.procedure import Inputs, Procedure
+from subtype_explorer.analysis.purity_groups import REFIT
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.admixture import ADMIXTURE, SUBTYPES, as_columns
-from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.runner import Progress
-from subtype_explorer.scene import Scene
 
 LABELS = "admixture_labels"
 FOLDS = 5
@@ -25,9 +23,9 @@ MOST_SAMPLES = 2000  # a larger cohort is fitted on a random part, and then proj
 MIN_COVERAGE = 0.5
 
 
-def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
-    labels = _training_labels(scene, options[LABELS])
-    expression = scene.dataset.cohort.expression.loc[labels.index]
+def run(inputs: Inputs, options: Mapping[str, Any], progress: Progress) -> Outcome:
+    labels = _training_labels(inputs.groups[LABELS], inputs.patients)
+    expression = inputs.cohort.expression.loc[labels.index]
     genes = ssnmf.informative_genes(expression, labels)
     if len(genes) < FEWEST_GENES:
         raise Unavailable(f"A refit needs {FEWEST_GENES} genes that vary, and these samples have {len(genes)}.")
@@ -36,32 +34,31 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
     progress(FOLDS / (FOLDS + 1), "Fitting the best setting")
     metagenes = ssnmf.fit(ssnmf.pose(expression[genes], labels), *ssnmf.best_setting(search))
 
-    values, table = scene.dataset.cohort.expression[genes], scene.dataset.table
+    values = inputs.cohort.expression.loc[inputs.tumours, genes]
     usable = values.notna().mean(axis=1) >= MIN_COVERAGE
-    if "tissue" in table:
-        usable &= table["tissue"].to_numpy() != NOT_BREAST
     columns = as_columns(metagenes.project(values[usable].to_numpy(dtype=float)), values.index[usable])
     described = [column for column in ADMIXTURE.columns if column.name in columns]
     return Outcome(
         columns.add_prefix(REFIT),
         tuple(replace(column, name=REFIT + column.name, label=f"{column.label} (refit)") for column in described),
         {"metagenes": ssnmf.describe(metagenes).reset_index(), "search": search},
-        {"genes": len(genes), "tumours": len(labels), "labels": scene.label(options[LABELS])},
+        {"genes": len(genes), "tumours": len(labels), "labels": inputs.groups[LABELS].name},
     )
 
 
-def _training_labels(scene: Scene, key: str) -> pd.Series:
+def _training_labels(given: pd.Series, patients: pd.Series) -> pd.Series:
     """One tumour per patient, shuffled in a way that the file's order does not affect."""
-    labels = assigned_subtypes(scene, key).sort_index().sample(frac=1, random_state=0)
+    labels = given[given.isin(SUBTYPES)].astype(object).sort_index()
+    labels = labels[~patients[labels.index].duplicated()].sample(frac=1, random_state=0)
     counts = labels.value_counts().reindex(SUBTYPES, fill_value=0)
     if counts.min() < FEWEST_PER_SUBTYPE:
         found = ", ".join(f"{count:,} {subtype}" for subtype, count in counts.items())
         raise Unavailable(
-            f"A refit needs {FEWEST_PER_SUBTYPE} tumours of each subtype. By {scene.label(key)} there are {found}. "
+            f"A refit needs {FEWEST_PER_SUBTYPE} tumours of each subtype. By {given.name} there are {found}. "
             "Remove the filters, or use a larger cohort."
         )
     quota = np.maximum(counts * MOST_SAMPLES / len(labels), FEWEST_PER_SUBTYPE)
     return labels[labels.groupby(labels).cumcount() < labels.map(quota)]
 
 
-PROCEDURE = Procedure("Admixture refit", run)
+PROCEDURE = Procedure("Admixture refit", run, variables=(LABELS,))

@@ -1,13 +1,12 @@
 """ERBB2 and ESR1 RNA against pathology, copy number and BCC, and the three things that are called HER2-low."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.comparisons import testable
-from subtype_explorer.analysis.patients import without_stray_normals
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.cutoffs import (
     BANDS,
@@ -18,7 +17,6 @@ from subtype_explorer.methods.cutoffs import (
     bands,
     ihc_classes,
 )
-from subtype_explorer.scene import GENE, Scene
 from subtype_explorer.schemes import BCC_NAMES
 
 COPY_NUMBER, IHC_CLASS = "ERBB2 copy number", "HER2 IHC class"
@@ -75,23 +73,28 @@ class Receptor:
     bands: tuple[str, ...]
     questions: tuple[Question, ...]
 
-    def key(self, scene: Scene) -> str:
-        """The variable that holds its level: log2 TPM if any sample has that, otherwise the file's own units."""
-        return self.column if scene.has(self.column) else GENE + self.gene
-
-    def starting_cutoffs(self, scene: Scene) -> tuple[float, ...]:
+    def starting_cutoffs(self, levels: pd.Series, in_tpm: bool) -> tuple[float, ...]:
         """The published cut-offs for TPM. In other units they mean nothing, so the lines start at centiles."""
-        if self.key(scene) == self.column or not scene.has(self.key(scene)):
-            return self.published
-        return tuple(np.nanpercentile(scene.all_values(self.key(scene)), self.centiles).round(2).tolist())
+        return self.published if in_tpm else tuple(np.nanpercentile(levels, self.centiles).round(2).tolist())
 
     def cut(self, levels: pd.Series, cutoffs: Sequence[float]) -> pd.Series:
-        """The bands as an ordered categorical. Lines that were dragged past each other swap roles."""
+        """The bands as an ordered categorical."""
+        if reason := self.why_crossed(cutoffs):
+            raise Unavailable(reason)
         if len(cutoffs) == 2:
-            classes = bands(levels, *sorted(cutoffs))
+            classes = bands(levels, *cutoffs)
         else:
             classes = (levels >= cutoffs[0]).map({False: self.bands[0], True: self.bands[1]}).where(levels.notna())
         return classes.astype(pd.CategoricalDtype(self.bands, ordered=True)).rename(f"{self.gene} RNA")
+
+    def why_crossed(self, cutoffs: Sequence[float]) -> str:
+        """Empty if the cut-offs rise, as they must."""
+        if cutoffs[0] <= cutoffs[-1]:
+            return ""
+        return (
+            f"The cut-offs are crossed: {self.bands[1]} starts at {cutoffs[0]:g}, above the {cutoffs[-1]:g} at which "
+            f"{self.bands[-1]} starts. Move one of them, or empty its box."
+        )
 
 
 ERBB2 = Receptor(
@@ -125,33 +128,19 @@ ESR1 = Receptor(
 )
 
 
-def standard(scene: Scene, key: str) -> pd.Series:
-    """A column of the sample table, or COPY_NUMBER or IHC_CLASS, as a categorical over the filtered tumours."""
-    if key == COPY_NUMBER:
-        copies = scene.dataset.cohort.copy_number
-        if copies is None or "ERBB2" not in copies:
-            raise Unavailable("Add a GISTIC copy-number file that has ERBB2 to fill this in.")
-        classes, order = copies["ERBB2"].reindex(scene.table.index).map(COPY_CLASSES), tuple(COPY_CLASSES.values())
-    elif key == IHC_CLASS:
-        if not scene.has("her2_ihc"):
-            raise Unavailable("Add a clinical file with the HER2 IHC score (0, 1+, 2+, 3+) to fill this in.")
-        classes, order = ihc_classes(scene.table), IHC_CLASSES
-    else:
-        return without_stray_normals(scene.table, scene.groups(key))
-    if classes.isna().all():
-        raise Unavailable(f"No sample here has a value for {key}.")
-    return without_stray_normals(scene.table, classes.astype(pd.CategoricalDtype(order, ordered=True)).rename(key))
+def copy_number_classes(copy_number: pd.DataFrame | None, samples: pd.Index) -> pd.Series:
+    """ERBB2's GISTIC value as an ordered categorical, missing where a sample was not profiled."""
+    if copy_number is None or "ERBB2" not in copy_number:
+        raise Unavailable("Add a GISTIC copy-number file that has ERBB2 to fill this in.")
+    classes = copy_number["ERBB2"].reindex(samples).map(COPY_CLASSES)
+    return classes.astype(pd.CategoricalDtype(list(COPY_CLASSES.values()), ordered=True)).rename(COPY_NUMBER)
 
 
-def standards(scene: Scene, keys: Sequence[str]) -> dict[str, pd.Series]:
-    """Those of these standards that the filtered samples have."""
-    found = {}
-    for key in dict.fromkeys(keys):
-        try:
-            found[key] = standard(scene, key)
-        except Unavailable:
-            continue
-    return found
+def ihc_class(clinical: pd.DataFrame) -> pd.Series:
+    """HER2-zero, HER2-low or HER2-positive by IHC and ISH, as an ordered categorical."""
+    if "her2_ihc" not in clinical:
+        raise Unavailable("Add a clinical file with the HER2 IHC score (0, 1+, 2+, 3+) to fill this in.")
+    return ihc_classes(clinical).astype(pd.CategoricalDtype(IHC_CLASSES, ordered=True)).rename(IHC_CLASS)
 
 
 def detection(question: Question, band: pd.Series, classes: pd.Series) -> Detection:
@@ -166,9 +155,8 @@ def by_median(values: pd.Series, groups: pd.Series) -> list[str]:
     return sorted(members, key=lambda name: -np.median(members[name]))
 
 
-def meanings(scene: Scene) -> pd.DataFrame:
-    """Whether each sample is HER2-low in each meaning that can be worked out, for the samples that have them all."""
-    found = standards(scene, [key for key, _ in MEANINGS.values()])
+def meanings(found: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Whether each sample is HER2-low by each of the labellings of MEANINGS in `found`, if it has them all."""
     if len(found) < 2:
         raise Unavailable(
             "Comparing the meanings needs two of: the BCC subtype, ERBB2 in TPM, and a clinical column with the HER2 "

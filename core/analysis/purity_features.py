@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.alterations import MUTATION, alterations
 from subtype_explorer.analysis.comparisons import association, fdr, kruskal_wallis, trend, trend_in_proportions
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.catalogue import result_columns
 from subtype_explorer.methods.recurrence_scores import GOOD_70_GENE, HIGH_21_GENE
 from subtype_explorer.methods.ror import is_large
-from subtype_explorer.scene import Scene
 
 MUTATED_GENES = ("TP53", "PIK3CA", "CBFB")
 MEANS = ("proliferation", "ror_genomic", "score_21_gene", "score_70_gene")
@@ -34,34 +33,31 @@ class Feature:
     is_share: bool
 
 
-def features(scene: Scene, samples: pd.Index) -> Iterator[Feature]:
-    """The paper's features, as far as the cohort has their columns."""
-    table = scene.table.loc[samples]
+def features(table: pd.DataFrame, mutated: pd.DataFrame | None = None) -> Iterator[Feature]:
+    """The paper's features, as far as the sample table has their columns."""
     if "age" in table:
         yield Feature("Age", table["age"], False)
     yield Feature("Larger than 20 mm", is_large(table), True)
     for name, (key, counted, others) in SHARES.items():
         if key in table:
             yield Feature(name, table[key].map(dict.fromkeys(counted, 1.0) | dict.fromkeys(others, 0.0)), True)
-    yield from (Feature(scene.label(key), table[key], False) for key in MEANS if key in table)
+    yield from (Feature(result_columns()[key].label, table[key], False) for key in MEANS if key in table)
     scores = table.reindex(columns=["score_21_gene", "score_70_gene"])
     for name, risky, score in (
         (f"21-gene score {HIGH_21_GENE} or more", scores["score_21_gene"] >= HIGH_21_GENE, scores["score_21_gene"]),
         (f"70-gene score {GOOD_70_GENE} or less", scores["score_70_gene"] <= GOOD_70_GENE, scores["score_70_gene"]),
     ):
         yield Feature(name, risky.astype(float).where(score.notna()), True)
-    try:
-        altered = alterations(scene.dataset.cohort, samples, MUTATED_GENES)
-    except Unavailable:
-        return
-    yield from (
-        Feature(f"{gene} mutated", values, True) for (gene, kind), values in altered.items() if kind == MUTATION
-    )
+    if mutated is not None:
+        yield from (Feature(f"{gene} mutated", values, True) for gene, values in mutated.reindex(table.index).items())
 
 
-def compare(scene: Scene, groups: pd.Series) -> pd.DataFrame:
-    """One row per feature: `is_share`, `n`, its mean in each group, `p` and `fdr`.
+def compare(
+    table: pd.DataFrame, groups: pd.Series, mutated: pd.DataFrame | None = None, strata: pd.Series | None = None
+) -> pd.DataFrame:
+    """One row per feature of a sample table: `is_share`, `n`, its mean in each group, `p` and `fdr`.
 
+    `mutated` is samples x genes: 1, 0, or NaN where not sequenced. Tests are made within any `strata`.
     The test is for a trend if the groups are ordered. `untested` says why there is no p, or which groups it leaves out.
     """
     groups = groups.dropna()
@@ -69,9 +65,9 @@ def compare(scene: Scene, groups: pd.Series) -> pd.DataFrame:
         {False: trend, True: trend_in_proportions} if groups.cat.ordered else {False: kruskal_wallis, True: association}
     )
     rows = {}
-    for feature in features(scene, groups.index):
+    for feature in features(table.loc[groups.index], mutated):
         if feature.values.notna().any():
-            test = tests[feature.is_share](feature.values, groups)
+            test = tests[feature.is_share](feature.values, groups, strata)
             rows[feature.name] = {
                 "is_share": feature.is_share,
                 "n": feature.values.count(),
@@ -81,8 +77,8 @@ def compare(scene: Scene, groups: pd.Series) -> pd.DataFrame:
             }
     if not rows:
         raise Unavailable("Add a clinical file with age, size, nodes, stage, grade or receptors to fill this in.")
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Feature")
-    return table.assign(fdr=fdr(table["p"]))
+    compared = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Feature")
+    return compared.assign(fdr=fdr(compared["p"]))
 
 
 def _means(values: np.ndarray, groups: pd.Series) -> dict[str, float]:

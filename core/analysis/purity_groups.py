@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.cuts import SPLITS
-from subtype_explorer.analysis.patients import independent, normal_tissue
+from subtype_explorer.analysis.patients import independent
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.admixture import PROPORTIONS, SUBTYPES
-from subtype_explorer.scene import Scene
 
 REFIT = "refit_"  # starts the names of the columns of a refit on the user's cohort
 FEWEST_TUMOURS = 8
-NOT_ASSIGNMENTS = ("admixture_subtype", f"{REFIT}admixture_subtype", "drc_alternate", "pam50_runner_up")
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,8 @@ class Purity:
     """The tumours assigned to `subtype`, one per patient, with the values of the column `key`.
 
     `proportions` (tumours x SUBTYPES) come from the same model as `key`. DRC has none, and names the `nearest` other
-    subtype instead. `left_out` counts the subtype's tumours that the measure does not cover.
+    subtype instead. `left_out` counts the subtype's tumours that the measure does not cover. The cut-points
+    are those of `cohort`, where these are only some of its tumours: a filter must not move a tumour to another class.
     """
 
     subtype: str
@@ -31,6 +30,11 @@ class Purity:
     proportions: pd.DataFrame | None
     nearest: pd.Series | None
     left_out: int
+    cohort: "Purity | None" = None
+
+    @property
+    def reference(self) -> "Purity":
+        return self.cohort or self
 
     @property
     def high_is_pure(self) -> bool:
@@ -40,15 +44,16 @@ class Purity:
         """From the most admixed to the purest, whichever way the measure runs."""
         first, *middle, last = SPLITS[split]
         names = [f"{first} most admixed", *middle, f"{last} purest"]
-        return quantile_classes(self.values if self.high_is_pure else -self.values, names).rename("Purity")
+        sign = 1 if self.high_is_pure else -1
+        return quantile_classes(sign * self.values, names, sign * self.reference.values).rename("Purity")
 
     def alternates(self) -> pd.Series:
         """Each subtype's exclusive top quartile. By DRC: the purest quartile, and the least by nearest subtype."""
         if self.proportions is not None:
-            exclusive = exclusive_top_quartile(self.proportions)
+            exclusive = exclusive_top_quartile(self.proportions, self.reference.proportions)
             subtypes = exclusive.idxmax(axis=1).where(exclusive.any(axis=1))
         else:
-            low, high = self.values.quantile([0.25, 0.75])
+            low, high = self.reference.values.quantile([0.25, 0.75])
             subtypes = pd.Series(self.nearest).where(self.values > high).mask(self.values < low, self.subtype)
         names = {self.subtype: f"Pure {self.subtype}"} | {s: f"With {s}" for s in SUBTYPES if s != self.subtype}
         groups = subtypes.map(names).astype(pd.CategoricalDtype(list(names.values())))
@@ -60,38 +65,30 @@ class Purity:
         return self.proportions
 
 
-def labellings(scene: Scene) -> list[str]:
-    """The columns that assign PAM50 subtypes: ours, and any in the clinical file."""
-    texts = [key for key, distinct in scene.dataset.distinct.items() if 0 < distinct < 10 and not scene.is_numeric(key)]
-    return [key for key in texts if key not in NOT_ASSIGNMENTS and set(SUBTYPES) <= set(scene.levels(key))]
+def purity(table: pd.DataFrame, labels: pd.Series, subtype: str, key: str = "", cohort: Purity | None = None) -> Purity:
+    """The tumours of a sample table that `labels` assigns to `subtype`, one per patient.
 
-
-def assigned_subtypes(scene: Scene, key: str) -> pd.Series:
-    """One tumour per patient with its subtype; as in the paper, Normal-like tumours are left out."""
-    labels = scene.values(key)
-    labels = labels[labels.isin(SUBTYPES) & ~normal_tissue(scene.table)]
-    if labels.empty:
-        raise Unavailable(f"No tumour here is {', '.join(SUBTYPES[:-1])} or {SUBTYPES[-1]} by {scene.label(key)}.")
-    return independent(scene.table, labels.astype("category")).astype(object)
-
-
-def purity(scene: Scene, labelling: str, subtype: str, key: str) -> Purity:
-    """`key` is a proportion, an entropy or drc."""
-    assigned = assigned_subtypes(scene, labelling)
-    members = scene.table.loc[assigned.index[assigned == subtype]]
-    table = members[members[key].notna()]
+    `key` is the column of a proportion, an entropy or drc; by default the subtype's own proportion. As in the paper,
+    Normal-like tumours are left out. If the table is part of a cohort, pass the `Purity` of the whole.
+    """
+    key = key or PROPORTIONS[subtype]
+    assigned = independent(table, labels[labels.isin(SUBTYPES)].astype("category"))
+    members = table.loc[assigned.index[assigned == subtype]]
+    measured = members[members[key].notna()]
     if key == "drc":
-        table = table[table["pam50_4class"] == subtype]  # DRC is the distance to that call's centroid
-    if len(table) < FEWEST_TUMOURS:
+        measured = measured[measured["pam50_4class"] == subtype]  # DRC is the distance to that call's centroid
+    if cohort is None and len(measured) < FEWEST_TUMOURS:
         raise Unavailable(
-            f"Comparing pure and admixed tumours takes at least {FEWEST_TUMOURS} {subtype} tumours, and these samples "
-            f"have {len(table)}. The Sample page shows one tumour's admixture."
+            f"Comparing pure and admixed tumours takes at least {FEWEST_TUMOURS} {subtype} tumours, and this cohort "
+            f"has {len(measured)}. The Sample page shows one tumour's admixture."
         )
-    left_out = len(members) - len(table)
+    if measured.empty:
+        raise Unavailable(f"No {subtype} tumour passes the filters. Choose another subtype, or remove a filter.")
+    left_out = len(members) - len(measured)
     if key == "drc":
-        return Purity(subtype, key, table[key], None, table["drc_alternate"], left_out)
-    proportions = table[list(proportion_keys(key).values())].set_axis(SUBTYPES, axis=1)
-    return Purity(subtype, key, table[key], proportions, None, left_out)
+        return Purity(subtype, key, measured[key], None, measured["drc_alternate"], left_out, cohort)
+    proportions = measured[list(proportion_keys(key).values())].set_axis(SUBTYPES, axis=1)
+    return Purity(subtype, key, measured[key], proportions, None, left_out, cohort)
 
 
 def proportion_keys(key: str) -> dict[str, str]:
@@ -99,26 +96,28 @@ def proportion_keys(key: str) -> dict[str, str]:
     return {subtype: REFIT * key.startswith(REFIT) + name for subtype, name in PROPORTIONS.items()}
 
 
-def quantile_classes(values: pd.Series, names: Sequence[str]) -> pd.Series:
-    """Classes of equal size, lowest first. Tied values stay together in the lower class."""
-    edges = np.quantile(values, np.arange(1, len(names)) / len(names))
+def quantile_classes(values: pd.Series, names: Sequence[str], reference: pd.Series | None = None) -> pd.Series:
+    """Classes that are of equal size in `reference`, by default `values`. Tied values stay in the lower class."""
+    edges = np.quantile(values if reference is None else reference, np.arange(1, len(names)) / len(names))
     classes = pd.Categorical.from_codes(np.searchsorted(edges, values), list(names), ordered=True)
     return pd.Series(classes, values.index).cat.remove_unused_categories()
 
 
-def top_quartile(proportions: pd.DataFrame) -> pd.DataFrame:
+def top_quartile(proportions: pd.DataFrame, reference: pd.DataFrame | None = None) -> pd.DataFrame:
     """Whether each tumour is in the top quartile of each proportion. One that is all of a subtype always is."""
-    return (proportions > proportions.quantile(0.75)) | (proportions == 1)
+    edges = (proportions if reference is None else reference).quantile(0.75)
+    return (proportions > edges) | (proportions == 1)
 
 
-def exclusive_top_quartile(proportions: pd.DataFrame) -> pd.DataFrame:
+def exclusive_top_quartile(proportions: pd.DataFrame, reference: pd.DataFrame | None = None) -> pd.DataFrame:
     """The paper's eQ4: in the top quartile of that proportion, and of no other."""
-    top = top_quartile(proportions)
+    top = top_quartile(proportions, reference)
     return top & (top.sum(axis=1) == 1).to_numpy()[:, None]
 
 
-def mean_by_two_quartiles(values: pd.Series, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-    """The mean, its standard error and n of `values` for each pair of quartiles of two named series."""
-    quartiles = [quantile_classes(series, SPLITS["quartiles"]).rename(series.name) for series in (first, second)]
-    cells = values.reindex(first.index).groupby(quartiles, observed=True).agg(["mean", "sem", "count"])
+def mean_by_two_quartiles(values: pd.Series, pair: pd.DataFrame, reference: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The mean, its standard error and n of `values` for each pair of quartiles of the two columns of `pair`."""
+    reference = pair if reference is None else reference
+    quartiles = [quantile_classes(pair[name], SPLITS["quartiles"], reference[name]).rename(name) for name in pair]
+    cells = values.reindex(pair.index).groupby(quartiles, observed=True).agg(["mean", "sem", "count"])
     return cells[cells["count"] > 0].reset_index()

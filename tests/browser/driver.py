@@ -54,21 +54,47 @@ class App:
         self.page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._watch)
+        self.downloads = []
+        self.page.on("download", lambda download: self.downloads.append(download.suggested_filename))
 
     def _watch(self, request):
         if urlsplit(request.url).scheme in ("http", "https") and not request.url.startswith(self.address):
             self.problems.append(f"request to {request.url}")
 
     def open(self, cohort: str, page: str = "explore"):
-        """`page` may name a section too, as in "survival/cox"."""
+        """`page` may name a section too, as in "outcomes/cox"."""
         self.page.goto(f"/cohort/{cohort}/{page}")
         self.settle()
 
     def settle(self):
         """Wait until every panel shows the present View."""
         self.page.wait_for_function(
-            "document.querySelector('[id^=panel-]') && !document.querySelector('.card.waiting, body.drawing')"
+            "document.querySelector('[id^=panel-]') && "
+            "!document.querySelector('.card.waiting, body.drawing, [data-do][aria-busy]')"
         )
+
+    def go(self, page: str, section: str = ""):
+        """Change page, and then section, by clicking their links. Both are keys."""
+        self._follow(self.page.locator(f"nav .own a[href*='/{page}']"))
+        if section:
+            self._follow(self.page.locator(f".tabs a[href$='/{section}']"))
+
+    def _follow(self, link: Locator):
+        if link.get_attribute("class") != "current":
+            left = self.page.locator(".section").element_handle()
+            link.click()
+            self.page.wait_for_function("left => !left.isConnected", arg=left)
+            self.settle()
+
+    def download(self, panel: str, kind: str = "CSV"):
+        with self.page.expect_download() as saved:
+            self.panel(panel).get_by_role("button", name=kind, exact=True).click()
+        return saved.value
+
+    def press(self, name: str):
+        """Press a button of the view bar."""
+        self.page.locator(".view-bar").get_by_role("button", name=name, exact=True).click()
+        self.settle()
 
     def drop(self, *files: Path):
         with self.page.expect_file_chooser() as chooser:
@@ -82,7 +108,7 @@ class App:
         self.page.get_by_role("button", name="Analyse", exact=True).click()
         self.page.wait_for_url("**/cohort/**")
         self.settle()
-        return self.page.url.split("/")[-2]
+        return urlsplit(self.page.url).path.split("/")[2]
 
     def panel(self, key: str) -> Locator:
         return self.page.locator(f"#panel-{key}")

@@ -1,12 +1,27 @@
-import numpy as np
+import pandas as pd
 
-from subtype_explorer.components.samples import flag_notes
-from tests.planted import planted, scene_of
+from subtype_explorer.components.samples import cohort_notes, finding_notes
+from subtype_explorer.findings import COLUMNS
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
+from tests.small import small_dataset
+
+FINDINGS = [
+    ("s0", "ror", "approximate", "note", "In any words"),
+    ("s1", "ror", "approximate", "note", "In any words"),
+    ("s2", "ror", "no-size", "withheld", "Something else"),
+    (None, "drc", "approximate", "note", "Of all"),
+]
+SCENE = Scene(small_dataset(findings=pd.DataFrame(FINDINGS, columns=COLUMNS)), View())
 
 
-def test_a_methods_flag_is_quoted_without_the_others_and_counted_among_the_drawn_samples():
-    expression, clinical = planted()
-    flags = np.where(clinical["kind"] == "A", "No size; ROR is approximate here. It needs nodes; Other", "No size")
-    scene = scene_of(expression, clinical.assign(flags=flags))
-    assert flag_notes(scene, clinical.index[:6], "ROR is") == ["ROR is approximate here (2 of these 6 samples)."]
-    assert flag_notes(scene, clinical.index[1:3], "ROR is") == []
+def test_a_finding_is_found_by_its_code_and_counted_among_the_drawn_samples():
+    assert finding_notes(SCENE, SCENE.table.index[1:4], "ror", "approximate") == [
+        "In any words (1 of these 3 samples)."
+    ]
+    assert finding_notes(SCENE, SCENE.table.index[2:], "ror", "approximate") == []
+
+
+def test_what_holds_for_the_whole_cohort_is_said_once():
+    assert finding_notes(SCENE, SCENE.table.index, "drc", "approximate") == ["Of all."]
+    assert (cohort_notes(SCENE, grave=False), cohort_notes(SCENE, grave=True)) == (["Of all."], [])

@@ -7,6 +7,7 @@ from subtype_explorer.analysis.admixture_refit import LABELS, PROCEDURE
 from subtype_explorer.cohort import Cohort, Scale
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.methods.admixture import SUBTYPES
 from subtype_explorer.methods.runner import no_progress
 from subtype_explorer.scene import Scene, these
@@ -30,7 +31,7 @@ def mixtures():
 def refit(expression, labels, *filters):
     cohort = Cohort(expression, Scale.ARRAY, expression[[]])
     scene = Scene(Dataset("", "", cohort, labels.to_frame("pam50")), View(filters=filters))
-    return PROCEDURE.run(scene, {LABELS: "pam50"}, no_progress)
+    return PROCEDURE.run(inputs_of(PROCEDURE, scene, {LABELS: "pam50"}), {}, no_progress)
 
 
 def test_known_mixtures_are_recovered_from_their_labels(mixtures):

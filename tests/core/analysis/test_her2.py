@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from subtype_explorer.analysis.her2 import COPY_NUMBER, ERBB2, ESR1, detection, meanings, standard
+from subtype_explorer.analysis.her2 import COPY_NUMBER, ERBB2, ESR1, MEANINGS, detection, meanings
 from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.components.her2.standards import standard, standards, without_tpm
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.pool import Member, Pool
 from subtype_explorer.scene import Scene
 from subtype_explorer.view import View
 
@@ -29,8 +33,18 @@ def test_undecided_scores_count_for_neither_side():
     assert (found.sensitivity, found.positives, found.specificity, found.negatives) == (0.5, 2, 1, 2)
 
 
-def test_lines_dragged_past_each_other_swap_roles():
-    assert ERBB2.cut(LEVELS, (8.5, 6)).equals(ERBB2.cut(LEVELS, (6, 8.5)))
+def test_crossed_cut_offs_are_refused_and_not_swapped():
+    with pytest.raises(Unavailable, match=r"crossed: Medium starts at 8\.5"):
+        ERBB2.cut(LEVELS, (8.5, 6))
+
+
+def test_a_member_of_a_pool_without_tpm_is_named():
+    dataset = scene().dataset
+    dataset.results.loc[["d", "e"], "erbb2_log2tpm"] = np.nan
+    parts = {"Sequenced": LEVELS[:3], "Arrays": LEVELS[3:]}
+    members = [Member(name, replace(dataset.cohort, expression=part.to_frame()), 0) for name, part in parts.items()]
+    pooled = Scene(replace(dataset, pool=Pool(tuple(members))), View())
+    assert without_tpm(pooled, ERBB2) == ["Left out, for want of ERBB2 in TPM: Arrays (2 samples)."]
 
 
 def test_a_missing_level_has_no_band():
@@ -38,8 +52,8 @@ def test_a_missing_level_has_no_band():
 
 
 def test_published_cut_offs_are_for_tpm_only():
-    assert ERBB2.starting_cutoffs(scene()) == (6, 8.5)
-    assert ERBB2.starting_cutoffs(scene(in_tpm=False)) == (5.8, 9.24)
+    assert ERBB2.starting_cutoffs(LEVELS, in_tpm=True) == (6, 8.5)
+    assert ERBB2.starting_cutoffs(LEVELS, in_tpm=False) == (5.8, 9.24)
 
 
 def test_a_sample_without_copy_number_is_unknown():
@@ -47,7 +61,7 @@ def test_a_sample_without_copy_number_is_unknown():
 
 
 def test_meanings_are_compared_where_all_are_known():
-    members = meanings(scene())
+    members = meanings(standards(scene(), [key for key, _ in MEANINGS.values()]))
     assert list(members.index) == ["a", "b", "d", "e"]
     assert members.loc["e"].tolist() == [True, True, False]
 
