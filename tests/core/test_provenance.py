@@ -1,14 +1,42 @@
 from dataclasses import replace
 
-from subtype_explorer.provenance import methods_text
+import pandas as pd
+
+from subtype_explorer.cohort import Mutations
+from subtype_explorer.findings import COLUMNS
+from subtype_explorer.provenance import NOT_TRAINED_ON, TRAINING_UNKNOWN, methods_text
+from tests.planted import planted, scene_of
 from tests.small import small_dataset
 
 
 def test_only_methods_with_a_result_are_described_and_each_paper_is_cited_once():
     dataset = small_dataset()
-    results = dataset.results.assign(pam50="LumA", pam50_cohort="LumA", rna_er="Positive", cm1="LumA", p_luma=None)
+    results = dataset.results.assign(pam50="LumA", pam50_cohort="LumA", rna_er="Positive", rna_pr=None, p_luma=None)
     text = methods_text(replace(dataset, results=results))
-    assert [reference.split()[0] for reference in text.references] == ["Turova", "Parker", "Staaf", "Milioli"]
-    for words in ("for platform [2, 3].", "in the cohort [2].", "from expression [3].", "CM1 genes [4]."):
-        assert words in text.paragraph
+    authors = [reference.split()[0] for reference in text.references]
+    assert len(set(authors)) == len(authors)
+    assert {"Turova", "Parker", "Staaf"} <= set(authors)
+    assert f"(giving only ER (RNA); 2 of 50 genes measured) [{authors.index('Staaf') + 1}]." in text.paragraph
     assert "admixture" not in text.paragraph
+    assert "compared" not in text.paragraph
+
+
+def test_only_the_statistics_that_the_data_allow_are_named():
+    expression, clinical = planted()
+    bare = scene_of(expression, clinical).dataset
+    full = scene_of(expression, clinical.assign(rfs_days=9.0, rfs_event=1.0, pcr=["Yes", "No"] * 45)).dataset
+    full = replace(full, cohort=replace(full.cohort, mutations=Mutations(pd.DataFrame(), ())))
+    for words in ("were used for relapse-free survival", "logistic", "Enrichment of mutations was"):
+        assert words in methods_text(full).paragraph
+        assert words not in methods_text(bare).paragraph
+
+
+def test_it_says_whether_the_models_were_trained_on_the_cohort():
+    dataset = small_dataset()
+    assert TRAINING_UNKNOWN in methods_text(dataset).paragraph
+    current = replace(dataset, models_version=dataset.models.version)
+    assert NOT_TRAINED_ON in methods_text(current).paragraph
+    findings = pd.DataFrame([(None, "tissue", "trained-on", "note", "These are TCGA's")], columns=COLUMNS)
+    paragraph = methods_text(replace(current, findings=findings)).paragraph
+    assert "These are TCGA's." in paragraph
+    assert NOT_TRAINED_ON not in paragraph
