@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from subtype_explorer.errors import InputError
+from subtype_explorer.methods.consensus import consensus_of
 from subtype_explorer.methods.method import Column, Method, Role
 from subtype_explorer.models import Models
 
@@ -25,11 +26,11 @@ MODULES = (
     "cm1",
     "ihc_signature",
     "sspbc",
+    "peers",
     "quality",
 )
-DECLARED: tuple[Method, ...] = tuple(
-    method for module in MODULES for method in import_module(f"{__package__}.{module}").METHODS
-)
+_LISTED = [method for module in MODULES for method in import_module(f"{__package__}.{module}").METHODS]
+DECLARED: tuple[Method, ...] = (*_LISTED, consensus_of(_LISTED))
 BY_KEY = {method.key: method for method in DECLARED}
 GUARD = BY_KEY["tissue"]  # runs first, whatever is asked for
 ALL = "all"

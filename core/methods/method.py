@@ -71,6 +71,52 @@ class Citation:
         return f"{self.authors} ({self.year}). {self.title}. {self.source}."
 
 
+ANY_SHARE = (0.0, 1.0)
+ER_POSITIVE, HER2_POSITIVE, PROLIFERATIVE = "ER-positive", "HER2-positive", "Ki67-high among the ER-positive"
+FIELD_NAMES = {"er": "ER", "her2": "HER2", "grade": "grade"}
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a method that centres genes on the cohort asks of that cohort. A range is the least and the most share."""
+
+    tumours: int
+    er_positive: tuple[float, float] = ANY_SHARE
+    her2_positive: tuple[float, float] = ANY_SHARE
+    proliferative: tuple[float, float] = ANY_SHARE  # of the ER-positive tumours, those with high Ki67 by RNA
+    pathology: tuple[str, ...] = ()  # the clinical fields by which it groups the tumours
+    per_group: int = 0
+    normal: float = 0.05  # samples that resemble normal breast are left out of the centre once they pass this share
+
+    @property
+    def make_up(self) -> dict[str, tuple[float, float]]:
+        """The ranges that bind, under the words for what they count."""
+        ranges = {ER_POSITIVE: self.er_positive, HER2_POSITIVE: self.her2_positive, PROLIFERATIVE: self.proliferative}
+        return {words: shares for words, shares in ranges.items() if shares != ANY_SHARE}
+
+    @property
+    def grouped_by(self) -> str:
+        return " and ".join(FIELD_NAMES[field] for field in self.pathology)
+
+    def __str__(self) -> str:
+        parts = [f"{self.tumours} tumours or more"]
+        parts += [f"{in_words(shares)} {words}" for words, shares in self.make_up.items()]
+        if self.pathology:
+            parts.append(f"{self.per_group} or more in a group by {self.grouped_by}")
+        return "; ".join(parts)
+
+
+def in_words(shares: tuple[float, float]) -> str:
+    least, most = shares
+    return (
+        f"at most {most:.0%}" if not least else f"at least {least:.0%}" if most == 1 else f"{least:.0%} to {most:.0%}"
+    )
+
+
+def always(models: Models) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Output:
     """The declared columns for every sample, and what the method has to say of them."""
@@ -103,6 +149,7 @@ class Method:
     min_coverage: float = 0.0
     provided: str = ""  # a condition that only the run can judge, in words that follow "Yes, "
     depends_on_cohort: bool = False  # whether a sample's result moves with the other samples
+    demands: Demands | None = None  # what it then asks of them
     default: bool = True  # whether it runs when no methods are named
     for_clinician: bool = False  # whether the Sample page shows its results, and so its findings
-    installed: Callable[[Models], bool] = lambda models: True  # false leaves it out, columns and all
+    installed: Callable[[Models], bool] = always  # false leaves it out, columns and all

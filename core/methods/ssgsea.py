@@ -1,9 +1,13 @@
 """Single-sample gene set enrichment (Barbie 2009), as GSVA computes it without normalisation (Hänzelmann 2013)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+
+from subtype_explorer.methods.features import DECIMALS
+from subtype_explorer.resources import THREADS
 
 WEIGHT = 0.25  # the power to which a member's rank is raised
 
@@ -12,62 +16,100 @@ KERATIN = ("KRT5", "KRT14", "KRT15", "KRT16")
 PROLIFERATION = ("BIRC5", "CCNB1", "CDC20", "CEP55", "MKI67", "NDC80", "NUF2", "PTTG1", "RRM2", "TYMS", "UBE2C")
 SIGNATURES = {"Adipose": ADIPOSE, "Keratin": KERATIN, "Proliferation": PROLIFERATION}
 
-_TIE_BITS = 2**32 - 1
-_CELLS_AT_ONCE = 2**18
+_CELLS_AT_ONCE = 2**17
 
 
-def ssgsea(expression: pd.DataFrame, gene_sets: Mapping[str, Iterable[str]]) -> pd.DataFrame:
+def ssgsea(
+    expression: pd.DataFrame, gene_sets: Mapping[str, Collection[str]], min_coverage: float = 0, fewest_genes: int = 0
+) -> pd.DataFrame:
     """Score each sample (rows) for each gene set: positive when the members are among its most expressed genes.
 
     The score is the sum, down the sample's ranked genes, of the members' weighted cumulative share less that of the
     other genes. Its range grows with the number of genes, so only scores from the same genes can be compared.
-    Genes that a sample lacks are left out of its ranking; a set with no measured member scores NaN.
+    Genes that a sample lacks are left out of its ranking; a set with no measured member scores NaN. So
+    does one with less than `min_coverage` of its members, and every set of a sample with less than `fewest_genes`.
     """
-    members = [np.flatnonzero(expression.columns.isin(list(genes))) for genes in gene_sets.values()]
-    wanted = np.unique(np.concatenate([np.empty(0, dtype=int), *members]))
-    rank, place, measured = _ranks(expression, wanted)
-    within = (np.searchsorted(wanted, columns) for columns in members)
-    scores = [enrichment(rank[:, columns], place[:, columns], measured) for columns in within]
-    return pd.DataFrame(dict(zip(gene_sets, scores, strict=True)), index=expression.index)
+    values, symbols = expression.to_numpy(), expression.columns
+    membership = np.zeros((len(symbols), len(gene_sets)))
+    for column, genes in enumerate(gene_sets.values()):
+        positions = symbols.get_indexer(list(genes))
+        membership[positions[positions >= 0], column] = 1
+    wanted = membership.sum(axis=1) > 0
+    ranker, membership = _Ranker(symbols, wanted), membership[wanted]
+    weights = np.arange(len(symbols) + 1) ** WEIGHT
+    fewest_members = min_coverage * np.array([len(genes) for genes in gene_sets.values()])
+    scores = np.empty((len(values), len(gene_sets)))
+
+    def score(samples: slice) -> None:
+        rank, place, measured = ranker(values[samples])
+        weight = weights[rank]
+        terms = np.concatenate([weight * place, weight, place, place > 0])
+        weighted_places, total_weights, places, members = np.split(terms @ membership, 4)
+        enough = (members >= fewest_members) & (measured >= fewest_genes)
+        scores[samples] = np.where(
+            enough, _from_sums(weighted_places, total_weights, places, members, measured), np.nan
+        )
+
+    step = max(1, _CELLS_AT_ONCE // max(len(symbols), 1))
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(score, (slice(start, start + step) for start in range(0, len(values), step))))
+    return pd.DataFrame(scores.round(DECIMALS), expression.index, list(gene_sets))
 
 
 def enrichment(rank: np.ndarray, place: np.ndarray, genes: np.ndarray | int) -> np.ndarray:
     """The score from the members' ranks and places (samples x members; 1 is the lowest, 0 missing) among `genes`."""
-    weight, others = rank**WEIGHT, genes - np.count_nonzero(place, axis=1)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        inside = (weight * place).sum(axis=1) / weight.sum(axis=1)
-        return inside - (genes * (genes + 1) / 2 - place.sum(axis=1)) / others
+    weight = rank**WEIGHT
+    return _from_sums(
+        (weight * place).sum(axis=1), weight.sum(axis=1), place.sum(axis=1), (place > 0).sum(axis=1), genes
+    )
 
 
-def _ranks(expression: pd.DataFrame, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The wanted columns' ranks and places from the bottom (0 where missing), and each sample's number of genes.
+@np.errstate(invalid="ignore", divide="ignore")
+def _from_sums(
+    weighted_places: np.ndarray, weights: np.ndarray, places: np.ndarray, members: np.ndarray, genes: np.ndarray | int
+) -> np.ndarray:
+    """The members' weighted mean place, less the mean place of the other genes."""
+    return weighted_places / weights - (genes * (genes + 1) / 2 - places) / (genes - members)
 
-    Tied genes share a rank, rounded down, and take their places by symbol, so the file's row order changes nothing.
+
+class _Ranker:
+    """Sorts each sample once. Tied genes share a rank, rounded down, and take their places by symbol.
+
+    A gene's sort key is its value, then its tie-breaker, then one bit for whether it is wanted. Sorting such integers
+    is ten times faster than a stable argsort.
     """
-    values = expression.to_numpy()
-    samples, genes = values.shape
-    tie_breaker = genes - np.argsort(np.argsort(expression.columns.to_numpy(dtype=str)))
-    found = np.empty((samples, 3, len(wanted)), dtype=np.int32)
-    measured = np.empty(samples)
-    step = max(1, _CELLS_AT_ONCE // max(genes, 1))
-    for start in range(0, samples, step):
-        block = np.ascontiguousarray(values[start : start + step], dtype=np.float32)
-        measured[start : start + step] = (~np.isnan(block)).sum(axis=1)
-        keys = _sort_keys(block) | tie_breaker
-        own = keys[:, wanted]
-        queries = np.stack([own & ~_TIE_BITS, own | _TIE_BITS, own], axis=1)
+
+    def __init__(self, symbols: pd.Index, wanted: np.ndarray) -> None:
+        tie_breakers = len(symbols) - np.argsort(np.argsort(symbols.to_numpy(dtype=str)))
+        self._low_bits = tie_breakers << 1 | wanted
+        self._wanted = int(wanted.sum())
+        self._column = np.zeros(2 * len(symbols) + 2, dtype=np.intp)
+        self._column[self._low_bits[wanted]] = np.arange(self._wanted)
+
+    def __call__(self, block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The wanted genes' ranks and places from the bottom (0 where missing), and each sample's number of genes."""
+        samples, genes = block.shape
+        measured = genes - np.count_nonzero(np.isnan(block), axis=1, keepdims=True)
+        keys = np.left_shift(_in_order(block), 32, dtype=np.int64, order="C")
+        keys |= self._low_bits
         keys.sort(axis=1)
-        for row, (ordered, query) in enumerate(zip(keys, queries, strict=True), start):
-            found[row] = ordered.searchsorted(query)
-    below, through, position = found.transpose(1, 0, 2)
-    present = ~np.isnan(values[:, wanted])
-    return (below + 1 + through) // 2 * present, (position + 1) * present, measured
+        low_bits, levels = keys.astype(np.int32).ravel(), (keys >> 32).ravel()
+        found = np.flatnonzero((low_bits & 1).astype(bool)).reshape(samples, self._wanted)
+
+        starts_tie = np.ones(levels.size + 1, dtype=bool)
+        np.not_equal(levels[1:], levels[:-1], out=starts_tie[1:-1])
+        starts_tie[:: max(genes, 1)] = True
+        starts, tie = np.flatnonzero(starts_tie), starts_tie.cumsum(dtype=np.int32)[found]
+
+        rows = np.arange(samples)[:, None]
+        place, rank = found + 1 - rows * genes, (starts[tie - 1] + 1 + starts[tie]) // 2 - rows * genes
+        present, cells = place <= measured, self._column[low_bits[found]] + rows * self._wanted
+        ranks, places = np.empty((2, *found.shape), dtype=np.intp)
+        ranks.ravel()[cells], places.ravel()[cells] = rank * present, place * present
+        return ranks, places, measured
 
 
-def _sort_keys(values: np.ndarray) -> np.ndarray:
-    """Integers in the order of the float32 values, missing ones last, with the low 32 bits left free.
-
-    Sorting these is ten times faster than a stable argsort. Adding zero turns -0.0 into 0.0.
-    """
-    bits = np.where(np.isnan(values), np.inf, values + np.float32(0)).view(np.int32)
-    return np.where(bits < 0, bits ^ 0x7FFFFFFF, bits).astype(np.int64) << 32
+def _in_order(values: np.ndarray) -> np.ndarray:
+    """32-bit integers in the order of the values, missing ones last. Adding zero turns -0.0 into 0.0."""
+    bits = (np.fmin(values, np.inf, dtype=np.float32) + np.float32(0)).view(np.int32)
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)

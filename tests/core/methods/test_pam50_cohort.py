@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from subtype_explorer.cohort import Scale
-from subtype_explorer.methods import centroids, pam50
+from subtype_explorer.methods import centroids, markers
 from subtype_explorer.methods.centroids import CLASSES, pam50_genes
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.pam50_cohort import CORRELATION_COLUMNS, METHODS
@@ -27,7 +27,7 @@ def star(references):
 def run(cohort):
     earlier = cohort.clinical[[]]
     return run_method(
-        METHODS[0], cohort, run_method(pam50.METHODS[0], cohort, earlier) if cohort.scale.within_sample else earlier
+        METHODS[0], cohort, run_method(markers.METHODS[0], cohort, earlier) if cohort.scale.within_sample else earlier
     )
 
 
@@ -54,17 +54,20 @@ def test_z_scores_of_a_mixed_cohort_are_called(star, expected):
 
 
 def test_a_small_cohort_is_withheld(star):
-    assert run(subset(star, np.arange(29)))["flags"].str.contains("at least 30 tumours, and there are 29").all()
+    assert (
+        run(subset(star, np.arange(29)))["flags"]
+        .str.contains("at least 30 tumours to centre on are withheld: there are 29")
+        .all()
+    )
 
 
 @pytest.mark.parametrize("status", ["Positive", "Negative"])
 def test_a_one_sided_cohort_is_withheld_however_that_shows(star, status):
     cohort = subset(star, (star.clinical["er_ihc"] == status).to_numpy())
-    assert (
-        run(replace(cohort, clinical=cohort.clinical.assign(er=status)))["flags"].str.contains("are ER-positive").all()
-    )
-    assert run(cohort)["flags"].str.contains("are luminal").all()
-    assert run(as_z_scores(cohort))["flags"].str.contains("both ER-positive and ER-negative").all()
+    for shown in (replace(cohort, clinical=cohort.clinical.assign(er=status)), cohort, as_z_scores(cohort)):
+        result = run(shown)
+        assert result["pam50_cohort"].isna().all()
+        assert (result["codes"] == "skewed-cohort").all()
 
 
 def test_other_tissues_do_not_move_the_median(star):

@@ -1,0 +1,77 @@
+"""Freeze the distribution of GGI, EndoPredict and the immune and stromal scores in TCGA, and measure how it travels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.methods.centring import ROBUST_TAIL, quantiles
+from subtype_explorer.methods.peers.microenvironment import SCORES, gene_sets
+from subtype_explorer.methods.peers.percentiles import Ranking
+from subtype_explorer.methods.peers.scores import endopredict_genes, ggi_signs
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.bridge import as_model, fit_bridge, steady_genes
+from subtype_explorer.training.cohorts import GSE31448, SCANB, TCGA, TCGA_RSEM
+from subtype_explorer.training.measure import Measure, bootstrap
+from subtype_explorer.training.prognosis import correlation
+from subtype_explorer.training.references import References
+from subtype_explorer.training.step import Step
+
+LABELS = {"ggi": "GGI", "endopredict": "EndoPredict"} | SCORES
+METHODS = ("ggi", "endopredict", "estimate")
+KNOTS = 201
+
+
+def train(references: References) -> dict[str, Any]:
+    tcga = references.tumours(TCGA)
+    weights = _weights(tcga.expression)
+    scored = sorted(weights.index.intersection(tcga.expression.columns))
+    bridge = fit_bridge(references, scored + steady_genes(references, scored))
+    scores, rankings = bridge.standardise(tcga)[1], {}
+    for name, per_log2 in weights.reindex(bridge.genes).fillna(0).items():
+        per_spread = per_log2.to_numpy() * bridge.spread
+        per_spread /= (scores @ per_spread).std()
+        sums = scores @ per_spread
+        slopes = (sums - sums.mean()) @ scores / len(sums)
+        rankings[name] = as_model(Ranking(per_spread, slopes, np.quantile(sums, np.linspace(0, 1, KNOTS))))
+    return {"bridge": as_model(bridge), "rankings": rankings}
+
+
+def _weights(expression: pd.DataFrame) -> pd.DataFrame:
+    """Genes x scores: how much a score rises with each gene's log2 value, to within a factor."""
+    genes = endopredict_genes()
+    low, high = quantiles(expression[genes.index].to_numpy(float), ROBUST_TAIL, 1 - ROBUST_TAIL)
+    per_cycle = genes["weight"] / genes["a"]
+    weights = {"ggi": ggi_signs()["ggi"], "endopredict": (per_cycle - per_cycle.mean()) / (high - low)}
+    return pd.DataFrame(weights | {name: pd.Series(1.0, gene_sets()[name]) for name in SCORES})
+
+
+def validate(references: References) -> list[Measure]:
+    tcga = references.tumours(TCGA)
+    counts, rsem = (
+        classify(cohort, METHODS, references.models).table for cohort in (tcga, references.tumours(TCGA_RSEM))
+    )
+    measures = [
+        Measure(
+            f"{label} percentile: mean gap between pipelines, in points",
+            "TCGA, counts against the RSEM file, which lacks half of the genes. These tumours set the scale",
+            bootstrap(np.mean, (counts[f"{name}_percentile"] - rsem[f"{name}_percentile"]).abs().dropna()),
+            lower_is_better=True,
+        )
+        for name, label in LABELS.items()
+    ]
+    impurity = counts[list(SCORES)].sum(axis=1, min_count=2)
+    name = "Immune plus stromal score: correlation with purity"
+    return [
+        *measures,
+        Measure(name, "TCGA, against ABSOLUTE's", correlation(impurity, tcga.clinical["purity_absolute"])),
+    ]
+
+
+STEP = Step(
+    "Percentiles of the scores",
+    METHODS,
+    validate,
+    train,
+    cohorts=lambda references: (TCGA, TCGA_RSEM, SCANB, GSE31448),
+)
