@@ -1,4 +1,6 @@
-"""Every subtyping side by side, and the samples on which they differ."""
+"""Every subtyping side by side, the tumours that they dispute, and which methods suit the cohort."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -6,105 +8,198 @@ from markupsafe import Markup
 
 from subtype_explorer.analysis.agreement import fleiss_kappa
 from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
-from subtype_explorer.analysis.labellings import as_subtypes, discordant, is_subtyping, pairwise_agreement
+from subtype_explorer.analysis.labellings import as_subtypes, is_subtyping, pairwise_agreement, subtype_of, votes
+from subtype_explorer.analysis.suitability import NO, PARTLY, YES, suitability
 from subtype_explorer.components.agreement.pair import MERGE_HELP
-from subtype_explorer.components.figures.base import INK, UNKNOWN
-from subtype_explorer.components.figures.heatmap import thinned, thinning_notes, under_strips
-from subtype_explorer.components.figures.pairs import triangle
-from subtype_explorer.components.grouping import normal_tissue_remark, tumour_groups
+from subtype_explorer.components.linked import under_strips
 from subtype_explorer.components.options import Choice, Toggle
-from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import AXIS_LINE, INK, RULE
+from subtype_explorer.figures.heatmap import thinned, thinning_notes
+from subtype_explorer.figures.pairs import triangle
+from subtype_explorer.methods.catalogue import BY_KEY
+from subtype_explorer.methods.centroids import CLASSES
+from subtype_explorer.methods.consensus import NO_MAJORITY, subtype_column
+from subtype_explorer.methods.method import Role
 from subtype_explorer.scene import MOST_LEVELS, Scene, these
 
-NOT_CALLS = ("runner_up", "alternate")  # second choices are meant to differ
-VERDICTS = {"All agree": UNKNOWN, "Discordant": INK}
-REPEATS = "_4class"  # the same method without Normal
+CONSENSUS = "consensus"
+VOTERS = [column.name for key in BY_KEY[CONSENSUS].requires if (column := subtype_column(BY_KEY[key]))]
+ALL_AGREE, MOST_AGREE, DISPUTED = "All agree", "Most agree", "Disputed"
+VERDICTS = {ALL_AGREE: RULE, MOST_AGREE: AXIS_LINE, DISPUTED: INK}
+MOST = 0.75  # of the methods that call a tumour; with fewer behind one subtype, it is disputed
 
 
 def subtypings(scene: Scene) -> dict[str, str]:
-    """Every column of subtypes, ours or from the clinical file, with its label."""
-    few = [key for key, distinct in scene.dataset.distinct.items() if 0 < distinct <= MOST_LEVELS]
+    """Every column of subtypes, ours or from the clinical file, with its label. Second choices are meant to differ."""
+    columns = (scene.column(key) for key, distinct in scene.dataset.distinct.items() if 0 < distinct <= MOST_LEVELS)
     return {
-        key: scene.label(key)
-        for key in few
-        if not any(word in key for word in NOT_CALLS) and is_subtyping(scene.levels(key))
+        column.name: column.label
+        for column in columns
+        if column.role in (Role.SCHEME, Role.SUBTYPE, Role.OTHER)
+        and not column.detail
+        and is_subtyping(column.levels or scene.levels(column.name))
     }
 
 
-class Subtypings(Choice):
-    """All the main ones, until the user chooses."""
-
-    def value(self, scene: Scene) -> list[str]:
-        if self.key in scene.view.options:
-            return super().value(scene)
-        return [key for key in self.menu(scene) if not key.endswith(REPEATS)]
+METHODS = Choice("agreement_methods", "Methods", subtypings, VOTERS, multi=True)
+MERGE = Toggle("methods_merge", "Judge on three classes", help=MERGE_HELP)
 
 
-METHODS = Subtypings("agreement_methods", "Methods", subtypings, multi=True)
-MERGE = Toggle("methods_merge", "Judge on three classes", True, help=MERGE_HELP)
+@dataclass(frozen=True)
+class Calls:
+    """Samples x labellings, by label, and for the samples with two calls or more, how far they agree."""
+
+    given: pd.DataFrame
+    matched: pd.DataFrame  # as they are compared
+    summary: pd.DataFrame
+    basis: str
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.summary.join(self.given)
 
 
-def _calls(scene: Scene) -> tuple[dict[str, pd.Series], dict[str, pd.Series], pd.Series]:
-    """By label, the calls as given and as they are compared; and whether each sample's calls differ."""
-    keys = [key for key in METHODS.value(scene) if scene.table[key].notna().any()]
-    given = {scene.label(key): tumour_groups(scene, key) for key in keys}
-    matched = {label: as_subtypes(calls, MERGE.value(scene)) for label, calls in given.items()}
-    if len(given) < 2 or (differs := discordant(pd.DataFrame(matched))).empty:
-        raise Unavailable("This needs samples with a subtype from two methods. The sample table's flags say what ran.")
-    return given, matched, differs
-
-
-def _basis(scene: Scene) -> str:
-    return "as Basal, HER2-enriched or Luminal" if MERGE.value(scene) else "by subtype, with HER2-high as Her2"
+def _calls(scene: Scene) -> Calls:
+    keys, merge = [key for key in METHODS.value(scene) if scene.table[key].notna().any()], MERGE.value(scene)
+    given = {scene.label(key): scene.groups(key) for key in keys}
+    matched = {label: as_subtypes(calls, merge) for label, calls in given.items()}
+    if not merge:
+        matched = {label: calls.cat.set_categories(CLASSES) for label, calls in matched.items()}
+    if len(given) < 2 or (counted := votes(pd.DataFrame(matched))).empty:
+        raise Unavailable("This needs tumours with a subtype from two methods. The table below says what ran, and why.")
+    share = counted["agree"] / counted["methods"]
+    verdict = pd.Categorical.from_codes((share < 1).astype(int) + (share < MOST), list(VERDICTS))
+    summary = pd.DataFrame({"Verdict": verdict, "Methods that agree": counted["agree"], "Of": counted["methods"]})
+    if CONSENSUS in scene.table and scene.table[CONSENSUS].notna().any():
+        summary.insert(0, "Consensus", scene.groups(CONSENSUS))
+    basis = "as Basal, HER2-enriched or Luminal" if merge else "in PAM50's five classes"
+    return Calls(pd.DataFrame(given), pd.DataFrame(matched), summary, basis)
 
 
 def draw_calls(scene: Scene) -> Drawing:
-    given, matched, differs = _calls(scene)
-    verdict = pd.Series(pd.Categorical.from_codes(differs.astype(int), list(VERDICTS)), differs.index)
-    table = pd.DataFrame({"Verdict": verdict} | given).loc[differs.index]
-    order = thinned(table.sort_values(list(table.columns)).index)
-    facts = [Fact("All agree", f"{1 - differs.mean():.1%}"), Fact("Discordant", f"{differs.sum():,}")]
-    if len(differs) >= SMALLEST_GROUP and np.isfinite(kappa := fleiss_kappa(pd.DataFrame(matched))):
+    calls = _calls(scene)
+    summary, verdict = calls.summary, calls.summary["Verdict"]
+    heads = summary.filter(["Consensus", "Verdict"])
+    strips = dict(heads.items()) | {label: _in_common_colours(own) for label, own in calls.given.items()}
+    ordering = pd.concat([heads, -summary["Methods that agree"], calls.matched.loc[summary.index]], axis=1)
+    order = thinned(
+        ordering.set_axis(range(ordering.shape[1]), axis=1).sort_values(list(range(ordering.shape[1]))).index
+    )
+    figure = under_strips(scene, order, strips, strip=20, own_shades=VERDICTS | {NO_MAJORITY: INK})
+
+    counts = verdict.value_counts()
+    facts = [
+        Fact("Methods", str(calls.given.shape[1])),
+        Fact(ALL_AGREE, f"{counts[ALL_AGREE] / len(verdict):.0%}"),
+        Fact(MOST_AGREE, f"{counts[MOST_AGREE] / len(verdict):.0%}", "Three quarters or more give one subtype."),
+        Fact(DISPUTED, f"{counts[DISPUTED]:,}", "Fewer than three quarters of the methods give any one subtype."),
+    ]
+    if len(verdict) >= SMALLEST_GROUP and np.isfinite(kappa := fleiss_kappa(calls.matched)):
         facts.append(Fact("Fleiss' kappa", f"{kappa:.2f}", "Agreement of all the methods beyond chance; 1 is perfect."))
     picks = [
-        Pick(f"Select the {rows.sum():,} {name.lower()}", [these(differs.index[rows], name)])
-        for name, rows in (("Discordant", differs), ("Concordant", ~differs))
-        if rows.any()
+        Pick(f"Select the {counts[name]:,} {words}", [these(verdict.index[verdict == name], name)])
+        for name, words in ((DISPUTED, "disputed"), (ALL_AGREE, "on which all agree"))
+        if counts[name]
     ]
-    caption = f"Each column is a sample. It is discordant when any two of its calls differ, {_basis(scene)}."
-    caption = f"{caption} {normal_tissue_remark(scene, table.index)}".strip()
-    figure = under_strips(scene, order, {"Verdict": verdict} | given, strip=26, own_shades=VERDICTS)
-    return Drawing(caption, len(table), table, figure, facts, notes=thinning_notes(len(table)), picks=picks)
+    caption = (
+        f"Each column is a tumour, and its calls are compared {calls.basis}. A method with class names of its own is "
+        "drawn as the subtypes that they stand for. The methods share genes and blind spots, so agreement is not proof."
+    )
+    notes = thinning_notes(len(summary))
+    return Drawing(
+        caption, len(summary), calls.table, figure, facts, notes=notes, picks=picks, subtitle=_subtitle(calls)
+    )
+
+
+def _in_common_colours(calls: pd.Series) -> pd.Series:
+    named_as_subtypes = any(subtype_of(level) for level in calls.cat.categories)
+    return calls if named_as_subtypes else as_subtypes(calls, merge=False).rename(None)
+
+
+def _subtitle(calls: Calls) -> str:
+    return f"{calls.given.shape[1]} methods, compared {calls.basis}"
 
 
 def draw_pairs(scene: Scene) -> Drawing:
-    _, matched, differs = _calls(scene)
-    pairs = pairwise_agreement(matched).query("n >= @SMALLEST_GROUP")
+    calls = _calls(scene)
+    pairs = pairwise_agreement(dict(calls.matched.items()))
+    pairs = pairs[pairs["n"] >= SMALLEST_GROUP]
     if pairs.empty:
         raise Unavailable(f"Too few samples to measure agreement: it needs {SMALLEST_GROUP} with two calls.")
     text = [
         Markup("{:.0%}<br>κ {}").format(accuracy, "–" if np.isnan(kappa) else f"{kappa:.2f}")
         for accuracy, kappa in zip(pairs["accuracy"], pairs["kappa"], strict=True)
     ]
-    figure = triangle(
-        pairs.assign(text=text, shade=pairs["kappa"].fillna(0).clip(0) ** 3),
-        list(matched),
-        "Share called alike, and kappa",
+    drawn = pairs.assign(text=text, shade=pairs["kappa"].fillna(0).clip(0) ** 3)
+    figure = triangle(drawn, list(calls.matched), "Share called alike, and kappa")
+    if not figure["data"][0]["texttemplate"]:  # the cells are too small for both figures
+        _write_shares(figure, pairs, calls.matched.columns)
+    caption = f"The share of tumours called alike, {calls.basis}. Darker is a higher Cohen's kappa."
+    table = pairs.rename(columns={"first": "method", "second": "other method", "accuracy": "share called alike"})
+    return Drawing(caption, len(calls.summary), table, figure, subtitle=_subtitle(calls))
+
+
+def _write_shares(figure: dict, pairs: pd.DataFrame, labels: pd.Index) -> None:
+    trace = figure["data"][0]
+    cells = labels.get_indexer(pairs["second"]) - 1, labels.get_indexer(pairs["first"])
+    shares, hover = np.full((2, *trace["text"].shape), "", dtype=object)
+    shares[cells] = [f"{100 * accuracy:.0f}" for accuracy in pairs["accuracy"]]
+    hover[cells] = [
+        f"{row.first} and {row.second}: {row.accuracy:.0%}, κ {row.kappa:.2f}" for row in pairs.itertuples()
+    ]
+    trace |= {
+        "text": shares,
+        "texttemplate": "%{text}",
+        "hovertext": hover,
+        "hovertemplate": "%{hovertext}<extra></extra>",
+    }
+    trace |= {"xgap": 1, "ygap": 1}
+    figure["layout"]["xaxis"]["title"] = {"text": "Per cent called alike"}
+    figure["layout"]["meta"] = {"min_width": 130 + 22 * len(labels)}
+
+
+def draw_disputed(scene: Scene) -> Drawing:
+    calls = _calls(scene)
+    table = calls.table[calls.summary["Verdict"] == DISPUTED].drop(columns="Verdict")
+    if table.empty:
+        raise Unavailable("No tumour here is disputed: three quarters of the methods or more agree on each.")
+    table = table.iloc[np.argsort(table["Methods that agree"] / table["Of"], kind="stable")]
+    shown = table.astype(dict.fromkeys(table, object) | {"Methods that agree": float, "Of": float})
+    caption = "The most disputed first. Filter a column to select."
+    shown = shown.rename_axis("Sample").reset_index(allow_duplicates=True)
+    return Drawing(caption, len(table), table, shown=shown, subtitle=_subtitle(calls))
+
+
+def draw_suitability(scene: Scene) -> Drawing:
+    tumours = scene.whole.table
+    table = suitability(tumours, scene.dataset.findings)
+    verdicts = table["suits"].where(table["suits"] != PARTLY, PARTLY + table["with_result"].map(_for_how_many))
+    order = table["suits"].map({YES: 0, PARTLY: 1, NO: 2}).sort_values(kind="stable").index
+    shown = table.assign(suits=verdicts).loc[order].groupby(["suits", "why"], sort=False)["method"].agg(", ".join)
+    shown = shown.reset_index()[["method", "suits", "why"]].set_axis(["Methods", "Suit it?", "Why"], axis=1)
+    caption = (
+        "A method that centres genes on the cohort is withheld where that gave wrong calls in cohorts drawn from TCGA. "
+        "It is judged on all that was analysed together, so filters change nothing here."
     )
-    caption = f"The share of samples called alike, {_basis(scene)}, and Cohen's kappa. Darker is closer."
-    return Drawing(caption, len(differs), pairs, figure)
+    return Drawing(caption, len(tumours), table, shown=shown, subtitle="The whole cohort")
 
 
-def draw_discordant(scene: Scene) -> Drawing:
-    given, _, differs = _calls(scene)
-    if not differs.any():
-        raise Unavailable("The methods agree on every sample here.")
-    table = pd.DataFrame(given).loc[differs.index[differs]].astype(object)
-    caption = "The samples whose calls differ. Filter a column to select."
-    return Drawing(caption, len(table), table, shown=table.rename_axis("Sample").reset_index(allow_duplicates=True))
+def _for_how_many(share: float) -> str:
+    return "" if share == 1 else f": {min(share, 0.99):.0%} of tumours"
 
 
-CALLS = Panel("calls", "All methods side by side", draw_calls, width=12, height=200)
-PAIRS = Panel("pairs", "Each pair of methods", draw_pairs, height=400)
-DISCORDANT = Panel("discordant", "Discordant samples", draw_discordant, height=400, grid=True)
+SECTION = Section(
+    "methods",
+    "All methods",
+    [
+        Panel("calls", "All methods side by side", draw_calls, width=12, height=200),
+        Panel("pairs", "Each pair of methods", draw_pairs, height=480),
+        Panel("discordant", "Disputed tumours", draw_disputed, height=480, grid=True),
+        Panel("suitability", "Which methods suit this cohort", draw_suitability, width=12),
+    ],
+    (METHODS, MERGE),
+    topic="Agreement",
+)
+CALLS, PAIRS, DISCORDANT = SECTION.panels[:3]

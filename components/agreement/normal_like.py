@@ -9,14 +9,14 @@ from subtype_explorer.analysis.labellings import as_subtypes, subtype_of
 from subtype_explorer.analysis.patients import independent, normal_tissue
 from subtype_explorer.analysis.set_scores import set_scores
 from subtype_explorer.components.agreement.methods import subtypings
-from subtype_explorer.components.figures.base import axis, figure
-from subtype_explorer.components.figures.points import boxes
 from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.linked import boxes
 from subtype_explorer.components.options import Choice, Variable
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.survival.choices import ENDPOINT
 from subtype_explorer.components.survival.curves import survival_drawing
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import axis, figure
 from subtype_explorer.methods.ssgsea import SIGNATURES
 from subtype_explorer.scene import Scene, these
 

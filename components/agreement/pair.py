@@ -8,22 +8,21 @@ import pandas as pd
 from subtype_explorer.analysis.agreement import Agreement, agreement
 from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
 from subtype_explorer.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping
-from subtype_explorer.analysis.patients import stray_normals
-from subtype_explorer.components.figures.counts import crosstab
-from subtype_explorer.components.figures.sankey import sankey
-from subtype_explorer.components.grouping import SUBTYPES, normal_tissue_remark
-from subtype_explorer.components.options import Toggle, Variable
+from subtype_explorer.components.downloads import counts_table
+from subtype_explorer.components.linked import crosstab, sankey
+from subtype_explorer.components.options import OTHER_SCHEME, SCHEME, Toggle, Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.methods.method import Role
 from subtype_explorer.scene import Scene, these
 
 MERGE_HELP = (
     "Basal takes in claudin-low; Luminal is LumA, LumB and Normal-like; HER2-enriched is HER2-high and HER2-low."
 )
 REFERENCE = Variable(
-    "agreement_reference", "Reference", ("pam50", "pam50_cohort"), "classes", help="Taken as the truth for sensitivity."
+    "agreement_reference", "Reference", (OTHER_SCHEME, SCHEME), "classes", help="Taken as the truth for sensitivity."
 )
-COMPARED = Variable("agreement_compared", "Compared with", (SUBTYPES[0], "ssp_pam50", "er"), "classes")
+COMPARED = Variable("agreement_compared", "Compared with", (SCHEME, "ssp_pam50", "er"), "classes")
 MERGE = Toggle("agreement_merge", "Merge subtypes into three classes", help=MERGE_HELP)
 NOTHING_IN_COMMON = "These labellings name their classes differently, so only their association can be measured."
 
@@ -36,24 +35,35 @@ class Pair:
     ordered: bool
     measured: Agreement
     notes: list[str]
+    merged: bool
+
+    @property
+    def n(self) -> int:
+        """The samples that are drawn."""
+        return int((self.drawn[0].notna() & self.drawn[1].notna()).sum())
+
+    @property
+    def subtitle(self) -> str:
+        return f"{self.titles[1]} against {self.titles[0]}" + (", in three classes" if self.merged else "")
 
 
 def _pair(scene: Scene) -> Pair:
     keys = REFERENCE.value(scene), COMPARED.value(scene)
     drawn, matched, merge = [], [], MERGE.value(scene)
-    labellings = [scene.groups(key) for key in keys]
-    strays = stray_normals(scene.table, labellings[0]) & stray_normals(scene.table, labellings[1])
-    for key, labels in zip(keys, labellings, strict=True):
-        groups = labels.mask(strays).cat.remove_unused_categories()
+    for key in keys:
+        groups = scene.groups(key)
         matched.append(as_subtypes(groups, merge) if is_subtyping(scene.levels(key)) else groups)
         drawn.append(matched[-1] if merge else groups)
-    if scale := common_scale([*matched[0].cat.categories, *matched[1].cat.categories]):
+    numbered = any(scene.column(key).role is Role.TAXONOMY for key in keys)  # IntClust's numbers are no scale
+    scale = None if numbered else common_scale([*matched[0].cat.categories, *matched[1].cat.categories])
+    if scale:
         matched = [labels.cat.set_categories(scale) for labels in matched]
     notes = scene.caveats(keys)
     if keys[0] == keys[1]:
         notes.append("This compares a labelling with itself. Choose another above.")
+    merged = merge and any(is_subtyping(scene.levels(key)) for key in keys)
     titles = scene.label(keys[0]), scene.label(keys[1])
-    return Pair(titles, (drawn[0], drawn[1]), (matched[0], matched[1]), bool(scale), agreement(*matched), notes)
+    return Pair(titles, (drawn[0], drawn[1]), (matched[0], matched[1]), bool(scale), agreement(*matched), notes, merged)
 
 
 def draw_crosstab(scene: Scene) -> Drawing:
@@ -63,21 +73,17 @@ def draw_crosstab(scene: Scene) -> Drawing:
         differs = discordant(pd.concat(pair.matched, axis=1))
         if differs.any():
             picks = [Pick(f"Select the {differs.sum():,} that disagree", [these(differs.index[differs], "Discordant")])]
-    counts = agreement(*pair.drawn)
     caption = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
     figure = crosstab(scene, *pair.drawn, *pair.titles)
-    table = counts.counts.rename_axis(pair.titles[0])
-    remark = normal_tissue_remark(scene, scene.table.index[pair.drawn[0].notna() & pair.drawn[1].notna()])
-    caption = f"{caption} Click a cell to select it. {remark}".strip()
-    return Drawing(caption, counts.n, table, figure, notes=pair.notes, picks=picks)
+    caption, table = f"{caption} Click a cell to select it.", counts_table(scene, *pair.drawn, *pair.titles)
+    return Drawing(caption, pair.n, table, figure, notes=pair.notes, picks=picks, subtitle=pair.subtitle)
 
 
 def draw_sankey(scene: Scene) -> Drawing:
     pair = _pair(scene)
-    counts = agreement(*pair.drawn)
-    flows = counts.counts.rename_axis(index="from", columns="to").stack().rename("samples").reset_index()
     caption = "A ribbon's width is the number of samples that have both its classes. Click one to select them."
-    return Drawing(caption, counts.n, flows[flows["samples"] > 0], sankey(scene, *pair.drawn, *pair.titles))
+    table, figure = counts_table(scene, *pair.drawn, *pair.titles), sankey(scene, *pair.drawn, *pair.titles)
+    return Drawing(caption, pair.n, table, figure, subtitle=pair.subtitle)
 
 
 def draw_measures(scene: Scene) -> Drawing:
@@ -103,24 +109,36 @@ def draw_measures(scene: Scene) -> Drawing:
         for name, (value, explanation) in overall.items()
     ]
     everything = pd.DataFrame({"n": measured.n} | {name: value for name, (value, _) in overall.items()}, ["All"])
+    reference, compared = pair.titles
     if measured.by_class.empty:
-        return Drawing(NOTHING_IN_COMMON, measured.n, everything.rename_axis("class"), facts=facts)
+        table = everything.rename_axis("class").assign(reference=reference, compared=compared)
+        return Drawing(NOTHING_IN_COMMON, measured.n, table, facts=facts, subtitle=pair.subtitle)
 
     names = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
     by_class = measured.by_class.rename(columns=names)
     shown = by_class[["n"]].join(by_class[list(names.values())].map(_share)).rename_axis("Class").reset_index()
-    reference, compared = pair.titles
     caption = (
         f"{compared} is judged against {reference}. Sensitivity is the share of a class that it finds, and specificity "
         "the share of the other samples that it keeps out. PPV is how often it is right when it calls the class, and "
         "NPV when it does not."
     )
-    if not MERGE.value(scene) and any("HER2-high" in labels.cat.categories for labels in pair.drawn):
-        caption += " BCC's HER2-high is matched with Her2."
+    if not pair.merged and (matches := _matches(pair)):
+        caption += f" Matched here: {matches}."
     if not pair.ordered:
         caption += " These classes have no order, so there is no weighted kappa."
-    table = pd.concat([everything, by_class]).rename_axis("class")
-    return Drawing(caption, measured.n, table, facts=facts, shown=shown)
+    table = pd.concat([everything, by_class]).rename_axis("class").assign(reference=reference, compared=compared)
+    return Drawing(caption, measured.n, table, facts=facts, shown=shown, subtitle=pair.subtitle)
+
+
+def _matches(pair: Pair) -> str:
+    """The classes that are counted under another name."""
+    renamed = {
+        old: new
+        for drawn, matched in zip(pair.drawn, pair.matched, strict=True)
+        for old, new in pd.DataFrame({"old": drawn, "new": matched}).dropna().drop_duplicates().to_numpy()
+        if old != new
+    }
+    return ", ".join(f"{old} as {new}" for old, new in sorted(renamed.items()))
 
 
 def _share(value: float) -> str:

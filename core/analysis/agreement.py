@@ -89,8 +89,8 @@ def fleiss_kappa(labels: pd.DataFrame, of_class: str | None = None) -> float:
     known = labels.dropna().to_numpy(object)
     if not len(known) or known.shape[1] < 2:
         return np.nan
-    known = known if of_class is None else known == of_class
-    votes = np.column_stack([(known == name).sum(axis=1) for name in pd.unique(known.ravel())])
+    codes, classes = pd.factorize((known if of_class is None else known == of_class).ravel())
+    votes = (codes.reshape(*known.shape, 1) == np.arange(len(classes))).sum(axis=1)
     raters = known.shape[1]
     observed = (votes * (votes - 1)).sum(axis=1).mean() / (raters * (raters - 1))
     chance = ((votes.sum(axis=0) / votes.sum()) ** 2).sum()

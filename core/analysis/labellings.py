@@ -1,13 +1,11 @@
 """Puts labellings on a common footing: one spelling per subtype, the three-class merge, and ordered scales."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.agreement import agreement
 from subtype_explorer.analysis.cuts import SPLITS
 from subtype_explorer.fields import CLINICAL_COLUMNS
 from subtype_explorer.methods.catalogue import result_columns
@@ -26,7 +24,7 @@ SPELLINGS = {
     "Luminal": ("luminal",),
     "Normal": ("normal",),
 }
-NO_CALL = ("inconsistent", "nc", "nomajority", "notclassified", "unclassified")
+NO_CALL = ("inconsistent", "nc", "nomajority", "normaltissue", "notclassified", "unclassified")
 THREE_CLASSES = {  # Turova 2025
     "Basal": ("Basal", "Claudin-low"),
     "HER2-enriched": ("Her2", "HER2-high", "HER2-low"),
@@ -51,8 +49,11 @@ def subtype_of(level: str) -> str | None:
 
 
 def meanings(levels: Iterable[str]) -> dict[str, str | None]:
-    """The subtype that each class of one labelling stands for. "HER2+" is one only among a classifier's own classes."""
-    classes = list(levels)
+    """The subtype that each class of one labelling stands for, without the classes that mean "no call".
+
+    "HER2+" is a subtype only among a classifier's own classes.
+    """
+    classes = [level for level in levels if _bare(level) not in NO_CALL]
     for column in result_columns().values():
         if column.stands_for and set(classes) <= set(column.levels):
             declared = dict(zip(column.levels, column.stands_for, strict=True))
@@ -70,8 +71,7 @@ def as_subtypes(calls: pd.Series, merge: bool) -> pd.Series:
 
     With `merge` there are three classes. Without it, BCC's HER2-high stands for PAM50's Her2.
     """
-    meant = meanings(calls.cat.categories)
-    names = {level: name or level for level, name in meant.items() if _bare(level) not in NO_CALL}
+    names = {level: name or level for level, name in meanings(calls.cat.categories).items()}
     joined = _MERGED if merge else {"HER2-high": "Her2"}
     names = {level: joined.get(name, name) for level, name in names.items()}
     usual = THREE_CLASSES if merge else SPELLINGS
@@ -91,19 +91,39 @@ def common_scale(levels: Iterable[str]) -> list[str] | None:
 
 def discordant(calls: pd.DataFrame) -> pd.Series:
     """For the samples with at least two calls, whether any of them differ."""
-    codes = pd.factorize(calls.to_numpy(dtype=object).ravel())[0].reshape(calls.shape)
-    differs = ((codes >= 0) & (codes != codes.max(axis=1, keepdims=True))).any(axis=1)
-    return pd.Series(differs, calls.index)[(codes >= 0).sum(axis=1) >= 2]
+    counted = votes(calls)
+    return counted["agree"] < counted["methods"]
+
+
+def votes(calls: pd.DataFrame) -> pd.DataFrame:
+    """For each sample with two calls or more: how many `methods` call it, and how many `agree` on the commonest."""
+    counts = _indicators(calls).sum(axis=1, dtype=int)
+    table = pd.DataFrame({"agree": counts.max(axis=1, initial=0), "methods": counts.sum(axis=1)}, calls.index)
+    return table[table["methods"] >= 2]
 
 
 def pairwise_agreement(calls: Mapping[str, pd.Series]) -> pd.DataFrame:
-    """One row per pair of labellings that share a sample: `first`, `second`, `n`, `accuracy` and `kappa`."""
-    rows: list[Sequence[object]] = []
-    for first, second in combinations(calls, 2):
-        if (calls[first].notna() & calls[second].notna()).any():
-            measured = agreement(calls[first], calls[second])
-            rows.append((first, second, measured.n, measured.accuracy, measured.kappa))
-    return pd.DataFrame(rows, columns=["first", "second", "n", "accuracy", "kappa"])
+    """One row per pair of labellings that share a sample: `first`, `second`, `n`, `accuracy` and Cohen's `kappa`."""
+    indicators = _indicators(pd.DataFrame(calls))
+    samples, labellings, classes = indicators.shape
+    flat = indicators.reshape(samples, -1).astype(np.float32)
+    first, second = np.triu_indices(labellings, 1)
+    counts = (flat.T @ flat).reshape(labellings, classes, labellings, classes)[first, :, second].astype(float)
+    n, names = counts.sum(axis=(1, 2)), np.array(list(calls), dtype=object)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        accuracy = np.trace(counts, axis1=1, axis2=2) / n
+        chance = (counts.sum(axis=1) * counts.sum(axis=2)).sum(axis=1) / n**2
+        kappa = (accuracy - chance) / (1 - chance)
+    table = {"first": names[first], "second": names[second], "n": n.astype(int), "accuracy": accuracy, "kappa": kappa}
+    return pd.DataFrame(table)[n > 0].reset_index(drop=True)
+
+
+def _indicators(calls: pd.DataFrame) -> np.ndarray:
+    """Samples x labellings x classes, which are matched by name: true where that labelling gives that class."""
+    labellings = [labels.astype("category").cat for _, labels in calls.items()]
+    classes = pd.Index(list(dict.fromkeys(level for labels in labellings for level in labels.categories)))
+    codes = [np.append(classes.get_indexer(labels.categories), -1)[labels.codes] for labels in labellings]
+    return np.array(codes).T[:, :, None] == np.arange(len(classes))
 
 
 def _bare(level: str) -> str:

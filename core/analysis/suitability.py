@@ -1,0 +1,49 @@
+"""Which classifiers and scores suit a cohort, and why."""
+
+import pandas as pd
+
+from subtype_explorer.findings import Severity, of_samples
+from subtype_explorer.methods.catalogue import DECLARED
+from subtype_explorer.methods.consensus import subtype_column
+from subtype_explorer.methods.method import Method, Role
+
+YES, PARTLY, NO = "Yes", "In part", "No"
+NEARLY_ALL = 0.98
+COLUMNS = ["method", "suits", "with_result", "why"]
+ALONE = "Each tumour is judged alone, so the cohort's size and make-up do not matter"
+
+
+def suitability(table: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
+    """From a result's table and findings, one row for each subtyping and each of the field's other methods.
+
+    `suits` is Yes, In part or No; `with_result` is the share of the samples that got the method's main column.
+    """
+    said = dict(list(of_samples(findings, table.index).groupby("method")))
+    rows = [
+        _judged(method, table[method.columns[0].name], said.get(method.key, findings.iloc[:0]))
+        for method in DECLARED
+        if method.columns[0].name in table and method.columns[0].role is not Role.CONSENSUS
+        if subtype_column(method) or not method.default
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _judged(method: Method, results: pd.Series, findings: pd.DataFrame) -> tuple[str, str, float, str]:
+    given = float(results.notna().mean())
+    whole_cohort = findings["sample"].isna()
+    withheld = findings["severity"].isin([Severity.WITHHELD, Severity.ERROR])
+    reasons = findings.loc[withheld, "text"].value_counts(sort=False).sort_values(ascending=False, kind="stable").index
+    if not given:
+        return (
+            method.name,
+            NO,
+            given,
+            f"{reasons[0]}." if len(reasons) else "These samples got no result from any method.",
+        )
+    notes = (
+        list(findings.loc[whole_cohort & (findings["severity"] == Severity.NOTE), "text"]) if not method.default else []
+    )
+    complete = given >= NEARLY_ALL and not (withheld & whole_cohort).any()
+    grounds = f"The cohort has what it needs: {method.demands}" if method.demands else ALONE
+    why = [grounds, *([] if complete else reasons[:2]), *dict.fromkeys(notes)]
+    return method.name, YES if complete else PARTLY, given, " ".join(f"{sentence}." for sentence in why)
