@@ -77,7 +77,8 @@ def search(typed: str, known: Collection[str], most: int) -> dict[str, str]:
 @cache
 def _without_punctuation() -> dict[str, str]:
     """So that Ki67 finds Ki-67. A spelling that several genes share maps to none of them."""
-    table, found = genes(), {}
+    table = genes()
+    found: dict[str, str] = {}
     for names in (table.aliases, table.previous, table.approved):  # each overrides the one before
         own: dict[str, str] = {}
         for name, symbol in names.items():

@@ -1,21 +1,21 @@
+from subtype_explorer.components.genes import alterations, differential, families, heatmap, signatures
+from subtype_explorer.components.genes.choices import BY
 from subtype_explorer.components.grouping import SPLIT
 from subtype_explorer.components.panel import Page, Section
-from subtype_explorer.components.portraits import alterations, differential, features, heatmap
-from subtype_explorer.components.portraits.choices import BY, GMT
 
 PAGE = Page(
     "genes",
     "Genes",
     [
         Section("heatmap", "Heatmap", [heatmap.HEATMAP], (BY, SPLIT, heatmap.GENES, heatmap.PASTED, heatmap.STRIPS)),
-        Section("genes", "Genes", features.GENES.panels(), (BY, SPLIT)),
-        Section("signatures", "Signatures", features.SIGNATURE_SETS.panels(), (BY, SPLIT, GMT)),
-        Section("pathways", "Pathways", features.PATHWAYS.panels(), (BY, SPLIT)),
+        Section("genes", "Genes", families.GENES.panels(), (BY, SPLIT)),
+        Section("signatures", "Signatures", [signatures.LIBRARY, *families.SIGNATURE_SETS.panels()], (BY, SPLIT)),
+        Section("pathways", "Pathways", families.PATHWAYS.panels(), (BY, SPLIT)),
         Section(
             "differential",
             "Differential expression",
-            [differential.VOLCANO, differential.ONE_GENE, differential.TOP],
-            (differential.BY, SPLIT, differential.FIRST, differential.SECOND, differential.LEAST_CHANGE),
+            differential.PANELS,
+            (differential.BY, SPLIT, differential.FIRST, differential.SECOND, differential.COVARIATES),
         ),
         Section(
             "alterations",

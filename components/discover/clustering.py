@@ -6,12 +6,12 @@ import pandas as pd
 
 from subtype_explorer.analysis.agreement import agreement
 from subtype_explorer.analysis.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
-from subtype_explorer.figures.base import COLOURS, UNKNOWN, axis, figure
-from subtype_explorer.components.linked import crosstab
-from subtype_explorer.components.linked import coloured_points, sample_points
+from subtype_explorer.components.downloads import counts_table
+from subtype_explorer.components.linked import coloured_points, crosstab, sample_points
 from subtype_explorer.components.options import Choice
 from subtype_explorer.components.panel import Drawing, Fact, Launcher, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import COLOURS, UNKNOWN, axis, figure
 from subtype_explorer.scene import GENE, Scene, these
 
 KEY = "bcc_clustering"
@@ -46,7 +46,8 @@ def step_map(scene: Scene, place: int) -> Drawing:
     notes = (
         [] if taken.any() else [f"No {step.subtype} cluster stood apart. A small or one-sided cohort often has none."]
     )
-    return Drawing(caption, len(points), points, drawn, notes=notes)
+    table = points.rename(columns={"x": "umap_1", "y": "umap_2", "level": GENE + marker, "taken": "set_aside"})
+    return Drawing(caption, len(points), table, drawn, notes=notes + scene.outcome(KEY).facts.get("notes", []))
 
 
 def against_classifier(scene: Scene) -> Drawing:
@@ -69,7 +70,8 @@ def against_classifier(scene: Scene) -> Drawing:
         "Click a cell to select it."
     )
     drawn = crosstab(scene, clusters, calls, CLUSTER.label, "The classifier's call")
-    return Drawing(caption, found.n, found.counts, drawn, facts, picks=picks if len(differing) else [])
+    table = counts_table(scene, clusters, calls, CLUSTER.label, "The classifier's call")
+    return Drawing(caption, found.n, table, drawn, facts, picks=picks if len(differing) else [])
 
 
 SECTION = Section(

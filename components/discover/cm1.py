@@ -7,23 +7,32 @@ import pandas as pd
 
 from subtype_explorer.analysis.cm1_list import ON_Z_SCORES, SMALLEST_CLASS, Ranking, overlap, ranking
 from subtype_explorer.analysis.comparisons import kruskal_wallis
+from subtype_explorer.analysis.held_out import comparable_notes
 from subtype_explorer.analysis.patients import independent
+from subtype_explorer.components.linked import boxes, expression_heatmap
+from subtype_explorer.components.options import SCHEME, Choice, Variable
+from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
 from subtype_explorer.figures.base import DIVERGING, axis, figure
-from subtype_explorer.components.linked import expression_heatmap
 from subtype_explorer.figures.heatmap import thinning_notes
 from subtype_explorer.figures.labels import shortened
-from subtype_explorer.components.linked import boxes
-from subtype_explorer.components.options import Choice, Variable
-from subtype_explorer.components.panel import Drawing, Fact, Panel, Section
+from subtype_explorer.scene import GENE as GENE_KEY
 from subtype_explorer.scene import Scene
 
 FEW_GENES = 1000  # fewer make a chosen panel, not a transcriptome
-SUBTYPES = ("pam50_published", "pam50", "bcc", "pam50_cohort")
-LABELS = Variable("cm1_labels", "Labels", SUBTYPES, "classes", help="The classes whose marker genes are wanted.")
+LABELS = Variable("cm1_labels", "Labels", (SCHEME,), "classes", help="The classes whose marker genes are wanted.")
+
+
+def _comparable(scene: Scene) -> list[str] | None:
+    """In a pool of several platforms, the genes that CM1 may choose from. It has no way to adjust for cohort."""
+    pool, genes = scene.dataset.pool, list(scene.dataset.cohort.expression.columns)
+    kept = pool.comparable(genes, scene.table.index) if pool else genes
+    return kept if len(kept) < len(genes) else None
 
 
 def _ranking(scene: Scene) -> Ranking:
-    return ranking(scene, LABELS.value(scene))
+    comparable = _comparable(scene)
+    comparable_notes(comparable)  # declines if there are none
+    return ranking(scene.dataset.cohort.expression, scene.groups(LABELS.value(scene)), comparable)
 
 
 GENE = Choice("cm1_gene", "Gene", lambda scene: {gene: gene for gene in _ranking(scene).genes})
@@ -43,7 +52,7 @@ def draw_top_ten(scene: Scene) -> Drawing:
         {"Class": sides.index, "n": found.labels.value_counts(), "Highest": sides["Up"], "Lowest": sides["Down"]},
         index=sides.index,
     )
-    notes = scene.caveats([LABELS.value(scene)]) + few_genes_notes(scene)
+    notes = scene.caveats([LABELS.value(scene)]) + few_genes_notes(scene) + comparable_notes(_comparable(scene))
     if found.too_small:
         notes.append(f"Left out, with under {SMALLEST_CLASS} samples: {', '.join(found.too_small)}.")
     if not scene.dataset.cohort.scale.within_sample:
@@ -53,14 +62,21 @@ def draw_top_ten(scene: Scene) -> Drawing:
         "CM1 is the class's mean minus the rest's, over one plus the range of the rest."
     )
     facts = [Fact("Genes scored", f"{len(found.scores):,}"), Fact("In the CM1 list", str(len(found.genes)))]
-    return Drawing(caption, found.labels.count(), found.top, facts=facts, shown=shown, notes=notes)
+    return Drawing(
+        caption,
+        found.labels.count(),
+        found.top.rename(columns={"score": "cm1_score"}),
+        facts=facts,
+        shown=shown,
+        notes=notes,
+    )
 
 
 def draw_boxes(scene: Scene) -> Drawing:
     labels, gene = _ranking(scene).labels, GENE.value(scene)
-    values = scene.expression([gene])[gene].astype(float)
+    values = scene.values(GENE_KEY + gene)
     table = pd.concat([labels, values], axis=1).dropna()
-    test = kruskal_wallis(values, independent(scene.table, labels))
+    test = kruskal_wallis(values, independent(scene.table, labels), scene.dataset.adjustment(labels).strata)
     caption = (
         f"Boxes show the median and quartiles. {test.sentence} "
         "The test takes one sample per patient, and overstates the evidence: the gene was picked for differing."
@@ -73,7 +89,8 @@ def draw_heatmap(scene: Scene) -> Drawing:
     expression = scene.expression(found.genes)[found.labels.notna()]
     drawn = expression_heatmap(scene, expression, {scene.label(LABELS.value(scene)): found.labels})
     caption = "Each column is a sample. Red is above the gene's mean and blue below."
-    return Drawing(caption, len(expression), expression, drawn, notes=thinning_notes(len(expression)))
+    table = pd.concat([found.labels.dropna(), expression.add_prefix(GENE_KEY)], axis=1).rename_axis("sample")
+    return Drawing(caption, len(expression), table, drawn, notes=thinning_notes(len(expression)))
 
 
 def draw_scores(scene: Scene) -> Drawing:
@@ -98,7 +115,7 @@ def draw_scores(scene: Scene) -> Drawing:
         margin={"l": 60, "r": 8, "t": 28, "b": 8},
     )
     caption = "Red is a positive score and blue a negative one; numbers are ranks. Click a gene for its box plot."
-    return Drawing(caption, found.labels.count(), found.scores.rename_axis("gene"), drawn)
+    return Drawing(caption, found.labels.count(), found.scores.add_prefix("CM1 score in ").rename_axis("gene"), drawn)
 
 
 def draw_overlap(scene: Scene) -> Drawing:

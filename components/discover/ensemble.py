@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.components.discover.ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, result
-from subtype_explorer.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
+from subtype_explorer.components.downloads import counts_table
 from subtype_explorer.components.linked import crosstab
-from subtype_explorer.figures.counts import CELL_SHADES
-from subtype_explorer.figures.heatmap import thinned, thinning_notes
-from subtype_explorer.figures.labels import shortened
 from subtype_explorer.components.options import Choice
 from subtype_explorer.components.panel import Drawing, Fact, Figure, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
+from subtype_explorer.figures.counts import CELL_SHADES
+from subtype_explorer.figures.heatmap import thinned, thinning_notes
+from subtype_explorer.figures.labels import shortened
 from subtype_explorer.methods.cm1 import INCONSISTENT
 from subtype_explorer.scene import Scene, these
 
@@ -70,7 +70,7 @@ def draw_changes(scene: Scene) -> Drawing:
     return Drawing(
         "A new label needs more than half of the 24 votes. Click a cell to select its samples.",
         original.count(),
-        cross_tab(original, new),
+        counts_table(scene, original, new, "Original label", "Ensemble label"),
         crosstab(scene, original, new, "Original label", "Ensemble label"),
         picks=picks if changed.any() else (),
     )
@@ -105,7 +105,7 @@ def draw_votes(scene: Scene) -> Drawing:
         "legend": {"traceorder": "normal"},
     }  # fmt: skip
     caption = f"Each sample's 24 votes. A column of one colour is unanimous; the {INCONSISTENT} samples come last."
-    table = pd.concat([labels[votes.index], votes], axis=1).rename_axis("sample")
+    table = pd.concat([labels[votes.index], votes.add_prefix("Votes for ")], axis=1).rename_axis("sample")
     return Drawing(
         caption, len(votes), table, figure(traces, showlegend=True, **layout), notes=thinning_notes(len(votes))
     )

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from subtype_explorer.analysis.cm1_list import LISTS
-from subtype_explorer.components.discover.cm1 import SUBTYPES
-from subtype_explorer.components.options import Choice, GeneList, Toggle, Variable
+from subtype_explorer.components.options import SCHEME, Choice, GeneList, Toggle, Variable
 from subtype_explorer.components.panel import Launcher
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.errors import Unavailable
@@ -32,7 +31,7 @@ LAUNCHER = Launcher(
     "ensemble",
     "Run the ensemble",
     (
-        Variable("ensemble_labels", "Labels to learn", SUBTYPES, "classes"),
+        Variable("ensemble_labels", "Labels to learn", ("pam50_published", SCHEME), "classes"),
         Choice("ensemble_genes", "Genes", LISTS, help="The CM1 list is chosen anew from each fold's training samples."),
         GeneList("ensemble_pasted", "Pasted list", help="Used when Genes is set to Pasted list."),
         SPLIT,
@@ -50,7 +49,7 @@ LAUNCHER = Launcher(
 
 def result(scene: Scene) -> Outcome:
     if "ensemble" not in scene.dataset.outcomes:
-        raise Unavailable("Run the ensemble, at the top of the Ensemble tab, to fill this in.")
+        raise Unavailable("Run the ensemble, with the button above, to fill this in.")
     return scene.outcome("ensemble")
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 from subtype_explorer.analysis.agreement import cramers_v, cross_tab
 from subtype_explorer.analysis.comparisons import NO_VARIATION, TOO_SMALL, association
 from subtype_explorer.analysis.patients import independent
-from subtype_explorer.components.discover.ensemble_run import SET, before_and_after
-from subtype_explorer.components.linked import stacked_bars
+from subtype_explorer.components.discover.ensemble_run import LAUNCHER, SET, before_and_after
+from subtype_explorer.components.downloads import counts_table
 from subtype_explorer.components.grouping import class_colours
+from subtype_explorer.components.linked import stacked_bars
 from subtype_explorer.components.options import Choice, Variable
 from subtype_explorer.components.panel import Drawing, Panel, Section
 from subtype_explorer.components.survival.choices import ENDPOINT, GROUPING, HORIZON
@@ -47,12 +48,13 @@ def draw_marker(when: int, scene: Scene) -> Drawing:
     counts = cross_tab(labels, marker)
     if not counts.to_numpy().any():
         raise Unavailable(f"None of these samples has a value for {scene.label(key)}.")
-    test = association(marker, labels)
+    test = association(marker, labels, scene.dataset.adjustment(labels).strata)
     strength = f"Cramér's V is {cramers_v(counts):.2f}: the nearer to 1, the better the classes part the marker. "
     strength = "" if test.reason in (TOO_SMALL, NO_VARIATION) else strength
     caption = f"{scene.label(key)} in each class, one sample per patient. {strength}{test.sentence}"
+    table = counts_table(scene, labels, marker, scene.label(str(labels.name)), scene.label(key))
     return Drawing(
-        caption, counts.to_numpy().sum(), counts, stacked_bars(scene, labels, marker, ""), notes=scene.caveats([key])
+        caption, counts.to_numpy().sum(), table, stacked_bars(scene, labels, marker, ""), notes=scene.caveats([key])
     )
 
 
@@ -85,6 +87,7 @@ SECTION = Section(
         *_pair("adjusted", "Adjusted survival", draw_cox, 300),
     ],
     options=(SET, LIST, MARKER, ENDPOINT, HORIZON, COVARIATES),
+    launcher=replace(LAUNCHER, folded="Run the ensemble…"),
     introduction="Do the ensemble's labels fit the clinical markers and survival better than the original ones? "
     "Both sides show the same samples.",
 )

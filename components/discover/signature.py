@@ -5,17 +5,18 @@ import pandas as pd
 from subtype_explorer.analysis.agreement import agreement
 from subtype_explorer.analysis.coexpression import coexpression
 from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p
-from subtype_explorer.analysis.gene_sets import over_representation, progeny_weights, read_gmt
+from subtype_explorer.analysis.gene_sets import over_representation
 from subtype_explorer.components.discover.cm1 import few_genes_notes
-from subtype_explorer.figures.base import ACCENT, VERMILION, axis, figure
-from subtype_explorer.components.linked import crosstab
-from subtype_explorer.components.linked import expression_heatmap
-from subtype_explorer.figures.heatmap import thinning_notes
-from subtype_explorer.figures.network import network
-from subtype_explorer.components.options import Choice, Number, TextFile, Variable
+from subtype_explorer.components.downloads import counts_table
+from subtype_explorer.components.genes.choices import FILE, GMT, SETS, chosen_sets
+from subtype_explorer.components.linked import crosstab, expression_heatmap
+from subtype_explorer.components.options import SCHEME, Choice, Number, Variable
 from subtype_explorer.components.panel import Drawing, Fact, Launcher, Panel, Section
 from subtype_explorer.dataset import Outcome
-from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import ACCENT, VERMILION, axis, figure
+from subtype_explorer.figures.heatmap import thinning_notes
+from subtype_explorer.figures.network import network
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.scene import Scene
 
@@ -25,7 +26,7 @@ LAUNCHER = Launcher(
     "signature_discovery",
     "Find the signature",
     (
-        Variable("signature_labels", "Groups", ("receptor_group", "er", "pam50"), "classes"),
+        Variable("signature_labels", "Groups", ("receptor_group", "er", SCHEME), "classes"),
         Choice(
             "signature_molecules",
             "Molecules",
@@ -35,7 +36,6 @@ LAUNCHER = Launcher(
     ),
 )
 THRESHOLD = Number("coexpression", "Least correlation", 0.55, 0.1, 1, 0.05)
-GMT = TextFile("gmt", "Gene sets (GMT)")
 
 
 def _result(scene: Scene) -> Outcome:
@@ -107,7 +107,9 @@ def draw_heatmap(scene: Scene) -> Drawing:
     strips = {"Group": scene.groups("signature_original"), "Nearest centroid": scene.groups("signature_label")}
     caption = "Each column is a sample. Red is above the row's mean and blue below."
     drawn = expression_heatmap(scene, expression, strips)
-    return Drawing(caption, len(expression), expression, drawn, notes=thinning_notes(len(expression)))
+    units = "log2" if _is_mirna(scene) else scene.dataset.cohort.scale
+    table = pd.DataFrame(strips).join(expression.add_suffix(f", {units}"), how="right").rename_axis("sample")
+    return Drawing(caption, len(expression), table, drawn, notes=thinning_notes(len(expression)))
 
 
 def draw_clusters(scene: Scene) -> Drawing:
@@ -159,7 +161,8 @@ def draw_classifier(scene: Scene) -> Drawing:
     facts = facts[:1] if pd.isna(found.kappa) else facts
     caption = "Each sample's nearest centroid, with the signature and the centroids learnt without that patient."
     drawn = crosstab(scene, given, called, "Group", "Nearest centroid")
-    return Drawing(caption, found.n, found.counts, drawn, facts)
+    table = counts_table(scene, given, called, "Group", "Nearest centroid")
+    return Drawing(caption, found.n, table, drawn, facts)
 
 
 def draw_network(scene: Scene) -> Drawing:
@@ -177,18 +180,9 @@ def draw_network(scene: Scene) -> Drawing:
 def draw_enrichment(scene: Scene) -> Drawing:
     outcome = _result(scene)
     genes, measured = list(outcome.tables["signature"]["gene"]), _matrix(scene).columns
-    if text := GMT.value(scene):
-        source = scene.dataset.settings[GMT.key]["name"]
-        try:
-            sets = read_gmt(text, source)
-        except InputError as error:
-            raise Unavailable(str(error)) from error
-    elif _is_mirna(scene):
+    if _is_mirna(scene) and SETS.value(scene) != FILE:
         raise Unavailable("Choose a GMT file whose sets list miRNAs to fill this in.")
-    else:
-        source = "PROGENy's pathways (choose a GMT file for your own)"
-        sets = {name: list(weights.index[weights != 0]) for name, weights in progeny_weights().items()}
-    table = over_representation(genes, sets, measured)
+    table, source = over_representation(genes, chosen_sets(scene), measured), SETS.in_words(scene)
     top = table[table["overlap"] > 0].head(MOST_SETS_SHOWN)
     shown = pd.DataFrame(
         {
@@ -216,7 +210,7 @@ SECTION = Section(
         Panel("clusters", "Representatives overall", draw_clusters, height=200),
         Panel("by_class", "Representatives of each group", draw_by_class, height=200),
         Panel("classifier", "Centroid classifier", draw_classifier, width=5, height=240),
-        Panel("enrichment", "Enriched gene sets", draw_enrichment, (GMT,), width=7, height=120),
+        Panel("enrichment", "Enriched gene sets", draw_enrichment, (SETS, GMT), width=7, height=120),
         Panel("heatmap", "Expression of the signature", draw_heatmap, width=12),
         Panel("network", "Co-expression network", draw_network, (THRESHOLD,), width=12),
     ],

@@ -12,6 +12,7 @@ import pandas as pd
 
 from subtype_explorer.analysis.comparisons import SMALLEST_GROUP, fdr, fisher_enriched
 from subtype_explorer.analysis.memory import remembered
+from subtype_explorer.analysis.stratified import exact_enriched
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.errors import Unavailable
 
@@ -60,16 +61,20 @@ def listed_genes(cohort: Cohort) -> pd.Index:
     )
 
 
-def alterations(cohort: Cohort, samples: pd.Index, genes: Sequence[str]) -> pd.DataFrame:
+def alterations(
+    cohort: Cohort, samples: pd.Index, genes: Sequence[str], sequenced: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Samples x (gene, kind): 1 if altered, 0 if not, NaN if not profiled.
 
     A gene that the mutation file never lists may not have been sequenced, so it has no mutation column.
+    Where samples were sequenced on different panels, `sequenced` (samples x genes) says which genes each covers.
     """
     columns = {}
     if cohort.mutations is not None:
-        unaltered = np.where(samples.isin(cohort.mutations.profiled), 0.0, np.nan)
+        profiled = samples.isin(cohort.mutations.profiled)
         for gene, kinds in mutation_kinds(cohort, samples, genes).items():
-            columns[gene, MUTATION] = unaltered + kinds.notna().to_numpy()
+            known = profiled if sequenced is None else profiled & sequenced[gene].reindex(samples).to_numpy()
+            columns[gene, MUTATION] = np.where(known, kinds.notna(), np.nan)
     if cohort.copy_number is not None:
         copies = cohort.copy_number[[gene for gene in genes if gene in cohort.copy_number]].reindex(samples)
         for gene, values in zip(copies.columns, copies.to_numpy(float).T, strict=True):
@@ -104,11 +109,12 @@ def most_mutated(cohort: Cohort, samples: pd.Index, count: int) -> list[str]:
     return list(frequency.nlargest(count).index)
 
 
-def enrichment(altered: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+def enrichment(altered: pd.DataFrame, groups: pd.Series, strata: pd.Series | None = None) -> pd.DataFrame:
     """Test each alteration in each group against the other groups, by Fisher's right-tailed test.
 
     One row per gene, kind and group: `altered`, `profiled`, `share`, `share_elsewhere`, `p` and `fdr`. The last two
     are missing where the group or the rest is too small. Alterations seen in only a few samples are left out.
+    With `strata`, a group is compared with the others within each stratum, and the test is still exact.
     """
     altered = altered.loc[groups.dropna().index]
     altered = altered.loc[:, altered.sum() >= FEWEST_ALTERED]
@@ -116,10 +122,14 @@ def enrichment(altered: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
         raise Unavailable(f"Too few to test: no alteration is in {FEWEST_ALTERED} or more of these samples.")
     names = groups.cat.categories
     member = np.equal.outer(groups.dropna().cat.codes.to_numpy(), np.arange(len(names))).astype(int)
-    inside, size = (altered == 1).to_numpy().T @ member, altered.notna().to_numpy().T @ member
-    overall, total = inside.sum(axis=1, keepdims=True), size.sum(axis=1, keepdims=True)
-    large_enough = np.minimum(size, total - size) >= SMALLEST_GROUP
-    p = np.where(large_enough, fisher_enriched(inside, size, overall, total), np.nan).ravel()
+    inside, size, overall, total = _counts(altered, member)
+    if strata is None:
+        p = fisher_enriched(inside, size, overall, total)
+    else:
+        within = strata[altered.index].to_numpy()
+        each = np.array([_counts(altered[within == name], member[within == name]) for name in pd.unique(within)])
+        p = np.array([exact_enriched(*cell.T) for cell in each.reshape(len(each), 4, -1).transpose(2, 0, 1)])
+    p = np.where(np.minimum(size, total - size).ravel() >= SMALLEST_GROUP, p.ravel(), np.nan)
     rows = altered.columns.repeat(len(names)).to_frame(index=False)
     return rows.assign(
         group=np.tile(names, altered.shape[1]),
@@ -156,6 +166,12 @@ def hotspots(changes: pd.DataFrame) -> pd.DataFrame:
         distinct = list(dict.fromkeys(samples))
         rows[position] = distinct, len(distinct), residue, Counter(kinds).most_common(1)[0][0], ", ".join(ranked[:4])
     return pd.DataFrame(list(rows.values()), list(rows), ["samples", "count", "residue", "kind", "changes"])
+
+
+def _counts(altered: pd.DataFrame, member: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each as alterations x groups: the altered and the profiled samples of the group, then of all groups."""
+    inside, size = (altered == 1).to_numpy().T @ member, altered.notna().to_numpy().T @ member
+    return np.broadcast_arrays(inside, size, inside.sum(axis=1, keepdims=True), size.sum(axis=1, keepdims=True))
 
 
 @remembered

@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.embedding import NEIGHBOURS, umap_points
-from subtype_explorer.analysis.patients import normal_tissue
-from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.held_out import comparable_notes
+from subtype_explorer.analysis.procedure import Inputs, Procedure
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.bcc import LUMINAL, STEPS, panel
 from subtype_explorer.methods.centroids import pam50_genes
-from subtype_explorer.methods.method import NOT_BREAST, Column
+from subtype_explorer.methods.method import Column
 from subtype_explorer.methods.runner import Progress, no_progress
-from subtype_explorer.scene import Scene
+from subtype_explorer.schemes import BCC_NAMES
 
 # One map places a borderline tumour by chance, so a tumour is set aside when most of the maps that hold it agree.
 MAPS = 15
@@ -82,7 +82,7 @@ def cluster_stepwise(expression: pd.DataFrame, progress: Progress = no_progress)
 
 def merged_calls(calls: pd.Series) -> pd.Series:
     """The classifier's calls in the clusters' four classes."""
-    merged = calls.astype(object).replace(["LumA", "LumB"], LUMINAL)
+    merged = calls.astype(object).replace([*BCC_NAMES, *BCC_NAMES.values()], LUMINAL)
     return merged.astype(pd.CategoricalDtype(CLUSTER.levels, ordered=True))
 
 
@@ -138,12 +138,14 @@ def _marked(clusters: np.ndarray, level: np.ndarray) -> np.ndarray:
     return chosen
 
 
-def _run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
-    tumours = ~normal_tissue(scene.table)  # with normal tissue, the HER2-low cluster is lost
-    if "tissue" in scene.table:
-        tumours &= (scene.table["tissue"] != NOT_BREAST).to_numpy()
-    clustering = cluster_stepwise(scene.expression(panel())[tumours], progress)
-    return Outcome(clustering.labels.to_frame(CLUSTER.name), (CLUSTER,), tables={"maps": clustering.maps})
+def _run(inputs: Inputs, options: Mapping[str, Any], progress: Progress) -> Outcome:
+    genes = [gene for gene in panel() if inputs.comparable is None or gene in inputs.comparable]
+    notes = comparable_notes(genes if len(genes) < len(panel()) else None)
+    try:
+        clustering = cluster_stepwise(inputs.cohort.genes(genes).loc[inputs.samples], progress)
+    except Unavailable as reason:
+        raise Unavailable(" ".join([*notes, str(reason)])) from reason
+    return Outcome(clustering.labels.to_frame(CLUSTER.name), (CLUSTER,), {"maps": clustering.maps}, {"notes": notes})
 
 
-PROCEDURE = Procedure("BCC's stepwise clustering", _run)
+PROCEDURE = Procedure("BCC's stepwise clustering", _run, ())

@@ -1,17 +1,15 @@
 """The CM1 score and the balanced top ten of each class (Milioli 2015)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
-from weakref import ReferenceType, ref
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.cm1 import INCONSISTENT, PUBLISHED_LIST
-from subtype_explorer.scene import Scene
 
 LISTS = {"cm1": "CM1 list", "published": "Published CM1 list", "pam50": "PAM50 list", "pasted": "Pasted list"}
 ON_Z_SCORES = "CM1 is defined on log2 values. These are centred or z-scores, on which it may favour other genes."
@@ -23,7 +21,7 @@ MOST_MISSING = 0.1  # a gene with more empty cells than this is not used
 
 @dataclass(frozen=True)
 class Ranking:
-    labels: pd.Series  # of the filtered samples, without the classes that are `too_small`
+    labels: pd.Series  # without the classes that are `too_small`
     too_small: list[str]
     scores: pd.DataFrame
     top: pd.DataFrame
@@ -33,29 +31,23 @@ class Ranking:
         return list(self.top["gene"].unique())
 
 
-@dataclass(frozen=True)
-class _Question:
-    """Equal for the same matrix and labels, so that a page's panels share one pass over the matrix."""
+def ranking(expression: pd.DataFrame, labels: pd.Series, among: Sequence[str] | None = None) -> Ranking:
+    """The CM1 scores and top tens of the classes of `labels`, a categorical over some of the matrix's samples.
 
-    identity: tuple[object, ...]
-    expression: ReferenceType[pd.DataFrame] = field(compare=False)  # the cache must not keep a deleted cohort
-    labels: pd.Series = field(compare=False)
-
-
-def ranking(scene: Scene, key: str) -> Ranking:
-    """The CM1 scores and top tens of a variable's classes, among the filtered samples."""
-    given = without_inconsistent(scene.groups(key))
-    labels, dataset = usable_classes(given), scene.dataset
-    whole = labels.reindex(dataset.cohort.samples)
-    identity = (dataset.id, dataset.revision, tuple(labels.cat.categories), whole.cat.codes.to_numpy().tobytes())
-    scores, top = _answer(_Question(identity, ref(dataset.cohort.expression), whole))
-    return Ranking(labels, list(given.cat.categories.difference(labels.cat.categories)), scores, top)
+    With `among`, only those genes compete. A page's panels share one pass over the matrix.
+    """
+    given = without_inconsistent(labels.astype("category"))
+    labels = usable_classes(given)
+    codes = labels.reindex(expression.index).cat.codes
+    scores = _scores(expression, tuple(labels.cat.categories), tuple(codes))
+    scores = scores if among is None else scores[scores.index.isin(among)]
+    too_small = list(given.cat.categories.difference(labels.cat.categories))
+    return Ranking(labels, too_small, scores, balanced_top_ten(scores))
 
 
-@lru_cache(maxsize=8)
-def _answer(question: _Question) -> tuple[pd.DataFrame, pd.DataFrame]:
-    scores = cm1_scores(question.expression(), question.labels)
-    return scores, balanced_top_ten(scores)
+@remembered
+def _scores(expression: pd.DataFrame, classes: tuple[str, ...], codes: tuple[int, ...]) -> pd.DataFrame:
+    return cm1_scores(expression, pd.Series(pd.Categorical.from_codes(codes, classes), expression.index))
 
 
 def overlap(genes: Sequence[str], measured: pd.Index) -> pd.DataFrame:
@@ -106,12 +98,14 @@ def cm1_scores(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
 
 def balanced_top_ten(scores: pd.DataFrame) -> pd.DataFrame:
     """The five most positive and five most negative genes of each class: class, direction, rank, gene, score."""
-    rows = [
-        (name, direction, rank, gene, score)
-        for name, column in scores.items()
-        for direction, top in (("Up", column[column > 0].nlargest), ("Down", column[column < 0].nsmallest))
-        for rank, (gene, score) in enumerate(top(PER_SIDE).items(), start=1)
-    ]
+    rows = []
+    for name, column in scores.items():
+        for direction, sign in (("Up", 1), ("Down", -1)):
+            signed = sign * column.to_numpy()
+            bar = np.partition(signed, -PER_SIDE)[-PER_SIDE] if len(signed) > PER_SIDE else 0
+            leading = np.flatnonzero((signed >= bar) & (signed > 0))
+            leading = leading[np.argsort(-signed[leading], kind="stable")][:PER_SIDE]
+            rows += [(name, direction, rank, scores.index[row], column.iat[row]) for rank, row in enumerate(leading, 1)]
     if not rows:
         raise Unavailable("No gene that was measured in these samples differs between the classes.")
     return pd.DataFrame(rows, columns=["class", "direction", "rank", "gene", "score"])

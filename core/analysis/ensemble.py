@@ -9,16 +9,16 @@ import pandas as pd
 from subtype_explorer.analysis.classifiers import members
 from subtype_explorer.analysis.cm1_list import LISTS, ON_Z_SCORES, usable_classes, without_inconsistent
 from subtype_explorer.analysis.ensemble_statistics import statistics
-from subtype_explorer.analysis.held_out import patient_folds, patients
-from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.held_out import comparable_expression, patient_folds
+from subtype_explorer.analysis.procedure import Inputs, Procedure
 from subtype_explorer.analysis.voting import FOLDS, Design, Votes, cast_votes
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.gene_names import Resolved, resolve
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.cm1 import INCONSISTENT, PUBLISHED_LIST, count_votes, majority
 from subtype_explorer.methods.method import Column
 from subtype_explorer.methods.runner import Progress
-from subtype_explorer.scene import Scene
 
 ALL_SAMPLES = "All samples"
 SMALLEST_CLASS = FOLDS
@@ -27,19 +27,22 @@ MOST_PASTED = 300
 FEWEST_FOR_BASELINE = 25
 
 
-def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
+def run(inputs: Inputs, options: Mapping[str, Any], progress: Progress) -> Outcome:
     """The options, each with "ensemble_" before its name, are:
 
     `labels`: the variable to learn. `genes`: a key of LISTS; `pasted` holds the user's symbols. `baseline`: also run
     the PAM50 list. `split`: a variable whose class `training` teaches while the others are tested; without it, all
     samples are cross-validated. `scale`: min-max scale each class of `split`.
     """
-    expression = scene.expression()
-    design, notes = _design(scene, options)
-    lists = _lists(options, expression.columns)
+    design, notes = _design(inputs, options)
+    each_cohort_scaled = design.scaled and inputs.strata is not None and _nested(design.sets, inputs.strata)
+    expression, kept_to = (inputs.expression, []) if each_cohort_scaled else comparable_expression(inputs)
+    pasted = resolve(options.get("ensemble_pasted") or [], expression.columns)
+    lists = _lists(options, pasted, expression.columns)
+    notes += kept_to + (Resolved(pasted.symbols, []).notes if LISTS["pasted"] in lists else [])
     if options.get("ensemble_pasted") and LISTS["pasted"] not in lists:
         notes.append("The pasted genes were not used. To use them, set Genes to Pasted list.")
-    if LISTS["cm1"] in lists and not scene.dataset.cohort.scale.within_sample:
+    if LISTS["cm1"] in lists and not inputs.cohort.scale.within_sample:
         notes.append(ON_Z_SCORES)
     fits, total = count(), len(lists) * (FOLDS + 1)
     votes = {}
@@ -85,7 +88,7 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
         described=tuple(columns),
         tables=tables | {"votes": counts[chosen].rename_axis("sample")},
         facts={
-            "labels": scene.label(options["ensemble_labels"]),
+            "labels": design.labels.name,
             "lists": list(lists),
             "genes": votes[chosen].genes,
             "training": design.training,
@@ -95,20 +98,17 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
     )
 
 
-def _design(scene: Scene, options: Mapping[str, Any]) -> tuple[Design, list[str]]:
-    labels, patient = scene.groups(options["ensemble_labels"]), patients(scene.table)
+def _design(inputs: Inputs, options: Mapping[str, Any]) -> tuple[Design, list[str]]:
+    labels, patient = inputs.groups["ensemble_labels"], inputs.patients
     labels = without_inconsistent(labels)
     sets, training, notes = pd.Series(ALL_SAMPLES, index=labels.index, dtype=object), ALL_SAMPLES, []
     scaled = bool(options.get("ensemble_split") and options.get("ensemble_scale", True))
-    if split := options.get("ensemble_split"):
-        groups = scene.groups(split)
+    if (groups := inputs.groups.get("ensemble_split")) is not None:
         sets, training = groups.astype(object), options.get("ensemble_training") or groups.cat.categories[0]
         if training not in groups.cat.categories:
-            raise Unavailable(
-                f"No sample here has '{training}' as its {scene.label(split)}. Choose a class to train on."
-            )
+            raise Unavailable(f"No sample here has '{training}' as its {groups.name}. Choose a class to train on.")
         if outside := sets.isna().sum():
-            notes.append(f"{outside:,} samples have no {scene.label(split)}, and are left out.")
+            notes.append(f"{outside:,} samples have no {groups.name}, and are left out.")
         seen = (sets != training) & sets.notna() & patient.isin(patient[sets == training])
         if seen.any():
             notes.append(f"{seen.sum():,} test samples are left out because their patients are in {training}.")
@@ -118,7 +118,7 @@ def _design(scene: Scene, options: Mapping[str, Any]) -> tuple[Design, list[str]
             notes.append(f"Not tested, with under {SMALLEST_SCALED_SET} samples to scale: {_listing(sets[small])}.")
         sets = sets.mask(small)
         if sets.nunique() < 2:
-            raise Unavailable(" ".join([f"There is no other class of {scene.label(split)} to test on.", *notes]))
+            raise Unavailable(" ".join([f"There is no other class of {groups.name} to test on.", *notes]))
 
     taught = usable_classes(labels[sets == training], SMALLEST_CLASS)
     rare = labels.notna() & sets.notna() & ~labels.isin(taught.cat.categories)
@@ -136,19 +136,23 @@ def _design(scene: Scene, options: Mapping[str, Any]) -> tuple[Design, list[str]
     return Design(labels, sets, training, patient_folds(taught, patient, FOLDS), scaled), notes
 
 
-def _lists(options: Mapping[str, Any], measured: pd.Index) -> dict[str, list[str] | None]:
+def _nested(sets: pd.Series, cohorts: pd.Series) -> bool:
+    """Whether each set lies within one cohort."""
+    return bool((cohorts.groupby(sets).nunique() == 1).all())
+
+
+def _lists(options: Mapping[str, Any], pasted: Resolved, measured: pd.Index) -> dict[str, list[str] | None]:
     """The gene lists by name, the chosen one first. None stands for the CM1 list of each fold."""
     key = options.get("ensemble_genes", "cm1")
     fixed = {"published": list(PUBLISHED_LIST), "pam50": pam50_genes()}
-    lists = {LISTS[key]: _pasted(options.get("ensemble_pasted") or [], measured) if key == "pasted" else fixed.get(key)}
+    lists = {LISTS[key]: _pasted(pasted) if key == "pasted" else fixed.get(key)}
     if options.get("ensemble_baseline", True) and measured.isin(fixed["pam50"]).sum() >= FEWEST_FOR_BASELINE:
         lists[LISTS["pam50"]] = fixed["pam50"]
     return lists
 
 
-def _pasted(symbols: list[str], measured: pd.Index) -> list[str]:
-    spelling = dict(zip(measured.str.upper(), measured, strict=True))
-    genes = list(dict.fromkeys(spelling.get(word.upper(), word) for word in symbols))
+def _pasted(pasted: Resolved) -> list[str]:
+    genes = pasted.genes + pasted.absent
     if not 2 <= len(genes) <= MOST_PASTED:
         raise Unavailable(f"Paste between 2 and {MOST_PASTED} gene symbols; the box holds {len(genes):,}.")
     return genes
@@ -167,4 +171,4 @@ def _listing(values: pd.Series) -> str:
     return ", ".join(sorted(set(values)))
 
 
-PROCEDURE = Procedure("Ensemble of 24 classifiers", run)
+PROCEDURE = Procedure("Ensemble of 24 classifiers", run, ("ensemble_labels", "ensemble_split"))

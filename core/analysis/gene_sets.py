@@ -1,55 +1,75 @@
-"""Gene sets and pathways: the papers' signatures, a user's GMT file, and PROGENy."""
+"""Gene sets and pathways: which are enriched in a list or along a ranking, and PROGENy's scores."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.comparisons import fdr, fisher_enriched
-from subtype_explorer.errors import InputError, Unavailable
-from subtype_explorer.ingest import genes as gene_ids
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.gene_names import resolve
+from subtype_explorer.ingest.signatures import read_gmt
 from subtype_explorer.resources import DATA
 
 LEAST_COVERAGE = 0.2  # of all the genes, and of each pathway's weight
+FEWEST_MEMBERS, FEWEST_RANKED, LEADING = 5, 200, 10
+CORRELATION = 0.01  # assumed between the genes of a set, as limma does
+
+GeneSets = Mapping[str, Sequence[str]]
 
 
-def read_gmt(text: str, file_name: str) -> dict[str, list[str]]:
-    """Read a GMT file: on each line a set's name, a description and its genes, with tabs between."""
-    sets: dict[str, list[str]] = {}
-    for number, line in enumerate(text.splitlines(), start=1):
-        if not line.strip() or line.startswith("#"):
+@cache
+def hallmark_sets() -> dict[str, list[str]]:
+    return read_gmt((DATA / "genes/hallmark.gmt").read_text(), "hallmark.gmt")
+
+
+def measured_members(sets: GeneSets, measured: Collection[str]) -> dict[str, list[str]]:
+    """Each set's genes that were measured, under the matrix's symbols."""
+    symbols = resolve((name for names in sets.values() for name in names), set(measured)).symbols
+    return {title: sorted({symbols[name] for name in names if name in symbols}) for title, names in sets.items()}
+
+
+def gene_set_enrichment(genes: pd.DataFrame, sets: GeneSets | None = None) -> pd.DataFrame:
+    """Which sets' genes changed more than the other genes, by limma's `cameraPR` (Wu 2012).
+
+    `genes` is the result of `differential_expression`, and `sets` the hallmarks by default. Unlike a permutation of
+    genes, the test allows for the correlation between a set's members. One row per set, most significant first:
+    `size`, `mean_log2_fold_change`, `t` (positive if higher in the first group), `p`, `fdr` and the `leading` genes.
+    """
+    from scipy.special import stdtr
+
+    statistic, change, total = genes["t"].to_numpy(), genes["log2_fold_change"].to_numpy(), len(genes)
+    if total < FEWEST_RANKED:
+        raise Unavailable(f"A set is compared with the other genes, so this needs {FEWEST_RANKED}; there are {total}.")
+    mean, variance, rows = statistic.mean(), statistic.var(ddof=1), {}
+    for name, members in measured_members(hallmark_sets() if sets is None else sets, genes.index).items():
+        inside, outside = len(members), total - len(members)
+        if min(inside, outside) < FEWEST_MEMBERS:
             continue
-        name, *cells = (cell.strip() for cell in line.split("\t"))
-        genes = list(dict.fromkeys(filter(None, cells[1:])))
-        if not name or not genes:
-            raise InputError(
-                f"{file_name}, line {number}: a gene set needs a name, a description and its genes, with tabs between."
-            )
-        if name in sets:
-            raise InputError(f"{file_name}, line {number}: there is already a set named '{name}'. Rename one of them.")
-        sets[name] = genes
-    if not sets:
-        raise InputError(f"{file_name} holds no gene sets. Put one on each line: name, description, genes.")
-    return sets
+        places = genes.index.get_indexer(members)
+        difference = total / outside * (statistic[places].mean() - mean)
+        pooled = ((total - 1) * variance - difference**2 * inside * outside / total) / (total - 2)
+        inflation = 1 + (inside - 1) * CORRELATION
+        t = difference / np.sqrt(pooled * (inflation / inside + 1 / outside))
+        leading = genes.index[places[np.argsort(-np.sign(t) * statistic[places])[:LEADING]]]
+        rows[name] = inside, change[places].mean(), t, 2 * stdtr(total - 2, -abs(t)), ", ".join(leading)
+    if not rows:
+        raise Unavailable(f"None of these sets has {FEWEST_MEMBERS} genes among those that were tested.")
+    columns = ["size", "mean_log2_fold_change", "t", "p", "leading"]
+    table = pd.DataFrame(list(rows.values()), pd.Index(rows, name="set"), columns)
+    table.insert(4, "fdr", fdr(table["p"]))
+    return table.sort_values("t", key=np.abs, ascending=False, kind="stable")
 
 
-def current_symbols(names: Iterable[str], known: Container[str]) -> list[str]:
-    """Each name as it is if `known` has it, or else as the approved symbol for it, be it an old one or an id."""
-    return [
-        name if name in known else (gene_ids.genes().match(name, numbers_are_entrez=True) or (name,))[0]
-        for name in names
-    ]
-
-
-def over_representation(genes: Sequence[str], sets: Mapping[str, Sequence[str]], measured: pd.Index) -> pd.DataFrame:
+def over_representation(genes: Sequence[str], sets: GeneSets, measured: pd.Index) -> pd.DataFrame:
     """Which sets hold more of `genes` than chance would, among the `measured` genes, by Fisher's right-tailed test.
 
     One row per set, most significant first: `size`, `overlap`, the shared `genes`, `p` and `fdr`.
     """
     universe = set(measured)
     chosen = universe.intersection(genes)
-    members = {name: present for name, listed in sets.items() if (present := universe.intersection(listed))}
+    members = {name: set(present) for name, present in measured_members(sets, universe).items() if present}
     if not members:
         raise Unavailable("None of these sets' genes was measured.")
     rows = [(len(inside), len(inside & chosen), ", ".join(sorted(inside & chosen))) for inside in members.values()]

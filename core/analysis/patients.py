@@ -9,9 +9,9 @@ import pandas as pd
 from subtype_explorer.analysis.labellings import is_subtyping, subtype_of
 from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.analysis.occasions import Stage, moment
+from subtype_explorer.barcodes import tcga_patient, tcga_sample_type
 
-TCGA_BARCODE = re.compile(r"(TCGA[-.]\w\w[-.]\w{4})[-.](\d\d)")
-SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type", re.IGNORECASE)
+SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type|tumou?r[ _.]?descriptor", re.IGNORECASE)
 NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent", re.IGNORECASE)
 LATER_WORDS = re.compile(r"metasta|recurr|relaps", re.IGNORECASE)
 ON_PURPOSE = 0.8  # a group with this share of one kind of sample, such as metastases, is there to be compared
@@ -29,14 +29,13 @@ class Specimen(IntEnum):
 @remembered
 def identify(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each row's patient, as a number, and its `Specimen`. A sample of no known patient is a patient of its own."""
-    barcodes = [TCGA_BARCODE.search(sample) for sample in table.index]
-    patients = np.array([found[1] if found else None for found in barcodes], dtype=object)
+    patients = np.array([tcga_patient(str(sample)) for sample in table.index], dtype=object)
     if "patient" in table:
         patients = np.where(table["patient"].isna(), patients, table["patient"])
     numbers = pd.factorize(patients)[0]
     numbers = np.where(numbers < 0, len(table) + np.arange(len(table)), numbers)
 
-    type_codes = np.array([int(found[2]) if found else 1 for found in barcodes], dtype=int)
+    type_codes = np.array([tcga_sample_type(str(sample)) or 1 for sample in table.index], dtype=int)
     normal, later = (type_codes >= 10) & (type_codes < 20), np.isin(type_codes, (2, 6, 7))
     for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, table.columns):
         normal |= _mentions(table[name], NORMAL_WORDS)
@@ -117,7 +116,7 @@ def without_stray_normals(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
 
 
 def independent(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
-    """`groups` for the grouped tumours that remain when each patient keeps one: her primary at baseline, if it is there.
+    """`groups` for the grouped tumours that remain when each patient keeps one, by `preference`.
 
     A group of normal tissue, of metastases or of one later timepoint keeps one sample per patient too, beside her
     baseline tumour in another group: otherwise a study of matched pairs would have nothing left to compare.

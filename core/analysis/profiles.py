@@ -4,8 +4,25 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.comparisons import fdr, kruskal_wallis
-from subtype_explorer.analysis.differential import moments
 from subtype_explorer.analysis.memory import remembered
+
+BLOCK = 512  # genes at a time, so that the matrix is never copied whole
+
+
+def moments(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each gene, over these rows: the number of values, their mean and their summed squared deviation."""
+    found = np.empty((3, matrix.shape[1]))
+    rows = np.sort(rows)
+    for start in range(0, matrix.shape[1], BLOCK):
+        block = matrix[rows, start : start + BLOCK].astype(float)
+        empty = np.isnan(block)
+        count = len(rows) - empty.sum(axis=0)
+        block[empty] = 0
+        mean = block.sum(axis=0) / np.where(count, count, np.nan)
+        block -= mean
+        block[empty] = 0
+        found[:, start : start + BLOCK] = count, mean, np.einsum("ij,ij->j", block, block)
+    return found
 
 
 def z_scores(values: pd.DataFrame) -> pd.DataFrame:
@@ -31,18 +48,40 @@ def ordered_within(scores: pd.DataFrame, groups: pd.Series) -> pd.Index:
 
 
 @remembered
-def most_variable(expression: pd.DataFrame, samples: tuple[str, ...], count: int) -> list[str]:
-    _, _, squares = moments(expression.to_numpy(), expression.index.get_indexer(pd.Index(samples)))
-    return list(pd.Series(squares, expression.columns).nlargest(count).index)
+def variability(expression: pd.DataFrame, strata: tuple[tuple[str, ...], ...]) -> pd.Series:
+    """Each gene's summed squared deviation within these sets of samples, the most variable first."""
+    rows = (expression.index.get_indexer(pd.Index(samples)) for samples in strata)
+    squares = sum(moments(expression.to_numpy(), each)[2] for each in rows)
+    return pd.Series(squares, expression.columns).sort_values(ascending=False, kind="stable")
 
 
-def group_medians(values: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+def within_strata(values: pd.DataFrame, groups: pd.Series, strata: pd.Series) -> pd.DataFrame:
+    """The values of the samples of `groups`, less each stratum's shift at equal groups, as limma's `removeBatchEffect`.
+
+    Unlike centring each stratum, this keeps a difference that comes from its mix of groups.
+    """
+    values, batches = values.loc[groups.index].astype(float), pd.get_dummies(strata[groups.index], dtype=float)
+    terms = np.hstack([batches, pd.get_dummies(groups, drop_first=True, dummy_na=True, dtype=float)])
+    matrix = values.to_numpy(copy=True)
+    patterns: dict[bytes, list[int]] = {}  # features that are known in the same samples share one fit
+    for place, column in enumerate(np.isnan(matrix).T):
+        patterns.setdefault(column.tobytes(), []).append(place)
+    for places in patterns.values():
+        if (known := ~np.isnan(matrix[:, places[0]])).any():
+            levels = np.linalg.lstsq(terms[known], matrix[np.ix_(known, places)], rcond=None)[0][: batches.shape[1]]
+            shifts = batches.to_numpy() @ levels
+            matrix[:, places] -= shifts - shifts[known].mean(axis=0)
+    return pd.DataFrame(matrix, values.index, values.columns)
+
+
+def group_medians(values: pd.DataFrame, groups: pd.Series, strata: pd.Series | None = None) -> pd.DataFrame:
     """Features x groups: the median z-score."""
-    return z_scores(values.loc[groups.index]).groupby(groups, observed=True).median().T
+    values = values.loc[groups.index] if strata is None else within_strata(values, groups, strata)
+    return z_scores(values).groupby(groups, observed=True).median().T
 
 
-def group_differences(values: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+def group_differences(values: pd.DataFrame, groups: pd.Series, strata: pd.Series | None = None) -> pd.DataFrame:
     """For each feature, the Kruskal-Wallis `statistic`, `p`, and `fdr` over all the features."""
-    tests = [kruskal_wallis(column, groups) for _, column in values.loc[groups.index].items()]
+    tests = [kruskal_wallis(column, groups, strata) for _, column in values.loc[groups.index].items()]
     table = pd.DataFrame([(test.statistic, test.p) for test in tests], values.columns, ["statistic", "p"])
     return table.assign(fdr=fdr(table["p"]))

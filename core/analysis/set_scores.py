@@ -1,17 +1,17 @@
 """A score per sample for each gene set or pathway, with what it rests on."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from subtype_explorer.analysis.gene_sets import current_symbols, progeny, progeny_weights
+from subtype_explorer.analysis.gene_sets import GeneSets, measured_members, progeny, progeny_weights
 from subtype_explorer.analysis.memory import remembered
-from subtype_explorer.analysis.pooling import COHORT, is_pooled, scaled
 from subtype_explorer.analysis.profiles import z_scores
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.gene_names import resolve
 from subtype_explorer.methods.ssgsea import ssgsea
 from subtype_explorer.resources import THREADS
 
@@ -37,58 +37,15 @@ class Scores:
         return f"{self.units} of {'all' if measured == listed else f'{measured} of'} the set's {listed} genes."
 
 
-def set_scores(dataset: Dataset, sets: Mapping[str, Sequence[str]]) -> Scores:
-    """ssGSEA; or, for a panel of too few genes to rank, the members' mean z-score in the cohort."""
-    return _scores(dataset, _score_sets, tuple((name, tuple(genes)) for name, genes in sets.items()))
-
-
-def pathway_scores(dataset: Dataset) -> Scores:
-    """PROGENy, with its genes under the symbols that the matrix uses."""
-    return _scores(dataset, _score_pathways)
-
-
-def _scores(dataset: Dataset, score: Callable[..., Scores], *arguments: Hashable) -> Scores:
-    if not is_pooled(dataset):
-        return _of_one_cohort(dataset.cohort.expression, score, *arguments)
-    members = tuple(tuple(rows) for rows in dataset.table.groupby(COHORT).indices.values())
-    parts = _of_each_cohort(dataset.cohort.expression, members, score, *arguments)
-    values = pd.concat([scaled(part.values, dataset.table) for part in parts]).reindex(dataset.table.index)
-    coverage = {}
-    for name in parts[0].coverage:
-        scored = [part.coverage[name] for part in parts if name in part.values]
-        coverage[name] = min(scored) if scored else max(part.coverage[name] for part in parts)
-    return Scores(values, coverage, "Cohort-scaled score")
-
-
-@remembered
-def _of_one_cohort(expression: pd.DataFrame, score: Callable[..., Scores], *arguments: Hashable) -> Scores:
-    return score(expression, *arguments)
-
-
-@remembered
-def _of_each_cohort(
-    expression: pd.DataFrame, members: tuple[tuple[int, ...], ...], score: Callable[..., Scores], *arguments: Hashable
-) -> list[Scores]:
-    """Pooled cohorts measured different genes, so each is scored on its own. One with too few gets no scores."""
-    parts, reasons = [], []
-    for rows in members:
-        try:
-            parts.append(score(expression.iloc[list(rows)].dropna(axis=1, how="all"), *arguments))
-        except Unavailable as reason:
-            reasons.append(reason)
-    if not parts:
-        raise reasons[0]
-    return parts
-
-
-def _score_sets(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]], ...]) -> Scores:
-    measured, members, coverage = set(expression.columns), {}, {}
-    for name, listed in sets:
-        present = sorted(measured.intersection(current_symbols(listed, measured)))
-        coverage[name] = len(present), len(listed)
-        if len(present) >= max(LEAST_SHARE * len(listed), min(2, len(listed))):
-            members[name] = present
-    if len(measured) < FEWEST_RANKED:
+def score_gene_sets(expression: pd.DataFrame, sets: GeneSets) -> Scores:
+    """ssGSEA of samples x genes; or, for a panel of too few genes to rank, the members' mean z-score in the cohort."""
+    found = measured_members(sets, expression.columns)
+    coverage = {name: (len(found[name]), len(listed)) for name, listed in sets.items()}
+    members = {
+        name: found[name] for name, (present, listed) in coverage.items()
+        if present >= max(LEAST_SHARE * listed, min(2, listed))
+    }  # fmt: skip
+    if expression.shape[1] < FEWEST_RANKED:
         means = {name: z_scores(expression[genes]).mean(axis=1) for name, genes in members.items()}
         return Scores(pd.DataFrame(means, expression.index), coverage, "Mean z-score")
     starts = range(0, len(expression), SAMPLES_AT_ONCE)
@@ -97,9 +54,57 @@ def _score_sets(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]
     return Scores(pd.concat(parts), coverage, "ssGSEA score")
 
 
-def _score_pathways(expression: pd.DataFrame) -> Scores:
+def score_pathways(expression: pd.DataFrame) -> Scores:
+    """PROGENy of samples x genes, with its genes under the symbols that the matrix uses."""
     weights = progeny_weights()
-    weights = weights.groupby(current_symbols(weights.index, set(expression.columns))).sum()
+    symbols = resolve(weights.index, expression.columns).symbols
+    weights = weights.groupby([symbols.get(name, name) for name in weights.index]).sum()
     member, measured = weights != 0, weights.index.isin(expression.columns)
     coverage = {name: (int(genes[measured].sum()), int(genes.sum())) for name, genes in member.items()}
     return Scores(progeny(expression, weights), coverage, "PROGENy score")
+
+
+def set_scores(dataset: Dataset, sets: GeneSets) -> Scores:
+    """`score_gene_sets`, remembered. A pool's members are ranked on their own genes, and its panels get no score."""
+    listed = tuple((name, tuple(genes)) for name, genes in sets.items())
+    ranked = [matrix for matrix in _members(dataset) if matrix.shape[1] >= FEWEST_RANKED]
+    if not ranked:
+        return _remembered(dataset.cohort.expression, _score_listed, listed)
+    parts = [_remembered(matrix, _score_listed, listed) for matrix in ranked]
+    shares = [part.values / matrix.shape[1] for part, matrix in zip(parts, ranked, strict=True)]
+    return replace(_joined(parts, shares, dataset), units="ssGSEA score per gene")  # it grows with their number
+
+
+def pathway_scores(dataset: Dataset) -> Scores:
+    """`score_pathways`, remembered. A pool's member with too few genes gets no score."""
+    parts, reasons = [], []
+    for matrix in _members(dataset) or [dataset.cohort.expression]:
+        try:
+            parts.append(_remembered(matrix, score_pathways))
+        except Unavailable as reason:
+            reasons.append(reason)
+    if not parts:
+        raise reasons[0]
+    return _joined(parts, [part.values for part in parts], dataset)
+
+
+def _members(dataset: Dataset) -> list[pd.DataFrame]:
+    return [member.cohort.expression for member in dataset.pool.members] if dataset.pool else []
+
+
+def _joined(parts: list[Scores], values: list[pd.DataFrame], dataset: Dataset) -> Scores:
+    """A set's coverage is the lowest among the members that have a score for it."""
+    coverage = {}
+    for name in parts[0].coverage:
+        scored = [part.coverage[name] for part in parts if name in part.values]
+        coverage[name] = min(scored) if scored else max(part.coverage[name] for part in parts)
+    return Scores(pd.concat(values).reindex(dataset.cohort.samples), coverage, parts[0].units)
+
+
+@remembered
+def _remembered(expression: pd.DataFrame, score: Callable[..., Scores], *arguments: Hashable) -> Scores:
+    return score(expression, *arguments)
+
+
+def _score_listed(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]], ...]) -> Scores:
+    return score_gene_sets(expression, dict(sets))

@@ -8,9 +8,8 @@ import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from subtype_explorer.analysis.cm1_list import usable_classes
-from subtype_explorer.analysis.held_out import patient_folds, patients
-from subtype_explorer.analysis.patients import without_stray_normals
-from subtype_explorer.analysis.procedure import Procedure
+from subtype_explorer.analysis.held_out import comparable_expression, patient_folds
+from subtype_explorer.analysis.procedure import Inputs, Procedure
 from subtype_explorer.analysis.signature import Signature, differential_genes, filled, judge, select_signature
 from subtype_explorer.dataset import Outcome
 from subtype_explorer.errors import Unavailable
@@ -18,7 +17,6 @@ from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.features import reported
 from subtype_explorer.methods.method import Column
 from subtype_explorer.methods.runner import Progress
-from subtype_explorer.scene import Scene
 
 MOLECULES = {"mrna": "genes", "mirna": "miRNAs"}
 FOLDS = 5
@@ -30,18 +28,18 @@ SIGNATURE, DIFFERENTIAL, PAM50 = "Signature", "All differential", "PAM50 genes"
 FITTED, HELD_OUT = "Same samples", "Held out"
 
 
-def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome:
+def run(inputs: Inputs, options: Mapping[str, Any], progress: Progress) -> Outcome:
     """`signature_labels` names the classes to tell apart; `signature_molecules` is a key of MOLECULES."""
     molecules = options.get("signature_molecules", "mrna")
-    expression = _mirna(scene) if molecules == "mirna" else scene.expression()
-    given = without_stray_normals(scene.table, scene.groups(options["signature_labels"])).reindex(expression.index)
+    expression, notes = (_mirna(inputs), []) if molecules == "mirna" else comparable_expression(inputs)
+    given = inputs.groups["signature_labels"].reindex(expression.index)
     labels = usable_classes(given, SMALLEST_CLASS)
 
     progress(0, "Choosing the signature")
     differential, signature = discover(expression, labels)
     by_class = _class_signatures(expression, labels, differential)
     scores = [compare_lists(expression, labels, differential, signature).assign(samples=FITTED)]
-    folds, calls = patient_folds(labels, patients(scene.table), FOLDS), []
+    folds, calls = patient_folds(labels, inputs.patients, FOLDS), []
     for fold in np.unique(folds):
         progress((fold + 1) / (FOLDS + 1), f"Choosing it again without fold {fold + 1} of {FOLDS}")
         taught, tested = labels[folds != fold].cat.remove_unused_categories(), labels[folds == fold]
@@ -68,11 +66,11 @@ def run(scene: Scene, options: Mapping[str, Any], progress: Progress) -> Outcome
             "scores": pd.concat(scores).groupby(["samples", "list"], sort=False, as_index=False).mean(),
         },
         facts={
-            "labels": scene.label(options["signature_labels"]),
+            "labels": given.name,
             "molecules": molecules,
             "n": int(labels.count()),
             "agreement": float((labels[both].astype(object) == called["signature_label"][both]).mean()),
-            "notes": _notes(scene, options["signature_labels"], given, labels),
+            "notes": notes + _notes(inputs, given, labels),
         },
     )
 
@@ -120,20 +118,23 @@ def _class_signatures(expression: pd.DataFrame, labels: pd.Series, differential:
     return pd.concat(kept, ignore_index=True)
 
 
-def _mirna(scene: Scene) -> pd.DataFrame:
-    mirna = scene.dataset.cohort.mirna
-    if mirna is None or not mirna.index.isin(scene.table.index).any():
+def _mirna(inputs: Inputs) -> pd.DataFrame:
+    mirna = inputs.cohort.mirna
+    if mirna is None or not mirna.index.isin(inputs.samples).any():
         raise Unavailable("Add a miRNA expression file for these samples to find a miRNA signature.")
-    return mirna[mirna.index.isin(scene.table.index)]
+    mirna = mirna[mirna.index.isin(inputs.samples)]
+    if inputs.strata is not None and inputs.strata[mirna.index].nunique() > 1:
+        raise Unavailable("miRNAs cannot be compared across cohorts. Filter to one.")
+    return mirna
 
 
-def _notes(scene: Scene, key: str, given: pd.Series, labels: pd.Series) -> list[str]:
-    notes = scene.only(labels.dropna().index).caveats([key])
-    if not scene.dataset.cohort.scale.within_sample:
+def _notes(inputs: Inputs, given: pd.Series, labels: pd.Series) -> list[str]:
+    notes = list(inputs.caveats)
+    if not inputs.cohort.scale.within_sample:
         notes.append("If these values are z-scores, the twofold threshold stands for one standard deviation.")
     if rare := sorted(set(given.dropna()) - set(labels.cat.categories)):
         notes.append(f"Left out, with under {SMALLEST_CLASS} samples: {', '.join(rare)}.")
     return notes
 
 
-PROCEDURE = Procedure("IHC signature", run)
+PROCEDURE = Procedure("IHC signature", run, ("signature_labels",))

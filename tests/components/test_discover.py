@@ -5,6 +5,7 @@ from subtype_explorer.analysis.procedure import procedure
 from subtype_explorer.components.card import card, to_json
 from subtype_explorer.components.discover import cm1, ensemble, relabelling, signature
 from subtype_explorer.components.panel import attempt
+from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.methods.runner import no_progress
 from subtype_explorer.view import Condition
 from tests.planted import planted, scene_of
@@ -29,7 +30,10 @@ def analysed():
     )
     expression = expression.rename(columns={"A0": "ESR1", "N0": "EGFR"})
     scene = scene_of(expression, clinical)
-    outcomes = {key: procedure(key).run(scene, OPTIONS, no_progress) for key in ("ensemble", "signature_discovery")}
+    procedures = {key: procedure(key) for key in ("ensemble", "signature_discovery")}
+    outcomes = {
+        key: each.run(inputs_of(each, scene, OPTIONS), OPTIONS, no_progress) for key, each in procedures.items()
+    }
     return lambda options=None, **view: scene_of(
         expression, clinical, None, outcomes, options=OPTIONS | (options or {}), **view
     )

@@ -62,3 +62,13 @@ def test_protein_changes_give_their_residue():
     assert (spot["residue"], spot["count"], spot["kind"]) == ("R175", 8, "Missense")
     with pytest.raises(Unavailable, match="protein changes"):
         protein_changes(COHORT, SAMPLES, "CDH1")
+
+
+def test_a_gene_off_a_samples_panel_is_unknown_and_cohorts_are_strata():
+    sequenced = pd.DataFrame({"TP53": np.arange(24) < 18}, SAMPLES)
+    altered = alterations(COHORT, SAMPLES, ["TP53"], sequenced)
+    assert altered["TP53", "Mutation"].count() == 18
+    cohorts = pd.Series(["one"] * 8 + ["two"] * 16, SAMPLES)  # all of the first are mutated, in whichever group
+    groups = pd.Series(list("aaaaaaab" + "abbbbbbb" * 2), SAMPLES, dtype="category")
+    assert enrichment(altered, groups)["p"][0] < 0.05
+    assert enrichment(altered, groups, cohorts)["p"][0] == pytest.approx(1)

@@ -5,6 +5,7 @@ import pytest
 from subtype_explorer.analysis.bcc_clustering import PROCEDURE, cluster_stepwise
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.methods.bcc import panel
 from subtype_explorer.methods.runner import classify, no_progress
 from subtype_explorer.scene import Scene
@@ -40,6 +41,6 @@ def test_clusters_of_scanb_match_its_pathology(references, monkeypatch):
 def test_normal_tissue_takes_no_part_in_clustering_tcga(references):
     cohort = references.cohort("tcga")
     scene = Scene(Dataset.of(classify(cohort), "TCGA"), View())
-    clusters = PROCEDURE.run(scene, {}, no_progress).columns.iloc[:, 0]
+    clusters = PROCEDURE.run(inputs_of(PROCEDURE, scene, {}), {}, no_progress).columns.iloc[:, 0]
     assert not clusters.index.str.endswith("-11").any()
     assert (clusters == "HER2-low").sum() >= 15

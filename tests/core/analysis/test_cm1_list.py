@@ -4,9 +4,7 @@ import pytest
 
 from subtype_explorer.analysis.cm1_list import balanced_top_ten, cm1_scores, overlap, ranking
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.scene import Scene
-from subtype_explorer.view import Condition, View
-from tests.planted import planted, scene_of
+from tests.planted import planted
 
 
 def test_score_follows_the_formula_and_skips_gaps_and_unlabelled_samples():
@@ -31,20 +29,19 @@ def test_top_ten_has_five_up_and_five_down_in_each_class():
     assert ((top["gene"].str[0] == top["class"]) == (top["direction"] == "Up")).all()
 
 
-def test_ranking_follows_the_filters_and_leaves_out_tiny_classes():
+def test_ranking_follows_the_labels_and_leaves_out_tiny_classes():
     expression, clinical = planted()
     clinical.iloc[:2, 0] = "rare"
-    whole = scene_of(expression, clinical)
-    filtered = Scene(whole.dataset, View(filters=(Condition(column="kind", values=("A", "B")),)))
-    assert ranking(whole, "kind").too_small == ["rare"]
-    assert list(ranking(whole, "kind").scores) == ["A", "B", "C"]
-    assert list(ranking(filtered, "kind").scores) == ["A", "B"]
+    kind = clinical["kind"]
+    assert ranking(expression, kind).too_small == ["rare"]
+    assert list(ranking(expression, kind).scores) == ["A", "B", "C"]
+    assert list(ranking(expression, kind[kind != "C"]).scores) == ["A", "B"]
 
 
 def test_one_class_is_refused():
     expression, clinical = planted()
     with pytest.raises(Unavailable, match="two classes"):
-        ranking(scene_of(expression, clinical.assign(kind="A")), "kind")
+        ranking(expression, clinical["kind"].str[:0])
 
 
 def test_overlap_names_the_shared_genes():

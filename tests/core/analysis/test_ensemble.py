@@ -6,6 +6,7 @@ from subtype_explorer.analysis import classifiers, ensemble, voting
 from subtype_explorer.analysis.ensemble_statistics import distribution_distances
 from subtype_explorer.analysis.held_out import patient_folds, patients
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.methods.runner import no_progress
 from tests.planted import planted, scene_of
 
@@ -19,7 +20,7 @@ def quick(monkeypatch):
 
 def run(expression, clinical, **options):
     options = {f"ensemble_{key}": value for key, value in ({"labels": "kind"} | options).items()}
-    return ensemble.run(scene_of(expression, clinical), options, no_progress)
+    return ensemble.run(inputs_of(ensemble.PROCEDURE, scene_of(expression, clinical), options), options, no_progress)
 
 
 def test_the_24_members_differ():
@@ -80,10 +81,11 @@ def test_set_too_small_to_scale_is_refused(quick):
 
 def test_pasted_list_reports_what_was_not_measured_and_samples_without_it(quick):
     expression, clinical = planted()
+    expression = expression.rename(columns={"C0": "NDC80"})
     expression.loc["s005", ["A0", "B0"]] = np.nan
-    outcome = run(expression, clinical, genes="pasted", pasted=["a0", "B0", "C0", "NOPE"])
-    assert outcome.facts["genes"] == ["A0", "B0", "C0"]
-    assert "NOPE" in outcome.facts["notes"][0]
+    outcome = run(expression, clinical, genes="pasted", pasted=["a0", "B0", "KNTC2", "NOPE"])
+    assert outcome.facts["genes"] == ["A0", "B0", "NDC80"]
+    assert "NOPE" in outcome.facts["notes"][1]
     assert outcome.columns["ensemble_label"].isna().to_dict() == {sample: sample == "s005" for sample in clinical.index}
 
 

@@ -1,10 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import fisher_exact, ttest_ind
 
-from subtype_explorer.analysis.gene_sets import over_representation, progeny, progeny_weights, read_gmt
-from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.analysis.gene_sets import (
+    CORRELATION,
+    gene_set_enrichment,
+    over_representation,
+    progeny,
+    progeny_weights,
+)
+from subtype_explorer.errors import Unavailable
 from subtype_explorer.resources import DATA
 
 
@@ -19,17 +25,15 @@ def test_progeny_refuses_a_small_panel():
         progeny(pd.DataFrame({"ESR1": [1.0], "PGR": [2.0]}), progeny_weights())
 
 
-def test_gmt_survives_blank_lines_trailing_tabs_and_repeats():
-    assert read_gmt("A\t\tESR1\tPGR\tESR1\t\r\n\r\nB\tnote\tERBB2", "x.gmt") == {"A": ["ESR1", "PGR"], "B": ["ERBB2"]}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [("A,note,ESR1", "line 1.*tabs"), ("A\t\tESR1\nA\t\tPGR", "line 2.*already"), ("", "no gene sets")],
-)
-def test_a_bad_gmt_names_the_line(text, message):
-    with pytest.raises(InputError, match=message):
-        read_gmt(text, "x.gmt")
+def test_enrichment_is_a_t_test_with_the_sets_variance_inflated():
+    t = pd.Series(np.random.default_rng(0).normal(size=300), [f"g{number}" for number in range(299)] + ["ERBB2"])
+    t.iloc[-20:] -= 1
+    sets = {"low": [*t.index[-20:-1], "HER2"], "tiny": ["g1"]}
+    found = gene_set_enrichment(pd.DataFrame({"t": t, "log2_fold_change": t}), sets)
+    inflation = ((1 + 19 * CORRELATION) / 20 + 1 / 280) / (1 / 20 + 1 / 280)
+    assert list(found.index) == ["low"]
+    assert found["t"].item() == pytest.approx(ttest_ind(t[-20:], t[:-20]).statistic / np.sqrt(inflation))
+    assert found["leading"].item().startswith(t[-20:].idxmin())
 
 
 def test_over_representation_counts_only_measured_genes():

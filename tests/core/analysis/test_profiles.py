@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.profiles import most_variable, ordered_within, z_scores
+from subtype_explorer.analysis.profiles import ordered_within, variability, within_strata, z_scores
 
 
 def test_z_scores_skip_empty_cells_and_survive_a_constant_gene():
@@ -19,4 +19,10 @@ def test_like_samples_are_neighbours_within_their_group():
 
 def test_the_most_variable_genes_are_judged_on_the_given_samples():
     expression = pd.DataFrame({"here": [0.0, 2, 0], "elsewhere": [0.0, 1, 50]}, list("abc"))
-    assert most_variable(expression, ("a", "b"), 1) == ["here"]
+    assert variability(expression, (("a", "b"), ("c",))).index[0] == "here"
+
+
+def test_a_cohorts_shift_is_removed_and_its_mix_of_groups_is_not():
+    groups, cohorts = pd.Series(list("aaababbb"), dtype="category"), pd.Series(list("xxxxyyyy"))
+    values = (2.0 * (groups == "b") + 10 * (cohorts == "y")).to_frame("gene")
+    np.testing.assert_allclose(within_strata(values, groups, cohorts)["gene"], 5 + 2 * (groups == "b"))

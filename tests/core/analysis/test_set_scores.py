@@ -1,13 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from subtype_explorer.analysis.pooling import pool
 from subtype_explorer.analysis.set_scores import pathway_scores, set_scores
 from subtype_explorer.cohort import Cohort, Scale
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.ssgsea import SIGNATURES, ssgsea
+from subtype_explorer.pool import Member, Pool
 
 
 def dataset(expression, name="name"):
@@ -43,10 +45,9 @@ def test_oestrogen_signalling_follows_esr1(expression):
     assert np.corrcoef(pathway_scores(dataset(expression)).of("Estrogen"), expression["ESR1"])[0, 1] > 0.7
 
 
-def test_a_pooled_cohort_that_lacks_the_genes_gets_no_score(expression):
+def test_a_pooled_cohort_that_lacks_the_genes_gets_no_score_and_the_other_keeps_its_own(expression):
     whole, panel = expression.iloc[:40], expression.iloc[40:80][["ESR1", "PGR", "KRT5", "KRT14"]]
-    pooled = Dataset("id", "pool", *pool([dataset(whole, "whole"), dataset(panel, "panel")]))
-    for scores in (pathway_scores(pooled).of("Estrogen"), set_scores(pooled, SIGNATURES).of("Adipose")):
-        assert scores.dropna().index.equals(whole.index)
-    keratin = set_scores(pooled, SIGNATURES).of("Keratin").groupby(pooled.table["cohort"])
-    np.testing.assert_allclose(keratin.agg(["mean", "std"]), [[0, 1], [0, 1]], atol=1e-6)
+    members = tuple(Member(name, dataset(matrix).cohort, 0) for name, matrix in (("whole", whole), ("panel", panel)))
+    pooled = replace(dataset(pd.concat([whole, panel])), pool=Pool(members))
+    assert pathway_scores(pooled).of("Estrogen").dropna().equals(pathway_scores(dataset(whole)).of("Estrogen"))
+    assert set_scores(pooled, SIGNATURES).of("Keratin").dropna().index.equals(whole.index)

@@ -6,12 +6,14 @@ from subtype_explorer.analysis import signature_discovery
 from subtype_explorer.analysis.coexpression import coexpression
 from subtype_explorer.analysis.signature import _representatives, cohesiveness, f_value
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.methods.runner import no_progress
 from tests.planted import planted, scene_of
 
 
 def run(scene, molecules="mrna"):
-    return signature_discovery.run(scene, {"signature_labels": "kind", "signature_molecules": molecules}, no_progress)
+    options = {"signature_labels": "kind", "signature_molecules": molecules}
+    return signature_discovery.run(inputs_of(signature_discovery.PROCEDURE, scene, options), options, no_progress)
 
 
 def test_f_value_weighs_each_class_by_its_share():

@@ -7,16 +7,16 @@ import pandas as pd
 
 from subtype_explorer.analysis import alterations as found
 from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p
+from subtype_explorer.components.genes.choices import compared, counted, found_genes
+from subtype_explorer.components.linked import under_strips
+from subtype_explorer.components.options import Choice, GeneList
+from subtype_explorer.components.panel import Drawing, Figure, Panel
+from subtype_explorer.errors import Unavailable
 from subtype_explorer.figures.base import GREEN, INK, MUTED, ORANGE, PURPLE, SKY, UNKNOWN, VERMILION, axis, figure
 from subtype_explorer.figures.by_group import by_group
 from subtype_explorer.figures.counts import CELL_SHADES
-from subtype_explorer.components.linked import under_strips
 from subtype_explorer.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes
 from subtype_explorer.figures.labels import apart
-from subtype_explorer.components.options import Choice, GeneList
-from subtype_explorer.components.panel import Drawing, Figure, Panel
-from subtype_explorer.components.portraits.choices import compared, counted, found_genes
-from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import Scene, these
 
 DRIVERS, FREQUENT = "drivers", "frequent"
@@ -62,9 +62,18 @@ def _genes(scene: Scene) -> tuple[list[str], list[str]]:
 def _altered(scene: Scene) -> tuple[pd.DataFrame, pd.Series, list[str]]:
     """The alterations and groups of the profiled samples, and notes on the genes."""
     genes, notes = _genes(scene)
-    altered = found.alterations(scene.dataset.cohort, scene.table.index, genes).dropna(how="all")
+    dataset = scene.dataset
+    altered = found.alterations(dataset.cohort, scene.table.index, genes, dataset.sequenced(genes)).dropna(how="all")
     groups = compared(scene, among=altered.index)
     return altered.loc[groups.index], groups, notes
+
+
+def _tested(scene: Scene) -> tuple[pd.DataFrame, pd.Series, str]:
+    """Each alteration's test in each group, the groups, and what a caption must add for a pool."""
+    altered, groups, _ = _altered(scene)
+    adjustment = scene.dataset.adjustment(groups)
+    tests = found.enrichment(altered, groups, adjustment.strata).assign(groups=scene.label(str(groups.name)))
+    return tests, groups, adjustment.note
 
 
 def draw_oncoprint(scene: Scene) -> Drawing:
@@ -103,7 +112,13 @@ def draw_oncoprint(scene: Scene) -> Drawing:
         f"deletion (−2); white was not profiled. Percentages are of the samples with either result for "
         f"that gene. {counted(scene, groups)}"
     )
-    table = pd.concat([groups, altered.set_axis([" ".join(name) for name in altered.columns], axis=1)], axis=1)
+    table = pd.concat(
+        [
+            groups.rename(scene.label(str(groups.name))),
+            altered.set_axis([" ".join(name) for name in altered.columns], axis=1),
+        ],
+        axis=1,
+    )
     return Drawing(caption, len(groups), table, drawn, notes=notes + thinning_notes(len(groups)))
 
 
@@ -117,8 +132,7 @@ def _profiled(altered: pd.DataFrame) -> pd.Series | None:
 
 
 def draw_frequencies(scene: Scene) -> Drawing:
-    altered, groups, _ = _altered(scene)
-    tests = found.enrichment(altered, groups)
+    tests, groups, adjusted = _tested(scene)
     tests = tests.assign(name=_names(tests), enriched=tests["fdr"] < SIGNIFICANT)
     ranked = tests.groupby("name").agg(enriched=("enriched", "any"), altered=("altered", "sum"))
     rows = ranked.sort_values(["enriched", "altered"], ascending=False).index[:MOST_ROWS]
@@ -133,8 +147,9 @@ def draw_frequencies(scene: Scene) -> Drawing:
         text=cells["text"][order].to_numpy(), texttemplate="%{text}", hoverinfo="skip",
     )  # fmt: skip
     caption = (
-        f"The share of each group's profiled samples. A star marks more than in the others, at FDR < {SIGNIFICANT}."
-    )
+        f"The share of each group's profiled samples. A star marks more than in the others, at FDR < {SIGNIFICANT}. "
+        + adjusted
+    ).strip()
     return Drawing(caption, len(groups), tests.drop(columns=["name", "enriched"]), drawn)
 
 
@@ -143,8 +158,7 @@ def _names(tests: pd.DataFrame) -> pd.Series:
 
 
 def draw_enrichment(scene: Scene) -> Drawing:
-    altered, groups, _ = _altered(scene)
-    tests = found.enrichment(altered, groups)
+    tests, groups, adjusted = _tested(scene)
     if tests["p"].isna().all():
         raise Unavailable("The groups are too small to test, or there is only one.")
     enriched = tests[tests["fdr"] < SIGNIFICANT].sort_values("p")
@@ -164,7 +178,7 @@ def draw_enrichment(scene: Scene) -> Drawing:
     )
     if (untested == 0).any():
         caption += f" Too small to test: {', '.join(untested.index[untested == 0])}."
-    return Drawing(caption, len(groups), tests, shown=shown if len(shown) else None)
+    return Drawing(f"{caption} {adjusted}".strip(), len(groups), tests, shown=shown if len(shown) else None)
 
 
 def draw_hotspots(scene: Scene) -> Drawing:
@@ -177,7 +191,9 @@ def draw_hotspots(scene: Scene) -> Drawing:
         f"Each stem is a residue of {gene}, as high as the number of samples mutated there, and coloured by its "
         f"commonest kind. {'Click one to select them.' if selected is None else 'Pale ones have no selected sample.'}"
     )
-    return Drawing(caption, changes["sample"].nunique(), changes, _lollipops(spots, gene))
+    return Drawing(
+        caption, changes["sample"].nunique(), changes.assign(gene=gene), _lollipops(spots, gene), subtitle=gene
+    )
 
 
 def _lollipops(spots: pd.DataFrame, gene: str) -> Figure:

@@ -1,0 +1,104 @@
+"""The options that the panels of the Genes page share, and the samples that they compare."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import pandas as pd
+
+from subtype_explorer.analysis.gene_sets import GeneSets, hallmark_sets, progeny_weights
+from subtype_explorer.analysis.patients import identify, independent
+from subtype_explorer.components.grouping import SPLIT, SUBTYPES
+from subtype_explorer.components.options import Choice, TextFile, Variable
+from subtype_explorer.errors import InputError, Unavailable
+from subtype_explorer.gene_names import resolve
+from subtype_explorer.ingest.signatures import read_gmt
+from subtype_explorer.scene import Scene
+
+FILE, HALLMARKS, PATHWAYS, OWN = "file", "hallmarks", "pathways", "own"
+
+
+def _collections(scene: Scene) -> dict[str, str]:
+    file = scene.dataset.settings.get(GMT.key)
+    ours = {HALLMARKS: "Hallmarks", PATHWAYS: "PROGENy's pathways"}
+    return (
+        ({FILE: file["name"]} if file else {}) | ours | ({OWN: "Your signatures"} if scene.dataset.signatures else {})
+    )
+
+
+BY = Variable("portrait_by", "Groups", SUBTYPES)
+GMT = TextFile("gmt", "Your gene sets (GMT)", help="One set a line: name, description and genes, with tabs between.")
+SETS = Choice("enrichment_sets", "Gene sets", _collections)
+
+
+def compared(scene: Scene, by: Variable = BY, among: pd.Index | None = None) -> pd.Series:
+    """The chosen groups, on one sample per patient; of the samples `among` alone, if given."""
+    groups = scene.groups(by.value(scene), SPLIT.value(scene))
+    groups = independent(scene.table, groups if among is None else groups[groups.index.isin(among)])
+    if groups.empty:
+        raise Unavailable(f"No sample that can be compared here has a value for {scene.label(by.value(scene))}.")
+    return groups
+
+
+def patients_of(scene: Scene, samples: pd.Index) -> pd.Series:
+    """A number for each sample's patient."""
+    table = scene.dataset.table
+    return pd.Series(identify(table)[0][table.index.get_indexer(samples)], samples)
+
+
+def counted(scene: Scene, groups: pd.Series) -> str:
+    """For a caption: which samples `compared` gave."""
+    if patients_of(scene, groups.index).is_unique:
+        return "One sample per patient."
+    return "Some patients are in two groups, which this ignores: Pairs, under Subtypes, has the paired test."
+
+
+def left_out(scene: Scene, samples: pd.Index, kept: pd.Index, lacking: str) -> list[str]:
+    """A note on the `samples` that were not `kept`. It names a pool's member that has none left."""
+    if len(kept) == len(samples):
+        return []
+    pool = scene.dataset.pool
+    gone = sorted(set(pool.membership[samples]) - set(pool.membership[kept])) if pool else []
+    whole = f", among them all of {', '.join(gone)}" if gone else ""
+    return [f"{len(samples) - len(kept):,} of the samples lack {lacking} and are left out{whole}."]
+
+
+def file_sets(scene: Scene) -> tuple[dict[str, list[str]], list[str]]:
+    """The gene sets of the cohort's GMT file, or none and a note on why it could not be read."""
+    file = scene.dataset.settings.get(GMT.key)
+    return _read(file["text"], file["name"]) if file else ({}, [])
+
+
+def chosen_sets(scene: Scene) -> GeneSets:
+    """The sets that SETS names. A signature with both signs is two sets."""
+    choice = SETS.value(scene)
+    if choice == HALLMARKS:
+        return {readable_set(name): genes for name, genes in hallmark_sets().items()}
+    if choice == FILE:
+        sets, faults = file_sets(scene)
+        if faults:
+            raise Unavailable(faults[0])
+        return sets
+    weighted = scene.dataset.signatures if choice == OWN else progeny_weights()
+    sets = {}
+    for name, weights in weighted.items():
+        up, down = ([gene for gene, weight in weights.items() if sign * weight > 0] for sign in (1, -1))
+        sets |= {f"{name}, up": up, f"{name}, down": down} if down else {name: up}
+    return sets
+
+
+def readable_set(name: str) -> str:
+    return name.removeprefix("HALLMARK_").replace("_", " ")
+
+
+def found_genes(names: Sequence[str], known: pd.Index) -> tuple[list[str], list[str]]:
+    """The genes that are `known`, under the cohort's symbols, and notes on how the names were read."""
+    found = resolve(names, known)
+    return found.genes, found.notes
+
+
+@lru_cache(maxsize=4)
+def _read(text: str, name: str) -> tuple[dict[str, list[str]], list[str]]:
+    try:
+        return read_gmt(text, name), []
+    except InputError as fault:
+        return {}, [str(fault)]

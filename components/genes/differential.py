@@ -1,0 +1,250 @@
+"""Differential expression between two groups: a volcano plot, the top genes, any one of them, and enriched sets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p, p_equals
+from subtype_explorer.analysis.differential import FEWEST_REPLICATES, Design, design_of, fit, ranked
+from subtype_explorer.analysis.gene_sets import gene_set_enrichment
+from subtype_explorer.analysis.memory import remembered
+from subtype_explorer.analysis.occasions import in_order
+from subtype_explorer.analysis.uploaded_scale import UploadedScale, uploaded_scale
+from subtype_explorer.cohort import Scale
+from subtype_explorer.components.genes.choices import GMT, SETS, chosen_sets, compared, left_out, patients_of
+from subtype_explorer.components.genes.features import ABOVE_RIGHT, Feature, box_drawing
+from subtype_explorer.components.grouping import SUBTYPES, Grouping
+from subtype_explorer.components.linked import links
+from subtype_explorer.components.options import Choice, Gene, Number, Variable
+from subtype_explorer.components.panel import Drawing, Fact, Panel
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.enrichment import enrichment_bars
+from subtype_explorer.figures.paired import paired_lines
+from subtype_explorer.figures.volcano import directions, volcano
+from subtype_explorer.scene import REST, Scene
+
+ALL_OTHERS = "@others"
+TOP_GENES, TOP_SETS = 100, 20
+LEAST_PAIRED = 0.5  # the share of the smaller group that must have a partner for the test to be of the pairs
+
+
+def _classes(scene: Scene) -> dict[str, str]:
+    """Where the classes are a patient's occasions, the later of the two largest comes first, and the earlier next."""
+    groups = compared(scene, BY)
+    levels = list(groups.cat.categories)
+    if not patients_of(scene, groups.index).is_unique:
+        largest = in_order(groups.value_counts(sort=False).nlargest(2).index)
+        levels = [*largest[::-1], *levels]
+    return {level: level for level in levels}
+
+
+def _others(scene: Scene) -> dict[str, str]:
+    others = {level: level for level in _classes(scene) if level != FIRST.value(scene)}
+    one_by_one = len(others) == 1 or not patients_of(scene, compared(scene, BY).index).is_unique
+    return others if one_by_one else {ALL_OTHERS: "All the others"} | others
+
+
+BY = Grouping("differential_by", "Groups", SUBTYPES)
+FIRST = Choice("differential_first", "Compare", _classes)
+SECOND = Choice("differential_second", "Against", _others)
+COVARIATES = Variable(
+    "differential_covariates", "Adjust for", multi=True, help="Samples that lack one of these are left out."
+)
+LEAST_CHANGE = Number("least_change", "Least log2 change", 1, 0, 20, help="Smaller changes are drawn in grey.")
+
+
+@dataclass(frozen=True)
+class Contrast:
+    scene: Scene
+    first: str
+    second: str
+    variable: str  # the key of the groups
+    design: Design
+    genes: pd.DataFrame  # most significant first
+    scale: UploadedScale
+    notes: list[str]
+
+    @property
+    def n(self) -> int:
+        return len(self.design.first) + len(self.design.second)
+
+    @property
+    def title(self) -> str:
+        adjusted = f", adjusted for {', '.join(self.design.covariates)}" if self.design.covariates else ""
+        return f"{self.first} against {self.second}{', paired' if self.design.paired else ''}{adjusted}"
+
+    @property
+    def change(self) -> str:
+        return "Difference" if self.scale.name == Scale.CENTRED else "log2 fold change"
+
+    @property
+    def method(self) -> str:
+        """The test, in words that follow "by"."""
+        design = self.design
+        who = f"within {len(design.first):,} patients' pairs" if design.paired else "with one sample per patient"
+        adjusted = f", adjusted for {', '.join(design.covariates)}" if design.covariates else ""
+        return f"limma's moderated t-test on {self.scale.name}, {who}{adjusted}"
+
+    def drawing(self, caption: str, table: pd.DataFrame, **more: Any) -> Drawing:
+        """Every row of the download says what was compared."""
+        described = table.assign(
+            groups=self.scene.label(self.variable), compared=self.first, against=self.second, scale=self.scale.name,
+            paired=self.design.paired, adjusted_for=", ".join(self.design.covariates),
+        )  # fmt: skip
+        return Drawing(caption, self.n, described, subtitle=self.title, **more)
+
+
+def contrast_of(scene: Scene, sides: pd.Series, paired: bool, covariates: dict[str, pd.Series]) -> Contrast:
+    """Test the first class of the categorical `sides` against the second."""
+    cohort, (first, second) = scene.dataset.cohort, sides.cat.categories
+    adjustment = scene.dataset.adjustment(sides, list(cohort.expression.columns) if scene.dataset.pool else [])
+    if adjustment.strata is not None:
+        covariates = covariates | {"cohort": adjustment.strata}
+    design = design_of(
+        sides.index[sides == first],
+        sides.index[sides == second],
+        pd.DataFrame(covariates) if covariates else None,
+        patients_of(scene, sides.index) if paired else None,
+    )
+    scale, kept = uploaded_scale(cohort), design.first.append(design.second)
+    lacking = "a covariate" if not paired else "a partner or a covariate" if covariates else "a partner"
+    notes = left_out(scene, sides.index, kept, lacking)
+    if adjustment.strata is None and adjustment.note:
+        notes.append(adjustment.note)
+    genes = _ranked(cohort.expression, design, scale, adjustment.genes if scene.dataset.pool else None)
+    if genes.empty:
+        raise Unavailable("None of the genes that can be compared varies among these samples.")
+    return Contrast(scene, first, second, str(sides.name), design, genes, scale, notes)
+
+
+@remembered
+def _ranked(expression: pd.DataFrame, design: Design, scale: UploadedScale, among: tuple[str] | None) -> pd.DataFrame:
+    return ranked(fit(expression, design, scale), among)
+
+
+def _chosen(scene: Scene) -> Contrast:
+    groups = compared(scene, BY)
+    if len(groups.cat.categories) < 2:
+        raise Unavailable("There is only one group here. Differential expression needs two.")
+    first, second = FIRST.value(scene), SECOND.value(scene)
+    against = groups.notna() if second == ALL_OTHERS else groups == second
+    second = (REST if first != REST else "Others") if second == ALL_OTHERS else second
+    codes = np.select([groups == first, against], [0, 1], -1)
+    sides = pd.Series(pd.Categorical.from_codes(codes, [first, second]), groups.index, name=groups.name).dropna()
+    twice, sizes = patients_of(scene, sides.index).duplicated(keep=False), sides.value_counts()
+    paired = bool(twice.sum() / 2 >= max(FEWEST_REPLICATES, LEAST_PAIRED * sizes.min()))
+    if not paired:  # a patient who is on both sides counts on the smaller one
+        sides = sides[~twice | (sides == sizes.idxmin())]
+    keys = [key for key in COVARIATES.value(scene) if key != groups.name]
+    return contrast_of(scene, sides, paired, {scene.label(key): scene.values(key) for key in keys})
+
+
+@dataclass(frozen=True)
+class TopGene(Gene):
+    """The most significant gene, until the user chooses one."""
+
+    contrast: Callable[[Scene], Contrast] = _chosen
+
+    def value(self, scene: Scene) -> Any:
+        chosen = scene.view.options.get(self.key)
+        if isinstance(chosen, str) and self.allows(scene, chosen, {}):
+            return chosen
+        return self.contrast(scene).genes.index[0]
+
+
+def draw_volcano(shown: TopGene, scene: Scene) -> Drawing:
+    contrast, least = shown.contrast(scene), LEAST_CHANGE.value(scene)
+    genes, design, direction = contrast.genes, contrast.design, directions(contrast.genes, least)
+    facts = [
+        Fact(f"Higher in {contrast.first} (n = {len(design.first):,})", f"{(direction > 0).sum():,}"),
+        Fact(f"Higher in {contrast.second} (n = {len(design.second):,})", f"{(direction < 0).sum():,}"),
+        Fact("Genes tested", f"{len(genes):,}"),
+    ]
+    caption = (
+        f"Each point is a gene, by {contrast.method}. Coloured ones have an FDR under {SIGNIFICANT} and change by at "
+        f"least {least:g}. Click one to plot it."
+    )
+    title = f"{contrast.change} in {contrast.scale.name}, {contrast.first} against {contrast.second}"
+    notes = scene.caveats([contrast.variable]) + contrast.notes
+    return contrast.drawing(caption, genes, figure=volcano(genes, least, title, shown.key), facts=facts, notes=notes)
+
+
+def draw_gene(shown: TopGene, scene: Scene) -> Drawing:
+    contrast, gene = shown.contrast(scene), shown.value(scene)
+    design, scene = contrast.design, contrast.scene
+    values = contrast.scale.gene(scene.dataset.cohort.expression, gene)
+    codes = np.repeat([0, 1], [len(design.first), len(design.second)])
+    classes = pd.Categorical.from_codes(codes, [contrast.first, contrast.second])
+    sides = pd.Series(classes, design.first.append(design.second), name=contrast.variable)
+    feature = Feature(values, f"{gene}, {contrast.scale.name}", gene=gene)
+    drawing = replace(box_drawing(scene, feature, sides, test=False), subtitle=f"{gene}, {contrast.title}")
+    if design.paired:
+        pairs = pd.DataFrame({"before": design.second, "after": design.first})
+        drawn = paired_lines(
+            values, pairs, contrast.second, contrast.first, feature.title, links(scene), margin={"t": 22}
+        )
+        drawing = replace(drawing, figure=drawn, caption="A line joins a patient's samples: red for a rise.")
+    if gene not in contrast.genes.index:
+        return replace(drawing, caption=f"{drawing.caption} {gene} is constant or missing here, so it was not tested.")
+    found = contrast.genes.loc[gene]
+    verdict = f"{contrast.change} {found['log2_fold_change']:.2f}, {p_equals(found['fdr'], 'FDR')}"
+    if drawing.figure:
+        drawing.figure["layout"]["annotations"] = [{"text": verdict, **ABOVE_RIGHT}]
+    return replace(drawing, caption=f"{gene}: {verdict}. {drawing.caption}")
+
+
+def draw_top(shown: TopGene, scene: Scene) -> Drawing:
+    contrast = shown.contrast(scene)
+    top = contrast.genes.head(TOP_GENES)
+    table = pd.DataFrame(
+        {
+            "Gene": top.index,
+            "Higher in": np.where(top["t"] > 0, contrast.first, contrast.second),
+            contrast.change: top["log2_fold_change"].map("{:.2f}".format),
+            "Mean": top["mean"].map("{:.2f}".format),
+            "Moderated t": top["t"].map("{:.1f}".format),
+            "p": top["p"].map(_exact),
+            "FDR": top["fdr"].map(_exact),
+        }
+    )
+    caption = f"The {len(top)} most significant genes, by {contrast.method}. The CSV has all {len(contrast.genes):,}."
+    return contrast.drawing(caption, contrast.genes, shown=table)
+
+
+def draw_sets(shown: TopGene, scene: Scene) -> Drawing:
+    contrast = shown.contrast(scene)
+    sets = gene_set_enrichment(contrast.genes, chosen_sets(scene))
+    top, significant = sets.head(TOP_SETS), sets["fdr"] < SIGNIFICANT
+    facts = [
+        Fact(f"Higher in {name}", f"{(significant & (sign * sets['t'] > 0)).sum():,}", f"At an FDR of {SIGNIFICANT}.")
+        for name, sign in ((contrast.first, 1), (contrast.second, -1))
+    ]
+    caption = (
+        f"The {len(top)} most enriched of {len(sets):,} sets, by limma's camera test of a set against the other "
+        f"genes. Red is higher in {contrast.first}, blue in {contrast.second}, and grey has an FDR of {SIGNIFICANT} or "
+        f"more. First comes {top.index[0]} (FDR {format_p(top['fdr'].iloc[0])}), led by {top['leading'].iloc[0]}. "
+        "The CSV has every set with its leading genes."
+    )
+    drawn = enrichment_bars(top, f"Enrichment t, {contrast.first} against {contrast.second}")
+    return contrast.drawing(caption, sets, figure=drawn, facts=facts)
+
+
+def _exact(p: float) -> str:
+    return f"{p:.2g}" if p > 1e-300 else "< 1e-300"
+
+
+def panels(contrast: Callable[[Scene], Contrast], gene_option: str) -> list[Panel]:
+    shown = TopGene(gene_option, "Gene", contrast=contrast)
+    return [
+        Panel("volcano", "Volcano plot", partial(draw_volcano, shown), (LEAST_CHANGE,), width=7, height=420),
+        Panel("gene", "Expression of one gene", partial(draw_gene, shown), (shown,), width=5, height=460),
+        Panel("top", "Top genes", partial(draw_top, shown)),
+        Panel("sets", "Enriched gene sets", partial(draw_sets, shown), (SETS, GMT), height=200),
+    ]
+
+
+PANELS = panels(_chosen, "differential_gene")

@@ -1,0 +1,108 @@
+"""What the Genes page compares between groups: genes, signatures, pathways, hallmarks and the microenvironment."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from subtype_explorer.analysis.gene_sets import progeny_weights
+from subtype_explorer.analysis.set_scores import Scores, pathway_scores, set_scores
+from subtype_explorer.components.genes.choices import file_sets, found_genes
+from subtype_explorer.components.genes.features import Family, Feature
+from subtype_explorer.components.options import Choice, Gene, GeneList
+from subtype_explorer.figures.labels import shortened
+from subtype_explorer.methods.catalogue import BY_KEY
+from subtype_explorer.methods.ssgsea import SIGNATURES
+from subtype_explorer.scene import GENE, Scene
+
+MOST_SETS = 300
+OWN = "own:"  # followed by the column of one of the user's signatures
+
+
+def _gene(scene: Scene) -> Feature:
+    gene = CHOSEN_GENE.value(scene)
+    return Feature(scene.values(GENE + gene), scene.label_with_units(GENE + gene), gene=gene)
+
+
+def _many_genes(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
+    genes, notes = found_genes(LISTED.value(scene)[:MOST_SETS], scene.dataset.cohort.expression.columns)
+    return scene.expression(genes), notes + _beyond(len(LISTED.value(scene)), "genes")
+
+
+def _sets(scene: Scene) -> dict[str, Sequence[str]]:
+    return dict(list((SIGNATURES | file_sets(scene)[0]).items())[:MOST_SETS])
+
+
+def _own(scene: Scene) -> dict[str, str]:
+    """The user's signatures that have a score here, the latest first."""
+    names = [column.name for column in reversed(scene.dataset.signature_columns) if scene.has(column.name)]
+    return {OWN + name: name for name in names}
+
+
+def _signature(scene: Scene) -> Feature:
+    name = SIGNATURE.value(scene)
+    if name in _own(scene):
+        return _column(scene, name.removeprefix(OWN))
+    return _scored(set_scores(scene.dataset, _sets(scene)), name)
+
+
+def _many_signatures(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
+    (values, notes), (sets, faults) = _all_scored(set_scores(scene.dataset, _sets(scene))), file_sets(scene)
+    own = pd.DataFrame({key: scene.all_values(name) for key, name in _own(scene).items()}, values.index)
+    return pd.concat([own, values], axis=1), faults + notes + _beyond(len(SIGNATURES | sets), "sets")
+
+
+def _scored(scores: Scores, name: str) -> Feature:
+    return Feature(scores.of(name), f"{shortened(name, 32)}, {scores.units}", scores.describe(name))
+
+
+def _all_scored(scores: Scores) -> tuple[pd.DataFrame, list[str]]:
+    return scores.values, _unscored([name for name in scores.coverage if name not in scores.values])
+
+
+def _unscored(names: Sequence[str]) -> list[str]:
+    named = ", ".join(names) if len(names) <= 5 else f"{len(names):,} of these"
+    return [f"Too few genes were measured to score {named}."] if names else []
+
+
+def _beyond(count: int, what: str) -> list[str]:
+    return [f"Only the first {MOST_SETS} of the {count:,} {what} are used."] if count > MOST_SETS else []
+
+
+def _column(scene: Scene, key: str) -> Feature:
+    return Feature(scene.values(key), shortened(scene.label(key), 44), scene.column(key).help)
+
+
+def _results(noun: str, option: str, default: str, *methods: str) -> Family:
+    """The family of these methods' result columns. A percentile says no more than its score."""
+    columns = [column for key in methods for column in BY_KEY[key].columns if not column.name.endswith("_percentile")]
+    labels = {column.name: column.label.removeprefix("Hallmark: ") for column in columns}
+
+    def menu(scene: Scene) -> dict[str, str]:
+        return {key: label for key, label in labels.items() if scene.has(key)} or labels
+
+    def many(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
+        scene.values(choice.value(scene))  # says why, if there is no score at all
+        values = scene.table[list(menu(scene))]
+        return values, _unscored([label for key, label in labels.items() if key not in values])
+
+    choice = Choice(option, noun.capitalize(), menu, (default,))
+    return Family(noun, choice, lambda scene: _column(scene, choice.value(scene)), many)
+
+
+CHOSEN_GENE = Gene("portrait_gene", "Gene", ("ESR1", "ERBB2"))
+LISTED = GeneList("portrait_genes", "Genes", "ESR1 PGR FOXA1 ERBB2 GRB7 AR EGFR KRT5 FOXC1 MKI67")
+SIGNATURE = Choice(
+    "signature", "Signature", lambda scene: _own(scene) | {name: name for name in ("Proliferation", *_sets(scene))}
+)
+PATHWAY = Choice("pathway", "Pathway", lambda _: {name: name for name in progeny_weights()}, ("Estrogen",))
+
+GENES = Family("gene", CHOSEN_GENE, _gene, _many_genes, (LISTED,), of_genes=True)
+SIGNATURE_SETS = Family("signature", SIGNATURE, _signature, _many_signatures)
+PATHWAYS = Family(
+    "pathway",
+    PATHWAY,
+    lambda scene: _scored(pathway_scores(scene.dataset), PATHWAY.value(scene)),
+    lambda scene: _all_scored(pathway_scores(scene.dataset)),
+)
+# HALLMARKS = _results("hallmark", "hallmark", "hallmark_estrogen_response_early", "hallmarks")
+# MICROENVIRONMENT = _results("score", "microenvironment", "immune_score", "estimate", "mcp_counter")

@@ -1,0 +1,89 @@
+"""The annotated heatmap."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from subtype_explorer.analysis.gene_sets import hallmark_sets
+from subtype_explorer.analysis.profiles import variability, within_strata
+from subtype_explorer.components.genes.choices import BY, file_sets, found_genes, readable_set
+from subtype_explorer.components.grouping import SPLIT
+from subtype_explorer.components.linked import expression_heatmap
+from subtype_explorer.components.options import OTHER_SCHEME, Choice, GeneList, Variable
+from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.heatmap import thinning_notes
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.ssgsea import SIGNATURES
+from subtype_explorer.pool import COHORT
+from subtype_explorer.scene import GENE, Scene
+
+PAM50, VARIABLE, SIGNATURE_GENES, USERS = "pam50", "variable", "signatures", "set:"
+MOST_VARIABLE, MOST_GENES, FEWEST_SAMPLES = 50, 300, 3
+
+
+def _sets(scene: Scene) -> dict[str, Iterable[str]]:
+    hallmarks = {f"Hallmark: {readable_set(name)}": genes for name, genes in hallmark_sets().items()}
+    return {**scene.dataset.signatures, **file_sets(scene)[0], **hallmarks}
+
+
+def _lists(scene: Scene) -> dict[str, str]:
+    ours = {PAM50: "PAM50", VARIABLE: f"The {MOST_VARIABLE} most variable", SIGNATURE_GENES: "The three signatures"}
+    return ours | {USERS + name: name for name in _sets(scene)}
+
+
+GENES = Choice("heatmap_genes", "Genes", _lists, help="Your own signatures, added under Signatures, are listed too.")
+PASTED = GeneList("heatmap_pasted", "Or your own genes")
+STRIPS = Variable("heatmap_strips", "Annotations", (COHORT, OTHER_SCHEME, "receptor_group", "grade"), multi=True)
+
+
+def draw(scene: Scene) -> Drawing:
+    if len(scene.table) < FEWEST_SAMPLES:
+        raise Unavailable(f"A heatmap compares samples with each other, so it needs at least {FEWEST_SAMPLES}.")
+    first = BY.value(scene)
+    keys = [first, *(key for key in STRIPS.value(scene) if scene.all_values(key)[scene.shown].notna().any())]
+    strips = {scene.label(key): scene.groups(key, SPLIT.value(scene)) for key in keys}
+    groups, measured = strips[scene.label(first)], scene.dataset.cohort.expression.columns
+    variable = GENES.value(scene) == VARIABLE and not PASTED.value(scene)
+    genes, notes = (
+        (_by_variability(scene), []) if variable else found_genes(PASTED.value(scene) or _chosen(scene), measured)
+    )
+    if not genes:
+        raise Unavailable(notes[0])
+    adjustment = scene.dataset.adjustment(groups, genes)
+    genes = list(adjustment.genes[: MOST_VARIABLE if variable else None])
+    if len(genes) > MOST_GENES:
+        notes.append(f"The first {MOST_GENES} of the {len(genes):,} genes are drawn.")
+    expression = shown = scene.expression(genes[:MOST_GENES])
+    if adjustment.strata is not None and scene.dataset.pool:
+        shown = within_strata(expression, groups, scene.dataset.pool.membership)
+    caption = (
+        f"Each row is a gene, red above its mean and blue below; each column is a sample. Samples are sorted by "
+        f"{scene.label(first)}, then clustered within each group, and genes are clustered (Ward's method). "
+        + adjustment.note
+    ).strip()
+    notes += thinning_notes(len(expression)) + scene.caveats(keys)
+    if expression.isna().any(axis=None):
+        notes.append("Grey cells were not measured.")
+    table = pd.concat([pd.DataFrame(strips), expression.add_prefix(GENE)], axis=1).rename_axis("sample")
+    subtitle = f"{'Your genes' if PASTED.value(scene) else GENES.in_words(scene)} by {scene.label(first)}"
+    return Drawing(caption, len(table), table, expression_heatmap(scene, shown, strips), notes=notes, subtitle=subtitle)
+
+
+def _by_variability(scene: Scene) -> list[str]:
+    """Within a pool's members, since what varies most across them is the platform."""
+    samples, pool = scene.table.index, scene.dataset.pool
+    strata = samples.groupby(pool.membership[samples]).values() if pool else [samples]
+    return list(variability(scene.dataset.cohort.expression, tuple(map(tuple, strata))).index)
+
+
+def _chosen(scene: Scene) -> list[str]:
+    choice = GENES.value(scene)
+    if choice == PAM50:
+        return list(pam50_genes())
+    if choice == SIGNATURE_GENES:
+        return [gene for genes in SIGNATURES.values() for gene in genes]
+    return list(_sets(scene)[choice.removeprefix(USERS)])
+
+
+HEATMAP = Panel("heatmap", "Expression heatmap", draw, width=12, height=600)

@@ -1,0 +1,31 @@
+"""The gene sets that changed most between two groups."""
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.analysis.comparisons import SIGNIFICANT, p_equals
+from subtype_explorer.figures.base import BLUE, UNKNOWN, VERMILION, Figure, axis, figure
+from subtype_explorer.figures.labels import BARE_AXIS, shortened
+
+ROW, FRAME = 19, 60  # pixels
+NARROWEST = 460
+
+
+def enrichment_bars(sets: pd.DataFrame, x_title: str = "Enrichment t") -> Figure:
+    """One bar per row of `gene_set_enrichment`'s result. Those that are not significant are grey."""
+    sets = sets.sort_values("t")
+    shades = np.where(sets["fdr"] >= SIGNIFICANT, UNKNOWN, np.where(sets["t"] > 0, VERMILION, BLUE))
+    rows = list(range(len(sets)))
+    trace = {
+        "type": "bar", "orientation": "h", "x": sets["t"].to_numpy().round(2), "y": rows,
+        "marker": {"color": shades.tolist()}, "hovertemplate": "%{hovertext}<extra></extra>",
+        "hovertext": [f"{name}: {p_equals(fdr, 'FDR')}" for name, fdr in sets["fdr"].items()],
+    }  # fmt: skip
+    names = [shortened(name, 36) for name in sets.index]
+    return figure(
+        [trace],
+        xaxis=axis(x_title, zeroline=True, fixedrange=True),
+        yaxis=axis(tickvals=rows, ticktext=names, range=[-0.6, len(rows) - 0.4], **BARE_AXIS),
+        height=ROW * len(rows) + FRAME,
+        meta={"min_width": NARROWEST},
+    )
