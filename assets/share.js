@@ -1,4 +1,4 @@
-// The Share sheet's copy buttons, and reopening a shared view.
+// The Share sheet's copy buttons, reopening a shared view, and the Print button.
 window.subtypes = window.subtypes || {};
 
 document.addEventListener("click", async (event) => {
@@ -11,7 +11,12 @@ document.addEventListener("click", async (event) => {
 });
 
 // The "view" store starts from the session's storage.
-subtypes.reopen = function (view) {
-  sessionStorage.setItem("view", JSON.stringify(view));
+document.addEventListener("click", (event) => {
+  const stored = event.target.closest("[data-reopen]")?.dataset.reopen;
+  if (!stored) return;
+  const view = JSON.parse(stored);
+  sessionStorage.setItem("view", stored);
   location.assign(["/cohort", view.cohort, view.page, view.section].filter(Boolean).join("/"));
-};
+});
+
+document.addEventListener("click", (event) => event.target.closest("[data-print]") && print());

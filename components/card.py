@@ -4,13 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
-from pydantic import BaseModel
 
 from subtype_explorer.components.panel import Drawing, Panel
-from subtype_explorer.figures.text import as_text
+from subtype_explorer.figures.text import as_text, to_json
 
 
 def readable(value: Any) -> str:
@@ -20,10 +18,6 @@ def readable(value: Any) -> str:
     if not isinstance(value, float | np.floating):
         return str(value)
     return f"{value:,.0f}" if abs(float(value)) >= 1000 or float(value).is_integer() else f"{value:.3g}"
-
-
-def to_json(value: Any) -> bytes:
-    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 templates = Environment(loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True)
@@ -54,14 +48,3 @@ def _grid(table: pd.DataFrame) -> dict[str, Any]:
         "columns": [{"name": name, "numeric": values.dtype.kind == "f"} for name, values in table.items()],
         "values": [values.round(3) if values.dtype.kind == "f" else values for _, values in table.items()],
     }
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, BaseModel):
-        return value.model_dump(exclude_defaults=True)
-    if value is pd.NA:
-        return None
-    array = np.asarray(value)
-    if array.dtype.kind in "fiub" and array.ndim and array.dtype != np.float16:
-        return np.ascontiguousarray(array)
-    return array.tolist()

@@ -12,7 +12,8 @@ from subtype_explorer.figures import counts, heatmap, points
 from subtype_explorer.figures.base import Figure, Links
 from subtype_explorer.figures.histograms import histograms as plain_histograms
 from subtype_explorer.figures.sankey import sankey as plain_sankey
-from subtype_explorer.scene import GENE, SELECTION, Scene
+from subtype_explorer.scene import SAMPLE, SELECTION, Scene, these
+from subtype_explorer.view import Condition
 
 
 def links(scene: Scene) -> Links:
@@ -30,8 +31,7 @@ def coloured_points(scene: Scene, x: pd.Series, y: pd.Series, colour: str | None
     values = scene.all_values(colour).rename(colour)
     if not scene.is_numeric(colour):
         values = values.astype(pd.CategoricalDtype(scene.levels(colour)))
-    units = f", {scene.dataset.cohort.scale}" if colour.startswith(GENE) else ""
-    return points.coloured_points(x, y, values, scene.label(colour) + units, links(scene))
+    return points.coloured_points(x, y, values, scene.label_with_units(colour), links(scene))
 
 
 def scatter(
@@ -53,7 +53,18 @@ def stacked_bars(scene: Scene, groups: pd.Series, parts: pd.Series, x_title: str
 
 
 def sankey(scene: Scene, left: pd.Series, right: pd.Series, left_title: str, right_title: str) -> Figure:
-    return plain_sankey(left, right, left_title, right_title, links(scene))
+    drawn = plain_sankey(left, right, left_title, right_title, links(scene))
+    for ribbon in (trace["meta"] for trace in drawn["data"] if trace.get("meta")):
+        ribbon["conditions"] = _both(*ribbon["conditions"])
+    return drawn
+
+
+def _both(first: Condition, second: Condition) -> list[Condition]:
+    """Two lists of samples become one, so that a ribbon carries no ids but its own."""
+    if not first.column == second.column == SAMPLE:
+        return [first, second]
+    shared = sorted(map(str, set(first.values or ()).intersection(second.values or ())))
+    return [these(shared, f"{first.label} and {second.label}")]
 
 
 def histograms(

@@ -8,22 +8,20 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import orjson
 from markupsafe import Markup
 
-from subtype_explorer.anonymity import mask_ids, without_ids, without_others
+from subtype_explorer.anonymity import Anonymiser, without_others
 from subtype_explorer.components.card import card, readable, templates, to_json
 from subtype_explorer.components.options import GeneList, Menu, Number, Option, Toggle
 from subtype_explorer.components.panel import Drawing, Page, Panel, Section, attempt
+from subtype_explorer.components.samples import cohort_notes
 from subtype_explorer.components.view_bar import describe
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.methods.catalogue import FLAGS
-from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.provenance import methods_text
 from subtype_explorer.resources import VERSION
 from subtype_explorer.scene import Scene
@@ -32,83 +30,142 @@ from subtype_explorer.view import View
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 OWN_FILES = Path(__file__).parent / "templates"
 SAMPLE_PAGE = "sample"
+LEFT_OUT = "This panel needs a column that the sender left out, to protect the patients."
 # The sentences and last clauses of captions that only the live page makes true.
 GESTURE = re.compile(r"\s*\b(?:Click|A click|Drag|Draw a lasso|Lasso|The CSV)\b[^.]*\.|; (?:click|drag|lasso)\b[^.]*")
 
 
 @dataclass(frozen=True)
-class Wishes:
-    """What the sender asks of a report."""
+class Sharing:
+    """What the sender asks of a report. With ids hidden, `ticked` holds the keys of what may leave all the same."""
 
     note: str = ""
     hide_ids: bool = False
+    ticked: tuple[str, ...] = ()
+
+
+AS_IT_IS = Sharing()
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A section's panels, each drawn or with the reason why it is empty."""
+
+    page: Page
+    section: Section
+    scene: Scene
+    drawn: Sequence[tuple[Panel, Drawing | str]]
 
 
 def title_of(page: Page, section: Section) -> str:
-    return page.title if len(page.sections) == 1 else f"{page.title}: {section.title}"
+    parts = ", ".join(filter(None, (section.topic, section.title)))
+    return page.title if len(page.sections) == 1 else f"{page.title}: {parts}"
 
 
-def view_report(scene: Scene, page: Page, wishes: Wishes | None = None) -> str:
+def view_report(scene: Scene, page: Page, sharing: Sharing = AS_IT_IS) -> str:
     """What is on screen and nothing more: no other sample, no other column, none of the tables for download."""
-    wishes = wishes or Wishes()
-    shared = without_ids(scene) if wishes.hide_ids else without_others(scene)
     section, one_sample = page.section(scene.view.section), page.key == SAMPLE_PAGE
-    chapter = _chapter(shared, page, section, keep_empty=True) | {"title": ""}
+    scene = section.scene(scene)
+    panels = [panel for panel in section.panels if panel.when(scene)]
+    if sharing.hide_ids:
+        anonymiser = Anonymiser(scene.dataset, sharing.ticked)
+        shared = section.scene(anonymiser.scene(scene.view))
+        drawn = [(panel, _anonymously(panel, section, scene, shared, anonymiser)) for panel in panels]
+    else:
+        shared = section.scene(without_others(scene))
+        drawn = [(panel, attempt(panel, shared)) for panel in panels]
+    chapter = _chapter(Chapter(page, section, shared, drawn)) | {"title": ""}
     heading = {
         "title": "Tumour report" if one_sample else title_of(page, section),
         "cohort": "" if one_sample else shared.dataset.name,
-        "scope": [] if one_sample else _scope(shared),
-        "notes": [],
+        "scope": [] if one_sample else scope(shared),
+        "warnings": [] if one_sample else _warnings(shared),
+        "notes": [] if one_sample else cohort_notes(shared, grave=False),
     }
-    return _render(heading, [chapter], scene.dataset, wishes, one_sample)
+    return _render(heading, [chapter], shared.dataset, sharing, one_sample)
 
 
-def cohort_report(dataset: Dataset, pages: Mapping[str, Page], wishes: Wishes | None = None) -> str:
+def _anonymously(panel: Panel, section: Section, scene: Scene, shared: Scene, anonymiser: Anonymiser) -> Drawing | str:
+    """A panel that needs what is left out says so. It never falls back on another column than the sender saw."""
+    menus = [option for option in (*section.options, *panel.options) if isinstance(option, Menu) and not panel.grid]
+    differs = any(anonymiser.option(menu.key, _value(menu, scene)) != _value(menu, shared) for menu in menus)
+    if differs or len(shared.table) != len(scene.table):
+        return LEFT_OUT
+    drawing = attempt(panel, shared)
+    return LEFT_OUT if isinstance(drawing, str) and isinstance(attempt(panel, scene), Drawing) else drawing
+
+
+def variables_in_view(scene: Scene, section: Section) -> set[str]:
+    """The variables that the section's menus, the filters and the selection name."""
+    values = [_value(option, scene) for option in section.all_options().values() if isinstance(option, Menu)]
+    keys = {key for value in values for key in (value if isinstance(value, list) else [value])}
+    return keys | {condition.column for condition in (*scene.view.filters, *scene.view.selection)}
+
+
+def chapters_of(scene: Scene, pages: Mapping[str, Page]) -> list[Chapter]:
+    """Every panel that the scene can fill. A single tumour has the Sample page alone."""
+    chapters = []
+    for page in pages.values():
+        for section in page.sections if (page.key == SAMPLE_PAGE) == (len(scene.dataset.results) == 1) else ():
+            view = scene.view.model_copy(update={"page": page.key, "section": section.key})
+            there = section.scene(Scene(scene.dataset, view))
+            drawn = [(panel, attempt(panel, there)) for panel in section.panels if panel.when(there)]
+            chapters.append(Chapter(page, section, there, [each for each in drawn if isinstance(each[1], Drawing)]))
+    return [chapter for chapter in chapters if chapter.drawn]
+
+
+def cohort_report(dataset: Dataset, pages: Mapping[str, Page], sharing: Sharing = AS_IT_IS) -> str:
     """Every panel that this cohort can fill, with its default options. A cohort of one gets the Sample page."""
-    wishes = wishes or Wishes()
     scene = Scene(dataset, View(cohort=dataset.id))
-    if len(dataset.results) == 1 and SAMPLE_PAGE in pages:
-        return view_report(scene, pages[SAMPLE_PAGE], wishes)
-    shared = without_ids(scene) if wishes.hide_ids else scene
-    chapters = [
-        _chapter(shared, page, section, keep_empty=False)
-        for page in pages.values()
-        for section in page.sections
-        if page.key != SAMPLE_PAGE
-    ]
+    if len(dataset.results) == 1:
+        return view_report(scene, pages[SAMPLE_PAGE], sharing)
+    shared = Anonymiser(dataset, sharing.ticked).scene(scene.view) if sharing.hide_ids else scene
+    return report_of(shared, chapters_of(shared, pages), sharing)
+
+
+def report_of(scene: Scene, drawn: Sequence[Chapter], sharing: Sharing = AS_IT_IS, saves: bool = False) -> str:
+    """The report of a whole cohort. With `saves`, each figure has a button that saves it for a journal."""
+    chapters, dataset = list(map(_chapter, drawn)), scene.dataset
     # On paper these run to many sheets, so they come last.
     listings = [each for chapter in chapters for each in chapter["cards"] if each["long"]]
     chapters = [chapter | {"cards": [each for each in chapter["cards"] if not each["long"]]} for chapter in chapters]
     chapters.append({"title": "Sample by sample", "page": "listings", "cards": listings})
     heading = {
         "title": "Cohort report",
-        "cohort": shared.dataset.name,
-        "scope": _scope(shared),
-        "notes": shared.dataset.cohort.notes,
+        "cohort": dataset.name,
+        "scope": scope(scene),
+        "warnings": _warnings(scene),
+        "notes": [*dataset.cohort.notes, *cohort_notes(scene, grave=False)],
+        "saves": saves,
     }
-    return _render(heading, [chapter for chapter in chapters if chapter["cards"]], dataset, wishes, one_sample=False)
+    return _render(heading, [chapter for chapter in chapters if chapter["cards"]], dataset, sharing, one_sample=False)
 
 
-def _scope(scene: Scene) -> list[str]:
+def _warnings(scene: Scene) -> list[str]:
+    return list(filter(None, [scene.dataset.outdated, *cohort_notes(scene, grave=True)]))
+
+
+def scope(scene: Scene) -> list[str]:
     shown = len(scene.table)
-    scope = [f"{shown:,} sample{'s' * (shown != 1)}", *(describe(scene, each) for each in scene.view.filters)]
+    parts = [f"{shown:,} sample{'s' * (shown != 1)}", *(describe(scene, each) for each in scene.view.filters)]
+    parts += [f"Left out: {scene.left_out}"] if scene.left_out else []
+    parts += [f"Including {scene.let_in}"] if scene.let_in else []
     if scene.selected is not None:
         selection = " and ".join(describe(scene, each) for each in scene.view.selection)
-        scope.append(f"{scene.selected.sum():,} selected ({selection})")
-    return scope
+        parts.append(f"{scene.selected.sum():,} selected ({selection})")
+    return parts
 
 
-def _chapter(scene: Scene, page: Page, section: Section, keep_empty: bool) -> dict[str, Any]:
-    scene = Scene(scene.dataset, scene.view.model_copy(update={"page": page.key, "section": section.key}))
-    drawn = [(panel, attempt(panel, scene)) for panel in sorted(section.panels, key=lambda panel: panel.grid)]
+def _chapter(chapter: Chapter) -> dict[str, Any]:
+    page, section, scene = chapter.page, chapter.section, chapter.scene
+    listings_last = sorted(chapter.drawn, key=lambda each: each[0].grid)
+    any_drawn = any(isinstance(drawing, Drawing) for _, drawing in chapter.drawn)
     return {
         "title": title_of(page, section),
         "page": page.key,
         "introduction": GESTURE.sub("", section.introduction),
-        "choices": _choices(section.options, scene),
-        "cards": [
-            _card(panel, drawing, scene) for panel, drawing in drawn if keep_empty or not isinstance(drawing, str)
-        ],
+        "choices": _choices(section.options, scene) if any_drawn else "",
+        "cards": [_card(panel, drawing, scene) for panel, drawing in listings_last],
     }
 
 
@@ -118,26 +175,17 @@ def _card(panel: Panel, drawing: Drawing | str, scene: Scene) -> dict[str, Any]:
     painted = card(panel, drawing, live=False)
     if figure := painted["figure"]:
         painted["figure"] = {"data": [*map(_seen, figure["data"])], "layout": _still(figure["layout"])}
-    frame = {"key": panel.key, "width": panel.width, "long": panel.grid, "choices": _choices(panel.options, scene)}
-    return painted | frame
+    choices = _choices(panel.options, scene) if isinstance(drawing, Drawing) else ""
+    return painted | {"key": panel.key, "width": panel.width, "long": panel.grid, "choices": choices}
 
 
 def _listing(drawing: Drawing, scene: Scene) -> Drawing:
-    """A per-sample grid as a plain table. As on screen, it lists the selection. A flag that all share is said once."""
-    rows, notes = drawing.shown, list(drawing.notes)
-    if rows is None:
+    """A per-sample grid as a plain table. As on screen, it lists the selection."""
+    if (rows := drawing.shown) is None:
         return drawing
     if scene.selected is not None:
         rows = rows[rows.iloc[:, 0].isin(scene.selected.index[scene.selected])]
-    if FLAGS.label in rows and len(rows) > 1:
-        flags = [text.split("; ") for text in rows[FLAGS.label].fillna("")]
-        refused = scene.table.reindex(index=rows.iloc[:, 0], columns=["tissue"])["tissue"] == NOT_BREAST
-        called = list(compress(flags, ~refused)) or flags
-        shared = [flag for flag in called[0] if flag and all(flag in own for own in called)]
-        whom = "All these samples" if len(called) == len(flags) else "All that look like breast tissue"
-        notes += [f"{whom}: {'; '.join(shared)}."] if shared else []
-        rows = rows.assign(**{FLAGS.label: ["; ".join(flag for flag in own if flag not in shared) for own in flags]})
-    return replace(drawing, shown=rows.round(3), n=len(rows), notes=notes, caption="")
+    return replace(drawing, shown=rows.round(3), n=len(rows), caption="")
 
 
 def _seen(trace: dict[str, Any]) -> dict[str, Any]:
@@ -157,11 +205,15 @@ def _choices(options: Sequence[Option], scene: Scene) -> str:
     return " · ".join(filter(None, (_choice(option, scene) for option in options)))
 
 
-def _choice(option: Option, scene: Scene) -> str:
+def _value(option: Option, scene: Scene) -> Any:
     try:
-        value = option.value(scene)
+        return option.value(scene)
     except Unavailable:
-        return ""
+        return None
+
+
+def _choice(option: Option, scene: Scene) -> str:
+    value = _value(option, scene)
     label = re.sub(r" \([^)]*\btype\b.*\)", "", option.label)  # without a hint on how to use the control
     match option:
         case Toggle():
@@ -170,25 +222,21 @@ def _choice(option: Option, scene: Scene) -> str:
             return f"{label}: {readable(value)}"
         case GeneList() if value:
             return f"{label}: {', '.join(value)}"
-        case Menu() if value:
-            menu = option.menu(scene)
-            names = [menu.get(key) or option.name(scene, key) for key in (value if option.multi else [value])]
-            return f"{label}: {', '.join(names)}"
+        case Menu() if words := option.in_words(scene):
+            return f"{label}: {words}"
     return ""
 
 
 def _render(
-    heading: dict[str, Any], chapters: list[dict[str, Any]], dataset: Dataset, wishes: Wishes, one_sample: bool
+    heading: dict[str, Any], chapters: list[dict[str, Any]], dataset: Dataset, sharing: Sharing, one_sample: bool
 ) -> str:
     content = orjson.loads(to_json({"heading": heading, "chapters": chapters}))
-    if wishes.hide_ids:
-        content = mask_ids(content, dataset)
     cards = [each for chapter in content["chapters"] for each in chapter["cards"]]
     scripts, styles, policy = _embedded()
     return templates.get_template("report.html").render(
         **content,
         cards=Markup(to_json(cards).decode().replace("<", "\\u003c")),
-        wishes=wishes,
+        sharing=sharing,
         one_sample=one_sample,
         methods=methods_text(dataset),
         dataset=dataset,

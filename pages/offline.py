@@ -1,15 +1,19 @@
 """The whole report of a cohort, made without a server."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from subtype_explorer.components.report import Wishes, cohort_report
+from subtype_explorer.components.report import SAMPLE_PAGE, Sharing, cohort_report, view_report
 from subtype_explorer.dataset import Dataset
+from subtype_explorer.errors import InputError
 from subtype_explorer.export import write_file
 from subtype_explorer.interface import classify
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.result import Result
+from subtype_explorer.scene import Scene
+from subtype_explorer.view import View
 
 
 def report(
@@ -17,15 +21,28 @@ def report(
     path: str | PathLike[str],
     *,
     name: str = "",
+    sample: str | None = None,
+    note: str = "",
     hide_ids: bool = False,
+    keep: Sequence[str] = (),
     input_hash: str = "",
     **reading: Any,
 ) -> Path:
     """Write one HTML file that works offline: every analysis of a cohort, or the page of a single tumour.
 
-    `source` is a Result, or anything that `classify` takes, on which all methods then run. `name` heads the report.
+    `source` is a Result, or anything that `classify` takes, on which all methods then run. `name` heads the report,
+    and `sample` makes it that tumour's page. With `hide_ids` its only clinical columns are the recognised fields and
+    those named in `keep`.
     """
     result = source if isinstance(source, Result) else classify(source, "all", **reading)
-    page = cohort_report(Dataset.of(result, name, input_hash=input_hash), PAGES, Wishes(hide_ids=hide_ids))
+    dataset, sharing = Dataset.of(result, name, input_hash=input_hash), Sharing(note, hide_ids, tuple(keep))
+    if unknown := [column for column in keep if column not in dataset.table]:
+        raise InputError(f"keep= names '{unknown[0]}', which is not a column of the results or the clinical table.")
+    if sample is None:
+        page = cohort_report(dataset, PAGES, sharing)
+    elif sample in dataset.table.index:
+        page = view_report(Scene(dataset, View(options={"sample": sample})), PAGES[SAMPLE_PAGE], sharing)
+    else:
+        raise InputError(f"There is no sample '{sample}'. The first is '{dataset.table.index[0]}'.")
     write_file(Path(path), page.encode())
     return Path(path)

@@ -1,18 +1,20 @@
-"""The subtype, in plain words."""
+"""The subtype, in plain words: one headline, and what each scheme calls the tumour."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.sample.tumour import Tumour, chosen_tumour, render
 from subtype_explorer.figures.base import COLOURS
-from subtype_explorer.methods.method import NOT_BREAST
+from subtype_explorer.findings import Severity
+from subtype_explorer.methods.catalogue import columns_in
+from subtype_explorer.methods.method import Role
 from subtype_explorer.methods.pam50 import CLOSE_CALL
-from subtype_explorer.methods.quality import DUPLICATE, OUTLIER, POOR
-from subtype_explorer.methods.tissue import ATYPICAL, NORMAL
+from subtype_explorer.resources import VERSION
 from subtype_explorer.scene import Scene
+from subtype_explorer.schemes import display_name
 
 CLEAR_CALL = 0.9
-BCC_DOUBT = "BCC's {} is in doubt"  # how the flag of a luminal call without ESR1 begins
 NAMES = {
     "LumA": "Luminal A",
     "LumB": "Luminal B",
@@ -21,24 +23,21 @@ NAMES = {
     "Normal": "Normal-like",
     "HER2-low": "HER2-low RNA subtype",  # never bare: in the clinic, HER2-low is a class of IHC
 }
-MEANINGS = {
-    "LumA": "Hormone-receptor genes are active and proliferation is low.",
-    "LumB": "Hormone-receptor genes are active and proliferation is raised.",
-    "Her2": "The pattern typical of HER2-driven tumours. It is not a HER2 test.",
-    "Basal": "Hormone-receptor genes are quiet, and basal and proliferation genes are active.",
-    "Normal": "Close to normal breast, often because the sample holds little tumour.",
-    "HER2-high": "ERBB2 and its neighbouring genes are very active, as with HER2 amplification.",
-    "HER2-low": "Hormone-receptor genes are quiet, but the pattern is neither basal nor HER2-high.",
-}
-BCC_MEANINGS = MEANINGS | {"LumB": "Hormone-receptor genes are active and proliferation is moderate or high."}
-SCHEMES = {"pam50": "PAM50 intrinsic subtype", "bcc": "Breast Cancer Classifier (BCC), a newer scheme"}
+LUMINAL, HER2, BASAL = "Luminal", "HER2-enriched", "Basal-like"
+# What the schemes share. Within one of these they draw their lines differently, which is no disagreement.
+FAMILIES = {
+    "LumA": LUMINAL, "LumB": LUMINAL, "Normal": LUMINAL,
+    "Her2": HER2, "HER2-high": HER2, "HER2-low": HER2,
+    "Basal": BASAL,
+}  # fmt: skip
+# Findings in a clinician's words, by their codes. Any other is shown in its own.
 WARNINGS = {
-    NOT_BREAST: "This sample does not look like breast tissue, so it has no results. Check its origin and its file.",
-    NORMAL: "This sample resembles normal breast. It may hold little tumour, so every result is in doubt.",
-    ATYPICAL: "This sample is atypical for breast. The results hold only if it is a breast tumour.",
-    POOR: "This sample correlates poorly with the others of its study. Its RNA may be of low quality.",
-    OUTLIER: "This sample stands far from the others of its study. Its RNA may be of low quality.",
-    DUPLICATE: "This sample has the same values as another of its study. They may have been mixed up.",
+    "not-breast": "This sample does not look like breast tissue, so it has no results. Check its origin and its file.",
+    "normal-tissue": "This sample resembles normal breast. It may hold little tumour, so every result is in doubt.",
+    "atypical": "This sample is atypical for breast. The results hold only if it is a breast tumour.",
+    "poor-quality": "This sample correlates poorly with the others of its study. Its RNA may be of low quality.",
+    "outlier": "This sample stands far from the others of its study. Its RNA may be of low quality.",
+    "duplicate": "This sample has the same values as another of its study. They may have been mixed up.",
 }
 CLINICAL = {
     "age": "Age {:.0f}",
@@ -51,12 +50,39 @@ CLINICAL = {
 
 @dataclass(frozen=True)
 class Call:
+    """What one scheme says. `chances` has each subtype's probability, if the scheme gives any."""
+
+    key: str
     scheme: str
-    headline: str
-    shade: str = ""
-    certainty: str = ""
-    detail: str = ""
+    subtype: str
+    chances: dict[str, float]
+
+    @property
+    def name(self) -> str:
+        return name_of(display_name(self.key, self.subtype))
+
+    @property
+    def rival(self) -> str | None:
+        """The runner-up of a close call."""
+        others = [subtype for subtype in self.chances if subtype != self.subtype]
+        return max(others, key=self.chances.__getitem__) if self.chances.get(self.subtype, 1) < CLOSE_CALL else None
+
+    @property
+    def detail(self) -> str:
+        if not self.chances:
+            return ""
+        rival = self.rival and f", or {name_of(display_name(self.key, self.rival))} {percent(self.chances[self.rival])}"
+        return f"{percent(self.chances[self.subtype])}{rival or ''}"
+
+    def chance_of(self, family: str) -> float:
+        return sum(chance for subtype, chance in self.chances.items() if FAMILIES[subtype] == family)
+
+
+@dataclass(frozen=True)
+class Headline:
+    text: str
     meaning: str = ""
+    certainty: str = ""
     doubtful: bool = False
 
 
@@ -69,61 +95,111 @@ def percent(probability: float) -> str:
     return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
 
 
-def call_of(tumour: Tumour, key: str) -> Call:
-    subtype, confidence, second = (tumour.get(key + part) for part in ("", "_confidence", "_runner_up"))
-    if subtype is None:
-        return _no_call(tumour, key)
-    scheme, name, shade = SCHEMES[key], name_of(subtype), COLOURS[subtype]
-    meaning = (BCC_MEANINGS if key == "bcc" else MEANINGS)[subtype]
-    if tumour.in_doubt or (key == "bcc" and BCC_DOUBT.format(subtype) in (tumour.get("flags") or "")):
-        return Call(
-            scheme, name, shade, "In doubt", "It is only the nearest subtype: see the notes below.", doubtful=True
-        )
-    rival = f"{name_of(second)}, {percent(tumour.get(f'{key}_p_' + second.lower().replace('-', '_')))}"
-    if confidence < CLOSE_CALL:
-        detail = f"Confidence: {name}, {percent(confidence)}; {rival}."
-        meaning = f"The tumour lies between the two; {name} is the nearer. Do not rely on either alone."
-        return Call(scheme, f"{name} or {name_of(second)}", shade, "A close call", detail, meaning, doubtful=True)
-    certainty = "A clear call" if confidence >= CLEAR_CALL else "A likely call"
-    return Call(scheme, name, shade, certainty, f"Confidence {percent(confidence)}. Runner-up: {rival}.", meaning)
+def calls_of(tumour: Tumour) -> list[Call]:
+    """The cohort's scheme first. A call without probabilities counts only where there is no other, or it was chosen."""
+    calls = []
+    for column in columns_in(Role.SCHEME):
+        if subtype := tumour.get(column.name):
+            chances = {each: tumour.get(f"{column.name}_p_{each.lower().replace('-', '_')}") for each in column.levels}
+            given = {each: chance for each, chance in chances.items() if chance is not None}
+            calls.append(Call(column.name, column.label, subtype, given))
+    calls = [call for call in calls if call.chances or call.key == tumour.scene.scheme] or calls
+    return sorted(calls, key=lambda call: call.key != tumour.scene.scheme)
 
 
-def _no_call(tumour: Tumour, key: str) -> Call:
-    if key == "pam50" and (subtype := tumour.get("pam50_cohort")):
-        detail = "These data allow only a call against the other tumours of the study, without a measure of confidence."
-        return Call(
-            SCHEMES[key], name_of(subtype), COLOURS[subtype], "A relative call", detail, MEANINGS[subtype], True
-        )
-    return Call(SCHEMES[key], "No call", meaning="The notes below say why.")
+def headline_of(tumour: Tumour, calls: list[Call]) -> Headline:
+    """The one thing that holds under every scheme, and how sure it is."""
+    if not calls:
+        return Headline("No subtype", "" if tumour.has(Severity.REFUSED) else "The notes at the foot say why.")
+    headline = _pattern(calls)
+    if tumour.has(Severity.DOUBT):
+        nearest = " or ".join(dict.fromkeys(FAMILIES[call.subtype] for call in calls))
+        return Headline("Subtype in doubt", f"The nearest pattern is {nearest}. Do not rely on it.", "In doubt", True)
+    if headline.certainty:
+        return headline
+    sure = [call.chance_of(FAMILIES[call.subtype]) for call in calls if call.chances]
+    if not sure or "relative-to-cohort" in set(tumour.findings["code"]):
+        meaning = f"{headline.meaning} These data allow only a call against the other tumours of the study."
+        return Headline(headline.text, meaning, "A relative call", True)
+    if min(sure) < CLOSE_CALL:
+        return Headline(headline.text, f"{headline.meaning} Another subtype is nearly as likely.", "A close call", True)
+    return replace(headline, certainty="A clear call" if min(sure) >= CLEAR_CALL else "A likely call")
 
 
-def _explanations(tumour: Tumour) -> list[str]:
-    """What a reader would otherwise take wrongly from the two calls."""
-    pam50, bcc, found = tumour.get("pam50"), tumour.get("bcc"), []
-    if (pam50, bcc) == ("LumA", "LumB"):
+def _pattern(calls: list[Call]) -> Headline:
+    subtypes = {call.subtype for call in calls}
+    families = list(dict.fromkeys(FAMILIES[call.subtype] for call in calls))
+    if subtypes == {"Normal"}:
+        return Headline(NAMES["Normal"], "Close to normal breast, often because the sample holds little tumour.")
+    if families == [LUMINAL]:
+        level = _proliferation(calls)
+        return Headline(f"Luminal, with {level} proliferation", "Hormone-receptor genes are active.")
+    if families == [BASAL]:
+        return Headline(BASAL, "Hormone-receptor genes are quiet, and basal and proliferation genes are active.")
+    if subtypes == {"Her2"}:
+        return Headline(HER2, "The pattern typical of HER2-driven tumours. It is not a HER2 test.")
+    amplified = "ERBB2 and its neighbours are very active, as with HER2 amplification. It is not a HER2 test."
+    if families == [HER2] and "HER2-high" in subtypes:
+        return Headline("HER2-enriched, with high ERBB2", amplified)
+    if families == [HER2]:
+        meaning = "Hormone-receptor genes are quiet, but the pattern is not basal. It is not a HER2 test."
+        return Headline("HER2-enriched pattern, without high ERBB2", meaning)
+    if "HER2-high" in subtypes and subtypes - {"HER2-high"} <= {"LumA", "LumB"}:
+        return Headline("Luminal, with high ERBB2", f"Hormone-receptor genes are active. {amplified}")
+    meaning = "The schemes place this tumour differently. Do not rely on either alone."
+    return Headline(f"Between {' and '.join(families)}", meaning, "The schemes differ", True)
+
+
+def _proliferation(calls: list[Call]) -> str:
+    """BCC parts A from B at a lower level than PAM50 does, so the two lines mark out three ranges."""
+    raised = [call.subtype == "LumB" for call in calls]
+    on_the_line = any(call.key != "bcc" and {call.subtype, call.rival} == {"LumA", "LumB"} for call in calls)
+    if on_the_line or any(raised) != all(raised):
+        return "intermediate"
+    return "low" if not any(raised) else "high" if any(call.key != "bcc" for call in calls) else "intermediate or high"
+
+
+def _explanations(tumour: Tumour, calls: list[Call]) -> list[str]:
+    """What a reader would otherwise take wrongly."""
+    found, by_key = [], {call.key: call for call in calls}
+    if "bcc" in by_key and by_key["bcc"].subtype == "LumB" and any(call.subtype == "LumA" for call in calls):
         found.append(
-            "This pair of calls is common, and no contradiction: BCC's Luminal B is much broader, and takes in many of "
-            "PAM50's Luminal A tumours. The Luminal A and B of most studies are PAM50's."
+            "The two names do not conflict: BCC-LumB begins at a lower proliferation than PAM50's Luminal B. The "
+            "Luminal A and B of most studies are PAM50's."
         )
-    elif pam50 and bcc and bcc not in {"Her2": ("HER2-high", "HER2-low")}.get(pam50, (pam50,)):
-        found.append("The two schemes draw their lines in different places, and they differ on this tumour.")
-    if bcc == "HER2-low" or (tumour.get("bcc_runner_up") == "HER2-low" and tumour.get("bcc_confidence") < CLOSE_CALL):
+    if any("HER2-low" in (call.subtype, call.rival) for call in calls):
         found.append(
             "The HER2-low RNA subtype is not the HER2-low of pathology (IHC 1+, or 2+ without amplification), and "
             "does not give the tumour's HER2 status."
+        )
+    if calls and "normal-removed" in set(tumour.findings["code"]):
+        found.append(
+            f"About {tumour.get('normal_share'):.0%} of the RNA comes from normal breast. The results describe the "
+            "tumour with that part removed."
         )
     return found
 
 
 def draw(scene: Scene) -> Drawing:
     tumour = chosen_tumour(scene)
-    clinical = [text.format(value) for key, text in CLINICAL.items() if (value := tumour.get(key)) is not None]
-    calls = [call_of(tumour, key) for key in SCHEMES]
-    table = tumour.table(*(key + part for key in SCHEMES for part in ("", "_confidence", "_runner_up")))
-    warnings = [WARNINGS[mark] for mark in map(tumour.get, ("tissue", "quality")) if mark in WARNINGS]
-    html = render("calls", tumour.id, clinical, warnings, calls, _explanations(tumour))
-    caption = "Confidence is how surely the tumour's RNA fits the subtype. It says nothing about outcome."
-    return Drawing(caption if tumour.get("pam50") and not tumour.in_doubt else "", 1, table, html=html)
+    calls = calls_of(tumour)
+    headline, confident = headline_of(tumour, calls), not tumour.has(Severity.DOUBT)
+    html = render(
+        "call",
+        tumour=tumour,
+        clinical=[text.format(value) for key, text in CLINICAL.items() if (value := tumour.get(key)) is not None],
+        warnings=[WARNINGS.get(code, f"{text}.") for code, text in tumour.warnings],
+        headline=headline,
+        shade=COLOURS[display_name(calls[0].key, calls[0].subtype)] if calls and not headline.doubtful else "",
+        calls=[(call.scheme, call.name, call.detail if confident else "") for call in calls],
+        explanations=_explanations(tumour, calls),
+        stamp=f"{date.today():%d %b %Y} · Subtype Explorer {VERSION}, models {scene.dataset.models_version}"
+        * scene.live,
+    )
+    table = tumour.table(*(call.key + part for call in calls for part in ("", "_confidence", "_runner_up")))
+    caption = "A percentage is how surely the RNA fits that subtype. It says nothing about outcome."
+    caption *= confident and any(call.chances for call in calls)
+    return Drawing(caption, 1, table.assign(headline=headline.text, certainty=headline.certainty), html=html)
 
 
 CALL = Panel("sample-call", "Molecular subtype", draw, width=12)

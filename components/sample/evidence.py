@@ -1,21 +1,18 @@
-"""Why the tumour got its call: the genes behind it, and its place among public tumours."""
+"""The genes behind the tumour's call."""
 
 import pandas as pd
 
-from subtype_explorer.analysis.reference_map import reference_map
-from subtype_explorer.components.figures.base import COLOURS, INK, RULE, axis, figure
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.sample.call import name_of
 from subtype_explorer.components.sample.tumour import chosen_tumour
-from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.base import COLOURS, RULE, axis, figure
 from subtype_explorer.methods.centroids import P11, P18, pam50_genes
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.pam50 import gene_contributions
-from subtype_explorer.methods.reference_space import AXES
 from subtype_explorer.scene import Scene
 
 GENES_FOR, GENES_AGAINST = 6, 3
-HEIGHT = 200
+HEIGHT = 190
 ROLES = {
     "ESR1": "oestrogen receptor",
     "PGR": "progesterone receptor",
@@ -69,29 +66,4 @@ def _label(gene: str, is_high: bool) -> str:
     return f"{'High' if is_high else 'Low'} {gene}" + (f" ({ROLES[gene]})" if gene in ROLES else "")
 
 
-def draw_map(scene: Scene) -> Drawing:
-    here, known = scene.dataset.space.loc[[chosen_tumour(scene).id], AXES], reference_map(scene.dataset.models)
-    if here.isna().all(axis=None):
-        raise Unavailable("A place on the map takes breast tissue and half of the PAM50 genes.")
-    points = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
-    traces = [
-        points | {
-            "name": name_of(subtype), "x": tumours["umap_1"], "y": tumours["umap_2"],
-            "marker": {"size": 4, "color": COLOURS[subtype], "opacity": 0.6},
-        }
-        for subtype, tumours in known.groupby("bcc")
-    ]  # fmt: skip
-    marker = {"size": 13, "symbol": "diamond", "color": INK, "line": {"color": "white", "width": 2}}
-    traces.append(points | {"name": "This tumour", "x": here["umap_1"], "y": here["umap_2"], "marker": marker})
-    bare = axis(visible=False, fixedrange=True)
-    legend = {"orientation": "v", "x": 1, "y": 0.5, "yanchor": "middle", "itemclick": False, "itemdoubleclick": False}
-    drawn = figure(traces, xaxis=bare, yaxis=bare, legend=legend, margin={"l": 4, "r": 160, "t": 4, "b": 4})
-    caption = (
-        f"Each dot is one of {len(known):,} public tumours (TCGA), coloured by BCC subtype. This tumour stands beside "
-        "those that it most resembles."
-    )
-    return Drawing(caption, len(known), here, drawn)
-
-
-GENES = Panel("sample-genes", "The genes behind the call", draw_genes, height=HEIGHT)
-MAP = Panel("sample-map", "Among other breast tumours", draw_map, height=HEIGHT)
+GENES = Panel("sample-genes", "The genes behind the PAM50 call", draw_genes, height=HEIGHT)

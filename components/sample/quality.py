@@ -1,9 +1,7 @@
 """The tumour's quality marks and flags."""
 
 from subtype_explorer.components.panel import Drawing, Panel
-from subtype_explorer.components.sample.tumour import chosen_tumour, render
-from subtype_explorer.findings import of_samples
-from subtype_explorer.methods.catalogue import DECLARED
+from subtype_explorer.components.sample.tumour import IN_THE_HEADLINE, chosen_tumour, render
 from subtype_explorer.methods.quality import FEWEST_SAMPLES, PASSED, UNCHECKED
 from subtype_explorer.methods.tissue import TUMOUR
 from subtype_explorer.scene import Scene
@@ -16,14 +14,14 @@ MARKS = {
 
 
 def draw(scene: Scene) -> Drawing:
-    """Leaves out the findings of methods whose results are not on the page."""
+    """Leaves out the findings that the top of the page has given."""
     tumour = chosen_tumour(scene)
-    findings = of_samples(scene.dataset.findings, [tumour.id])
-    absent = [method.key for method in DECLARED if not method.for_clinician]
-    flags = findings.loc[~findings["method"].isin(absent), "text"].tolist()
-    marks = [MARKS[mark] for mark in map(tumour.get, ("tissue", "quality")) if mark in MARKS]
-    html = render("quality", marks + flags)
-    return Drawing("", 1, tumour.table("tissue", "quality", "flags"), html=html)
+    given = {*IN_THE_HEADLINE, "normal-removed", *(code for code, _ in tumour.warnings)}
+    notes = [MARKS[mark] for mark in map(tumour.get, ("tissue", "quality")) if mark in MARKS]
+    if (share := tumour.get("normal_share")) is not None:
+        notes.append(f"About {share:.0%} of the RNA comes from normal breast")
+    notes += dict.fromkeys(tumour.findings.loc[~tumour.findings["code"].isin(given), "text"])
+    return Drawing("", 1, tumour.table("tissue", "normal_share", "quality", "flags"), html=render("quality", notes))
 
 
-QUALITY = Panel("sample-quality", "Quality and notes", draw, width=12)
+QUALITY = Panel("sample-quality", "Quality and notes", draw)

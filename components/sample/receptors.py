@@ -47,7 +47,8 @@ def draw_markers(scene: Scene) -> Drawing:
 
 
 def draw_erbb2(scene: Scene) -> Drawing:
-    tumour, units = chosen_tumour(scene), scene.dataset.cohort.scale
+    tumour = chosen_tumour(scene)
+    units = scene.dataset.as_measured(tumour.id).scale
     if not units.is_tpm:
         raise Unavailable("The ERBB2 cut-offs hold only for RNA sequencing of many genes, which these data are not.")
     level, band = tumour.require("erbb2_log2tpm", "ERBB2 level"), tumour.get("erbb2_band")

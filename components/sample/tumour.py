@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -11,9 +12,9 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.components.card import templates
 from subtype_explorer.components.options import MOST_MATCHES, Menu
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.methods.method import NOT_BREAST
-from subtype_explorer.methods.tissue import ATYPICAL, NORMAL
-from subtype_explorer.scene import Scene, these
+from subtype_explorer.findings import Severity, of_samples
+from subtype_explorer.methods.catalogue import DECLARED, GUARD
+from subtype_explorer.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Sample(Menu):
 
 
 SAMPLE = Sample("sample", "Sample (type to search)")
+IN_THE_HEADLINE = ("close-call",)
 
 
 @dataclass(frozen=True)
@@ -59,29 +61,45 @@ class Tumour:
 
     def require(self, key: str, what: str) -> Any:
         if (value := self.get(key)) is None:
-            refused = self.get("tissue") == NOT_BREAST
-            reason = "the sample does not look like breast tissue" if refused else "see the notes below"
+            reason = "see the warning above" if self.has(Severity.REFUSED) else "see the notes below"
             raise Unavailable(f"No {what}: {reason}.")
         return value
 
     def table(self, *keys: str) -> pd.DataFrame:
         return self.scene.table[[key for key in keys if key in self.scene.table]]
 
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """Its own and the cohort's, from the methods whose results are on the page."""
+        findings = of_samples(self.scene.dataset.findings, [self.id])
+        return findings[~findings["method"].isin([method.key for method in DECLARED if not method.for_clinician])]
+
+    def has(self, severity: Severity) -> bool:
+        return bool((self.findings["severity"] == severity).any())
+
+    @property
+    def warnings(self) -> list[tuple[str, str]]:
+        """The code and the text of each finding that must be read before the results, the gravest first."""
+        found = self.findings[~self.findings["code"].isin(IN_THE_HEADLINE)]
+        grave = (found[found["severity"] == each] for each in (Severity.REFUSED, Severity.DOUBT, Severity.WARNING))
+        return list(dict.fromkeys(pair for rows in grave for pair in zip(rows["code"], rows["text"], strict=True)))
+
     @property
     def in_doubt(self) -> bool:
         """The models take for granted that a sample is a breast tumour. Their confidence means nothing if it is not."""
-        return self.get("tissue") in (NORMAL, ATYPICAL)
+        return bool(((self.findings["method"] == GUARD.key) & (self.findings["severity"] == Severity.DOUBT)).any())
 
     @property
     def cohort(self) -> Cohort:
-        whole = self.scene.dataset.cohort
+        """The tumour alone, as it was measured."""
+        whole = self.scene.dataset.as_measured(self.id)
         return replace(whole, expression=whole.expression.loc[[self.id]], clinical=whole.clinical.loc[[self.id]])
 
 
 def chosen_tumour(scene: Scene) -> Tumour:
     sample = SAMPLE.value(scene)
-    view = scene.view.model_copy(update={"filters": (these([sample]),), "selection": ()})
-    return Tumour(sample, Scene(scene.dataset, view))
+    unselected = replace(scene, view=scene.view.model_copy(update={"selection": ()}))
+    return Tumour(sample, unselected.only([sample]))
 
 
 def render(part: str, *values: Any, **named: Any) -> Markup:

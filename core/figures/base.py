@@ -31,9 +31,11 @@ PALETTE = (
     "#661100",
     "#777777",
 )
+BCC_BLUE, BCC_SKY = "#332288", "#8f9be6"  # related to PAM50's luminal colours, and never the same
 COLOURS = {
     "Basal": VERMILION, "HER2-high": PURPLE, "Her2": PURPLE, "HER2-low": ORANGE,
-    "LumA": BLUE, "LumB": SKY, "Luminal": BLUE, "Normal": GREEN, "Inconsistent": "#777777",
+    "LumA": BLUE, "LumB": SKY, "BCC-LumA": BCC_BLUE, "BCC-LumB": BCC_SKY,
+    "Luminal": BLUE, "Normal": GREEN, "Inconsistent": "#777777",
     "HR+/HER2-": BLUE, "HR+/HER2+": SKY, "HR-/HER2+": PURPLE, "HR-/HER2-": VERMILION,
     "Low": "#44aa99", "Medium": "#999933", "Intermediate": "#999933", "High": "#882255",
     "Positive": "#882255", "Equivocal": "#999933", "Negative": "#44aa99",

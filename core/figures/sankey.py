@@ -9,8 +9,6 @@ import pandas as pd
 from subtype_explorer.analysis.agreement import cross_tab
 from subtype_explorer.figures.base import ALONE, MUTED, Figure, Links, faded, figure
 from subtype_explorer.figures.labels import BARE_AXIS, shortened
-from subtype_explorer.scene import SAMPLE, these
-from subtype_explorer.view import Condition
 
 GAPS = 0.22  # the share of the height that lies between the classes
 BAR = 0.025
@@ -41,7 +39,7 @@ def sankey(left: pd.Series, right: pd.Series, left_title: str, right_title: str,
             "type": "scatter", "mode": "none", "x": np.tile(ALONG[1:-1], len(across)).round(3),
             "y": (top[1:-1] + across[:, None]).ravel().round(3),
             "hovertemplate": f"{escape(source)} → {escape(target)}: {count:,}<extra></extra>",
-            "meta": {"conditions": _both(from_left[source], from_right[target])} if from_left else {},
+            "meta": {"conditions": [from_left[source], from_right[target]]} if from_left else {},
         })  # fmt: skip
 
     sides = (
@@ -69,14 +67,6 @@ def sankey(left: pd.Series, right: pd.Series, left_title: str, right_title: str,
     return figure(
         [*traces, *handles], xaxis=xaxis, barmode="overlay", showlegend=False, margin={"t": 24, "b": 8}, **layout
     )
-
-
-def _both(first: Condition, second: Condition) -> list[Condition]:
-    """Two lists of samples become one, so that a ribbon carries no ids but its own."""
-    if not first.column == second.column == SAMPLE:
-        return [first, second]
-    shared = sorted(map(str, set(first.values or ()).intersection(second.values or ())))
-    return [these(shared, f"{first.label} and {second.label}")]
 
 
 def _tops(heights: np.ndarray) -> np.ndarray:

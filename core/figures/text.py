@@ -1,11 +1,13 @@
-"""Plotly reads markup in a figure's strings. Users' text must stay text."""
+"""A figure as JSON. Plotly reads markup in its strings, and users' text must stay text."""
 
 import html
 from typing import Any
 
 import numpy as np
+import orjson
 import pandas as pd
 from markupsafe import Markup
+from pydantic import BaseModel
 
 # Not read as markup, or ours. Put users' text into a hovertemplate with html.escape.
 VERBATIM = frozenset({"customdata", "meta", "hovertemplate", "texttemplate", "template"})
@@ -22,3 +24,18 @@ def as_text(part: Any) -> Any:
     if isinstance(part, list | tuple):
         return [as_text(item) for item in part]
     return part
+
+
+def to_json(value: Any) -> bytes:
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_defaults=True)
+    if value is pd.NA:
+        return None
+    array = np.asarray(value)
+    if array.dtype.kind in "fiub" and array.ndim and array.dtype != np.float16:
+        return np.ascontiguousarray(array)
+    return array.tolist()

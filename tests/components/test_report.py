@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 from subtype_explorer.analysis.embedding import example_outcome
+from subtype_explorer.anonymity import Anonymiser
 from subtype_explorer.components.card import card, to_json
 from subtype_explorer.components.panel import attempt
-from subtype_explorer.components.report import Wishes, cohort_report, view_report
+from subtype_explorer.components.report import AS_IT_IS, Sharing, cohort_report, view_report
 from subtype_explorer.dataset import Dataset
+from subtype_explorer.findings import COLUMNS
 from subtype_explorer.ingest import read_cohort
-from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.resources import VERSION
@@ -26,13 +27,18 @@ SECTIONS = [(page, section) for page in PAGES.values() for section in page.secti
 
 @pytest.fixture(scope="module")
 def dataset():
-    """Some of the example, with a column that no view shows, and a flag that names a sample that is not Basal."""
+    """Some of the example, with a column that no view shows, and a finding that names a sample that is not Basal."""
     cohort = read_cohort(FILES)
     clinical = cohort.clinical.iloc[:150].assign(ward=["ward-seven", "ward-eight"] * 75)
     cohort = replace(cohort, expression=cohort.expression.iloc[:150], clinical=clinical)
-    results = classify(cohort).table
-    results["flags"] = f"nearly identical to '{results.index[results['bcc'] != 'Basal'][0]}'"
-    return Dataset("id", "Mrs Smith", cohort, results, {"embedding": example_outcome()}, {}, "1", "f" * 64, "m0de1s")
+    result = classify(cohort)
+    basal, other = (result.table.index[(result.table["bcc"] == "Basal") == wanted][0] for wanted in (True, False))
+    findings = [
+        (basal, "quality", "duplicate", "warning", f"It has the same values as '{other}'"),
+        (None, "admixture", "approximate", "note", "A common finding"),
+    ]
+    more = {"outcomes": {"embedding": example_outcome()}, "input_hash": "f" * 64, "models_version": "m0de1s"}
+    return Dataset.of(result, "Mrs Smith", findings=pd.DataFrame(findings, columns=COLUMNS), revision="1", **more)
 
 
 def own_part(report):
@@ -44,8 +50,8 @@ def cards(report):
     return json.loads(re.search(r'id="cards">(.*?)</script>', report)[1])
 
 
-def report_of(dataset, page="explore", wishes=None, **view):
-    return view_report(Scene(dataset, View(page=page, **view)), PAGES[page], wishes)
+def report_of(dataset, page="explore", sharing=AS_IT_IS, **view):
+    return view_report(Scene(dataset, View(page=page, **view)), PAGES[page], sharing)
 
 
 @pytest.mark.parametrize(("page", "section"), SECTIONS, ids=[f"{page.key}/{part.key}" for page, part in SECTIONS])
@@ -53,7 +59,8 @@ def test_a_view_gives_nothing_outside_it_and_hiding_ids_changes_no_number(datase
     basal = dataset.results.index[dataset.results["bcc"] == "Basal"]
     view = {"section": section.key, "filters": (BASAL,), "selection": (these(basal[:12], basal[0]),)}
     shown = own_part(report_of(dataset, page.key, **view))
-    hidden = own_part(report_of(dataset, page.key, Wishes(hide_ids=True), **view))
+    own = tuple(name for name in Anonymiser(dataset).private if name != "ward")
+    hidden = own_part(report_of(dataset, page.key, Sharing(hide_ids=True, ticked=own), **view))
 
     assert "internal error" not in shown
     assert "ward-" not in shown
@@ -82,26 +89,22 @@ def test_the_sample_page_names_its_tumour_alone(dataset):
 
 def test_a_report_records_where_it_came_from(dataset):
     report = own_part(cohort_report(dataset, PAGES))
-    for fact in ("f" * 64, f"Subtype Explorer {VERSION}", "m0de1s", "Parker et al. 2009", "research use only"):
+    for fact in ("f" * 64, f"Subtype Explorer {VERSION}", "m0de1s", "Parker", "research use only"):
         assert fact in report
     assert len(cards(report)) > 20
 
 
-def test_a_cohort_report_ends_with_its_listings_and_says_a_common_flag_once(dataset):
-    tissue = dataset.results["tissue"].mask(dataset.results.index == dataset.results.index[0], NOT_BREAST)
-    flags = tissue.eq(NOT_BREAST).map({True: "Not breast", False: "A common flag"})
-    report = cohort_report(
-        replace(dataset, results=dataset.results.assign(tissue=tissue, flags=flags), revision="3"), PAGES
-    )
+def test_a_cohort_report_ends_with_its_listings_and_says_a_common_finding_once(dataset):
+    report = cohort_report(dataset, PAGES)
     long = [each["long"] for each in cards(report)]
     assert (long == sorted(long), long[-1]) == (True, True)
-    assert own_part(report).count("A common flag") == 1
+    assert own_part(report).count("A common finding") == 1
 
 
 def test_users_text_stays_text(dataset):
     text = "</script><img src=x>"
     clinical = dataset.cohort.clinical.assign(ward=pd.Series(text, dataset.cohort.samples))
     dataset = replace(dataset, name=text, cohort=replace(dataset.cohort, clinical=clinical), revision="2")
-    report = report_of(dataset, wishes=Wishes(note=text), options={"colour": "ward", "table_columns": ["ward"]})
+    report = report_of(dataset, sharing=Sharing(note=text), options={"colour": "ward", "table_columns": ["ward"]})
     assert "&lt;img src=x&gt;" in own_part(report)
     assert "<img src=x>" not in report + json.dumps([each["below"] for each in cards(report)])

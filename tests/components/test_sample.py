@@ -1,49 +1,84 @@
 import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from subtype_explorer.components.card import card
 from subtype_explorer.components.panel import attempt
 from subtype_explorer.dataset import Dataset
+from subtype_explorer.findings import COLUMNS
 from subtype_explorer.ingest import read_cohort
-from subtype_explorer.methods.quality import DUPLICATE, PASSED, POOR, UNCHECKED
+from subtype_explorer.methods.quality import UNCHECKED
 from subtype_explorer.methods.runner import classify
-from subtype_explorer.methods.tissue import NORMAL
 from subtype_explorer.pages.sample import PANELS
+from subtype_explorer.resources import DATA
 from subtype_explorer.scene import Scene
-from subtype_explorer.store.example import FILES
 from subtype_explorer.view import View
 
+DOUBT = ("tissue", "normal-tissue", "doubt", "Any wording")
 SMALL_AND_NODE_NEGATIVE = {"size_mm": 12.0, "positive_nodes": 0.0, "ror": 20.0, "ror_group": "Low"}
 
 
 @pytest.fixture(scope="module")
 def page():
     """The text of each panel for one clear luminal tumour, with some results or clinical values replaced."""
-    cohort = read_cohort(FILES[:1])
+    cohort = read_cohort([DATA / "example/expression.tsv.gz"])
     cohort = replace(cohort, expression=cohort.expression.iloc[:20], clinical=cohort.clinical.iloc[:20])
     results = classify(cohort).table
     clear = results.query("pam50 == 'LumB' and bcc == 'LumB' and pam50_confidence > 0.9 and rna_her2 == 'Negative'")
 
-    def texts(**values):
-        scene = Scene(Dataset("id", "", cohort, results.assign(**values)), View(options={"sample": clear.index[0]}))
+    def texts(*findings, **values):
+        findings = pd.DataFrame([(clear.index[0], *finding) for finding in findings], columns=COLUMNS)
+        dataset = Dataset("id", "", cohort, results.assign(**values), findings=findings)
+        scene = Scene(dataset, View(options={"sample": clear.index[0]}))
         cards = {panel.key.removeprefix("sample-"): card(panel, attempt(panel, scene), live=False) for panel in PANELS}
         return {key: re.sub(r"(<[^>]*>|\s)+", " ", each["above"] + each["below"]) for key, each in cards.items()}
 
     return texts
 
 
-@pytest.mark.parametrize(("quality", "warned"), [(PASSED, False), (UNCHECKED, False), (POOR, True), (DUPLICATE, True)])
-def test_only_a_failed_quality_check_is_a_warning(page, quality, warned):
-    texts = page(quality=quality)
-    assert ("This sample" in texts["call"]) == warned
-    assert ("not checked" in texts["quality"]) == (quality == UNCHECKED)
-    assert "internal error" not in str(texts)
+def chances(scheme, **given):
+    names = {
+        "bcc": ("basal", "her2_high", "her2_low", "luma", "lumb"),
+        "pam50": ("basal", "her2", "luma", "lumb", "normal"),
+    }
+    return {f"{scheme}_p_{name}": given.get(name, 0.0) for name in names[scheme]}
+
+
+def test_a_failed_quality_check_is_a_warning_and_a_missing_one_a_note(page):
+    assert "may have been mixed up" in page(("quality", "duplicate", "warning", "Any wording"))["call"]
+    unchecked = page(quality=UNCHECKED)
+    assert ("This sample" in unchecked["call"], "not checked" in unchecked["quality"]) == (False, True)
+    assert "internal error" not in str(unchecked)
+
+
+@pytest.mark.parametrize(
+    ("bcc", "pam50", "headline"),
+    [
+        ("LumA", "LumA", "Luminal, with low proliferation A clear call"),
+        ("LumB", "LumA", "Luminal, with intermediate proliferation A clear call"),
+        ("LumB", "LumB", "Luminal, with high proliferation A clear call"),
+        ("HER2-high", "LumB", "Luminal, with high ERBB2 A clear call"),
+        ("HER2-high", "Her2", "HER2-enriched, with high ERBB2 A clear call"),
+        ("LumB", "Basal", "Between Luminal and Basal-like The schemes differ"),
+    ],
+)
+def test_two_schemes_give_one_headline(page, bcc, pam50, headline):
+    sure = chances("bcc", **{bcc.lower().replace("-", "_"): 1.0}) | chances("pam50", **{pam50.lower(): 1.0})
+    text = page(bcc=bcc, pam50=pam50, **sure)["call"]
+    assert headline in text
+    assert text.count("clear call") <= 1
+    assert ("BCC-Lum" in text) == bcc.startswith("Lum")
+
+
+def test_a_close_call_within_luminal_is_clear_and_one_across_families_is_not(page):
+    assert "intermediate proliferation A clear call" in page(**chances("pam50", lumb=0.55, luma=0.45))["call"]
+    assert "A close call" in page(**chances("pam50", lumb=0.55, her2=0.45))["call"]
 
 
 def test_normal_breast_gets_no_clear_call_and_no_risk_group(page):
-    tumour, normal = page(**SMALL_AND_NODE_NEGATIVE), page(**SMALL_AND_NODE_NEGATIVE, tissue=NORMAL)
+    tumour, normal = page(**SMALL_AND_NODE_NEGATIVE), page(DOUBT, **SMALL_AND_NODE_NEGATIVE)
     assert ("A clear call" in tumour["call"], "Low group" in tumour["ror"]) == (True, True)
     assert ("A clear call" in normal["call"], "Low group" in normal["ror"]) == (False, False)
 
@@ -70,9 +105,15 @@ def test_rna_neither_settles_an_equivocal_her2_nor_hides_a_disagreement(page):
 
 def test_the_calls_that_are_easily_mistaken_are_explained(page):
     assert "not the HER2-low of pathology" in page(bcc="HER2-low")["call"]
-    assert "much broader" in page(pam50="LumA", pam50_runner_up="LumB")["call"]
+    assert "do not conflict" in page(pam50="LumA", **chances("pam50", luma=1.0))["call"]
 
 
-def test_a_call_that_its_method_doubts_is_not_called_clear(page):
-    flag = "BCC's LumB is in doubt: ESR1 is too low for a luminal tumour"
-    assert "Luminal B In doubt" in page(flags=flag)["call"]
+def test_any_doubt_takes_the_headline_and_the_confidence(page):
+    text = page(("bcc", "her2-conflict", "doubt", "Pathology says otherwise"))["call"]
+    assert "Pathology says otherwise. Subtype in doubt" in text
+    assert "%" not in text
+
+
+def test_the_share_of_normal_breast_is_given(page):
+    assert "About 45% of the RNA" in page(("tissue", "normal-removed", "note", ""), normal_share=0.45)["call"]
+    assert "About 5% of the RNA" in page(normal_share=0.05)["quality"]

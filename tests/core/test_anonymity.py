@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from subtype_explorer.analysis.occasions import in_order, moment
 from subtype_explorer.analysis.patients import identify
-from subtype_explorer.anonymity import mask_ids, without_ids, without_others
+from subtype_explorer.anonymity import Anonymiser, without_others
 from subtype_explorer.dataset import Outcome
+from subtype_explorer.findings import COLUMNS
 from subtype_explorer.scene import Scene, these
 from subtype_explorer.view import Condition, View
 from tests.small import small_dataset
@@ -20,6 +22,10 @@ def with_ids(ids, **clinical):
     return replace(dataset, cohort=cohort, results=dataset.results.set_axis(index))
 
 
+def without_ids(scene, *ticked):
+    return Anonymiser(scene.dataset, ticked).scene(scene.view)
+
+
 def test_ids_that_look_like_other_values_are_hidden_and_those_values_are_not():
     dataset = with_ids(list("321654"), grade=list("112233"), again=list("321654"))
     outcome = Outcome(pd.DataFrame({"cluster": ["1"]}, ["3"]), tables={"t": pd.DataFrame({"sample": ["3"]})})
@@ -29,16 +35,45 @@ def test_ids_that_look_like_other_values_are_hidden_and_those_values_are_not():
 
     assert hidden.table["grade"].to_dict() == {"Sample 3": "1", "Sample 2": "1", "Sample 1": "2"}
     assert hidden.table["cluster"].dropna().to_dict() == {"Sample 3": "1"}
-    assert set(hidden.table["again"]) == {"hidden"}
+    assert "again" not in hidden.table
     assert hidden.view.selection == (these(["Sample 3"], "Sample 3"),)
     assert hidden.view.options == {"sample": "Sample 1", "cut": "1"}
-    assert hidden.saved_groups == {"mine": ["Sample 2"]}
+    assert hidden.saved_groups == {"Group 1": ["Sample 2"]}
     assert hidden.outcome("ensemble").tables["t"]["sample"].tolist() == ["Sample 3"]
+
+
+def test_only_recognised_fields_and_ticked_columns_are_kept():
+    dataset = with_ids(list("abcdef"), record=[7001.0 + number for number in range(6)], ward="East", er="see Dr Lee")
+    assert list(Anonymiser(dataset).private) == ["site", "bcc (clinical)", "record", "ward", "er"]
+    assert set(without_ids(Scene(dataset, View())).table) == {"bcc", "age", "site"}
+    ticked = without_ids(Scene(dataset, View()), "ward", "bcc (clinical)", "site").table
+    assert ticked.iloc[0].to_dict() == {"bcc": "LumA", "age": 30, "bcc (clinical)": "u", "ward": "East", "site": "<i>"}
+
+
+def test_timepoints_lose_their_names_and_keep_their_order():
+    names = ["Week 12 (Jan)", "Pre", "Screening", "week 3", "Surgery", "Relapse"]
+    hidden = dict(
+        zip(
+            names, without_ids(Scene(with_ids(list("abcdef"), timepoint=names), View())).table["timepoint"], strict=True
+        )
+    )
+    assert len(set(hidden.values()) - set(names)) == 6
+    assert in_order(hidden.values()) == [hidden[name] for name in in_order(names)]
+    assert moment(hidden["Pre"]) == moment(hidden["Screening"])
+
+
+def test_a_run_that_learnt_from_a_column_leaves_only_with_it():
+    dataset = with_ids(list("abcdef"), surgeon=["Lee", "Khan"] * 3)
+    learnt = Outcome(pd.DataFrame({"label": ["Lee"]}, ["a"]))
+    of_deleted_group = Outcome(pd.DataFrame({"score": [1.0]}, ["a"]), facts={"labels": "Group: the Smiths"})
+    dataset = replace(dataset, outcomes={"ensemble": learnt, "signature": of_deleted_group})
+    assert list(Anonymiser(dataset).anonymous.outcomes) == []
+    assert list(Anonymiser(dataset, ["surgeon"]).anonymous.outcomes) == ["ensemble"]
 
 
 def test_what_barcodes_say_of_patients_and_specimens_outlasts_them():
     dataset = with_ids([f"TCGA-AA-000{patient}-{kind}A" for patient in "12" for kind in ("01", "06", "11")])
-    hidden = without_ids(Scene(dataset, View()))
+    hidden = Anonymiser(dataset).anonymous
     assert [part.tolist() for part in identify(hidden.table)] == [part.tolist() for part in identify(dataset.table)]
     assert "TCGA" not in hidden.table.to_csv()
 
@@ -50,19 +85,13 @@ def test_a_filter_on_a_patient_keeps_its_samples_without_naming_her():
     assert "Smith" not in hidden.view.model_dump_json() + hidden.table.to_csv()
 
 
-def test_an_id_inside_other_text_is_masked_but_a_gene_is_not():
-    dataset = with_ids(["BC-0017", "ERBB2", "1", "2", "3", "4"])
-    drawn = {"name": ["Like BC-0017.", "ERBB2 in grade 1", 0.5]}
-    assert mask_ids(drawn, dataset) == {"name": ["Like (hidden).", "ERBB2 in grade 1", 0.5]}
-
-
 def test_a_duplicate_outside_the_filter_is_not_named():
     dataset = with_ids(["O'Brien", *"bcdef"])
-    dataset = replace(dataset, results=dataset.results.assign(flags="It's the same as 'O'Brien'; low"))
+    findings = pd.DataFrame([("b", "quality", "duplicate", "warning", "It's the same as 'O'Brien'")], columns=COLUMNS)
+    dataset = replace(dataset, results=dataset.results.assign(flags="O'Brien"), findings=findings)
     for hide in (without_ids, without_others):
-        assert hide(Scene(dataset, View(filters=(these("b"),)))).table["flags"].tolist() == [
-            "It's the same as another sample; low"
-        ]
+        hidden = hide(Scene(dataset, View(filters=(these("b"),))))
+        assert [*hidden.table["flags"], *hidden.dataset.findings["text"]] == ["It's the same as another sample"] * 2
 
 
 def test_a_filter_or_selection_does_not_name_those_whom_the_filters_leave_out():

@@ -1,0 +1,124 @@
+"""A few tumours cannot be compared with each other, so they are shown against the reference tumours."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from subtype_explorer.analysis.percentiles import SCORES, USUAL, percentiles, ranges_of
+from subtype_explorer.analysis.reference_map import reference_map
+from subtype_explorer.components.linked import links
+from subtype_explorer.components.options import Gene
+from subtype_explorer.components.panel import Drawing, Panel, Section
+from subtype_explorer.components.sample.tumour import chosen_tumour, render
+from subtype_explorer.errors import Unavailable
+from subtype_explorer.figures.reference import MOST_NAMED, in_words, numbered_names, on_reference_map, percentile_table
+from subtype_explorer.findings import Severity
+from subtype_explorer.methods.reference_space import AXES
+from subtype_explorer.scene import Scene
+from subtype_explorer.schemes import display_name, displayed
+
+GENES = Gene("percentile_genes", "More genes (type to search)", multi=True)
+COMPARABLE = (
+    "Beyond the PAM50 genes, a gene can be compared only if RNA-seq measured it and its level carries over between "
+    "laboratories."
+)
+
+
+def _scheme(scene: Scene) -> str:
+    """Cohort-centred PAM50 has no reference of its own."""
+    return scene.scheme if scene.scheme in ranges_of(scene.dataset).quantiles else "pam50"
+
+
+def _chosen(scene: Scene) -> pd.Index:
+    return (
+        scene.table.index[scene.selected] if scene.selected is not None and scene.selected.any() else scene.table.index
+    )
+
+
+def _map(scene: Scene, samples: pd.Index, name: str = "") -> Drawing:
+    places, known = scene.dataset.space.loc[samples, AXES].dropna(), reference_map(scene.dataset.models)
+    if places.empty:
+        raise Unavailable("A place on the map takes breast tissue and half of the PAM50 genes.")
+    scheme = _scheme(scene)
+    subtypes = displayed(known[scheme]).astype("category")
+    caption = (
+        f"Each coloured dot is one of {len(known):,} public tumours (TCGA), by {scene.label(scheme)}. A tumour stands "
+        "beside those that it most resembles."
+    )
+    notes = [f"Not on this map: {len(samples) - len(places):,} of the samples."] if len(places) < len(samples) else []
+    drawn = on_reference_map(places, known, subtypes, links(scene), name)
+    return Drawing(caption, len(places), places, drawn, notes=notes, subtitle=f"Among TCGA, by {scene.label(scheme)}")
+
+
+def _percentiles(scene: Scene, samples: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+    """Under their labels, with notes on what has none. A call that is in doubt is no ground for a comparison."""
+    found = percentiles(scene.dataset, list(dict.fromkeys([*USUAL, *GENES.value(scene)])), _scheme(scene), samples)
+    if found.isna().all(axis=None):
+        raise Unavailable("Percentiles take a single-sample subtype, and there is none here.")
+    absent = found.columns[found.isna().all()]
+    notes = [f"No percentile for {', '.join(SCORES.get(name, name) for name in absent)}. {COMPARABLE}"] * bool(
+        len(absent)
+    )
+    return found.drop(columns=absent).rename(columns=SCORES), notes
+
+
+def _doubted(scene: Scene) -> set[str]:
+    findings = scene.dataset.findings
+    return set(findings.loc[findings["severity"] == Severity.DOUBT, "sample"])
+
+
+def draw_map(scene: Scene) -> Drawing:
+    return _map(scene, _chosen(scene))
+
+
+def draw_percentiles(scene: Scene) -> Drawing:
+    samples, doubted = _chosen(scene), _doubted(scene)
+    placed = samples[scene.dataset.space.loc[samples, AXES[0]].notna()]  # numbered as on the map
+    found, notes = _percentiles(scene, list(placed))
+    subtypes = displayed(scene.table.loc[placed, _scheme(scene)]).fillna("no subtype")
+    shown = found.head(MOST_NAMED)
+    names = [
+        f"{name}: {subtypes[sample]}{', in doubt' if sample in doubted else ''}"
+        for name, sample in zip(numbered_names(shown.index), shown.index, strict=True)
+    ]
+    if len(shown) < len(found):
+        notes.append(f"These are the first {len(shown)} of {len(found):,} tumours.")
+    caption = (
+        "Each number is the percentage of TCGA tumours of the same subtype that have a lower value: 50 is typical. "
+        "ROR is the score from genes alone."
+    )
+    table = pd.concat([subtypes, found.add_suffix(", percentile within subtype")], axis=1)
+    drawn = percentile_table(shown.set_axis(names))
+    return Drawing(caption, len(found), table, drawn, notes=notes, subtitle=f"Within {scene.label(_scheme(scene))}")
+
+
+def draw_own_map(scene: Scene) -> Drawing:
+    tumour = chosen_tumour(scene)
+    return _map(tumour.scene, tumour.scene.table.index, "This tumour")
+
+
+def draw_own_percentiles(scene: Scene) -> Drawing:
+    tumour, scheme = chosen_tumour(scene), _scheme(scene)
+    subtype = tumour.require(scheme, "percentiles")
+    found, notes = _percentiles(scene, [tumour.id])
+    size = ranges_of(scene.dataset).sizes[scheme][subtype]
+    caption = (
+        f"The percentage of {size:,} public {display_name(scheme, subtype)} tumours (TCGA) that have a lower value: 50 "
+        f"is typical.{' Its subtype is in doubt.' if tumour.id in _doubted(scene) else ''}"
+    )
+    rows = [(name, value, in_words(value)) for name, value in found.iloc[0].items()]
+    table = found.add_suffix(", percentile within subtype")
+    return Drawing(caption, 1, table, notes=notes, html=render("percentiles", rows))
+
+
+OWN_MAP = Panel("sample-map", "Among other breast tumours", draw_own_map, height=190)
+OWN_PERCENTILES = Panel("sample-percentiles", "Percentile within its subtype", draw_own_percentiles)
+REFERENCE = Section(
+    "reference",
+    "Against the reference",
+    [
+        Panel("reference-map", "On the reference map", draw_map, height=420),
+        Panel("percentiles", "Percentile within the subtype", draw_percentiles, (GENES,), height=160),
+    ],
+    introduction=f"Your tumours among public ones. A cohort or a selection of up to {MOST_NAMED} is named.",
+)

@@ -1,0 +1,86 @@
+"""The spread of genes and scores within each subtype of TCGA, against which a tumour gets its percentiles."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subtype_explorer.analysis.percentiles import KNOTS, SCORES, USUAL, comparable_values, percentile, percentiles
+from subtype_explorer.dataset import Dataset
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.cohorts import CALGB, EXPO, SCANB, TCGA, TCGA_RSEM, title
+from subtype_explorer.training.measure import Measure, bootstrap
+from subtype_explorer.training.references import References
+from subtype_explorer.training.step import Step
+
+SCHEMES = ("bcc", "pam50")
+FEWEST_TUMOURS = 20
+CARRIES_OVER = (25, 75)  # where SCAN-B's typical tumour must lie among TCGA's, for a gene to be comparable
+
+
+def train(references: References) -> dict[str, Any]:
+    tcga, scanb = (_classified(references, name) for name in (TCGA, SCANB))
+    others = tcga.cohort.expression.columns.intersection(scanb.cohort.expression.columns).difference(pam50_genes())
+    measures = [*SCORES, *pam50_genes(), *_carried_over(tcga, scanb, list(others))]
+    values = comparable_values(tcga, measures)
+    on_map = classify(references.cohort(TCGA_RSEM), list(SCHEMES), references.models).table
+    quantiles = {scheme: _quantiles(values, tcga.results[scheme]) for scheme in SCHEMES}
+    return {
+        "measures": measures,
+        "quantiles": quantiles,
+        "sizes": {key: {name: int((tcga.results[key] == name).sum()) for name in quantiles[key]} for key in SCHEMES},
+        "map_calls": {scheme: on_map[scheme].tolist() for scheme in SCHEMES},
+    }
+
+
+def validate(references: References) -> list[Measure]:
+    how = "Four in five would be right. The ranges are TCGA's alone; the platform correction has seen this cohort"
+    found = [
+        _within(f"ESR1, ERBB2, proliferation and ROR: {title(name)}", how, _classified(references, name), list(USUAL))
+        for name in (SCANB, EXPO, CALGB)
+    ]
+    other_genes = references.models["reference_ranges"]["measures"][len(SCORES) + len(pam50_genes()) :: 20]
+    how = "Four in five would be right. Every 20th gene; tumours of the reference, counted by another pipeline"
+    return [
+        *found,
+        _within(f"other genes: {title(TCGA_RSEM)}", how, _classified(references, TCGA_RSEM), other_genes),
+    ]
+
+
+def _within(what: str, how: str, dataset: Dataset, measures: list[str]) -> Measure:
+    found = percentiles(dataset, measures)
+    shares = ((found >= 10) & (found <= 90)).where(found.notna()).astype(float).mean(axis=1).dropna()
+    return Measure(f"Between the 10th and the 90th percentile, {what}", how, bootstrap(np.mean, shares), percent=True)
+
+
+def _classified(references: References, name: str) -> Dataset:
+    return Dataset.of(classify(references.tumours(name), [*SCHEMES, "ror"], references.models))
+
+
+def _quantiles(values: pd.DataFrame, subtypes: pd.Series) -> dict[str, np.ndarray]:
+    return {
+        str(subtype): np.ascontiguousarray(np.percentile(own, KNOTS, axis=0).T.round(2))
+        for subtype, own in values.dropna().groupby(subtypes)
+        if len(own) >= FEWEST_TUMOURS
+    }
+
+
+def _carried_over(reference: Dataset, other: Dataset, genes: list[str]) -> list[str]:
+    """The genes at which another laboratory's tumours lie, subtype by subtype, where the reference's do."""
+    values, subtypes = comparable_values(other, genes).to_numpy(), other.results["bcc"].to_numpy()
+    found = np.full(values.shape, np.nan)
+    for subtype, quantiles in _quantiles(comparable_values(reference, genes), reference.results["bcc"]).items():
+        for place, knots in enumerate(quantiles):
+            found[subtypes == subtype, place] = percentile(values[subtypes == subtype, place], knots)
+    return list(pd.Index(genes)[pd.DataFrame(found).median().between(*CARRIES_OVER)])
+
+
+STEP = Step(
+    "Percentiles within a subtype",
+    (),
+    validate,
+    train,
+    requires=("pam50", "bcc", "ror", "reference_map"),
+    cohorts=lambda references: (TCGA, SCANB),
+)
