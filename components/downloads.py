@@ -1,12 +1,12 @@
 """A panel's numbers as a file that says what it holds, in its name and in its columns."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import pandas as pd
 
 from subtype_explorer.analysis.agreement import cross_tab
-from subtype_explorer.components.options import Menu
+from subtype_explorer.components.options import Menu, Option
 from subtype_explorer.components.panel import Drawing, Panel, Section
 from subtype_explorer.components.view_bar import describe
 from subtype_explorer.scene import SELECTION, Scene
@@ -16,11 +16,9 @@ LONGEST_PART, MOST_CHOICES = 55, 4  # five parts fit a file name
 
 def file_name(scene: Scene, section: Section, panel: Panel, drawing: Drawing) -> str:
     """The cohort, the panel, what it compares, the filters and the selection, without an ending."""
-    menus = [option for option in (*panel.options, *section.options) if isinstance(option, Menu) and not option.multi]
-    choices = list(dict.fromkeys(filter(None, (menu.in_words(scene) for menu in menus))))
     filters = " ".join(describe(scene, condition) for condition in scene.view.filters)
     selection = f"{scene.selected.sum()} selected" if scene.selected is not None else ""
-    subject = drawing.subtitle.partition(". ")[0] or " ".join(choices[:MOST_CHOICES])
+    subject = drawing.subtitle.partition(". ")[0] or _choices(scene, [*panel.options, *section.options])
     parts = (scene.dataset.name, panel.title, subject, filters and f"only {filters}", selection)
     return "_".join(filter(None, map(_slug, parts)))
 
@@ -48,6 +46,11 @@ def counts_table(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: s
         selected = cross_tab(rows.where(scene.selected), columns).add_prefix(f"Selected, {column_title}: ")
         counts = counts.join(selected)
     return counts.rename_axis(row_title)
+
+
+def _choices(scene: Scene, options: Sequence[Option]) -> str:
+    chosen = (option.in_words(scene) for option in options if isinstance(option, Menu) and not option.multi)
+    return " ".join(list(dict.fromkeys(filter(None, chosen)))[:MOST_CHOICES])
 
 
 def _slug(text: str) -> str:

@@ -26,7 +26,9 @@ def display_name(column: str, level: str) -> str:
 def displayed(values: pd.Series, column: str | None = None) -> pd.Series:
     """A column's values under their display names. By default the Series' name says which column it is."""
     names = display_names(column or str(values.name))
-    return values.map(lambda level: names.get(level, level)) if names and values.notna().any() else values
+    if not names:
+        return values
+    return values.map({level: names.get(level, level) for level in values.dropna().unique()})
 
 
 def released_name(level: str) -> str:

@@ -10,16 +10,18 @@ def test_with_48_genes_drc_stands_in_until_a_refit_gives_proportions(app, upload
 
     app.page.get_by_role("button", name="Refit on this cohort").click()
     expect(app.panel("curves-purity")).to_contain_text("Refitted on 48 genes")
-    app.open(cohort, "admixture/proportions")
+    app.open(cohort, "subtypes/proportions")
     pure = app.page.get_by_role("button", name="Pure LumA")
     count = int(pure.inner_text().split("(")[1].rstrip(")"))
     pure.click()
     expect(app.page.locator(".chip.selection")).to_be_visible()
     assert app.selected() == count
+    app.press("Make it the filter")
+    expect(app.panel("proportions").locator(".picks button")).to_have_text([f"Pure LumA ({count})"])
 
 
 def test_features_follow_the_subtype_and_have_an_fdr(app):
-    app.open("example", "admixture/features")
+    app.open("example", "subtypes/features")
     expect(app.panel("by-purity").locator("th").last).to_have_text("FDR")
     app.choose("admixture_of", "LumB")
     expect(app.panel("by-alternate")).to_contain_text("Pure LumB")

@@ -15,9 +15,7 @@ def highlighted(app, panel):
 
 
 def download(app, panel, kind):
-    with app.page.expect_download() as saved:
-        app.panel(panel).get_by_role("button", name=kind, exact=True).click()
-    return saved.value.path().read_bytes()
+    return app.download(panel, kind).path().read_bytes()
 
 
 def downloaded_samples(app):
@@ -44,10 +42,11 @@ def click_first_cell(app):
     app.settle()
 
 
-def test_the_example_opens_in_one_click_with_six_full_panels(app):
+def test_the_example_has_six_full_panels(app):
     app.page.goto("/")
     app.page.get_by_role("link", name="Open the example").click()
     app.settle()
+    app.go("explore")
     counts = [int(text.removeprefix("n = ")) for text in app.page.locator(".card .n").all_inner_texts()]
     assert (len(counts), min(counts) > 670) == (6, True)
     assert all(app.figure(key) for key in FIGURES)
@@ -85,8 +84,7 @@ def test_a_selection_becomes_the_filter_follows_the_user_and_can_be_undone(app):
     chosen = app.selected()
     app.page.get_by_role("button", name="Make it the filter").click()
     expect(app.panel("umap").locator(".n")).to_have_text(f"n = {chosen}")
-    app.page.get_by_role("link", name="Agreement").click()
-    app.page.wait_for_selector(".page-subtypes")
+    app.go("subtypes")
     expect(app.page.locator("#view-summary")).to_contain_text(f"{chosen} of 676")
     app.page.get_by_role("button", name="Undo").click()
     expect(app.page.locator(".chip.selection")).to_contain_text(f"{chosen} selected")
@@ -102,7 +100,7 @@ def test_any_column_or_gene_filters_and_colours(app):
     app.page.locator("#filter-apply").click()
     expect(app.page.locator("#view-summary")).to_contain_text(f"{(ages >= 60).sum()} of 676")
     app.choose("colour", "FOXA1")
-    assert app.figure("umap")[0]["marker"]["colorbar"]["title"]["text"] == "FOXA1"
+    assert app.figure("umap")[0]["marker"]["colorbar"]["title"]["text"] == "FOXA1, log2(TPM + 1)"
 
 
 def test_a_saved_group_outlives_the_tab_and_its_name_stays_text(app):
@@ -131,8 +129,10 @@ def test_figures_download_as_vectors_and_as_png(app):
     assert download(app, "survival", "PNG").startswith(b"\x89PNG")
 
 
-def test_a_new_umap_covers_the_filtered_samples(app, tcga):
-    app.open(tcga)
+def test_a_new_umap_of_the_filtered_samples_leaves_the_cohorts_map_alone(app):
+    app.open("example")
+    whole = app.figure("umap")
+    app.choose("map", "Reference (TCGA)")
     click_first_cell(app)
     chosen = app.selected()
     app.page.get_by_role("button", name="Make it the filter").click()
@@ -141,6 +141,9 @@ def test_a_new_umap_covers_the_filtered_samples(app, tcga):
     app.page.get_by_role("button", name="Compute for the filtered samples").click()
     expect(app.panel("umap")).to_contain_text("1,000 most variable genes")
     expect(app.panel("umap").locator(".n")).to_have_text(f"n = {chosen}")
+    app.press("Undo")
+    app.press("Undo")
+    assert app.figure("umap") == whole
 
 
 INK_AT_POINTS = """(plot) => {

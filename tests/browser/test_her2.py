@@ -20,11 +20,19 @@ def test_dragging_a_cut_off_updates_the_cross_tab_and_its_sensitivity(app, tcga)
     assert abs(float(app.control("erbb2_cutoff_1").input_value()) - 10.5) < 0.2
 
 
+def test_crossed_cut_offs_are_named_and_give_no_bands(app):
+    app.open("example", "subtypes/erbb2")
+    app.control("erbb2_cutoff_0").fill("10")
+    app.control("erbb2_cutoff_0").press("Enter")
+    for panel in ("levels", "bands", "accuracy"):
+        expect(app.panel(panel)).to_contain_text("The cut-offs are crossed")
+
+
 def test_every_standard_is_in_the_table_and_a_meaning_can_be_selected(app, tcga):
     app.open(tcga, "subtypes/erbb2")
     for standard in ("BCC HER2-high subtype", "IHC 3+", "Amplified by ISH", "Amplified by copy number"):
         expect(app.panel("accuracy")).to_contain_text(standard)
-    app.open(tcga, "her2/meanings")
+    app.open(tcga, "subtypes/meanings")
     app.page.get_by_role("button", name="Select the IHC HER2-low class").click()
     expect(app.page.locator(".chip.selection")).to_be_visible()
     assert 350 < app.selected() < 430
