@@ -1,12 +1,10 @@
-"""The choice of groups to compare, the samples that count in them, and their colours."""
+"""The choice of groups to compare, and their colours."""
 
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.patients import normal_tissue, without_stray_normals
 from subtype_explorer.components.options import SCHEME, Choice, Variable
 from subtype_explorer.figures.base import colours
 from subtype_explorer.scene import SELECTION, Scene
@@ -48,27 +46,6 @@ class Grouping(Variable):
         chosen = scene.selected
         comparable = chosen is not None and min(chosen.sum(), (~chosen).sum()) >= FEWEST_SELECTED
         return SELECTION if comparable and self.key not in scene.view.options else super().value(scene)
-
-
-def tumours(scene: Scene) -> np.ndarray:
-    """Which of the scene's samples are not normal tissue; all of them if the user has filtered to that tissue."""
-    normal = normal_tissue(scene.table)
-    return normal if normal.all() else ~normal
-
-
-def tumour_groups(scene: Scene, key: str) -> pd.Series:
-    """A variable's groups, without the normal tissue that lies among tumours. A number is cut among the tumours."""
-    if scene.is_numeric(key) and not (kept := tumours(scene)).all():
-        return scene.only(scene.table.index[kept]).groups(key, SPLIT.value(scene)).reindex(scene.table.index)
-    return without_stray_normals(scene.table, scene.groups(key, SPLIT.value(scene)))
-
-
-def normal_tissue_remark(scene: Scene, used: pd.Index) -> str:
-    """For a caption: whether the scene's normal tissue is among the samples `used`. Empty if it has none."""
-    normal = scene.table.index[normal_tissue(scene.table)]
-    if count := int(normal.isin(used).sum()):
-        return f"Normal tissue makes up {count:,} of these samples."
-    return "Normal tissue is left out." if len(normal) else ""
 
 
 def class_colours(scene: Scene, groups: pd.Series) -> dict[str, str]:

@@ -1,4 +1,5 @@
 from subtype_explorer.analysis.her2 import ERBB2, ESR1
+from subtype_explorer.components import pairs
 from subtype_explorer.components.admixture import features, metagenes, proportions, survival
 from subtype_explorer.components.admixture.options import CHOICES, LAUNCHER, SPLIT
 from subtype_explorer.components.agreement import methods, normal_like, pair
@@ -22,13 +23,7 @@ PAGE = Page(
             (pair.REFERENCE, pair.COMPARED, pair.MERGE),
             topic=AGREEMENT,
         ),
-        Section(
-            "methods",
-            "All methods",
-            [methods.CALLS, methods.PAIRS, methods.DISCORDANT],
-            (methods.METHODS, methods.MERGE),
-            topic=AGREEMENT,
-        ),
+        methods.SECTION,
         Section(
             "normal-like",
             "Normal-like",
@@ -99,5 +94,6 @@ PAGE = Page(
             introduction="Grade 2 is a mixed group. Expression shows which of its tumours resemble grade 1 or grade 3.",
             topic=PREDICTED,
         ),
+        pairs.SECTION,
     ],
 )

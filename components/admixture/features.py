@@ -46,12 +46,12 @@ def _table(scene: Scene, groups: pd.Series, test: str, caption: str, notes: list
 
 
 def _mutated(scene: Scene) -> pd.DataFrame | None:
+    dataset = scene.dataset
     try:
-        altered = alterations(scene.dataset.cohort, scene.table.index, MUTATED_GENES)
+        altered = alterations(dataset.cohort, scene.table.index, MUTATED_GENES, dataset.sequenced(MUTATED_GENES))
     except Unavailable:
         return None
-    mutated = altered.loc[:, altered.columns.get_level_values(1) == MUTATION].droplevel(1, axis=1)
-    return mutated.where(scene.dataset.sequenced(list(mutated.columns)))
+    return altered.loc[:, altered.columns.get_level_values(1) == MUTATION].droplevel(1, axis=1)
 
 
 def _p_value(p: float, untested: str) -> str:

@@ -7,13 +7,22 @@ import pandas as pd
 from subtype_explorer.analysis.cox import cox
 from subtype_explorer.analysis.purity_groups import Purity
 from subtype_explorer.components.admixture.options import SPLIT, alternates_caption, chosen_purity, purity_notes
-from subtype_explorer.components.figures.forest import forest, forest_table, ratio_text
 from subtype_explorer.components.options import Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel
-from subtype_explorer.components.survival.choices import ENDPOINT, patients
+from subtype_explorer.components.survival.choices import (
+    ENDPOINT,
+    event_meaning,
+    labelled,
+    outcome_name,
+    patients,
+    pool_notes,
+    sentences,
+    variables_of,
+)
 from subtype_explorer.components.survival.curves import survival_drawing
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.figures.base import BLUE, COLOURS, ORANGE, SKY, VERMILION
+from subtype_explorer.figures.forest import forest, forest_table, ratio_text
 from subtype_explorer.scene import Scene
 
 COVARIATES = Variable("admixture_covariates", "Adjust for", ("age", "stage", "size_mm"), multi=True)
@@ -28,19 +37,27 @@ def _chosen(scene: Scene) -> Purity:
     return chosen_purity(scene)
 
 
+def _by_purity(scene: Scene, chosen: Purity) -> pd.Series:
+    return chosen.classes(SPLIT.value(scene)).rename(f"{scene.label(chosen.key)} in {chosen.subtype} tumours")
+
+
+def _by_alternate(chosen: Purity) -> pd.Series:
+    return chosen.alternates().dropna().rename(f"admixture in {chosen.subtype} tumours")
+
+
 def draw_curves_by_purity(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
-    groups = chosen.classes(SPLIT.value(scene))
+    groups = _by_purity(scene, chosen)
     names = list(chosen.reference.classes(SPLIT.value(scene)).cat.categories)
     shades = dict(zip(names, (VERMILION, ORANGE, SKY, BLUE), strict=False)) | {names[-1]: BLUE}
     drawing = survival_drawing(scene.only(groups.index), groups, HEIGHT, shades)
     caption = f"{chosen.subtype} tumours by {scene.label(chosen.key)}. {drawing.caption}"
-    return replace(drawing, caption=caption, notes=purity_notes(scene, chosen))
+    return replace(drawing, caption=caption, notes=[*drawing.notes, *purity_notes(scene, chosen)])
 
 
 def draw_curves_by_alternate(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
-    groups = chosen.alternates().dropna()
+    groups = _by_alternate(chosen)
     if groups.empty:
         raise Unavailable("No tumour here stands out in one proportion alone. Filter less.")
     shades = {name: COLOURS[name.split()[-1]] for name in groups.cat.categories}
@@ -50,7 +67,7 @@ def draw_curves_by_alternate(scene: Scene) -> Drawing:
 
 def draw_ratios_by_purity(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
-    groups = chosen.classes(SPLIT.value(scene))
+    groups = _by_purity(scene, chosen)
     most_admixed, purest = groups.cat.categories[[0, -1]]
     return _ratios(scene, groups, purest, PAPER_BY_PURITY if chosen.subtype == "LumA" else "", most_admixed)
 
@@ -58,7 +75,7 @@ def draw_ratios_by_purity(scene: Scene) -> Drawing:
 def draw_ratios_by_alternate(scene: Scene) -> Drawing:
     chosen = _chosen(scene)
     paper = PAPER_BY_ALTERNATE if chosen.subtype == "LumA" else ""
-    return _ratios(scene, chosen.alternates().dropna(), f"Pure {chosen.subtype}", paper)
+    return _ratios(scene, _by_alternate(chosen), f"Pure {chosen.subtype}", paper)
 
 
 def _ratios(scene: Scene, groups: pd.Series, reference: str, paper: str, headline: str = "") -> Drawing:
@@ -68,26 +85,35 @@ def _ratios(scene: Scene, groups: pd.Series, reference: str, paper: str, headlin
     scene = scene.only(groups.index)
     followed = patients(scene, groups)
     crude = cox(followed, {"Crude": groups}, references={"Crude": reference})
-    terms, notes = list(crude.terms), list(crude.warnings)
-    sentences = [f"{followed.endpoint}: a ratio above 1 means more events than in the reference group."]
+    terms, notes = list(crude.terms), [*crude.warnings, *pool_notes(scene, followed)]
+    outcome, by = outcome_name(scene, followed), str(groups.name)
+    adjusted_for = left_out = ""
     if keys := COVARIATES.value(scene):
         try:
-            covariates = {scene.label(k): scene.values(k) if scene.is_numeric(k) else scene.groups(k) for k in keys}
+            covariates = variables_of(scene, keys)
             adjusted = cox(followed, {"Adjusted": groups, **covariates}, references={"Adjusted": reference})
         except Unavailable as reason:
             notes.append(f"No adjusted ratios. {reason}")
         else:
             terms += [term for term in adjusted.terms if term.variable == "Adjusted"]
             notes += [f"Adjusted: {warning}" for warning in adjusted.warnings]
-            sentences += [f"Adjusted for {', '.join(covariates)}.", *adjusted.left_out]
+            adjusted_for, left_out = ", ".join(covariates), " ".join(adjusted.left_out)
     references = {term.variable: term.level for term in terms if term.note == "Reference"}
     facts = [
         Fact(f"{term.variable}: {headline} against {references[term.variable]}", ratio_text(term), INTERVAL)
         for term in terms
         if term.level == headline and not term.note
     ]
-    caption = " ".join([*sentences, paper]).strip()
-    return Drawing(caption, crude.patients, forest_table(terms), forest(terms), facts, notes=notes)
+    subtitle = sentences(
+        f"{outcome} by {by}.",
+        event_meaning(scene, followed),
+        adjusted_for and f"Adjusted for {adjusted_for}.",
+        "" if followed.strata is None else "Stratified by cohort.",
+        left_out,
+    )
+    caption = sentences(subtitle, "A ratio above 1 means more events than in the reference group.", paper)
+    table = labelled(forest_table(terms), {"endpoint": outcome, "groups": by, "adjusted_for": adjusted_for})
+    return Drawing(caption, crude.patients, table, forest(terms), facts, notes=notes, subtitle=subtitle)
 
 
 PANELS = (
