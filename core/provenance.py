@@ -11,22 +11,23 @@ from subtype_explorer.methods.method import Citation, Method, Role
 from subtype_explorer.resources import VERSION
 
 FEWEST_COMPARED = 10  # samples: two groups that are large enough to test
+MOST_NAMED = 5  # of the results of a method that gave only some
 OUR_TPM = "TPM was scaled to a million over the protein-coding genes, without the mitochondrial and histone ones."
 NOT_TRAINED_ON = "No sample was recognised as one on which the models were trained."
 TRAINING_UNKNOWN = "Whether the models were trained on these samples was not checked; analysing them again checks it."
 TRAINED_ON, RELATIVE = "trained-on", "relative-to-cohort"  # codes of findings
 
 BENJAMINI_1995 = Citation(
-    "Benjamini Y, Hochberg Y",
+    "Benjamini and Hochberg",
     1995,
-    "J R Stat Soc Series B 57:289",
+    "Journal of the Royal Statistical Society, Series B 57:289",
     "Controlling the false discovery rate: a practical and powerful approach to multiple testing",
 )
-FIRTH_1993 = Citation("Firth D", 1993, "Biometrika 80:27", "Bias reduction of maximum likelihood estimates")
+FIRTH_1993 = Citation("Firth", 1993, "Biometrika 80:27", "Bias reduction of maximum likelihood estimates")
 SMYTH_2004 = Citation(
-    "Smyth GK",
+    "Smyth",
     2004,
-    "Stat Appl Genet Mol Biol 3:3",
+    "Statistical Applications in Genetics and Molecular Biology 3:3",
     "Linear models and empirical Bayes methods for assessing differential expression in microarray experiments",
 )
 
@@ -43,15 +44,18 @@ class MethodsText:
         return "\n".join([self.paragraph, "", *numbered])
 
 
-def methods_text(dataset: Dataset) -> MethodsText:
-    """The methods that gave this cohort a result, with the genes that each found, and the statistics its data allow."""
+def methods_text(dataset: Dataset, others: bool = True) -> MethodsText:
+    """The methods that gave this cohort a result, with the genes that each found, and the statistics its data allow.
+
+    The methods that run only when asked for are named in one sentence, or with `others` false not at all.
+    """
     cohort, filled = dataset.cohort, set(dataset.results.columns[dataset.results.notna().any()])
     used = [method for method in DECLARED if filled.intersection(column.name for column in method.columns)]
     references: dict[Citation, int] = {}
 
-    def cited(statement: Statement) -> str:
-        numbers = sorted(references.setdefault(citation, len(references) + 1) for citation in statement[1])
-        return statement[0] + (f" [{', '.join(map(str, numbers))}]." if numbers else ".")
+    def cited(words: str, citations: tuple[Citation, ...]) -> str:
+        numbers = sorted(references.setdefault(citation, len(references) + 1) for citation in citations)
+        return words + (f" [{', '.join(map(str, numbers))}]" if numbers else "")
 
     samples, genes = cohort.expression.shape
     sentences = [
@@ -61,20 +65,28 @@ def methods_text(dataset: Dataset) -> MethodsText:
     sentences += [OUR_TPM] if cohort.scale.is_tpm else []
     if dataset.pool:
         sentences.append(f"The samples came from {len(dataset.pool.members)} cohorts, each classified on its own.")
-    sentences += [cited((method.sentence + _extent(method, dataset, filled), method.citations)) for method in used]
+    for method in (method for method in used if method.default):
+        sentences.append(f"{cited(method.sentence + _extent(method, dataset, filled), method.citations)}.")
+    if further := [method for method in used if others and not method.default]:
+        named = (cited(method.name + _extent(method, dataset, filled), method.citations) for method in further)
+        sentences.append(f"Also computed: {'; '.join(named)}.")
     sentences += _caveats(dataset)
-    sentences += map(cited, _statistics(dataset))
+    sentences += [f"{cited(*statement)}." for statement in _statistics(dataset)]
     sentences.append("All results are for research; none comes from a clinical assay.")
     return MethodsText(" ".join(sentences), tuple(map(str, references)))
 
 
 def _extent(method: Method, dataset: Dataset, filled: set[str]) -> str:
     """How many of its genes were measured, and which results it gave if it did not give them all."""
+    if any(column.role is Role.CHECK for column in method.columns):
+        return ""
     remarks = []
     main = [column for column in method.columns if not column.detail and column.role is not Role.CONFIDENCE]
     given = [column.label for column in main if column.name in filled]
-    if given and len(given) < len(main):
-        remarks.append(f"giving only {listed(given)}")
+    if given and (lacking := [column.label for column in main if column.name not in filled]):
+        remarks.append(
+            f"giving only {listed(given)}" if len(given) <= MOST_NAMED else f"not giving {listed(lacking, 'or')}"
+        )
     if method.installed(dataset.models) and len(genes := list(dict.fromkeys(method.genes(dataset.models)))) > 1:
         expression = dataset.cohort.expression
         measured = int(expression[expression.columns.intersection(genes)].notna().any().sum())

@@ -42,7 +42,7 @@ class Asked(Toggle):
         return bool(scene.view.options.get(self.key, guideline_of(scene.dataset.settings) != NORWEGIAN))
 
 
-BY_GUIDELINE = Asked("by_guideline", "Enter a guideline, and compare with it")
+BY_GUIDELINE = Asked("by_guideline", "Enter a guideline")
 
 
 def predictor(scene: Scene) -> Predictor:

@@ -33,7 +33,9 @@ def draw(scene: Scene) -> Drawing:
         if guideline == treatment.NORWEGIAN
         else "This table was edited for this cohort."
     )
-    caption = f"{source} Basal and Her2 count as LumB. n counts the filled cells, of {len(CELLS)}."
+    caption = (
+        f"{source} Subtypes are PAM50's; Basal and Her2 count as LumB. n counts the filled cells, of {len(CELLS)}."
+    )
     table = pd.DataFrame(_rows(guideline))
     return Drawing(caption, len(guideline), table, shown=table)
 

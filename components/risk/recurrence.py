@@ -12,7 +12,7 @@ from subtype_explorer.components.linked import boxes, scatter, stacked_bars
 from subtype_explorer.components.options import SCHEME, Choice, Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel
 from subtype_explorer.components.risk.choices import MODELS, predictor, risk_groups
-from subtype_explorer.components.samples import flag_notes
+from subtype_explorer.components.samples import finding_notes
 from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON, Score
 from subtype_explorer.components.survival.curves import survival_drawing
 from subtype_explorer.errors import Unavailable
@@ -41,7 +41,7 @@ def draw_scores(scene: Scene) -> Drawing:
         f"{kruskal_wallis(scores, groups, adjustment.strata).sentence} {adjustment.note}"
     )
     table = pd.DataFrame({str(groups.name): groups, key: scores})
-    notes = flag_notes(scene, table.index, "ROR is approximate") if key.startswith("ror") else []
+    notes = finding_notes(scene, table.index, "ror", "approximate") if key.startswith("ror") else []
     return Drawing(caption, len(table), table, boxes(scene, scores, groups, scene.label(key)), notes=notes)
 
 

@@ -16,13 +16,14 @@ from subtype_explorer.components.commands import Download, command, sends
 from subtype_explorer.components.current import scene_of
 from subtype_explorer.components.downloads import file_name
 from subtype_explorer.components.grouping import SPLIT, SUBTYPES, Grouping
-from subtype_explorer.components.options import Variable
+from subtype_explorer.components.options import Toggle, Variable
 from subtype_explorer.components.panel import Drawing, Panel, Section
-from subtype_explorer.components.summary.subtypes import FLAGGED, NAMES, SHARES, calls, parts
+from subtype_explorer.components.summary.subtypes import FLAGGED, NAMES, SHARES, calls, flagged, parts
 from subtype_explorer.components.survival.choices import PCR, cut_points, grouped_by, sentences, variables_of
 from subtype_explorer.components.view_bar import describe
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.export import to_excel
+from subtype_explorer.findings import Severity
 from subtype_explorer.pool import COHORT
 from subtype_explorer.provenance import methods_text
 from subtype_explorer.scene import Scene
@@ -48,6 +49,7 @@ COPY = {"data-copies": True}  # assets/summary.js
 
 BY = Grouping("table_by", "By (or type a gene)", SUBTYPES, optional=True)
 ROWS = Variable("table_rows", "Rows", USUAL, multi=True)
+OTHERS = Toggle("methods_others", "Name the field's other classifiers too")
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ def _describe(scene: Scene, groups: pd.Series | None) -> _Described:
         raise Unavailable("No patient here falls in just one of these groups.")
     adjustment = scene.dataset.adjustment(chosen)
     values = pd.DataFrame(variables_of(scene, keys)).loc[chosen.index]
+    if "pt" in keys:  # sheets mix T1 with T1c, which are not rival classes
+        values[scene.label("pt")] = values[scene.label("pt")].astype(object).str.replace(r"(?<=\d)\D+$", "", regex=True)
     made = table_one(values, None if groups is None else chosen, adjustment.strata)
     left_out = len(scene.table) - len(chosen)
     footnote = sentences(
@@ -122,12 +126,14 @@ def results_text(scene: Scene) -> str:
         with suppress(Unavailable):
             outcomes.append(follow_up(table, key, groups, among=scene.shown))
     outcomes = [each.stratified(scene.dataset.adjustment(each.groups).strata) for each in outcomes]
-    uncalled = int(groups.isna().sum())
+    uncalled, own, found = int(groups.isna().sum()), calls(scene), flagged(scene)
+    doubted = own.index.isin(found["sample"][found["severity"] == Severity.DOUBT]).sum()
     return sentences(
         _scope(scene),
         f"Samples that were not analysed as tumours: {scene.left_out}." if scene.left_out else "",
         f"No subtype could be assigned to {uncalled:,} of the samples." if uncalled else "",
-        results_paragraph(calls(scene), in_sentence(NAMES[scene.scheme]), tests, outcomes),
+        results_paragraph(own, in_sentence(NAMES[scene.scheme]), tests, outcomes),
+        f"The checks put {doubted:,} of these {len(own):,} calls in doubt; they were kept." if doubted else "",
     )
 
 
@@ -141,7 +147,7 @@ def draw_results(scene: Scene) -> Drawing:
 
 
 def draw_methods(scene: Scene) -> Drawing:
-    text = methods_text(scene.dataset)
+    text = methods_text(scene.dataset, OTHERS.value(scene))
     caption = "It names only the methods that gave this cohort a result. Delete those that your paper does not use."
     table = pd.DataFrame({"methods": str(text).splitlines()})
     html = parts.prose(text.paragraph, text.references, {"Copy": COPY})
@@ -156,6 +162,6 @@ def _scope(scene: Scene) -> str:
 TABLE = Panel("table-one", "Table 1", draw_table, (BY, SPLIT, ROWS), width=12)
 RESULTS = Panel("results", "Results paragraph", draw_results, width=5)
 METHODS = Panel(
-    "methods", "Methods paragraph", draw_methods, width=7, when=lambda scene: scene.live
+    "methods", "Methods paragraph", draw_methods, (OTHERS,), width=7, when=lambda scene: scene.live
 )  # a report ends with it
 SECTION = Section("overview", "Overview", [SHARES, FLAGGED, TABLE, RESULTS, METHODS])

@@ -34,6 +34,7 @@ WHY = {
 REASONS = {
     "close-call": "Close call",
     "low-esr1": "Luminal with low ESR1",
+    "atypical": "Atypical profile",
     "not-breast": "Not like breast",
     "normal-tissue": "Like normal breast",
     "her2-conflict": "HER2 in conflict",

@@ -32,6 +32,14 @@ class OutcomeChoice(Choice):
 
 
 @dataclass(frozen=True)
+class Endpoint(OutcomeChoice):
+    def value(self, scene: Scene) -> Any:
+        if scene.has(PCR) and not self.menu(scene):
+            raise Unavailable(f"This cohort has pCR: see Outcomes, under Response. {self.lacking}")
+        return super().value(scene)
+
+
+@dataclass(frozen=True)
 class Score(Variable):
     """Without any of its defaults it says why, and does not take some other number, such as age, for a score."""
 
@@ -59,12 +67,12 @@ def _classes(scene: Scene, key: str | None) -> dict[str, str]:
     return {name: name for name in yes_first(as_classes(scene.all_values(key)).dropna().unique())} if key else {}
 
 
-ENDPOINT = OutcomeChoice("endpoint", "Endpoint", lambda scene: endpoints(scene.dataset.table))
+ENDPOINT = Endpoint("endpoint", "Endpoint", lambda scene: endpoints(scene.dataset.table))
 RESPONSE = Choice("response", "Outcome", yes_or_no_columns, (PCR,), optional=True)
 YES = Choice("response_yes", "Counts as a response", lambda scene: _classes(scene, RESPONSE.value(scene)))
 GROUPING = Grouping("survival_by", "Groups (or type a gene)", SUBTYPES, optional=True)
 HORIZON = Number("horizon", "Horizon (years)", None, 0.1, 100, help="Follow-up is censored at this time, if set.")
-COVARIATES = Variable("cox_covariates", "Adjust for", ("age", "stage"), multi=True)
+COVARIATES = Variable("cox_covariates", "Adjust for", ("age", "stage", "arm"), multi=True)
 
 
 def patients(scene: Scene, groups: pd.Series | None = None, endpoint: str | None = None) -> FollowUp:

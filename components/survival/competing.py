@@ -106,7 +106,10 @@ def draw_table(scene: Scene) -> Drawing:
     for own, other in ((risks.event, risks.death), (risks.death, risks.event)):
         for name, each in cumulative_incidence(own, pd.Series(other.event, own.samples)).items():
             counts = {"Event": own.endpoint, "Group": name, "Patients": each.either.patients, "Events": each.events}
-            shown.append(counts | {f"By {years} years (95% CI)": rate_text(*each.at(years)) for years in LANDMARKS})
+            written = {heading: f"{counts[heading]:,}" for heading in ("Patients", "Events")}
+            shown.append(
+                counts | written | {f"By {years} years (95% CI)": rate_text(*each.at(years)) for years in LANDMARKS}
+            )
             parts = ("Years", "Cumulative incidence", "Lower 95%", "Upper 95%")
             numbers += [counts | dict(zip(parts, (years, *each.at(years)), strict=True)) for years in LANDMARKS]
     table = labelled(pd.DataFrame(numbers), {"Grouped by": grouped_by(scene, risks.groups)})

@@ -33,7 +33,8 @@ def draw_rates(scene: Scene) -> Drawing:
             | {what + part: value for what, trio in estimates.items() for part, value in zip(parts, trio, strict=True)}
         )
         rates = {f"At {years} years (95% CI)": rate_text(*curve.rate(years)) for years in LANDMARKS}
-        shown.append(counts | {"Median, years (95% CI)": _median(*curve.median)} | rates)
+        written = {heading: f"{counts[heading]:,}" for heading in ("Patients", "Events")}
+        shown.append(counts | written | {"Median, years (95% CI)": _median(*curve.median)} | rates)
     caption = (
         f"{followed.endpoint}. {event_meaning(scene, followed)} "
         "The median is the time by which half have had an event; NR means not reached. "

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from subtype_explorer.analysis.comparisons import Comparison
+from subtype_explorer.analysis.comparisons import SMALLEST_GROUP, Comparison
 from subtype_explorer.analysis.cox import Cox, cox
 from subtype_explorer.analysis.endpoint import Patients
 from subtype_explorer.analysis.logistic import Logistic, logistic
@@ -70,20 +70,14 @@ def effect(patients: Patients, marker: pd.Series, covariates: Mapping[str, pd.Se
     marker = marker.reindex(patients.samples).astype(float)
     known = marker.notna().to_numpy()
     bare = Term("", "", int(known.sum()), int(patients.event[known].sum()))
-    if marker.nunique() == 2:  # as classes, so that a side that is too small is not fitted
-        unit = marker.max() - marker.min()
-        marker = marker.map({marker.min(): "low", marker.max(): "high"})
-    else:
-        unit = 1.0
+    sides = marker.value_counts()
+    if bare.events < FEWEST_EVENTS or len(sides) < 2 or (len(sides) == 2 and sides.min() < SMALLEST_GROUP):
+        return replace(bare, note=TOO_SMALL)
     try:
-        model = fit_model(patients, {MARKER: marker, **(covariates or {})}, {MARKER: "low"})
+        model = fit_model(patients, {MARKER: marker, **(covariates or {})})
     except Unavailable:
-        return replace(bare, note=TOO_SMALL if bare.events < FEWEST_EVENTS else NO_RATIO)
-    term = next((term for term in model.terms if term.variable == MARKER and not term.note), None)
-    if term is None:
         return replace(bare, note=NO_RATIO)
-    ratio, lower, upper = (value ** (1 / unit) for value in (term.ratio, term.lower, term.upper))
-    return Term("", "", model.patients, model.events, ratio, lower, upper, term.p)
+    return replace(model.terms[0], variable="") if MARKER in model.variables else replace(bare, note=NO_RATIO)
 
 
 @dataclass(frozen=True)

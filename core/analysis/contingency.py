@@ -10,7 +10,7 @@ from subtype_explorer.analysis.comparisons import CONFOUNDED, NO_VARIATION, Comp
 from subtype_explorer.analysis.stratified import mantel_haenszel
 
 SMALLEST_EXPECTED = 5  # below this count in any cell, Pearson's approximation gives way to Fisher's test
-RANDOM_TABLES = 50_000
+RANDOM_TABLES = 20_000
 FISHER, PEARSON, STRATIFIED = "Fisher's exact", "chi-squared", "Cochran-Mantel-Haenszel"
 
 

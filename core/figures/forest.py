@@ -16,8 +16,16 @@ from subtype_explorer.figures.labels import BARE_AXIS, shortened
 
 ROW, TITLE_LINE, LETTER, GAP, NARROWEST_PLOT = 21, 16, 6.1, 9, 125  # pixels
 HAZARD_RATIO = "Hazard ratio"
-UNITS = {CLINICAL_COLUMNS["age"].label: "year", CLINICAL_COLUMNS["positive_nodes"].label: "node"}
-TICKS = (0.001, 0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100, 1000)
+UNITS = {
+    CLINICAL_COLUMNS[key].label: unit for key, unit in (("age", "year"), ("size_mm", "mm"), ("positive_nodes", "node"))
+}
+LOWEST, HIGHEST = 0.001, 1000  # the ends of the axis
+TICKS = {  # by the most powers of ten that the axis spans
+    1.5: (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20),
+    2.2: (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100),
+    4: (0.001, 0.01, 0.1, 1, 10, 100, 1000),
+    6: (0.01, 1, 100),
+}
 
 
 def forest_table(terms: Sequence[Term], with_fdr: bool = False, ratio: str = HAZARD_RATIO) -> pd.DataFrame:
@@ -67,9 +75,8 @@ def forest(
     annotations, right = _text_columns(columns)
 
     ends = np.array([0.45, 2.2, *(end for term in terms if not term.note for end in (term.lower, term.upper))])
-    span = np.log10(np.clip([ends.min(), ends.max()], TICKS[0], TICKS[-1]))
-    decades = 2 if np.ptp(span) > 4 else 1
-    ticks = [tick for tick in TICKS if np.ptp(span) < 1.5 or np.log10(tick) % decades == 0]
+    span = np.log10(np.clip([ends.min(), ends.max()], LOWEST, HIGHEST))
+    ticks = next(ticks for widest, ticks in TICKS.items() if np.ptp(span) <= widest)
     left = round(LETTER * max(len(Markup(label).striptags()) + 2 for label in labels)) + GAP
     bottom = 42 + TITLE_LINE * len(outcome)
     return figure(
@@ -87,8 +94,9 @@ def forest(
 
 def ratio_text(term: Term) -> str:
     """As in "1.84 (0.97–3.51)"."""
+    decimals = 3 if term.upper - term.lower < 0.05 else 2
     ratio, lower, upper = (
-        f"{value:.2f}" if 0.01 <= value < 100 else f"{value:.2g}" if value < 1 else f"{value:.3g}"
+        f"{value:.{decimals}f}" if 0.01 <= value < 100 else f"{value:.2g}" if value < 1 else f"{value:.3g}"
         for value in (term.ratio, term.lower, term.upper)
     )
     return f"{ratio} ({lower}–{upper})"
@@ -117,7 +125,7 @@ def _marks(lines: Mapping[int, Term]) -> list[dict[str, Any]]:
     fitted = {row: term for row, term in lines.items() if not term.note}
     references = [row for row, term in lines.items() if term.note == REFERENCE]
     values = np.reshape([(term.ratio, term.lower, term.upper) for term in fitted.values()], (-1, 3))
-    ratio, lower, upper = values.clip(TICKS[0] / 10, TICKS[-1] * 10).T
+    ratio, lower, upper = values.clip(LOWEST / 10, HIGHEST * 10).T
     points = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
     bars = {"array": upper - ratio, "arrayminus": ratio - lower, "color": ACCENT, "thickness": 1.5, "width": 0}
     return [

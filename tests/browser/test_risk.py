@@ -11,12 +11,14 @@ def test_two_risk_groups_merge_the_lower_two(app, metabric):
 
 
 def test_a_marker_without_positive_reports_is_not_judged_in_silence(app, metabric):
-    app.open(metabric, "risk/markers")
+    app.open(metabric, "subtypes/markers")
     expect(app.panel("summary")).to_contain_text("HER2: pathology reports 0 as Positive")
 
 
 def test_an_edited_guideline_escalates_patients_until_it_is_restored(app, metabric):
-    app.open(metabric, "risk/treatment")
+    app.open(metabric, "outcomes/treatment")
+    expect(app.panel("guideline")).to_be_hidden()
+    app.page.get_by_text("Enter a guideline").click()
     expect(app.panel("by-guideline")).to_contain_text("can escalate nobody")
     app.panel("guideline").locator('.ag-row[row-index="17"] [col-id="Grade 3"]').click()
     app.panel("guideline").get_by_role("combobox").click()

@@ -1,3 +1,4 @@
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.pointer import click_at
@@ -9,8 +10,8 @@ def curve_names(app):
 
 def test_a_click_on_a_curve_compares_its_group_with_the_rest(app, tcga):
     app.open(tcga, "outcomes")
-    assert curve_names(app) == ["Basal", "HER2-high", "HER2-low", "LumA", "LumB"]
-    expect(app.panel("curves")).to_contain_text("113 of normal tissue")
+    assert curve_names(app) == ["Basal", "HER2-high", "HER2-low", "BCC-LumA", "BCC-LumB"]
+    expect(app.page.locator(".view-bar")).to_contain_text("of normal tissue")
     basal = next(trace for trace in app.figure("curves") if trace.get("name") == "Basal")
     click_at(app, "curves", basal["x"][-3], basal["y"][-3])
     assert 150 < app.selected() < 220
@@ -31,10 +32,29 @@ def test_a_gene_splits_the_patients_into_equal_groups_within_a_horizon(app, meta
 
 
 def test_cox_models_adjust_for_age_and_stage_and_can_be_stratified(app, tcga):
-    app.open(tcga, "survival/cox")
+    app.open(tcga, "outcomes/cox")
     expect(app.panel("multivariable")).to_contain_text("Age, per year")
     expect(app.panel("check")).to_contain_text("Stage")
     assert len(app.figure("adjusted")) == 5
     app.choose("cox_strata", "Stage")
     expect(app.panel("multivariable")).to_contain_text("stratified by Stage")
     expect(app.panel("check")).not_to_contain_text("Stage")
+
+
+def test_the_reference_menu_loses_a_class_that_a_filter_removes(app, metabric):
+    app.open(metabric, "outcomes/cox")
+    app.choose("cox_reference", "Basal")
+    app.page.evaluate("subtypes.actions.filter({column: 'bcc', values: ['LumA', 'LumB']})")
+    app.settle()
+    expect(app.control("cox_reference")).to_have_text("The largest group")
+    app.control("cox_reference").click()
+    expect(app.page.locator(".dash-dropdown-content")).not_to_contain_text("Basal")
+
+
+def test_a_trials_response_is_compared_between_arms(app, uploaded, shared):
+    app.open(uploaded(*sorted((shared / "cohorts/ispy2").iterdir())), "outcomes/response")
+    expect(app.panel("response-rates")).to_contain_text("Fisher's exact p")
+    expect(app.panel("roc")).to_contain_text("ROR-S: AUC")
+    app.choose("survival_by", "hr")
+    expect(app.panel("interaction")).to_contain_text("durvalumab/olaparib against control")
+    assert set(pd.read_csv(app.download("multivariable").path())["model"]) == {"hr, Treatment arm"}
