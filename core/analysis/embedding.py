@@ -82,4 +82,4 @@ def _outcome(
     return Outcome(coordinates.set_axis([axis.name for axis in axes], axis=1), axes, facts=facts)
 
 
-PROCEDURE = Procedure("UMAP", embed, variables=(), every_sample=True)
+PROCEDURE = Procedure("UMAP", embed, every_sample=True)

@@ -162,11 +162,3 @@ def _mutations(parts: Sequence[Mutations]) -> Mutations | None:
         return None
     calls = pd.concat([part.calls for part in parts], ignore_index=True)
     return Mutations(calls, tuple(sample for part in parts for sample in part.profiled))
-
-
-def is_pooled(dataset: Dataset) -> bool:
-    return dataset.pool is not None
-
-
-def scaled(values: pd.DataFrame, clinical: pd.DataFrame) -> pd.DataFrame:
-    return (values - values.mean()) / values.std().replace(0, 1)

@@ -41,8 +41,8 @@ class Procedure:
     """`run` gets its inputs and the values of its options. It may refuse with `Unavailable`."""
 
     title: str
-    run: Callable[[Any, Mapping[str, Any], Progress], Outcome]
-    variables: tuple[str, ...] | None = None  # the options whose value is a variable of the sample table
+    run: Callable[[Inputs, Mapping[str, Any], Progress], Outcome]
+    variables: tuple[str, ...] = ()  # the options whose value is a variable of the sample table
     every_sample: bool = False  # normal tissue and the like count too, and each sample stands alone
 
 

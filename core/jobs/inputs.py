@@ -12,7 +12,7 @@ from subtype_explorer.scene import Scene
 
 
 def inputs_of(procedure: Procedure, scene: Scene, options: Mapping[str, Any]) -> Inputs:
-    keys = {option: options[option] for option in procedure.variables or () if options.get(option)}
+    keys = {option: options[option] for option in procedure.variables if options.get(option)}
     scene = scene.everyone if procedure.every_sample else scene.comparing(keys.values())
     dataset, samples = scene.dataset, scene.table.index
     patients = np.arange(len(samples)) if procedure.every_sample else identify(dataset.table)[0][scene.shown]

@@ -167,8 +167,7 @@ class Run:
         scene = Scene(open_dataset(self.folder), self.job.view)
         close_dataset(self.folder)
         chosen = procedure(self.job.key)
-        given = scene if chosen.variables is None else inputs_of(chosen, scene, self.job.options)
-        outcome = chosen.run(given, self.job.options, self.progress)
+        outcome = chosen.run(inputs_of(chosen, scene, self.job.options), self.job.options, self.progress)
         key = FILTERED_EMBEDDING if self.job.key == EMBEDDING and not scene.everyone.shown.all() else self.job.key
         with self.folder.staging() as staged:
             parts.save_outcome(staged, outcome)

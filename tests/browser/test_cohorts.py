@@ -85,7 +85,7 @@ def test_a_cohort_is_renamed_in_the_list_and_a_damaged_one_is_analysed_again(app
     app.page.keyboard.press("Enter")
     expect(rows[0].get_by_role("link").first).to_have_text("<b>Pilot</b>")
 
-    [record] = tmp_path_factory.getbasetemp().glob(f"*/cohorts/local/{cohorts[0]}/cohort.json")
+    record = next(tmp_path_factory.getbasetemp().glob(f"*/cohorts/local/{cohorts[0]}/cohort.json"))
     record.write_bytes(record.read_bytes()[:100])
     app.page.reload()
     expect(rows[0]).to_contain_text("Damaged")
