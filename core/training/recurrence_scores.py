@@ -32,9 +32,6 @@ def train(references: References) -> dict[str, Any]:
     return {"bridge": as_model(bridge), "range_21": gene_range}
 
 
-_anchors = steady_genes
-
-
 def _scores(references: References, cohort: Cohort) -> pd.DataFrame:
     return pd.concat([method.run(Inputs(cohort, references.models)).table for method in METHODS], axis=1)
 
