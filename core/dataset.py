@@ -41,6 +41,7 @@ class Dataset:
     models_version: str = ""
     pool: Pool | None = None  # its members, if it is several cohorts opened as one
     outdated: str = ""  # why the results may no longer be those that an analysis would give
+    files_changed: bool = False  # whether that is because of its files, and not only of newer models
     findings: pd.DataFrame = field(default_factory=no_findings)
     stored_space: pd.DataFrame | None = None  # see `space`
     models: Models = field(default_factory=shipped)  # those in use now, which may be newer than the results

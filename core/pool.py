@@ -59,6 +59,11 @@ class Pool:
     def member_of(self, sample: str) -> Member:
         return next(member for member in self.members if sample in member.cohort.samples)
 
+    def lacking(self, values: pd.Series) -> list[str]:
+        """The members that have samples among `values`, and no value for any of them."""
+        known = values.notna().groupby(self.membership[values.index], sort=False).any()
+        return list(known.index[~known])
+
     def comparable(self, genes: Sequence[str], samples: pd.Index) -> list[str]:
         """The genes whose values can be compared between any two of these samples."""
         present = set(self.membership[samples])

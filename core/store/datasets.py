@@ -87,17 +87,22 @@ def save_cohort(staged: Path, dataset: Dataset, reading: Reading | None = None) 
 
 def why_outdated(record: Record) -> str:
     """Empty if there are no results, or if a new analysis would give the same ones."""
-    analysis, models = record.analysis, installed_models().version
-    if analysis is None:
-        return ""
-    if analysis.models_version == models:
-        return CHANGED if record.draft != analysis.cohort else ""
-    older = (
-        f"These calls were made by older models ({analysis.models_version}) than the app now has ({models}). "
-        "They stay as they are until you analyse the cohort again."
-    )
-    other_files = record.files and combined_hash(record.files.values()) != analysis.input_hash
-    return f"{CHANGED} {older}" if other_files else older
+    reasons, models = [CHANGED] if _files_changed(record) else [], installed_models().version
+    if record.analysis and record.analysis.models_version != models:
+        reasons.append(
+            f"These calls were made by older models ({record.analysis.models_version}) than the app now has "
+            f"({models}). They stay as they are until you analyse the cohort again."
+        )
+    return " ".join(reasons)
+
+
+def _files_changed(record: Record) -> bool:
+    analysis = record.analysis
+    if analysis is None or record.draft == analysis.cohort:
+        return False
+    # Newer models have the same files read again, which changes the draft too.
+    same_files = not record.files or combined_hash(record.files.values()) == analysis.input_hash
+    return record.draft is None or analysis.models_version == installed_models().version or not same_files
 
 
 def _sources(folder: CohortFolder) -> Sources:
@@ -120,6 +125,7 @@ def _load(folder: CohortFolder, sources: Sources) -> Dataset:
         settings=parts.load_settings(folder.part(record.settings)) if record.settings else {},
         revision=hashlib.sha256(described.encode()).hexdigest()[:16],
         outdated=why_outdated(record),
+        files_changed=_files_changed(record),
         models=sources.models,
         signatures=load_signatures(folder.owner),
     )
