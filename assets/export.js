@@ -1,17 +1,146 @@
-// Saves a card's figure as SVG or PNG, with its title, n, filters and selection.
+// Saves figures for a journal: at the width of one or two columns, in a chosen font size, with text that stays text.
 window.subtypes = window.subtypes || {};
-subtypes.saveFigure = function (element, format) {
-  const { title, n, figure } = element.card;
-  const plot = element.querySelector(".plot");
-  const { data, layout } = subtypes.crowds.whole(plot);
-  const heading = { text: `${title} (n = ${n.toLocaleString("en")})`, x: 0.01, y: 1, yref: "container", yanchor: "top" };
-  const scope = [...document.querySelectorAll(".chip > span")].map(
-    (chip) => (chip.closest(".selection") ? "Selected: " : "Only ") + chip.innerHTML,
-  );
-  const subtitle = { text: scope.join("; "), font: { size: 11 } };
-  layout.title = { ...heading, subtitle, pad: { t: 12 }, font: { size: 14 } };
-  layout.margin = { ...layout.margin, t: plot._fullLayout._size.t + (scope.length ? 52 : 36) };
-  const size = { width: Math.max(plot.clientWidth, 640), height: Math.max(figure.layout.height + 36, 440) };
-  const filename = title.toLowerCase().replace(/[^a-z0-9]+/g, "-");
-  return Plotly.downloadImage({ data, layout }, { format, filename, scale: format === "png" ? 4 : 1, ...size });
-};
+(function () {
+  const BASE_FONT = 11.5; // pixels, in core/figures/base.py
+  const POINTS_PER_MM = 72 / 25.4;
+  const PNG_DOTS_PER_MM = 600 / 25.4;
+  const FONT = "Arial, Helvetica, sans-serif";
+  const FORM = `<form method="dialog">
+    <h2></h2>
+    <label class="of-one">Title<input name="heading" autocomplete="off"></label>
+    <label class="of-one">Under the title<textarea name="subtitle" rows="2"></textarea></label>
+    <div>
+      <label>Width<select name="millimetres"><option value="89">One column, 89 mm</option><option value="183" selected>Two columns, 183 mm</option></select></label>
+      <label>Font size<select name="points">${[6, 7, 8, 9, 10, 12].map((size) => `<option value="${size}"${size === 8 ? " selected" : ""}>${size} pt</option>`).join("")}</select></label>
+    </div>
+    <div class="preview of-one"><img alt="The figure as it will be saved"></div>
+    <p role="status"></p>
+    <div><button type="button" name="save" class="button primary">Save</button><button class="button">Cancel</button></div>
+  </form>`;
+  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const escaped = (text) => element("p", { textContent: text }).innerHTML.replaceAll("&nbsp;", " ");
+  const addressOf = (svg) => "data:image/svg+xml," + encodeURIComponent(svg);
+
+  function wrapped(text, font, width) {
+    const pen = Object.assign(element("canvas").getContext("2d"), { font: `${font} ${FONT}` });
+    const fits = (line) => pen.measureText(line).width <= width;
+    const words = text.split(/\s+/).filter(Boolean).flatMap((word) => (fits(word) ? [word] : word.match(/.{1,16}/gu)));
+    return words.reduce((lines, word) => {
+      const longer = `${lines.at(-1)} ${word}`;
+      return lines.length && fits(longer) ? [...lines.slice(0, -1), longer] : [...lines, word];
+    }, []);
+  }
+
+  // The figure is laid out in pixels and then scaled, so that its base font comes out at `points`. One that needs more
+  // room is laid out wider, and so has smaller text.
+  subtypes.journalFigure = async function ({ figure, stretches, title, subtitle }, { millimetres, points }) {
+    const { data, layout } = structuredClone(figure);
+    const asked = Math.round((millimetres * POINTS_PER_MM * BASE_FONT) / points);
+    const size = {
+      width: Math.max(asked, layout.meta?.min_width || 0),
+      height: stretches ? Math.max(layout.height, Math.min(Math.round(0.7 * asked), 480)) : layout.height,
+    };
+    const plot = document.body.appendChild(element("div", { className: "off-screen" }));
+    await Plotly.newPlot(plot, data, { ...layout, ...size }, { staticPlot: true });
+    await subtypes.makeLegible(plot);
+    const { width, height } = plot.layout;
+    const faults = subtypes.faultsOf(plot).map(({ texts }) => texts.map((text) => text.textContent));
+    const drawn = decodeURIComponent((await Plotly.toImage(plot, { format: "svg", width, height })).replace(/^[^,]*,/, ""));
+    Plotly.purge(plot);
+    plot.remove();
+
+    let top = 0;
+    const heading = [[title, "bold", 14], [subtitle, "normal", 11]].flatMap(([text, weight, pixels]) =>
+      wrapped(text, `${weight} ${pixels}px`, width - 8).map((line) => {
+        top += 1.3 * pixels;
+        return `<text x="4" y="${top.toFixed(1)}" font-family="${FONT}" font-size="${pixels}" font-weight="${weight}" fill="#1d2733">${escaped(line)}</text>`;
+      }));
+    top = top && Math.round(top + 10);
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="${millimetres}mm" ` +
+      `height="${((millimetres * (height + top)) / width).toFixed(1)}mm" viewBox="0 0 ${width} ${height + top}">` +
+      `<rect width="100%" height="100%" fill="white"/>${heading.join("")}` +
+      `<g transform="translate(0 ${top})">${drawn.replace(/^<svg[^>]*>|<\/svg>$/g, "")}</g></svg>`;
+    return { svg, faults, points: +((points * asked) / width).toFixed(1) };
+  };
+
+  async function asPng(svg, millimetres) {
+    const image = element("img", { src: addressOf(svg) });
+    await image.decode();
+    const width = Math.round(millimetres * PNG_DOTS_PER_MM);
+    const canvas = element("canvas", { width, height: Math.round((width * image.height) / image.width) });
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    return new Promise((resolve) => canvas.toBlob(resolve));
+  }
+
+  function download(name, blob) {
+    const href = URL.createObjectURL(blob);
+    element("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  // One dialog serves every figure, so the width and the font size stay as they were last chosen.
+  function ask(question, { preview, save }) {
+    const dialog = document.getElementById("save-figure") || document.body.appendChild(element("dialog", { id: "save-figure", innerHTML: FORM }));
+    const form = dialog.firstChild;
+    const size = () => ({ millimetres: +form.elements.millimetres.value, points: +form.elements.points.value });
+    const say = (text) => (form.querySelector("[role=status]").textContent = text);
+    dialog.ariaLabel = form.querySelector("h2").textContent = question;
+    for (const part of form.querySelectorAll(".of-one")) part.hidden = !preview;
+    form.onchange = () => preview?.(size(), say);
+    form.onkeydown = (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault();
+    form.elements.save.onclick = async ({ target: button }) => {
+      button.disabled = true;
+      await save(size(), say).then(() => dialog.close(), (error) => say(error.message));
+      button.disabled = false;
+    };
+    say("");
+    dialog.showModal();
+    return form;
+  }
+
+  subtypes.saveFigure = function (holder, format) {
+    const card = holder.drawn; // as the server drew it
+    const plot = holder.querySelector(".plot");
+    plot.data.forEach(({ visible }, place) => (card.figure.data[place].visible = visible)); // classes hidden by the legend
+    for (const name of ["xaxis", "yaxis"]) {
+      const { autorange, range } = plot.layout[name] || {};
+      if (autorange === false) Object.assign((card.figure.layout[name] ??= {}), { autorange, range }); // the zoom
+    }
+    const made = (size) => subtypes.journalFigure({ ...card, title: form.elements.heading.value, subtitle: form.elements.subtitle.value }, size);
+    let turn = 0;
+    const form = ask(`Save as ${format.toUpperCase()}`, {
+      async preview(size, say) {
+        const mine = ++turn;
+        const { svg, points } = await made(size);
+        if (mine !== turn) return;
+        form.querySelector("img").src = addressOf(svg);
+        say(points < size.points ? `To fit this width without overlapping, its text is ${points} pt.` : "");
+      },
+      async save(size) {
+        const { svg } = await made(size);
+        download(`${card.file}.${format}`, format === "png" ? await asPng(svg, size.millimetres) : new Blob([svg], { type: "image/svg+xml" }));
+      },
+    });
+    form.querySelector("img").removeAttribute("src");
+    form.elements.heading.value = card.title;
+    form.elements.subtitle.value = card.subtitle;
+    form.onchange();
+  };
+
+  // `contents` resolves to a name, the cards and, if the figures join other files, their archive.
+  subtypes.saveFigures = function (question, contents) {
+    ask(question, {
+      async save(size, say) {
+        say("Gathering the analyses…");
+        const { name, cards, archive } = await contents();
+        const files = {};
+        for (const [place, card] of cards.entries()) {
+          say(`Drawing figure ${place + 1} of ${cards.length}…`);
+          await new Promise((resolve) => setTimeout(resolve));
+          files[`figures/${card.file}.svg`] = (await subtypes.journalFigure(card, size)).svg;
+        }
+        download(name, await subtypes.zipped(files, archive));
+      },
+    });
+  };
+})();

@@ -15,15 +15,17 @@ subtypes.paintCard = function (element, card) {
   const plot = part("plot");
   if (!card.figure) {
     if (plot.data) Plotly.purge(plot);
+    plot.classList.remove("scrolls");
     return Promise.resolve();
   }
   const { data, layout } = card.figure;
   plot.style.minHeight = layout.height + "px";
   plot.setAttribute("role", "group");
   plot.setAttribute("aria-label", card.title);
-  const width = plot.layout?.width || plot.clientWidth; // measuring forces a layout, so it is done once
+  plot.room ||= plot.clientWidth; // measuring forces a layout, so it is done once
+  plot.needs = layout.meta?.min_width || 0;
   const hasPoints = data.some((trace) => trace.meta?.select === "samples");
-  return Plotly.react(plot, data, { ...layout, width }, {
+  return Plotly.react(plot, data, { ...layout, width: subtypes.widthOf(plot) }, {
     showSendToCloud: false, // that button would upload patients' data
     displaylogo: false,
     showTips: false,
@@ -33,11 +35,21 @@ subtypes.paintCard = function (element, card) {
   });
 };
 
+// A figure is never narrower than it needs. On screen it then scrolls sideways, and on paper it is scaled down.
+subtypes.widthOf = function (plot) {
+  const scrolls = plot.needs > plot.room;
+  plot.classList.toggle("scrolls", scrolls);
+  plot.style.setProperty("--fit", scrolls ? plot.room / plot.needs : 1);
+  if (scrolls) plot.tabIndex = 0;
+  else plot.removeAttribute("tabindex");
+  return Math.max(plot.room, plot.needs);
+};
+
 subtypes.fitPlots = function () {
   for (const plot of document.querySelectorAll(".plot.js-plotly-plot")) {
-    if (plot.layout && plot.clientWidth && plot.clientWidth !== plot.layout.width) {
-      Plotly.relayout(plot, { width: plot.clientWidth });
-    }
+    if (!plot.layout || !plot.clientWidth || plot.clientWidth === plot.room) continue;
+    plot.room = plot.clientWidth;
+    Plotly.relayout(plot, { width: subtypes.widthOf(plot) });
   }
 };
 new ResizeObserver(() => subtypes.fitPlots()).observe(document.documentElement);

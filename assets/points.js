@@ -56,9 +56,5 @@ window.subtypes = window.subtypes || {};
       data: data.map((trace) => (isCrowd(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 1 } } : trace)),
       layout: { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR },
     }),
-    whole: ({ data, layout }) => ({
-      data: data.map((trace) => (trace.marker ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
-      layout: { ...layout, paper_bgcolor: "white", plot_bgcolor: "white" },
-    }),
   };
 })();

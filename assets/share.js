@@ -1,4 +1,4 @@
-// The Share sheet's copy buttons, reopening a shared view, and the Print button.
+// The Share sheet's copy buttons, reopening a shared view, the Print button and the study.
 window.subtypes = window.subtypes || {};
 
 document.addEventListener("click", async (event) => {
@@ -20,3 +20,14 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("click", (event) => event.target.closest("[data-print]") && print());
+
+document.addEventListener("click", (event) => {
+  if (event.target.id !== "share-study") return;
+  subtypes.saveFigures("Download the study", async () => {
+    const body = JSON.stringify({ view: subtypes.view() });
+    const response = await fetch("/commands/study", { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    const study = await response.json();
+    if (!study.archive) throw new Error(study.error || study.message);
+    return { ...study, archive: Uint8Array.from(atob(study.archive), (letter) => letter.charCodeAt(0)) };
+  });
+});

@@ -31,6 +31,7 @@ def card(panel: Panel, drawing: Drawing | str, live: bool) -> dict[str, Any]:
         return {"title": panel.title, "above": str(parts.empty(drawing)), "below": "", "figure": None, "n": None}
     in_grid = live and panel.grid and drawing.shown is not None
     figure = drawing.figure and as_text(drawing.figure)
+    stretches = figure is not None and "height" not in figure["layout"]
     if figure:
         figure["layout"].setdefault("height", panel.height)
     return {
@@ -39,6 +40,7 @@ def card(panel: Panel, drawing: Drawing | str, live: bool) -> dict[str, Any]:
         "above": str(parts.above(drawing)),
         "below": str(parts.below(drawing, None if in_grid else drawing.shown, panel.title, live)),
         "figure": figure,
+        "stretches": stretches,  # a saved figure may be made taller
         "grid": _grid(drawing.shown) if in_grid else None,
     }
 

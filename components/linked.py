@@ -45,7 +45,7 @@ def boxes(scene: Scene, values: pd.Series, groups: pd.Series, y_title: str, **la
 
 
 def crosstab(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, column_title: str) -> Figure:
-    return counts.crosstab(rows, columns, row_title, column_title, links(scene))
+    return _marked(counts.crosstab(rows, columns, row_title, column_title, links(scene)))
 
 
 def stacked_bars(scene: Scene, groups: pd.Series, parts: pd.Series, x_title: str, **layout: Any) -> Figure:
@@ -56,7 +56,7 @@ def sankey(scene: Scene, left: pd.Series, right: pd.Series, left_title: str, rig
     drawn = plain_sankey(left, right, left_title, right_title, links(scene))
     for ribbon in (trace["meta"] for trace in drawn["data"] if trace.get("meta")):
         ribbon["conditions"] = _both(*ribbon["conditions"])
-    return drawn
+    return _marked(drawn)
 
 
 def _both(first: Condition, second: Condition) -> list[Condition]:
@@ -80,15 +80,22 @@ def histograms(
     values = pd.DataFrame({key: scene.values(key) for key in shades})
     values = values if rows is None else values[np.asarray(rows)]
     titles = {key: scene.label(key) for key in shades}
-    return plain_histograms(values, shades, x_title, span, bins, titles, links(scene), **layout)
+    return _marked(plain_histograms(values, shades, x_title, span, bins, titles, links(scene), **layout))
 
 
 def expression_heatmap(scene: Scene, expression: pd.DataFrame, strips: Mapping[str, pd.Series]) -> Figure:
-    return heatmap.expression_heatmap(expression, _with_selection(scene, strips), links(scene))
+    return _marked(heatmap.expression_heatmap(expression, _with_selection(scene, strips), links(scene)))
 
 
 def under_strips(scene: Scene, samples: pd.Index, strips: Mapping[str, pd.Series], *more: Any, **named: Any) -> Figure:
-    return partial(heatmap.under_strips, links=links(scene))(samples, _with_selection(scene, strips), *more, **named)
+    linked = partial(heatmap.under_strips, links=links(scene))
+    return _marked(linked(samples, _with_selection(scene, strips), *more, **named))
+
+
+def _marked(drawn: Figure) -> Figure:
+    """A saved figure names the selection only if it shows it."""
+    drawn["layout"]["meta"] = drawn["layout"].get("meta", {}) | {"shows_selection": True}
+    return drawn
 
 
 def _with_selection(scene: Scene, strips: Mapping[str, pd.Series]) -> Mapping[str, pd.Series]:

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -15,13 +14,12 @@ import orjson
 from markupsafe import Markup
 
 from subtype_explorer.anonymity import Anonymiser, without_others
-from subtype_explorer.components.card import card, readable, templates, to_json
-from subtype_explorer.components.options import GeneList, Menu, Number, Option, Toggle
+from subtype_explorer.components.card import card, templates, to_json
+from subtype_explorer.components.descriptions import choices, scope, subtitle_of, title_of, value_of, without_gestures
+from subtype_explorer.components.options import Menu
 from subtype_explorer.components.panel import Drawing, Page, Panel, Section, attempt
 from subtype_explorer.components.samples import cohort_notes
-from subtype_explorer.components.view_bar import describe
 from subtype_explorer.dataset import Dataset
-from subtype_explorer.errors import Unavailable
 from subtype_explorer.provenance import methods_text
 from subtype_explorer.resources import VERSION
 from subtype_explorer.scene import Scene
@@ -29,10 +27,9 @@ from subtype_explorer.view import View
 
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 OWN_FILES = Path(__file__).parent / "templates"
+SCRIPTS = ("paint.js", "legible.js", "export.js", "zip.js")
 SAMPLE_PAGE = "sample"
 LEFT_OUT = "This panel needs a column that the sender left out, to protect the patients."
-# The sentences and last clauses of captions that only the live page makes true.
-GESTURE = re.compile(r"\s*\b(?:Click|A click|Drag|Draw a lasso|Lasso|The CSV)\b[^.]*\.|; (?:click|drag|lasso)\b[^.]*")
 
 
 @dataclass(frozen=True)
@@ -56,10 +53,13 @@ class Chapter:
     scene: Scene
     drawn: Sequence[tuple[Panel, Drawing | str]]
 
+    @property
+    def drawings(self) -> list[tuple[Panel, Drawing]]:
+        return [(panel, drawing) for panel, drawing in self.drawn if isinstance(drawing, Drawing)]
 
-def title_of(page: Page, section: Section) -> str:
-    parts = ", ".join(filter(None, (section.topic, section.title)))
-    return page.title if len(page.sections) == 1 else f"{page.title}: {parts}"
+    def file_name(self, panel: Panel) -> str:
+        """Of a panel's figure and table within a study."""
+        return f"{self.page.key}_{self.section.key}_{panel.key}"
 
 
 def view_report(scene: Scene, page: Page, sharing: Sharing = AS_IT_IS) -> str:
@@ -88,7 +88,7 @@ def view_report(scene: Scene, page: Page, sharing: Sharing = AS_IT_IS) -> str:
 def _anonymously(panel: Panel, section: Section, scene: Scene, shared: Scene, anonymiser: Anonymiser) -> Drawing | str:
     """A panel that needs what is left out says so. It never falls back on another column than the sender saw."""
     menus = [option for option in (*section.options, *panel.options) if isinstance(option, Menu) and not panel.grid]
-    differs = any(anonymiser.option(menu.key, _value(menu, scene)) != _value(menu, shared) for menu in menus)
+    differs = any(anonymiser.option(menu.key, value_of(menu, scene)) != value_of(menu, shared) for menu in menus)
     if differs or len(shared.table) != len(scene.table):
         return LEFT_OUT
     drawing = attempt(panel, shared)
@@ -97,7 +97,7 @@ def _anonymously(panel: Panel, section: Section, scene: Scene, shared: Scene, an
 
 def variables_in_view(scene: Scene, section: Section) -> set[str]:
     """The variables that the section's menus, the filters and the selection name."""
-    values = [_value(option, scene) for option in section.all_options().values() if isinstance(option, Menu)]
+    values = [value_of(option, scene) for option in section.all_options().values() if isinstance(option, Menu)]
     keys = {key for value in values for key in (value if isinstance(value, list) else [value])}
     return keys | {condition.column for condition in (*scene.view.filters, *scene.view.selection)}
 
@@ -145,38 +145,39 @@ def _warnings(scene: Scene) -> list[str]:
     return list(filter(None, [scene.dataset.outdated, *cohort_notes(scene, grave=True)]))
 
 
-def scope(scene: Scene) -> list[str]:
-    shown = len(scene.table)
-    parts = [f"{shown:,} sample{'s' * (shown != 1)}", *(describe(scene, each) for each in scene.view.filters)]
-    parts += [f"Left out: {scene.left_out}"] if scene.left_out else []
-    parts += [f"Including {scene.let_in}"] if scene.let_in else []
-    if scene.selected is not None:
-        selection = " and ".join(describe(scene, each) for each in scene.view.selection)
-        parts.append(f"{scene.selected.sum():,} selected ({selection})")
-    return parts
-
-
 def _chapter(chapter: Chapter) -> dict[str, Any]:
     page, section, scene = chapter.page, chapter.section, chapter.scene
     listings_last = sorted(chapter.drawn, key=lambda each: each[0].grid)
-    any_drawn = any(isinstance(drawing, Drawing) for _, drawing in chapter.drawn)
     return {
         "title": title_of(page, section),
         "page": page.key,
-        "introduction": GESTURE.sub("", section.introduction),
-        "choices": _choices(section.options, scene) if any_drawn else "",
-        "cards": [_card(panel, drawing, scene) for panel, drawing in listings_last],
+        "introduction": without_gestures(section.introduction),
+        "choices": choices(section.options, scene) if chapter.drawings else "",
+        "cards": [_card(chapter, panel, drawing) for panel, drawing in listings_last],
     }
 
 
-def _card(panel: Panel, drawing: Drawing | str, scene: Scene) -> dict[str, Any]:
+def figure_cards(chapters: Sequence[Chapter]) -> list[dict[str, Any]]:
+    return [_card(each, panel, drawing) for each in chapters for panel, drawing in each.drawings if drawing.figure]
+
+
+def _card(chapter: Chapter, panel: Panel, drawing: Drawing | str) -> dict[str, Any]:
+    scene = chapter.scene
     if isinstance(drawing, Drawing):
-        drawing = _listing(drawing, scene) if panel.grid else replace(drawing, caption=GESTURE.sub("", drawing.caption))
+        drawing = (
+            _listing(drawing, scene) if panel.grid else replace(drawing, caption=without_gestures(drawing.caption))
+        )
     painted = card(panel, drawing, live=False)
     if figure := painted["figure"]:
         painted["figure"] = {"data": [*map(_seen, figure["data"])], "layout": _still(figure["layout"])}
-    choices = _choices(panel.options, scene) if isinstance(drawing, Drawing) else ""
-    return painted | {"key": panel.key, "width": panel.width, "long": panel.grid, "choices": choices}
+    return painted | {
+        "key": panel.key,
+        "width": panel.width,
+        "long": panel.grid,
+        "choices": choices(panel.options, scene) if isinstance(drawing, Drawing) else "",
+        "file": chapter.file_name(panel),
+        "subtitle": subtitle_of(scene, chapter.section, panel, drawing),
+    }
 
 
 def _listing(drawing: Drawing, scene: Scene) -> Drawing:
@@ -198,33 +199,6 @@ def _still(layout: dict[str, Any]) -> dict[str, Any]:
     """A layout in which nothing can be selected or dragged."""
     shapes = [shape | {"name": ""} for shape in layout.get("shapes", ())]
     return layout | {"shapes": shapes, "dragmode": "zoom" if layout.get("dragmode") else False}
-
-
-def _choices(options: Sequence[Option], scene: Scene) -> str:
-    """The controls are not in a report, so it says how they were set."""
-    return " · ".join(filter(None, (_choice(option, scene) for option in options)))
-
-
-def _value(option: Option, scene: Scene) -> Any:
-    try:
-        return option.value(scene)
-    except Unavailable:
-        return None
-
-
-def _choice(option: Option, scene: Scene) -> str:
-    value = _value(option, scene)
-    label = re.sub(r" \([^)]*\btype\b.*\)", "", option.label)  # without a hint on how to use the control
-    match option:
-        case Toggle():
-            return label if value else ""
-        case Number() if value is not None:
-            return f"{label}: {readable(value)}"
-        case GeneList() if value:
-            return f"{label}: {', '.join(value)}"
-        case Menu() if words := option.in_words(scene):
-            return f"{label}: {words}"
-    return ""
 
 
 def _render(
@@ -251,7 +225,11 @@ def _render(
 @cache
 def _embedded() -> tuple[list[Markup], Markup, str]:
     """The scripts, the styles, and a policy that lets those scripts alone run and lets nothing be fetched."""
-    sources = (files("plotly") / "package_data" / "plotly.min.js", ASSETS / "paint.js", OWN_FILES / "report.js")
+    sources = (
+        files("plotly") / "package_data" / "plotly.min.js",
+        *(ASSETS / name for name in SCRIPTS),
+        OWN_FILES / "report.js",
+    )
     scripts = [Markup(source.read_text("utf-8").replace("</script", "<\\/script")) for source in sources]
     sheets = [*(sheet for sheet in sorted(ASSETS.glob("*.css")) if sheet.name != "app.css"), OWN_FILES / "report.css"]
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)

@@ -11,16 +11,17 @@ from werkzeug.utils import secure_filename
 from subtype_explorer.anonymity import Anonymiser
 from subtype_explorer.components.commands import Reply, command, sends
 from subtype_explorer.components.current import library, public_address, reaches_others, scene_of
+from subtype_explorer.components.descriptions import title_of
 from subtype_explorer.components.panel import Page, Section
 from subtype_explorer.components.report import (
     SAMPLE_PAGE,
     Sharing,
     cohort_report,
-    title_of,
     variables_in_view,
     view_report,
 )
 from subtype_explorer.components.sample.tumour import SAMPLE
+from subtype_explorer.components.study import study_download
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.old_views import reopened
 from subtype_explorer.provenance import methods_text
@@ -31,6 +32,7 @@ EXPIRY_DAYS = {"1": "Expires in a day", "7": "Expires in 7 days", "30": "Expires
 LONGEST_NOTE = 600
 HIDE = "Hide sample ids, names and my own columns"
 REVOKE = "Revoke this link? It stops working for everyone who has it, and cannot be brought back."
+STUDY = "Every figure, table and paragraph, with your filters and menus, and a Python script that makes them again."
 WITH_IDS = "It will hold sample ids, the cohort's name, and every column that its panels show."
 ONLY_HERE = "This address works only on this computer, so a link will not open for anyone else. Send the file instead."
 
@@ -79,7 +81,9 @@ def layout(cohort: str = "") -> Component:
         dcc.Checklist([], [], id="share-ticked", **kept),
         *([*file, *link] if here else [*link, *file]),
         html.H2("For your own work"),
-        html.P("The results always hold the ids and all clinical columns.", className="hint"),
+        html.P("These always hold the ids and all clinical columns.", className="hint"),
+        html.Button("Download the study", id="share-study", className="button"),
+        html.P(STUDY, className="hint"),
         html.Div(id="share-extras", className="pair"),
         dcc.Download(id="share-download"),
     ]
@@ -145,6 +149,7 @@ def revoke(token: Any, view: dict[str, Any]) -> Reply:
 
 
 def register(app: Dash, pages: Mapping[str, Page]) -> None:
+    command("study")(lambda _, view: study_download(scene_of(view), pages))
     sheet = State("share-note", "value"), State("share-hide", "value"), State("share-ticked", "value")
 
     @app.callback(

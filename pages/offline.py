@@ -1,11 +1,13 @@
-"""The whole report of a cohort, made without a server."""
+"""The report of a cohort and the files of its study, made without a server."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from subtype_explorer.components.report import SAMPLE_PAGE, Sharing, cohort_report, view_report
+from subtype_explorer.analysis.pooling import pool
+from subtype_explorer.components.report import SAMPLE_PAGE, Sharing, chapters_of, cohort_report, view_report
+from subtype_explorer.components.study import study_files, with_choices
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
 from subtype_explorer.export import write_file
@@ -46,3 +48,22 @@ def report(
         raise InputError(f"There is no sample '{sample}'. The first is '{dataset.table.index[0]}'.")
     write_file(Path(path), page.encode())
     return Path(path)
+
+
+def study(
+    result: Result | Mapping[str, Result], folder: str | PathLike[str], *, choices: str | PathLike[str] | None = None
+) -> Path:
+    """Write every table, the paragraphs of results and methods, and report.html with every figure.
+
+    Several results, by name, are pooled. `choices` is the choices.json of a study that was downloaded from the app: its
+    filters, menus, groups and signatures.
+    """
+    if isinstance(result, Result):
+        dataset = Dataset.of(result)
+    else:
+        dataset = pool([Dataset.of(each, name) for name, each in result.items()])
+    scene = with_choices(dataset, Path(choices)) if choices else Scene(dataset, View())
+    Path(folder, "tables").mkdir(parents=True, exist_ok=True)
+    for name, content in study_files(scene, chapters_of(scene, PAGES)).items():
+        write_file(Path(folder, name), content)
+    return Path(folder)

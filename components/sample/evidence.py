@@ -31,11 +31,12 @@ def draw_genes(scene: Scene) -> Drawing:
     tumour = chosen_tumour(scene)
     subtype, rival = tumour.require("pam50", "single-sample PAM50 call to explain"), tumour.get("pam50_runner_up")
     cohort = tumour.cohort
-    measured = cohort.genes(pam50_genes()).iloc[0].notna()
+    row = cohort.samples.get_loc(tumour.id)
+    measured = cohort.genes(pam50_genes()).iloc[row].notna()
     inputs = Inputs(cohort, scene.dataset.models)
-    weight = gene_contributions(inputs, subtype, rival).iloc[0][measured]
+    weight = gene_contributions(inputs, subtype, rival).iloc[row][measured]
     weight = pd.concat([weight[weight > 0].nlargest(GENES_FOR), weight[weight < 0].nsmallest(GENES_AGAINST)[::-1]])
-    level = pd.Series(inputs.profile.centred[0], pam50_genes())
+    level = pd.Series(inputs.profile.centred[row], pam50_genes())
     high = (level > level.median())[weight.index]
     labels = pd.Series([_label(gene, is_high) for gene, is_high in high.items()], weight.index)
     traces = [

@@ -1,7 +1,10 @@
 """The tumour's quality marks and flags."""
 
 from subtype_explorer.components.panel import Drawing, Panel
+from subtype_explorer.components.sample.call import name_of
 from subtype_explorer.components.sample.tumour import IN_THE_HEADLINE, chosen_tumour, render
+from subtype_explorer.findings import Severity
+from subtype_explorer.methods.consensus import NO_MAJORITY
 from subtype_explorer.methods.quality import FEWEST_SAMPLES, PASSED, UNCHECKED
 from subtype_explorer.methods.tissue import TUMOUR
 from subtype_explorer.scene import Scene
@@ -20,6 +23,10 @@ def draw(scene: Scene) -> Drawing:
     notes = [MARKS[mark] for mark in map(tumour.get, ("tissue", "quality")) if mark in MARKS]
     if (share := tumour.get("normal_share")) is not None:
         notes.append(f"About {share:.0%} of the RNA comes from normal breast")
+    if (leading := tumour.get("consensus")) and not tumour.has(Severity.DOUBT):
+        agree, voted = tumour.get("consensus_agree"), tumour.get("consensus_methods")
+        agreed = f"{agree:.0f} call it {name_of(leading)}" if leading != NO_MAJORITY else "no majority agrees"
+        notes.append(f"Of {voted:.0f} published methods, {agreed}")
     notes += dict.fromkeys(tumour.findings.loc[~tumour.findings["code"].isin(given), "text"])
     return Drawing("", 1, tumour.table("tissue", "normal_share", "quality", "flags"), html=render("quality", notes))
 

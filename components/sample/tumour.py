@@ -91,8 +91,10 @@ class Tumour:
 
     @property
     def cohort(self) -> Cohort:
-        """The tumour alone, as it was measured."""
+        """The tumour alone, as it was measured. Centred values mean something only with the rest of their study."""
         whole = self.scene.dataset.as_measured(self.id)
+        if not whole.scale.within_sample:
+            return whole
         return replace(whole, expression=whole.expression.loc[[self.id]], clinical=whole.clinical.loc[[self.id]])
 
 

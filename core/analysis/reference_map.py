@@ -14,5 +14,6 @@ def map_genes() -> list[str]:
 
 
 def reference_map(models: Models | None = None) -> pd.DataFrame:
-    """The example's tumours: umap_1, umap_2 and bcc."""
-    return (models or shipped()).load(ReferenceMap, "reference_map").table
+    """The example's tumours: umap_1, umap_2, bcc and pam50."""
+    models = models or shipped()
+    return models.load(ReferenceMap, "reference_map").table.assign(**models["reference_ranges"]["map_calls"])

@@ -78,6 +78,12 @@ def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
     return {"data": list(traces), "layout": {"template": THEME, "dragmode": False, **layout}}
 
 
+def shows_selection(drawn: Figure) -> bool:
+    """By its points, or by other means, which its layout then declares."""
+    points = any(trace.get("selectedpoints") is not None for trace in drawn["data"])
+    return points or drawn["layout"].get("meta", {}).get("shows_selection", False)
+
+
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
     return {"title": {"text": title}, **more}
 

@@ -36,7 +36,7 @@ def volcano(genes: pd.DataFrame, least: float, x_title: str, sets_option: str = 
         })  # fmt: skip
     leading = [np.flatnonzero(direction == side)[:CANDIDATES_PER_SIDE] for side in (-1, 1)]
     labelled = apart(places, np.sort(np.concatenate(leading)), MOST_LABELS)
-    style = {"yanchor": "bottom", "yshift": 1, "font": {"size": 10.5, "color": MUTED}}
+    style = {"name": "optional", "yanchor": "bottom", "yshift": 1, "font": {"size": 10.5, "color": MUTED}}
     return figure(
         traces,
         xaxis=axis(x_title, range=[-reach, reach]),

@@ -1,1 +1,0 @@
-"""The kinds of figure that panels are built from, one a file."""

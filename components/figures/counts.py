@@ -1,3 +1,0 @@
-# ruff: noqa: F401
-from subtype_explorer.components.linked import crosstab, stacked_bars
-from subtype_explorer.figures.counts import CELL_SHADES

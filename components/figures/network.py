@@ -1,2 +1,0 @@
-# ruff: noqa: F401
-from subtype_explorer.figures.network import HEIGHT, LETTER, NEGATIVE, POSITIVE, REACH, network

@@ -1,3 +1,0 @@
-# ruff: noqa: F401
-from subtype_explorer.components.linked import sankey
-from subtype_explorer.figures.sankey import ALONG, BAR, EASED, GAPS
