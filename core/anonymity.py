@@ -111,7 +111,8 @@ class Anonymiser:
         return _counted("Sample", sorted(self.dataset.results.index))
 
     def _numbered(self, part: Any) -> Any:
-        return part.rename(index=lambda id: self._numbers.get(id, "Another sample"), copy=False)
+        known = part.index.isin(self.dataset.results.index)
+        return (part if known.all() else part[known]).rename(index=self._numbers, copy=False)
 
     @cached_property
     def _own_columns(self) -> dict[str, pd.Series]:
