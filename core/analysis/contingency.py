@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, gammaln
 
 from subtype_explorer.analysis.comparisons import CONFOUNDED, NO_VARIATION, Comparison
 from subtype_explorer.analysis.stratified import mantel_haenszel
@@ -39,7 +39,12 @@ def independence(
 
 @lru_cache(maxsize=256)
 def _fisher(counts: tuple[tuple[int, ...], ...]) -> float:
-    from scipy.stats import MonteCarloMethod, fisher_exact
+    from scipy.stats import fisher_exact, random_table
 
-    method = None if np.shape(counts) == (2, 2) else MonteCarloMethod(n_resamples=RANDOM_TABLES, rng=0)
-    return float(fisher_exact(counts, method=method).pvalue)
+    table = np.array(counts)
+    if table.shape == (2, 2):
+        return float(fisher_exact(table).pvalue)
+    drawn = random_table(table.sum(axis=1), table.sum(axis=0)).rvs(RANDOM_TABLES, random_state=0)
+    log_factorials = gammaln(np.arange(table.sum() + 1) + 1)  # the greater their sum, the less likely a table is
+    as_unlikely = log_factorials[drawn.astype(int)].sum(axis=(1, 2)) >= log_factorials[table].sum() - 1e-7
+    return float(as_unlikely.sum() + 1) / (RANDOM_TABLES + 1)
