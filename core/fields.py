@@ -11,6 +11,7 @@ ENDPOINTS = {
     "rfs": "Relapse-free survival",
     "dfs": "Disease-free survival",
     "dmfs": "Distant metastasis-free survival",
+    "drfs": "Distant relapse-free survival",
     "pfs": "Progression-free survival",
     "pfi": "Progression-free interval",
     "dfi": "Disease-free interval",

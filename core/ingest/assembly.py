@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,12 @@ from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import omics
 from subtype_explorer.ingest.clinical import read_clinical
 from subtype_explorer.ingest.corrections import BY_FILE, Corrections, names_of
-from subtype_explorer.ingest.expression import Part, distinct, joined, read_expression, without_repeats
-from subtype_explorer.ingest.findings import FileReading, Findings, Role, counted, some
+from subtype_explorer.ingest.expression import Part, distinct, is_working_file, joined, read_expression, without_repeats
+from subtype_explorer.ingest.features import Annotation, match_genes
+from subtype_explorer.ingest.findings import FileReading, Findings, NotExpression, Role, counted, some
+from subtype_explorer.ingest.formats import open_tables
 from subtype_explorer.ingest.frames import Input, clinical_table, open_object
+from subtype_explorer.ingest.matrix import read_matrix
 from subtype_explorer.ingest.roles import Sorted, sort_files, with_roles
 from subtype_explorer.ingest.sources import Unpacker
 from subtype_explorer.ingest.table import FrameTable, Table
@@ -38,6 +42,16 @@ def assemble(
         ) from None
 
 
+def in_own_units(path: Path) -> pd.DataFrame:
+    """The matrix of one file as samples x approved symbols, with its values as they are."""
+    with tempfile.TemporaryDirectory(prefix="subtypes-") as scratch:
+        unpacker, findings = Unpacker(Path(scratch)), Findings()
+        (source,) = unpacker.unpack([path])
+        matrix = read_matrix(open_tables(source, Corrections(), findings, unpacker.new_path)[0], None, findings)
+    genes = match_genes(matrix)
+    return pd.DataFrame(genes.gather(matrix.values), matrix.samples, list(genes.symbols))
+
+
 def _paths(inputs: Sequence[Input]) -> list[Path]:
     return [Path(each).expanduser() for each in inputs if isinstance(each, str | PathLike)]
 
@@ -48,14 +62,19 @@ def _in_memory(inputs: Sequence[Input], name: str) -> dict[str, Any]:
 
 
 def _opened(
-    sources: Sequence[Input], sheets: Sequence[Input], corrections: Corrections, findings: Findings, unpacker: Unpacker
+    sources: Sequence[Input],
+    sheets: Sequence[Input],
+    corrections: Corrections,
+    model: Model,
+    findings: Findings,
+    unpacker: Unpacker,
 ) -> Sorted:
     as_clinical = {name: Role.CLINICAL.value for path in _paths(sheets) for name in (path.name, str(path))}
     corrections = replace(corrections, roles=as_clinical | corrections.roles)
-    files = sort_files(unpacker.unpack(_paths([*sources, *sheets])), corrections, findings, unpacker.new_path)
+    files = sort_files(unpacker.unpack(_paths([*sources, *sheets])), corrections, model, findings, unpacker.new_path)
     for name, data in _in_memory(sources, "data").items():
         tables = open_object(name, data, corrections.for_file(name), findings)
-        files.tables += with_roles(tables, corrections, is_first=data is sources[0])
+        files.tables += with_roles(tables, corrections, model, is_first=data is sources[0])
     for name, data in _in_memory(sheets, "clinical").items():
         files.tables.append(clinical_table(name, data))
     return files
@@ -66,7 +85,7 @@ def _assemble(
 ) -> tuple[Cohort, Findings]:
     findings = Findings()
     with tempfile.TemporaryDirectory(prefix="subtypes-") as scratch:
-        files = _opened(sources, sheets, corrections, findings, Unpacker(Path(scratch)))
+        files = _opened(sources, sheets, corrections, model, findings, Unpacker(Path(scratch)))
         parts = _expression(files, corrections, model, findings)
         expression, scale = joined(parts, findings)
         typed = list(expression.index)
@@ -113,12 +132,23 @@ def _check_file_names(corrections: Corrections, findings: Findings) -> None:
 
 
 def _expression(files: Sorted, corrections: Corrections, model: Model, findings: Findings) -> list[Part]:
+    annotations = [Annotation(table) for table in files.having(Role.ANNOTATION)]
     tables = files.having(Role.EXPRESSION)
-    parts = read_expression(tables, corrections, model, findings) or _last_resort(files, corrections, model, findings)
-    kept = without_repeats(parts, findings)
+    read = partial(read_expression, annotations=annotations, corrections=corrections, model=model, findings=findings)
+    kept = without_repeats(read(tables) or _last_resort(files, read, findings), findings)
     names = {name for part in kept for name in part.tables}
-    for table in tables:
-        table.role = Role.EXPRESSION if table.name in names else Role.IGNORE
+    merged = {sample: part.name.count("/") for part in kept if part.reading.files == 1 for sample in part.values.index}
+    for table in files.tables:
+        if table.name in names:
+            table.role = Role.EXPRESSION
+        elif table.role is Role.EXPRESSION:
+            table.role = Role.IGNORE
+        elif table.role is None and is_working_file(table, merged):
+            table.role = Role.IGNORE
+            findings.leave_out(table.name, "a pipeline's file of one sample")
+    for unused in (each.table for each in annotations if not each.used and each.table.name not in names):
+        unused.role = Role.IGNORE
+        findings.leave_out(unused.name, "an annotation of genes, which the expression does not need")
     findings.expression = [part.reading for part in kept]
     findings.questions += [part.question for part in kept if part.question]
     if len(kept) == 1:
@@ -126,19 +156,16 @@ def _expression(files: Sorted, corrections: Corrections, model: Model, findings:
     return kept
 
 
-def _last_resort(files: Sorted, corrections: Corrections, model: Model, findings: Findings) -> list[Part]:
+def _last_resort(files: Sorted, read: Callable[[list[Table]], list[Part]], findings: Findings) -> list[Part]:
     """No table shows genes in its first rows: try the others in full, and otherwise say what is wrong with them."""
     refusals = []
     for table in sorted(files.having(None), key=Table.size, reverse=True):
         try:
-            parts = read_expression([table], corrections, model, findings)
+            return read([table])
         except InputError as refusal:
             refusals.append(refusal)
-        else:
-            table.role = Role.EXPRESSION
-            return parts
-    if refusals or (files.refusals and not files.tables):
-        raise (refusals or files.refusals)[0]
+    if refusals := refusals or [refusal for given, refusal in files.refusals if given or not files.tables]:
+        raise refusals[0]
     seen = some(f"{table.name} ({table.role})" for table in files.tables) or some(file.name for file in findings.files)
     raise InputError(
         f"There is no expression data among these files: {seen or 'none was found'}. "
@@ -154,7 +181,14 @@ def _stacked(
     findings: Findings,
 ) -> pd.DataFrame | None:
     """Where several files have a sample, the last one counts."""
-    frames = [frame for table in tables if (frame := read(table, samples, findings)) is not None]
+    frames = []
+    for table in tables:
+        try:
+            frames += [frame] if (frame := read(table, samples, findings)) is not None else []
+        except NotExpression as refusal:
+            if table.stated:
+                raise
+            findings.leave_out(table.name, refusal.kind, str(refusal))
     if len(frames) < 2:
         return frames[0] if frames else None
     stacked = pd.concat(frames)

@@ -2,13 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import zip_longest
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
 from subtype_explorer.cohort import Scale
-from subtype_explorer.ingest.tpm import FEWEST_GENES, MILLION, Reference, kilobases
+from subtype_explorer.ingest.genes import GeneMap
+from subtype_explorer.ingest.tpm import FEWEST_GENES, MILLION, Model, Reference, kilobases
 from subtype_explorer.ingest.units import BITS, Quantity, Units
 from subtype_explorer.resources import THREADS
 
@@ -17,54 +17,39 @@ HOUSEKEEPING_LEVEL = 11  # log2 counts, near that of a usual lane
 CHUNK_CELLS = 2**18  # small enough to stay in the processor's cache
 
 
-class Gatherer:
-    """Picks each gene's values out of the file's rows. Of several rows, each sample takes its highest value."""
-
-    def __init__(self, rows: dict[str, list[int]]) -> None:
-        self.symbols = list(rows)
-        self._first = np.array([found[0] for found in rows.values()], np.intp)
-        repeats = [[(gene, row) for row in found[1:]] for gene, found in enumerate(rows.values()) if len(found) > 1]
-        self._further = [np.array([pair for pair in layer if pair]).T for layer in zip_longest(*repeats)]
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        gathered = np.take(values, self._first, axis=1).astype(np.float32, copy=False)
-        for genes, rows in self._further:
-            gathered[:, genes] = np.fmax(gathered[:, genes], values[:, rows])
-        return gathered
-
-
 @dataclass(frozen=True)
 class Converted:
     values: np.ndarray
-    symbols: list[str]
+    symbols: tuple[str, ...]
     scale: Scale
     highest: np.ndarray  # each sample's largest value in the file; NaN for a sample with no signal
     depth: np.ndarray  # as `Cohort.depth`
 
 
-def convert(values: np.ndarray, rows: dict[str, list[int]], units: Units, model: dict[str, Any]) -> Converted:
+@lru_cache(maxsize=2)
+def _of_known_length(genes: GeneMap) -> GeneMap:
+    return genes.without(np.array(genes.symbols, object)[~(kilobases(genes.symbols) > 0)])
+
+
+def convert(values: np.ndarray, genes: GeneMap, units: Units, model: Model) -> Converted:
     """`values` is samples x the file's rows. Counts of a gene whose length is unknown are left out."""
-    lengths = None
-    if units.quantity.grows_with_length:
-        lengths = kilobases(list(rows))
-        rows = {symbol: found for (symbol, found), known in zip(rows.items(), lengths > 0, strict=True) if known}
-        lengths = lengths[lengths > 0]
-    gather = Gatherer(rows)
-    reference = Reference.of(gather.symbols, model)
+    genes = _of_known_length(genes) if units.quantity.grows_with_length else genes
+    reference = Reference.of(genes.symbols, model)
+    lengths = reference.kilobases if units.quantity.grows_with_length else None
     scale = _scale(units.quantity, reference)
-    housekeepers = np.isin(gather.symbols, HOUSEKEEPERS) if scale is Scale.NANOSTRING else np.empty(0)
-    result = np.empty((len(values), len(rows)), np.float32)
+    housekeepers = np.isin(genes.symbols, HOUSEKEEPERS) if scale is Scale.NANOSTRING else np.empty(0)
+    result = np.empty((len(values), len(genes.rows)), np.float32)
     highest, estimated = np.empty(len(values)), np.zeros(len(values), bool)
     depth = np.full(len(values), np.nan)
     counted = units.quantity in (Quantity.COUNTS, Quantity.RSEM)
 
     @np.errstate(all="ignore")
     def convert_samples(samples: slice) -> None:
-        block = gather(values[samples])
+        block = genes.gather(values[samples])
         top, bottom = (extreme.reduce(block, axis=1, initial=np.nan) for extreme in (np.fmax, np.fmin))
-        highest[samples] = np.where(top > bottom if len(rows) > 1 else top != 0, top, np.nan)
-        if counted and lengths is not None:
-            depth[samples] = reference.reads(linear(block.copy(), units) if units.log else block, lengths)
+        highest[samples] = np.where(top > bottom if len(genes.rows) > 1 else top != 0, top, np.nan)
+        if counted:
+            depth[samples] = reference.reads(linear(block.copy(), units) if units.log else block)
         if scale is Scale.TPM:
             abundance = _abundance(block, units, lengths)
             totals, estimated[samples] = reference.totals(abundance)
@@ -83,7 +68,7 @@ def convert(values: np.ndarray, rows: dict[str, list[int]], units: Units, model:
     step = CHUNK_CELLS // max(values.shape[1], 1) + 1
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(convert_samples, (slice(start, start + step) for start in range(0, len(values), step))))
-    return Converted(result, gather.symbols, Scale.ESTIMATED_TPM if estimated.any() else scale, highest, depth)
+    return Converted(result, genes.symbols, Scale.ESTIMATED_TPM if estimated.any() else scale, highest, depth)
 
 
 def _scale(quantity: Quantity, reference: Reference) -> Scale:
@@ -135,3 +120,13 @@ def _normalised(logs: np.ndarray, housekeepers: np.ndarray) -> np.ndarray:
     basis = logs[:, housekeepers] if enough else logs
     means = np.nansum(basis, axis=1, dtype=float) / np.sum(~np.isnan(basis), axis=1)
     return logs + (HOUSEKEEPING_LEVEL - (0 if enough else 3) - means).astype(np.float32)[:, None]
+
+
+class Gatherer:
+    """What `GeneMap` does, for rows that the caller has grouped."""
+
+    def __init__(self, rows: dict[str, list[int]]) -> None:
+        self.symbols, self._genes = list(rows), GeneMap(rows)
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return self._genes.gather(values)

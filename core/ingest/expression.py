@@ -2,18 +2,21 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from itertools import islice
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Scale
 from subtype_explorer.errors import InputError
-from subtype_explorer.ingest import limits
-from subtype_explorer.ingest.conversion import Converted, Gatherer, convert
+from subtype_explorer.ingest import content, limits
+from subtype_explorer.ingest.conversion import Converted, convert
 from subtype_explorer.ingest.corrections import Corrections
-from subtype_explorer.ingest.findings import ExpressionReading, Findings, Question, counted, some
-from subtype_explorer.ingest.genes import OTHER_SPECIES, TRANSCRIPT, GeneMap, IdType, gene_share, id_type, map_genes
+from subtype_explorer.ingest.features import Annotation, by_gene, match_genes
+from subtype_explorer.ingest.findings import ExpressionReading, Findings, NotExpression, Question, counted, some
+from subtype_explorer.ingest.genes import GeneMap, IdType, are_transcripts
+from subtype_explorer.ingest.matching import sample_name
 from subtype_explorer.ingest.matrix import Matrix, read_matrix
 from subtype_explorer.ingest.recognition import Recognition, recognise
 from subtype_explorer.ingest.table import Table
@@ -21,18 +24,12 @@ from subtype_explorer.ingest.tpm import Model
 from subtype_explorer.ingest.units import LARGEST_LOG, Quantity, Units, choices
 
 SAMPLES_JUDGED = 25
-EXPECTED_IDS = (
-    "human gene symbols (ESR1), Entrez ids (2099), Ensembl gene ids (ENSG00000091831), or the probes of Affymetrix "
-    "U133 (205225_at) or Illumina HT-12 (ILMN_1678535) arrays"
-)
+SAME_LIBRARY = 0.97  # the correlation above which two columns of one name are one measurement
 OTHER_UNITS = "Give all samples in the same units, or choose other units (Units on the Check page, --units or units=)."
 SCALE_NOTES = {
     Scale.ESTIMATED_TPM: "Part of the transcriptome is missing, so TPM is estimated from the genes that are there.",
     Scale.RNA_SEQ_PANEL: "There are too few genes to estimate TPM, so the cut-offs in TPM are withheld.",
-    Scale.CENTRED: "Centred values allow only the cohort-centred PAM50. For the other methods, give uncentred values.",
 }
-
-_map_genes = lru_cache(maxsize=1)(map_genes)  # a pipeline sends one sample after another, all with the same ids
 
 
 @dataclass(frozen=True)
@@ -47,25 +44,99 @@ class Part:
     annotations: pd.DataFrame | None
     depth: np.ndarray
     question: Question | None
+    summed: bool
 
 
-def read_expression(tables: list[Table], corrections: Corrections, model: Model, findings: Findings) -> list[Part]:
+@dataclass(frozen=True)
+class _Matched:
+    """A matrix whose rows have been matched to genes, before its units are known."""
+
+    matrix: Matrix
+    tables: list[Table]
+    stated: Corrections
+    genes: GeneMap
+    resemblance: float  # to the reference
+
+    @property
+    def is_vouched_for(self) -> bool:
+        return self.tables[0].stated or self.tables[0].name in self.stated.file_units
+
+
+def read_expression(
+    tables: list[Table], annotations: list[Annotation], corrections: Corrections, model: Model, findings: Findings
+) -> list[Part]:
+    """Tables of other things are left out with a note. If there are only such, the first one's fault is raised."""
+    by_name = {table.name: table for table in tables}
+    refused: list[tuple[Table, NotExpression]] = []
+    matched = []
+    groups = _read_groups(tables, annotations, corrections, findings, refused)
+    while groups:
+        for stated, group in _by_correction(groups.pop(0), corrections):
+            own = [by_name[matrix.name] for matrix in group]
+            try:
+                matched.append(_match(group, own, stated, model, findings))
+            except NotExpression as refusal:
+                refused += [(table, refusal) for table in own]
+    if any(each.resemblance > content.LIKE for each in matched):
+        for each in [each for each in matched if abs(each.resemblance) < content.UNLIKE and not each.is_vouched_for]:
+            problem = f"{each.matrix.name}: unlike the other files, its values do not follow gene expression."
+            refused += [(table, NotExpression("not expression, or centred", problem)) for table in each.tables]
+            matched = [other for other in matched if other is not each]
+    for table, fault in refused:
+        if table.stated or not matched:
+            raise fault
+        findings.leave_out(table.name, fault.kind, str(fault))
+    return [_part(matched.pop(0), model, findings) for _ in range(len(matched))]  # each matrix is freed in its turn
+
+
+def _read_groups(
+    tables: list[Table],
+    annotations: list[Annotation],
+    corrections: Corrections,
+    findings: Findings,
+    refused: list[tuple[Table, NotExpression]],
+) -> list[list[Matrix]]:
     """Files of one sample each that one program wrote are judged together, as the columns of one table would be."""
     groups: dict[object, list[Matrix]] = {}
+    merged: dict[str, int] = {}  # the samples of matrices, with how deep in folders each matrix lay
+    file_names = Counter(sample_name(table.name) for table in tables)
     samples = 0
-    for table in tables:
-        matrix = read_matrix(table, corrections.for_file(table.name).genes_in, findings)
+    for table in sorted(tables, key=lambda table: (table.name.count("/"), are_transcripts(table.column(0)))):
+        if is_working_file(table, merged):
+            findings.leave_out(table.name, "its samples are in another matrix")
+            continue
+        try:
+            matrix = by_gene(read_matrix(table, corrections.for_file(table.name).genes_in, findings), annotations)
+        except NotExpression as refusal:
+            refused.append((table, refusal))
+            continue
         samples += len(matrix.samples)
         limits.check_samples("The files together", samples)
+        if len(matrix.samples) > 1:
+            merged = dict.fromkeys(matrix.samples, table.name.count("/")) | merged
+        elif file_names[matrix.samples[0]] > 1 and (folder := PurePosixPath(table.name).parent.name):
+            same_name = sum(PurePosixPath(other.name).name == PurePosixPath(table.name).name for other in tables)
+            matrix = replace(matrix, samples=[folder]) if same_name > 2 else matrix
         alone = len(matrix.samples) == 1 and matrix.annotations is None
+        if alone and len(tables) > 1 and "tracking_id" in table.keys[:1]:  # Cufflinks writes its rows in no fixed order
+            order = np.argsort(matrix.ids[0], kind="stable")
+            matrix = replace(
+                matrix, ids=[[ids[row] for row in order] for ids in matrix.ids], values=matrix.values[:, order]
+            )
         group = groups.setdefault(_make_up(matrix) if alone else table, [])
         group.append(replace(matrix, ids=group[0].ids) if group else matrix)  # one copy of the ids is enough
-    by_name = {table.name: table for table in tables}
-    return [
-        _part(alike, by_name[alike[0].name], stated, model, findings)
-        for key in list(groups)
-        for stated, alike in _by_correction(groups.pop(key), corrections)
-    ]
+    return list(groups.values())
+
+
+def is_working_file(table: Table, merged: dict[str, int]) -> bool:
+    """What a pipeline leaves beside its matrix of genes: transcripts, and below it files named after a sample."""
+    if table.stated or not merged:
+        return False
+    if are_transcripts(table.column(0)) and all(name in merged for name in table.header[2:]) and table.header[2:]:
+        return True
+    depth, steps = table.name.count("/"), PurePosixPath(table.name).parts[1:]
+    stems = (step[:end] for step in steps for end, letter in enumerate(f"{step}.") if letter in "._")
+    return any(merged.get(stem, depth) < depth for stem in stems)
 
 
 def _by_correction(group: list[Matrix], corrections: Corrections) -> list[tuple[Corrections, list[Matrix]]]:
@@ -83,87 +154,83 @@ def _make_up(matrix: Matrix) -> object:
     return tuple(map(tuple, matrix.ids)), matrix.units, fractional, unlogged
 
 
-def _part(group: list[Matrix], table: Table, corrections: Corrections, model: Model, findings: Findings) -> Part:
-    matrix, tables = group[0], {each.name: len(each.samples) for each in group}
+def _match(group: list[Matrix], tables: list[Table], stated: Corrections, model: Model, findings: Findings) -> _Matched:
+    matrix = group[0]
     if len(group) > 1:
         samples, values = [each.samples[0] for each in group], np.concatenate([each.values for each in group])
-        matrix = replace(matrix, name=some(tables, 1), samples=samples, values=values)
-    genes = match_genes(matrix, corrections.gene_ids)
+        matrix = replace(matrix, name=some((each.name for each in group), 1), samples=samples, values=values)
+    matrix = content.without_clinical_rows(matrix, findings)
+    genes = match_genes(matrix, stated.gene_ids)
+    yardstick = content.Yardstick.of(genes, model)
+    if len(group) == 1 and matrix.genes_in == "rows":
+        matrix = content.without_other_columns(matrix, yardstick, findings)
+    resemblance = yardstick.usual_resemblance(matrix.values)
+    content.refuse_other_numbers(matrix, genes, yardstick, resemblance, trusted=stated.gene_ids == IdType.ENTREZ)
     _refuse_stacked_samples(matrix, genes)
-    _note_genes(genes, findings)
-    recognised = _units(matrix, genes, corrections.units, model)
-    converted = convert(matrix.values, genes.rows, recognised.units, model)
-    _check_values(matrix, converted, recognised.units, findings)
+    return _Matched(matrix, tables, stated, genes, resemblance)
+
+
+def _part(matched: _Matched, model: Model, findings: Findings) -> Part:
+    matrix, genes, first = matched.matrix, matched.genes, matched.tables[0]
+    _note_genes(matrix, genes, findings)
+    if unmeasured := content.unmeasured(matrix.values, genes, model):
+        findings.note(f"{matrix.name}: taken as not measured, since every sample has one value: {some(unmeasured, 8)}.")
+    measured = genes.without(unmeasured)
+    recognised = _units(matrix, measured, matched.stated.units, model)
+    converted = convert(matrix.values, measured, recognised.units, model)
+    _check_signal(matrix, converted, findings)
+    question = None
+    if recognised.rivals:
+        text = f"{matrix.name}: the units are not clear. {recognised.why} Which are they?"
+        question = Question(text, "file_units", choices(recognised.units.key, *recognised.rivals), first.name, True)
+    else:
+        _check_units(matrix, converted, recognised.units)
     reading = ExpressionReading(
         genes_in=matrix.genes_in,
-        gene_ids=genes.id_type,
-        rows=matrix.values.shape[1],
+        gene_ids=IdType.PROBE if matrix.probes else genes.id_type,
+        rows=matrix.values.shape[1] - len(genes.foreign),
         unmatched=len(genes.unmatched),
-        unmatched_examples=tuple(filter(None, genes.unmatched))[:20],
-        without_length=len(genes.rows) - len(converted.symbols),
+        unmatched_examples=tuple(islice(filter(None, genes.unmatched), 20)),
+        without_length=len(measured.rows) - len(converted.symbols),
         units=recognised.units.key,
         why=recognised.why,
-        name=table.name,
-        files=len(group),
-        layer=table.layer,
-        layers=table.layers if len(table.layers) > 1 else (),
+        name=first.name,
+        files=len(matched.tables),
+        layer=first.layer,
+        layers=first.layers if len(first.layers) > 1 else (),
     )
-    text = f"{matrix.name}: the units are not clear. {recognised.why} Which are they?"
-    offered = choices(recognised.units.key, *recognised.rivals)
-    question = Question(text, "file_units", offered, table.name, blocking=True) if recognised.rivals else None
-    values = pd.DataFrame(converted.values, index=matrix.samples, columns=converted.symbols, copy=False)
-    return Part(matrix.name, tables, values, converted.scale, reading, matrix.annotations, converted.depth, question)
+    columns = pd.Index(converted.symbols, dtype=object)
+    values = pd.DataFrame(converted.values, index=matrix.samples, columns=columns, copy=False)
+    tables = {table.name: len(matrix.samples) // len(matched.tables) for table in matched.tables}
+    labels = matrix.annotations
+    if labels is not None:
+        labels = pd.concat([pd.Series(matrix.samples, name="sample id"), labels], axis=1)
+    return Part(matrix.name, tables, values, converted.scale, reading, labels, converted.depth, question, matrix.summed)
 
 
-def match_genes(matrix: Matrix, stated: str | None = None) -> GeneMap:
-    """Match by the column of ids that the user names by its type, or else by the best."""
-    if stated and not any(id_type(ids) == stated for ids in matrix.ids):
-        raise InputError(f"{matrix.name}: no column holds ids of the type '{stated}'. Its ids: {some(matrix.ids[0])}.")
-    _refuse_other_features(matrix.name, matrix.ids)
-    best, *others = sorted(matrix.ids, key=lambda ids: (id_type(ids) == stated, gene_share(ids)), reverse=True)
-    genes = _map_genes(tuple(map(tuple, [best, *(ids for ids in others if gene_share(ids) > 0.1)])))
-    if not genes.rows or (len(genes.rows) < 0.02 * len(best) and len(genes.rows) < 200):
-        raise InputError(
-            f"{matrix.name}: the ids are not those of human genes, so this does not look like expression data. "
-            f"Seen: {some(filter(None, best)) or 'none'}. Expected: {EXPECTED_IDS}."
-        )
-    return genes
-
-
-def _refuse_other_features(name: str, columns: list[list[str]]) -> None:
-    sampled = [ids[:: len(ids) // 2000 + 1] for ids in columns]
-    first = sampled[0]
-    transcripts = [found for found in first if TRANSCRIPT.match(found)]
-    if len(transcripts) > len(first) / 2 and (len(columns) == 1 or len(set(columns[1])) < 0.8 * len(columns[1])):
-        raise InputError(
-            f"{name}: the rows are transcripts ({some(transcripts[:3])}), not genes. Sum them to genes first, for "
-            f"example with tximport or with Salmon's --geneMap. Expected: {EXPECTED_IDS}."
-        )
-    for ids in sampled:
-        foreign = [found for found in ids if OTHER_SPECIES.fullmatch(found.split(".")[0])]
-        if len(foreign) > 0.005 * len(ids):
-            raise InputError(
-                f"{name}: the genes are those of the mouse or another animal ({some(foreign[:3])}), and the methods "
-                f"are for human tumours. Expected: {EXPECTED_IDS}."
-            )
-
-
-def _note_genes(genes: GeneMap, findings: Findings) -> None:
+def _note_genes(matrix: Matrix, genes: GeneMap, findings: Findings) -> None:
+    if matrix.summed:
+        findings.note("Transcripts were summed to genes.")
+    if genes.foreign:
+        rows = counted(len(genes.foreign), "row")
+        findings.note(f"{matrix.name}: {rows} of the mouse or another animal left out ({some(genes.foreign[:3])}).")
     if genes.repaired_dates:
         findings.note(f"Symbols that Excel had turned into dates were repaired: {some(genes.repaired_dates, 30)}.")
     if genes.lost_dates:
         findings.note(f"These dates were once symbols, but cannot be told back: {some(genes.lost_dates, 30)}.")
-    repeated = [symbol for symbol, rows in genes.rows.items() if len(rows) > 1]
-    if repeated:
-        findings.note(f"Where a gene has several rows ({some(repeated, 3)}), each sample takes its highest value.")
+    if genes.repeated:
+        findings.note(
+            f"Where a gene has several rows ({some(genes.repeated, 3)}), each sample takes its highest value."
+        )
 
 
 def _refuse_stacked_samples(matrix: Matrix, genes: GeneMap) -> None:
-    all_repeated = len(genes.rows) >= 5 and min(map(len, genes.rows.values())) > 1
-    if all_repeated and len(matrix.samples) < 3 and genes.id_type is not IdType.PROBE:
-        raise InputError(
+    all_repeated = len(genes.repeated) == len(genes.rows) >= 5
+    if all_repeated and len(matrix.samples) < 3 and genes.id_type is not IdType.PROBE and not matrix.probes:
+        raise NotExpression(
+            "several rows for every gene",
             f"{matrix.name}: every gene has several rows, as if samples lay one under another. Head the column of "
-            "sample ids 'sample', or give each sample a column of its own."
+            "sample ids 'sample', or give each sample a column of its own.",
         )
 
 
@@ -172,15 +239,14 @@ def _units(matrix: Matrix, genes: GeneMap, stated: str | None, model: Model) -> 
         return Recognition(Units.parse(stated), "You said so.")
     if matrix.units:
         return Recognition(Units.parse(matrix.units), "The file says so.")
-    if any(name.startswith("POS_A") for name in genes.unmatched):
-        logged = np.nanmax(matrix.values) < LARGEST_LOG
-        return Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's control probes.")
-    gather = Gatherer(genes.rows)
-    judged = gather(matrix.values[:: len(matrix.samples) // SAMPLES_JUDGED + 1])
-    return recognise(judged, gather.symbols, model, probes=genes.id_type is IdType.PROBE)
+    judged = genes.gather(matrix.values[:: len(matrix.samples) // SAMPLES_JUDGED + 1])
+    if matrix.is_nanostring or any(name.startswith("POS_A") for name in genes.unmatched):
+        logged = np.fmax.reduce(judged, axis=None) < LARGEST_LOG
+        return Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's classes of probe.")
+    return recognise(judged, genes.symbols, model, probes=genes.id_type is IdType.PROBE)
 
 
-def _check_values(matrix: Matrix, converted: Converted, units: Units, findings: Findings) -> None:
+def _check_signal(matrix: Matrix, converted: Converted, findings: Findings) -> None:
     samples, highest = np.array(matrix.samples), converted.highest
     if np.isnan(highest).all():
         raise InputError(f"{matrix.name}: no sample has any expression: the cells are empty or all the same.")
@@ -193,6 +259,10 @@ def _check_values(matrix: Matrix, converted: Converted, units: Units, findings: 
             f"{matrix.name}, sample '{samples[np.isinf(highest)][0]}': a value is infinite. Correct it, or leave the "
             "cell empty if it is unknown."
         )
+
+
+def _check_units(matrix: Matrix, converted: Converted, units: Units) -> None:
+    samples, highest = np.array(matrix.samples), converted.highest
     if units.quantity is Quantity.CENTRED:
         return
     if units.log and (large := highest > LARGEST_LOG).any():
@@ -218,16 +288,32 @@ def _check_linear(matrix: Matrix, converted: Converted, units: Units) -> None:
 
 
 def without_repeats(parts: list[Part], findings: Findings) -> list[Part]:
-    """Leave out a table whose samples are all in a more useful one, in other units."""
-    usefulness = list(Scale)
-    best: dict[str, Part] = {}
-    dropped = set()
-    for part in sorted(parts, key=lambda part: (usefulness.index(part.scale), part.reading.units != "counts")):
-        holders = [best.setdefault(sample, part) for sample in part.values.index]
-        if all(holder.reading.units != part.reading.units for holder in holders):
-            dropped.add(part.name)
-            findings.note(f"{part.name} was left out: {holders[0].name} has the same samples, in other units.")
-    return [part for part in parts if part.name not in dropped]
+    """Leave out a table whose samples are all in more useful ones. A second batch may reuse names, and is kept."""
+
+    def usefulness(part: Part) -> tuple[object, ...]:
+        has_counts = Units.parse(part.reading.units).quantity in (Quantity.COUNTS, Quantity.RSEM)
+        return part.question is not None, list(Scale).index(part.scale), not has_counts, part.summed, len(part.name)
+
+    holders: dict[str, Part] = {}
+    dropped = []
+    for part in sorted(parts, key=usefulness) if len(parts) > 1 else ():
+        samples = list(part.values.index)
+        if all(sample in holders for sample in samples) and _is_repeat(part, holders[samples[0]]):
+            dropped.append(part)
+            for name in part.tables:
+                findings.leave_out(name, "its samples are in another matrix")
+        else:
+            holders = dict.fromkeys(samples, part) | holders
+    return [part for part in parts if not any(part is each for each in dropped)]
+
+
+def _is_repeat(part: Part, holder: Part) -> bool:
+    """Values that cannot be compared, for their scale or their doubtful units, are taken at their names' word."""
+    if part.question or (part.scale is not holder.scale and not (part.scale.is_tpm and holder.scale.is_tpm)):
+        return True
+    ours, theirs = (each.values.loc[[part.values.index[0]]].iloc[0] for each in (part, holder))
+    both = pd.concat([ours, theirs], axis=1, ignore_index=True).dropna()
+    return bool((both.nunique() > 1).all() and both[0].corr(both[1]) > SAME_LIBRARY)
 
 
 def joined(parts: list[Part], findings: Findings) -> tuple[pd.DataFrame, Scale]:

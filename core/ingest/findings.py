@@ -51,6 +51,17 @@ class Question:
         return f"{self.text} Pass {' or '.join(answers)}."
 
 
+class NotExpression(InputError):
+    """A table of something else, of which `kind` says in a few words what. Beside true expression it is left out."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind = kind
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
 class OpenQuestion(InputError):
     """The data can be read in ways that give different calls. `question.choices` holds the likely answers."""
 

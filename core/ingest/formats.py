@@ -6,8 +6,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +18,9 @@ from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.corrections import Corrections
 from subtype_explorer.ingest.findings import FileReading, Findings, Role
 from subtype_explorer.ingest.frames import anndata_tables
+from subtype_explorer.ingest.geo import platform_table, series_tables
+from subtype_explorer.ingest.matching import sample_name
+from subtype_explorer.ingest.r_data import R_DATA, r_tables
 from subtype_explorer.ingest.sources import Source
 from subtype_explorer.ingest.table import ArrayTable, FrameTable, Table
 from subtype_explorer.ingest.text import NotATable, TextTable, as_utf8
@@ -41,10 +42,15 @@ def open_tables(
     elif start.startswith(b"\x89HDF"):
         with _library(name, "h5ad"):
             tables = _h5ad(source, corrections.for_file(name), findings)
+    elif R_DATA.match(start):
+        with _library(name, "R data"):
+            tables = r_tables(name, source.path, corrections.for_file(name).genes_in)
+    elif re.search(rb"\^(PLATFORM|DATABASE|Annotation)", start):
+        tables = [platform_table(name, source.path, findings, new_path)]
     elif b"<Header>" in start:
         tables = [_nanostring(source, as_utf8(name, source.path, new_path))]
     elif re.search(b"!(Series|Sample)_", start):
-        tables = _series(name, as_utf8(name, source.path, new_path), decimal, findings)
+        tables = series_tables(name, as_utf8(name, source.path, new_path), decimal, findings)
     else:
         tables = [TextTable(name, as_utf8(name, source.path, new_path), decimal, findings)]
     if len(tables[0].header) < 2 or not tables[0].column(0):
@@ -126,48 +132,18 @@ def _h5ad(source: Source, corrections: Corrections, findings: Findings) -> list[
 
 
 def _nanostring(source: Source, path: Path) -> Table:
-    """An RCC file: the counts of one lane. Its controls, proteins and variants are not genes."""
+    """An RCC file: the counts of one lane, which PlexSet shares among 8 samples. Its controls are not genes."""
     text = path.read_text(encoding="utf-8-sig")
     summary = re.search(r"<Code_Summary>(.*)</Code_Summary>", text, re.DOTALL)
-    rows = list(csv.reader(summary[1].splitlines())) if summary else []
-    rows = [row for row in rows if row and re.fullmatch(r"Endogenous\d?|Housekeeping", row[0])]
-    if not rows or not all(len(row) >= 4 and row[3].isdecimal() for row in rows):
+    rows = [row for row in csv.reader(summary[1].splitlines()) if row] if summary else []
+    classes = [re.fullmatch(r"(?:Endogenous|Housekeeping)(?:([1-8])s|\d?)", row[0]) for row in rows]
+    probes = [(found[1], row) for found, row in zip(classes, rows, strict=True) if found]
+    if not probes or not all(len(row) >= 4 and row[3].isdecimal() for _, row in probes):
         raise InputError(f"{source.name}: this RCC file has no whole table of gene counts. Copy it again.")
-    columns = [np.array([row[1] for row in rows]), np.array([row[3] for row in rows], float)]
-    table = ArrayTable(source.name, ["gene", "count"], columns)
+    counts: dict[str, dict[str, float]] = defaultdict(dict)
+    for plex, (_, gene, _, count, *_) in probes:
+        own = counts[f"{sample_name(source.name)} set {'ABCDEFGH'[int(plex) - 1]}" if plex else "count"]
+        own[gene] = max(own.get(gene, 0), float(count))
+    table = FrameTable(source.name, pd.DataFrame(counts).sort_index(axis=1).reset_index(names="gene"))
     table.role, table.units = Role.EXPRESSION, "nanostring"
     return table
-
-
-def _series(name: str, path: Path, decimal: str | None, findings: Findings) -> list[Table]:
-    """A GEO series matrix. That of an RNA-seq study has the clinical fields alone; its counts are in another file."""
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 200, 0))
-        if b"!series_matrix_table_end" not in file.read():
-            raise InputError(f"{name}: the series matrix is cut short. Download it again.")
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = islice(iter(partial(file.readline, limits.LINE_BYTES), ""), 2000)
-        above = takewhile(lambda line: not line.startswith("!series_matrix_table_begin"), lines)
-        clinical = _series_clinical(name, list(csv.reader(above, delimiter="\t")))
-    try:
-        return [TextTable(name, path, decimal, findings), *clinical]
-    except NotATable:
-        if not clinical:
-            raise
-        findings.note(f"{name} holds no expression, only clinical fields.")
-        return clinical
-
-
-def _series_clinical(name: str, rows: list[list[str]]) -> list[Table]:
-    """The fields are "name: value" cells, in no fixed order from sample to sample."""
-    samples = next((row[1:] for row in rows if row[:1] == ["!Sample_geo_accession"]), [])
-    fields: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in rows:
-        for sample, cell in zip(samples, row[1:], strict=False):
-            if row[0].startswith("!Sample_characteristics") and ":" in cell:
-                field, value = cell.split(":", 1)
-                fields[field.strip()][sample] = value
-            elif row[0] in ("!Sample_title", "!Sample_source_name_ch1"):
-                fields[row[0].removeprefix("!Sample_").removesuffix("_ch1")][sample] = cell
-    frame = pd.DataFrame(fields, index=pd.Index(samples, name="geo_accession")).reset_index(allow_duplicates=True)
-    return [FrameTable(f"{name} [header]", frame, Role.CLINICAL)] if fields else []

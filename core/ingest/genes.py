@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
@@ -35,9 +36,15 @@ Match = tuple[str, Claim]
 
 ENSEMBL = re.compile(r"ENSG\d{11}")
 PROBE = re.compile(r"X?(\d+(?:_[A-Z])?_AT)|(ILMN_\d+|AFFX-.*)")
-JOINED = re.compile(r"\s*[|]\s*|\s+\(|\)$|^GENE[-:](?=\D)")  # "ESR1|2099", "ESR1 (2099)", "gene-ESR1"
+HUMAN_PREFIX = r"(?:GRCH\d\d|HG\d\d|HUMAN)[-_]+"  # as in a xenograft's combined genome
+# "ESR1|2099", "ESR1 (2099)", "gene-ESR1", "GRCh38_ESR1", and Affymetrix's "NM_000125 // ESR1 // estrogen receptor 1"
+JOINED = re.compile(rf"\s*[|]\s*|\s+\(|\)$|^GENE[-:](?=\D)|^{HUMAN_PREFIX}|\s+//\s+")
+SEVERAL = re.compile(r"\s*///\s*")  # the genes of a probe that hits more than one
 TRANSCRIPT = re.compile(r"(?:ENST\d{11}|[NX][MR]_\d+|uc\d{3}[a-z]{3}\.\d)")
-OTHER_SPECIES = re.compile(r"ENS[A-Z]{3}[GT]\d{11}|Trp53|Gm\d{3,}|.*\dRik|Zfp\d{3}|H2-[A-Z]\w*")
+OTHER_SPECIES = re.compile(
+    r"(?:(?i:mm\d\d?|GRCm\d\d|mouse|rn\d)[-_].+|ENS[A-Z]{3}[GT]\d{11}|Trp53|Gm\d{3,}|.*\dRik|Zfp\d{3}|H2-[A-Z]\w*)(\.\d+)?"
+)
+MOUSE_CASE = re.compile(r"(?!C[\dXY]+orf)(mt-)?[A-Z][a-z\d.-]*[a-z][a-z\d.-]*")  # Esr1, where the human gene is ESR1
 MIRNA = re.compile(r"hsa[-._](?:mir|let)|(?:mir|let)-\d|MIMAT\d", re.IGNORECASE)
 LIKE_A_SAMPLE = re.compile(r"[A-Za-z]{1,3}\d{1,2}")  # F2, C3 and CA12 are genes, but more often samples
 
@@ -154,6 +161,9 @@ class Genes:
             symbol = self.entrez.get(name.removeprefix("X").removesuffix(".0"))
         if symbol:
             return symbol, Claim.APPROVED
+        if len(parts := SEVERAL.split(name)) > 1:
+            first = next(filter(None, (self.match(part, numbers_are_entrez) for part in parts)), None)
+            return first and (first[0], max(first[1], Claim.PREVIOUS))
         if len(parts := JOINED.split(name)) > 1:
             return _best(self.match(part, numbers_are_entrez=True) for part in reversed(parts))
         return self.by_symbol(name) or self.by_date(name)
@@ -180,6 +190,11 @@ def id_type(ids: Sequence[str]) -> IdType:
     return types.most_common(1)[0][0] if types else IdType.SYMBOL
 
 
+def are_transcripts(ids: Sequence[str]) -> bool:
+    sampled = ids[:: len(ids) // 200 + 1]
+    return sum(TRANSCRIPT.match(name) is not None for name in sampled) > len(sampled) / 2
+
+
 def is_gene(name: str) -> bool:
     """Aliases do not count: many are ordinary words."""
     match = genes().match(name, numbers_are_entrez=True)
@@ -204,13 +219,48 @@ def is_row_numbers(ids: Sequence[str]) -> bool:
     return len({int(after) - int(before) for before, after in pairwise(ids)}) == 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GeneMap:
     rows: dict[str, list[int]]  # the rows of each gene, in order of symbol
-    id_type: IdType
-    unmatched: list[str]
-    repaired_dates: list[str]
-    lost_dates: list[str]
+    id_type: IdType = IdType.SYMBOL
+    ids: Sequence[str] = ()  # the column that was matched first
+    unmatched: Sequence[str] = ()
+    foreign: Sequence[str] = ()  # the rows of another species, which are left out
+    repaired_dates: Sequence[str] = ()
+    lost_dates: Sequence[str] = ()
+
+    @cached_property
+    def symbols(self) -> tuple[str, ...]:
+        return tuple(self.rows)
+
+    @cached_property
+    def first_rows(self) -> np.ndarray:
+        return np.array([rows[0] for rows in self.rows.values()], np.intp)
+
+    @cached_property
+    def repeated(self) -> list[str]:
+        return [symbol for symbol, rows in self.rows.items() if len(rows) > 1]
+
+    @cached_property
+    def _further_rows(self) -> list[np.ndarray]:
+        """The genes that have a second row, with those rows; then those with a third, and so on."""
+        repeats = [[(gene, row) for row in rows[1:]] for gene, rows in enumerate(self.rows.values()) if len(rows) > 1]
+        return [np.array([pair for pair in layer if pair]).T for layer in zip_longest(*repeats)]
+
+    def gather(self, values: np.ndarray) -> np.ndarray:
+        """From samples x rows to new float32 samples x genes. Of a gene's rows, each sample takes its highest."""
+        gathered = np.take(values, self.first_rows, axis=1).astype(np.float32, copy=False)
+        for places, rows in self._further_rows:
+            gathered[:, places] = np.fmax(gathered[:, places], values[:, rows])
+        return gathered
+
+    def without(self, symbols: Iterable[str]) -> "GeneMap":
+        dropped = set(symbols)
+        return (
+            replace(self, rows={name: rows for name, rows in self.rows.items() if name not in dropped})
+            if dropped
+            else self
+        )
 
 
 def map_genes(columns: Sequence[Sequence[str]]) -> GeneMap:
@@ -223,25 +273,42 @@ def map_genes(columns: Sequence[Sequence[str]]) -> GeneMap:
             if match is None or match[1] > Claim.APPROVED:
                 other = table.match(column[row], entrez)
                 matches[row] = _best((match, other and (other[0], max(other[1], Claim.PREVIOUS))))
+    foreign = set().union(*map(_foreign_rows, columns))
     claims: dict[str, Claim] = {}
     rows: dict[str, list[int]] = {}
     for row, match in enumerate(matches):
-        if match:
+        if match and row not in foreign:
             symbol, claim = match
             if symbol not in claims or claim < claims[symbol]:
                 claims[symbol], rows[symbol] = claim, [row]
             elif claim == claims[symbol]:
                 rows[symbol].append(row)
-    named = list(zip(columns[0], matches, strict=True))
-    doubtful = [(name, match) for name, match in named if not match or match[1] > Claim.APPROVED]
+    named = enumerate(zip(columns[0], matches, strict=True))
+    doubtful = [
+        (name, match) for row, (name, match) in named if (not match or match[1] > Claim.APPROVED) and row not in foreign
+    ]
     dates = [(name, match) for name, match in doubtful if kind is IdType.SYMBOL and _is_date(name.upper())]
     return GeneMap(
         rows=dict(sorted(rows.items())),
         id_type=kind,
+        ids=columns[0],
+        foreign=[columns[0][row] for row in sorted(foreign)],
         unmatched=[name for name, match in doubtful if not match and not name.startswith(("__", "N_"))],
         repaired_dates=[f"{name} as {match[0]}" for name, match in dates if match],
         lost_dates=[name for name, match in dates if not match],
     )
+
+
+def _foreign_rows(ids: Sequence[str]) -> set[int]:
+    """The mouse's rows in a xenograft or a mouse study. Esr1 is a way to write ESR1, unless both are there."""
+    suspects = [row for row, name in enumerate(ids) if not name.isupper() or name.startswith(("ENS", "H2-", "MM"))]
+    marked = {row for row in suspects if not ids[row].startswith("ENSG0") and OTHER_SPECIES.fullmatch(ids[row])}
+    in_mouse_case = {row for row in suspects if MOUSE_CASE.fullmatch(ids[row])}
+    names = set(ids) if in_mouse_case else ()
+    twins = {row for row in in_mouse_case if ids[row].upper() in names}
+    if len(twins) >= 3 or len(marked & in_mouse_case) > 0.005 * len(in_mouse_case) or len(marked) > 0.005 * len(ids):
+        return marked | in_mouse_case
+    return twins
 
 
 def _is_date(name: str) -> bool:

@@ -1,22 +1,27 @@
 """Find the header among titles, comments and sub-headings."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from subtype_explorer.ingest.cells import EMPTY, is_number, is_word, names_ids
-from subtype_explorer.ingest.genes import ENSEMBL, is_gene
+from subtype_explorer.ingest.genes import ENSEMBL, gene_share, is_gene
 
 Row = list[str]
+HEADING_ROWS = 40
 
 
 @dataclass(frozen=True)
 class Header:
     names: Row  # one for each cell of a data row; all empty where the file has no header
     body: int  # the index of the first data row
+    labels: Sequence[Row] = ()  # the other rows above it, which describe the samples
+    annotations: int = 0  # how many columns, from the first, are known to be no samples
 
 
 def is_comment(row: Row) -> bool:
-    return bool(row) and row[0].startswith(("#", "!")) and row[0] != "#N/A" and (row[0] != "#" or len(row) == 1)
+    return bool(row) and row[0].startswith(("#", "!")) and row[0] not in EMPTY and (row[0] != "#" or len(row) == 1)
 
 
 def filled(row: Row) -> int:
@@ -26,8 +31,9 @@ def filled(row: Row) -> int:
 def find_header(rows: list[Row]) -> Header | None:
     """None where the rows are no table."""
     if rows and rows[0][:1] in (["#1.2"], ["#1.3"]) and len(rows) > 3:  # GCT states its own layout
-        annotations = rows[1][3] if len(rows[1]) > 3 else ""
-        return Header(rows[2], 3 + (int(annotations) if annotations.isdecimal() else 0))
+        counts = [int(cell) if cell.isdecimal() else 0 for cell in [*rows[1], "", "", ""][2:4]]
+        of_rows, of_columns = counts if rows[0][0] == "#1.3" else (1, 0)
+        return Header(rows[2], 3 + of_columns, rows[3 : 3 + of_columns], 1 + of_rows)
     table = [index for index, row in enumerate(rows) if filled(row) and not is_comment(row)]
     fullest = max((filled(rows[index]) for index in table), default=0)
     if fullest < 2:
@@ -51,16 +57,45 @@ def find_header(rows: list[Row]) -> Header | None:
         if len(rows[start]) == 2 or _starts_with_gene(rows[start]):
             return Header([""] * len(rows[start]), start)
 
-    headings = [start]
-    for index in later[:-1]:
-        if not _is_heading(rows[index], numeric, len(data[0])):
+    has_genes = any(gene_share(cells) > 0.3 for cells in list(zip(*data, strict=True))[:12] if is_word(cells[-1]))
+    named = _row_that_names_the_ids(rows, later, numeric) if has_genes else None
+    headings = [start, *(index for index in later if named and index <= named)]
+    for index in later[len(headings) - 1 : -1]:
+        if not _is_heading(rows[index], numeric, len(data[0]), has_genes):
             break
         headings.append(index)
-    best = max(headings, key=lambda index: (len(set(rows[index][1:]) - {""}), names_ids(rows[index][0]), -index))
-    names = rows[best]
+
+    def fitness(index: int) -> tuple[int, bool, bool, int]:
+        cells = {rows[index][position] for position in numeric if position < len(rows[index])} - {""}
+        distinct = len(cells) if has_genes and len(rows[start]) >= len(data[0]) else len(set(rows[index][1:]) - {""})
+        return distinct, names_ids(rows[index][0]), all(map(is_word, cells)), -index
+
+    best = max(headings, key=fitness)
+    names, labels = rows[best], [rows[index] for index in headings if index != best]
     if len(headings) == 2 and len(set(names[1:])) <= len(names) / 2:  # each sample has several columns, named below it
-        names = [names[0], *map(" ".join, zip(*(rows[index][1:] for index in headings), strict=False))]
-    return Header(_fitted(names, data), headings[-1] + 1)
+        names, labels = [names[0], *map(" ".join, zip(*(rows[index][1:] for index in headings), strict=False))], []
+    names = _fitted(names, data)
+    if named:
+        names = [
+            name if place in numeric else own or name
+            for place, (name, own) in enumerate(zip_longest(names, rows[named][: len(names)], fillvalue=""))
+        ]
+    return Header(
+        names,
+        headings[-1] + 1,
+        [row for row in labels if len(row) >= len(names) and not (named and row is rows[named])],
+    )
+
+
+def _row_that_names_the_ids(rows: list[Row], later: list[int], numeric: list[int]) -> int | None:
+    """A row such as "Code Class, Name, Accession" with nothing over the samples: all above it are headings."""
+    for index in later[:-1][:HEADING_ROWS]:
+        words = [cell for position, cell in enumerate(rows[index]) if position not in numeric]
+        if any(len(cell) > 1 and cell.isupper() and is_gene(cell) for cell in words[:4]) or not numeric:
+            return None
+        if any(map(names_ids, words)) and filled(rows[index]) == filled(words):
+            return index
+    return None
 
 
 def _could_be_header(row: Row, fullest: int) -> bool:
@@ -79,7 +114,7 @@ def _is_data(row: Row, data: list[Row], numeric: list[int]) -> bool:
     return not any(is_word(row[position]) for position in numeric)
 
 
-def _is_heading(row: Row, numeric: list[int], width: int) -> bool:
+def _is_heading(row: Row, numeric: list[int], width: int, has_genes: bool) -> bool:
     """A further row of words over the columns of numbers: groups, units, or the true header under a wide title."""
     cells = [row[position] for position in numeric if position < len(row)]
     if len(row) < width - 1 or not cells or _starts_with_gene(row):
@@ -87,6 +122,8 @@ def _is_heading(row: Row, numeric: list[int], width: int) -> bool:
     if names_ids(row[0]):
         return True
     words = sum(cell not in EMPTY and not is_number(cell) for cell in cells)
+    if has_genes and words > 1 and not any(map(is_number, cells)) and not any(map(is_gene, row[1:3])):
+        return True
     return words == len(cells) > 1 and (len(numeric) > width / 2 or not row[0])
 
 

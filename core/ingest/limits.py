@@ -40,9 +40,9 @@ def check_rows(name: str, rows: int, most: int = ROWS) -> None:
         )
 
 
-def check_matrix(name: str, samples: int, genes: int) -> None:
+def check_matrix(name: str, samples: int, genes: int, most_rows: int = ROWS) -> None:
     check_samples(name, samples)
-    check_rows(name, genes)
+    check_rows(name, genes, most_rows)
     check_expanded(name, 4 * samples * genes)
 
 

@@ -4,9 +4,24 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from subtype_explorer.barcodes import tcga_patient, tcga_sample_type
-from subtype_explorer.ingest.matrix import sample_name
+
+FILE_ENDINGS = re.compile(
+    r"([._-](gz|txt|tsv|csv|tab|xlsx?|parquet|rcc|sf|out|results|genes?|rsem|htseq|counts?|quant|rna_seq|isoforms|"
+    r"augmented_star_gene_counts|star_gene_counts|featurecounts|readspergene|abund(ance)?|stringtie|fpkm(-uq)?|"
+    r"fpkm_tracking|bam|sorted|aligned|sortedbycoord|cel))+$",
+    re.IGNORECASE,
+)
+GENERIC_FILE_NAME = re.compile(r"quant|abundance|genes?|isoforms|counts?|rsem|readspergene|htseq", re.IGNORECASE)
+
+
+def sample_name(file: str) -> str:
+    """The sample of a one-sample file is named after the file, or after its folder if every such file has that name."""
+    path = PurePosixPath(file.replace("\\", "/"))
+    name = FILE_ENDINGS.sub("", path.name) or path.name
+    return path.parent.name if GENERIC_FILE_NAME.fullmatch(name) and path.parent.name else name
 
 
 def _tcga_sample(name: str) -> str | None:

@@ -1,18 +1,26 @@
 """A table of numbers as samples x genes: which way it lies, and which of its columns are samples."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
-from subtype_explorer.ingest.cells import EMPTY, GENE_HEADING, SAMPLE_HEADING, heading_key, names_ids
-from subtype_explorer.ingest.findings import Findings, some
+from subtype_explorer.ingest.cells import (
+    EMPTY,
+    GENE_HEADING,
+    PATIENT_HEADING,
+    SAMPLE_HEADING,
+    heading_key,
+    is_number,
+    names_ids,
+)
+from subtype_explorer.ingest.findings import Findings, NotExpression, some
 from subtype_explorer.ingest.genes import MIRNA, IdType, gene_share, id_type, is_gene, is_row_numbers
+from subtype_explorer.ingest.matching import sample_name
 from subtype_explorer.ingest.table import Table
 from subtype_explorer.ingest.units import LARGEST_LOG
 
@@ -20,7 +28,7 @@ ANNOTATION = re.compile(
     r"(gene_?|effective_|eff_|exon_|transcript_|feature_)?"
     r"(length|len|width|size|chr|chrom|chromosome|start|end|stop|strand|description|biotype|type)"
     r"(_(bp|kb|position|name))?|locus(_id)?|cytoband|band|seqnames|reference|coverage|gc(_content)?|accession"
-    r"|unnamed_\d+|index|row(_?(names?|number|id))?|no|code_?class|class_name|transcript_id_s"
+    r"|unnamed_\d+|index|row(_?(names?|number|id))?|no|transcript_id_s"
     r"|(row_?)?(total|sum|mean|average|median|sd|stdev|variance|min|max)|.*detection(_?p_?val(ue)?)?(_\d+)?"
     r"|base_?mean|ave_?expr|log_?cpm|log2?_?(fc|fold_?change)|fold_?change|lfcse|stat|p_?val(ue)?|padj|adj_p_val|fdr"
     r"|q_?value|fpkm_(conf_lo|conf_hi|status)|.*(bead_std(err|ev)|avg_nbeads|transcript_id)"
@@ -33,13 +41,6 @@ QUANTITIES = (
     "normali[sz]ed_counts?", "reads_per_million_mirna_mapped", "tpm", "tpm_unstranded", "fpkm", "rpkm", "cpm",
     "scaled_estimate", "value", "expression", "avg_signal", "signal", "cov",
 )  # fmt: skip
-FILE_ENDINGS = re.compile(
-    r"([._-](gz|txt|tsv|csv|tab|xlsx?|parquet|rcc|sf|out|results|genes?|rsem|htseq|counts?|quant|rna_seq|"
-    r"augmented_star_gene_counts|star_gene_counts|featurecounts|readspergene|abund(ance)?|stringtie|fpkm(-uq)?|"
-    r"bam|sorted|aligned|sortedbycoord|cel))+$",
-    re.IGNORECASE,
-)
-GENERIC_FILE_NAME = re.compile(r"quant|abundance|genes?|counts?|rsem|readspergene|htseq", re.IGNORECASE)
 
 SURELY_ENTREZ = 0.6  # a `gene_share`; over half of all counts are some gene's id by chance
 NAMED_UNITS = {"tpm": "tpm", "tpm_unstranded": "tpm", "fpkm": "fpkm", "rpkm": "fpkm", "cpm": "cpm"}
@@ -54,8 +55,11 @@ class Matrix:
     ids: list[list[str]]  # the columns that may hold gene ids
     values: np.ndarray  # samples x ids; it may be the user's own array, so it is never written to
     genes_in: str
-    annotations: pd.DataFrame | None = None  # text that stood beside the samples' ids
+    annotations: pd.DataFrame | None = None  # what stood beside the samples' ids; a row for each sample
     units: str | None = None  # where the format, or the heading of a quantifier's column, says so
+    is_nanostring: bool = False  # it has NanoString's classes of probe
+    probes: bool = False  # its ids are those of genes, which an annotation gave for its probes
+    summed: bool = False  # from transcripts
 
 
 def mirna_share(ids: Sequence[str]) -> float:
@@ -67,7 +71,7 @@ def label_columns(table: Table) -> list[int]:
     labels = [
         position
         for position, key in enumerate(table.keys)
-        if GENE_HEADING.fullmatch(key) or key == "id" or table.holds_words(position)
+        if position < table.annotations or _heads_ids(key) or table.holds_words(position)
     ]
     first = next((position for position in range(len(table.header)) if any(table.column(position))), 0)
     if first in labels or (labels and _holds_values(table, first)):
@@ -75,12 +79,27 @@ def label_columns(table: Table) -> list[int]:
     return sorted([first, *labels])
 
 
+def _heads_ids(key: str) -> bool:
+    return key == "id" or key.endswith("_id") or GENE_HEADING.fullmatch(key) is not None
+
+
+def gene_columns(table: Table, columns: Mapping[int, list[str]]) -> list[int]:
+    """Those of these columns that name genes, best first. Any number is some gene's id, so it needs a heading too."""
+    found = {
+        position: gene_share([cell for cell in cells if cell not in EMPTY])
+        for position, cells in columns.items()
+        if id_type(cells) is not IdType.ENTREZ or re.search("gene|entrez|ncbi|locus", table.keys[position])
+    }
+    return sorted((position for position in found if found[position] > 0.3), key=lambda position: -found[position])
+
+
 def _holds_values(table: Table, position: int) -> bool:
     """Whether a column of numbers is a sample or a gene, rather than numeric ids or row numbers."""
     name, cells = table.header[position], table.column(position)
     if not name or names_ids(name) or ANNOTATION.fullmatch(table.keys[position]) or is_row_numbers(cells):
         return False
-    return gene_share(cells) < SURELY_ENTREZ
+    all_distinct = len(set(cells)) == len(cells) > 200 and all(map(str.isdecimal, cells))  # as counts never are
+    return gene_share(cells) < SURELY_ENTREZ / (2 if all_distinct else 1)
 
 
 def shares(table: Table, share: Share = gene_share) -> tuple[float, float]:
@@ -93,7 +112,7 @@ def read_matrix(table: Table, genes_in: str | None, findings: Findings, share: S
     if table.genes_in:
         return replace(_genes_in_rows(table, findings), genes_in=table.genes_in)
     if genes_in == "columns" or (
-        genes_in is None and lies_across(shares(table, share)[0], len(table.head), table.header[1:], share)
+        genes_in is None and lies_across(shares(table, share)[0], len(table.column(0)), table.header[1:], share)
     ):
         return _genes_in_columns(table, findings)
     return _genes_in_rows(table, findings)
@@ -111,27 +130,27 @@ def lies_across(in_rows: float, rows: int, header: list[str], share: Share = gen
     return enough and in_columns * columns / (columns + 3) > in_rows * rows / (rows + 3)
 
 
-def sample_name(file: str) -> str:
-    """The sample of a one-sample file is named after the file, or after its folder if every such file has that name."""
-    path = PurePosixPath(file.replace("\\", "/"))
-    name = FILE_ENDINGS.sub("", path.name) or path.name
-    return path.parent.name if GENERIC_FILE_NAME.fullmatch(name) and path.parent.name else name
-
-
 def _genes_in_rows(table: Table, findings: Findings) -> Matrix:
     labels, stacked = label_columns(table), _stacked_samples(table)
-    numbered = len(labels) == 1 and not table.holds_words(labels[0])
+    numbered = len(labels) == 1 and not table.holds_words(labels[0]) and not _heads_ids(table.keys[labels[0]])
     if numbered and (_holds_values(table, labels[0]) or is_row_numbers(table.column(labels[0]))):
-        raise InputError(
+        raise NotExpression(
+            "no gene ids",
             f"{table.name}: no column holds gene ids (the first, '{table.header[labels[0]]}', has "
             f"{some(table.column(labels[0])[:3])}). Export the table with its row names or, if these are Entrez ids, "
-            "head their column 'Entrez'."
+            "head their column 'Entrez'.",
         )
     labels = list(dict.fromkeys(labels + stacked))
     columns = _sample_columns(table, set(labels))
-    limits.check_matrix(table.name, len(columns), table.count_rows())
+    limits.check_matrix(table.name, len(columns), table.count_rows(), table.most_rows)
     _refuse_wordy_samples(table, labels, columns)
-    numbers = table.numbers(labels, list(columns))
+    if stacked and len(columns) > 1:
+        raise NotExpression(
+            "rows for samples and genes",
+            f"{table.name}: each row is of a sample and a gene, but no one column is headed as its expression. "
+            "Head that column 'counts', 'TPM' or 'value'.",
+        )
+    numbers = table.numbers(labels, list(columns), of_genes=True)
     by_position = dict(zip(labels, numbers.labels, strict=True))
     ids = [
         cells
@@ -141,32 +160,73 @@ def _genes_in_rows(table: Table, findings: Findings) -> Matrix:
     ids = [cells for cells in ids if any(cells) and not is_row_numbers(cells[:500])] or ids
     if stacked and len(columns) == 1 and ids:
         return _pivoted(table.name, by_position[stacked[0]], ids[0], numbers.values[0])
-    others = [name for position, name in enumerate(table.header) if position not in columns and position not in labels]
-    if any(others) and len(columns) > 1:
-        findings.note(f"{table.name}: these columns are not samples: {some(filter(None, others), 8)}.")
+    first, last = min(columns), max(columns)
+    others = [
+        name
+        for position, name in enumerate(table.header)
+        if name and position not in columns and (position not in labels or first < position < last)
+    ]
+    if others and len(columns) > 1:
+        findings.note(f"{table.name}: these columns are not samples: {some(others, 8)}.")
     units = table.units
     if len(columns) == 1 and (numbers.values > LARGEST_LOG).any():
-        units = units or NAMED_UNITS.get(table.keys[min(columns)])
-    return Matrix(table.name, list(columns.values()), ids or numbers.labels, numbers.values, "rows", units=units)
+        units = units or NAMED_UNITS.get(table.keys[first])
+    described = [(row[0], [row[position] for position in columns]) for row in table.label_rows]
+    return Matrix(
+        name=table.name,
+        samples=list(columns.values()),
+        ids=ids or numbers.labels,
+        values=numbers.values,
+        genes_in="rows",
+        annotations=_annotations([*described, *numbers.described]),
+        units=units,
+        is_nanostring=any("Endogenous" in cells[:100] or "POS_A" in cells[:100] for cells in numbers.labels),
+    )
+
+
+def _annotations(described: list[tuple[str, list[str]]]) -> pd.DataFrame | None:
+    """A row of units, or of quantities under each sample, is no annotation."""
+    kept = {
+        name or f"label {place}": cells
+        for place, (name, cells) in enumerate(described, 1)
+        if set(cells) - EMPTY and not GENE_HEADING.fullmatch(heading_key(name)) and (name or len(set(cells)) > 1)
+    }
+    return pd.DataFrame(kept) if kept else None
 
 
 def _stacked_samples(table: Table) -> list[int]:
     """The columns of sample ids, in a table with one row for each sample and gene."""
-    headed = [position for position, key in enumerate(table.keys) if SAMPLE_HEADING.fullmatch(key)]
+    headed = [position for position, key in enumerate(table.keys) if _heads_people(key)]
     if headed[:1] == [0]:  # otherwise "Sample" is only the corner cell, which names the header row
-        return [0] if len(label_columns(table)) > 1 and len(table.header) < 6 else []
+        is_repeated = len(set(table.column(0))) < 0.8 * len(table.column(0)) and gene_share(table.column(0)) < 0.1
+        return (
+            [0]
+            if len(label_columns(table)) > 1
+            and (len(table.header) < 6 or is_repeated)
+            and gene_share(table.column(0)) < 0.5
+            else []
+        )
     return [
         position
         for position in headed
-        if table.holds_words(position) or len(set(table.column(position))) < len(table.head) / 2
+        if table.holds_words(position)
+        or (
+            table.keys[position].endswith(("sample", "id"))
+            and len(set(table.column(position))) < len(table.column(position)) / 2
+        )
     ]
+
+
+def _heads_people(key: str) -> bool:
+    return bool(SAMPLE_HEADING.fullmatch(key) or PATIENT_HEADING.fullmatch(key))
 
 
 def _sample_columns(table: Table, labels: set[int]) -> dict[int, str]:
     if any(TEST_RESULT.fullmatch(key) for key in table.keys) and len(table.header) < 12:
-        raise InputError(
+        raise NotExpression(
+            "test results",
             f"{table.name}: this is a table of test results (fold changes), not the expression of samples. "
-            "Give the matrix of counts or TPM that it was made from."
+            "Give the matrix of counts or TPM that it was made from.",
         )
     columns = {
         position: name
@@ -176,9 +236,10 @@ def _sample_columns(table: Table, labels: set[int]) -> dict[int, str]:
         and (name or any(cell not in EMPTY for cell in table.column(position)))
     }
     if not columns:
-        raise InputError(
+        raise NotExpression(
+            "an annotation of genes",
             f"{table.name}: no column holds expression values (the columns are {some(table.header, 8)}). "
-            "Give a column of gene ids and a column of numbers for each sample."
+            "Give a column of gene ids and a column of numbers for each sample.",
         )
     file = sample_name(table.name)
     if not any(table.header):  # HTSeq; or STAR, whose first column of three is the unstranded count
@@ -206,13 +267,19 @@ def _one_quantity(columns: dict[int, str]) -> dict[int, str]:
 
 
 def _refuse_wordy_samples(table: Table, labels: list[int], columns: dict[int, str]) -> None:
-    """A column of words in the midst of the samples is a sample gone wrong, which must not vanish in silence."""
+    """A column of words and numbers in the midst of the samples is a sample gone wrong."""
     for position in labels:
+        cells = [cell for cell in table.column(position) if cell not in EMPTY]
         among_samples = min(columns) < position < max(columns) and len(labels) < len(columns) / 2
-        known = names_ids(table.header[position]) or ANNOTATION.fullmatch(table.keys[position])
-        if among_samples and not known and not gene_share(table.column(position)):
+        known = _heads_ids(table.keys[position]) or ANNOTATION.fullmatch(table.keys[position])
+        if (
+            among_samples
+            and not known
+            and sum(cell[-1].isdigit() and not cell[0].isalpha() for cell in cells) > len(cells) / 5
+        ):
+            word = next(cell for cell in cells if not is_number(cell))
             raise InputError(
-                f"{table.name}, column '{table.header[position]}': '{table.head[0][position][:40]}' is not a number. "
+                f"{table.name}, column '{table.header[position]}': '{word[:40]}' is not a number. "
                 "Correct the column or remove it."
             )
 
@@ -260,6 +327,6 @@ def _genes_in_columns(table: Table, findings: Findings) -> Matrix:
     matrix = numbers.values.T if len(kept) == len(samples) else numbers.values.T[kept]
     words = {table.header[position]: cells for position, cells in zip(labels[1:], numbers.labels[1:], strict=True)}
     words = {name: cells for name, cells in words.items() if heading_key(name)}
-    annotations = pd.DataFrame({"sample id": samples} | words).iloc[kept] if words else None
+    annotations = pd.DataFrame(words).iloc[kept].reset_index(drop=True) if words else None
     ids = [table.header[position] for position in values]
     return Matrix(table.name, [samples[row] for row in kept], [ids], matrix, "columns", annotations)

@@ -7,27 +7,29 @@ import pandas as pd
 
 from subtype_explorer.cohort import Mutations
 from subtype_explorer.errors import InputError
-from subtype_explorer.ingest.conversion import Gatherer
-from subtype_explorer.ingest.expression import match_genes
-from subtype_explorer.ingest.findings import Findings, some
-from subtype_explorer.ingest.genes import genes
+from subtype_explorer.ingest.cells import PATIENT_HEADING
+from subtype_explorer.ingest.features import match_genes
+from subtype_explorer.ingest.findings import Findings, NotExpression, counted, some
+from subtype_explorer.ingest.genes import GeneMap, genes
 from subtype_explorer.ingest.matching import match_ids
 from subtype_explorer.ingest.matrix import Matrix, mirna_share, read_matrix
 from subtype_explorer.ingest.table import Table
 from subtype_explorer.ingest.units import LARGEST_LOG
 
 MAF_COLUMNS = {  # the headings of each, best first
-    "sample": (r"tumou?r_sample_barcode", r"sample_?(id)?|tumou?r_sample"),
+    "sample": (r"tumou?r_sample_barcode", r"sample_?(id)?|tumou?r_sample", PATIENT_HEADING.pattern),
     "gene": ("hugo_symbol", r"gene_?(symbol|name)|symbol", "gene"),
     "classification": ("variant_classification", "mutation_type|effect|consequence"),
     "protein_change": ("hgvsp_short", r"protein_change|amino_acid_change|aa_?change|hgvsp"),
+    "status": ("mutation_status",),
 }
 CODING = re.compile(
     r"missense|nonsense|non_?stop|frame_?shift|in_?frame|splice_(site|donor|acceptor)|translation_start|"
     r"stop_(gain|lost|loss)|start_(lost|codon)|non_?synonymous|truncating",
     re.IGNORECASE,
 )
-GISTIC = (-2, -1, 0, 1, 2)
+NO_MUTATION = ("wildtype", "loh", "none")  # values of Mutation_Status, whose rows cBioPortal drops as well
+GISTIC = (-2, -1.5, -1, 0, 1, 2)  # cBioPortal takes -1.5 for a deep deletion
 
 
 def maf_columns(table: Table) -> dict[str, int]:
@@ -38,6 +40,11 @@ def maf_columns(table: Table) -> dict[str, int]:
     for field, patterns in MAF_COLUMNS.items():
         if key := next((key for pattern in patterns for key in table.keys if re.fullmatch(pattern, key)), None):
             found[field] = table.keys.index(key)
+    if {"sample", "gene"} <= found.keys() and "classification" not in found:
+        shares = [
+            np.mean([bool(CODING.search(cell)) for cell in table.column(place)]) for place in range(len(table.keys))
+        ]
+        found |= {"classification": int(np.argmax(shares))} if max(shares) > 0.2 else {}
     return found if {"sample", "gene", "classification"} <= found.keys() else {}
 
 
@@ -57,12 +64,15 @@ def read_mutations(
         for row in table.comments:
             if row[0].lower().startswith("#sequenced_samples:"):
                 listed += " ".join(row).split(":", 1)[1].split()
-    calls = pd.concat(parts).reindex(columns=list(MAF_COLUMNS)).fillna("")
+    calls = pd.concat(parts).reindex(columns=list(MAF_COLUMNS), fill_value="").fillna("")
     listed = [name for name in listed if on_panel is None or name in on_panel]
     theirs = list(dict.fromkeys([*listed, *calls["sample"]]))
     pairs = _paired(some(table.name for table in tables), samples, theirs, findings)
     if not pairs:
         return None
+    if (unmutated := calls["status"].str.casefold().isin(NO_MUTATION)).any():
+        findings.note(f"{counted(unmutated.sum(), 'row')} whose Mutation_Status is Wildtype, LOH or None left out.")
+    calls = calls[~unmutated]
     ours = pd.DataFrame({"sample": list(pairs), "theirs": list(pairs.values())})
     calls = ours.merge(calls.rename(columns={"sample": "theirs"}), on="theirs").drop(columns="theirs")
     approved = {name: (genes().by_symbol(name.upper()) or (name,))[0] for name in calls.gene.unique()}
@@ -73,14 +83,15 @@ def read_mutations(
 
 def read_copy_number(table: Table, samples: pd.Index, findings: Findings) -> pd.DataFrame | None:
     matrix = read_matrix(table, None, findings)
-    gather = Gatherer(match_genes(matrix).rows)
-    calls = _of_samples(matrix, gather(matrix.values), gather.symbols, samples, findings)
-    if calls is not None and not all(np.isin(row[~np.isnan(row)], GISTIC).all() for row in calls.to_numpy()):
-        raise InputError(
-            f"{table.name}: copy number must be GISTIC calls, from -2 to 2 (all_thresholded.by_genes.txt or "
-            "data_cna.txt). Give those, or leave this file out."
-        )
-    return calls
+    found = match_genes(matrix)
+    calls = _of_samples(matrix, found.gather(matrix.values), list(found.symbols), samples, findings)
+    if calls is None or all(np.isin(row[~np.isnan(row)], GISTIC).all() for row in calls.to_numpy()):
+        return None if calls is None else np.floor(calls)
+    raise NotExpression(
+        "copy number that is not GISTIC calls",
+        f"{table.name}: copy number must be GISTIC calls, from -2 to 2 (all_thresholded.by_genes.txt or "
+        "data_cna.txt). Give those, or leave this file out.",
+    )
 
 
 def read_mirna(table: Table, samples: pd.Index, findings: Findings) -> pd.DataFrame | None:
@@ -88,7 +99,7 @@ def read_mirna(table: Table, samples: pd.Index, findings: Findings) -> pd.DataFr
     rows: dict[str, list[int]] = {}
     for row, name in enumerate(max(matrix.ids, key=mirna_share)):
         rows.setdefault(name, []).append(row)
-    values = Gatherer(rows)(matrix.values)
+    values = GeneMap(rows).gather(matrix.values)
     if np.fmax.reduce(values, axis=None) > LARGEST_LOG and not (values < 0).any():
         totals = np.maximum(np.nansum(values, axis=1, keepdims=True), 1)
         values = np.log2(values / totals * 1e6 + 1)

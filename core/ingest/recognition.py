@@ -6,7 +6,7 @@ signature of each quantity, under each logarithm that may have been taken. The n
 converted differently is nearly as near, or none is near, the user is asked.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -126,7 +126,7 @@ class Spread:
         return 0.1 if floor > 0.095 else 0
 
 
-def recognise(values: np.ndarray, symbols: list[str], model: dict[str, Any], probes: bool) -> Recognition:
+def recognise(values: np.ndarray, symbols: Sequence[str], model: dict[str, Any], probes: bool) -> Recognition:
     """`values` holds some of the samples, by `symbols`; `probes` says that the file's ids were those of an array."""
     finite = np.where(np.isfinite(values), values, np.nan)
     values = values[np.fmax.reduce(finite, axis=1) > np.fmin.reduce(finite, axis=1)].astype(float)
@@ -215,10 +215,10 @@ class Regression:
     The PAM50 centroids are further terms, so that on a small panel the tumour's subtype is not taken for the units.
     """
 
-    def __init__(self, symbols: list[str], model: dict[str, Any]) -> None:
+    def __init__(self, symbols: Sequence[str], model: dict[str, Any]) -> None:
         reference, lengths = Reference.of(symbols, model), np.log2(kilobases(symbols))
         self.genes = np.flatnonzero((reference.weight > 0) & ~np.isnan(lengths))
-        names = [symbols[gene] for gene in self.genes]
+        names = [symbols[gene] for gene in self.genes.tolist()]
         self.weights, profile, lengths = (
             reference.weight[self.genes],
             reference.mean_log[self.genes],

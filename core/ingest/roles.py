@@ -10,17 +10,20 @@ from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING
 from subtype_explorer.ingest.clinical import names_a_field
+from subtype_explorer.ingest.content import is_annotation
 from subtype_explorer.ingest.corrections import Corrections, of_file
 from subtype_explorer.ingest.findings import FileReading, Findings, Role, some
 from subtype_explorer.ingest.formats import open_tables
+from subtype_explorer.ingest.genes import are_transcripts
 from subtype_explorer.ingest.matrix import SURELY_ENTREZ, label_columns, mirna_share, shares
 from subtype_explorer.ingest.omics import maf_columns
 from subtype_explorer.ingest.sources import Source
 from subtype_explorer.ingest.table import Table
 from subtype_explorer.ingest.text import NotATable
+from subtype_explorer.ingest.tpm import Model
 
 DOCUMENT = re.compile(
-    r"(readme|licen[cs]e|manifest|changelog|annotations|md5sums?)(\.\w+)?|meta_.*\.txt|cases_.*\.txt|thumbs\.db"
+    r"(readme|licen[cs]e|changelog|md5sums?)(\.txt)?|thumbs\.db"
     r"|.*\.(md|pdf|docx?|pptx?|html?|png|jpe?g|svg|log|json|xml|ya?ml|ini|py|r|sh|summary|parcel|seg)",
     re.IGNORECASE,
 )
@@ -33,7 +36,9 @@ STUDY_ROLES = {
     ("CLINICAL", "SAMPLE_ATTRIBUTES"): Role.CLINICAL,
     ("MUTATION_EXTENDED", "MAF"): Role.MUTATIONS,
     ("COPY_NUMBER_ALTERATION", "DISCRETE"): Role.COPY_NUMBER,
+    ("COPY_NUMBER_ALTERATION", "DISCRETE_LONG"): Role.COPY_NUMBER,
 }
+STUDY_SETTINGS = {"cancer_study_identifier", "data_filename", "case_list_ids"}  # of which its other files have one
 
 
 @dataclass
@@ -41,14 +46,14 @@ class Sorted:
     tables: list[Table] = field(default_factory=list)  # `role` is None where the table alone does not show it
     sequenced: list[str] = field(default_factory=list)  # a study's list of the samples profiled for mutations
     on_panel: set[str] | None = None  # the samples that its table of gene panels lists, if it has one
-    refusals: list[InputError] = field(default_factory=list)  # why files were passed over
+    refusals: list[tuple[bool, InputError]] = field(default_factory=list)  # whether a file was given, and its fault
 
     def having(self, role: Role | None) -> list[Table]:
         return [table for table in self.tables if table.role is role]
 
 
 def sort_files(
-    sources: list[Source], corrections: Corrections, findings: Findings, new_path: Callable[[], Path]
+    sources: list[Source], corrections: Corrections, model: Model, findings: Findings, new_path: Callable[[], Path]
 ) -> Sorted:
     result, wanted = Sorted(), []
     declared = _study_roles(sources)
@@ -69,27 +74,28 @@ def sort_files(
         try:
             tables = open_tables(source, corrections, findings, new_path)
         except NotATable as refusal:
-            if source.given or _stated_role(source.name, corrections):
+            if source.given and _stated_role(source.name, corrections):
                 raise
-            result.refusals.append(refusal)
-            findings.files.append(FileReading(source.name, Role.IGNORE, "not a table"))
-            findings.note(f"Left out {refusal}")
+            result.refusals.append((source.given, refusal))
+            findings.leave_out(source.name, "not a table", str(refusal))
             continue
         if len(tables) == 1:
-            tables[0].role = role or tables[0].role or _role(tables[0])
+            tables[0].role = role or tables[0].role or _role(tables[0], model)
             tables[0].stated = source.given and _stated_role(source.name, corrections) is not None
         else:  # the sheets of a workbook, or a matrix with its own clinical data: the file's role cannot be that of all
             for table in tables:
-                table.role = _role_named(corrections.roles.get(table.name)) or table.role or _role(table)
+                own, found = _role_named(corrections.roles.get(table.name)), table.role or _role(table, model)
+                in_doubt = found is Role.EXPRESSION and role is Role.CLINICAL  # it is read only if there is no other
+                table.role = own or (None if in_doubt else found)
         result.tables += tables
     return result
 
 
-def with_roles(tables: list[Table], corrections: Corrections, is_first: bool) -> list[Table]:
+def with_roles(tables: list[Table], corrections: Corrections, model: Model, is_first: bool) -> list[Table]:
     """Of tables that were in memory. The first is what the user came to classify."""
     for table in tables:
         stated = _role_named(corrections.roles.get(table.name))
-        table.role = stated or table.role or (Role.EXPRESSION if is_first else _role(table))
+        table.role = stated or table.role or (Role.EXPRESSION if is_first else _role(table, model))
     return tables
 
 
@@ -103,13 +109,15 @@ def _role_named(role: str | None) -> Role | None:
     return Role(role) if role else None
 
 
-def _role(table: Table) -> Role | None:
+def _role(table: Table, model: Model) -> Role | None:
+    if "md5" in table.keys[:10]:  # a list of files
+        return Role.IGNORE
     if maf_columns(table):
         return Role.MUTATIONS
     if max(shares(table, mirna_share)) > 0.5:
         return Role.MIRNA
     in_rows, in_columns = shares(table)
-    fields = sum(map(names_a_field, table.keys[:500]))
+    fields = sum(names_a_field(key) for key in table.keys[:500])
     if in_columns > 0.3 and in_columns * len(table.header) > max(4, 2 * fields):
         return _copy_number_or_expression(table)
 
@@ -119,8 +127,12 @@ def _role(table: Table) -> Role | None:
     headed_people = SAMPLE_HEADING.fullmatch(first) or PATIENT_HEADING.fullmatch(first)
     if fields and not headed_genes and (in_rows < 0.75 or headed_people or fields > 1):
         return Role.CLINICAL
+    if is_annotation(table, model):
+        return Role.ANNOTATION
     enough = 0.2 if table.holds_words(labels[0]) else SURELY_ENTREZ  # numbered patients look like Entrez ids
-    has_genes = headed_genes or in_rows >= (0.75 if headed_people else enough)
+    has_genes = (
+        headed_genes or are_transcripts(table.column(labels[0])) or in_rows >= (0.75 if headed_people else enough)
+    )
     has_values = len(labels) < len(table.header)
     return _copy_number_or_expression(table) if has_genes and has_values else None
 
@@ -128,10 +140,12 @@ def _role(table: Table) -> Role | None:
 def _copy_number_or_expression(table: Table) -> Role:
     labels = set(label_columns(table))
     labels |= {position for position, key in enumerate(table.keys) if key == "locus_id"}
-    cells = {cell for row in table.head for position, cell in enumerate(row) if position not in labels} - EMPTY
+    cells = {
+        cell for position in range(len(table.header))[:200] if position not in labels for cell in table.column(position)
+    } - EMPTY
     calls = {cell.removesuffix(".0") for cell in cells}
     named = COPY_NUMBER_NAME.search(PurePosixPath(table.name).name)
-    gistic = calls <= {"-2", "-1", "0", "1", "2"} and calls & {"-1", "-2"}
+    gistic = calls <= {"-2", "-1.5", "-1", "0", "1", "2"} and calls & {"-1", "-2"}
     return Role.COPY_NUMBER if named or gistic else Role.EXPRESSION
 
 
@@ -142,9 +156,9 @@ def _settings(source: Source) -> dict[str, str]:
 
 
 def _on_panel(source: Source) -> set[str]:
+    """A panel of NA does not say that a sample was not sequenced: it is also that of a whole exome."""
     with source.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t")
-        return {next(iter(row.values())) for row in rows if row.get("mutations", "any") not in EMPTY}
+        return {row[0] for row in csv.reader(file, delimiter="\t") if row}
 
 
 def _study_roles(sources: list[Source]) -> dict[str, Role]:
@@ -154,7 +168,10 @@ def _study_roles(sources: list[Source]) -> dict[str, Role]:
     names = {source.name for source in sources}
     for source in sources:
         path = PurePosixPath(source.name)
-        if re.fullmatch(r"meta_.*\.txt", path.name) and "data_filename" in (settings := _settings(source)):
+        settings = _settings(source) if re.fullmatch(r"(meta|cases)_.*\.txt", path.name) else {}
+        if not STUDY_SETTINGS.isdisjoint(settings):
+            roles[source.name] = Role.IGNORE
+        if "data_filename" in settings:
             name = str(path.parent / settings["data_filename"])
             kind = (settings.get("genetic_alteration_type", ""), settings.get("datatype", ""))
             roles[name] = STUDY_ROLES.get(kind, Role.IGNORE)

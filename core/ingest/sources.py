@@ -4,6 +4,7 @@ What is unpacked is written under a number, never under the name that the archiv
 so no archive can write outside the scratch folder.
 """
 
+import bz2
 import gzip
 import lzma
 import re
@@ -13,13 +14,19 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from pathlib import Path
+from typing import IO, Any
 
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
 
-GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+# Hidden files; and the reads, alignments and tracks in a pipeline's folder, which are far too large to look into.
+PASSED_OVER = re.compile(
+    r"(^|/)(\.[^./]|__MACOSX/|~\$)|\.(bam|bai|csi|cram|bigwig|bw|bed|bedgraph|f(ast)?q|fa|gtf|gff3?)(\.gz)?$",
+    re.IGNORECASE,
+)
 DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 CHUNK = 2**20
 TRUSTED_RATIO_AFTER = 2**29  # bytes written, after which the expansion so far is taken to hold for the whole file
@@ -57,7 +64,7 @@ class Unpacker:
             limits.check_files(name, len(files))
             for file in sorted(files):
                 inside = file.relative_to(path).as_posix()
-                if file.is_file() and not _is_hidden(inside):
+                if file.is_file() and not PASSED_OVER.search(inside):
                     yield Source(f"{name}/{inside}", file, given=False)
         elif path.is_file():
             yield Source(name, path, given=True)
@@ -93,7 +100,7 @@ class Unpacker:
             return self._unzipped(source, zipfile.ZipFile(file))
         if start.startswith(OLD_EXCEL):
             return replace(source, workbook=True)
-        stream = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if start.startswith(GZIP) else file
+        stream = next((opened(file) for magic, opened in COMPRESSED.items() if start.startswith(magic)), file)
         is_tar = stream.read(262)[257:] == b"ustar"
         stream.seek(0)
         before, size = self.expanded, source.path.stat().st_size
@@ -115,7 +122,7 @@ class Unpacker:
         return [
             Source(f"{source.name}/{member.filename}", self._write(source.name, archive.open(member)), given=False)
             for member in archive.infolist()
-            if not member.is_dir() and not _is_hidden(member.filename)
+            if not member.is_dir() and not PASSED_OVER.search(member.filename)
         ]
 
     def _untarred(self, name: str, stream: IO[bytes], projected: Callable[[], float]) -> Iterator[Source]:
@@ -123,7 +130,7 @@ class Unpacker:
             for seen, member in enumerate(archive):
                 limits.check_expanded(name, max(self.expanded, member.offset) + member.size)
                 limits.check_files(name, max(self.files, seen))
-                if member.isfile() and not _is_hidden(member.name) and (content := archive.extractfile(member)):
+                if member.isfile() and not PASSED_OVER.search(member.name) and (content := archive.extractfile(member)):
                     inside = member.name.removeprefix("./")
                     yield Source(f"{name}/{inside}", self._write(name, content, projected), given=False)
         while stream.read(CHUNK):  # the checksum comes last
@@ -137,7 +144,3 @@ class Unpacker:
                 limits.check_expanded(name, max(self.expanded, projected()))
                 file.write(chunk)
         return path
-
-
-def _is_hidden(name: str) -> bool:
-    return any(re.match(r"\.[^.]|__MACOSX$|~\$", part) for part in PurePosixPath(name).parts)

@@ -1,5 +1,6 @@
 """One interface over every file format: a header, a few rows to judge by, and two ways to read the rest."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +13,16 @@ from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.cells import EMPTY, heading_key, is_number, to_number
 from subtype_explorer.ingest.findings import Role
+from subtype_explorer.ingest.genes import are_transcripts, genes, is_gene
 
 
 @dataclass(frozen=True)
 class Numbers:
     labels: list[list[str]]  # one list for each label column
     values: np.ndarray  # value columns x rows
+    described: Sequence[
+        tuple[str, list[str]]
+    ] = ()  # rows of labels among the genes: a name, and a cell for each column
 
 
 class Table(ABC):
@@ -25,6 +30,8 @@ class Table(ABC):
     header: list[str]
     head: list[list[str]]  # the first rows, each as long as the header
     comments: Sequence[list[str]] = ()
+    label_rows: Sequence[list[str]] = ()  # beside the header
+    annotations = 0  # how many columns, from the first, the format says are no samples
     given = False  # named by the user, rather than found in a folder or an archive
     role: Role | None = None  # where the format or the user says so
     stated = False  # the user said so
@@ -38,7 +45,8 @@ class Table(ABC):
         """Cheaply, and without taking memory. Empty rows may be counted, unless they would break the limit."""
 
     @abstractmethod
-    def numbers(self, labels: list[int], values: list[int]) -> Numbers: ...
+    def numbers(self, labels: list[int], values: list[int], of_genes: bool = False) -> Numbers:
+        """If the rows are those of genes, a row of words among them describes the samples and is no fault."""
 
     @abstractmethod
     def text(self, columns: list[int]) -> pd.DataFrame:
@@ -47,6 +55,10 @@ class Table(ABC):
     @cached_property
     def keys(self) -> list[str]:
         return [heading_key(name) for name in self.header]
+
+    @cached_property
+    def most_rows(self) -> int:
+        return limits.TRANSCRIPTS if are_transcripts(self.column(0)) else limits.ROWS
 
     def size(self) -> int:
         return self.count_rows() * len(self.header)
@@ -62,6 +74,27 @@ class Table(ABC):
     def _holds_words(self) -> list[bool]:
         return [_are_words(cells) for cells in zip(*self.head[:: len(self.head) // 40 + 1], strict=True)]
 
+    @np.errstate(over="ignore")  # 1e99 becomes infinite, and is refused as such
+    def _cell_by_cell(
+        self, rows: list[tuple[int, list[str]]], labels: list[int], values: list[int], decimal: str, of_genes: bool
+    ) -> Numbers:
+        """Parse rows of text, each with its number for a message."""
+        matrix, described = np.empty((len(rows), len(values)), np.float32), []
+        kept: list[list[str]] = []
+        for line, row in rows:
+            cells, names = [row[position] for position in values], [row[position] for position in labels]
+            try:
+                matrix[len(kept)] = [self._number(row[position], line, position, decimal) for position in values]
+            except InputError:
+                if not (of_genes and _describes_samples(names, cells)):
+                    raise
+                described.append((next(filter(None, names), ""), cells))
+            else:
+                kept.append(names)
+        return Numbers(
+            [[names[place] for names in kept] for place in range(len(labels))], matrix[: len(kept)].T, described
+        )
+
     def _number(self, cell: str, row: int, position: int, decimal: str) -> float:
         try:
             return np.nan if cell in EMPTY else to_number(cell, decimal)
@@ -70,6 +103,19 @@ class Table(ABC):
                 f"{self.name}, row {row}, column '{self.header[position] or position + 1}': '{cell[:40]}' is not a "
                 "number. Correct it, or leave the cell empty if it is unknown."
             ) from None
+
+
+def _describes_samples(names: list[str], cells: list[str]) -> bool:
+    """Whether a row with a word in it is a label, such as "ER: pos, neg". In a gene's row, a word is a fault."""
+    numbers = [cell for cell in cells if is_number(cell)]
+    if any((len(name) > 1 and name.isupper() and is_gene(name)) or re.search(r"\d{3}", name) for name in names):
+        return not numbers and len(set(cells) - EMPTY) > 1
+    is_alias = any(genes().match(name, numbers_are_entrez=False) for name in names)
+    return len(cells) > 1 and not (
+        is_alias
+        and len(numbers) > len(cells) / 2
+        and not all(number.isdecimal() and len(number) < 3 for number in numbers)
+    )
 
 
 def _are_words(column: Sequence[str]) -> bool:
@@ -100,14 +146,19 @@ class ArrayTable(Table):
         return len(self.columns[0])
 
     @np.errstate(over="ignore")
-    def numbers(self, labels: list[int], values: list[int]) -> Numbers:
+    def numbers(self, labels: list[int], values: list[int], of_genes: bool = False) -> Numbers:
         cells = np.empty((len(values), self.count_rows()), np.float32)
         for index, position in enumerate(values):
             column = self.columns[position]
-            if np.issubdtype(column.dtype, np.number):
-                cells[index] = column
-            else:
-                cells[index] = [self._number(cell, row, position, ".") for row, cell in enumerate(texts(column), 1)]
+            try:
+                cells[index] = (
+                    column
+                    if column.dtype.kind in "fiu"
+                    else [self._number(cell, 0, position, ".") for cell in texts(column)]
+                )
+            except InputError:
+                rows = enumerate(map(list, zip(*map(texts, self.columns), strict=True)), 1)
+                return self._cell_by_cell(list(rows), labels, values, ".", of_genes)
         return Numbers([texts(self.columns[position]) for position in labels], cells)
 
     def text(self, columns: list[int]) -> pd.DataFrame:
@@ -132,7 +183,7 @@ class MatrixTable(ArrayTable):
         super().__init__(name, [*ids, *samples], [*ids.values(), *values])
         self.values, self.genes_in = values, genes_in
 
-    def numbers(self, labels: list[int], values: list[int]) -> Numbers:
+    def numbers(self, labels: list[int], values: list[int], of_genes: bool = False) -> Numbers:
         if values != list(range(len(self.header) - len(self.values), len(self.header))):
             return super().numbers(labels, values)
         return Numbers([texts(self.columns[position]) for position in labels], self.values)

@@ -43,7 +43,7 @@ csv.field_size_limit(limits.LINE_BYTES)
 
 
 class NotATable(InputError):
-    """Passed over, with a note, when the file merely lay in a folder or an archive."""
+    """Passed over with a note, unless the user gave the file a role or there is no other."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def as_utf8(name: str, path: Path, new_path: Callable[[], Path]) -> Path:
     guess = charset_normalizer.from_bytes(start, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
     if guess is None or "\0" in str(guess):
         raise NotATable(
-            f"{name}: this is not text, a workbook, Parquet or h5ad, nor a gzip, zip or tar of them. Export the table "
+            f"{name}: this is not text, a workbook, Parquet, h5ad or R data, nor an archive of them. Export the table "
             "as CSV, TSV or xlsx."
         )
     if guess.encoding == "utf_8":
@@ -101,6 +101,7 @@ class TextTable(Table):
         if header is None:
             raise NotATable(f"{name}: this is not a table. Give a column of gene ids and a column for each sample.")
         self.header, self.comments = header.names, [row for row in rows[: header.body] if is_comment(row)]
+        self.label_rows, self.annotations = header.labels, header.annotations
         self.lines_above = ends[min(header.body, len(rows))]
         with path.open("rb") as file:
             mark = len(codecs.BOM_UTF8) * (file.read(3) == codecs.BOM_UTF8)
@@ -158,11 +159,11 @@ class TextTable(Table):
         rows, blank = 0, self.separator.encode() + b' "'
         for block in self._blocks:
             rows += sum(bool(line.strip(blank)) for line in self._bytes(block).splitlines())
-            if rows > limits.ROWS:
+            if rows > self.most_rows:
                 break
         return rows
 
-    def numbers(self, labels: list[int], values: list[int]) -> Numbers:
+    def numbers(self, labels: list[int], values: list[int], of_genes: bool = False) -> Numbers:
         decimal = self.stated_decimal or self._decimal([row[position] for row in self.head for position in values])
         parser = BlockParser(self.separator, decimal or ".", len(self.header), labels, values)
 
@@ -172,10 +173,13 @@ class TextTable(Table):
                 cells = (cell for column in part.labels for cell in column)
                 if part.values.shape[1] == block.lines or not any(map(self._swallows_rows, cells)):
                     return part
-            return self._cell_by_cell(block, labels, values, decimal)
+            rows = self._whole_rows(block)
+            mark = decimal or self._decimal([row[position] for _, row in rows for position in values]) or "."
+            return self._cell_by_cell(rows, labels, values, mark, of_genes)
 
         matrix = np.empty((len(values), self.count_rows()), np.float32)
         texts: list[list[str]] = [[] for _ in labels]
+        described: list[tuple[str, list[str]]] = []
         done = 0
         pool = ThreadPoolExecutor(THREADS)
         try:
@@ -183,11 +187,12 @@ class TextTable(Table):
                 matrix[:, done : done + part.values.shape[1]] = part.values
                 for text, cells in zip(texts, part.labels, strict=True):
                     text += cells
+                described += part.described
                 done += part.values.shape[1]
         finally:
             pool.shutdown(cancel_futures=True)
         pa.default_memory_pool().release_unused()
-        return Numbers(texts, matrix[:, :done])
+        return Numbers(texts, matrix[:, :done], described)
 
     def _decimal(self, cells: list[str]) -> str:
         marks = decimal_marks(cells[:: len(cells) // 5000 + 1])
@@ -218,18 +223,13 @@ class TextTable(Table):
     def _swallows_rows(self, cell: str) -> bool:
         return any(line.count(self.separator) == len(self.header) - 1 for line in cell.splitlines()[1:])
 
-    @np.errstate(over="ignore")  # 1e99 becomes infinite, and is refused as such
-    def _cell_by_cell(self, block: Block, labels: list[int], values: list[int], decimal: str) -> Numbers:
+    def _whole_rows(self, block: Block) -> list[tuple[int, Row]]:
         width = len(self.header)
         rows = [(line, row) for line, row in self._rows(block) if not self._is_footnote(row)]
         for line, row in rows:
             if len(row) < width or any(row[width:]):
                 raise self._ragged(line, row)
-        decimal = decimal or self._decimal([row[position] for _, row in rows for position in values]) or "."
-        matrix = np.empty((len(rows), len(values)), np.float32)
-        for index, (line, row) in enumerate(rows):
-            matrix[index] = [self._number(row[position], line, position, decimal) for position in values]
-        return Numbers([[row[position] for _, row in rows] for position in labels], matrix.T)
+        return rows
 
     def _is_footnote(self, row: Row) -> bool:
         """Words alone on a line. A lone id is rather the last of a file that was cut short."""
@@ -249,7 +249,7 @@ class TextTable(Table):
         )
 
     def text(self, columns: list[int]) -> pd.DataFrame:
-        limits.check_rows(self.name, self.count_rows())
+        limits.check_rows(self.name, self.count_rows(), self.most_rows)
         width, rows = len(self.header), []
         for block in self._blocks:
             for line, row in self._rows(block):
@@ -267,7 +267,7 @@ def _without_blanks(part: Numbers) -> Numbers:
     if not dropped:
         return part
     kept = [row for row in range(part.values.shape[1]) if row not in dropped]
-    return Numbers([[cells[row] for row in kept] for cells in part.labels], part.values[:, kept])
+    return Numbers([[cells[row] for row in kept] for cells in part.labels], part.values[:, kept], part.described)
 
 
 def _separator(lines: list[str], separators: str) -> str:

@@ -9,7 +9,7 @@ with steady genes weighing most.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,18 +45,13 @@ class Reference:
     listed: np.ndarray
     mean_tpm: np.ndarray  # 0 for a gene that is not listed
     mean_log: np.ndarray  # NaN for a gene that the reference lacks
+    sd_log: np.ndarray
     weight: np.ndarray
+    kilobases: np.ndarray
 
-    @classmethod
-    def of(cls, symbols: Sequence[str], model: dict[str, Any]) -> "Reference":
-        positions = pd.Index(model["genes"], dtype=object).get_indexer(pd.Index(symbols, dtype=object))
-
-        def lined_up(key: str, absent: float) -> np.ndarray:
-            return np.append(model[key], absent)[positions]
-
-        mean_log, names = lined_up("mean_log", np.nan), listed_genes()
-        weight = np.where(mean_log > EXPRESSED, 1 / (lined_up("sd_log", 1) ** 2 + PIPELINE_VARIANCE), 0)
-        return cls(np.array([symbol in names for symbol in symbols], bool), lined_up("mean_tpm", 0), mean_log, weight)
+    @staticmethod
+    def of(symbols: Sequence[str], model: Model) -> "Reference":
+        return _lined_up(tuple(symbols), ByIdentity(model))
 
     def level(self, abundance: np.ndarray) -> np.ndarray:
         """Each sample's abundance per unit of reference TPM; NaN for a sample with nothing expressed."""
@@ -67,9 +62,9 @@ class Reference:
         with np.errstate(invalid="ignore"):
             return 2 ** ((ratios * weights).sum(axis=1) / weights.sum(axis=1))
 
-    def reads(self, counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    def reads(self, counts: np.ndarray) -> np.ndarray:
         """Each sample's reads on the listed genes. Those of missing genes are taken to hold their usual share."""
-        usual = self.mean_tpm * lengths
+        usual = self.mean_tpm * self.kilobases
         usual_elsewhere = max(MILLION - self.mean_tpm.sum(), 0) * MEAN_KILOBASES
         reads = np.nansum(counts * self.listed, axis=1, dtype=float)
         return reads * (1 + usual_elsewhere / usual.sum()) if usual.any() else np.full(len(counts), np.nan)
@@ -85,6 +80,32 @@ class Reference:
         if estimated.any():
             totals[estimated] += self.level(abundance[estimated]) * missing[estimated]
         return totals, estimated & (totals > 0)
+
+
+class ByIdentity:
+    """Lets a model, which is a dict, be part of a cache's key."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def __hash__(self) -> int:
+        return id(self.model)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ByIdentity) and other.model is self.model
+
+
+@lru_cache(maxsize=4)
+def _lined_up(symbols: tuple[str, ...], key: ByIdentity) -> Reference:
+    positions = pd.Index(key.model["genes"], dtype=object).get_indexer(pd.Index(symbols, dtype=object))
+
+    def lined_up(name: str, absent: float) -> np.ndarray:
+        return np.append(key.model[name], absent)[positions]
+
+    mean_log, sd_log, names = lined_up("mean_log", np.nan), lined_up("sd_log", 1), listed_genes()
+    weight = np.where(mean_log > EXPRESSED, 1 / (sd_log**2 + PIPELINE_VARIANCE), 0)
+    listed = np.array([symbol in names for symbol in symbols], bool)
+    return Reference(listed, lined_up("mean_tpm", 0), mean_log, sd_log, weight, kilobases(symbols))
 
 
 def fit_reference(tpm: pd.DataFrame) -> dict[str, Any]:

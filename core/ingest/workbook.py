@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
+from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.sources import CHUNK, Source
 from subtype_explorer.ingest.table import cell_text
 
 CELL = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"')
 CELL_BYTES = 32  # what the library takes for each cell, filled or not
+SMALL_SHEET = 10**6  # cells
 
 
 def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tuple[str, Path]]:
@@ -36,12 +38,20 @@ def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tup
 
 def _check_extent(name: str, sheet: IO[bytes]) -> None:
     """The library holds the whole rectangle up to the farthest value, and ends the process if that does not fit."""
-    width = 0
+    width = height = filled = 0
+    rightmost = lowest = b""
     while chunk := sheet.read(CHUNK):
+        filled += chunk.count(b"</c>")
         for row in chunk.split(b"</row>"):
-            filled = row.rpartition(b"</c>")[0]
-            if last := CELL.match(filled, filled.rfind(b"<c ")):
+            end = row.rfind(b"</c>")
+            if end > 0 and (last := CELL.match(row, row.rfind(b"<c ", 0, end))):
                 column = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last[1])))
-                width, height = max(width, column), int(last[2])
-                limits.check_rows(name, height - 1)
-                limits.check_expanded(name, CELL_BYTES * width * height)
+                height, lowest = int(last[2]), last[1] + last[2]
+                width, rightmost = max((width, rightmost), (column, lowest))
+        limits.check_rows(name, height - 1)
+        limits.check_expanded(name, CELL_BYTES * width * height)
+    if width * height > max(SMALL_SHEET, 20 * filled):
+        cells = " and ".join(dict.fromkeys(cell.decode() for cell in (rightmost, lowest)))
+        raise InputError(
+            f"{name}: a sheet is nearly empty but reaches to {cells}. Delete the stray cell, or save the table as CSV."
+        )

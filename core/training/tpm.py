@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.ingest.conversion import convert
+from subtype_explorer.ingest.genes import GeneMap
 from subtype_explorer.ingest.recognition import recognise
 from subtype_explorer.ingest.tpm import FEWEST_GENES, MILLION, fit_reference, kilobases, listed_genes
 from subtype_explorer.ingest.units import Units
 from subtype_explorer.methods.cutoffs import bands
+from subtype_explorer.training.cohorts import CALGB, TCGA, TCGA_RSEM, UNCENTRED, described
 from subtype_explorer.training.measure import Measure, bootstrap, share
-from subtype_explorer.training.references import FILES, FOLDS, References, folds
+from subtype_explorer.training.references import FOLDS, References, folds
 from subtype_explorer.training.step import Step
 
 JUDGED_ALONE = 100  # samples of each cohort
@@ -23,7 +25,7 @@ def train(references: References) -> dict[str, Any]:
 
 def validate(references: References) -> list[Measure]:
     counts = _tumour_counts(references)
-    rsem = references.as_in_file("tcga_rsem").reindex(counts.index).dropna(how="all")
+    rsem = references.as_in_file(TCGA_RSEM).reindex(counts.index).dropna(how="all")
     listed = counts.columns[counts.columns.isin(listed_genes())]
     panel = counts[pd.Index(np.random.default_rng(0).choice(listed, FEWEST_GENES + 50, replace=False)).union(["ERBB2"])]
     full: list[pd.Series] = []
@@ -56,23 +58,22 @@ def validate(references: References) -> list[Measure]:
         Measure(
             "Units of one sample, given alone, are converted rightly with no question",
             f"{JUDGED_ALONE} samples of each reference matrix; these matrices also set the thresholds",
-            share(np.concatenate([_recognised_alone(references, name) for name in FILES])),
+            share(np.concatenate([_recognised_alone(references, name) for name in UNCENTRED])),
             percent=True,
         ),
     ]
 
 
 def _tumour_counts(references: References) -> pd.DataFrame:
-    counts = references.as_in_file("tcga")
-    atypical = pd.read_csv(references.folder / "tcga/clinical.csv", index_col=0).query("atypical_library == True").index
-    return counts[counts.index.str.endswith("-01") & ~counts.index.isin(atypical)]
+    counts = references.as_in_file(TCGA)
+    return counts[counts.index.str.endswith("-01") & ~counts.index.isin(references.atypical)]
 
 
 def _fit(references: References, counts: pd.DataFrame) -> dict[str, Any]:
     listed = counts.loc[:, counts.columns.isin(listed_genes())]
     rates = (listed / kilobases(list(listed.columns))).dropna(axis=1)
     model = fit_reference(rates.div(rates.sum(axis=1), axis=0) * MILLION)
-    probes = np.log2(references.as_in_file("calgb9741") + 1).mean()
+    probes = np.log2(references.as_in_file(CALGB) + 1).mean()
     pattern = (
         probes
         - pd.Series(model["mean_log"], model["genes"])
@@ -83,7 +84,7 @@ def _fit(references: References, counts: pd.DataFrame) -> dict[str, Any]:
 
 def _erbb2(values: pd.DataFrame, units: str, model: dict[str, Any]) -> pd.Series:
     rows = {symbol: [row] for row, symbol in enumerate(values.columns)}
-    converted = convert(np.ascontiguousarray(values, np.float32), rows, Units.parse(units), model)
+    converted = convert(np.ascontiguousarray(values, np.float32), GeneMap(rows), Units.parse(units), model)
     return pd.Series(converted.values[:, converted.symbols.index("ERBB2")], values.index)
 
 
@@ -92,10 +93,10 @@ def _recognised_alone(references: References, name: str) -> list[bool]:
         kind = units.quantity.grows_with_length if units.quantity.is_rna_seq else units.quantity
         return kind, units.log, units.offset
 
-    values, truth = references.as_in_file(name), treatment(Units.parse(FILES[name][1]))
-    symbols, rows = list(values.columns), values.sample(JUDGED_ALONE, random_state=0).to_numpy()
+    values, truth = references.as_in_file(name), treatment(Units.parse(described(name).units))
+    symbols, rows = list(values.columns), values.sample(min(JUDGED_ALONE, len(values)), random_state=0).to_numpy()
     found = [recognise(row[None], symbols, references.models["tpm"], probes=False) for row in rows]
     return [treatment(one.units) == truth and not one.rivals for one in found]
 
 
-STEP = Step("TPM estimation", (), validate, train, requires=(), cohorts=lambda references: ("tcga",))
+STEP = Step("TPM estimation", (), validate, train, requires=(), cohorts=lambda references: (TCGA,))

@@ -22,6 +22,7 @@ SPELT = {
     "rfs": "(relapse|recurrence)_free(_survival|_status)?",
     "dfs": "disease_free(_survival)?",
     "dmfs": "(distant_)?metastasis_free(_survival)?",
+    "drfs": "distant_(relapse|recurrence)_free(_survival)?",
     "pfs": "progress(ion)?_free(_survival)?",
     "pfi": "progression_free_interval",
     "dfi": "disease_free_interval",

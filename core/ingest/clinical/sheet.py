@@ -26,6 +26,7 @@ MISSING = re.compile(
 )
 # Of those, the ones that say that there is a value, as an empty date of death does not
 UNKNOWN = re.compile(r"\[?(unk(nown)?|missing|pending|\?+|not[ _]known)\]?", re.IGNORECASE)
+MOST_FIELDS_ACROSS = 100  # in a table with a column for each sample and no heading that we know
 FOLLOW_UP = re.compile(r"days_to_(last_)?follow_?up")
 # What GEOquery, the GDC and Xena add to a heading
 GDC_ENTITY = r"(cases|demographic|diagnoses|follow_ups|pathology_details|samples)"
@@ -119,8 +120,12 @@ def line_up(tables: list[Table], samples: list[str], corrections: Corrections, f
 def _frame(table: Table, samples: list[str], findings: Findings) -> pd.DataFrame | None:
     """One row for each sample or patient, under distinct headings. None for a side file that cannot be read so."""
     try:
-        limits.check_rows(table.name, table.count_rows())
+        limits.check_rows(table.name, table.count_rows(), limits.ROWS if table.role else 2 * limits.SAMPLES)
         across = _lies_across(table.header, table.column(0), samples)
+        if across and not table.role and table.count_rows() > MOST_FIELDS_ACROSS:
+            raise InputError(
+                f"{table.name}: it has the samples, but its rows ({some(table.column(0), 3)}) are not human genes."
+            )
         limits.check_clinical_columns(table.name, table.count_rows() if across else len(table.header))
         limits.check_expanded(table.name, 200 * table.size())  # bytes for a cell of text
         frame, headings = table.text(list(range(len(table.header)))), table.header

@@ -80,7 +80,6 @@ def test_unmatched_ids_are_counted_and_shown(table, tmp_path):
     [
         ("feature_{}", "not those of human genes.*Seen: feature_0"),
         ("ENSMUSG{:011}", "mouse.*ENSMUSG00000000000"),
-        ("ENST{:011}.2", "transcripts.*ENST00000000000.2.*Sum them to genes"),
     ],
 )
 def test_other_ids_are_refused_with_those_seen_and_those_expected(pattern, cause, table, tmp_path):

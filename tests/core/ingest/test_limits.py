@@ -39,7 +39,7 @@ def classify_capped(path, cap):
 
 def too_large(path):
     with path.open("wb") as file:
-        file.truncate(limits.UPLOADED_BYTES + 10**8)
+        file.truncate(limits.UPLOADED_BYTES + 5 * 10**7)
 
 
 def wide(path, samples):
@@ -89,12 +89,13 @@ def many_files(path):
 
 
 PAST_A_LIMIT = {
-    "uploaded": (too_large, "the limit is 2 GB"),
+    "uploaded": (too_large, "take 2.05 GB and the limit is 2 GB"),
     "gzip": (gzip_bomb, "more than 8 GB"),
     "zip": (zip_bomb, "more than 8 GB"),
     "tar.gz": (tar_bomb, "more than 8 GB"),
     "workbook": (workbook_bomb, "more than 8 GB"),
     "workbook with a far cell": (lambda path: far_cell(path, 200_000, 16_000), "more than 8 GB"),
+    "workbook with a stray cell": (lambda path: far_cell(path, 5999, 16_383), "reaches to XFD6000"),
     "h5ad cells": (lambda path: empty_h5ad(path, (20_000, 200_000)), "more than 8 GB"),
     "samples in columns": (lambda path: wide(path, 25_001), "25,000 samples"),
     "samples in rows": (

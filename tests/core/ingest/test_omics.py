@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from subtype_explorer.errors import InputError
-from subtype_explorer.ingest import read_cohort
+from subtype_explorer.ingest import read, read_cohort
 from tests.core.ingest.made import notes, reading, write
 
 MAF = "Hugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode\tHGVSp_Short\n"
@@ -43,10 +43,35 @@ def test_gistic_output_is_read_without_its_annotations(folder):
     assert calls.to_dict("index") == {"A": {"ERBB2": 0, "PTEN": 1}, "B": {"ERBB2": 2, "PTEN": -2}}
 
 
-def test_copy_number_that_is_not_gistic_calls_is_refused(folder):
+def test_copy_number_that_is_not_gistic_calls_is_left_out(folder):
     write(folder / "log2cna.txt", "gene\tA\tB\nERBB2\t1.31\t0.02\nPTEN\t-0.4\t0.1\n")
     with pytest.raises(InputError, match=r"log2cna.txt.*GISTIC calls"):
-        read_cohort([folder])
+        read(folder / "a.txt", roles={"log2cna.txt": "copy-number"}, clinical=folder / "log2cna.txt")
+    assert read_cohort([folder]).copy_number is None
+    assert "must be GISTIC calls" in notes(folder)
+
+
+def test_a_row_that_says_there_is_no_mutation_is_none(folder):
+    rows = [
+        f"TP53\tMissense_Mutation\t{sample}\t\t{status}\n"
+        for sample, status in zip("ABCD", ["Wildtype", "LOH", "None", ""], strict=True)
+    ]
+    write(folder / "m.maf", MAF.replace("\n", "\tMutation_Status\n") + "".join(rows))
+    mutations = read_cohort([folder]).mutations
+    assert (mutations.calls["sample"].tolist(), mutations.profiled) == (["D"], tuple("ABCD"))
+
+
+def test_a_study_with_long_copy_number_and_whole_exomes(folder):
+    settings = "cancer_study_identifier: s\ngenetic_alteration_type: COPY_NUMBER_ALTERATION\ndatatype: DISCRETE_LONG\n"
+    write(folder / "meta_cna_long.txt", settings + "data_filename: data_long.txt\n")
+    rows = "ERBB2\t2064\tA\t2\nPTEN\t5728\tA\t-1.5\nERBB2\t2064\tB\t0\nPTEN\t5728\tB\t1\n"
+    write(folder / "data_long.txt", "Hugo_Symbol\tEntrez_Gene_Id\tSample_Id\tValue\n" + rows)
+    write(folder / "data_mutations.txt", MAF + "TP53\tMissense_Mutation\tA\t\n")
+    write(folder / "case_lists/cases_sequenced.txt", "cancer_study_identifier: s\ncase_list_ids: A\tB\n")
+    write(folder / "data_gene_panel_matrix.txt", "SAMPLE_ID\tmutations\nA\tIMPACT\nB\tNA\nC\tNA\n")
+    cohort = read_cohort([folder])
+    assert cohort.copy_number.to_dict("index") == {"A": {"ERBB2": 2, "PTEN": -2}, "B": {"ERBB2": 0, "PTEN": 1}}
+    assert cohort.mutations.profiled == ("A", "B")
 
 
 def test_mirna_counts_become_log_reads_per_million(folder):

@@ -15,10 +15,10 @@ from subtype_explorer.methods import runner
 from subtype_explorer.methods.cutoffs import bands
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.resources import DATA
-from subtype_explorer.training.references import FILES
+from subtype_explorer.training.cohorts import REFERENCES
 from tests.core.ingest.made import hgnc, reading, write
 
-MATRICES = {name: (file, units) for name, (file, units, _) in FILES.items()}
+MATRICES = {name: (known.expression, known.units) for name, known in REFERENCES.items()}
 MATRICES["metabric_z_scores"] = ("metabric-extra/zscores.tsv.gz", "centred")
 
 
