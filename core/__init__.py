@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from subtype_explorer.ingest import OpenQuestion
     from subtype_explorer.interface import classify, example, list_methods, read
     from subtype_explorer.models import Models
-    from subtype_explorer.pages.offline import report
+    from subtype_explorer.pages.offline import report, study
     from subtype_explorer.resources import VERSION as __version__
     from subtype_explorer.result import Result
 
 __all__ = [
     "Cohort", "InputError", "Models", "OpenQuestion", "Result", "Unavailable", "__version__", "classify", "example",
-    "list_methods", "plots", "read", "report", "stats",
+    "list_methods", "plots", "read", "report", "stats", "study",
 ]  # fmt: skip
 
 _HOMES = {
@@ -34,7 +34,7 @@ _HOMES = {
     "OpenQuestion": "ingest",
     "Models": "models",
     "Result": "result",
-    "report": "pages.offline",
+    **dict.fromkeys(("report", "study"), "pages.offline"),
     **dict.fromkeys(("classify", "example", "list_methods", "read"), "interface"),
 }
 

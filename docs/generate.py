@@ -5,7 +5,7 @@ from pathlib import Path
 
 from subtype_explorer.measures import TABLE_HEADER, Measure
 from subtype_explorer.methods.catalogue import DECLARED
-from subtype_explorer.methods.method import Column
+from subtype_explorer.methods.method import Column, Method
 from subtype_explorer.models import shipped
 from subtype_explorer.validation import INTRODUCTION, read_figures, tally
 
@@ -20,16 +20,33 @@ REGENERATE = """This page is generated from `data/models/validation/`. To measur
 
 RESULTS = """\
 The command, the API and the downloads give one row for each sample, in input order: `sample`, the columns below, and
-`flags`. A cell is empty where its value cannot be computed. `flags` says why, and what should be read with care, with
-`;` between its remarks. The browser's downloads add your clinical columns and those of any procedure that you ran.
+`flags`. A cell is empty where its value cannot be computed, and a finding says why. The browser's downloads add your
+clinical columns and those of any procedure that you ran.
 
-A sample's results do not depend on the other samples, but for `pam50_cohort*` and the quality checks. In CSV, text that
+The command and the API run the default methods, unless you name others by their keys. The app runs all. A sample's
+results do not depend on the other samples, unless the method is marked so or the values were centred. In CSV, text that
 a spreadsheet would run as a formula starts with an apostrophe.
 
 Three things are called HER2-low. They are kept apart as `bcc` (HER2-low, a subtype), `erbb2_band` (Medium, an RNA
 level) and the pathologist's IHC class (1+, or 2+ without amplification), which only your clinical sheet can give.
 
-This page is generated from the methods' records by `python -m docs.generate`."""
+This page is generated from the methods' records by `python -m docs.generate`.
+
+## Findings
+
+A finding has a `sample`, the `method`'s key, a `code`, a `severity` and a `text`. Programs should read the code and the
+severity, since the text may be reworded. `--findings FILE` writes them all. One that holds for the whole cohort has no
+sample, and is said once: on standard error, in the API's `notes` and on the page. `flags` has the texts that are
+particular to a sample, with `;` between them.
+
+| Severity | Means | Codes include |
+|---|---|---|
+| `note` | Context for a result that stands | `approximate`, `estimated-tpm`, `partly-checked` |
+| `warning` | The result stands, and the sample needs a look | `close-call`, `duplicate`, `poor-quality` |
+| `doubt` | The call may be wrong, whatever its confidence | `atypical`, `low-esr1` |
+| `withheld` | The data do not allow this result | `too-few-genes`, `unsuited-units`, `no-size` |
+| `refused` | The sample gets no subtype from any method | `not-breast` |
+| `error` | A fault of ours. If it is the tissue check's, all results are withheld | `internal-error` |"""
 
 
 def pages() -> dict[str, str]:
@@ -44,7 +61,7 @@ def pages() -> dict[str, str]:
     for method in DECLARED:
         results += [
             f"## {method.name}",
-            method.summary,
+            f"{method.summary} {_marks(method)}",
             _table(["Column", "Meaning", "Classes"], map(_column, method.columns)),
         ]
     return {"validation.md": "\n\n".join(validation) + "\n", "results.md": "\n\n".join(results) + "\n"}
@@ -58,6 +75,11 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def _figure(measure: Measure) -> list[str]:
     name, *figures, verdict = measure.cells
     return [name, measure.how, *figures, f"**{verdict}**" if measure.misses_floor else verdict]
+
+
+def _marks(method: Method) -> str:
+    marks = ["default"] * method.default + ["depends on the cohort"] * method.depends_on_cohort
+    return f"({', '.join([f'Key `{method.key}`', *marks])}.)"
 
 
 def _column(column: Column) -> list[str]:
