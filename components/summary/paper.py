@@ -160,8 +160,8 @@ def _scope(scene: Scene) -> str:
 
 
 TABLE = Panel("table-one", "Table 1", draw_table, (BY, SPLIT, ROWS), width=12)
-RESULTS = Panel("results", "Results paragraph", draw_results, width=5)
+RESULTS = Panel("results", "Results paragraph", draw_results, width=12)
 METHODS = Panel(
-    "methods", "Methods paragraph", draw_methods, (OTHERS,), width=7, when=lambda scene: scene.live
+    "methods", "Methods paragraph", draw_methods, (OTHERS,), width=12, when=lambda scene: scene.live
 )  # a report ends with it
-SECTION = Section("overview", "Overview", [SHARES, FLAGGED, TABLE, RESULTS, METHODS])
+SECTION = Section("overview", "Overview", [SHARES, FLAGGED, RESULTS, TABLE, METHODS])

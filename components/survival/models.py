@@ -99,10 +99,7 @@ def question(scene: Scene, source: Source) -> Question:
     notes = pool_notes(scene, found)
     found = found.stratified(scene.groups(strata) if strata else None)
 
-    variables, references = {}, {}
-    if groups is not None:
-        variables[scene.label(grouping)] = groups
-        references[scene.label(grouping)] = (REFERENCE if survival else RESPONSE_REFERENCE).value(scene)
+    variables = {} if groups is None else {scene.label(grouping): groups}
     for key in COVARIATES.value(scene):
         if key not in (grouping, strata, None if survival else RESPONSE.value(scene)):
             try:
@@ -111,6 +108,13 @@ def question(scene: Scene, source: Source) -> Question:
                 notes.append(f"Not adjusted for {scene.label(key)}. {reason}")
     if not variables:
         raise Unavailable("Choose groups, or a variable under 'Adjust for', to fill this in.")
+    references = {  # set once, so that every model has the same ones
+        label: values.reindex(found.samples).value_counts(sort=False).idxmax()
+        for label, values in variables.items()
+        if isinstance(values.dtype, pd.CategoricalDtype)
+    }
+    if (chosen := (REFERENCE if survival else RESPONSE_REFERENCE).value(scene)) != LARGEST:
+        references[scene.label(grouping)] = chosen
     stratified_by = scene.label(strata) if strata else ""
     return Question(found, groups, variables, references, outcome_name(scene, found), stratified_by, notes)
 

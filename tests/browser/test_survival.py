@@ -58,3 +58,21 @@ def test_a_trials_response_is_compared_between_arms(app, uploaded, shared):
     app.choose("survival_by", "hr")
     expect(app.panel("interaction")).to_contain_text("durvalumab/olaparib against control")
     assert set(pd.read_csv(app.download("multivariable").path())["model"]) == {"hr, Treatment arm"}
+
+
+def test_a_linked_forest_plot_is_whole_on_a_phone(app, metabric):
+    app.open(metabric, "outcomes/cox")
+    app.page.locator("#share-open").click()
+    app.page.get_by_role("button", name="Create a link").click()
+    address = app.page.locator(".shared-link a").first.inner_text()
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    app.page.goto(address)
+    app.page.locator("body.painted").wait_for()
+    plot = app.page.locator(".plot").first
+    whole = plot.locator(".main-svg").first.bounding_box()
+    cells = {cell.text_content(): cell.bounding_box() for cell in plot.locator(".annotation-text").all()}
+    assert {"FDR", "< 0.0001"} <= set(cells)
+    assert all(box["x"] + box["width"] <= whole["x"] + whole["width"] for box in cells.values())
+    marks = [mark.bounding_box()["x"] for mark in plot.locator(".point").all()]
+    assert max(marks) - min(marks) > 40
+    assert app.page.evaluate("document.documentElement.scrollWidth") == 390

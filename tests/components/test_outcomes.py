@@ -120,3 +120,10 @@ def test_the_guideline_appears_only_when_asked_for():
         return {panel.key for panel in PAGE.section("treatment").panels if panel.when(study(options=options))}
 
     assert present(by_guideline=["on"]) - present() == {"guideline", "by-guideline", "endocrine-guideline"}
+
+
+def test_both_forest_plots_have_the_same_reference_when_a_covariate_is_missing():
+    scene = study()
+    scene.dataset.cohort.clinical.loc[scene.dataset.cohort.clinical.index[:30:3], "age"] = np.nan  # ten of class A
+    for panel in (models.UNIVARIABLE, models.MULTIVARIABLE):
+        assert list(panel.draw(scene).table.query("note == 'Reference'")["level"]) == ["A"]
