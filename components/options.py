@@ -18,6 +18,7 @@ from subtype_explorer.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SELECTION, 
 from subtype_explorer.schemes import BCC_NAMES, released_name
 
 MOST_MATCHES = 30
+LIST_SIZE: dict[str, Any] = {"maxHeight": 460, "optionHeight": 28}  # pixels
 NEVER_OFFERED = ("flags", "patient")
 # In a menu's `default`: the cohort's subtype scheme, and the one that it is most worth comparing with.
 SCHEME, OTHER_SCHEME = "@scheme", "@other_scheme"
@@ -118,8 +119,9 @@ class Menu(Option):
         return [{"value": key, "label": label} for key, label in menu.items()]
 
     def control(self, scene: Scene) -> Component:
+        clearable = self.multi or self.optional
         return dcc.Dropdown(
-            id=self.id, multi=self.multi, clearable=self.multi or self.optional, placeholder="None", **self.props(scene)
+            id=self.id, multi=self.multi, clearable=clearable, placeholder="None", **LIST_SIZE, **self.props(scene)
         )
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -74,6 +74,12 @@ class Panel:
     grid: bool = False  # `shown` is per sample, with the id first: the live page makes it sortable and filterable
     when: Callable[[Scene], bool] = lambda scene: True  # while false, the panel is absent
 
+    def is_present(self, scene: Scene) -> bool:
+        try:
+            return self.when(scene)
+        except Unavailable:  # drawing it will say why
+            return True
+
 
 @dataclass(frozen=True)
 class Section:
@@ -115,9 +121,25 @@ class Page:
 def attempt(panel: Panel, scene: Scene) -> Drawing | str:
     """Draw a panel, or say why it is empty. One panel's failure leaves the others standing."""
     try:
-        return panel.draw(scene) if scene.shown.any() else "No sample passes the filters. Remove one, or undo."
+        if not scene.shown.any():
+            return "No sample passes the filters. Remove one, or undo."
+        scene.read.clear()
+        return _naming_absent_members(panel.draw(scene), scene)
     except Unavailable as reason:
         return str(reason)
     except Exception as error:
         log.exception("The panel %s failed", panel.key)
         return f"This panel failed with an internal error ({type(error).__name__}). The server's log has the details."
+
+
+def _naming_absent_members(drawing: Drawing, scene: Scene) -> Drawing:
+    """In a pool, a panel that reads a variable which a whole member lacks says so, unless it has already."""
+    if (pool := scene.dataset.pool) is None:
+        return drawing
+    lacks: dict[str, list[str]] = {}
+    for key in scene.read:
+        for member in pool.lacking(scene.all_values(key)[scene.shown]):
+            if not any(member in note for note in drawing.notes):
+                lacks.setdefault(member, []).append(scene.label(key))
+    notes = [f"{member} has no value for {', '.join(labels)}." for member, labels in lacks.items()]
+    return replace(drawing, notes=[*drawing.notes, *notes])

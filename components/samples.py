@@ -23,7 +23,3 @@ def cohort_notes(scene: Scene, grave: bool) -> list[str]:
     optional = findings["method"].isin([key for key, method in BY_KEY.items() if not method.default])
     mild = findings["severity"].isin([Severity.NOTE, Severity.WITHHELD])
     return notes(findings[~optional & (mild != grave)])
-
-
-def flag_notes(scene: Scene, samples: pd.Index, opening: str) -> list[str]:
-    return finding_notes(scene, samples, "ror", "approximate")

@@ -58,6 +58,7 @@ def _card(panel: Panel, scene: Scene, controls: list[Component]) -> Component:
         ],
         id=f"panel-{panel.key}",
         className=f"card span-{panel.width} waiting",
+        hidden=not panel.is_present(scene),
     )
 
 

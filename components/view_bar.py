@@ -11,7 +11,7 @@ from subtype_explorer.analysis.counting import SPECIMENS
 from subtype_explorer.components.card import readable, templates
 from subtype_explorer.components.commands import Reply, command
 from subtype_explorer.components.current import library, refresh, scene_of
-from subtype_explorer.components.options import Variable
+from subtype_explorer.components.options import LIST_SIZE, Variable
 from subtype_explorer.components.samples import cohort_notes
 from subtype_explorer.components.section import popover
 from subtype_explorer.errors import Unavailable
@@ -66,7 +66,9 @@ def summary(scene: Scene) -> dict[str, Any]:
 def layout(scene: Scene) -> list[Component]:
     add_filter = [
         html.Label(FILTER_ON.label, htmlFor="filter-column"),
-        dcc.Dropdown(id="filter-column", options=_filter_menu(scene, "", None), placeholder="Choose, or type a gene"),
+        dcc.Dropdown(
+            id="filter-column", options=_filter_menu(scene, "", None), placeholder="Choose, or type a gene", **LIST_SIZE
+        ),
         dcc.Checklist(id="filter-classes", options=[], value=[], className="classes"),
         html.Div(
             [

@@ -1,5 +1,7 @@
 """Views and addresses from version 0.1, whose pages followed the source papers. They reopen at the same analysis."""
 
+from typing import Any
+
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.view import View
 
@@ -19,6 +21,8 @@ DEFAULTS = {
     "cm1_labels": ("pam50_published", "pam50", "bcc", "pam50_cohort"),
     "ensemble_labels": ("pam50_published", "pam50", "bcc", "pam50_cohort"),
 }
+# Other options whose default has changed.
+VALUES: dict[str, Any] = {"methods_merge": True, "signature": "Proliferation", "cox_covariates": ["age", "stage"]}
 
 
 def moved(page: str, section: str) -> tuple[str, str]:
@@ -35,5 +39,9 @@ def reopened(view: View, dataset: Dataset) -> View:
         return view
     page, section = moved(view.page, view.section)
     usable = {key: [column for column in columns if dataset.distinct.get(column)] for key, columns in DEFAULTS.items()}
-    options = {key: columns[0] for key, columns in usable.items() if columns} | view.options
+    options = VALUES | {key: columns[0] for key, columns in usable.items() if columns} | view.options
+    options["intervals"] = "always" if view.options.get("intervals", True) else "never"  # it was a tick
+    options[] = options.pop("treatment_basis", "") == "guideline" or "guideline" in dataset.settings
+    if page == "explore" and view.selection:  # its curves were of the selection, whatever their menu said
+        options["survival_by"] = "@selection"
     return view.model_copy(update={"page": page, "section": section, "scheme": "bcc", "options": options})

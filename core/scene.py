@@ -47,6 +47,8 @@ class Scene:
     compared: tuple[str, ...] = ()  # the variables that the user has chosen for what is being drawn
     every_sample: bool = False  # whether all samples count, tumours or not
     live: bool = False  # whether it is drawn for its owner's screen, and not for a link or a report
+    # The variables that have been read, here or through a scene made from this one.
+    read: dict[str, None] = field(default_factory=dict, repr=False, compare=False)
     _variables: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
@@ -118,6 +120,7 @@ class Scene:
     def values(self, key: str) -> pd.Series:
         """One variable over the filtered samples. Raises `Unavailable`, with the reason, if it has no value."""
         values = self.all_values(key)[self.shown]
+        self.read[key] = None
         if values.isna().all():
             raise Unavailable(self._why_empty(key))
         return values.rename(key)
@@ -241,7 +244,7 @@ class Scene:
         if method := method_of(key):
             raise Unavailable(f"{method.name} has not been run on this cohort. Analyse it again to fill this in.")
         remedy = f"Add a clinical file with a column for {self.label(key)} to fill this in."
-        raise Unavailable(self.dataset.outdated or remedy)
+        raise Unavailable(self.dataset.outdated if self.dataset.files_changed else remedy)
 
     @cached_property
     def _passing(self) -> np.ndarray:

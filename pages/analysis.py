@@ -14,6 +14,7 @@ from subtype_explorer.components import scheme as scheme  # declares its command
 from subtype_explorer.components.card import card, to_json
 from subtype_explorer.components.commands import Download, command
 from subtype_explorer.components.current import library, refresh, scene_of
+from subtype_explorer.components.descriptions import subtitle_of
 from subtype_explorer.components.downloads import file_name, named_table
 from subtype_explorer.components.options import Menu, TextFile
 from subtype_explorer.components.panel import Launcher, Page, Panel, Section, attempt
@@ -47,7 +48,7 @@ def layout(scene: Scene) -> list[Component]:
     warnings = [html.P(text, className="note") for text in cohort_notes(scene, grave=True)]
     return [
         html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
-        html.Div([name, *view_bar.layout(scene), files, share.layout()], className="view-bar"),
+        html.Div([name, *view_bar.layout(scene), files, share.layout(scene.dataset.id)], className="view-bar"),
         html.Div([outdated.banner(scene.dataset), *warnings], id="banners"),
         _tabs(scene, page, section),
         html.Div(
@@ -89,12 +90,15 @@ def download_table(key: Any, view: dict[str, Any]) -> Download:
 
 
 def _card(scene: Scene, panel: Panel) -> dict[str, Any] | None:
-    """None for a panel that is absent. `file` names the downloads of its figure."""
-    if not panel.when(scene):
+    """None for a panel that is absent. `file` and `subtitle` are for saving its figure."""
+    if not panel.is_present(scene):
         return None
     drawing = attempt(panel, scene)
-    name = "" if isinstance(drawing, str) else file_name(scene, section_of(scene), panel, drawing)
-    return card(panel, drawing, live=True) | {"file": name}
+    painted, section = card(panel, drawing, live=True), section_of(scene)
+    if isinstance(drawing, str):
+        return painted
+    about = scene, section, panel, drawing
+    return painted | {"file": file_name(*about), "subtitle": subtitle_of(*about)}
 
 
 def _sample_token(scene: Scene) -> str:

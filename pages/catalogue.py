@@ -1,12 +1,15 @@
 """The pages of an analysed cohort, in the order of the menu."""
 
-from subtype_explorer.pages import discover, explore, genes, outcomes, sample, subtypes
+from subtype_explorer.figures.reference import MOST_NAMED
+from subtype_explorer.pages import discover, explore, genes, outcomes, sample, subtypes, summary
 from subtype_explorer.store.entry import Entry
 
-MODULES = (explore, subtypes, outcomes, genes, discover, sample)
+MODULES = (summary, explore, subtypes, outcomes, genes, discover, sample)
 PAGES = {module.PAGE.key: module.PAGE for module in MODULES}
 
 
 def first_page(entry: Entry) -> str:
-    """The address at which a cohort's results open."""
-    return f"/cohort/{entry.id}/{'sample' if entry.samples == 1 else 'explore'}"
+    """The address at which a cohort's results open. A few tumours say more beside the reference than as counts."""
+    if entry.samples == 1:
+        return f"/cohort/{entry.id}/sample"
+    return f"/cohort/{entry.id}/{'subtypes/reference' if 1 < entry.samples <= MOST_NAMED else 'summary'}"

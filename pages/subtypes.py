@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from subtype_explorer.analysis.her2 import ERBB2, ESR1
 from subtype_explorer.components import pairs
 from subtype_explorer.components.admixture import features, metagenes, proportions, survival
@@ -8,9 +10,10 @@ from subtype_explorer.components.her2.cutoffs import CutoffPanels
 from subtype_explorer.components.panel import Page, Section
 from subtype_explorer.components.risk import markers
 from subtype_explorer.components.risk.choices import MODELS
+from subtype_explorer.components.sample.reference import REFERENCE
 from subtype_explorer.components.survival.choices import ENDPOINT, HORIZON
 
-AGREEMENT, ADMIXTURE, PREDICTED = "Agreement", "Admixture", "Predicted from RNA"
+AGREEMENT, ADMIXTURE, PREDICTED, BY_SAMPLE = "Agreement", "Admixture", "Predicted", "Sample by sample"
 
 PAGE = Page(
     "subtypes",
@@ -94,6 +97,7 @@ PAGE = Page(
             introduction="Grade 2 is a mixed group. Expression shows which of its tumours resemble grade 1 or grade 3.",
             topic=PREDICTED,
         ),
-        pairs.SECTION,
+        replace(pairs.SECTION, topic=BY_SAMPLE),
+        replace(REFERENCE, title="Reference", topic=BY_SAMPLE),
     ],
 )

@@ -66,6 +66,7 @@ LAUNCHER = Launcher("admixture_refit", "Refit on this cohort", (LABELLING,))
 def chosen_purity(scene: Scene) -> Purity:
     """The filtered tumours, in the classes that they have in the whole cohort."""
     labelling, subtype, key = LABELLING.value(scene), SUBTYPE.value(scene), _column(scene, MEASURE.value(scene))
+    scene.values(key)  # says why, if no sample or no sample of a pool's member has the measure
     cohort = purity(scene.whole.table, scene.whole.values(labelling), subtype, key)
     return purity(scene.table, scene.values(labelling), subtype, key, cohort) if scene.view.filters else cohort
 

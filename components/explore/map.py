@@ -1,5 +1,7 @@
 """The UMAP: the cohort's own, that of some filtered samples, or the samples' places on the reference map."""
 
+from typing import Any
+
 import pandas as pd
 
 from subtype_explorer.analysis.embedding import GENE_SETS
@@ -7,9 +9,10 @@ from subtype_explorer.analysis.reference_map import reference_map
 from subtype_explorer.components.linked import scatter
 from subtype_explorer.components.options import SCHEME, Choice, GeneList, Variable
 from subtype_explorer.components.panel import Drawing, Launcher, Panel
-from subtype_explorer.figures.base import axis
+from subtype_explorer.figures.base import axis, colours, faded
 from subtype_explorer.methods.reference_space import AXES
 from subtype_explorer.scene import Scene
+from subtype_explorer.schemes import displayed
 
 OWN, FILTERED, REFERENCE = "own", "filtered", "reference"
 OUTCOMES = {OWN: "embedding", FILTERED: "embedding_filtered"}
@@ -48,8 +51,10 @@ def draw(scene: Scene) -> Drawing:
         xaxis=axis("UMAP 1", **bare), yaxis=axis("UMAP 2", **bare), margin={"l": 22, "r": 4, "t": 24, "b": 22},
     )  # fmt: skip
     if which == REFERENCE:
-        figure["data"].insert(0, _backdrop(reference_map(scene.dataset.models)))
-        caption, notes = "Each sample stands by the TCGA tumours (pale) that it most resembles.", []
+        backdrop, labelled = _backdrop(scene, colour)
+        figure["data"][:0] = backdrop
+        caption = f"Each sample stands by the TCGA tumours (pale{labelled}) that it most resembles."
+        notes: list[str] = []
     else:
         facts = scene.outcome(OUTCOMES[which]).facts
         caption = f"Nearby tumours are alike in {facts['genes']:,} {facts['gene_set'].lower()}."
@@ -60,17 +65,25 @@ def draw(scene: Scene) -> Drawing:
     return Drawing(caption, n, table, figure, notes=notes)
 
 
-def _backdrop(known: pd.DataFrame) -> dict[str, object]:
-    marker = {"size": 4, "color": "#e3e8ee"}
+def _backdrop(scene: Scene, colour: str | None) -> tuple[list[dict[str, Any]], str]:
+    """The reference tumours, and words for the caption. They have their subtypes' colours if the samples do."""
+    known = reference_map(scene.dataset.models)
+    if colour is None or colour not in known:
+        return [_pale(known, "#e3e8ee")], ""
+    subtypes, shades = displayed(known[colour]), colours(scene.levels(colour))
+    shown = set(scene.all_values(colour)[scene.shown])
+    traces = [
+        _pale(tumours, faded(shades[subtype], 0.22)) | {"name": subtype, "showlegend": subtype not in shown}
+        for subtype, tumours in known.groupby(subtypes)
+    ]
+    return traces, ", in the same colours"
+
+
+def _pale(tumours: pd.DataFrame, shade: str) -> dict[str, Any]:
     return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": known["umap_1"],
-        "y": known["umap_2"],
-        "marker": marker,
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+        "type": "scatter", "mode": "markers", "x": tumours["umap_1"], "y": tumours["umap_2"],
+        "marker": {"size": 4, "color": shade, "opacity": 1}, "hoverinfo": "skip", "showlegend": False,
+    }  # fmt: skip
 
 
 UMAP = Panel("umap", "UMAP", draw, (COLOUR, MAP), width=4, height=262, launcher=NEW_MAP)

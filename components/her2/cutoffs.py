@@ -62,6 +62,8 @@ class CutoffPanels:
         figure = boxes(scene, values, classes, title, shapes=lines)
         span = np.array([*values.agg(["min", "max"]), *(line["y0"] for line in lines)])
         figure["layout"]["yaxis"]["range"] = [span.min() - 0.5, span.max() + 0.5]  # leaves room to grab a line
+        left, right = figure["layout"]["xaxis"]["range"]
+        figure["layout"]["xaxis"]["range"] = [left, right + 0.12 * (right - left)]  # and for its label
         figure["layout"]["xaxis"]["title"] = {"text": scene.label(str(classes.name))}
         caption = "One point per sample. Drag a dashed line to move its cut-off; the results table is not changed."
         notes = self._notes(scene) + without_tpm(scene, self.receptor)

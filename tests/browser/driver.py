@@ -89,6 +89,8 @@ class App:
     def download(self, panel: str, kind: str = "CSV"):
         with self.page.expect_download() as saved:
             self.panel(panel).get_by_role("button", name=kind, exact=True).click()
+            if kind != "CSV":
+                self.page.locator("#save-figure").get_by_role("button", name="Save", exact=True).click()
         return saved.value
 
     def press(self, name: str):
@@ -147,6 +149,9 @@ class App:
         self.page.mouse.up()
         self.page.wait_for_timeout(100)
         self.settle()
+
+    def shown(self) -> int:
+        return int(self.page.locator("#view-summary .count").inner_text().split()[0].replace(",", ""))
 
     def selected(self) -> int:
         chip = self.page.locator(".chip.selection b")

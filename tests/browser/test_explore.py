@@ -5,8 +5,6 @@ from xml.etree import ElementTree
 import pandas as pd
 from playwright.sync_api import expect
 
-from subtype_explorer.resources import DATA
-
 FIGURES = ("umap", "crosstab", "survival", "erbb2", "admixture")
 
 
@@ -75,7 +73,7 @@ def test_a_lasso_a_cell_a_brush_and_a_table_filter_each_select_everywhere(app):
     app.page.get_by_role("button", name="Clear", exact=True).click()
     app.settle()
     assert app.selected() == 0
-    assert app.page.evaluate("dash_ag_grid.getApi('grid-samples').getDisplayedRowCount()") == 676
+    assert app.page.evaluate("dash_ag_grid.getApi('grid-samples').getDisplayedRowCount()") == app.shown()
 
 
 def test_a_selection_becomes_the_filter_follows_the_user_and_can_be_undone(app):
@@ -91,8 +89,8 @@ def test_a_selection_becomes_the_filter_follows_the_user_and_can_be_undone(app):
 
 
 def test_any_column_or_gene_filters_and_colours(app):
-    ages = pd.read_csv(DATA / "example/clinical.csv")["age"]
     app.open("example")
+    ages = downloaded_samples(app)["age"]
     app.page.locator("#filter-menu summary").click()
     app.pick(app.page.locator("#filter-column"), "Age")
     expect(app.page.locator("#filter-range")).to_be_visible()
@@ -124,8 +122,8 @@ def test_a_saved_group_outlives_the_tab_and_its_name_stays_text(app):
 def test_figures_download_as_vectors_and_as_png(app):
     app.open("example")
     drawing = ElementTree.fromstring(download(app, "umap", "SVG"))
-    assert "UMAP (n = 676)" in "".join(drawing.itertext())
-    assert len(drawing.findall(".//{*}path")) >= 676
+    assert f"UMAP (n = {app.shown()})" in "".join(drawing.itertext())
+    assert len(drawing.findall(".//{*}path")) >= app.shown()
     assert download(app, "survival", "PNG").startswith(b"\x89PNG")
 
 

@@ -83,7 +83,7 @@ def test_undo_puts_back_the_tables_filter(app):
         app.page.wait_for_function(CHANGED, arg=before)
         app.settle()
         sizes.append(app.selected())
-    for typed, size in (("Basal", sizes[0]), ("", 676)):
+    for typed, size in (("Basal", sizes[0]), ("", app.shown())):
         app.press("Undo")
         expect(box).to_have_value(typed)
         app.page.wait_for_function(f"{ROWS} === {size}")

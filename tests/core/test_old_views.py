@@ -38,4 +38,5 @@ def test_an_old_link_keeps_its_old_defaults_and_its_own_choices():
     dataset.results["pam50"] = dataset.results["pam50_4class"] = "LumA"
     view = reopened(View(page="risk", options={"cm1_labels": "site"}), dataset)
     assert (view.scheme, view.options["risk_by"], view.options["cm1_labels"]) == ("bcc", "pam50_4class", "site")
+    assert reopened(View(page="survival", options={"intervals": []}), dataset).options["intervals"] == "never"
     assert reopened(View(page="outcomes", scheme="pam50"), dataset).options == {}
