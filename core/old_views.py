@@ -41,7 +41,8 @@ def reopened(view: View, dataset: Dataset) -> View:
     usable = {key: [column for column in columns if dataset.distinct.get(column)] for key, columns in DEFAULTS.items()}
     options = VALUES | {key: columns[0] for key, columns in usable.items() if columns} | view.options
     options["intervals"] = "always" if view.options.get("intervals", True) else "never"  # it was a tick
-    options[] = options.pop("treatment_basis", "") == "guideline" or "guideline" in dataset.settings
+    if options.pop("treatment_basis", "") == "guideline":
+        options["by_guideline"] = True
     if page == "explore" and view.selection:  # its curves were of the selection, whatever their menu said
         options["survival_by"] = "@selection"
     return view.model_copy(update={"page": page, "section": section, "scheme": "bcc", "options": options})
