@@ -28,7 +28,7 @@ from subtype_explorer.scene import SELECTION, Scene
 
 INTERVALS = Choice("intervals", "95% intervals", {"few": "For one or two groups", "always": "Always", "never": "Never"})
 WHOLE = Toggle("whole_curves", "Draw on where few are at risk")
-COMPACT_HEIGHT, FULL_HEIGHT = 262, 470
+COMPACT_HEIGHT, FULL_HEIGHT = 262, 410
 STOPPED = f"Curves stop below {FEW_AT_RISK} at risk, or a fifth of a small group."
 
 

@@ -1,5 +1,6 @@
 """Cox and logistic models of the chosen groups and covariates: alone, together, as adjusted curves, and checked."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -39,6 +40,7 @@ from subtype_explorer.pool import COHORT
 from subtype_explorer.scene import REST, Scene
 
 LARGEST = "@largest"
+CONTROL_WORDS = re.compile(r"control|placebo|standard|alone|^(no|0)$", re.IGNORECASE)
 HOW_TO_READ = "A ratio above 1 means more events than in the reference class; a line that crosses 1 is not significant."
 CONCORDANCE = "How often the model ranks a pair of its own patients rightly, with a 95% interval: 0.5 is chance."
 
@@ -113,6 +115,8 @@ def question(scene: Scene, source: Source) -> Question:
         for label, values in variables.items()
         if isinstance(values.dtype, pd.CategoricalDtype)
     }
+    if "arm" in COVARIATES.value(scene) and grouping != "arm":
+        references |= {scene.label("arm"): name for name in scene.levels("arm") if CONTROL_WORDS.search(name)}
     if (chosen := (REFERENCE if survival else RESPONSE_REFERENCE).value(scene)) != LARGEST:
         references[scene.label(grouping)] = chosen
     stratified_by = scene.label(strata) if strata else ""

@@ -1,6 +1,5 @@
 """A yes-or-no outcome: its rates, ROC curves, and whether a treatment helps one group more than another."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -25,13 +24,12 @@ from subtype_explorer.components.survival.choices import (
     responders,
     sentences,
 )
-from subtype_explorer.components.survival.models import question
+from subtype_explorer.components.survival.models import CONTROL_WORDS, question
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.figures.forest import forest, forest_table
 from subtype_explorer.figures.response import rate_bars, rate_bars_by_arm, roc_curves
 from subtype_explorer.scene import SELECTION, Scene
 
-CONTROL_WORDS = re.compile(r"control|placebo|standard|alone|^(no|0)$", re.IGNORECASE)
 WHISKERS = "Whiskers are 95% Wilson intervals."
 
 
@@ -107,7 +105,8 @@ def draw_roc(scene: Scene) -> Drawing:
     if not curves:
         raise Unavailable(notes[0] if notes else "Choose a score above to fill this in.")
     subtitle = sentences(
-        f"How well a high score foretells {found.endpoint}. An AUC of 0.5 is chance; below that, a low score does.",
+        f"{found.endpoint} by {', '.join(scores)}.",
+        "The AUC says how well a high score foretells it: 0.5 is chance, and below that a low score does.",
         "Its 95% interval is in brackets.",
         "" if found.strata is None else "The AUC compares patients of the same cohort; the curves mix them.",
         fitted,
@@ -170,6 +169,6 @@ def draw_interaction(scene: Scene) -> Drawing:
 
 
 RATES = Panel("response-rates", "Response rates", draw_rates)
-ROC = Panel("roc", "ROC curves", draw_roc, (SCORES,), height=320)
+ROC = Panel("roc", "ROC curves", draw_roc, (SCORES,), height=300)
 ARMS = Panel("arms", "Response by treatment arm", draw_arms, (ARM,))
 INTERACTION = Panel("interaction", "Interaction with treatment", draw_interaction, (CONTROL, TREATED), height=200)

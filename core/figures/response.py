@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from html import escape
-from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from subtype_explorer.figures.base import INK, RULE, Figure, axis, colours, figu
 from subtype_explorer.figures.labels import column_heads, shortened
 from subtype_explorer.view import Condition
 
-BAR_ROOM, AXIS_ROOM = 50, 60  # pixels
+BAR_ROOM, AXIS_ROOM, ROC_HEIGHT, LEGEND_ROW, LETTER = 50, 56, 260, 19, 5.7  # pixels
 
 
 def rate_bars(
@@ -48,7 +47,7 @@ def roc_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
     """Each `roc` table under its name, which may give its AUC."""
     traces = [
         {
-            "type": "scatter", "mode": "lines", "name": Markup("<br>").join(wrap(name, 24)),
+            "type": "scatter", "mode": "lines", "name": name,
             "x": (1 - curves[name]["specificity"]).round(4), "y": curves[name]["sensitivity"].round(4),
             "line": {"color": shade, "width": 2},
             "hovertemplate": f"{escape(name)}<br>Sensitivity %{{y:.0%}}, false positives %{{x:.0%}}<extra></extra>",
@@ -64,10 +63,13 @@ def roc_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
         "line": {"color": RULE, "dash": "dash"},
         "layer": "below",
     }
+    below = AXIS_ROOM + LEGEND_ROW * len(curves)
     shares = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.25, "fixedrange": True}
     return figure(
         traces, xaxis=axis("1 − specificity", **shares), yaxis=axis("Sensitivity", **shares), shapes=[chance],
-        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"}, showlegend=True, meta={"min_width": 470},
+        legend={"orientation": "v", "xref": "container", "x": 0.01, "yref": "container", "y": 0, "yanchor": "bottom"},
+        showlegend=True, height=ROC_HEIGHT + below, margin={"b": below},
+        meta={"min_width": AXIS_ROOM + LETTER * max(map(len, curves))},
     )  # fmt: skip
 
 
