@@ -1,16 +1,27 @@
-"""Each method: what it does, what it learnt from, where it departs from its paper, and its measured accuracy."""
+"""A short card for each method, which opens on its accuracy, source and limits; and the league table."""
 
 from dash import Dash, html
 from dash.development.base_component import Component
 
 from subtype_explorer.components import sspbc_import
+from subtype_explorer.league import FOOTNOTES, League, read_league
+from subtype_explorer.league import INTRODUCTION as LEAGUE_INTRODUCTION
 from subtype_explorer.measures import TABLE_HEADER, Measure
 from subtype_explorer.methods.catalogue import DECLARED
-from subtype_explorer.methods.method import Method, Needs
+from subtype_explorer.methods.method import Method, Needs, Role
 from subtype_explorer.resources import VERSION
 from subtype_explorer.store.models import installed_models
 from subtype_explorer.validation import INTRODUCTION, read_figures, tally
 
+OTHER = "Checks and the rest"
+TOPICS = {  # by the role of a method's first column
+    **dict.fromkeys((Role.SCHEME, Role.SUBTYPE, Role.CONSENSUS), "Intrinsic subtypes"),
+    **dict.fromkeys((Role.TAXONOMY, Role.ADMIXTURE), "Other classes and admixture"),
+    Role.MARKER: "Receptors and markers",
+    Role.RISK: "Risk of recurrence",
+    **dict.fromkeys((Role.SIGNATURE, Role.MICROENVIRONMENT), "Signatures and microenvironment"),
+    Role.CHECK: OTHER,
+}
 NEEDS = {
     Needs.ANY_SCALE: "Any expression values, z-scores included.",
     Needs.WITHIN_SAMPLE: "RNA-seq, array or NanoString values that have not been centred.",
@@ -21,31 +32,42 @@ LEFT_OUT = (
     "BCC's LAURA groups and transcription-factor activity.",
     "Burstein's triple-negative types. We give Lehmann's instead.",
     "Dai's comparison with Sørlie's gene list.",
-    "Staaf's full table of treatment recommendations. The Risk page takes your own guideline's.",
+    "Staaf's full table of treatment recommendations. The Outcomes page takes your own guideline's.",
 )
 
 
 def layout() -> Component:
-    measured = read_figures(installed_models())
-    cards: list[tuple[str, list[Component]]] = []
+    models = installed_models()
+    measured = {step: figures for step, figures in read_figures(models).items() if figures.measures}
+    topics: dict[str, list[Component]] = {topic: [] for topic in TOPICS.values()}
     for method in DECLARED:
-        accuracy = [_accuracy(figures.measures) for figures in measured.values() if method.key in figures.methods]
-        cards.append((method.name, [*_described(method), *accuracy]))
-        if method.key == "sspbc":
-            cards[-1][1].insert(1, sspbc_import.layout())
-    cards += [(figures.title, [_accuracy(figures.measures)]) for figures in measured.values() if not figures.methods]
-    reason = html.P("The genes, centroids or databases behind these are not available.")
-    cards.append(("Left out", [reason, html.Ul([html.Li(item) for item in LEFT_OUT])]))
-
-    contents = [html.Li(html.A(title, href=f"#method-{number}")) for number, (title, _) in enumerate(cards)]
-    sections = [
-        html.Section([html.H2(title), *body], id=f"method-{number}", className="card")
-        for number, (title, body) in enumerate(cards)
+        about = [_about(method, figures.measures) for figures in measured.values() if method.key in figures.methods]
+        topics[TOPICS.get(method.columns[0].role, OTHER)].append(_card(method, [row for rows in about for row in rows]))
+    topics[OTHER] += [
+        _folded(step, figures.title, "How well this step does.", [], [_accuracy(figures.measures)])
+        for step, figures in measured.items()
+        if not figures.methods
     ]
+    topics[TOPICS[Role.SCHEME]].append(sspbc_import.layout())
+    reason = html.P("The genes, centroids or databases behind these are not available.")
+    parts = {
+        **topics,
+        "League table": _league(read_league(models)),
+        "Reading the figures": [html.Div([html.P(INTRODUCTION), html.P(tally(measured))], className="card prose")],
+        "Left out": [html.Div([reason, html.Ul([html.Li(item) for item in LEFT_OUT])], className="card prose")],
+    }
+    contents = [html.Li(html.A(title, href=f"#{_anchor(title)}")) for title in parts]
+    sections = [html.Section([html.H2(title), *body], id=_anchor(title)) for title, body in parts.items()]
     opening = [
         html.H1("Methods"),
-        html.P(INTRODUCTION, className="lead"),
-        html.P([html.B(tally(measured)), f" Version {VERSION}, models {installed_models().version}."]),
+        html.P(
+            [
+                "Open a method for its accuracy, its source and its limits. The ",
+                html.A("league table", href="#league-table"),
+                f" compares them on the same cohorts. Version {VERSION}, models {models.version}.",
+            ],
+            className="lead",
+        ),
     ]
     return html.Div([html.Ul(contents, className="contents"), html.Div([*opening, *sections])], className="methods")
 
@@ -54,46 +76,74 @@ def register(app: Dash) -> None:
     sspbc_import.register(app)
 
 
-def _described(method: Method) -> list[Component]:
+def _anchor(title: str) -> str:
+    return title.lower().replace(" ", "-")
+
+
+def _about(method: Method, measures: list[Measure]) -> list[Measure]:
+    """Of a step that measures several methods, the figures that name this one, if any do."""
+    return [measure for measure in measures if measure.name.startswith(f"{method.name}:")] or measures
+
+
+def _card(method: Method, measures: list[Measure]) -> Component:
     facts: dict[str, str | Component] = {
         "Source": " ".join(map(str, method.citations)) or "Our own.",
         "Trained on": method.population,
+        "Platform correction": method.correction.value,
+        "Needs": NEEDS[method.needs],
     }
-    facts["Platform correction"] = method.correction.value
-    facts["Needs"] = NEEDS[method.needs]
+    if method.demands:
+        facts["Needs of the cohort"] = f"{method.demands}. It is withheld otherwise."
     if method.departures:
         facts["Departures and limits"] = html.Ul([html.Li(departure) for departure in method.departures])
+    facts["In the command"] = html.Code(f"--methods {method.key}")
     rows = [
-        html.Tr(
-            [
-                html.Td(html.Code(column.name)),
-                html.Td(column.label),
-                html.Td(column.help),
-                html.Td(", ".join(column.levels)),
-            ]
-        )
+        html.Tr(list(map(html.Td, (html.Code(column.name), column.label, column.help, ", ".join(column.levels)))))
         for column in method.columns
     ]
-    columns = [html.Summary(f"Columns ({len(rows)})"), _table(("In the CSV", "Name", "Meaning", "Classes"), rows)]
-    return [
-        html.P(method.summary),
+    body = [
+        *([_accuracy(measures)] if measures else []),
         html.Dl([part for term, value in facts.items() for part in (html.Dt(term), html.Dd(value))]),
-        html.Details(columns),
+        html.Details(
+            [html.Summary(f"Columns ({len(rows)})"), _table(("In the CSV", "Name", "Meaning", "Classes"), rows)]
+        ),
     ]
+    tags = ["Depends on the cohort"] if method.depends_on_cohort else []
+    tags += ["Misses a floor"] if any(measure.misses_floor for measure in measures) else []
+    return _folded(method.key, method.name, method.summary, tags, body)
+
+
+def _folded(key: str, title: str, summary: str, tags: list[str], body: list[Component]) -> Component:
+    head = [html.H3(title), html.Span(summary), html.Span([html.Span(tag, className="tag") for tag in tags])]
+    return html.Details([html.Summary(head), html.Div(body)], id=f"method-{key}", className="card method")
 
 
 def _accuracy(measures: list[Measure]) -> Component:
-    if not measures:
-        return html.P("This model has not been measured yet: run 'subtypes validate'.", className="note")
     rows = []
     for measure in measures:
         name, *figures = measure.cells
         cells = [html.Td([name, html.Div(measure.how, className="hint")]), *map(html.Td, figures)]
         rows.append(html.Tr(cells, className="missed" if measure.misses_floor else ""))
-    table = _table(TABLE_HEADER, rows)
-    return html.Details([html.Summary("Measured accuracy"), table], open=True, className="accuracy")
+    return html.Div(_table(TABLE_HEADER, rows), className="accuracy")
+
+
+def _league(league: League | None) -> list[Component]:
+    if league is None:
+        return [html.P("It has not been measured for these models: run 'subtypes validate'.", className="note")]
+    tables = []
+    for table in league.tables:
+        rows = []
+        for row in table.rows:
+            name = html.Th([row.label, html.Span("Ours", className="tag") if row.ours else None], scope="row")
+            cells = zip(row.cells, table.leads(row), strict=True)
+            rows.append(
+                html.Tr([name, *(html.Td(cell.text, className="best" if best else "") for cell, best in cells)])
+            )
+        tables.append(_table((table.title, *league.header), rows))
+    after = [html.P(FOOTNOTES, className="hint"), *map(html.P, league.verdicts)]
+    return [html.Div([html.P(LEAGUE_INTRODUCTION), *tables, *after], className="card prose league")]
 
 
 def _table(header: tuple[str, ...], rows: list[html.Tr]) -> Component:
     head = html.Thead(html.Tr([html.Th(name, scope="col") for name in header]))
-    return html.Div(html.Table([head, html.Tbody(rows)]), className="table")
+    return html.Div(html.Table([head, html.Tbody(rows)]), className="table", tabIndex="0")

@@ -15,7 +15,7 @@ from subtype_explorer.components.linked import under_strips
 from subtype_explorer.components.options import Choice, Toggle
 from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick, Section
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.figures.base import AXIS_LINE, INK, RULE
+from subtype_explorer.figures.base import INK, RULE
 from subtype_explorer.figures.heatmap import thinned, thinning_notes
 from subtype_explorer.figures.pairs import triangle
 from subtype_explorer.methods.catalogue import BY_KEY
@@ -27,7 +27,7 @@ from subtype_explorer.scene import MOST_LEVELS, Scene, these
 CONSENSUS = "consensus"
 VOTERS = [column.name for key in BY_KEY[CONSENSUS].requires if (column := subtype_column(BY_KEY[key]))]
 ALL_AGREE, MOST_AGREE, DISPUTED = "All agree", "Most agree", "Disputed"
-VERDICTS = {ALL_AGREE: RULE, MOST_AGREE: AXIS_LINE, DISPUTED: INK}
+SHADES = {ALL_AGREE: RULE, MOST_AGREE: "#ddcc77", DISPUTED: "#882255", NO_MAJORITY: INK}
 MOST = 0.75  # of the methods that call a tumour; with fewer behind one subtype, it is disputed
 
 
@@ -70,7 +70,7 @@ def _calls(scene: Scene) -> Calls:
     if len(given) < 2 or (counted := votes(pd.DataFrame(matched))).empty:
         raise Unavailable("This needs tumours with a subtype from two methods. The table below says what ran, and why.")
     share = counted["agree"] / counted["methods"]
-    verdict = pd.Categorical.from_codes((share < 1).astype(int) + (share < MOST), list(VERDICTS))
+    verdict = pd.Categorical.from_codes((share < 1).astype(int) + (share < MOST), [ALL_AGREE, MOST_AGREE, DISPUTED])
     summary = pd.DataFrame({"Verdict": verdict, "Methods that agree": counted["agree"], "Of": counted["methods"]})
     if CONSENSUS in scene.table and scene.table[CONSENSUS].notna().any():
         summary.insert(0, "Consensus", scene.groups(CONSENSUS))
@@ -87,7 +87,7 @@ def draw_calls(scene: Scene) -> Drawing:
     order = thinned(
         ordering.set_axis(range(ordering.shape[1]), axis=1).sort_values(list(range(ordering.shape[1]))).index
     )
-    figure = under_strips(scene, order, strips, strip=20, own_shades=VERDICTS | {NO_MAJORITY: INK})
+    figure = under_strips(scene, order, strips, strip=20, own_shades=SHADES)
 
     counts = verdict.value_counts()
     facts = [
@@ -202,4 +202,3 @@ SECTION = Section(
     (METHODS, MERGE),
     topic="Agreement",
 )
-CALLS, PAIRS, DISCORDANT = SECTION.panels[:3]

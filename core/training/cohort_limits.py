@@ -78,6 +78,7 @@ def _measure(method: Method, inputs: Inputs) -> Measure:
         f"Cohorts drawn from TCGA, against the call in all of it. Worst with {edge}",
         worst,
         percent=True,
+        floor=0.75,
         outside=f"Unchecked: {unchecked.value:.0%} with {extreme}",
     )
 

@@ -22,12 +22,14 @@ def test_a_click_on_a_ribbon_selects_its_samples(app, tcga):
     assert app.selected() == basal_in_both
 
 
-def test_the_discordant_samples_are_one_click_away(app, tcga):
+def test_the_disputed_tumours_are_one_click_away(app, tcga):
     app.open(tcga, "subtypes/methods")
-    discordant = int(fact(app, "calls", "Discordant").inner_text())
-    app.page.get_by_role("button", name=f"Select the {discordant} discordant").click()
+    assert {"Consensus", "AIMS", "SCMOD2"} <= set(app.figure("calls")[0]["y"])
+    expect(app.panel("suitability")).to_contain_text("predicted from RNA")
+    disputed = int(fact(app, "calls", "Disputed").inner_text())
+    app.page.get_by_role("button", name=f"Select the {disputed} disputed").click()
     expect(app.panel("calls")).to_contain_text("Selection")
-    assert app.selected() == discordant
+    assert app.selected() == disputed
 
 
 def test_most_normal_like_tumours_are_luminal_by_bcc(app, tcga):
@@ -35,4 +37,4 @@ def test_most_normal_like_tumours_are_luminal_by_bcc(app, tcga):
     (bars,) = app.figure("destinations")
     counts = dict(zip(bars["x"], bars["y"], strict=True))
     assert sum(counts.values()) < 60  # the 113 samples of normal tissue are not among them
-    assert counts["LumA"] + counts["LumB"] > 0.6 * sum(counts.values())
+    assert counts["BCC-LumA"] + counts.get("BCC-LumB", 0) > 0.6 * sum(counts.values())

@@ -1,22 +1,32 @@
 from playwright.sync_api import expect
 
-from subtype_explorer.methods.catalogue import methods
+from subtype_explorer.league import read_league
+from subtype_explorer.methods.catalogue import DECLARED
 from subtype_explorer.models import shipped
 from subtype_explorer.validation import read_figures
 
 
-def test_every_method_and_every_measured_figure_is_shown(app):
+def test_each_method_has_a_short_card_with_its_accuracy_a_click_away(app):
     app.page.goto("/methods")
     expect(app.page.get_by_role("heading", name="Left out")).to_be_visible()
+    assert app.page.evaluate("document.body.scrollHeight") < 6000
+    for method in DECLARED:
+        text = app.page.locator(f"#method-{method.key}").text_content()
+        assert all(
+            part in text for part in (method.name, method.population, *map(str, method.citations), *method.departures)
+        )
     text = app.page.locator(".methods").text_content()
-    for method in methods():
-        assert all(part in text for part in (method.name, method.citation, method.population, *method.departures))
-    measures = [measure for step in read_figures(shipped()).values() for measure in step.measures]
-    assert app.page.locator(".accuracy tbody tr").count() == len(measures)
-    assert app.page.locator(".accuracy .missed").count() == sum(measure.misses_floor for measure in measures)
+    assert all(measure.name in text for step in read_figures(shipped()).values() for measure in step.measures)
 
+    accuracy = app.page.locator("#method-intclust .accuracy")
+    expect(accuracy).to_be_hidden()
+    app.page.get_by_role("heading", name="IntClust", exact=True).click()
+    expect(accuracy).to_be_visible()
+    expect(accuracy).to_contain_text("IntClust: calls kept")
+    expect(accuracy).not_to_contain_text("SCMGENE")
 
-def test_the_contents_lead_to_a_method(app):
-    app.page.goto("/methods")
-    app.page.locator(".contents").get_by_role("link", name="Left out").click()
-    expect(app.page.get_by_role("heading", name="Left out")).to_be_in_viewport()
+    app.page.locator(".contents").get_by_role("link", name="League table").click()
+    expect(app.page.get_by_role("heading", name="League table")).to_be_in_viewport()
+    assert app.page.locator(".league tbody tr").count() == sum(
+        len(table.rows) for table in read_league(shipped()).tables
+    )

@@ -42,7 +42,7 @@ def _intclust(values: np.ndarray, population: Population, models: Models) -> Out
 METHODS = (
     on_cohort(
         _claudin_low,
-        Demands(30, er_positive=(0.4, 0.9)),
+        Demands(30, er_positive=(0.4, 0.9), her2_positive=(0, 0.5)),
         key="claudin_low",
         name="Claudin-low",
         summary="Whether a tumour is nearer to claudin-low cell lines than to the others, after median centring.",

@@ -1,7 +1,16 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from subtype_explorer.analysis.labellings import as_subtypes, common_scale, discordant, is_subtyping, subtype_of
+from subtype_explorer.analysis.agreement import agreement
+from subtype_explorer.analysis.labellings import (
+    as_subtypes,
+    common_scale,
+    discordant,
+    is_subtyping,
+    pairwise_agreement,
+    subtype_of,
+)
 
 
 def calls(*names):
@@ -47,3 +56,24 @@ def test_only_ordered_classes_have_a_scale():
 def test_a_missing_call_is_no_disagreement():
     table = pd.DataFrame([["a", "a", None], ["a", None, "b"], ["a", None, None]])
     assert discordant(table).to_dict() == {0: False, 1: True}
+
+
+def test_a_classifier_s_own_class_names_mean_what_its_column_declares():
+    scm = calls("ER-/HER2-", "HER2+", "ER+/HER2- Low Prolif", "Normal tissue")
+    assert is_subtyping(scm.cat.categories)
+    assert list(as_subtypes(scm, merge=False).dropna()) == ["Basal", "Her2", "LumA"]
+    assert not is_subtyping(["HER2+", "HER2-"])
+
+
+def test_all_pairs_at_once_equal_each_pair_alone():
+    random = np.random.default_rng(0)
+    table = {
+        name: calls(*random.choice(np.array([*classes, None]), 80)) for name, classes in enumerate(["ab", "abc", "cb"])
+    }
+    pairs = pairwise_agreement(table)
+    assert len(pairs) == 3
+    for row in pairs.itertuples():
+        alone = agreement(table[row.first], table[row.second])
+        assert row.n == alone.n
+        if row.first or row.second != 2:  # those two share one class, too few for `agreement`
+            assert (row.accuracy, row.kappa) == pytest.approx((alone.accuracy, alone.kappa))
