@@ -11,6 +11,15 @@ PAGE = Page(
         Section("genes", "Genes", families.GENES.panels(), (BY, SPLIT)),
         Section("signatures", "Signatures", [signatures.LIBRARY, *families.SIGNATURE_SETS.panels()], (BY, SPLIT)),
         Section("pathways", "Pathways", families.PATHWAYS.panels(), (BY, SPLIT)),
+        Section("hallmarks", "Hallmarks", families.HALLMARKS.panels(), (BY, SPLIT)),
+        Section(
+            "microenvironment",
+            "Microenvironment",
+            families.MICROENVIRONMENT.panels(),
+            (BY, SPLIT),
+            introduction="Immune and stromal cells, as estimated from their marker genes. A score compares samples "
+            "with each other: it is no share of the cells, and two kinds of cell cannot be compared.",
+        ),
         Section(
             "differential",
             "Differential expression",

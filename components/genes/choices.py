@@ -5,13 +5,14 @@ from functools import lru_cache
 
 import pandas as pd
 
-from subtype_explorer.analysis.gene_sets import GeneSets, hallmark_sets, progeny_weights
+from subtype_explorer.analysis.gene_sets import GeneSets, progeny_weights
 from subtype_explorer.analysis.patients import identify, independent
 from subtype_explorer.components.grouping import SPLIT, SUBTYPES
 from subtype_explorer.components.options import Choice, TextFile, Variable
 from subtype_explorer.errors import InputError, Unavailable
 from subtype_explorer.gene_names import resolve
 from subtype_explorer.ingest.signatures import read_gmt
+from subtype_explorer.methods.peers.parameters import hallmark_sets
 from subtype_explorer.scene import Scene
 
 FILE, HALLMARKS, PATHWAYS, OWN = "file", "hallmarks", "pathways", "own"

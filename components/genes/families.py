@@ -104,5 +104,5 @@ PATHWAYS = Family(
     lambda scene: _scored(pathway_scores(scene.dataset), PATHWAY.value(scene)),
     lambda scene: _all_scored(pathway_scores(scene.dataset)),
 )
-# HALLMARKS = _results("hallmark", "hallmark", "hallmark_estrogen_response_early", "hallmarks")
-# MICROENVIRONMENT = _results("score", "microenvironment", "immune_score", "estimate", "mcp_counter")
+HALLMARKS = _results("hallmark", "hallmark", "hallmark_estrogen_response_early", "hallmarks")
+MICROENVIRONMENT = _results("score", "microenvironment", "immune_score", "estimate", "mcp_counter")

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from subtype_explorer.analysis.gene_sets import hallmark_sets
 from subtype_explorer.analysis.profiles import variability, within_strata
 from subtype_explorer.components.genes.choices import BY, file_sets, found_genes, readable_set
 from subtype_explorer.components.grouping import SPLIT
@@ -14,6 +13,7 @@ from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.figures.heatmap import thinning_notes
 from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.peers.parameters import hallmark_sets
 from subtype_explorer.methods.ssgsea import SIGNATURES
 from subtype_explorer.pool import COHORT
 from subtype_explorer.scene import GENE, Scene

@@ -9,7 +9,7 @@ import pandas as pd
 from subtype_explorer.analysis.comparisons import fdr, fisher_enriched
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.gene_names import resolve
-from subtype_explorer.ingest.signatures import read_gmt
+from subtype_explorer.methods.peers.parameters import hallmark_sets
 from subtype_explorer.resources import DATA
 
 LEAST_COVERAGE = 0.2  # of all the genes, and of each pathway's weight
@@ -17,11 +17,6 @@ FEWEST_MEMBERS, FEWEST_RANKED, LEADING = 5, 200, 10
 CORRELATION = 0.01  # assumed between the genes of a set, as limma does
 
 GeneSets = Mapping[str, Sequence[str]]
-
-
-@cache
-def hallmark_sets() -> dict[str, list[str]]:
-    return read_gmt((DATA / "genes/hallmark.gmt").read_text(), "hallmark.gmt")
 
 
 def measured_members(sets: GeneSets, measured: Collection[str]) -> dict[str, list[str]]:

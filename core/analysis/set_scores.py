@@ -1,7 +1,6 @@
 """A score per sample for each gene set or pathway, with what it rests on."""
 
 from collections.abc import Callable, Hashable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -13,11 +12,9 @@ from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.gene_names import resolve
 from subtype_explorer.methods.ssgsea import ssgsea
-from subtype_explorer.resources import THREADS
 
 FEWEST_RANKED = 1000  # among fewer genes, a rank says more about the panel than about the tumour
 LEAST_SHARE = 0.25  # of a set's genes
-SAMPLES_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -48,10 +45,7 @@ def score_gene_sets(expression: pd.DataFrame, sets: GeneSets) -> Scores:
     if expression.shape[1] < FEWEST_RANKED:
         means = {name: z_scores(expression[genes]).mean(axis=1) for name, genes in members.items()}
         return Scores(pd.DataFrame(means, expression.index), coverage, "Mean z-score")
-    starts = range(0, len(expression), SAMPLES_AT_ONCE)
-    with ThreadPoolExecutor(THREADS) as pool:
-        parts = list(pool.map(lambda start: ssgsea(expression.iloc[start : start + SAMPLES_AT_ONCE], members), starts))
-    return Scores(pd.concat(parts), coverage, "ssGSEA score")
+    return Scores(ssgsea(expression, members), coverage, "ssGSEA score")
 
 
 def score_pathways(expression: pd.DataFrame) -> Scores:
