@@ -24,6 +24,8 @@ from subtype_explorer.schemes import BCC_NAMES
 # One map places a borderline tumour by chance, so a tumour is set aside when most of the maps that hold it agree.
 MAPS = 15
 DRAWN = 0.85  # the share of the tumours on each map but the first, which holds them all and is the one shown
+MOST_DRAWN = 1000  # about the size at which the method was made. Then the others follow their nearest mapped tumours
+NEAREST = 5
 FEWEST_SAMPLES = 60
 SEPARATION = 2.5  # how far a cluster's marker must lie from the other tumours', in their robust standard deviations
 
@@ -96,16 +98,24 @@ def _marker(step: Step, measured: pd.Index) -> str:
 
 
 def _one_step(expression: pd.DataFrame, step: Step, marker: str) -> pd.DataFrame:
+    from sklearn.neighbors import KNeighborsRegressor
+
     values = expression.loc[:, expression.columns.isin(step.genes)]
     scaled = ((values - values.median()) / values.std()).fillna(0).to_numpy()
     level = expression[marker].to_numpy()
     random = np.random.default_rng(0)
     chosen = np.full((MAPS, len(scaled)), np.nan)
     for seed in range(MAPS):
-        rows = np.sort(random.permutation(len(scaled))[: round(len(scaled) * (DRAWN if seed else 1))])
+        wanted = round(len(scaled) * DRAWN) if seed else len(scaled)
+        size = min(wanted, MOST_DRAWN) if seed else wanted
+        rows, others = np.split(random.permutation(len(scaled)), [size])
+        rows = np.sort(rows)
         points = umap_points(scaled[rows], seed, min_dist=0, n_epochs=150)
         clusters = _clusters(points)
         chosen[seed, rows] = _marked(clusters, level[rows] if step.high else -level[rows])
+        if size < wanted:
+            nearest = KNeighborsRegressor(NEAREST, algorithm="brute").fit(scaled[rows], chosen[seed, rows])
+            chosen[seed, others] = nearest.predict(scaled[others]) > 0.5
         if seed == 0:
             shown = pd.DataFrame(points, index=expression.index, columns=["x", "y"]).assign(cluster=clusters)
     votes = np.nanmean(chosen, axis=0)

@@ -26,6 +26,11 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 NEIGHBOURS = 9
+# Trees and iterated fits, whose time grows with the samples long after their few parameters have settled.
+SLOW = (
+    AdaBoostClassifier, BaggingClassifier, DecisionTreeClassifier, ExtraTreesClassifier, GradientBoostingClassifier,
+    LinearSVC, MLPClassifier, RandomForestClassifier, SGDClassifier,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,10 @@ class Member:
     @property
     def keeps_samples(self) -> bool:
         return isinstance(self.model, KNeighborsClassifier)
+
+    @property
+    def slow(self) -> bool:
+        return isinstance(self.model, SLOW)
 
     def fit(self, features: np.ndarray, classes: np.ndarray) -> "Member":
         """Iterations are capped on purpose, so that reaching the cap is no cause for a warning."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.errors import Unavailable
@@ -83,17 +84,9 @@ def cm1_scores(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     CM1 = (mean in the class - mean in the rest) / (1 + the range in the rest). `expression` is samples x genes in
     log2 units: the 1 assumes that scale. `labels` is categorical; a sample without one is left out.
     """
-    classes = labels.cat.categories
-    values, codes = expression.to_numpy(), labels.cat.codes.to_numpy()
-    count, total, low, high = np.stack([_summary(values, codes == code) for code in range(len(classes))], axis=1)
-    scores = {}
-    with np.errstate(invalid="ignore", divide="ignore"):
-        for code, name in enumerate(classes):
-            rest = np.arange(len(classes)) != code
-            difference = total[code] / count[code] - total[rest].sum(axis=0) / count[rest].sum(axis=0)
-            scores[name] = difference / (1 + np.fmax.reduce(high[rest]) - np.fmin.reduce(low[rest]))
-    measured = count.sum(axis=0) >= (1 - MOST_MISSING) * (codes >= 0).sum()
-    return pd.DataFrame(scores, index=expression.columns)[measured].dropna().sort_index()
+    values, codes = expression.to_numpy(), labels.reindex(expression.index).cat.codes.to_numpy()
+    summaries = [_summary(values, codes == code) for code in range(len(labels.cat.categories))]
+    return _from_summaries(np.stack(summaries, axis=1), labels.dropna(), expression.columns)
 
 
 def balanced_top_ten(scores: pd.DataFrame) -> pd.DataFrame:
@@ -116,8 +109,35 @@ def cm1_list(expression: pd.DataFrame, labels: pd.Series) -> list[str]:
     return list(balanced_top_ten(cm1_scores(expression, labels))["gene"].unique())
 
 
-def _summary(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Each gene's count, sum, minimum and maximum over these rows."""
+def cm1_lists(expression: pd.DataFrame, labels: pd.Series, folds: pd.Series) -> list[list[str]]:
+    """The CM1 list without each fold in turn, and last that of all the samples, from one pass over the matrix."""
+    labels, numbers, folds = labels.reindex(expression.index), np.unique(folds), folds.reindex(expression.index)
+    values, classes = expression.to_numpy(), labels.cat.categories
+    cells = np.array([[_summary(values, (labels == name) & (folds == fold)) for name in classes] for fold in numbers])
+    lists = []
+    for held_out in (*numbers, -1):
+        count, total, low, high = cells[numbers != held_out].transpose(2, 0, 1, 3)
+        merged = np.stack([count.sum(axis=0), total.sum(axis=0), np.fmin.reduce(low), np.fmax.reduce(high)])
+        scores = _from_summaries(merged, labels[folds != held_out].dropna(), expression.columns)
+        lists.append(list(balanced_top_ten(scores)["gene"].unique()))
+    return lists
+
+
+def _from_summaries(summaries: np.ndarray, labels: pd.Series, genes: pd.Index) -> pd.DataFrame:
+    """`summaries` is count, sum, minimum and maximum x classes x genes, of the samples of `labels`."""
+    (count, total, low, high), classes, scores = summaries, labels.cat.categories, {}
+    with np.errstate(invalid="ignore", divide="ignore"):
+        for code in np.unique(labels.cat.codes):
+            rest = np.arange(len(classes)) != code
+            difference = total[code] / count[code] - total[rest].sum(axis=0) / count[rest].sum(axis=0)
+            scores[classes[code]] = difference / (1 + np.fmax.reduce(high[rest]) - np.fmin.reduce(low[rest]))
+    measured = count.sum(axis=0) >= (1 - MOST_MISSING) * len(labels)
+    return pd.DataFrame(scores, index=genes)[measured].dropna().sort_index()
+
+
+def _summary(values: np.ndarray, chosen: ArrayLike) -> np.ndarray:
+    """Each gene's count, sum, minimum and maximum over the chosen rows."""
+    rows = np.flatnonzero(chosen)
     return np.hstack([_summarise(values[rows, start : start + BLOCK]) for start in range(0, values.shape[1], BLOCK)])
 
 
@@ -127,4 +147,4 @@ def _summarise(values: np.ndarray) -> np.ndarray:
     gaps = np.isnan(total)
     total[gaps] = np.nansum(values[:, gaps], axis=0, dtype=float)
     count[gaps] -= np.isnan(values[:, gaps]).sum(axis=0)
-    return np.stack([count, total, np.fmin.reduce(values), np.fmax.reduce(values)])
+    return np.stack([count, total, *(extreme.reduce(values, initial=np.nan) for extreme in (np.fmin, np.fmax))])

@@ -1,17 +1,23 @@
 """Train the 24 classifiers on some samples and let them vote on others (Milioli 2015)."""
 
+import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 
-from subtype_explorer.analysis.classifiers import members
-from subtype_explorer.analysis.cm1_list import MOST_MISSING, cm1_list
+from subtype_explorer.analysis.classifiers import Member, members
+from subtype_explorer.analysis.cm1_list import MOST_MISSING, cm1_lists
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.resources import THREADS
 
 FOLDS = 10
 MOST_GAPS = 0.2  # a sample that lacks more of the list than this gets no vote
+MOST_TAUGHT = 2000  # samples for each slow member. Each draws its own, so together they see them all
+FEWEST_DRAWN = 20  # of a class
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,14 @@ def cast_votes(
     fold = design.folds.reindex(expression.index)
     rounds = [(in_training & (fold != number), fold == number) for number in np.unique(design.folds)]
     rounds.append((in_training, design.sets.notna() & ~in_training))
+    if listed is None:
+        lists = cm1_lists(expression, design.labels.where(in_training), design.folds)
+    else:
+        lists = [list(expression.columns)] * len(rounds)
     predictions = []
-    for taught, tested in rounds:
+    for (taught, tested), genes in zip(rounds, lists, strict=True):
         on_fit()
         labels = design.labels.where(taught).cat.remove_unused_categories()
-        genes = list(expression.columns) if listed is not None else cm1_list(expression, labels)
         values = expression[genes].astype(float)
         if design.scaled:
             values = _min_max(values, design.sets)
@@ -61,9 +70,11 @@ def cast_votes(
 
 
 def _measured_everywhere(expression: pd.DataFrame, sets: pd.Series) -> pd.DataFrame:
-    gaps = np.isnan(expression.to_numpy())
+    values = expression.to_numpy()
+    measured = ~np.isnan(values.sum(axis=0))
+    gaps = np.isnan(values[:, ~measured])
     shares = [gaps[(sets == name).to_numpy()].mean(axis=0) for name in sets.dropna().unique()]
-    measured = np.max(shares, axis=0) <= MOST_MISSING
+    measured[~measured] = np.max(shares, axis=0) <= MOST_MISSING
     return expression if measured.all() else expression.loc[:, measured]
 
 
@@ -85,5 +96,21 @@ def _predict(training: pd.DataFrame, labels: pd.Series, tested: pd.DataFrame) ->
             "and the list two genes that vary."
         )
     known, unknown = (((part - mean) / spread)[varies].fillna(0).to_numpy() for part in (training, tested))
-    votes = {member.name: member.fit(known, classes).model.predict(unknown) for member in members(len(varies))}
-    return pd.DataFrame(votes, index=tested.index)
+
+    def vote(seed: int, member: Member) -> tuple[str, np.ndarray]:
+        rows = _drawn(classes, seed) if member.slow and len(classes) > MOST_TAUGHT else slice(None)
+        return member.name, member.fit(known[rows], classes[rows]).model.predict(unknown)
+
+    voters = members(len(varies))
+    with warnings.catch_warnings(), ThreadPoolExecutor(THREADS) as pool:
+        warnings.simplefilter("ignore", ConvergenceWarning)  # for all threads at once: they share the filters
+        return pd.DataFrame(dict(pool.map(vote, range(len(voters)), voters)), index=tested.index)
+
+
+def _drawn(classes: np.ndarray, seed: int) -> np.ndarray:
+    """About MOST_TAUGHT rows at random, with each class's share of them."""
+    random, share, drawn = np.random.default_rng(seed), MOST_TAUGHT / len(classes), []
+    for code in np.unique(classes):
+        rows = random.permutation(np.flatnonzero(classes == code))
+        drawn.append(rows[: max(round(share * len(rows)), FEWEST_DRAWN)])
+    return np.sort(np.concatenate(drawn))

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subtype_explorer.analysis.cm1_list import balanced_top_ten, cm1_scores, overlap, ranking
+from subtype_explorer.analysis.cm1_list import balanced_top_ten, cm1_list, cm1_lists, cm1_scores, overlap, ranking
 from subtype_explorer.errors import Unavailable
 from tests.planted import planted
 
@@ -47,3 +47,11 @@ def test_one_class_is_refused():
 def test_overlap_names_the_shared_genes():
     genes = ["ESR1", "ERBB2", "TFF3", "ACTB"]
     assert overlap(genes, pd.Index(genes))["Genes"].tolist() == ["ESR1, TFF3", "ERBB2, ESR1", "ACTB"]
+
+
+def test_the_folds_lists_from_one_pass_are_those_of_their_training_samples():
+    expression, clinical = planted(effect=0.3)
+    expression.iloc[:6, 0] = np.nan
+    labels, folds = clinical["kind"].astype("category"), pd.Series(np.arange(90) % 4, clinical.index)
+    expected = [cm1_list(expression, labels.where(folds != fold)) for fold in (0, 1, 2, 3, None)]
+    assert cm1_lists(expression, labels, folds) == expected

@@ -27,7 +27,9 @@ def test_the_24_members_differ():
     assert len({repr(member.model) for member in classifiers.members(40)}) == 24
 
 
-def test_wrong_and_missing_labels_are_mended_by_all_24():
+def test_wrong_and_missing_labels_are_mended_by_all_24(monkeypatch):
+    monkeypatch.setattr(voting, "MOST_TAUGHT", 45)  # as in a large cohort, the slow members each draw their samples
+    monkeypatch.setattr(voting, "FEWEST_DRAWN", 3)
     expression, clinical = planted(20)
     truth = clinical["kind"].copy()
     clinical.loc["s000", "kind"], clinical.loc["s001", "kind"] = "B", np.nan
