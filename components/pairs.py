@@ -271,11 +271,14 @@ def draw_scores(scene: Scene) -> Drawing:
             f"Mean, {pairs.before}": table["mean_before"],
             f"Mean, {pairs.after}": table["mean_after"],
             "Mean change (95% interval)": [_change_text(row) for _, row in table.iterrows()],
+            "Rose / fell": table["rose"].astype(str) + " / " + table["fell"].astype(str),
             "p": table["p"].map(format_p),
             "FDR": table["fdr"].map(format_p),
         }
     )
-    caption = f"{pairs.after} minus {pairs.before} within each patient, by Wilcoxon's signed-rank test."
+    caption = (
+        f"{pairs.after} minus {pairs.before} within each patient. The p is Wilcoxon's, of ranks and not of the mean."
+    )
     table = table.assign(before=pairs.before, after=pairs.after)
     return Drawing(caption, len(pairs.samples), table, shown=shown, subtitle=pairs.title)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from subtype_explorer.analysis import alterations as found
 from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p
-from subtype_explorer.components.genes.choices import compared, counted, found_genes
+from subtype_explorer.components.genes.choices import compared, counted, found_genes, group_notes
 from subtype_explorer.components.linked import under_strips
 from subtype_explorer.components.options import Choice, GeneList
 from subtype_explorer.components.panel import Drawing, Figure, Panel
@@ -65,7 +65,7 @@ def _altered(scene: Scene) -> tuple[pd.DataFrame, pd.Series, list[str]]:
     dataset = scene.dataset
     altered = found.alterations(dataset.cohort, scene.table.index, genes, dataset.sequenced(genes)).dropna(how="all")
     groups = compared(scene, among=altered.index)
-    return altered.loc[groups.index], groups, notes
+    return altered.loc[groups.index], groups, notes + group_notes(scene, str(groups.name))
 
 
 def _tested(scene: Scene) -> tuple[pd.DataFrame, pd.Series, str]:

@@ -58,9 +58,16 @@ def left_out(scene: Scene, samples: pd.Index, kept: pd.Index, lacking: str) -> l
     if len(kept) == len(samples):
         return []
     pool = scene.dataset.pool
-    gone = sorted(set(pool.membership[samples]) - set(pool.membership[kept])) if pool else []
+    gone = pool.lacking(kept.to_series().reindex(samples)) if pool else []
     whole = f", among them all of {', '.join(gone)}" if gone else ""
     return [f"{len(samples) - len(kept):,} of the samples lack {lacking} and are left out{whole}."]
+
+
+def group_notes(scene: Scene, key: str) -> list[str]:
+    """What a reader must know about the groups, such as that a pool's member has none."""
+    pool, values = scene.dataset.pool, scene.all_values(key)[scene.shown]
+    gone = pool.lacking(values) if pool else []
+    return scene.caveats([key]) + [f"{name} has no {scene.label(key)}, and is left out." for name in gone]
 
 
 def file_sets(scene: Scene) -> tuple[dict[str, list[str]], list[str]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from subtype_explorer.analysis.comparisons import SIGNIFICANT, format_p, p_equals
 from subtype_explorer.analysis.differential import FEWEST_REPLICATES, Design, design_of, fit, ranked
@@ -15,7 +16,15 @@ from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.analysis.occasions import in_order
 from subtype_explorer.analysis.uploaded_scale import UploadedScale, uploaded_scale
 from subtype_explorer.cohort import Scale
-from subtype_explorer.components.genes.choices import GMT, SETS, chosen_sets, compared, left_out, patients_of
+from subtype_explorer.components.genes.choices import (
+    GMT,
+    SETS,
+    chosen_sets,
+    compared,
+    group_notes,
+    left_out,
+    patients_of,
+)
 from subtype_explorer.components.genes.features import ABOVE_RIGHT, Feature, box_drawing
 from subtype_explorer.components.grouping import SUBTYPES, Grouping
 from subtype_explorer.components.linked import links
@@ -168,8 +177,10 @@ def draw_volcano(shown: TopGene, scene: Scene) -> Drawing:
         f"Each point is a gene, by {contrast.method}. Coloured ones have an FDR under {SIGNIFICANT} and change by at "
         f"least {least:g}. Click one to plot it."
     )
-    title = f"{contrast.change} in {contrast.scale.name}, {contrast.first} against {contrast.second}"
-    notes = scene.caveats([contrast.variable]) + contrast.notes
+    title = Markup("{}, {} against {}<br>Scale: {}").format(
+        contrast.change, contrast.first, contrast.second, contrast.scale.name
+    )
+    notes = group_notes(contrast.scene, contrast.variable) + contrast.notes
     return contrast.drawing(caption, genes, figure=volcano(genes, least, title, shown.key), facts=facts, notes=notes)
 
 

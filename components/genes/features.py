@@ -9,7 +9,7 @@ import pandas as pd
 
 from subtype_explorer.analysis.comparisons import all_pairs, kruskal_wallis
 from subtype_explorer.analysis.profiles import group_differences, group_medians, within_strata
-from subtype_explorer.components.genes.choices import compared, counted, left_out
+from subtype_explorer.components.genes.choices import compared, counted, group_notes, left_out
 from subtype_explorer.components.linked import boxes
 from subtype_explorer.components.options import Menu, Option
 from subtype_explorer.components.panel import Drawing, Panel
@@ -67,7 +67,7 @@ def box_drawing(scene: Scene, feature: Feature, groups: pd.Series, test: bool = 
         sentences += [counted(scene, known), outcome.sentence]
         drawn["layout"]["annotations"] = [] if outcome.reason else [{"text": outcome.headline, **ABOVE_RIGHT}]
     table = pd.DataFrame({scene.label(str(groups.name)): known, feature.title: values} | {title: shown})
-    notes = scene.caveats([str(groups.name)]) + left_out(scene, groups.index, known.index, "the genes for this")
+    notes = group_notes(scene, str(groups.name)) + left_out(scene, groups.index, known.index, "the genes for this")
     caption = " ".join(filter(None, [*sentences, adjustment.note]))
     return Drawing(caption, len(table), table.rename_axis("sample"), drawn, notes=notes)
 
@@ -112,7 +112,8 @@ def _draw_overview(family: Family, scene: Scene) -> Drawing:
     if values.columns.empty:
         raise Unavailable(" ".join(notes) or f"Choose some {family.noun}s to fill this in.")
     known = groups[values.loc[groups.index].notna().any(axis=1)].cat.remove_unused_categories()
-    notes, groups = [*notes, *left_out(scene, groups.index, known.index, "the genes for all of these")], known
+    notes = [*notes, *group_notes(scene, str(groups.name)), *left_out(scene, groups.index, known.index, "these genes")]
+    groups = known
     if len(groups.cat.categories) < 2:
         raise Unavailable(" ".join([*notes, "There is only one group here, so there is nothing to compare."]))
     adjustment = scene.dataset.adjustment(groups, list(values) if family.of_genes else [], not family.of_genes)

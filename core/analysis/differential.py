@@ -117,10 +117,10 @@ def fit(expression: pd.DataFrame, design: Design, scale: UploadedScale = AS_GIVE
     Each gene's variance is shrunk towards the one that is typical of all genes. Empty cells are skipped. A gene that
     never varies, or has too few values in a group, is not tested.
     """
-    rows = expression.index.get_indexer(design.first.append(design.second))
+    matrix, rows = expression.to_numpy(), expression.index.get_indexer(design.first.append(design.second))
 
     def fit_block(start: int) -> np.ndarray:
-        return _least_squares(scale.of(expression, rows, slice(start, start + BLOCK)), design)
+        return _least_squares(scale.of(matrix, rows, slice(start, start + BLOCK)), design)
 
     with ThreadPoolExecutor(THREADS) as pool:
         fitted = np.hstack(list(pool.map(fit_block, range(0, expression.shape[1], BLOCK))))
@@ -163,24 +163,25 @@ def _least_squares(values: np.ndarray, design: Design) -> np.ndarray:
     """
     terms, split = design.terms, len(design.first)
     mean = values.mean(axis=0)
-    gaps = np.flatnonzero(np.isnan(mean))
-    known = ~np.isnan(values[:, gaps])
-    mean[gaps] = np.nansum(values[:, gaps], axis=0) / np.maximum(known.sum(axis=0), 1)
+    if gaps := np.isnan(mean).any():
+        known = ~np.isnan(values)
+        mean = values.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
     if design.paired:
-        values, known = values[:split] - values[split:], known[:split] & known[split:]
-        replicates = known.sum(axis=0)
+        values = values[:split] - values[split:]
     else:
         values -= mean
-        replicates = np.minimum(known[:split].sum(axis=0), known[split:].sum(axis=0))
-    values[:, gaps] = np.nan_to_num(values[:, gaps])
 
-    # The complete genes share one X'X. Each gene with gaps has its own, from the rows in which it is known.
-    products = [terms.T @ terms, *((terms.T * rows) @ terms for rows in known.T)]
-    inverse, rank, estimable = _inverted(np.array(products))
-    which = np.zeros(len(mean), dtype=int)
-    which[gaps] = 1 + np.arange(len(gaps))
-    count = np.append(len(terms), known.sum(axis=0))
-    freedom = np.where(estimable & np.append(True, replicates >= FEWEST_REPLICATES), count - rank, 0)
+    # Genes that are known in the same rows share one X'X: all of them in a complete matrix, most of them in a pool.
+    patterns, which = np.ones((1, len(terms)), dtype=bool), np.zeros(len(mean), dtype=int)
+    if gaps:
+        known = ~np.isnan(values)
+        np.copyto(values, 0, where=~known)
+        which = pd.factorize(np.array([column.tobytes() for column in np.packbits(known, axis=0).T], dtype=object))[0]
+        patterns = known.T[np.unique(which, return_index=True)[1]]
+    inverse, rank, estimable = _inverted(np.array([(terms.T * rows) @ terms for rows in patterns]))
+    count, in_first = patterns.sum(axis=1), patterns[:, :split].sum(axis=1)
+    replicates = count if design.paired else np.minimum(in_first, count - in_first)
+    freedom = np.where(estimable & (replicates >= FEWEST_REPLICATES), count - rank, 0)
 
     projected = values.T @ terms
     coefficients = np.einsum("gij,gj->gi", inverse[which], projected)

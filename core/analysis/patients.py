@@ -104,24 +104,15 @@ def representatives(
     return chosen, torn
 
 
-def stray_normals(table: pd.DataFrame, groups: pd.Series) -> np.ndarray:
-    """Which of the samples of `groups` are normal tissue that would pass for a tumour of its group."""
-    specimens = identify(table)[1][table.index.get_indexer(groups.index)]
-    return (specimens == Specimen.NORMAL) & ~_on_purpose(specimens, groups)
-
-
-def without_stray_normals(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
-    """`groups`, with those samples in no group."""
-    return groups.mask(stray_normals(table, groups)).cat.remove_unused_categories()
-
-
 def independent(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
     """`groups` for the grouped tumours that remain when each patient keeps one, by `preference`.
 
     A group of normal tissue, of metastases or of one later timepoint keeps one sample per patient too, beside her
     baseline tumour in another group: otherwise a study of matched pairs would have nothing left to compare.
     """
-    groups = groups[groups.notna() & ~stray_normals(table, groups)]
+    specimens = identify(table)[1][table.index.get_indexer(groups.index)]
+    stray = (specimens == Specimen.NORMAL) & ~_on_purpose(specimens, groups)  # it would pass for a tumour of its group
+    groups = groups[groups.notna() & ~stray]
     rows, codes = table.index.get_indexer(groups.index), groups.cat.codes.to_numpy(dtype=int)
     patients, specimens = (column[rows] for column in identify(table))
     apart = _on_purpose(specimens, groups)

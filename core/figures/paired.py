@@ -1,12 +1,13 @@
 """Each patient's two values, joined by a line."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.pairs import on_both_sides
-from subtype_explorer.figures.base import ALONE, BLUE, VERMILION, Figure, Links, faded
+from subtype_explorer.figures.base import ALONE, BLUE, MUTED, VERMILION, Figure, Links, faded
 from subtype_explorer.figures.points import boxes
 
 
@@ -18,7 +19,8 @@ def paired_lines(
     samples = pd.Index([*pairs["before"], *pairs["after"]])
     sides = np.repeat([0, 1], len(pairs))
     occasions = pd.Series(pd.Categorical.from_codes(sides, [before, after]), samples)
-    drawn = boxes(values[samples], occasions, y_title, links, **layout)
+    grey = replace(links, colours=lambda _: {before: MUTED, after: MUTED})  # colour is for the lines
+    drawn = boxes(values[samples], occasions, y_title, grey, **layout)
     x, y = (np.column_stack([points[along] for points in drawn["data"][:2]]) for along in "xy")
     rose, opacity = y[:, 1] > y[:, 0], 0.5 if len(pairs) < 50 else 0.25
     lines = [

@@ -21,13 +21,15 @@ def test_ensemble_runs_and_its_labels_reach_other_views(app, uploaded, shared):
     expect(app.page.locator(".job")).to_contain_text("Paste between 2 and")
     app.choose("ensemble_genes", "PAM50 list")
     app.page.get_by_role("button", name="Run the ensemble").click()
+    expect(app.page.locator(".job progress")).to_be_visible()
+    app.go("discover", "relabelling")  # which must fill itself in when the run ends
+    expect(app.panel("marker_after")).to_contain_text("Cramér's V")
+    app.go("discover", "ensemble")
     changed = app.page.get_by_role("button", name=re.compile(r"Select the \d+ that changed"))
     count = int(changed.inner_text().split()[2])
     changed.click()
     expect(app.page.locator(".chip.selection")).to_be_visible()
     assert app.selected() == count
-    app.open(cohort, "discover/relabelling")
-    expect(app.panel("marker_after")).to_contain_text("Cramér's V")
     app.open(cohort, "discover/cm1")
     app.choose("cm1_labels", "Ensemble label")
     expect(app.panel("top_ten")).to_contain_text("LumA")

@@ -10,6 +10,7 @@ from subtype_explorer.ingest import read_cohort
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.scene import Scene
+from subtype_explorer.schemes import displayed
 from subtype_explorer.view import View
 
 FILES = ("counts.parquet", "clinical.csv", "mutations.maf.gz", "cna_gistic.tsv.gz")
@@ -28,8 +29,9 @@ def primaries(tcga):
 
 def drawn(dataset, path, **options):
     page, section, key = path.split("/")
-    panel = next(panel for panel in PAGES[page].section(section).panels if panel.key == key)
-    return panel.draw(Scene(dataset, View(options=options)))
+    section = next(each for each in PAGES[page].sections if each.key == section)
+    panel = next(panel for panel in section.panels if panel.key == key)
+    return panel.draw(section.scene(Scene(dataset, View(options=options))))
 
 
 def p_of(pairs, *names):
@@ -40,8 +42,8 @@ def p_of(pairs, *names):
     ("gene", "kind", "subtype"),
     [
         ("TP53", "Mutation", "Basal"),
-        ("PIK3CA", "Mutation", "LumA"),
-        ("CDH1", "Mutation", "LumA"),
+        ("PIK3CA", "Mutation", "BCC-LumA"),
+        ("CDH1", "Mutation", "BCC-LumA"),
         ("ERBB2", "Amplification", "HER2-high"),
     ],
 )
@@ -52,11 +54,11 @@ def test_an_alteration_is_commonest_in_the_papers_subtype(tcga, gene, kind, subt
     assert own["fdr"][subtype] < 1e-4
 
 
-@pytest.mark.parametrize(("gene", "subtype"), [("TP53", "Basal"), ("PIK3CA", "LumA")])
+@pytest.mark.parametrize(("gene", "subtype"), [("TP53", "Basal"), ("PIK3CA", "BCC-LumA")])
 def test_her2_low_is_mutated_about_as_often(tcga, primaries, gene, subtype):
     mutations = tcga.cohort.mutations
     carriers = mutations.calls["sample"][(mutations.calls["gene"] == gene) & mutations.calls["coding"]]
-    subtypes = primaries["bcc"][primaries.index.isin(mutations.profiled)]
+    subtypes = displayed(primaries["bcc"])[primaries.index.isin(mutations.profiled)]
     mutated = [subtypes.index[subtypes == name].isin(carriers) for name in (subtype, "HER2-low")]
     assert fisher_exact([[own.sum(), (~own).sum()] for own in mutated]).pvalue > 0.05
     shown = drawn(tcga, "genes/alterations/enrichment").table.set_index(["gene", "kind", "group"])
@@ -65,11 +67,14 @@ def test_her2_low_is_mutated_about_as_often(tcga, primaries, gene, subtype):
 
 @pytest.mark.parametrize(
     ("pathway", "sign", "unlike", "like"),
-    [("Androgen", 1, ("Basal", "HER2-high", "LumB"), "LumA"), ("Estrogen", -1, ("HER2-high", "LumA", "LumB"), "Basal")],
+    [
+        ("Androgen", 1, ("Basal", "HER2-high", "BCC-LumB"), "BCC-LumA"),
+        ("Estrogen", -1, ("HER2-high", "BCC-LumA", "BCC-LumB"), "Basal"),
+    ],
 )
 def test_her2_low_is_high_in_androgen_and_low_in_oestrogen_signalling(tcga, pathway, sign, unlike, like):
     scores = drawn(tcga, "genes/pathways/boxes", pathway=pathway).table
-    assert (sign * scores.groupby("group", observed=True).median().iloc[:, 0]).idxmax() == "HER2-low"
+    assert (sign * scores.groupby("BCC subtype", observed=True).median().iloc[:, 0]).idxmax() == "HER2-low"
     pairs = drawn(tcga, "genes/pathways/pairs", pathway=pathway).table
     assert all(p_of(pairs, "HER2-low", other) < 0.05 for other in unlike)
     assert p_of(pairs, "HER2-low", like) > 0.05
@@ -80,11 +85,11 @@ def test_her2_low_is_high_in_androgen_and_low_in_oestrogen_signalling(tcga, path
     [("ar", "above Basal's"), ("egfr", "highest of 5"), ("cldn8", "highest of 5"), ("igf1r", "lowest of 5")],
 )
 def test_her2_low_has_the_papers_genes(tcga, gene, standing):
-    assert standing in drawn(tcga, f"her2/portrait/{gene}").caption
+    assert standing in drawn(tcga, f"subtypes/portrait/{gene}").caption
 
 
 def test_most_triple_negative_her2_low_is_lar_but_most_lar_is_not_her2_low(tcga):
-    counts = drawn(tcga, "her2/portrait/lar").table
+    counts = drawn(tcga, "subtypes/portrait/lar").table.rename(columns=lambda name: name.split(": ")[-1])
     assert counts.loc["HER2-low"].sum() / 2 < counts.loc["HER2-low", "LAR"] < counts["LAR"].sum() / 2
 
 
@@ -95,8 +100,9 @@ def test_most_triple_negative_her2_low_is_lar_but_most_lar_is_not_her2_low(tcga)
         ("genes/genes/boxes", {"portrait_by": "pam50"}),
         ("genes/genes/boxes", {"portrait_by": "@gene:ADIPOQ", "split": "quartiles"}),
         ("genes/heatmap/heatmap", {}),
-        ("her2/erbb2/levels", {}),
-        ("her2/portrait/egfr", {}),
+        ("discover/cm1/heatmap", {"cm1_labels": "pam50"}),
+        ("subtypes/erbb2/levels", {}),
+        ("subtypes/portrait/egfr", {}),
         ("subtypes/methods/calls", {}),
     ],
 )
@@ -109,23 +115,30 @@ def test_normal_tissue_does_not_pass_for_tumours(tcga, path, options):
 def test_agreement_is_measured_on_tumours_unless_normal_tissue_is_a_class(tcga):
     called = tcga.table.dropna(subset=["bcc", "pam50"])
     assert drawn(tcga, "subtypes/pair/measures").n == (~called.index.str.endswith("-11")).sum()
-    assert drawn(tcga, "subtypes/pair/measures", agreement_reference="sample_type").n == len(called)
+    assert drawn(tcga, "subtypes/pair/crosstab", agreement_reference="sample_type").n == len(called)
 
 
 def test_survival_equals_lifelines_on_the_primary_tumours(tcga, primaries):
     followed = primaries.dropna(subset=["os_days", "os_event"])
     theirs = multivariate_logrank_test(followed["os_days"], followed["bcc"], followed["os_event"])
-    assert f"Log-rank p = {theirs.p_value:#.2g}" in drawn(tcga, "survival/curves/curves").caption
+    assert f"Log-rank p = {theirs.p_value:#.2g}" in drawn(tcga, "outcomes/curves/curves").caption
 
     known = followed[["os_days", "os_event", "bcc", "age", "stage"]].dropna()
     fitter = CoxPHFitter().fit(known, "os_days", "os_event", strata="stage", formula="bcc + age")
-    ours = drawn(tcga, "survival/cox/multivariable", cox_reference="Basal", cox_strata="stage")
+    ours = drawn(tcga, "outcomes/cox/multivariable", cox_reference="Basal", cox_strata="stage")
     assert ours.n == len(known)
     ratio = ours.table.set_index("level")["hazard_ratio"]["HER2-low"]
     assert ratio == pytest.approx(fitter.hazard_ratios_["bcc[T.HER2-low]"], rel=1e-3)
 
 
 def test_two_risk_scores_are_compared_among_tumours_alone(tcga):
-    drawing = drawn(tcga, "risk/recurrence/two-scores")
+    drawing = drawn(tcga, "outcomes/recurrence/two-scores")
     assert drawing.n > 1000
     assert not drawing.table.index.str.endswith("-11").any()
+
+
+def test_tumours_are_paired_with_their_normal_tissue_and_their_metastases(tcga):
+    assert drawn(tcga, "subtypes/pairs/switching").subtitle.endswith("Primary tumour to Metastasis or recurrence")
+    genes = drawn(tcga, "subtypes/pairs/top", pairs_before="Normal tissue")
+    assert genes.n > 200
+    assert genes.table["log2_fold_change"]["MKI67"] > 2
