@@ -1,10 +1,12 @@
 """A short card for each method, which opens on its accuracy, source and limits; and the league table."""
 
+from dataclasses import replace
+
 from dash import Dash, html
 from dash.development.base_component import Component
 
 from subtype_explorer.components import sspbc_import
-from subtype_explorer.league import FOOTNOTES, League, read_league
+from subtype_explorer.league import FOOTNOTES, League, Row, Table, read_league
 from subtype_explorer.league import INTRODUCTION as LEAGUE_INTRODUCTION
 from subtype_explorer.measures import TABLE_HEADER, Measure
 from subtype_explorer.methods.catalogue import DECLARED
@@ -38,23 +40,32 @@ LEFT_OUT = (
 
 def layout() -> Component:
     models = installed_models()
+    league = read_league(models)
     measured = {step: figures for step, figures in read_figures(models).items() if figures.measures}
     topics: dict[str, list[Component]] = {topic: [] for topic in TOPICS.values()}
     for method in DECLARED:
         about = [_about(method, figures.measures) for figures in measured.values() if method.key in figures.methods]
-        topics[TOPICS.get(method.columns[0].role, OTHER)].append(_card(method, [row for rows in about for row in rows]))
+        topics[TOPICS.get(method.columns[0].role, OTHER)].append(
+            _card(method, [row for rows in about for row in rows], league)
+        )
     topics[OTHER] += [
-        _folded(step, figures.title, "How well this step does.", [], [_accuracy(figures.measures)])
+        _folded(
+            step,
+            figures.title,
+            "A step that the methods share. Open it for its accuracy.",
+            [],
+            [_accuracy(figures.measures)],
+        )
         for step, figures in measured.items()
         if not figures.methods
     ]
     topics[TOPICS[Role.SCHEME]].append(sspbc_import.layout())
     reason = html.P("The genes, centroids or databases behind these are not available.")
-    parts = {
+    parts: dict[str, list[Component]] = {
         **topics,
-        "League table": _league(read_league(models)),
-        "Reading the figures": [html.Div([html.P(INTRODUCTION), html.P(tally(measured))], className="card prose")],
-        "Left out": [html.Div([reason, html.Ul([html.Li(item) for item in LEFT_OUT])], className="card prose")],
+        "League table": _league(league),
+        "Reading the figures": [html.Div([html.P(INTRODUCTION), html.P(tally(measured))], className="card")],
+        "Left out": [html.Div([reason, html.Ul([html.Li(item) for item in LEFT_OUT])], className="card")],
     }
     contents = [html.Li(html.A(title, href=f"#{_anchor(title)}")) for title in parts]
     sections = [html.Section([html.H2(title), *body], id=_anchor(title)) for title, body in parts.items()]
@@ -85,24 +96,27 @@ def _about(method: Method, measures: list[Measure]) -> list[Measure]:
     return [measure for measure in measures if measure.name.startswith(f"{method.name}:")] or measures
 
 
-def _card(method: Method, measures: list[Measure]) -> Component:
+def _card(method: Method, measures: list[Measure], league: League | None) -> Component:
     facts: dict[str, str | Component] = {
         "Source": " ".join(map(str, method.citations)) or "Our own.",
         "Trained on": method.population,
         "Platform correction": method.correction.value,
         "Needs": NEEDS[method.needs],
     }
+    if method.min_coverage:
+        facts["Genes"] = f"No result with less than {method.min_coverage:.0%} of them."
     if method.demands:
         facts["Needs of the cohort"] = f"{method.demands}. It is withheld otherwise."
     if method.departures:
         facts["Departures and limits"] = html.Ul([html.Li(departure) for departure in method.departures])
     facts["In the command"] = html.Code(f"--methods {method.key}")
     rows = [
-        html.Tr(list(map(html.Td, (html.Code(column.name), column.label, column.help, ", ".join(column.levels)))))
+        html.Tr([html.Td(html.Code(column.name)), *map(html.Td, (column.label, column.help, ", ".join(column.levels)))])
         for column in method.columns
     ]
     body = [
         *([_accuracy(measures)] if measures else []),
+        *_in_league(method, league),
         html.Dl([part for term, value in facts.items() for part in (html.Dt(term), html.Dd(value))]),
         html.Details(
             [html.Summary(f"Columns ({len(rows)})"), _table(("In the CSV", "Name", "Meaning", "Classes"), rows)]
@@ -130,18 +144,27 @@ def _accuracy(measures: list[Measure]) -> Component:
 def _league(league: League | None) -> list[Component]:
     if league is None:
         return [html.P("It has not been measured for these models: run 'subtypes validate'.", className="note")]
-    tables = []
-    for table in league.tables:
-        rows = []
-        for row in table.rows:
-            name = html.Th([row.label, html.Span("Ours", className="tag") if row.ours else None], scope="row")
-            cells = zip(row.cells, table.leads(row), strict=True)
-            rows.append(
-                html.Tr([name, *(html.Td(cell.text, className="best" if best else "") for cell, best in cells)])
-            )
-        tables.append(_table((table.title, *league.header), rows))
+    tables = [_league_rows(league, table, table.rows) for table in league.tables]
     after = [html.P(FOOTNOTES, className="hint"), *map(html.P, league.verdicts)]
-    return [html.Div([html.P(LEAGUE_INTRODUCTION), *tables, *after], className="card prose league")]
+    return [html.Div([html.P(LEAGUE_INTRODUCTION), *tables, *after], className="card")]
+
+
+def _league_rows(league: League, table: Table, rows: list[Row]) -> Component:
+    lines = []
+    for row in rows:
+        name = html.Th([row.label, html.Span("Ours", className="tag") if row.ours else None], scope="row")
+        cells = zip(row.cells, table.leads(row), strict=True)
+        lines.append(html.Tr([name, *(html.Td(cell.text, className="best" if best else "") for cell, best in cells)]))
+    return html.Div(_table((table.title, *league.header), lines), className="league")
+
+
+def _in_league(method: Method, league: League | None) -> list[Component]:
+    """The method's own rows of the league table."""
+    names, found = {column.name for column in method.columns}, []
+    for table in league.tables if league else ():
+        if league and (rows := [row for row in table.rows if row.column in names]):
+            found.append(_league_rows(league, replace(table, title="In the league table"), rows))
+    return found
 
 
 def _table(header: tuple[str, ...], rows: list[html.Tr]) -> Component:

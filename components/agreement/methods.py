@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from subtype_explorer.analysis.agreement import fleiss_kappa
 from subtype_explorer.analysis.comparisons import SMALLEST_GROUP
-from subtype_explorer.analysis.labellings import as_subtypes, is_subtyping, pairwise_agreement, subtype_of, votes
+from subtype_explorer.analysis.labellings import as_subtypes, is_subtyping, pairwise_agreement, votes
 from subtype_explorer.analysis.suitability import NO, PARTLY, YES, suitability
 from subtype_explorer.components.agreement.pair import MERGE_HELP
 from subtype_explorer.components.linked import under_strips
@@ -23,6 +23,7 @@ from subtype_explorer.methods.centroids import CLASSES
 from subtype_explorer.methods.consensus import NO_MAJORITY, subtype_column
 from subtype_explorer.methods.method import Role
 from subtype_explorer.scene import MOST_LEVELS, Scene, these
+from subtype_explorer.schemes import BCC_NAMES
 
 CONSENSUS = "consensus"
 VOTERS = [column.name for key in BY_KEY[CONSENSUS].requires if (column := subtype_column(BY_KEY[key]))]
@@ -71,7 +72,7 @@ def _calls(scene: Scene) -> Calls:
         raise Unavailable("This needs tumours with a subtype from two methods. The table below says what ran, and why.")
     share = counted["agree"] / counted["methods"]
     verdict = pd.Categorical.from_codes((share < 1).astype(int) + (share < MOST), [ALL_AGREE, MOST_AGREE, DISPUTED])
-    summary = pd.DataFrame({"Verdict": verdict, "Methods that agree": counted["agree"], "Of": counted["methods"]})
+    summary = pd.DataFrame({"Verdict": verdict, "Agreeing": counted["agree"], "Out of": counted["methods"]})
     if CONSENSUS in scene.table and scene.table[CONSENSUS].notna().any():
         summary.insert(0, "Consensus", scene.groups(CONSENSUS))
     basis = "as Basal, HER2-enriched or Luminal" if merge else "in PAM50's five classes"
@@ -83,7 +84,7 @@ def draw_calls(scene: Scene) -> Drawing:
     summary, verdict = calls.summary, calls.summary["Verdict"]
     heads = summary.filter(["Consensus", "Verdict"])
     strips = dict(heads.items()) | {label: _in_common_colours(own) for label, own in calls.given.items()}
-    ordering = pd.concat([heads, -summary["Methods that agree"], calls.matched.loc[summary.index]], axis=1)
+    ordering = pd.concat([heads, -summary["Agreeing"], calls.matched.loc[summary.index]], axis=1)
     order = thinned(
         ordering.set_axis(range(ordering.shape[1]), axis=1).sort_values(list(range(ordering.shape[1]))).index
     )
@@ -114,8 +115,12 @@ def draw_calls(scene: Scene) -> Drawing:
 
 
 def _in_common_colours(calls: pd.Series) -> pd.Series:
-    named_as_subtypes = any(subtype_of(level) for level in calls.cat.categories)
-    return calls if named_as_subtypes else as_subtypes(calls, merge=False).rename(None)
+    """Under the names of the subtypes that the classes stand for. BCC's luminal classes are not PAM50's."""
+    levels = pd.Series(calls.cat.categories, calls.cat.categories, dtype="category")
+    meant = as_subtypes(levels, merge=False).astype(object)
+    names = meant.where(meant.notna() & ~levels.isin(BCC_NAMES.values()), levels.astype(object))
+    codes, classes = pd.factorize(names)
+    return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[calls.cat.codes], classes), calls.index)
 
 
 def _subtitle(calls: Calls) -> str:
@@ -165,8 +170,8 @@ def draw_disputed(scene: Scene) -> Drawing:
     table = calls.table[calls.summary["Verdict"] == DISPUTED].drop(columns="Verdict")
     if table.empty:
         raise Unavailable("No tumour here is disputed: three quarters of the methods or more agree on each.")
-    table = table.iloc[np.argsort(table["Methods that agree"] / table["Of"], kind="stable")]
-    shown = table.astype(dict.fromkeys(table, object) | {"Methods that agree": float, "Of": float})
+    table = table.iloc[np.argsort(table["Agreeing"] / table["Out of"], kind="stable")]
+    shown = table.astype(dict.fromkeys(table, object) | {"Agreeing": float, "Out of": float})
     caption = "The most disputed first. Filter a column to select."
     shown = shown.rename_axis("Sample").reset_index(allow_duplicates=True)
     return Drawing(caption, len(table), table, shown=shown, subtitle=_subtitle(calls))
@@ -178,10 +183,10 @@ def draw_suitability(scene: Scene) -> Drawing:
     verdicts = table["suits"].where(table["suits"] != PARTLY, PARTLY + table["with_result"].map(_for_how_many))
     order = table["suits"].map({YES: 0, PARTLY: 1, NO: 2}).sort_values(kind="stable").index
     shown = table.assign(suits=verdicts).loc[order].groupby(["suits", "why"], sort=False)["method"].agg(", ".join)
-    shown = shown.reset_index()[["method", "suits", "why"]].set_axis(["Methods", "Suit it?", "Why"], axis=1)
+    shown = shown.reset_index()[["method", "suits", "why"]].set_axis(["Methods", "Suited", "Why"], axis=1)
     caption = (
         "A method that centres genes on the cohort is withheld where that gave wrong calls in cohorts drawn from TCGA. "
-        "It is judged on all that was analysed together, so filters change nothing here."
+        "The Methods page gives each one's limits. Filters change nothing here: the cohort is all that was analysed."
     )
     return Drawing(caption, len(tumours), table, shown=shown, subtitle="The whole cohort")
 

@@ -9,14 +9,17 @@ from subtype_explorer.methods.method import Method, Role
 
 YES, PARTLY, NO = "Yes", "In part", "No"
 NEARLY_ALL = 0.98
-COLUMNS = ["method", "suits", "with_result", "why"]
+COLUMNS = ["method", "suits", "with_result", "why", "needs"]
+REFUSED = "The tissue check left samples without a result"
+CENTRED = "Genes are centred on the cohort, whose size and make-up allow it"
 ALONE = "Each tumour is judged alone, so the cohort's size and make-up do not matter"
 
 
 def suitability(table: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
     """From a result's table and findings, one row for each subtyping and each of the field's other methods.
 
-    `suits` is Yes, In part or No; `with_result` is the share of the samples that got the method's main column.
+    `suits` is Yes, In part or No; `with_result` is the share of the samples that got the method's main column, and
+    `needs` what it asks of a cohort.
     """
     said = dict(list(of_samples(findings, table.index).groupby("method")))
     rows = [
@@ -28,22 +31,15 @@ def suitability(table: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _judged(method: Method, results: pd.Series, findings: pd.DataFrame) -> tuple[str, str, float, str]:
+def _judged(method: Method, results: pd.Series, findings: pd.DataFrame) -> tuple[str, str, float, str, str]:
     given = float(results.notna().mean())
     whole_cohort = findings["sample"].isna()
     withheld = findings["severity"].isin([Severity.WITHHELD, Severity.ERROR])
     reasons = findings.loc[withheld, "text"].value_counts(sort=False).sort_values(ascending=False, kind="stable").index
+    needs = str(method.demands or "")
     if not given:
-        return (
-            method.name,
-            NO,
-            given,
-            f"{reasons[0]}." if len(reasons) else "These samples got no result from any method.",
-        )
-    notes = (
-        list(findings.loc[whole_cohort & (findings["severity"] == Severity.NOTE), "text"]) if not method.default else []
-    )
+        return method.name, NO, given, f"{next(iter(reasons), REFUSED)}.", needs
+    notes = findings.loc[whole_cohort & (findings["severity"] == Severity.NOTE) & (not method.default), "text"].unique()
     complete = given >= NEARLY_ALL and not (withheld & whole_cohort).any()
-    grounds = f"The cohort has what it needs: {method.demands}" if method.demands else ALONE
-    why = [grounds, *([] if complete else reasons[:2]), *dict.fromkeys(notes)]
-    return method.name, YES if complete else PARTLY, given, " ".join(f"{sentence}." for sentence in why)
+    why = [CENTRED if method.demands else ALONE, *notes] if complete else [*reasons[:2], *notes] or [REFUSED]
+    return method.name, YES if complete else PARTLY, given, " ".join(f"{sentence}." for sentence in why), needs

@@ -36,6 +36,7 @@ from subtype_explorer.models import Models
 
 MOSTLY = 0.8  # a make-up is judged once it is known for this share of the tumours
 FEWEST_TO_JUDGE = 20  # ER-positive tumours, for their proliferation
+FIELD_OF = {ER_POSITIVE: "er", HER2_POSITIVE: "her2"}
 ESR1_TARGETS = ("BCL2", "MAPT", "NAT1", "PGR", "SLC39A6")
 
 
@@ -162,7 +163,9 @@ def _judge(demands: Demands, population: Population, cohort: Cohort) -> list[Fin
     for words, (least, most) in demands.make_up.items():
         if words in shares and not least <= round(shares[words], 2) <= most:
             demand = f"a cohort with {in_words((least, most))} {words} tumours"
-            raise Unsuited("skewed-cohort", demand, f"this one has {shares[words]:.0%}")
+            predicted = population.predicted.get(FIELD_OF.get(words, ""), np.zeros_like(reference))[reference].any()
+            source = ", counting the status predicted from RNA where pathology has none" if predicted else ""
+            raise Unsuited("skewed-cohort", demand, f"this one has {shares[words]:.0%}{source}")
 
     remarks = []
     by_pathology = _mostly((~np.isnan(population.er) & ~population.predicted["er"])[reference])

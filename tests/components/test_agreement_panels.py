@@ -32,8 +32,8 @@ def test_the_view_counts_the_votes_as_the_consensus_column_does_and_only_among_t
     assert dataset.results.index.str.endswith("-11").any()
     assert not table.index.str.endswith("-11").any()
     stored = dataset.results.loc[table.index].dropna(subset="consensus")
-    assert table.loc[stored.index, "Methods that agree"].tolist() == stored["consensus_agree"].tolist()
-    assert table.loc[stored.index, "Of"].tolist() == stored["consensus_methods"].tolist()
+    assert table.loc[stored.index, "Agreeing"].tolist() == stored["consensus_agree"].tolist()
+    assert table.loc[stored.index, "Out of"].tolist() == stored["consensus_methods"].tolist()
     assert set(methods.draw_disputed(scene_of(dataset)).table.index) == set(
         stored.index[stored["consensus_share"] < 0.75]
     ) | set(table.index[table["Verdict"] == "Disputed"].difference(stored.index))

@@ -40,3 +40,10 @@ def test_negative_values_rank_like_positive_ones(tied):
 
 def test_a_set_with_no_measured_gene_has_no_score(tied):
     assert ssgsea(tied, {"none": ["absent"]})["none"].isna().all()
+
+
+def test_a_set_needs_its_share_of_members_and_a_sample_enough_genes():
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 6)), columns=list("ABCDEF"))
+    values.loc[1, "A"], values.loc[2, ["D", "E", "F"]] = np.nan, np.nan
+    scores = ssgsea(values, {"half": ["A", "B", "X", "Y"], "whole": ["B", "C"]}, min_coverage=0.5, fewest_genes=4)
+    assert scores.notna().to_numpy().tolist() == [[True, True], [False, True], [False, False]]
