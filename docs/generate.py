@@ -1,8 +1,10 @@
 """Write the two pages that follow from the code and the models: `python -m docs.generate`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 
+from subtype_explorer.league import as_markdown, read_league
 from subtype_explorer.measures import TABLE_HEADER, Measure
 from subtype_explorer.methods.catalogue import DECLARED
 from subtype_explorer.methods.method import Column, Method
@@ -11,7 +13,7 @@ from subtype_explorer.validation import INTRODUCTION, read_figures, tally
 
 FOLDER = Path(__file__).parent
 
-REGENERATE = """This page is generated from `data/models/validation/`. To measure again and rewrite it:
+REGENERATE = """A figure in bold misses its floor. This page is generated from `data/models/validation/`. To measure again and rewrite it:
 
     subtypes validate --cohorts DIR
     python -m docs.generate
@@ -52,29 +54,38 @@ particular to a sample, with `;` between them.
 def pages() -> dict[str, str]:
     measured = read_figures(shipped())
     validation = ["# Validation", INTRODUCTION, tally(measured), REGENERATE]
-    for figures in measured.values():
-        validation += [
-            f"## {figures.title}",
-            _table([TABLE_HEADER[0], "Method", *TABLE_HEADER[1:]], map(_figure, figures.measures)),
-        ]
+    if league := read_league(shipped()):
+        validation += ["## League table", *as_markdown(league)]
+    for figures in (each for each in measured.values() if each.measures):
+        validation += [f"## {figures.title}", *_figures(figures.measures)]
     results = ["# Result columns", RESULTS]
     for method in DECLARED:
         results += [
             f"## {method.name}",
             f"{method.summary} {_marks(method)}",
-            _table(["Column", "Meaning", "Classes"], map(_column, method.columns)),
+            _columns(method.columns),
         ]
     return {"validation.md": "\n\n".join(validation) + "\n", "results.md": "\n\n".join(results) + "\n"}
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+    return "\n".join("|" + "|".join(cell.replace("|", "\\|") for cell in line) + "|" for line in lines)
 
 
-def _figure(measure: Measure) -> list[str]:
-    name, *figures, verdict = measure.cells
-    return [name, measure.how, *figures, f"**{verdict}**" if measure.misses_floor else verdict]
+def _figures(measures: Sequence[Measure]) -> list[str]:
+    """A table without its empty columns, then each way of measuring, once."""
+    ways = list(dict.fromkeys(measure.how for measure in measures))
+    rows = []
+    for measure in measures:
+        name, value, interval, n, floor, aim, outside, _ = measure.cells
+        figure = f"**{value}**" if measure.misses_floor else value
+        rows.append(
+            [f"{name} [{ways.index(measure.how) + 1}]", figure, interval.replace(" to ", "–"), n, floor, aim, outside]
+        )
+    used = [any(column) for column in zip(*rows, strict=True)]
+    table = _table(list(compress(TABLE_HEADER, used)), (list(compress(row, used)) for row in rows))
+    return [table, "\n".join(f"{number}. {way}" for number, way in enumerate(ways, 1))]
 
 
 def _marks(method: Method) -> str:
@@ -82,8 +93,15 @@ def _marks(method: Method) -> str:
     return f"({', '.join([f'Key `{method.key}`', *marks])}.)"
 
 
-def _column(column: Column) -> list[str]:
-    return [f"`{column.name}`", f"{column.label}. {column.help}", ", ".join(column.levels)]
+def _columns(columns: Sequence[Column]) -> str:
+    """Columns that mean the same, such as the probabilities of each class, share a line."""
+    names: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for column in columns:
+        names.setdefault((column.help, column.levels), []).append(f"`{column.name}`")
+    return "\n".join(
+        f"- {', '.join(same)}: {meaning}" + (f" Classes: {', '.join(levels)}." if levels else "")
+        for (meaning, levels), same in names.items()
+    )
 
 
 if __name__ == "__main__":
