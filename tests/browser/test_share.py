@@ -4,6 +4,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from subtype_explorer.resources import VERSION
 from subtype_explorer.store.users import add_user
 from tests.browser.accessibility import serious_violations
 from tests.browser.driver import App, serving
@@ -61,9 +62,28 @@ def test_a_link_shows_the_view_to_a_stranger_until_it_is_revoked(app, reader):
     assert app.selected() == selected
 
     app.page.locator("#share-open").click()
+    app.page.get_by_role("button", name="Revoke").click()  # its question is dismissed
+    assert requests.get(link).status_code == 200
+    app.page.once("dialog", lambda question: question.accept())
     app.page.get_by_role("button", name="Revoke").click()
     expect(app.page.locator(".shared-link")).to_have_count(0)
     assert requests.get(link).status_code == 404
+
+
+def test_what_the_sheet_shows_is_sent_after_a_change_of_page(app, tmp_path):
+    app.open("example")
+    app.page.locator("#share-open").click()
+    app.page.get_by_label("Note for the reader").fill("For Tuesday")
+    app.page.get_by_text("Hide sample ids").click()
+    expect(app.page.locator("#share-holds")).to_contain_text("Age")
+    app.page.locator("#share-ticked").get_by_text("pam50_published").click()
+    app.go("subtypes", "pair")
+
+    downloaded(app, "Download this view", tmp_path)
+    expect(app.page.get_by_label("Note for the reader")).to_have_value("For Tuesday")
+    expect(app.page.locator("#share input:checked")).to_have_count(2)
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert ("For Tuesday" in report, "the sender chose to include" in report, "TCGA-A" in report) == (True, True, False)
 
 
 def test_the_whole_cohort_opens_offline_from_a_file(app, reader, tmp_path):
@@ -77,6 +97,11 @@ def test_the_whole_cohort_opens_offline_from_a_file(app, reader, tmp_path):
 
 def test_the_sample_page_prints_on_one_sheet(app, reader, tmp_path):
     app.open("example", "sample")
+    expect(app.panel("sample-call")).to_contain_text(f"Subtype Explorer {VERSION}")
+    app.page.evaluate("() => { window.print = () => document.body.classList.add('printed'); }")
+    app.page.get_by_role("button", name="Print").click()
+    expect(app.page.locator("body.printed")).to_have_count(1)
+    assert len(re.findall(rb"/Type /Page\b", app.page.pdf(prefer_css_page_size=True))) == 1
     read(reader, downloaded(app, "Download this view", tmp_path))
     assert len(re.findall(rb"/Type /Page\b", reader.page.pdf(prefer_css_page_size=True))) == 1
 
