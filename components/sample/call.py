@@ -23,12 +23,12 @@ NAMES = {
     "Normal": "Normal-like",
     "HER2-low": "HER2-low RNA subtype",  # never bare: in the clinic, HER2-low is a class of IHC
 }
-LUMINAL, HER2, BASAL = "Luminal", "HER2-enriched", "Basal-like"
+LUMINAL, HER2, BASAL, NORMAL = "Luminal", "HER2-enriched", "Basal-like", "Normal-like"
 # What the schemes share. Within one of these they draw their lines differently, which is no disagreement.
 FAMILIES = {
-    "LumA": LUMINAL, "LumB": LUMINAL, "Normal": LUMINAL,
+    "LumA": LUMINAL, "LumB": LUMINAL,
     "Her2": HER2, "HER2-high": HER2, "HER2-low": HER2,
-    "Basal": BASAL,
+    "Basal": BASAL, "Normal": NORMAL,
 }  # fmt: skip
 # Findings in a clinician's words, by their codes. Any other is shown in its own.
 WARNINGS = {
@@ -130,10 +130,13 @@ def _pattern(calls: list[Call]) -> Headline:
     subtypes = {call.subtype for call in calls}
     families = list(dict.fromkeys(FAMILIES[call.subtype] for call in calls))
     if subtypes == {"Normal"}:
-        return Headline(NAMES["Normal"], "Close to normal breast, often because the sample holds little tumour.")
+        return Headline(NORMAL, "Close to normal breast, often because the sample holds little tumour.")
+    luminal = Headline(f"Luminal, with {_proliferation(calls)} proliferation", "Hormone-receptor genes are active.")
     if families == [LUMINAL]:
-        level = _proliferation(calls)
-        return Headline(f"Luminal, with {level} proliferation", "Hormone-receptor genes are active.")
+        return luminal
+    if set(families) == {LUMINAL, NORMAL}:
+        meaning = "It is also close to normal breast, so the sample may hold little tumour."
+        return Headline(luminal.text, meaning, "Read with care", True)
     if families == [BASAL]:
         return Headline(BASAL, "Hormone-receptor genes are quiet, and basal and proliferation genes are active.")
     if subtypes == {"Her2"}:

@@ -59,6 +59,7 @@ def test_a_failed_quality_check_is_a_warning_and_a_missing_one_a_note(page):
         ("LumA", "LumA", "Luminal, with low proliferation A clear call"),
         ("LumB", "LumA", "Luminal, with intermediate proliferation A clear call"),
         ("LumB", "LumB", "Luminal, with high proliferation A clear call"),
+        ("LumA", "Normal", "Luminal, with low proliferation Read with care"),
         ("HER2-high", "LumB", "Luminal, with high ERBB2 A clear call"),
         ("HER2-high", "Her2", "HER2-enriched, with high ERBB2 A clear call"),
         ("LumB", "Basal", "Between Luminal and Basal-like The schemes differ"),
