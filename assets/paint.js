@@ -37,12 +37,12 @@ subtypes.paintCard = function (element, card) {
 
 // A figure is never narrower than it needs. On screen it then scrolls sideways, and on paper it is scaled down.
 subtypes.widthOf = function (plot) {
-  const scrolls = plot.needs > plot.room;
+  const scrolls = plot.needs > 1.04 * plot.room; // a few pixels are not worth it
   plot.classList.toggle("scrolls", scrolls);
   plot.style.setProperty("--fit", scrolls ? plot.room / plot.needs : 1);
   if (scrolls) plot.tabIndex = 0;
   else plot.removeAttribute("tabindex");
-  return Math.max(plot.room, plot.needs);
+  return scrolls ? plot.needs : plot.room;
 };
 
 subtypes.fitPlots = function () {

@@ -113,7 +113,7 @@ def _classifying(entry: Entry | None) -> str:
     names = entry.files if entry else ["this cohort has been deleted from the app: name its files here"]
     uppermost = list(dict.fromkeys(name.partition("/")[0] for name in names))
     arguments = _as_arguments(entry.corrections) if entry else {}
-    given = [f"[files / name for name in {uppermost!r}]", repr(entry and entry.methods or "all")]
+    given = [f"[files / name for name in {uppermost!r}]", repr((entry and entry.methods) or "all")]
     return f"se.classify({', '.join([*given, *(f'{name}={value!r}' for name, value in arguments.items())])})"
 
 

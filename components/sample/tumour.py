@@ -13,7 +13,7 @@ from subtype_explorer.components.card import templates
 from subtype_explorer.components.options import MOST_MATCHES, Menu
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.findings import Severity, of_samples
-from subtype_explorer.methods.catalogue import DECLARED, GUARD
+from subtype_explorer.methods.catalogue import DECLARED, GUARD, method_of
 from subtype_explorer.scene import Scene
 
 
@@ -72,7 +72,8 @@ class Tumour:
     def findings(self) -> pd.DataFrame:
         """Its own and the cohort's, from the methods whose results are on the page."""
         findings = of_samples(self.scene.dataset.findings, [self.id])
-        return findings[~findings["method"].isin([method.key for method in DECLARED if not method.for_clinician])]
+        absent = [each.key for each in DECLARED if not (each.for_clinician or each is method_of(self.scene.scheme))]
+        return findings[~findings["method"].isin(absent)]
 
     def has(self, severity: Severity) -> bool:
         return bool((self.findings["severity"] == severity).any())

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from colorsys import hls_to_rgb
 from dataclasses import dataclass
 from itertools import count
+from textwrap import wrap
 from typing import Any, Literal, Protocol
 
 import pandas as pd
+from markupsafe import Markup
 
 from subtype_explorer.view import Condition
 
@@ -43,11 +45,13 @@ COLOURS = {
     "HER2-enriched": PURPLE, "Normal-like": GREEN, "Normal tissue": MUTED,
 }  # fmt: skip
 GOLDEN_TURN = 0.381966  # hues that are this share of the circle apart never repeat
+LETTER = 6.5  # pixels, about
 SEQUENTIAL = [[0, "#f4f8fb"], [0.5, "#8cc2d4"], [1, "#0b5a73"]]
 DIVERGING = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
 
 _AXIS = {
     "automargin": True, "showgrid": False, "zeroline": False, "showline": True, "linecolor": AXIS_LINE,
+    "ticklabeloverflow": "allow",  # or Plotly drops a class's name at the end of an axis
     "ticks": "outside", "ticklen": 3, "tickcolor": AXIS_LINE, "title": {"standoff": 6, "font": {"size": 12}},
 }  # fmt: skip
 THEME = {
@@ -75,6 +79,9 @@ class Keyed(Protocol):
 
 def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
     """A figure in the theme. Strings are shown as typed; wrap ours in `Markup` where they need <br> or <b>."""
+    beside = [shape["label"]["text"] for shape in layout.get("shapes", ()) if shape.get("label", {}).get("xanchor")]
+    if letters := max((len(line) for text in beside for line in text.split("<br>")), default=0):
+        layout["margin"] = {"r": 10 + LETTER * letters} | layout.get("margin", {})
     return {"data": list(traces), "layout": {"template": THEME, "dragmode": False, **layout}}
 
 
@@ -126,10 +133,14 @@ def faded(colour: str, opacity: float) -> str:
 def line_at(along: Literal["x", "y"], value: float, label: str = "", drags: Keyed | None = None) -> dict[str, Any]:
     """A shape for `layout.shapes`: a dashed line where that axis has the value. Dragging it sets the option `drags`."""
     across = "y" if along == "x" else "x"
+    # A level line is named beside the plot, where the name covers no point.
+    beside = (
+        {"text": Markup("<br>").join(wrap(label, 7)), "xanchor": "left", "yanchor": "middle"} if along == "y" else {}
+    )
     return {
         "type": "line", f"{along}0": value, f"{along}1": value, f"{across}0": 0, f"{across}1": 1,
         f"{across}ref": "paper",
         "line": {"color": MUTED, "width": 2 if drags else 1, "dash": "dash"},
-        "label": {"text": label, "textposition": "end", "font": {"size": 11, "color": MUTED}},
+        "label": {"text": label, "textposition": "end", "font": {"size": 11, "color": MUTED}} | beside,
         "name": f"option:{drags.key}" if drags else "",
     }  # fmt: skip

@@ -74,7 +74,7 @@ def test_the_study_holds_figures_tables_and_paragraphs_that_its_script_makes_aga
     (files / "clinical.csv").write_bytes((DATA / "example/clinical.csv").read_bytes())
     app.upload(*files.iterdir())
     app.go("explore")
-    app.drag("admixture", (0.02, 0.5), (0.9, 0.5))
+    app.drag("umap", (0.02, 0.02), (0.98, 0.02), (0.98, 0.8), (0.02, 0.8))
     app.press("Make it the filter")
     app.choose("crosstab_columns", "ER (pathology)")
 
