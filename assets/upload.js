@@ -18,6 +18,16 @@
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
+  // A cBioPortal study's own name, or else that of the likely expression file or of its folder.
+  async function nameFor(files) {
+    const study = files.find(([, file]) => file.name === "meta_study.txt");
+    const stated = study && (await study[1].slice(0, 10_000).text()).match(/^name:(.+)/m);
+    if (stated) return stated[1];
+    const telling = files.filter(([, file]) => !/mutation|maf|clinical|cna|gistic|mirna/i.test(file.name));
+    const largest = (telling.length ? telling : files).reduce((a, b) => (b[1].size > a[1].size ? b : a));
+    return largest[0].split("/")[0].replace(/(\.[a-z0-9]{2,7})+$/i, "");
+  }
+
   // `files` holds [path, File] pairs.
   async function upload(zone, files) {
     files = files.filter(([, file]) => !file.name.startsWith("."));
@@ -29,10 +39,7 @@
     status.replaceChildren(bar, label, element("button", { className: "link", textContent: "Cancel", onclick: () => stop.abort() }));
     zone.classList.add("busy");
     try {
-      const telling = files.filter(([, file]) => !/mutation|maf|clinical|cna|gistic|mirna/i.test(file.name));
-      const largest = (telling.length ? telling : files).reduce((a, b) => (b[1].size > a[1].size ? b : a));
-      const name = largest[0].split("/")[0].replace(/(\.[a-z0-9]{2,7})+$/i, "");
-      const id = zone.dataset.cohort || (await send("POST", "/cohorts", JSON.stringify({ name }))).id;
+      const id = zone.dataset.cohort || (await send("POST", "/cohorts", JSON.stringify({ name: await nameFor(files) }))).id;
       let sent = 0;
       for (const [path, file] of files) {
         label.textContent = "Uploading " + file.name;

@@ -10,5 +10,7 @@ def banner(dataset: Dataset) -> Component | None:
     """Its button leads to the Check page, which says what a new analysis would remove before it starts one."""
     if not dataset.outdated:
         return None
-    button = dcc.Link("Review and analyse again", href=f"/check/{dataset.id}", className="button primary")
+    only_z_scores = dataset.pool and not all(member.original for member in dataset.pool.members)
+    label = "See how to renew them" if only_z_scores else "Review and analyse again"
+    button = dcc.Link(label, href=f"/check/{dataset.id}", className="button primary")
     return html.Div([html.Span(dataset.outdated), button], className="note outdated", role="status")

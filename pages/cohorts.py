@@ -31,7 +31,7 @@ STAGES = {
 def layout() -> Component:
     example = [
         html.H2("Try the example"),
-        html.P("676 breast tumours from TCGA, with survival, already analysed."),
+        html.P("676 breast tumours from TCGA, with pathology, survival and mutations, already analysed."),
         html.P("The models were trained on these tumours, so their calls are no test of accuracy.", className="hint"),
         dcc.Link("Open the example", href="/cohort/example/explore", className="button primary large"),
     ]

@@ -10,18 +10,23 @@ from subtype_explorer.methods.catalogue import methods
 from subtype_explorer.methods.readiness import Readiness, readiness
 from subtype_explorer.store.models import installed_models
 
-WITHOUT_ADMIXTURE = "The Admixture page can still fit proportions on your own genes, or use the distance ratio (DRC)."
+WITHOUT_ADMIXTURE = "The Subtypes page can still fit proportions on your own genes, or use the distance ratio (DRC)."
 
 
 def methods_card(cohort: Cohort) -> Component:
     found = [readiness(method, cohort, installed_models()) for method in methods(installed_models())]
     found.sort(key=lambda ready: not ready.obstacle)
-    rows = [
-        [html.Span(ready.method.name, title=ready.method.summary), _genes(ready), _verdict(ready)] for ready in found
-    ]
-    no_admixture = any(ready.obstacle and ready.method.name == "Admixture" for ready in found)
+    usual, others = ([ready for ready in found if ready.method.default is wanted] for wanted in (True, False))
+    running = sum(not ready.obstacle for ready in others)
+    summary = html.Summary(f"{len(others)} more methods, of which {running} have the genes and units that they need")
+    no_admixture = any(ready.obstacle and ready.method.key == "admixture" for ready in found)
     instead = html.P(WITHOUT_ADMIXTURE, className="hint") if no_admixture else None
-    return card("Methods", table(("Method", "Genes found", "Will it run?"), rows), instead)
+    return card("Methods", _table(usual), instead, html.Details([summary, _table(others)]))
+
+
+def _table(found: list[Readiness]) -> Component:
+    rows = [[html.Span(each.method.name, title=each.method.summary), _genes(each), _verdict(each)] for each in found]
+    return table(("Method", "Genes found", "Will it run?"), rows)
 
 
 def _genes(ready: Readiness) -> str:

@@ -51,7 +51,9 @@ def site(tmp_path, monkeypatch):
 
 def test_sign_in_upload_link_and_sign_out(site, browser, tmp_path):
     address, certificate = site
-    pd.read_csv(io.BytesIO(tumours(19)), sep="\t", index_col=0).to_csv(tmp_path / "trial.tsv", sep="\t", float_format="%.6f")
+    pd.read_csv(io.BytesIO(tumours(19)), sep="\t", index_col=0).to_csv(
+        tmp_path / "trial.tsv", sep="\t", float_format="%.6f"
+    )
     assert (tmp_path / "trial.tsv").stat().st_size > 1024**2  # what nginx allows unless it is told otherwise
     assert requests.get(f"{address}/api/v1/cohorts", verify=certificate).status_code == 401
     with browser.new_context(base_url=address, ignore_https_errors=True) as context:  # the certificate is the test's

@@ -1,5 +1,6 @@
 """Real servers and workers, which are stopped, killed and starved of disk."""
 
+import gzip
 import os
 import shutil
 import socket
@@ -105,13 +106,27 @@ def test_after_a_crash_in_an_upload_and_a_job_nothing_is_lost_and_the_job_resume
         until(lambda: any(unfinished(receiving)))
         interrupted, _ = stuck_in_a_job(process, library)
         kill_with_descendants(process)
-    assert "Interrupted" in library.entry(interrupted).step
+    until(lambda: "Interrupted" in library.entry(interrupted).step)  # once the last of its threads has let go
 
     with server() as process:
         until(lambda: library.entry(interrupted).state == "ready")
         assert len(library.open(interrupted).results) == 676
         assert requests.get(f"{process.url}/cohorts/{finished}/results.csv", headers=signed).text.count("\n") == 7
         assert (library.entry(receiving).files, list(unfinished(receiving))) == ((), [])
+
+
+def test_a_classification_that_a_restart_cuts_short_keeps_nothing(library, signed):
+    with server() as process, socket.create_connection(("127.0.0.1", process.port)) as connection:
+        [worker] = until(lambda: workers(process, "calls"))
+        worker.suspend()
+        form = requests.Request("POST", process.url, files={"file": ("e.tsv", tumours())}, headers=signed).prepare()
+        head = "".join(f"{name}: {value}\r\n" for name, value in form.headers.items())
+        connection.sendall(f"POST /api/v1/classify HTTP/1.1\r\nHost: 127.0.0.1\r\n{head}\r\n".encode() + form.body)
+        until(lambda: any(data_folder().glob("cohorts/*/*/jobs/calls.json")))
+        kill_with_descendants(process)
+    assert library.cohorts() == []
+    with server():
+        until(lambda: not [*data_folder().glob("cohorts/*/*"), *data_folder().glob("trash/*")])
 
 
 def half_an_upload(id, signed):
@@ -145,6 +160,9 @@ def test_without_room_uploads_and_jobs_fail_with_a_message_and_cohorts_still_ope
         entry = finishes(library, large)
         assert (entry.files, "no room" in entry.error) == (("expression.tsv",), True)
         assert list(unfinished(large)) == []
+        packed = {"file": ("e.tsv.gz", gzip.compress(tumours(20)))}  # it fits until it is unpacked
+        refused = requests.post(f"{process.url}/api/v1/classify", files=packed, headers=signed)
+        assert (refused.status_code, "no room" in refused.json()["error"]) == (507, True)
         assert requests.get(f"{process.url}/cohorts/{finished}/results.csv", headers=signed).ok
         assert classified(library).state == "ready"
 
