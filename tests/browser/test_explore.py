@@ -98,7 +98,7 @@ def test_any_column_or_gene_filters_and_colours(app):
     app.page.locator("#filter-apply").click()
     expect(app.page.locator("#view-summary")).to_contain_text(f"{(ages >= 60).sum()} of 676")
     app.choose("colour", "FOXA1")
-    assert app.figure("umap")[0]["marker"]["colorbar"]["title"]["text"] == "FOXA1, log2(TPM + 1)"
+    assert app.figure("umap")[0]["marker"]["colorbar"]["title"]["text"] == "FOXA1, estimated log2(TPM + 1)"
 
 
 def test_a_saved_group_outlives_the_tab_and_its_name_stays_text(app):

@@ -137,10 +137,10 @@ def test_downloads_say_what_they_hold(app):
     assert counts.loc["BCC-LumA", "PAM50: LumA"] > 0
     assert counts.filter(like="Selected").to_numpy().sum() == app.selected()
     places = pd.read_csv(app.download("umap").path(), index_col="sample")
-    assert list(places.columns[:3]) == ["UMAP 1", "UMAP 2", "FOXA1, log2(TPM + 1)"]
+    assert list(places.columns[:3]) == ["UMAP 1", "UMAP 2", "FOXA1, estimated log2(TPM + 1)"]
     assert (places.iloc[:, 3] == "Selected").sum() == app.selected()
     samples = pd.read_csv(app.download("samples").path())
-    assert samples["MKI67, log2(TPM + 1)"].notna().all()
+    assert samples["MKI67, estimated log2(TPM + 1)"].notna().all()
     assert "LumA" in set(samples["bcc"])
 
 
@@ -151,7 +151,7 @@ def test_a_gene_is_offered_under_its_common_name(app):
         app.page.locator(".dash-dropdown-search").fill(typed)
         expect(app.page.locator(".dash-dropdown-content")).to_contain_text(f"{symbol} ({typed})")
     app.page.locator(".dash-dropdown-content").get_by_text("MKI67 (Ki67)").click()
-    expect(app.panel("umap")).to_contain_text("MKI67, log2(TPM + 1)")
+    expect(app.panel("umap")).to_contain_text("MKI67, estimated log2(TPM + 1)")
 
 
 def test_a_cancelled_run_says_so(app):
@@ -165,7 +165,7 @@ def test_a_cancelled_run_says_so(app):
 
 def test_a_file_of_gene_sets_can_be_removed_and_chosen_again(app, tmp_path):
     (tmp_path / "mine.gmt").write_text("Mine\t\tESR1\tFOXA1\tGATA3\n")
-    app.open("example", "genes/signatures")
+    app.open("example", "genes/differential")
     field = app.page.locator(".field.textfile")
     for _ in range(2):
         field.locator("input[type=file]").set_input_files(tmp_path / "mine.gmt")
@@ -173,6 +173,22 @@ def test_a_file_of_gene_sets_can_be_removed_and_chosen_again(app, tmp_path):
         app.page.once("dialog", lambda dialog: dialog.accept())
         field.get_by_role("button", name="Remove").click()
         expect(field).to_contain_text("Choose a file")
+
+
+def test_one_click_switches_the_scheme_of_every_page_and_the_cohort_keeps_it(app):
+    app.open("example")
+    app.choose("erbb2_by", "PAM50")
+    app.choose("erbb2_by", "BCC subtype")
+    for scheme, label in (("pam50", "PAM50"), ("bcc", "BCC subtype")):
+        app.go("summary")
+        app.page.locator(f"""[data-with*='"scheme"'][data-with*='"{scheme}"']""").click()
+        app.settle()
+        app.go("explore")
+        expect(app.control("erbb2_by")).to_have_text(label)
+        app.page.evaluate("sessionStorage.clear()")
+        for page, option in (("outcomes", "survival_by"), ("genes", "portrait_by"), ("discover", "cm1_labels")):
+            app.open("example", page)
+            expect(app.control(option)).to_have_text(label)
 
 
 def test_an_old_address_opens_the_same_analysis(app):
