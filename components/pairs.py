@@ -25,6 +25,7 @@ from subtype_explorer.figures.base import Links
 from subtype_explorer.figures.counts import crosstab
 from subtype_explorer.figures.paired import paired_lines
 from subtype_explorer.figures.sankey import sankey
+from subtype_explorer.findings import Severity
 from subtype_explorer.methods.catalogue import method_of
 from subtype_explorer.scene import GENE, SPECIMEN, Scene, these
 from subtype_explorer.view import Condition
@@ -171,7 +172,7 @@ def draw_table(scene: Scene) -> Drawing:
         picks = [Pick(f"Select the {len(switched):,} who switched", [these(switched, "Switched")])] * bool(
             len(switched)
         )
-        notes = _close_calls(scene, pairs.samples.loc[switched])
+        notes = _unsure_switches(scene, pairs.samples.loc[switched])
     if len(both) < len(before):
         notes.append(f"{len(before) - len(both):,} of the pairs lack a tumour's call on one side, and are no switch.")
     table = pd.crosstab(before.rename(f"{label}, {pairs.before}"), after).add_prefix(f"{pairs.after}: ")
@@ -180,11 +181,19 @@ def draw_table(scene: Scene) -> Drawing:
     return Drawing(" ".join(sentences), len(before), table, drawn, facts, notes=notes, picks=picks, subtitle=subtitle)
 
 
-def _close_calls(scene: Scene, switched: pd.DataFrame) -> list[str]:
+def _unsure_switches(scene: Scene, switched: pd.DataFrame) -> list[str]:
+    """How many of the switches rest on a call that is in doubt, or close."""
     findings, method = scene.dataset.findings, method_of(CALLS.value(scene))
-    close = findings["sample"][(findings["code"] == "close-call") & (findings["method"] == (method and method.key))]
-    count = int(switched.isin(set(close)).any(axis=1).sum())
-    return [f"In {count:,} of the switches one call is close, so the tumour may have changed little."] if count else []
+    if method is None:
+        return []
+    doubtful = findings["severity"] == Severity.DOUBT
+    close = (findings["code"] == "close-call") & (findings["method"] == method.key)
+    kinds = {
+        "is in doubt, as when a biopsy holds much normal tissue: Summary says why": doubtful,
+        "is close, so the tumour may have changed little": close,
+    }
+    counts = {words: switched.isin(set(findings["sample"][rows])).any(axis=1).sum() for words, rows in kinds.items()}
+    return [f"In {count:,} of the switches a call {words}." for words, count in counts.items() if count]
 
 
 def draw_sankey(scene: Scene) -> Drawing:

@@ -11,6 +11,7 @@ from subtype_explorer.components import pairs
 from subtype_explorer.components.card import card, to_json
 from subtype_explorer.components.panel import attempt
 from subtype_explorer.errors import Unavailable
+from subtype_explorer.findings import COLUMNS
 from subtype_explorer.pages import discover, genes
 from subtype_explorer.pool import Member, Pool
 from subtype_explorer.scene import Scene, these
@@ -95,6 +96,20 @@ def test_a_filter_on_the_baseline_class_keeps_those_who_left_it(trial):
     found = drawn(trial, "pairs/switching", (Condition(column="kind", values=("A",)),))
     assert found.table.to_dict() == {"Post: B": {"A": 15}}
     assert set(trial.table["timepoint"][list(found.picks[0].conditions[0].values)]) == {"Pre"}
+
+
+def test_a_switch_says_if_it_is_in_doubt_and_too_little_tumour_is_none(trial):
+    calls = trial.table["kind"].map({"A": "LumB", "B": "LumA", "C": "Basal"}).mask(trial.table.index == "s000")
+    results = pd.DataFrame(
+        {"pam50": calls, "tissue": np.where(calls.isna(), "Resembles normal breast", "Breast tumour")}
+    )
+    findings = pd.DataFrame([("s003", "tissue", "normal-tissue", "doubt", "")], columns=COLUMNS)
+    dataset = replace(trial, results=results, findings=findings)
+    found = drawn(dataset, "pairs/switching", pairs_calls="pam50")
+    assert found.facts[0].value == "14 of 44"
+    assert found.table["Post: Too little tumour"]["LumB"] == 1
+    assert found.notes[0].startswith("In 1 of the switches a call is in doubt")
+    assert drawn(dataset, "pairs/change", pairs_score="@gene:MKI67").n == 44
 
 
 def test_her_signature_is_compared_between_groups_and_within_pairs(trial):
