@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from subtype_explorer.analysis.patients import after_baseline
 from subtype_explorer.analysis.summary import listed
 from subtype_explorer.analysis.survival import endpoints
 from subtype_explorer.dataset import Dataset
@@ -44,10 +45,11 @@ class MethodsText:
         return "\n".join([self.paragraph, "", *numbered])
 
 
-def methods_text(dataset: Dataset, others: bool = True) -> MethodsText:
+def methods_text(dataset: Dataset, others: bool = True, name_signatures: bool = False) -> MethodsText:
     """The methods that gave this cohort a result, with the genes that each found, and the statistics its data allow.
 
-    The methods that run only when asked for are named in one sentence, or with `others` false not at all.
+    The methods that run only when asked for are named in one sentence, or with `others` false not at all. The user's
+    signatures are named only on request, since this text ends every report.
     """
     cohort, filled = dataset.cohort, set(dataset.results.columns[dataset.results.notna().any()])
     used = [method for method in DECLARED if filled.intersection(column.name for column in method.columns)]
@@ -71,6 +73,9 @@ def methods_text(dataset: Dataset, others: bool = True) -> MethodsText:
         named = (cited(method.name + _extent(method, dataset, filled), method.citations) for method in further)
         sentences.append(f"Also computed: {'; '.join(named)}.")
     sentences += _caveats(dataset)
+    if scored := [column for column in dataset.signature_columns if dataset.distinct.get(column.name)]:
+        named = "".join(f" {column.label}{column.help.removeprefix('Your signature')}" for column in scored)
+        sentences.append(f"Signatures were scored as weighted means of log2 expression.{named * name_signatures}")
     sentences += [f"{cited(*statement)}." for statement in _statistics(dataset)]
     sentences.append("All results are for research; none comes from a clinical assay.")
     return MethodsText(" ".join(sentences), tuple(map(str, references)))
@@ -106,11 +111,11 @@ def _caveats(dataset: Dataset) -> list[str]:
 
 def _statistics(dataset: Dataset) -> Iterator[Statement]:
     cohort = dataset.cohort
-    if any(dataset.distinct.get(column.name) for column in dataset.signature_columns):
-        yield "A signature's score was the weighted mean log2 expression of its measured genes", ()
     if len(cohort.samples) < FEWEST_COMPARED:
         return
     yield "Where groups were compared, normal tissue was excluded and each patient counted once", ()
+    if after_baseline(dataset.table).any():
+        yield "Pairs were compared by signed-rank and paired moderated t-tests; outcomes used the baseline sample", ()
     if dataset.pool:
         yield "Tests and models were stratified by cohort wherever the groups met within cohorts", ()
     yield "Shares have Wilson intervals, and were compared by chi-squared or Fisher's exact tests", ()

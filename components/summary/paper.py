@@ -43,6 +43,7 @@ USUAL = (
     "chemo",
     "endocrine",
     "arm",
+    PCR,
 )
 MOST_ENDPOINTS = 2  # in the results paragraph
 COPY = {"data-copies": True}  # assets/summary.js
@@ -119,6 +120,7 @@ def results_text(scene: Scene) -> str:
     groups, tests = scene.groups(scene.scheme), {}
     with suppress(Unavailable):
         tests = {in_sentence(name): test for name, test in _describe(scene, groups).made.tests.items()}
+    tests.pop(scene.label(PCR), None)  # it gets sentences of its own
     table, outcomes = scene.dataset.table, list[Patients]()
     with suppress(Unavailable):
         outcomes.append(replace(responses(table, PCR, groups, "Yes", scene.shown), endpoint="pCR"))
@@ -147,7 +149,7 @@ def draw_results(scene: Scene) -> Drawing:
 
 
 def draw_methods(scene: Scene) -> Drawing:
-    text = methods_text(scene.dataset, OTHERS.value(scene))
+    text = methods_text(scene.dataset, OTHERS.value(scene), name_signatures=True)
     caption = "It names only the methods that gave this cohort a result. Delete those that your paper does not use."
     table = pd.DataFrame({"methods": str(text).splitlines()})
     html = parts.prose(text.paragraph, text.references, {"Copy": COPY})

@@ -16,6 +16,7 @@ from subtype_explorer.errors import Unavailable
 from subtype_explorer.fields import CLINICAL_COLUMNS, counts_as_event
 from subtype_explorer.pool import COHORT
 from subtype_explorer.scene import SELECTION, Scene
+from subtype_explorer.store.example import EXAMPLE
 
 PCR = "pcr"
 NO_RESPONSE = "Add a clinical file with a column for pCR (pcr), or choose any yes-or-no column above, to fill this in."
@@ -36,6 +37,8 @@ class Endpoint(OutcomeChoice):
     def value(self, scene: Scene) -> Any:
         if scene.has(PCR) and not self.menu(scene):
             raise Unavailable(f"This cohort has pCR: see Outcomes, under Response. {self.lacking}")
+        if scene.dataset.id == EXAMPLE and self.key not in scene.view.options and "pfi" in self.menu(scene):
+            return "pfi"  # TCGA followed its breast cancers too briefly for overall survival (Liu 2018)
         return super().value(scene)
 
 

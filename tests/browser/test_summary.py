@@ -1,6 +1,8 @@
-import pandas as pd
+import io
+
 from docx import Document
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 
 def test_she_switches_the_scheme_and_takes_table_1_to_word_and_excel(app, metabric):
@@ -21,7 +23,8 @@ def test_she_switches_the_scheme_and_takes_table_1_to_word_and_excel(app, metabr
         saved[program] = download.value
         assert "table-1_grade" in download.value.suggested_filename
     assert [cell.text for cell in Document(str(saved["Word"].path())).tables[0].rows[0].cells] == headings
-    assert list(pd.read_excel(saved["Excel"].path(), engine="calamine")) == headings
+    book = CalamineWorkbook.from_filelike(io.BytesIO(saved["Excel"].path().read_bytes()))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[0] == headings
     table.get_by_role("button", name="Copy").click()
     assert app.page.evaluate("navigator.clipboard.readText()").splitlines()[0].split("\t") == headings
 

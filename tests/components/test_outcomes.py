@@ -9,6 +9,7 @@ import pytest
 
 from subtype_explorer.components.report import view_report
 from subtype_explorer.components.survival import cohorts, curves, models, response
+from subtype_explorer.components.survival.choices import ENDPOINT
 from subtype_explorer.pages.outcomes import PAGE
 from subtype_explorer.pool import Member, Pool
 from subtype_explorer.scene import Scene
@@ -59,8 +60,8 @@ def test_saved_figures_name_the_event_the_groups_left_out_and_the_adjustment():
         assert words in subtitle
     assert "Select" not in subtitle
     adjusted = models.draw_adjusted(scene)
-    assert "Adjusted for Age." in adjusted.subtitle
-    assert set(adjusted.table["adjusted_for"]) == {"Age"}
+    assert "Adjusted for Age, Treatment arm." in adjusted.subtitle
+    assert set(adjusted.table["adjusted_for"]) == {"Age, Treatment arm"}
 
 
 def test_the_reference_menu_holds_only_classes_that_the_model_can():
@@ -126,4 +127,12 @@ def test_both_forest_plots_have_the_same_reference_when_a_covariate_is_missing()
     scene = study()
     scene.dataset.cohort.clinical.loc[scene.dataset.cohort.clinical.index[:30:3], "age"] = np.nan  # ten of class A
     for panel in (models.UNIVARIABLE, models.MULTIVARIABLE):
-        assert list(panel.draw(scene).table.query("note == 'Reference'")["level"]) == ["A"]
+        assert list(panel.draw(scene).table.query("note == 'Reference'")["level"]) == ["A", "placebo"]
+
+
+def test_the_example_opens_on_the_progression_free_interval():
+    dataset = study().dataset
+    clinical = dataset.cohort.clinical.assign(pfi_days=100.0, pfi_event=1.0)
+    dataset = replace(dataset, cohort=replace(dataset.cohort, clinical=clinical))
+    opened = [ENDPOINT.value(Scene(replace(dataset, id=id), View())) for id in ("example", "hers")]
+    assert opened == ["pfi", "os"]

@@ -40,3 +40,12 @@ def test_it_says_whether_the_models_were_trained_on_the_cohort():
     paragraph = methods_text(replace(current, findings=findings)).paragraph
     assert "These are TCGA's." in paragraph
     assert NOT_TRAINED_ON not in paragraph
+
+
+def test_pairs_are_described_and_signatures_are_named_only_on_request():
+    expression, clinical = planted()
+    paired = clinical.assign(patient=[f"P{number // 2}" for number in range(90)], timepoint=["pre", "post"] * 45)
+    dataset = replace(scene_of(expression, paired).dataset, signatures={"Mine": {"A0": 1.0, "ABSENT": 1.0}})
+    assert "outcomes used the baseline sample" in methods_text(dataset).paragraph
+    assert "Mine" not in methods_text(dataset).paragraph
+    assert "Mine: the weighted mean of 1 of its 2 genes" in methods_text(dataset, name_signatures=True).paragraph
