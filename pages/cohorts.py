@@ -33,7 +33,7 @@ def layout() -> Component:
         html.H2("Try the example"),
         html.P("676 breast tumours from TCGA, with pathology, survival and mutations, already analysed."),
         html.P("The models were trained on these tumours, so their calls are no test of accuracy.", className="hint"),
-        dcc.Link("Open the example", href="/cohort/example/explore", className="button primary large"),
+        dcc.Link("Open the example", href="/cohort/example/summary", className="button primary large"),
     ]
     templates = [html.A(f"{kind} file", href=f"/templates/{kind}.csv") for kind in ("expression", "clinical")]
     own = [
@@ -168,4 +168,4 @@ def register(app: Dash) -> None:
         pooled = library().add(dataset)
         if len(dataset.results) >= FEWEST_SAMPLES:
             library().start(pooled, "embedding", View(cohort=pooled), {})
-        set_props("address", {"href": f"/cohort/{pooled}/explore"})
+        set_props("address", {"href": first_page(library().entry(pooled))})

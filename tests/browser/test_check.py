@@ -9,8 +9,10 @@ EXPRESSION, CLINICAL = DATA / "templates/expression.csv", DATA / "templates/clin
 
 def analyse(app):
     app.page.get_by_role("button", name="Analyse", exact=True).click()
-    app.page.wait_for_url("**/explore")
-    app.settle()
+    app.page.wait_for_url("**/cohort/**")
+    cohort = app.page.url.split("/")[4]
+    app.open(cohort)
+    return cohort
 
 
 def test_a_reading_is_shown_asked_about_and_corrected(app, tmp_path):
@@ -36,6 +38,7 @@ def test_a_reading_is_shown_asked_about_and_corrected(app, tmp_path):
 def test_a_clinical_sheet_is_added_later_and_a_wrong_one_is_removed(app, tmp_path):
     (tmp_path / "wrong.csv").write_text("sample,age,er\nA1,50,pos\nA2,60,neg\n")
     cohort = app.upload(EXPRESSION)
+    app.open(cohort)
     expect(app.panel("survival")).to_contain_text("Add a clinical file")
     app.page.goto(f"/check/{cohort}")
     app.drop(tmp_path / "wrong.csv")
@@ -79,16 +82,15 @@ def test_no_dead_end_among_many_files_and_a_namesake_replaces_nothing(app, tmp_p
     expect(main).to_contain_text("13 samples")
     app.page.get_by_title("Put back sample13.tsv").click()
     expect(main).to_contain_text("14 samples")
-    analyse(app)
+    cohort = analyse(app)
 
-    results = app.page.url
-    app.page.goto(f"/check/{results.split('/')[-2]}")
+    app.page.goto(f"/check/{cohort}")
     table.iloc[:, 4].rename("newcomer").to_csv(files[0], sep="\t")
     app.drop(files[0])
     expect(main).to_contain_text("15 samples")
     expect(main).to_contain_text("Both are kept")
     assert serious_violations(app.page) == []
-    app.page.goto(results)
+    app.open(cohort)
     expect(app.page.locator(".outdated")).to_contain_text("out of date")
     app.page.get_by_role("link", name="Review and analyse again").click()
     analyse(app)
@@ -102,3 +104,25 @@ def test_the_drop_zone_outlasts_the_last_file(app):
     expect(app.page.locator("main")).to_contain_text("This cohort has no files")
     app.drop(EXPRESSION)
     expect(app.page.get_by_role("link", name="Open the results")).to_be_visible()
+
+
+def test_units_belong_to_a_file_and_an_id_column_and_a_likely_field_are_set_on_the_page(app, tmp_path):
+    table = pd.read_csv(EXPRESSION, index_col=0)
+    table.iloc[:, :3].to_csv(tmp_path / "first.csv")
+    table.iloc[:, 3:].to_csv(tmp_path / "second.csv")
+    blocks = [*table.columns[:2], "x", "y", "z"]
+    sheet = {"sample": table.columns, "Block": blocks, "Alter": range(41, 46), "Klinik": list("ABABA")}
+    pd.DataFrame(sheet).to_csv(tmp_path / "sheet.csv", index=False)
+    app.page.goto("/")
+    app.drop(*sorted(tmp_path.iterdir()))
+    main, stated = app.page.locator("main"), app.page.locator(".card", has_text="Your corrections")
+    expect(app.page.locator(".unmapped")).to_contain_text("Klinik")
+    app.page.get_by_role("button", name="Use as Age").click()
+    expect(stated).to_contain_text("Alter")
+    app.pick(app.page.locator("label", has_text="Id column of sheet.csv").locator(".dash-dropdown"), "Block")
+    expect(main).to_contain_text("2 of 5 rows match a sample, by 'Block'")
+    stated.get_by_role("row", name="Block").get_by_role("button", name="Undo").click()
+    expect(main).to_contain_text("5 of 5 rows match")
+    app.pick(app.page.locator("label", has_text="Units").locator(".dash-dropdown").last, "TPM")
+    expect(stated).to_contain_text("second.csv")
+    expect(stated).not_to_contain_text("first.csv")

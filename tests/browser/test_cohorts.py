@@ -59,12 +59,12 @@ def test_a_panel_without_enough_genes_says_so_and_points_to_what_can_be_done(app
 
 def test_two_cohorts_pool_and_the_pool_can_be_deleted(app, metabric):
     app.page.goto("/")
-    name = app.page.locator(f"a[href='/cohort/{metabric}/explore']").inner_text()
+    name = app.page.locator(f"a[href^='/cohort/{metabric}/']").inner_text()
     for cohort in (name, "The example"):
         app.pick(app.page.locator("#to-pool"), cohort)
     app.page.get_by_role("button", name="Pool", exact=True).click()
-    app.page.wait_for_url("**/explore")
-    app.settle()
+    app.page.wait_for_url("**/summary")
+    app.open(app.page.url.split("/")[-2])
     expect(app.page.locator("#view-summary")).to_contain_text("2,409 samples")
     app.choose("colour", "cohort")
     assert len([trace for trace in app.figure("umap") if trace.get("name")]) == 2
