@@ -55,8 +55,7 @@ def study_files(scene: Scene, chapters: list[Chapter]) -> dict[str, bytes]:
 
 def study_download(scene: Scene, pages: Mapping[str, Page]) -> Download:
     """For assets/share.js: the archive, and the figures that it must draw and add."""
-    kept = {"scheme": scene.scheme, "filters": scene.view.filters, "options": scene.view.options}
-    scene = Scene(scene.dataset, View(**kept))
+    scene = Scene(scene.dataset, View(scheme=scene.scheme, filters=scene.view.filters, options=scene.view.options))
     chapters, archive = chapters_of(scene, pages), io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, content in (study_files(scene, chapters) | _recipe(scene)).items():

@@ -134,13 +134,12 @@ def line_at(along: Literal["x", "y"], value: float, label: str = "", drags: Keye
     """A shape for `layout.shapes`: a dashed line where that axis has the value. Dragging it sets the option `drags`."""
     across = "y" if along == "x" else "x"
     # A level line is named beside the plot, where the name covers no point.
-    beside = (
-        {"text": Markup("<br>").join(wrap(label, 7)), "xanchor": "left", "yanchor": "middle"} if along == "y" else {}
-    )
+    beside = {"text": Markup("<br>").join(wrap(label, 7)), "xanchor": "left", "yanchor": "middle"}
     return {
         "type": "line", f"{along}0": value, f"{along}1": value, f"{across}0": 0, f"{across}1": 1,
         f"{across}ref": "paper",
         "line": {"color": MUTED, "width": 2 if drags else 1, "dash": "dash"},
-        "label": {"text": label, "textposition": "end", "font": {"size": 11, "color": MUTED}} | beside,
+        "label": {"text": label, "textposition": "end", "font": {"size": 11, "color": MUTED}}
+        | (beside if along == "y" else {}),
         "name": f"option:{drags.key}" if drags else "",
     }  # fmt: skip
