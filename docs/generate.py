@@ -13,7 +13,8 @@ from subtype_explorer.validation import INTRODUCTION, read_figures, tally
 
 FOLDER = Path(__file__).parent
 
-REGENERATE = """A figure in bold misses its floor. This page is generated from `data/models/validation/`. To measure again and rewrite it:
+REGENERATE = """A figure in bold misses its floor.
+This page is generated from `data/models/validation/`. To measure again and rewrite it:
 
     subtypes validate --cohorts DIR
     python -m docs.generate
