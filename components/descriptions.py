@@ -42,7 +42,7 @@ def subtitle_of(scene: Scene, section: Section, panel: Panel, drawing: Drawing |
     options = (*panel.options, *section.options)
     parts = [f"n = {drawing.n:,}", drawing.subtitle or choices(options, scene)]
     parts += [f"Only {describe(scene, each)}" for each in scene.view.filters]
-    parts += [f"Including {scene.let_in}"] if scene.let_in else []
+    parts += [f"Including {scene.let_in}"] if scene.let_in and not section.every_sample else []
     compares_selection = not drawing.subtitle and any(value_of(option, scene) == SELECTION for option in options)
     parts += _selection(scene) if compares_selection or shows_selection(drawing.figure) else []
     return " ".join(f"{part.removesuffix('.')}." for part in parts if part)
@@ -65,7 +65,8 @@ def _selection(scene: Scene) -> list[str]:
     if scene.selected is None:
         return []
     conditions = " and ".join(describe(scene, each) for each in scene.view.selection)
-    return [f"{scene.selected.sum():,} selected ({conditions})"]
+    count = f"{scene.selected.sum():,}"
+    return [f"{count} selected" if conditions == f"{count} picked" else f"{count} selected ({conditions})"]
 
 
 def _choice(option: Option, scene: Scene) -> str:

@@ -8,4 +8,4 @@ from subtype_explorer.components.sample.receptors import ERBB2, RECEPTORS
 from subtype_explorer.components.sample.tumour import SAMPLE
 
 PANELS = [CALL, RECEPTORS, ERBB2, ROR, reference.OWN_PERCENTILES, GENES, reference.OWN_MAP, ADMIXTURE, QUALITY]
-PAGE = Page("sample", "Sample", [Section("tumour", "Tumour", PANELS, (SAMPLE, reference.GENES), every_sample=True)])
+PAGE = Page("sample", "Sample", [Section("tumour", "Tumour", PANELS, (SAMPLE,), every_sample=True)])

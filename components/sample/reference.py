@@ -13,6 +13,7 @@ from subtype_explorer.components.sample.tumour import chosen_tumour, render
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.figures.reference import MOST_NAMED, in_words, numbered_names, on_reference_map, percentile_table
 from subtype_explorer.findings import Severity
+from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.reference_space import AXES
 from subtype_explorer.scene import Scene
 from subtype_explorer.schemes import display_name, displayed
@@ -52,13 +53,17 @@ def _map(scene: Scene, samples: pd.Index, name: str = "") -> Drawing:
 
 def _percentiles(scene: Scene, samples: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     """Under their labels, with notes on what has none. A call that is in doubt is no ground for a comparison."""
-    found = percentiles(scene.dataset, list(dict.fromkeys([*USUAL, *GENES.value(scene)])), _scheme(scene), samples)
+    found = percentiles(scene.dataset, [*USUAL, *GENES.value(scene)], _scheme(scene), samples)
     if found.isna().all(axis=None):
         raise Unavailable("Percentiles take a single-sample subtype, and there is none here.")
     absent = found.columns[found.isna().all()]
     notes = [f"No percentile for {', '.join(SCORES.get(name, name) for name in absent)}. {COMPARABLE}"] * bool(
         len(absent)
     )
+    if uncorrected := [name for name in found if name not in (*absent, *SCORES, *pam50_genes())]:
+        notes.append(
+            f"Not corrected for the laboratory, which can shift a gene's percentile: {', '.join(uncorrected)}."
+        )
     return found.drop(columns=absent).rename(columns=SCORES), notes
 
 
@@ -89,7 +94,7 @@ def draw_percentiles(scene: Scene) -> Drawing:
     )
     table = pd.concat([subtypes, found.add_suffix(", percentile within subtype")], axis=1)
     drawn = percentile_table(shown.set_axis(names))
-    return Drawing(caption, len(found), table, drawn, notes=notes, subtitle=f"Within {scene.label(_scheme(scene))}")
+    return Drawing(caption, len(shown), table, drawn, notes=notes, subtitle=f"Within {scene.label(_scheme(scene))}")
 
 
 def draw_own_map(scene: Scene) -> Drawing:
@@ -112,7 +117,7 @@ def draw_own_percentiles(scene: Scene) -> Drawing:
 
 
 OWN_MAP = Panel("sample-map", "Among other breast tumours", draw_own_map, height=190)
-OWN_PERCENTILES = Panel("sample-percentiles", "Percentile within its subtype", draw_own_percentiles)
+OWN_PERCENTILES = Panel("sample-percentiles", "Percentile within its subtype", draw_own_percentiles, (GENES,))
 REFERENCE = Section(
     "reference",
     "Against the reference",

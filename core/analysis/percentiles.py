@@ -40,7 +40,7 @@ def percentiles(
     be compared is NaN. Percentiles run from 2 to 98.
     """
     dataset = Dataset.of(source) if isinstance(source, Result) else source
-    ranges = ranges_of(dataset)
+    ranges, measures = ranges_of(dataset), list(dict.fromkeys(measures))
     if scheme not in ranges.quantiles or scheme not in dataset.results:
         raise Unavailable(f"Percentiles need single-sample subtypes, by {' or '.join(ranges.quantiles)}.")
     values = comparable_values(dataset, [name for name in measures if name in ranges.measures])

@@ -20,7 +20,7 @@ def shortened(name: str, longest: int = LONGEST_NAME) -> str:
 def column_heads(names: Sequence[str], sizes: Sequence[int] = ()) -> dict[str, Any]:
     """Axis settings that name the columns at 0, 1, 2...: wrapped if they are few, slanted if many."""
     few = len(names) <= MOST_WRAPPED
-    text = [Markup("<br>").join(wrap(shortened(name, 40), 12)) if few else shortened(name) for name in names]
+    text = [_wrapped(shortened(name, 40)) if few else shortened(name) for name in names]
     if sizes:
         counted = Markup("{}<br>n = {:,}" if few else "{}, n = {:,}")
         text = [counted.format(name, size) for name, size in zip(text, sizes, strict=True)]
@@ -28,6 +28,12 @@ def column_heads(names: Sequence[str], sizes: Sequence[int] = ()) -> dict[str, A
         "tickvals": list(range(len(names))), "ticktext": text, "tickangle": 0 if few else -40,
         "ticklabeloverflow": "allow", **BARE_AXIS,
     }  # fmt: skip
+
+
+def _wrapped(name: str) -> Markup:
+    """Short lines, which stretch a little to keep a word whole."""
+    longest_word = max(map(len, name.split()), default=0)
+    return Markup("<br>").join(wrap(name, min(max(longest_word, 12), 16)))
 
 
 def apart(places: np.ndarray, candidates: np.ndarray, most: int) -> list[int]:
