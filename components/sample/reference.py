@@ -62,7 +62,7 @@ def _percentiles(scene: Scene, samples: Sequence[str]) -> tuple[pd.DataFrame, li
     )
     if uncorrected := [name for name in found if name not in (*absent, *SCORES, *pam50_genes())]:
         notes.append(
-            f"Not corrected for the laboratory, which can shift a gene's percentile: {', '.join(uncorrected)}."
+            f"Not corrected for the laboratory, which can shift a percentile: {', '.join(uncorrected)}."
         )
     return found.drop(columns=absent).rename(columns=SCORES), notes
 
