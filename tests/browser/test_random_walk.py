@@ -150,6 +150,7 @@ class Walk:
             # A panel leaves out the samples that lack its variables, and no others.
             for key, count in (("erbb2", "boxes"), ("crosstab", "cells"), ("admixture", "histogram"), ("umap", "map")):
                 assert selected - (shown - n[key]) <= seen[count] <= selected, key
+        self.app.panel("samples").locator(".ag-header-cell").first.wait_for()
         rows = "rows => dash_ag_grid.getApi('grid-samples').getDisplayedRowCount() === rows"
         self.page.wait_for_function(rows, arg=selected if "selected" in screen["bar"] else shown)
 

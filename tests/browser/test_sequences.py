@@ -168,7 +168,9 @@ def test_a_file_of_gene_sets_can_be_removed_and_chosen_again(app, tmp_path):
     app.open("example", "genes/differential")
     field = app.page.locator(".field.textfile")
     for _ in range(2):
-        field.locator("input[type=file]").set_input_files(tmp_path / "mine.gmt")
+        with app.page.expect_file_chooser() as chooser:
+            field.get_by_role("button", name="Choose a file").click()
+        chooser.value.set_files(tmp_path / "mine.gmt")
         expect(field).to_contain_text("mine.gmt")
         app.page.once("dialog", lambda dialog: dialog.accept())
         field.get_by_role("button", name="Remove").click()
