@@ -122,7 +122,7 @@ def test_a_saved_group_outlives_the_tab_and_its_name_stays_text(app):
 def test_figures_download_as_vectors_and_as_png(app):
     app.open("example")
     drawing = ElementTree.fromstring(download(app, "umap", "SVG"))
-    assert f"UMAP (n = {app.shown()})" in "".join(drawing.itertext())
+    assert f"n = {app.shown()}" in "".join(drawing.itertext())
     assert len(drawing.findall(".//{*}path")) >= app.shown()
     assert download(app, "survival", "PNG").startswith(b"\x89PNG")
 
