@@ -38,8 +38,9 @@ class Mutations:
 class Cohort:
     """Expression and whatever came with it. Every frame is indexed by sample id.
 
-    `expression` is float32, samples x approved HGNC symbols, NaN where a cell was empty. A sample's row never depends
-    on the other samples. `clinical` has the same rows; its columns are float, or text with missing values. The
+    `expression` is float32, samples x approved HGNC symbols, NaN where a cell was empty. A sample's row does not depend
+    on the other samples, except that a gene with one value in all of them is left out as not measured.
+    `clinical` has the same rows; its columns are float, or text with missing values. The
     fields that were recognised have these names and values, and any other column keeps its own:
 
         patient; age (years); size_mm; pt (T1, T1a ... T4); positive_nodes; node_group (0, 1-3, 4+, or Positive when

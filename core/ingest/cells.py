@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any, TypeVar
 
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "#ZAHL!")
 EMPTY = frozenset(
@@ -12,6 +13,7 @@ GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mar
 SPACED = re.compile(r"(?<=\d)['’\s](?=\d{3}(?!\d))")
 OTHER_MARK = {".": ",", ",": "."}
 ENOUGH_TO_JUDGE = 30
+Items = TypeVar("Items", bound=Any)
 
 GENE_HEADING = re.compile(
     r"(hugo|hgnc|ensembl|entrez|ncbi|official|external|approved)?_?"
@@ -26,6 +28,12 @@ PATIENT_HEADING = re.compile(
     r"(bcr_)?(patient|case|subject|participant|donor|individual)_?(submitter_)?(id|identifier|barcode|no|number|code)?"
     r"|submitter_id|pat_?id|pid"
 )
+
+
+def spaced(items: Items, most: int) -> Items:
+    """At most so many of a list's items or an array's rows, evenly spaced."""
+    step = len(items) // most + 1
+    return items[::step]
 
 
 def heading_key(heading: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.ingest.cells import EMPTY, PATIENT_HEADING, SAMPLE_HEADING, heading_key, is_number
+from subtype_explorer.ingest.cells import EMPTY, PATIENT_HEADING, SAMPLE_HEADING, heading_key, is_number, spaced
 from subtype_explorer.ingest.clinical import names_a_field
 from subtype_explorer.ingest.features import EXPECTED_IDS
 from subtype_explorer.ingest.findings import Findings, NotExpression, some
@@ -33,7 +33,7 @@ class Yardstick:
     def of(cls, found: GeneMap, model: Model) -> "Yardstick":
         reference = Reference.of(found.symbols, model)
         known = np.flatnonzero(~np.isnan(reference.mean_log + reference.kilobases))
-        known = known[:: len(known) // GENES_JUDGED + 1]
+        known = spaced(known, GENES_JUDGED)
         return cls(found.first_rows[known], reference.mean_log[known], reference.kilobases[known])
 
     def resemblance(self, values: np.ndarray, to_lengths: bool = False) -> np.ndarray:
@@ -46,7 +46,7 @@ class Yardstick:
         return found
 
     def usual_resemblance(self, values: np.ndarray, to_lengths: bool = False) -> float:
-        found = self.resemblance(values[:: len(values) // 9 + 1], to_lengths)
+        found = self.resemblance(spaced(values, 9), to_lengths)
         return float(np.nanmedian(found)) if np.isfinite(found).any() else np.nan
 
 
@@ -121,8 +121,8 @@ def without_other_columns(matrix: Matrix, yardstick: Yardstick, findings: Findin
         return matrix
     kept = np.arange(len(matrix.samples))
     for count_at_edge in (_count_unlike, _count_summaries):
-        for _ in ("left", "right"):
-            kept = kept[count_at_edge(matrix.values, kept, yardstick) :][::-1]
+        kept = kept[count_at_edge(matrix.values, kept, yardstick) :]
+        kept = kept[: len(kept) - count_at_edge(matrix.values, kept[::-1], yardstick)]
     if len(kept) == len(matrix.samples):
         return matrix
     first, last = kept[0], kept[-1] + 1
@@ -136,26 +136,26 @@ def without_other_columns(matrix: Matrix, yardstick: Yardstick, findings: Findin
 
 def _count_unlike(values: np.ndarray, columns: np.ndarray, yardstick: Yardstick) -> int:
     """A failed or shuffled sample stays: a column goes only if its range, too, is not that of a sample."""
-    near = values[
-        np.unique([*columns[:EDGE_COLUMNS], columns[len(columns) // 2]])[:: 1 if columns[0] <= columns[-1] else -1]
-    ]
+    places = dict.fromkeys([*range(min(EDGE_COLUMNS, len(columns))), len(columns) // 2])  # the edge, then the middle
+    near = values[columns[list(places)]]
     like = np.nan_to_num(yardstick.resemblance(near))
     if like[0] > max(like.max() / 2, LIKE):
         return 0
     judged = near[:, yardstick.rows].astype(float)
     is_centred = like.max() < LIKE
-    model = judged[-1] if is_centred else judged[like.argmax()]
-    model = np.sort(model[~np.isnan(model)])
+    sample = judged[-1] if is_centred else judged[like.argmax()]
+    sample = np.sort(sample[~np.isnan(sample)])
     as_lengths = yardstick.resemblance(near, to_lengths=True) > np.maximum(LIKE_LENGTHS, like)
     count = 0
     for place, column in enumerate(judged[:-1]):
         column = np.sort(column[~np.isnan(column)])
-        if not column.size or not model.size or np.mean(column == 0) > 0.5:
+        if not column.size or not sample.size or np.mean(column == 0) > 0.5:
             continue  # an empty column goes only with an annotation beyond it
         if is_centred:
-            is_other = abs(np.median(column)) > 20 * np.abs(model).max() and np.mean(model < 0) > 0.05
+            is_other = abs(np.median(column)) > 20 * np.abs(sample).max() and np.mean(sample < 0) > 0.05
         else:
-            apart = np.abs(np.searchsorted(model, column) / len(model) - np.linspace(0, 1, len(column))).max()
+            # Kolmogorov's distance between the two distributions
+            apart = np.abs(np.searchsorted(sample, column) / len(sample) - np.linspace(0, 1, len(column))).max()
             is_other = like[place] < like.max() / 2 and (apart > 0.5 or as_lengths[place])
         if not is_other:
             break
@@ -167,8 +167,8 @@ def _count_summaries(values: np.ndarray, columns: np.ndarray, yardstick: Yardsti
     """If one column is the mean or the sum of all from some later one on, those are the samples."""
     if len(columns) < 4:
         return 0
-    judged = values[np.ix_(columns, yardstick.rows[:: len(yardstick.rows) // 40 + 1])].astype(float)
-    totals = np.nancumsum(judged[::-1], axis=0)[::-1]
+    judged = values[np.ix_(columns, spaced(yardstick.rows, 40))].astype(float)
+    totals = np.nancumsum(judged[::-1], axis=0)[::-1]  # of each column and all after it
     spread = np.abs(judged[-1] - judged[-2]) + np.abs(judged[-2] - judged[-3])
     if (varied := spread > 0).sum() < FEWEST_JUDGED / 2:
         return 0
@@ -207,7 +207,7 @@ def unmeasured(values: np.ndarray, found: GeneMap, model: Model) -> list[str]:
     """The genes with one value in every sample, as a merge leaves them. A gene that may well be silent is not one."""
     if len(values) < FEWEST_ZEROS:
         return []
-    shown = values[:: len(values) // SAMPLES_JUDGED + 1][:, found.first_rows]
+    shown = spaced(values, SAMPLES_JUDGED)[:, found.first_rows]
     constant = (shown == shown[0]).all(axis=0)
     if not constant.any() or constant.mean() > 0.9:
         return []

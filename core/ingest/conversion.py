@@ -14,6 +14,8 @@ from subtype_explorer.resources import THREADS
 
 HOUSEKEEPERS = ("ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC")  # of the PAM50 assay
 HOUSEKEEPING_LEVEL = 11  # log2 counts, near that of a usual lane
+HOUSEKEEPING_INTENSITY = 10  # log2, near that on a usual array
+FEWEST_AT_FLOOR = 5
 CHUNK_CELLS = 2**18  # small enough to stay in the processor's cache
 
 
@@ -41,7 +43,7 @@ def convert(values: np.ndarray, genes: GeneMap, units: Units, model: Model) -> C
     result = np.empty((len(values), len(genes.rows)), np.float32)
     highest, estimated = np.empty(len(values)), np.zeros(len(values), bool)
     depth = np.full(len(values), np.nan)
-    counted = units.quantity in (Quantity.COUNTS, Quantity.RSEM)
+    counted = units.quantity in (Quantity.COUNTS, Quantity.RSEM) and not units.relative
 
     @np.errstate(all="ignore")
     def convert_samples(samples: slice) -> None:
@@ -56,12 +58,10 @@ def convert(values: np.ndarray, genes: GeneMap, units: Units, model: Model) -> C
             block = _logged(abundance, MILLION / totals)
         elif scale is Scale.RNA_SEQ_PANEL:
             block = _panel(block, units, lengths, reference)
-        elif scale is Scale.NANOSTRING:
+        elif scale is Scale.NANOSTRING and not units.relative:
             block = _normalised(_logged(_abundance(block, units, None)), housekeepers)
         else:
-            unlogged = scale is Scale.ARRAY and not units.log
-            block = np.log2(np.maximum(block, 1)) if unlogged else block * np.float32(BITS.get(units.log, 1))
-            block[np.isinf(block)] = np.nan
+            block = _in_log2(block, units)
         block[np.isnan(highest[samples])] = np.nan
         result[samples] = block
 
@@ -69,6 +69,18 @@ def convert(values: np.ndarray, genes: GeneMap, units: Units, model: Model) -> C
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(convert_samples, (slice(start, start + step) for start in range(0, len(values), step))))
     return Converted(result, genes.symbols, Scale.ESTIMATED_TPM if estimated.any() else scale, highest, depth)
+
+
+def _in_log2(block: np.ndarray, units: Units) -> np.ndarray:
+    """For arrays, centred values and NanoString counts whose housekeeping genes have been taken away."""
+    if units.log or units.quantity is Quantity.CENTRED:
+        block = block * np.float32(BITS.get(units.log, 1))
+    else:
+        block = np.log2(block if units.relative or units.quantity is Quantity.RATIO else np.maximum(block, 1))
+    if units.relative:
+        block += HOUSEKEEPING_INTENSITY if units.quantity is Quantity.ARRAY else HOUSEKEEPING_LEVEL
+    block[np.isinf(block)] = np.nan
+    return block
 
 
 def _scale(quantity: Quantity, reference: Reference) -> Scale:
@@ -85,9 +97,13 @@ def linear(block: np.ndarray, units: Units) -> np.ndarray:
         np.exp2(block, out=block)
     if units.log == "vst":  # the inverse of DESeq2's parametric curve, whose one parameter is its value for no reads
         block[:] = (block - np.fmin.reduce(block, axis=1, keepdims=True)) ** 2 / block
+    elif units.log and units.relative:  # any offset has moved with the sample, and shows as a floor that genes share
+        lowest = np.fmin.reduce(block, axis=1, keepdims=True)
+        block -= lowest * (np.sum(block == lowest, axis=1, keepdims=True) >= FEWEST_AT_FLOOR)
     elif units.log:
         block -= np.float32(units.offset)
-        block[block < units.offset * 0.02] = 0  # the rounding of log2(0 + 0.1) to -3.3 is not expression
+        if units.quantity not in (Quantity.CP10K, Quantity.CP10K_READS):  # where 0.02 is a gene that is well expressed
+            block[block < units.offset * 0.02] = 0  # the rounding of log2(0 + 0.1) to -3.3 is not expression
     return np.maximum(block, 0, out=block)
 
 
@@ -108,8 +124,14 @@ def _logged(abundance: np.ndarray, factors: np.ndarray | None = None) -> np.ndar
 
 def _panel(block: np.ndarray, units: Units, lengths: np.ndarray | None, reference: Reference) -> np.ndarray:
     """TPM and FPKM stay as they are. Counts are brought to the reference's level, to take away sequencing depth."""
-    if units.quantity in (Quantity.TPM, Quantity.FPKM):
-        return block if (units.log, units.offset) == ("log2", 1) else _logged(_abundance(block, units, None))
+    if units.quantity is Quantity.CP10K:
+        return _logged(_abundance(block, units, None) * np.float32(100))
+    if units.quantity in (Quantity.TPM, Quantity.FPKM) and not units.relative:
+        return (
+            np.maximum(block, 0)
+            if (units.log, units.offset) == ("log2", 1)
+            else _logged(_abundance(block, units, None))
+        )
     abundance = _abundance(block, units, lengths)
     return _logged(abundance, 1 / np.nan_to_num(reference.level(abundance), nan=1))
 

@@ -11,6 +11,8 @@ import pandas as pd
 from subtype_explorer.cohort import Scale
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import content, limits
+from subtype_explorer.ingest.cells import spaced
+from subtype_explorer.ingest.content import SAMPLES_JUDGED
 from subtype_explorer.ingest.conversion import Converted, convert
 from subtype_explorer.ingest.corrections import Corrections
 from subtype_explorer.ingest.features import Annotation, by_gene, match_genes
@@ -21,9 +23,8 @@ from subtype_explorer.ingest.matrix import Matrix, read_matrix
 from subtype_explorer.ingest.recognition import Recognition, recognise
 from subtype_explorer.ingest.table import Table
 from subtype_explorer.ingest.tpm import Model
-from subtype_explorer.ingest.units import LARGEST_LOG, Quantity, Units, choices
+from subtype_explorer.ingest.units import LARGEST_CT, LARGEST_LOG, Quantity, Units, choices
 
-SAMPLES_JUDGED = 25
 SAME_LIBRARY = 0.97  # the correlation above which two columns of one name are one measurement
 OTHER_UNITS = "Give all samples in the same units, or choose other units (Units on the Check page, --units or units=)."
 SCALE_NOTES = {
@@ -176,7 +177,8 @@ def _part(matched: _Matched, model: Model, findings: Findings) -> Part:
     if unmeasured := content.unmeasured(matrix.values, genes, model):
         findings.note(f"{matrix.name}: taken as not measured, since every sample has one value: {some(unmeasured, 8)}.")
     measured = genes.without(unmeasured)
-    recognised = _units(matrix, measured, matched.stated.units, model)
+    on_array = genes.id_type is IdType.PROBE or (matrix.probes and first.header[0] == "ID_REF")
+    recognised = _units(matrix, measured, matched.stated.units, model, on_array)
     converted = convert(matrix.values, measured, recognised.units, model)
     _check_signal(matrix, converted, findings)
     question = None
@@ -234,16 +236,21 @@ def _refuse_stacked_samples(matrix: Matrix, genes: GeneMap) -> None:
         )
 
 
-def _units(matrix: Matrix, genes: GeneMap, stated: str | None, model: Model) -> Recognition:
+def _units(matrix: Matrix, genes: GeneMap, stated: str | None, model: Model, on_array: bool) -> Recognition:
+    judged = genes.gather(spaced(matrix.values, SAMPLES_JUDGED))
     if stated:
-        return Recognition(Units.parse(stated), "You said so.")
-    if matrix.units:
-        return Recognition(Units.parse(matrix.units), "The file says so.")
-    judged = genes.gather(matrix.values[:: len(matrix.samples) // SAMPLES_JUDGED + 1])
-    if matrix.is_nanostring or any(name.startswith("POS_A") for name in genes.unmatched):
+        found = Recognition(Units.parse(stated), "You said so.")
+    elif matrix.units:
+        found = Recognition(Units.parse(matrix.units), "The file says so.")
+    elif matrix.is_nanostring or any(name.startswith("POS_A") for name in genes.unmatched):
         logged = np.fmax.reduce(judged, axis=None) < LARGEST_LOG
-        return Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's classes of probe.")
-    return recognise(judged, genes.symbols, model, probes=genes.id_type is IdType.PROBE)
+        found = Recognition(Units(Quantity.NANOSTRING, "log2" * bool(logged)), "It has NanoString's classes of probe.")
+    else:
+        return recognise(judged, genes.symbols, model, probes=on_array)
+    if found.units.quantity is Quantity.NANOSTRING and found.units.log and np.mean(judged < 0) > 0.1:
+        why = f"{found.why} No count is below 1, so the housekeeping genes have been taken away."
+        return Recognition(replace(found.units, offset=0, relative=True), why)
+    return found
 
 
 def _check_signal(matrix: Matrix, converted: Converted, findings: Findings) -> None:
@@ -265,7 +272,13 @@ def _check_units(matrix: Matrix, converted: Converted, units: Units) -> None:
     samples, highest = np.array(matrix.samples), converted.highest
     if units.quantity is Quantity.CENTRED:
         return
-    if units.log and (large := highest > LARGEST_LOG).any():
+    has_floor = units.log and units.offset == 1 and units.quantity.is_rna_seq
+    if has_floor and np.mean(matrix.values[:SAMPLES_JUDGED] < -1) > 0.2:
+        raise InputError(
+            f"{matrix.name}: many values are far below zero, so they are not {units.label}. They may be centred, or "
+            f"relative-{units.key}. {OTHER_UNITS}"
+        )
+    if units.log and (large := highest > (LARGEST_CT if units.log == "ct" else LARGEST_LOG)).any():
         raise InputError(
             f"{matrix.name}: read as {units.label}, but {some(samples[large])} reach {np.nanmax(highest):,.0f}, "
             f"which no logged value does. {OTHER_UNITS}"
@@ -278,6 +291,8 @@ def _check_linear(matrix: Matrix, converted: Converted, units: Units) -> None:
     may_be_negative = units.quantity is Quantity.ARRAY  # with its background taken away
     if not may_be_negative and np.mean(matrix.values[:SAMPLES_JUDGED] < 0) > 0.1:
         raise InputError(f"{matrix.name}: many values are negative, so they are not {units.label}. {OTHER_UNITS}")
+    if units.relative or units.quantity in (Quantity.CP10K, Quantity.CP10K_READS, Quantity.RATIO):
+        return
     small = np.flatnonzero(converted.highest < 25)
     logged = [matrix.samples[row] for row in small if np.nansum(matrix.values[row] % 1) > 0]
     if logged and len(converted.symbols) >= 30:

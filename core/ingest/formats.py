@@ -96,7 +96,12 @@ def _parquet(source: Source) -> Table:
 
     def array(column: pa.ChunkedArray) -> np.ndarray:
         numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-        return column.to_numpy() if numeric else np.fromiter(column.to_pylist(), object)
+        if not numeric:
+            return np.fromiter(column.to_pylist(), object)
+        values = column.to_numpy()
+        return (
+            values.astype(np.float32) if np.fmax.reduce(np.abs(values), initial=0) < 2**24 else values
+        )  # ids stay exact
 
     with parquet.ParquetFile(source.path, pre_buffer=False) as file:
         limits.check_matrix(source.name, *sorted((file.metadata.num_rows, file.metadata.num_columns - 1)))

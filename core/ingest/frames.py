@@ -45,12 +45,13 @@ def frame_table(name: str, frame: pd.DataFrame, genes_in: str | None = None) -> 
         levels = map(frame.columns.get_level_values, range(frame.columns.nlevels))
         frame = frame.set_axis(max(levels, key=pd.Index.nunique), axis=1)
     header, rows = texts(frame.columns.to_numpy()), texts(frame.index.get_level_values(0).to_numpy())
-    numeric = all(is_numeric_dtype(kind) and not is_bool_dtype(kind) for kind in set(frame.dtypes))
+    kinds = frame.dtypes.unique()
+    numeric = all(is_numeric_dtype(kind) and not is_bool_dtype(kind) for kind in kinds)
     across = genes_in == "columns" if genes_in else lies_across(gene_share(rows), len(rows), header)
     numbered = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
     if not numeric or (across and frame.index.nlevels > 1) or (not across and (numbered or not gene_share(rows))):
         return FrameTable(name, frame if numbered and not across else _with_index(frame))
-    plain = all(isinstance(kind, np.dtype) for kind in set(frame.dtypes))
+    plain = all(isinstance(kind, np.dtype) for kind in kinds)
     values = frame.to_numpy() if plain else frame.to_numpy(np.float32, na_value=np.nan)
     if across:
         return MatrixTable(name, {"gene": frame.columns.to_numpy()}, rows, values, "columns")

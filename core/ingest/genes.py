@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from subtype_explorer.ingest.cells import EMPTY
+from subtype_explorer.ingest.cells import EMPTY, spaced
 from subtype_explorer.resources import DATA
 
 
@@ -121,11 +121,12 @@ class Genes:
 
     def _unambiguous(self, names: list[str]) -> dict[str, str]:
         """A name that several genes have borne maps to "" and so to none of them."""
-        found: dict[str, str] = {}
-        for symbol, joined in zip(self.symbols, names, strict=True):
-            for name in joined.upper().split("|") if joined else ():
-                found[name] = symbol if found.get(name, symbol) == symbol else ""
-        return found
+        borne = [(row, joined) for row, joined in enumerate(names) if joined]
+        spellings = "|".join(joined for _, joined in borne).upper().split("|")
+        rows = np.repeat([row for row, _ in borne], [joined.count("|") + 1 for _, joined in borne])
+        symbols = np.array(self.symbols, object)[rows].tolist()
+        last = dict(zip(spellings, symbols, strict=True))
+        return last | {name: "" for name, symbol in zip(spellings, symbols, strict=True) if last[name] != symbol}
 
     def by_symbol(self, name: str) -> Match | None:
         if name in self.approved:
@@ -186,12 +187,12 @@ def id_type(ids: Sequence[str]) -> IdType:
             return IdType.PROBE
         return IdType.ENTREZ if re.fullmatch(r"X?\d+(\.0)?", name) else IdType.SYMBOL
 
-    types = Counter(type_of(name.strip().upper()) for name in ids[:: len(ids) // 200 + 1] if name)
+    types = Counter(type_of(name.strip().upper()) for name in spaced(ids, 200) if name)
     return types.most_common(1)[0][0] if types else IdType.SYMBOL
 
 
 def are_transcripts(ids: Sequence[str]) -> bool:
-    sampled = ids[:: len(ids) // 200 + 1]
+    sampled = spaced(ids, 200)
     return sum(TRANSCRIPT.match(name) is not None for name in sampled) > len(sampled) / 2
 
 
@@ -203,7 +204,7 @@ def is_gene(name: str) -> bool:
 
 def gene_share(ids: Sequence[str]) -> float:
     """The share of these labels that can hardly be anything but gene ids. Numbers count for less: most are a gene's."""
-    ids = [name for name in ids[:: len(ids) // 500 + 1] if name]
+    ids = [name for name in spaced(ids, 500) if name]
     if not ids or is_row_numbers(ids):
         return 0
     entrez = id_type(ids) is IdType.ENTREZ
@@ -266,7 +267,8 @@ class GeneMap:
 def map_genes(columns: Sequence[Sequence[str]]) -> GeneMap:
     """Match each row by the first of its id columns, or by another where that one names a gene more surely."""
     kind, table = id_type(columns[0]), genes()
-    matches = [table.match(name, kind is IdType.ENTREZ) for name in columns[0]]
+    are_entrez = kind is IdType.ENTREZ
+    matches = [table.match(name, are_entrez) for name in columns[0]]
     for column in columns[1:]:
         entrez = id_type(column) is IdType.ENTREZ
         for row, match in enumerate(matches):

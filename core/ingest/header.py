@@ -9,7 +9,7 @@ from subtype_explorer.ingest.cells import EMPTY, is_number, is_word, names_ids
 from subtype_explorer.ingest.genes import ENSEMBL, gene_share, is_gene
 
 Row = list[str]
-HEADING_ROWS = 40
+HEADING_ROWS, MOST_JUDGED = 40, 2000  # rows above the body; columns
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,12 @@ def find_header(rows: list[Row]) -> Header | None:
         return Header(rows[start], start + 1)
     width = Counter(len(rows[index]) for index in later if filled(rows[index]) > 1 or len(later) == 1).most_common(1)
     data = [rows[index] for index in later if width and len(rows[index]) == width[0][0]][-5:] or [rows[later[0]]]
+    judged = range(len(data[0]))[:MOST_JUDGED]
+    columns = [[row[position] for row in data] for position in judged]
     numeric = [
-        position
-        for position, cells in enumerate(zip(*data, strict=True))
-        if is_number(cells[-1]) and sum(map(is_word, cells)) <= len(cells) / 2
+        place
+        for place in judged
+        if is_number(columns[place][-1]) and sum(map(is_word, columns[place])) <= len(data) / 2
     ]
 
     if _is_data(rows[start], data, numeric):
@@ -57,7 +59,7 @@ def find_header(rows: list[Row]) -> Header | None:
         if len(rows[start]) == 2 or _starts_with_gene(rows[start]):
             return Header([""] * len(rows[start]), start)
 
-    has_genes = any(gene_share(cells) > 0.3 for cells in list(zip(*data, strict=True))[:12] if is_word(cells[-1]))
+    has_genes = any(gene_share(cells) > 0.3 for cells in columns[:12] if is_word(cells[-1]))
     named = _row_that_names_the_ids(rows, later, numeric) if has_genes else None
     headings = [start, *(index for index in later if named and index <= named)]
     for index in later[len(headings) - 1 : -1]:
@@ -90,7 +92,9 @@ def find_header(rows: list[Row]) -> Header | None:
 def _row_that_names_the_ids(rows: list[Row], later: list[int], numeric: list[int]) -> int | None:
     """A row such as "Code Class, Name, Accession" with nothing over the samples: all above it are headings."""
     for index in later[:-1][:HEADING_ROWS]:
-        words = [cell for position, cell in enumerate(rows[index]) if position not in numeric]
+        words = [
+            rows[index][position] for position in sorted(set(range(len(rows[index]))[:MOST_JUDGED]).difference(numeric))
+        ]
         if any(len(cell) > 1 and cell.isupper() and is_gene(cell) for cell in words[:4]) or not numeric:
             return None
         if any(map(names_ids, words)) and filled(rows[index]) == filled(words):
@@ -124,7 +128,7 @@ def _is_heading(row: Row, numeric: list[int], width: int, has_genes: bool) -> bo
     words = sum(cell not in EMPTY and not is_number(cell) for cell in cells)
     if has_genes and words > 1 and not any(map(is_number, cells)) and not any(map(is_gene, row[1:3])):
         return True
-    return words == len(cells) > 1 and (len(numeric) > width / 2 or not row[0])
+    return words == len(cells) > 1 and (len(numeric) > min(width, MOST_JUDGED) / 2 or not row[0])
 
 
 def _fitted(names: Row, data: list[Row]) -> Row:

@@ -17,6 +17,7 @@ from subtype_explorer.ingest.cells import (
     heading_key,
     is_number,
     names_ids,
+    spaced,
 )
 from subtype_explorer.ingest.findings import Findings, NotExpression, some
 from subtype_explorer.ingest.genes import MIRNA, IdType, gene_share, id_type, is_gene, is_row_numbers
@@ -320,7 +321,7 @@ def _genes_in_columns(table: Table, findings: Findings) -> Matrix:
         raise InputError(f"{table.name}: no column holds expression values. Give a column of numbers for each gene.")
     numbers = table.numbers(labels, values)
     samples = [name or f"row {row + 1}" for row, name in enumerate(numbers.labels[0])]
-    empty = np.isnan(numbers.values[:: len(values) // 200 + 1]).all(axis=0)
+    empty = np.isnan(spaced(numbers.values, 200)).all(axis=0)
     kept = [row for row, name in enumerate(samples) if not (SUMMARY.fullmatch(name) or (empty[row] and " " in name))]
     if summaries := list(filter(SUMMARY.fullmatch, samples)):
         findings.note(f"{table.name}: these rows are not samples: {some(summaries)}.")

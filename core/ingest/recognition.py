@@ -1,29 +1,35 @@
 """Recognise units by comparing samples with the frozen reference.
 
 Each sample's log values are regressed on the reference profile and on gene length. Counts rise with length and TPM does
-not; arrays compress the profile; centred values have lost it. The median sample's coefficients are compared with the
-signature of each quantity, under each logarithm that may have been taken. The nearest wins. Where another that would be
-converted differently is nearly as near, or none is near, the user is asked.
+not; arrays compress the profile; centred values have lost it; cycles invert it; and the wrong logarithm changes the
+slope and the scatter together. The median sample's measures are compared with the signature of each quantity, under
+each transformation that may have been applied. Rare units start with a handicap, and the nearest wins. Where another
+that could give other calls is nearly as near, or none is near, the user is asked.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.ingest.conversion import linear
-from subtype_explorer.ingest.tpm import FEWEST_GENES, Reference, kilobases
-from subtype_explorer.ingest.units import LARGEST_LOG, Quantity, Units
+from subtype_explorer.ingest.cells import spaced
+from subtype_explorer.ingest.conversion import FEWEST_AT_FLOOR, linear
+from subtype_explorer.ingest.tpm import FEWEST_GENES, MILLION, ByIdentity, Model, Reference
+from subtype_explorer.ingest.units import BITS, LARGEST_CT, LARGEST_LOG, Quantity, Units
 from subtype_explorer.resources import DATA
 
 FEWEST_TO_FIT = 12
 FEWEST_PROBES = 25
-FEWEST_AT_FLOOR = 5
+MOST_FITTED = 600  # genes; more would not outweigh the differences between pipelines
+SMALL_PANEL = 100
 MANY_GENES = 300  # among so many, sequencing finds some with hardly a read
-TOLERANCES = (0.06, 0.13, 0.4, 0.15)  # how far a pipeline may move each measure out of its range, as an SD
+TOLERANCES = (0.06, 0.13, 0.4, 0.15, 0.12)  # how far a pipeline may move each measure out of its range, as an SD
+BY_CENTROIDS = 0.55  # how much of a PAM50 gene's scatter the centroids take away, in log2
+SCATTER_SD = 0.25  # from tumour to tumour
+LN, CORRECTED = 4, 9  # the rarity of natural logarithms, and of log2(x + 1) that goes below zero
 CLEAR_LEAD, TOO_FAR = 3, 24  # distances are sums of squared z-scores
 
 Range = tuple[float, float]
@@ -38,10 +44,10 @@ class Recognition:
 
 @dataclass(frozen=True)
 class Fit:
-    """The regression of the median sample: four measures, in the order of a Signature's fields."""
+    """The regression of the median sample: five measures, in the order of a Signature's fields."""
 
-    measures: np.ndarray
-    variances: np.ndarray
+    measures: list[float]
+    variances: list[float]
 
 
 @dataclass(frozen=True)
@@ -52,22 +58,28 @@ class Signature:
     length: Range  # the slope on log2 gene length
     level: Range  # log2 of the values over TPM
     probes: Range  # 0 for the pattern of RNA-seq counts, 1 for that of NanoString's probes; NaN without PAM50 genes
+    scatter: Range  # log2 of the residual SD, in units of that among the reference's tumours
     why: str
 
     def distance(self, fit: Fit) -> float:
-        low, high = np.transpose([self.profile, self.length, self.level, self.probes])
-        outside = fit.measures - np.clip(fit.measures, low, high)
-        return float(np.nansum(outside**2 / (fit.variances + np.square(TOLERANCES))))
+        ranges = self.profile, self.length, self.level, self.probes, self.scatter
+        return sum(
+            max(low - measure, measure - high, 0) ** 2 / (variance + tolerance**2)
+            for (low, high), measure, variance, tolerance in zip(
+                ranges, fit.measures, fit.variances, TOLERANCES, strict=True
+            )
+            if not math.isnan(measure)
+        )
 
 
 def _by_length(level: Range, scale: str) -> Signature:
     why = f"Longer genes have larger values, and the scale is that of {scale}."
-    return Signature((0.92, 1.1), (0.72, 1.4), level, (-0.4, 0.4), why)
+    return Signature((0.92, 1.1), (0.72, 1.4), level, (-0.4, 0.4), (-0.3, 1), why)
 
 
 def _by_molecule(level: Range, scale: str) -> Signature:
     why = f"Long and short genes are on a level, and the scale is that of {scale}."
-    return Signature((0.92, 1.1), (-0.5, 0.32), level, (-0.1, 0.65), why)
+    return Signature((0.92, 1.1), (-0.5, 0.32), level, (-0.1, 0.65), (-0.3, 1), why)
 
 
 SIGNATURES = {
@@ -78,29 +90,63 @@ SIGNATURES = {
     Quantity.FPKM: _by_molecule((-4.5, -1), "FPKM"),
     Quantity.FPKM_UQ: _by_molecule((10, 15), "upper-quartile FPKM"),
     Quantity.TAG_COUNTS: _by_molecule((0.5, 7), "counts"),
+    Quantity.CP10K: _by_molecule((-7.6, -6.3), "counts per 10,000"),
+    Quantity.CP10K_READS: _by_length((-7.2, -6), "counts per 10,000"),
     Quantity.ARRAY: Signature(
-        (0.15, 0.82), (-0.8, 0.55), (1, 6), (0.3, 1.3), "The range is narrower than in RNA-seq, as on an array."
+        (0.15, 0.8),
+        (-0.6, 0.4),
+        (1.5, 6),
+        (0.2, 1.1),
+        (-0.05, 2),
+        "The range is narrower than in RNA-seq, as on an array.",
     ),
     Quantity.NANOSTRING: Signature(
-        (0.92, 1.15), (0, 1.1), (0.5, 8), (0.75, 1.4), "The genes stand to each other as NanoString's probes do."
+        (0.8, 1.1),
+        (0.55, 1.1),
+        (1.5, 8),
+        (0.8, 1.4),
+        (-0.2, 2),
+        "The genes stand to each other as NanoString's probes do.",
     ),
     Quantity.CENTRED: Signature(
-        (-0.2, 0.25), (-0.5, 0.5), (-8, -3), (-2, 2), "They lie around zero, in bright and dim genes alike."
+        (-0.2, 0.25), (-0.5, 0.5), (-8, -3), (-2, 2), (-9, 0), "They lie around zero, in bright and dim genes alike."
+    ),
+    Quantity.RATIO: Signature(
+        (-0.2, 0.25), (-0.5, 0.5), (-8, -3), (-2, 2), (-1.1, 0), "They lie around one, in bright and dim genes alike."
     ),
 }
+RELATIVE = (Quantity.TPM, Quantity.COUNTS, Quantity.ARRAY, Quantity.NANOSTRING)  # may be divided by housekeepers
+
+
+def _signature(units: Units) -> Signature:
+    usual = SIGNATURES[units.quantity]
+    if units.log == "ct":  # each assay has an efficiency of its own
+        return Signature(
+            (0.6, 1.2), (-0.5, 0.6), (-45, -2), (-0.4, 1.4), (-0.3, 2), "They fall as expression rises, as cycles do."
+        )
+    if units.relative:
+        lowest, highest = usual.profile
+        why = "Most are below a level that is common to the samples, as when housekeeping genes are taken away."
+        return replace(usual, profile=(lowest - 0.05, highest), level=(-13, -3.5), why=why)
+    if units.quantity is Quantity.FPKM and units.log and units.offset == 1:  # any lower may be a natural logarithm
+        return replace(usual, level=(-3.1, usual.level[1]))
+    return usual
 
 
 @dataclass(frozen=True)
 class Spread:
-    """What the values show without the reference."""
+    """What the values show without the regression."""
 
     genes: int
     lowest: float
     highest: float
-    logged: bool
+    top: float  # the median sample's largest value
     whole: bool
     negative: float  # the share of values
     has_floor: bool  # many genes share the lowest value, as those without reads do
+    middle: float  # the median value
+    shallow: int  # how many values lie between -1 and 0
+    deep: int  # and how many below
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Spread":
@@ -110,33 +156,49 @@ class Spread:
             genes=values.shape[1],
             lowest=float(np.nanmin(values)),
             highest=float(known.max()),
-            logged=bool(np.median(np.nanmax(values, axis=1)) < LARGEST_LOG),
+            top=float(np.median(np.nanmax(values, axis=1))),
             whole=bool(np.all(known == np.round(known))),
             negative=float(np.mean(known < 0)),
             has_floor=bool(np.median(at_floor) >= max(FEWEST_AT_FLOOR, 0.002 * values.shape[1])),
+            middle=float(np.median(spaced(known, 5000))),
+            shallow=int(np.sum((known < 0) & (known > -1))),
+            deep=int(np.sum(known <= -1)),
         )
 
-    def offset(self, log: str) -> float:
-        """The floor of logged values gives the offset away. Without one, it is the largest of the usual that fits."""
+    @property
+    def logged(self) -> bool:
+        return self.top < LARGEST_LOG
+
+    def offsets(self, log: str) -> dict[float, float]:
+        """The offsets that may have been added before the logarithm, each with its rarity.
+
+        A floor gives the offset away. Batch correction blurs the floor, and pushes some of log2(x + 1) below zero.
+        """
         if self.lowest > -0.005 or log == "vst":
-            return 1
-        floor = float(linear(np.array([[self.lowest]]), Units(Quantity.TPM, log, 0))[0, 0])
+            return {1: 0}
+        floor = 2 ** (self.lowest * BITS[log])
         if self.has_floor and floor > 0.005:
-            return float(f"{floor:.2g}")
-        return 0.1 if floor > 0.095 else 0
+            return {float(f"{floor:.2g}"): 0}
+        unblurred = 0.1 if floor > 0.095 else 0
+        if log != "log2":
+            return {unblurred: 0}
+        # Of the negative values, some 7% lie below -1 after batch correction and 45% under a small offset.
+        evidence = 2 * (self.shallow * math.log(0.93 / 0.55) + self.deep * math.log(0.07 / 0.45)) - CORRECTED
+        return {1: max(-evidence, 0), unblurred: max(evidence, 0)}
 
 
-def recognise(values: np.ndarray, symbols: Sequence[str], model: dict[str, Any], probes: bool) -> Recognition:
+def recognise(values: np.ndarray, symbols: Sequence[str], model: Model, probes: bool) -> Recognition:
     """`values` holds some of the samples, by `symbols`; `probes` says that the file's ids were those of an array."""
     finite = np.where(np.isfinite(values), values, np.nan)
-    values = values[np.fmax.reduce(finite, axis=1) > np.fmin.reduce(finite, axis=1)].astype(float)
+    values = values[np.fmax.reduce(finite, axis=1) > np.fmin.reduce(finite, axis=1)]
     if not values.size:
         return Recognition(Units(Quantity.COUNTS), "There are too few values to tell.")
     seen = Spread.of(values)
-    if seen.negative > 0.25 and _each_sample_is_centred(values):
+    size = f"The values run from {seen.lowest:,.4g} to {seen.highest:,.{0 if seen.highest > 10 else 1}f}."
+    distances = dict(_distances(values, seen, _regression(tuple(symbols), ByIdentity(model)), probes))
+    is_inverted = bool(distances) and min(distances, key=distances.__getitem__).log == "ct"
+    if seen.negative > 0.25 and not is_inverted and _each_sample_is_centred(values):
         return Recognition(Units(Quantity.CENTRED), "Each sample's values are centred on zero.")
-    size = f"The values run from {seen.lowest:,.4g} to {seen.highest:,.0f}."
-    distances = dict(_distances(values, seen, Regression(symbols, model), probes))
     if not distances:
         return Recognition(_without_reference(seen, probes), f"{size} Too few genes are known to say more.")
 
@@ -147,10 +209,21 @@ def recognise(values: np.ndarray, symbols: Sequence[str], model: dict[str, Any],
     if distances[best] >= TOO_FAR and others and not probes:
         why = f"{size} They do not rise and fall from gene to gene as a tumour's expression does."
         return Recognition(best, why, tuple(units.key for units in others[:4]))
-    lead = TOO_FAR if best.log == "ln" else CLEAR_LEAD  # an odd tumour in log2 is likelier than natural logarithms
+    is_usual = best.log in ("", "log2", "vst") and not best.relative
+    lead = CLEAR_LEAD * (1 if is_usual else 2 if len(values) > 2 else 5)  # one odd tumour can look like rare units
+    if seen.genes < SMALL_PANEL:
+        others = [units for units in others if not _give_the_same_calls(best, units)]
     rivals = tuple(units.key for units in others[:4] if distances[units] < distances[best] + lead)
-    why = "These genes fit more than one kind." if rivals else SIGNATURES[best.quantity].why
+    why = "These genes fit more than one kind." if rivals else _signature(best).why
     return Recognition(best, f"{size} {why}", rivals)
+
+
+def _give_the_same_calls(first: Units, second: Units) -> bool:
+    """On a small panel, the methods correct for level, length and platform. Only the logarithm matters to them."""
+    if first.quantity.is_centred or second.quantity.is_centred or first.relative != second.relative:
+        return False
+    same_kind = first.treatment[0] == second.treatment[0]  # then they differ in their offsets
+    return BITS.get(first.log) == BITS.get(second.log) and not same_kind
 
 
 def _each_sample_is_centred(values: np.ndarray) -> bool:
@@ -171,42 +244,93 @@ def _distances(
     values: np.ndarray, seen: Spread, regression: "Regression", probes: bool
 ) -> Iterator[tuple[Units, float]]:
     """Each of the units that the values could be in, with its distance from them."""
-    logs = ["log2", "ln", "log10"] if seen.logged else [""]
-    if seen.logged and seen.has_floor and seen.lowest > 1:
-        logs.append("vst")
-    for log in logs:
-        offset = seen.offset(log) if log else 1
-        if not (fit := regression.fit(linear(values.copy(), Units(Quantity.TPM, log, offset)))):
+    fitted = values[:, regression.genes].astype(float)
+    for form, rarity in _forms(seen):
+        if not (fit := regression.fit(linear(fitted.copy(), replace(form, relative=False)))):
             continue
-        for quantity in (Quantity.ARRAY,) if probes else SIGNATURES:
-            if (rarity := _rarity(quantity, log, seen)) is not None:
-                units = Units(quantity, log, 1 if quantity is Quantity.ARRAY else offset)
-                yield units, SIGNATURES[quantity].distance(fit) + rarity
-    if seen.logged and (fit := regression.fit(2 ** np.minimum(values, LARGEST_LOG))):
-        yield Units(Quantity.CENTRED), SIGNATURES[Quantity.CENTRED].distance(fit) + TOO_FAR * (seen.negative < 0.02)
+        if form.log and not form.relative and _adds_up(values, form):
+            rarity -= TOO_FAR / 2
+        for quantity in (Quantity.ARRAY, Quantity.RATIO) if probes else RELATIVE if form.relative else SIGNATURES:
+            units = replace(
+                form, quantity=quantity, offset=1 if quantity is Quantity.ARRAY and not form.relative else form.offset
+            )
+            if (own := _rarity(units, seen)) is not None:
+                yield units, _signature(units).distance(fit) + rarity + own
+    if seen.logged and (fit := regression.fit(2 ** np.minimum(fitted, LARGEST_LOG))):
+        rarity = TOO_FAR * (seen.negative < 0.02) + _beyond(abs(seen.middle) - 0.8, 0.3)
+        yield Units(Quantity.CENTRED), SIGNATURES[Quantity.CENTRED].distance(fit) + rarity
 
 
-def _rarity(quantity: Quantity, log: str, seen: Spread) -> float | None:
-    """What is added to the distance of units for being seldom met in this form; None if they never are."""
+def _beyond(excess: float, tolerance: float) -> float:
+    return (max(excess, 0) / tolerance) ** 2
+
+
+def _forms(seen: Spread) -> Iterator[tuple[Units, float]]:
+    """The transformations that may have been applied, each with what its rarity adds to a distance."""
+    if not seen.logged or seen.negative == 0:
+        yield Units(Quantity.CP10K), 0
+        yield Units(Quantity.CP10K, "", 0, relative=True), 6
+    if seen.top < LARGEST_CT:
+        yield Units(Quantity.CP10K, "ct", 0, relative=True), 4
+    if not seen.logged:
+        return
+    for log, rarity in {"log2": 0, "ln": LN, "log10": 6}.items():
+        for offset, of_offset in seen.offsets(log).items():
+            yield Units(Quantity.CP10K, log, offset), rarity + of_offset
+    if seen.has_floor and seen.lowest > 1:
+        yield Units(Quantity.CP10K, "vst"), -3
+    if seen.negative > 0.2:
+        yield Units(Quantity.CP10K, "log2", 0, relative=True), 4
+
+
+def _adds_up(values: np.ndarray, form: Units) -> bool:
+    """Whether undoing this logarithm brings a sample's sum to 10,000 or a million, which no other would."""
+    if values.shape[1] < FEWEST_GENES:
+        return False
+    total = np.nansum(linear(values[:1].astype(float), form))
+    return any(abs(total / usual - 1) < 0.01 for usual in (MILLION / 100, MILLION))
+
+
+def _rarity(units: Units, seen: Spread) -> float | None:
+    """What is added to the distance of a quantity for being seldom met in this form; None if it never is."""
+    quantity, log = units.quantity, units.log
     whole, many = seen.whole and not log, seen.genes >= MANY_GENES
-    has_background = bool(log) and many and seen.lowest > 2
-    of_log = {"vst": -3, "log10": 6, "ln": 4.5 if many else 9}.get(log, 0)
-    if log == "vst":
-        return of_log if quantity is Quantity.RSEM else None
+    has_background = many and seen.lowest > (2 if log else 4)
+    if log in ("vst", "ct"):
+        return 0 if quantity is (Quantity.RSEM if log == "vst" else Quantity.TPM) else None
+    if quantity is Quantity.NANOSTRING and seen.genes >= FEWEST_GENES:
+        return None
+    if units.relative:
+        if whole or quantity is Quantity.RATIO:
+            return None
+        return 2 + TOO_FAR * seen.has_floor if quantity is Quantity.ARRAY else 0
+    if seen.logged and not log and quantity not in (Quantity.CP10K, Quantity.CP10K_READS, Quantity.RATIO):
+        return None
     match quantity:
         case Quantity.COUNTS if whole:
             return 0
         case Quantity.RSEM if not whole:
-            return of_log + 4 * has_background
+            return 4 * (has_background and bool(log))
         case Quantity.CPM | Quantity.TPM | Quantity.FPKM | Quantity.FPKM_UQ:
-            return of_log + 6 * whole
-        case Quantity.TAG_COUNTS:
-            return of_log + (8 if whole else 10)
+            return 6 * whole
+        case Quantity.CP10K | Quantity.CP10K_READS if not whole and units.offset == 1:
+            return {"ln": 6 - LN, "log10": 9, "": 5.5}.get(log, 7)  # scanpy and Seurat take the natural logarithm
+        case Quantity.TAG_COUNTS if log in ("", "log2"):
+            return 8 if whole else 10
         case Quantity.ARRAY:
-            return of_log + 4 * whole + TOO_FAR * (seen.has_floor and seen.lowest <= 0)
-        case Quantity.NANOSTRING if seen.genes < FEWEST_GENES:
-            return of_log + 4.5 * bool(log) + 2 * has_background
+            top = seen.top * BITS[log] if log else math.log2(seen.top)
+            too_dim = _beyond((13 if many else 11) - top, 0.7)  # scanners are set to use most of their 16 bits
+            return 6 * whole + 2 * (log == "ln") + too_dim + TOO_FAR * (seen.has_floor and seen.lowest <= 0)
+        case Quantity.NANOSTRING:
+            return (3 if log else 2 * (not whole)) + 4 * has_background
+        case Quantity.RATIO if not log and not whole:
+            return 4 + TOO_FAR * seen.has_floor + _beyond(abs(math.log2(max(seen.middle, 1e-9))) - 0.5, 0.35)
     return None
+
+
+@lru_cache(maxsize=2)
+def _regression(symbols: tuple[str, ...], key: ByIdentity) -> "Regression":
+    return Regression(symbols, key.model)
 
 
 class Regression:
@@ -215,50 +339,50 @@ class Regression:
     The PAM50 centroids are further terms, so that on a small panel the tumour's subtype is not taken for the units.
     """
 
-    def __init__(self, symbols: Sequence[str], model: dict[str, Any]) -> None:
-        reference, lengths = Reference.of(symbols, model), np.log2(kilobases(symbols))
-        self.genes = np.flatnonzero((reference.weight > 0) & ~np.isnan(lengths))
+    def __init__(self, symbols: Sequence[str], model: Model) -> None:
+        reference = Reference.of(symbols, model)
+        usable = np.flatnonzero((reference.weight > 0) & ~np.isnan(reference.kilobases))
+        of_probes = [gene for gene in usable.tolist() if symbols[gene] in model["nanostring"]]
+        self.genes = np.union1d(spaced(usable, MOST_FITTED), np.array(of_probes, np.intp))
         names = [symbols[gene] for gene in self.genes.tolist()]
-        self.weights, profile, lengths = (
-            reference.weight[self.genes],
-            reference.mean_log[self.genes],
-            lengths[self.genes],
-        )
-        self.design = np.column_stack([profile, lengths, np.ones(len(names)), _centroids().reindex(names).fillna(0)])
+        self.weights = reference.weight[self.genes]
+        terms = [reference.mean_log[self.genes], np.log2(reference.kilobases[self.genes]), np.ones(len(names))]
+        self.design = np.column_stack([*terms, _centroids().reindex(names).fillna(0)])
+        self.explained = BY_CENTROIDS * np.mean(np.isin(names, _centroids().index)) if names else 0
+        self.products = np.einsum("gi,gj->gij", self.design, self.design)
         self.shrinkage = np.diag([1e-6] * 3 + [2.0] * _centroids().shape[1])
         self.nanostring = np.array([model["nanostring"].get(name, np.nan) for name in names])
 
     def fit(self, abundance: np.ndarray) -> Fit | None:
-        """None if no sample expresses enough of the genes."""
-        with np.errstate(divide="ignore"):
-            samples = [logs for logs in np.log2(abundance[:, self.genes]) if np.isfinite(logs).sum() >= FEWEST_TO_FIT]
-        if not samples:
+        """`abundance` is samples x `self.genes`. None if no sample expresses enough of them."""
+        expressed = np.isfinite(abundance) & (abundance > 0)
+        enough = expressed.sum(axis=1) >= FEWEST_TO_FIT
+        if not enough.any():
             return None
-        measures, variances = np.median([self._fit_sample(logs) for logs in samples], axis=0)
-        return Fit(measures, variances / min(len(samples), 3))  # samples average out tumours, but not the pipeline
+        logs, weights = np.log2(np.where(expressed, abundance, 1)[enough]), (expressed * self.weights)[enough]
+        covariance = np.linalg.inv(np.tensordot(weights, self.products, 1) + self.shrinkage)
+        terms = np.einsum("sij,sj->si", covariance, (weights * logs) @ self.design)
+        scatter = np.sum(weights * (logs - terms @ self.design.T) ** 2, axis=1) / np.count_nonzero(weights, axis=1)
+        over_tpm = logs - self.design[:, 0] - terms[:, 3:] @ self.design[:, 3:].T
+        level = np.sum(weights * over_tpm, axis=1) / weights.sum(axis=1)
+        probes, probes_variance = _slope(self.nanostring, over_tpm - self.design[:, 1], weights)
+        unexplained = np.log2(np.maximum(scatter, 1e-9)) / 2 + self.explained
+        measures = np.array([terms[:, 0], terms[:, 1], level, probes, unexplained])
+        variances = np.array([covariance[:, 0, 0], covariance[:, 1, 1], 1 / weights.sum(axis=1), probes_variance])
+        variances = np.vstack([variances * np.minimum(scatter, 1), np.full(len(logs), SCATTER_SD**2)])
+        measures, variances = np.median([measures, variances], axis=2)
+        return Fit(measures.tolist(), (variances / min(len(logs), 5)).tolist())  # samples share the pipeline's bias
 
-    def _fit_sample(self, logs: np.ndarray) -> tuple[list[float], list[float]]:
-        known = np.isfinite(logs)
-        design, weights, logs = self.design[known], self.weights[known], logs[known]
-        covariance = np.linalg.inv(design.T * weights @ design + self.shrinkage)
-        terms = covariance @ (design.T * weights @ logs)
-        scatter = min(np.mean(weights * (logs - design @ terms) ** 2), 1)
-        over_tpm = logs - design[:, 0] - design[:, 3:] @ terms[3:]
-        probes, probes_variance = _slope(self.nanostring[known], over_tpm - design[:, 1], weights)
-        measures = [terms[0], terms[1], np.average(over_tpm, weights=weights), probes]
-        variances = [covariance[0, 0], covariance[1, 1], 1 / weights.sum(), probes_variance]
-        return measures, [scatter * variance for variance in variances]
 
-
-def _slope(pattern: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    """The slope on the way in which NanoString's probes differ from RNA-seq counts, and its variance."""
-    shared = ~np.isnan(pattern)
-    if shared.sum() < FEWEST_PROBES:
-        return np.nan, np.nan
-    pattern, logs, weights = pattern[shared], logs[shared], weights[shared]
-    pattern = pattern - np.average(pattern, weights=weights)
-    information = np.sum(weights * pattern**2)
-    return np.sum(weights * pattern * logs) / information, 1 / information
+def _slope(pattern: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's slope on the way in which NanoString's probes differ from RNA-seq counts, and its variance."""
+    weights = weights * ~np.isnan(pattern)
+    if np.count_nonzero(weights, axis=1).min() < FEWEST_PROBES:
+        return np.full(len(logs), np.nan), np.full(len(logs), np.nan)
+    pattern = np.nan_to_num(pattern)
+    centred = pattern - (weights @ pattern / weights.sum(axis=1))[:, None]
+    information = np.sum(weights * centred**2, axis=1)
+    return np.sum(weights * centred * logs, axis=1) / information, 1 / information
 
 
 @cache

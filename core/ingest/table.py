@@ -11,7 +11,7 @@ import pandas as pd
 
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
-from subtype_explorer.ingest.cells import EMPTY, heading_key, is_number, to_number
+from subtype_explorer.ingest.cells import EMPTY, heading_key, is_number, spaced, to_number
 from subtype_explorer.ingest.findings import Role
 from subtype_explorer.ingest.genes import are_transcripts, genes, is_gene
 
@@ -72,7 +72,7 @@ class Table(ABC):
 
     @cached_property
     def _holds_words(self) -> list[bool]:
-        return [_are_words(cells) for cells in zip(*self.head[:: len(self.head) // 40 + 1], strict=True)]
+        return [_are_words(cells) for cells in zip(*spaced(self.head, 40), strict=True)]
 
     @np.errstate(over="ignore")  # 1e99 becomes infinite, and is refused as such
     def _cell_by_cell(
@@ -108,14 +108,13 @@ class Table(ABC):
 def _describes_samples(names: list[str], cells: list[str]) -> bool:
     """Whether a row with a word in it is a label, such as "ER: pos, neg". In a gene's row, a word is a fault."""
     numbers = [cell for cell in cells if is_number(cell)]
-    if any((len(name) > 1 and name.isupper() and is_gene(name)) or re.search(r"\d{3}", name) for name in names):
+    is_symbol = any(len(name) > 1 and name.isupper() and is_gene(name) for name in names)
+    is_accession = any(re.search(r"\d{3}", name) for name in names)
+    if is_symbol or is_accession:
         return not numbers and len(set(cells) - EMPTY) > 1
-    is_alias = any(genes().match(name, numbers_are_entrez=False) for name in names)
-    return len(cells) > 1 and not (
-        is_alias
-        and len(numbers) > len(cells) / 2
-        and not all(number.isdecimal() and len(number) < 3 for number in numbers)
-    )
+    is_alias = any(genes().match(name, numbers_are_entrez=False) for name in names)  # as HER2 and age are
+    are_codes = all(number.isdecimal() and len(number) < 3 for number in numbers)
+    return len(cells) > 1 and (not is_alias or are_codes or len(numbers) <= len(cells) / 2)
 
 
 def _are_words(column: Sequence[str]) -> bool:
@@ -196,7 +195,10 @@ def head_rows(width: int) -> int:
 def texts(column: np.ndarray) -> list[str]:
     if column.dtype == np.float32:  # 0.1 stays 0.1
         column = column.astype(str).astype(float)
-    return [cell.strip() if type(cell) is str else cell_text(cell) for cell in column.tolist()]
+    try:
+        return list(map(str.strip, column.tolist()))
+    except TypeError:
+        return list(map(cell_text, column.tolist()))
 
 
 def cell_text(cell: object) -> str:

@@ -22,7 +22,7 @@ import pyarrow as pa
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.blocks import BlockParser
-from subtype_explorer.ingest.cells import decimal_marks
+from subtype_explorer.ingest.cells import EMPTY, decimal_marks, spaced
 from subtype_explorer.ingest.findings import Findings, Question, counted
 from subtype_explorer.ingest.genes import is_gene
 from subtype_explorer.ingest.header import Row, filled, find_header, is_comment
@@ -37,7 +37,8 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SNIFFED_BYTES, NOT_ASCII = 2**20, bytes(range(0x80, 0x100))
 HEAD_BYTES, HEAD_LINES = 2**18, 16
-BLOCK_BYTES, BLOCK_ROWS = 2**22, 400
+BLOCK_BYTES, BLOCK_ROWS = 2**21, 16
+CELLS_JUDGED = 20_000
 
 csv.field_size_limit(limits.LINE_BYTES)
 
@@ -164,8 +165,11 @@ class TextTable(Table):
         return rows
 
     def numbers(self, labels: list[int], values: list[int], of_genes: bool = False) -> Numbers:
-        decimal = self.stated_decimal or self._decimal([row[position] for row in self.head for position in values])
-        parser = BlockParser(self.separator, decimal or ".", len(self.header), labels, values)
+        columns = spaced(values, CELLS_JUDGED // len(self.head))
+        judged = [row[position] for row in self.head for position in columns]
+        decimal = self.stated_decimal or self._decimal(judged)
+        spells_empty = not (EMPTY - {""}).isdisjoint(judged)
+        parser = BlockParser(self.separator, decimal or ".", len(self.header), labels, values, spells_empty)
 
         def parse(block: Block) -> Numbers:
             with suppress(pa.ArrowInvalid):
@@ -177,7 +181,9 @@ class TextTable(Table):
             mark = decimal or self._decimal([row[position] for _, row in rows for position in values]) or "."
             return self._cell_by_cell(rows, labels, values, mark, of_genes)
 
-        matrix = np.empty((len(values), self.count_rows()), np.float32)
+        matrix = np.empty(
+            (len(values), self.count_rows()), np.float32, "C" if of_genes else "F"
+        )  # a sample in one piece
         texts: list[list[str]] = [[] for _ in labels]
         described: list[tuple[str, list[str]]] = []
         done = 0
@@ -195,7 +201,7 @@ class TextTable(Table):
         return Numbers(texts, matrix[:, :done], described)
 
     def _decimal(self, cells: list[str]) -> str:
-        marks = decimal_marks(cells[:: len(cells) // 5000 + 1])
+        marks = decimal_marks(spaced(cells, 5000))
         if len(marks) > 1:
             example = next(cell for cell in cells if "," in cell)
             choices = {"comma": f"A decimal comma: {example.replace(',', '.')}", "point": "It sets thousands apart"}

@@ -5,7 +5,9 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+import orjson
 
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import limits
@@ -13,6 +15,7 @@ from subtype_explorer.ingest.sources import CHUNK, Source
 from subtype_explorer.ingest.table import cell_text
 
 CELL = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"')
+NEEDS_QUOTES = re.compile('["\r\n]')
 CELL_BYTES = 32  # what the library takes for each cell, filled or not
 SMALL_SHEET = 10**6  # cells
 
@@ -32,8 +35,24 @@ def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tup
     for sheet in sheets:
         path = new_path()
         with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter="\t").writerows(map(cell_text, row) for row in sheet.iter_rows())
+            writer = csv.writer(file, delimiter="\t")
+            for row in sheet.iter_rows():
+                labels = next((place for place, cell in enumerate(row) if type(cell) is float), len(row))
+                numbers = _plain_numbers(row[labels:])
+                start = "\t".join(map(cell_text, row[:labels]))
+                if numbers and start.count("\t") < labels and not NEEDS_QUOTES.search(start):
+                    file.write(f"{start}\t{numbers}\r\n")
+                else:
+                    writer.writerow(map(cell_text, row))
         yield source.name if len(sheets) == 1 else f"{source.name} [{sheet.name}]", path
+
+
+def _plain_numbers(cells: list[Any]) -> str | None:
+    """The cells between tabs, if each is a number or empty. orjson prints them many times faster than Python does."""
+    listed = orjson.dumps(cells, default=str)[1:-1].replace(b'""', b"")
+    if listed.translate(None, b"0123456789.,e+-"):
+        return None
+    return (listed + b",").replace(b".0,", b",")[:-1].replace(b",", b"\t").decode()
 
 
 def _check_extent(name: str, sheet: IO[bytes]) -> None:

@@ -42,6 +42,8 @@ def read_clinical(
     tables: list[Table], samples: list[str], corrections: Corrections, findings: Findings
 ) -> pd.DataFrame:
     """One row for each of `samples`, by position."""
+    if not (tables or corrections.columns or corrections.codings):
+        return pd.DataFrame({}, index=range(len(samples)))
     columns = line_up(tables, samples, corrections, findings)
     fields = (*PLAIN_FIELDS, *follow_up.endpoint_fields(column.key for column in columns))
     _check_field_names(corrections, ["sample", *(field.name for field in fields)], findings)

@@ -31,7 +31,10 @@ def tables(draw):
     samples = draw(st.lists(SAMPLE_IDS, min_size=1, max_size=7, unique=True))
     cells = st.one_of(st.integers(-300, 1800).map(lambda number: number / 100), st.just(np.nan))
     values = draw(arrays(float, (len(genes), len(samples)), elements=cells))
-    values[:2] = [[18.25], [-3.5]] + np.arange(len(samples)) / 4  # cells that are all alike are no measurement
+    values[:2] = [[18.25], [-3.5]]  # a sample whose cells are all alike is no sample
+    values[:, 0] = np.where(values[:, 0] == values[:, -1], values[:, 0] + 1, values[:, 0]).round(
+        2
+    )  # nor is such a gene
     return pd.DataFrame(values, genes, samples)
 
 

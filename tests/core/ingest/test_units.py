@@ -5,7 +5,7 @@ import pytest
 
 from subtype_explorer.cohort import Scale
 from subtype_explorer.errors import InputError
-from subtype_explorer.ingest import read_cohort
+from subtype_explorer.ingest import read, read_cohort
 from subtype_explorer.ingest.tpm import MILLION, kilobases
 from subtype_explorer.ingest.units import UNITS, Units
 from subtype_explorer.methods import runner
@@ -91,21 +91,49 @@ def test_a_panel_is_converted_as_its_whole_matrix_is(name, genes, reads, tmp_pat
     assert (part.scale, part.questions) == (Scale.RNA_SEQ_PANEL, ())
 
 
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda reads: np.log1p(tpm(reads)),
-        lambda reads: 2 ** centred(reads),
-        lambda reads: reads.sample(frac=1, random_state=0).set_axis(reads.index),
-    ],
-    ids=["natural logarithms", "linear ratios", "shuffled rows"],
-)
-def test_doubtful_units_are_asked_about(make, reads, tmp_path):
-    path = write(tmp_path / "file.tsv", make(reads).round(3))
+def test_doubtful_units_are_asked_about(reads, tmp_path):
+    path = write(tmp_path / "file.tsv", reads.sample(frac=1, random_state=0).set_axis(reads.index))
     (question,) = reading(path).questions
     assert question.correction == "file_units"
     with pytest.raises(InputError, match=r"file\.tsv: the units are not clear.*--units"):
         expression(path)
+
+
+def less_housekeepers(reads):
+    logs = np.log2(tpm(reads) + 1)
+    return logs - logs.quantile(0.9)
+
+
+RARER = {
+    "ln-tpm": lambda reads: np.log1p(tpm(reads)),
+    "ln-counts": np.log1p,
+    "ln-cp10k": lambda reads: np.log1p(tpm(reads) / 20),
+    "cp10k": lambda reads: tpm(reads) / 20,
+    "ct": lambda reads: 35 - np.log2(tpm(reads) + 1),
+    "delta-ct": lambda reads: -less_housekeepers(reads),
+    "relative-log2-tpm": less_housekeepers,
+    "ratio": lambda reads: 2 ** centred(reads),
+}
+
+
+@pytest.mark.parametrize("panel", [False, True])
+@pytest.mark.parametrize("units", RARER)
+def test_rarer_units_are_recognised_or_offered(units, panel, reads, tmp_path):
+    table = RARER[units](reads).round(4)
+    found = reading(write(tmp_path / "file.tsv", table[table.index.isin(pam50_genes()) | (not panel)]))
+    offered = found.questions[0].choices if found.questions else [found.expression[0].units]
+    assert Units.parse(units).treatment in {Units.parse(key).treatment for key in offered}
+
+
+@pytest.mark.parametrize("units", [units for units in RARER if units != "ratio"])
+def test_rarer_units_give_the_same_tpm(units, reads):
+    difference = read(RARER[units](reads), units=units).expression - read(reads).expression
+    assert difference.abs().stack().quantile(0.95) < 0.1
+
+
+def test_batch_correction_below_zero_does_not_change_the_offset(reads):
+    logs = np.log2(tpm(reads) + 1)
+    assert read(logs + np.random.default_rng(0).normal(0, 0.3, logs.shape)).units in ("log2-tpm", "log2-fpkm")
 
 
 def test_stated_units_that_the_values_contradict_are_refused(reads, tmp_path):
