@@ -59,9 +59,10 @@ def as_columns(proportions: np.ndarray, samples: pd.Index) -> pd.DataFrame:
     return columns.assign(entropy=entropy(proportions).round(4), admixture_subtype=largest.where(known))
 
 
-def admixture(cohort: Cohort, bridge: Bridge, metagenes: Metagenes) -> Output:
-    """`bridge` and `metagenes` list the same genes."""
+def admixture(cohort: Cohort, bridge: Bridge, metagenes: Metagenes, normal_tissue: np.ndarray) -> Output:
+    """All list the same genes. `normal_tissue` is samples x genes: how far it has moved each z-score."""
     present, scores = bridge.standardise(cohort)
+    scores -= normal_tissue[:, present]
     found = pd.Series((~np.isnan(scores)).sum(axis=1), index=cohort.samples)
     few = found < FLAGGED_COVERAGE * len(present)
     rests_on = [f"Admixture is approximate: it rests on {count} of its {len(present)} genes" for count in found]
@@ -74,7 +75,8 @@ def admixture(cohort: Cohort, bridge: Bridge, metagenes: Metagenes) -> Output:
 
 def _run(inputs: Inputs) -> Output:
     bridge = inputs.models.load(Bridge, "admixture", "bridge")
-    return admixture(inputs.cohort, bridge, inputs.models.load(Metagenes, "admixture", "metagenes"))
+    normal_tissue = inputs.profile.removed @ inputs.models.load(np.ndarray, "admixture", "tissue_effects")
+    return admixture(inputs.cohort, bridge, inputs.models.load(Metagenes, "admixture", "metagenes"), normal_tissue)
 
 
 ADMIXTURE = Method(
@@ -91,7 +93,7 @@ ADMIXTURE = Method(
         "The authors' metagenes are not published: ours are fitted by their procedure, on TCGA alone.",
         "Every tumour is projected on frozen metagenes without its label. The paper reads proportions from the fit.",
         "It uses the 2,000 genes that differ most between the subtypes, where the paper uses all genes.",
-        "Pipeline effects are estimated within each sample and removed. The paper normalises whole cohorts.",
+        "Pipeline effects and normal tissue are estimated within each sample and removed. The paper normalises cohorts.",
     ),
     columns=(
         *(

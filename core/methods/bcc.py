@@ -1,6 +1,7 @@
 """The Breast Cancer Classifier (Turova 2025): Basal, then HER2-high, then HER2-low; what is left is LumA or LumB."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.citations import (
     TUROVA_2025,
 )
-from subtype_explorer.methods.cutoffs import ESR1_POSITIVE
+from subtype_explorer.methods.cutoffs import ESR1_POSITIVE, her2_status
 from subtype_explorer.methods.features import DECIMALS, best_class, ranks, reported
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.luminal_split import LuminalSplit
@@ -40,7 +41,7 @@ class BccModel:
     centre: np.ndarray  # the panel's genes in an average tumour, in log2 TPM
     steps: tuple[Trees, ...]
     split: LuminalSplit
-    temperatures: np.ndarray  # for the three steps and the split: weights of `temperature_terms`
+    temperatures: np.ndarray  # for the three steps and the split: weights of the profile's doubt terms
 
     def predict(self, cohort: Cohort, profile: Profiles) -> Output:
         centred = centred_panel(cohort, profile, self.centre)
@@ -72,7 +73,7 @@ class BccModel:
         """Samples x CLASSES. Each step shares out the probability that the steps before it have left."""
         values, scores = features(centred), self.split.scores((centred + self.centre)[:, :FIFTY])
         margins = np.column_stack([*(trees.log_odds(values) for trees in self.steps), -self.split.margin(scores)])
-        temperatures = np.exp((temperature_terms(profile)[:, None] * self.temperatures).sum(axis=2))
+        temperatures = np.exp((profile.doubt_terms[:, None] * self.temperatures).sum(axis=2))
         taken = 1 / (1 + np.exp(-np.clip(margins / temperatures, -12, 12)))
         ones = np.ones(len(taken))
         return np.c_[taken, ones] * np.c_[ones, np.cumprod(1 - taken, axis=1)]
@@ -108,11 +109,6 @@ def features(centred: np.ndarray) -> np.ndarray:
     return np.c_[ranks(centred), centred]
 
 
-def temperature_terms(profile: Profiles) -> np.ndarray:
-    """What the log of each step's temperature is linear in: missing genes and a strange platform soften a call."""
-    return np.c_[np.ones(len(profile.doubt)), np.log(profile.doubt + 0.1)]
-
-
 def _limit_her2_calls(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """In these rows, what either HER2 subtype has beyond MOST_WITHOUT_ERBB2 goes to the other classes."""
     excess = rows[:, None] & np.isin(CLASSES, STEPS[1:]) & (probabilities > MOST_WITHOUT_ERBB2)
@@ -121,8 +117,23 @@ def _limit_her2_calls(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray
     return np.where(excess, MOST_WITHOUT_ERBB2, others * share[:, None])
 
 
+def her2_conflicts(calls: pd.Series, clinical: pd.DataFrame, earlier: pd.DataFrame) -> Finding:
+    """The HER2-low subtype could be read as the class that trastuzumab deruxtecan treats, so evidence against it counts."""
+    known = earlier.reindex(columns=["rna_her2", "erbb2_band"])
+    evidence = {
+        "HER2 is positive by pathology": her2_status(clinical) == 1,
+        "HER2 is predicted positive from RNA": known["rna_her2"] == "Positive",
+        "ERBB2 RNA is High": known["erbb2_band"] == "High",
+    }
+    against = np.column_stack(list(evidence.values())) & (calls == "HER2-low").to_numpy()[:, None]
+    texts = [f"BCC's HER2-low subtype is in doubt: {', and '.join(compress(evidence, row))}" for row in against.tolist()]
+    return Finding("her2-conflict", Severity.DOUBT, texts, against.any(axis=1))
+
+
 def _run(inputs: Inputs) -> Output:
-    return inputs.models.load(BccModel, "bcc").predict(inputs.cohort, inputs.profile)
+    output = inputs.models.load(BccModel, "bcc").predict(inputs.cohort, inputs.profile)
+    conflicts = her2_conflicts(output.table["bcc"], inputs.cohort.clinical, inputs.earlier)
+    return Output(output.table, [*output.findings, conflicts])
 
 
 METHODS = (
@@ -139,15 +150,16 @@ METHODS = (
         departures=(
             "The authors' code, labels and 63 genes are not public. We derived labels, genes and models by their "
             "procedure, so this is not their classifier.",
-            "The PAM50 genes are first corrected for the sample's platform, and missing ones are estimated. The trees "
-            "see each gene's corrected level beside its rank within the sample.",
+            "The PAM50 genes are first corrected for the sample's platform and normal tissue, and missing ones are "
+            "estimated. The trees see each gene's corrected level beside its rank within the sample.",
             "ACE2, FABP7, AKR1B15 and GATA3 are used only in TPM. HER2-low is less sure on arrays and panels.",
             "Genes and settings are chosen by log loss, as the HER2-low subtype is too rare for F1 to choose well.",
             "The nine-and-nine Ki67 genes come from the PAM50 list, so that panels get a score. With few Ki67 results, "
             "the threshold is not the best F1 but the paper's operating point: 69% of luminal tumours are LumB.",
             "The confidence is the chance that the derived label would be the same. For LumA and LumB it allows for "
             "the doubt about their border, but it is not the chance of a Ki67 result.",
-            "A luminal call is flagged when ESR1 is below the paper's cut-off for ER.",
+            "A luminal call is flagged when ESR1 is below the paper's cut-off for ER, and a HER2-low call when "
+            "pathology or RNA says that HER2 is positive.",
             f"Without ERBB2, a HER2 call has a confidence of at most {MOST_WITHOUT_ERBB2}. Without its neighbours as "
             "well, only Basal is called.",
         ),
@@ -187,6 +199,7 @@ METHODS = (
                 for name, key in PROBABILITIES.items()
             ),
         ),
+        requires=("markers", "cutoffs"),
         correction=Correction.PROFILE,
         for_clinician=True,
         needs=Needs.WITHIN_SAMPLE,

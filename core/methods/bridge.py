@@ -36,6 +36,8 @@ class Bridge:
         present = (positions >= 0) & ~np.isnan(mean)
         scores = cohort.expression.to_numpy()[:, positions[present]] - mean[present]
         scores /= spread[present]
+        if cohort.scale is Scale.POOLED:  # on TCGA's scale already
+            return present, scores
         artefacts = np.vstack([1 / spread[present], self.artefacts[:, present]])  # first, one shift in every gene
         amounts = solve(*normal_equations(scores, np.vstack([artefacts, self.biology[:, present]])))
         scores -= amounts[:, : len(artefacts)] @ artefacts

@@ -6,6 +6,7 @@ import pandas as pd
 from subtype_explorer.cohort import Scale
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.findings import Finding, Severity
+from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.citations import (
     TUROVA_2025,
 )
@@ -24,6 +25,7 @@ SOURCES = ("Pathology", "Pathology and RNA", "RNA cut-offs")
 IHC_CLASSES = ("IHC 0", "IHC HER2-low", "IHC HER2-positive")
 
 _STATUS = {"Positive": 1.0, "Negative": 0.0}
+_IHC_STATUS = {"0": 0.0, "1+": 0.0, "3+": 1.0}
 
 
 def bands(erbb2: pd.Series, medium: float = ERBB2_MEDIUM, high: float = ERBB2_HIGH) -> pd.Series:
@@ -33,9 +35,22 @@ def bands(erbb2: pd.Series, medium: float = ERBB2_MEDIUM, high: float = ERBB2_HI
 
 
 def her2_status(clinical: pd.DataFrame) -> pd.Series:
-    """1 or 0 by the reported status, else by ISH, else by an IHC score other than 2+; NaN when none settles it."""
-    status = _field(clinical, "her2").map(_STATUS).fillna(_field(clinical, "her2_ish").map(_STATUS))
-    return status.fillna(_field(clinical, "her2_ihc").map({"0": 0.0, "1+": 0.0, "3+": 1.0}))
+    """1 or 0; NaN when nothing settles it. As in ASCO/CAP 2018 (Wolff 2018), ISH cannot overturn IHC 3+.
+
+    Otherwise it is the reported status, else ISH, else an IHC score other than 2+.
+    """
+    ihc, ish = _field(clinical, "her2_ihc").map(_IHC_STATUS), _field(clinical, "her2_ish").map(_STATUS)
+    return _field(clinical, "her2").map(_STATUS).fillna(ish).fillna(ihc).mask((ihc == 1) & (ish == 0), 1.0)
+
+
+def her2_discordances(clinical: pd.DataFrame) -> Finding:
+    score, ish = _field(clinical, "her2_ihc"), _field(clinical, "her2_ish")
+    counted = her2_status(clinical).map({1.0: "positive", 0.0: "negative"})
+    texts = [
+        f"HER2 is discordant: IHC {stain} but ISH {str(result).lower()}, which counts as {status}"
+        for stain, result, status in zip(score, ish, counted, strict=True)
+    ]
+    return Finding("her2-discordant", Severity.WARNING, texts, score.map(_IHC_STATUS) + ish.map(_STATUS) == 1)
 
 
 def ihc_classes(clinical: pd.DataFrame) -> pd.Series:
@@ -68,6 +83,9 @@ def _receptor_groups(inputs: Inputs) -> Output:
     er, pr = (_field(cohort.clinical, name).map(_STATUS) for name in ("er", "pr"))
     reported = pd.DataFrame({"hr": er.mask(pr == 1, 1.0), "her2": her2_status(cohort.clinical)})
     esr1, erbb2 = earlier["esr1_log2tpm"], earlier["erbb2_log2tpm"]
+    if cohort.scale.is_tpm:  # normal tissue has ESR1 of its own, and dilutes ERBB2
+        change = pd.DataFrame(inputs.profile.centred - inputs.profile.specimen.centred, cohort.samples, pam50_genes())
+        esr1, erbb2 = esr1 + change["ESR1"], erbb2 + change["ERBB2"]
     from_rna = pd.DataFrame(
         {
             "hr": (esr1 >= ESR1_POSITIVE).astype(float).where(esr1.notna()),
@@ -84,7 +102,7 @@ def _receptor_groups(inputs: Inputs) -> Output:
     reason = "No receptor group without ER and HER2 from pathology or from TPM"
     return Output(
         pd.DataFrame({"receptor_group": group, "receptor_source": source.where(known)}),
-        [Finding("no-receptors", Severity.WITHHELD, reason, ~known)],
+        [Finding("no-receptors", Severity.WITHHELD, reason, ~known), her2_discordances(cohort.clinical)],
     )
 
 
@@ -130,7 +148,10 @@ METHODS = (
         citations=(TUROVA_2025,),
         sentence="Receptor groups were taken from pathology or, where that was missing, from RNA cut-offs",
         population="Not trained.",
-        departures=("From RNA, hormone receptor status rests on ESR1 alone.",),
+        departures=(
+            "From RNA, hormone receptor status rests on ESR1 alone. Both levels are taken without normal tissue.",
+            "IHC 3+ is positive whatever ISH says (ASCO/CAP 2018), and a discordance between the two is flagged.",
+        ),
         columns=(
             Column(
                 "receptor_group",

@@ -61,12 +61,23 @@ def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarra
 
 def spearman(values: np.ndarray, centroids: np.ndarray) -> np.ndarray:
     """Spearman's correlation of each sample with each centroid (classes x genes), on the sample's measured genes."""
-    correlations = np.full((len(values), len(centroids)), np.nan)
-    for rows, measured in missing_patterns(values):
-        if measured.sum() > 2:
-            samples, classes = standardise(ranks(values[rows][:, measured])), standardise(ranks(centroids[:, measured]))
-            correlations[rows] = samples @ classes.T / measured.sum()
-    return correlations.round(12)
+    measured = ~np.isnan(values)
+    patterns = measured[:1] if (measured == measured[:1]).all() else measured
+    own, count = standardise(ranks(values)), measured.sum(axis=1)
+    own[~measured] = 0
+    products = [np.vecdot(own, _standard_ranks(centroid, patterns)) for centroid in centroids]
+    return (np.array(products) / np.where(count > 2, count, np.nan)).T.round(12)
+
+
+def _standard_ranks(centroid: np.ndarray, measured: np.ndarray) -> np.ndarray:
+    """A centroid's ranks among each row's measured genes, as z-scores, from one sort. A missing gene gets 0."""
+    order = np.argsort(centroid)
+    seen = np.zeros((len(measured), len(centroid) + 1))
+    seen[:, 1:] = measured[:, order].cumsum(axis=1)
+    below, through = (seen[:, centroid[order].searchsorted(centroid, side)] for side in ("left", "right"))
+    deviations = (below + through - seen[:, -1:]) * measured
+    variance = np.vecdot(deviations, deviations) / np.maximum(seen[:, -1], 1)
+    return deviations / np.sqrt(np.where(variance > 0, variance, np.nan))[:, None]
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -1,11 +1,14 @@
 """All that a method may look at."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.uncentring import Kinds, Uncentred
+from subtype_explorer.methods.false_zeros import without_false_zeros
 from subtype_explorer.methods.profile import ProfileModel, Profiles
 from subtype_explorer.models import Models
 
@@ -13,23 +16,56 @@ Shared = TypeVar("Shared")
 
 
 class Inputs:
-    """`earlier` holds the tissue check's columns and those of the methods that the running one requires."""
+    """`earlier` holds the tissue check's columns and those of the methods that the running one requires.
+
+    `given` is the cohort as it was read. The runner gives a method `measured` or `comparable` as its `cohort`.
+    """
 
     def __init__(self, cohort: Cohort, models: Models, earlier: pd.DataFrame | None = None) -> None:
-        self.cohort, self.models = cohort, models
+        self.cohort, self.given, self.models = cohort, cohort, models
         self.earlier = pd.DataFrame(index=cohort.samples) if earlier is None else earlier
         self._shared: dict[object, Any] = {}
 
+    def reading(self, cohort: Cohort) -> "Inputs":
+        """The same inputs and shared work, with another form of the cohort."""
+        other = copy(self)
+        other.cohort = cohort
+        return other
+
     def once(self, work: "Callable[[Inputs], Shared]") -> Shared:
         """Work that several methods need is done by the first that asks for it."""
-        if work not in self._shared:
-            self._shared[work] = work(self)
-        return self._shared[work]
+        key = work, id(self.cohort)
+        if key not in self._shared:
+            self._shared[key] = work(self)
+        return self._shared[key]
+
+    @property
+    def measured(self) -> Cohort:
+        """Without the zeros that stand for genes which were not measured."""
+        return self.reading(self.given).once(_measured)
+
+    @property
+    def uncentred(self) -> Uncentred:
+        """Only for centred values. Raises `Unavailable` if they are too few."""
+        return self.reading(self.given).once(_uncentred)
+
+    @property
+    def comparable(self) -> Cohort:
+        """Values that can be compared within a sample: as measured, or with their centring undone."""
+        return self.measured if self.given.scale.within_sample else self.uncentred.cohort
 
     @property
     def profile(self) -> Profiles:
-        return self.once(_profile)
+        return self.reading(self.given).once(_profile)
+
+
+def _measured(inputs: Inputs) -> Cohort:
+    return without_false_zeros(inputs.given, inputs.models["tissue"]["always_expressed"])
+
+
+def _uncentred(inputs: Inputs) -> Uncentred:
+    return inputs.models.load(Kinds, "uncentring").uncentre(inputs.given)
 
 
 def _profile(inputs: Inputs) -> Profiles:
-    return inputs.models.load(ProfileModel, "pam50", "profile").estimate(inputs.cohort)
+    return inputs.models.load(ProfileModel, "pam50", "profile").estimate(inputs.comparable)

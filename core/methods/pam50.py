@@ -15,16 +15,37 @@ from subtype_explorer.methods.method import Column, Correction, Method, Needs, O
 from subtype_explorer.methods.profile import FIFTY, HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP, Profiles
 
 CLOSE_CALL = 0.7  # a confidence below this is shown as "LumA or LumB"
+LUMINAL = slice(CLASSES.index("LumA"), CLASSES.index("LumB") + 1)
+BORDER = 5  # how many of the first doubt terms bear on the border between LumA and LumB
 
 
 def doubt_terms(profile: Profiles) -> np.ndarray:
-    """What the log of the softmax temperature is linear in: the profile's spread and doubt, and a strange platform."""
-    spread = profile.centred.std(axis=1)
-    return np.c_[np.ones(len(spread)), np.log(spread + 0.1), np.log(profile.doubt + 0.1), 1 - profile.familiar]
+    """The profile's, after three that bear on the luminal border of a strange platform, and then the profile's spread.
+
+    Such a platform more often reads proliferation low than high, and the more so where it lacks genes.
+    """
+    specimen, correlation = profile.specimen, correlations(profile.centred)[:, LUMINAL]
+    leans_to_a, lacking = correlation[:, 0] > correlation[:, 1], 1 - specimen.pam50_genes / FIFTY
+    on_border = np.c_[leans_to_a, lacking, specimen.other_genes >= HELPING_GENES] * profile.strange[:, None]
+    return np.c_[on_border, profile.doubt_terms, np.log(profile.centred.std(axis=1) + 0.1)]
+
+
+def class_log_odds(correlation: np.ndarray, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Samples x CLASSES. `weights` are those of `terms` in the log of the temperature, and then the BORDER's.
+
+    LumA and LumB are the ends of one continuum, and laboratories cut it in different places. So the gap between the two
+    is narrowed, by lifting the less likely one: the nearest centroid stays the likeliest class.
+    """
+    log_odds = correlation / np.exp((terms * weights[:-BORDER]).sum(axis=1, keepdims=True))
+    luminal = log_odds[:, LUMINAL]
+    likelier = luminal.max(axis=1, keepdims=True)
+    narrowing = 1 + np.exp((terms[:, :BORDER] * weights[-BORDER:]).sum(axis=1, keepdims=True))
+    log_odds[:, LUMINAL] = likelier + (luminal - likelier) / narrowing
+    return log_odds
 
 
 def call_subtypes(profile: Profiles, temperature_weights: np.ndarray, samples: pd.Index) -> Output:
-    log_odds = correlations(profile.centred) / _temperature(profile, temperature_weights)
+    log_odds = class_log_odds(correlations(profile.centred), doubt_terms(profile), temperature_weights)
     five, four = softmax(log_odds), softmax(log_odds[:, :4])
     calls = pd.DataFrame(
         {
@@ -54,11 +75,11 @@ def gene_contributions(inputs: Inputs, subtype: str, rival: str) -> pd.DataFrame
     profile = inputs.profile
     ours, theirs = standardise(ranks(centroids().loc[[subtype, rival]].to_numpy()))
     shares = standardise(ranks(profile.centred)) * (ours - theirs) / FIFTY
-    return pd.DataFrame(shares / _temperature(profile, _weights(inputs)), inputs.cohort.samples, pam50_genes())
-
-
-def _temperature(profile: Profiles, weights: np.ndarray) -> np.ndarray:
-    return np.exp((doubt_terms(profile) * weights).sum(axis=1, keepdims=True))
+    correlation, pair = correlations(profile.centred), [CLASSES.index(subtype), CLASSES.index(rival)]
+    log_odds = class_log_odds(correlation, doubt_terms(profile), _weights(inputs))
+    lead, odds = (scores[:, pair] @ [1, -1] for scores in (correlation, log_odds))
+    per_correlation = np.divide(odds, lead, out=np.ones_like(lead), where=lead != 0)
+    return pd.DataFrame(shares * np.abs(per_correlation)[:, None], inputs.cohort.samples, pam50_genes())
 
 
 def _weights(inputs: Inputs) -> np.ndarray:
@@ -71,8 +92,8 @@ def _run(inputs: Inputs) -> Output:
 
 POPULATION = (
     "TCGA primary tumours for how genes vary together. Platform references from TCGA (three RNA-seq pipelines), "
-    "SCAN-B, METABRIC (Illumina), expO, GSE2034 and GSE31448 (Affymetrix) and CALGB 9741 (NanoString), each weighted "
-    "to be 60% ER-positive."
+    "SCAN-B, METABRIC (Illumina), expO, GSE2034 and GSE31448 (Affymetrix U133), Duke (U95) and CALGB 9741 "
+    "(NanoString), each weighted to be 60% ER-positive. Mixtures of TCGA's tumours and normal samples."
 )
 
 METHODS = (
@@ -80,18 +101,20 @@ METHODS = (
         key="pam50",
         name="PAM50",
         summary="The intrinsic subtype, from each sample alone. Its genes are corrected for the platform that the "
-        "sample itself points to, then matched to Parker's centroids.",
+        "sample itself points to, cleared of normal tissue, then matched to Parker's centroids.",
         citations=(
             PARKER_2009,
             STAAF_2022,
         ),
-        sentence="PAM50 subtypes were assigned to each sample alone, by nearest centroid after correcting for platform",
+        sentence="PAM50 subtypes were assigned to each sample alone, by nearest centroid after correcting for "
+        "platform and for normal tissue in the specimen",
         population=POPULATION,
         departures=(
             "The platform correction is ours. It replaces centring on a cohort, so no call depends on other samples.",
             "Staaf matched the reference sets to Parker's population on clinical data; we match on ER status only.",
-            "The confidence is the chance that the reference-set classifier (NCN) would give the same call. It is not "
-            "the chance that a clinical assay would.",
+            "Normal tissue in the specimen is estimated and removed, so Normal-like is rarer than in the paper.",
+            "The confidence is the chance that another laboratory's nearest-centroid call on the tumour alone would be "
+            "the same. It falls with normal tissue, few reads, an unfamiliar platform, and near the LumA-LumB border.",
             f"A call needs {MIN_GENES} of the 50 genes, or {MIN_GENES_WITH_HELP} with {HELPING_GENES} of the genes "
             "that we use beside them. Missing genes are estimated from the measured ones.",
         ),

@@ -1,27 +1,19 @@
-"""Estimate, from one sample, the centred profile that a well-matched reference cohort would have given it.
+"""The tumour's profile: a specimen, corrected for its platform, with its normal tissue taken out.
 
-A tumour's true centred expression is t = L f + e: shared factors f, and a part e of each gene's own. A platform reports
-
-    x = centre + response * t + N u + noise,
-
-where N u is what is not biology: the sample's overall level, compression, gene-length bias, and the ways in which the
-reference platforms differ. All of it is Gaussian, so the expected t given the measured genes is exact, whichever are
-missing. There is one such model for each reference platform, and a few loose ones for platforms never seen. The
-sample's own likelihood weighs them.
+Normal breast is rich in keratins and silent in proliferation genes, so a little of it makes LumB look like LumA. RNA
+mixes on the linear scale, and what a gene's value says of the tumour depends on the subtype. So two small networks,
+trained on tumours mixed with normal tissue, estimate the share of it and the profile without it.
 """
 
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subtype_explorer.cohort import Cohort
-from subtype_explorer.methods.centroids import centroids
-from subtype_explorer.methods.features import DECIMALS, missing_patterns
+from subtype_explorer.cohort import Cohort, Scale
+from subtype_explorer.methods.features import DECIMALS
+from subtype_explorer.methods.platforms import CORE, FIFTY, PlatformModel, Specimens
 
-FIFTY = 50  # the model's genes begin with the PAM50 genes
-CORE = 58  # and then the housekeeping genes that NanoString panels add to them
+__all__ = ["CORE", "FIFTY"]
 
 # At these floors nine calls in ten are still those from all genes; `subtypes validate` measures both.
 MIN_GENES = 30
@@ -29,121 +21,105 @@ MIN_GENES_WITH_HELP, HELPING_GENES = 15, 80
 
 ROUGH_DOUBT = 0.7  # about that of RNA-seq from a laboratory and pipeline never seen
 
+# Shares of normal tissue. Nothing is removed up to the first, and all of the estimate from the second.
+CLEAN, MIXED = 0.03, 0.10
+LITTLE_NORMAL = 0.1  # below this, labels that were derived from the specimen are taken as the tumour's
+MOSTLY_NORMAL, MOSTLY_NORMAL_CHANCE = 0.75, 0.55
+
+# The root of a share tells a little normal tissue from none better than the share does. An expected root under this
+# is the chance of there being any times about this, so squaring it would understate the share.
+FAINT_ROOT = 0.4
+
 
 @dataclass(frozen=True)
 class Profiles:
-    centred: np.ndarray  # samples x the 50 genes, on the scale of TCGA's log2 TPM
-    factors: np.ndarray  # samples x factors: the expected f
-    doubt: np.ndarray  # the posterior SD of the profile, along the lines between centroids
-    fit: np.ndarray  # log-likelihood per gene, less that of the same values in no order
-    familiar: np.ndarray  # the probability that the sample comes from one of the reference platforms
-    pam50_genes: np.ndarray  # how many were measured
-    other_genes: np.ndarray
+    centred: np.ndarray  # samples x the tumour's 50 genes, on the scale of TCGA's log2 TPM
+    factors: np.ndarray  # samples x the tumour's factors
+    normal_share: np.ndarray  # NaN without enough genes
+    mostly_normal: np.ndarray  # too little tumour is left to describe, so the profile is the specimen's
+    specimen: Specimens
+    relative: bool = False  # whether the values came centred on a cohort
 
     @property
-    def enough_genes(self) -> np.ndarray:
-        return self.pam50_genes >= fewest_pam50_genes(self.other_genes)
+    def removed(self) -> np.ndarray:
+        """Samples x factors: how far the normal tissue had moved each."""
+        return self.specimen.factors - self.factors
+
+    @property
+    def doubt_terms(self) -> np.ndarray:
+        """Samples x the reasons to doubt a call. The log of a confidence's temperature is linear in them."""
+        applied, share = _applied(self.normal_share), np.nan_to_num(self.normal_share)
+        doubt = np.log(np.minimum(self.specimen.doubt + 0.1, 1))
+        reasons = (1, self.strange, doubt, self.specimen.shallow, applied, applied * share, self.relative)
+        return np.column_stack(np.broadcast_arrays(*reasons))
+
+    @property
+    def strange(self) -> np.ndarray:
+        """The probability that the platform is none of the reference's. Centring leaves nothing of a platform."""
+        return (1 - self.specimen.familiar) * (not self.relative)
 
     @property
     def is_rough(self) -> np.ndarray:
         """Whether the platform is so unfamiliar that scores from the profile are only approximate."""
-        return (self.familiar < 0.5) & (self.doubt > ROUGH_DOUBT)
+        return (self.strange > 0.5) & (self.specimen.doubt > ROUGH_DOUBT)
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden layer of rectified linear units."""
+
+    first: np.ndarray
+    first_bias: np.ndarray
+    second: np.ndarray
+    second_bias: np.ndarray
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        return np.maximum(features @ self.first + self.first_bias, 0) @ self.second + self.second_bias
+
+
+@dataclass(frozen=True)
+class Unmixer:
+    share: Network  # gives the square root of the share of normal tissue, and the chance that it is over MOSTLY_NORMAL
+    change: Network  # gives the tumour's genes and factors, less the specimen's
+
+    def apply(self, specimens: Specimens) -> Profiles:
+        features = unmixing_features(specimens)
+        root, of_normal = self.share(features).T
+        share = share_from_root(root).round(DECIMALS)
+        share[specimens.pam50_genes < fewest_pam50_genes(specimens.other_genes)] = np.nan
+        mostly_normal = (of_normal > MOSTLY_NORMAL_CHANCE) & ~np.isnan(share)
+        change = (_applied(share) * ~mostly_normal)[:, None] * self.change(features)
+        tumour = (np.c_[specimens.centred, specimens.factors] + change).round(DECIMALS)
+        return Profiles(tumour[:, :FIFTY], tumour[:, FIFTY:], share, mostly_normal, specimens)
 
 
 @dataclass(frozen=True)
 class ProfileModel:
-    genes: list[str]
-    loadings: np.ndarray  # genes x factors
-    own_variance: np.ndarray  # genes
-    nuisance: np.ndarray  # genes x directions
-    centre: np.ndarray  # platforms x genes, like the next two
-    response: np.ndarray
-    noise: np.ndarray  # a variance, which includes the doubt about `centre`
-    nuisance_scale: np.ndarray  # platforms x directions: prior SDs
-    is_reference: np.ndarray  # platforms
-    is_panel: np.ndarray  # platforms that are known for the CORE genes only
+    platforms: PlatformModel
+    unmixer: Unmixer
 
-    def to_json(self) -> dict[str, Any]:
-        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+    @property
+    def genes(self) -> list[str]:
+        return self.platforms.genes
 
     def estimate(self, cohort: Cohort) -> Profiles:
-        values = cohort.genes(self.genes).to_numpy()
-        means, facts = np.zeros((len(values), FIFTY + self.loadings.shape[1])), np.zeros((3, len(values)))
-        for rows, measured in missing_patterns(values):
-            if measured.any():
-                means[rows], facts[:, rows] = self._estimate(values[rows], np.flatnonzero(measured))
-        doubt, fit, familiar = facts.round(DECIMALS)
-        centred, factors = np.hsplit(means.round(DECIMALS), [FIFTY])
-        found = [part.sum(axis=1) for part in np.hsplit(~np.isnan(values), [FIFTY])]
-        return Profiles(centred, factors, doubt, fit, familiar, *found)
-
-    def _estimate(self, values: np.ndarray, genes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The core genes decide whether this is one of the reference panels; all genes decide among the rest."""
-        core, wide = genes[genes < CORE], ~self.is_panel
-        likelihood, means, variances = self._posterior(values, core, np.ones_like(wide))
-        weights = _weights(likelihood)
-        if len(genes) > len(core):
-            likelihood, means[wide], variances[wide] = self._posterior(values, genes, wide)
-            weights[wide] = weights[wide].sum(axis=0) * _weights(likelihood)
-        in_no_order = -(np.log(np.maximum(values[:, genes].var(axis=1), 1e-6)) + 1) / 2
-        fit = likelihood.max(axis=0) / len(genes) - in_no_order
-        facts = np.array([np.sqrt(variances @ weights), fit, self.is_reference @ weights])
-        return np.einsum("ps,psg->sg", weights, means), facts
-
-    def _posterior(
-        self, values: np.ndarray, genes: np.ndarray, platforms: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each platform: the samples' log-likelihoods, their expected profiles and factors, and the doubt squared.
-
-        Woodbury's identity keeps every inverse as small as the number of factors and nuisance directions.
-        """
-        centre, response, noise = (part[platforms][:, genes] for part in (self.centre, self.response, self.noise))
-        seen = values if len(genes) == values.shape[1] else values[:, genes]
-        weight = 1 / (response**2 * self.own_variance[genes] + noise)
-        design = np.concatenate(
-            [response[:, :, None] * self.loadings[genes], self.nuisance_scale[platforms, None] * self.nuisance[genes]],
-            axis=2,
-        )
-        weighted = design * weight[:, :, None]
-        precision = np.eye(design.shape[2]) + design.mT @ weighted
-        covariance = np.linalg.inv(precision)
-        in_one_product = (np.concatenate(weighted.mT) @ seen.T).reshape(*precision.shape[:2], len(seen))
-        evidence = in_one_product.mT - centre[:, None] @ weighted
-        hidden = evidence @ covariance
-        distance = weight @ seen.T**2 - 2 * (weight * centre) @ seen.T - np.einsum("psh,psh->ps", evidence, hidden)
-        constant = (weight * centre**2 - np.log(weight)).sum(axis=1) + np.linalg.slogdet(precision)[1]
-
-        # A measured PAM50 gene also reveals its own part e: `gain` of what the factors leave unexplained.
-        own = genes[genes < FIFTY]
-        first = slice(len(own))
-        gain = (response * weight)[:, first] * self.own_variance[own]
-        readout = np.zeros((len(design), FIFTY, design.shape[2]))
-        readout[:, :, : self.loadings.shape[1]] = self.loadings[:FIFTY]
-        readout[:, own] -= gain[:, :, None] * design[:, first]
-        means = hidden @ readout.mT
-        means[:, :, own] += gain[:, None] * (seen[:, first] - centre[:, None, first])
-
-        unexplained = np.tile(self.own_variance[:FIFTY], (len(design), 1))
-        unexplained[:, own] *= 1 - gain * response[:, first]
-        along = _lines() @ readout
-        variances = ((along @ covariance) * along).sum(axis=2) + unexplained @ _lines().T ** 2
-        means = np.concatenate([means, hidden[:, :, : self.loadings.shape[1]]], axis=2)
-        return -(distance + constant[:, None]) / 2, means, variances.mean(axis=1)
+        profiles = self.unmixer.apply(self.platforms.estimate(cohort))
+        return replace(profiles, relative=cohort.scale is Scale.POOLED)
 
 
-def _weights(likelihood: np.ndarray) -> np.ndarray:
-    """Posterior probabilities of the platforms, softened because real tumours have heavier tails than a Gaussian."""
-    odds = np.exp((likelihood - likelihood.max(axis=0)) / 2)
-    return odds / odds.sum(axis=0)
+def share_from_root(root: np.ndarray) -> np.ndarray:
+    return root.clip(0, 1) * root.clip(FAINT_ROOT, 1)
 
 
-@cache
-def _lines() -> np.ndarray:
-    """Unit vectors between the centroids that are most often confused."""
-    table = centroids().sub(centroids().mean(axis=1), axis=0)
-    pairs = (("LumA", "LumB"), ("LumB", "Her2"), ("LumA", "Normal"))
-    lines = np.array([table.loc[first] - table.loc[second] for first, second in pairs])
-    return lines / np.linalg.norm(lines, axis=1, keepdims=True)
+def _applied(share: np.ndarray) -> np.ndarray:
+    """How much of the estimated change is made."""
+    return np.interp(np.nan_to_num(share), [CLEAN, MIXED], [0, 1])
+
+
+def unmixing_features(specimens: Specimens) -> np.ndarray:
+    """The profile, and how well it is known."""
+    breadth = np.log10(specimens.other_genes + 10) - 2
+    return np.c_[specimens.centred / 2, specimens.factors, 2 * specimens.doubt, breadth]
 
 
 def fewest_pam50_genes(other_genes: np.ndarray) -> np.ndarray:

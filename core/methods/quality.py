@@ -1,6 +1,6 @@
-"""Samples that stand apart from their cohort (Turova 2025), and samples that were given twice.
+"""Samples that are poorly measured, that stand apart from their cohort (Turova 2025), or that were given twice.
 
-Unlike the calls, these marks depend on the other samples. They remove nothing: the user filters by them.
+The last two depend on the other samples. They remove nothing: the user filters by them.
 """
 
 import math
@@ -15,14 +15,20 @@ from subtype_explorer.methods.citations import (
 from subtype_explorer.methods.features import standardise
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.method import Column, Method, Needs, Output, Role
+from subtype_explorer.methods.profile import HELPING_GENES
+from subtype_explorer.methods.tissue import is_shallow
 
 PASSED, POOR, OUTLIER, DUPLICATE, UNCHECKED = "Passed", "Poor correlation", "PCA outlier", "Duplicate", "Not checked"
+LOW_DEPTH, POOR_RNA = "Low depth", "Poor RNA"
 
 FEWEST_SAMPLES, FEWEST_GENES = 10, 20
 MOST_GENES, MOST_PEERS = 400, 1000  # evenly spread; with these caps the time is linear in the cohort
 NEIGHBOURS = 3
 LOWEST_CORRELATION = 0.65  # the paper's limit for Illumina arrays, the looser of its two
 FAR = 6  # standard deviations along a principal component, or robust ones below the usual correlation
+# Against the reference. RNA-seq of any pipeline fits it better than LOWEST_FIT (a correlation of 0.8); degraded RNA
+# loses its long genes; and on no platform do values scatter with MOST_MISFIT times the variance of the roughest.
+LOWEST_FIT, MOST_LENGTH_LOSS, MOST_MISFIT = 0.5, -0.3, 2.2
 SAME = 0.051  # the most by which rounding to one decimal moves a value
 
 
@@ -48,15 +54,35 @@ def check_quality(inputs: Inputs) -> Output:
         other = twins[row] if twins[row] != row else np.flatnonzero(twins == row)[1]
         result.loc[samples[row], ["quality", "twin"]] = DUPLICATE, samples[other]
     result = result.reindex(cohort.samples).fillna({"quality": UNCHECKED})
+    against_reference, poor_rna = _against_reference(inputs)
+    yields = result["quality"].isin((UNCHECKED, PASSED)) | np.isin(against_reference, (LOW_DEPTH, POOR_RNA))
+    checked = (against_reference != UNCHECKED) & (result["quality"] != DUPLICATE)
+    result["quality"] = result["quality"].mask(yields & checked, against_reference)
     quality, same = result["quality"], [f"Quality: it has the same values as '{twin}'" for twin in result["twin"]]
     poorly = "Quality: it correlates poorly even with the samples most like it"
     outlying = "Quality: it is an outlier of the cohort's principal components"
     findings = (
         Finding("poor-quality", Severity.WARNING, poorly, quality == POOR),
+        Finding("poor-quality", Severity.WARNING, poor_rna, quality == POOR_RNA),
         Finding("outlier", Severity.WARNING, outlying, quality == OUTLIER),
         Finding("duplicate", Severity.WARNING, same, quality == DUPLICATE),
     )
     return Output(result, findings)
+
+
+def _against_reference(inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's mark from its own values alone, and the reason if that is poor RNA."""
+    cohort = inputs.cohort
+    if not cohort.scale.within_sample:
+        return np.full(len(cohort.samples), UNCHECKED, dtype=object), np.full(len(cohort.samples), "")
+    specimen = inputs.profile.specimen
+    broad = (specimen.other_genes >= HELPING_GENES) & cohort.scale.is_tpm
+    degraded = broad & (specimen.length_bias < MOST_LENGTH_LOSS)
+    noisy = (broad & (specimen.fit < LOWEST_FIT)) | (specimen.misfit > MOST_MISFIT)
+    marks = [np.isnan(inputs.profile.normal_share), is_shallow(cohort, inputs.profile), degraded | noisy]
+    reason = np.where(degraded, "its long genes are depleted, as in degraded RNA", "its values are unusually noisy")
+    text = "Quality: against the reference tumours, " + reason.astype(object)
+    return np.select(marks, [UNCHECKED, LOW_DEPTH, POOR_RNA], PASSED).astype(object), text
 
 
 def _spread(rows: np.ndarray, most: int) -> np.ndarray:
@@ -110,13 +136,14 @@ METHODS = (
     Method(
         key="quality",
         name="Quality checks",
-        summary="Marks samples that correlate poorly even with their nearest neighbours, principal-component outliers "
-        "and duplicates. Filter by Quality to leave them out.",
+        summary="Marks samples with few reads or poor RNA, those that correlate poorly even with their nearest "
+        "neighbours, principal-component outliers and duplicates. Filter by Quality to leave them out.",
         citations=(TUROVA_2025,),
-        sentence="Samples were checked for poor correlation, outlying principal components and duplicates",
-        population="Not trained. Each sample is compared with its own cohort, which needs ten samples.",
+        sentence="Samples were checked for depth, RNA quality, poor correlation, outliers and duplicates",
+        population="Each sample is compared with the reference tumours and, from ten samples on, with its own cohort.",
         departures=(
             "The paper drops such samples; we mark them.",
+            "Depth and RNA quality are our own checks. RNA is poor if long genes are depleted or the values are noisy.",
             "A sample is compared with its three nearest neighbours, not with all samples, and the components are "
             "taken within PAM50 subtypes, so that a rare subtype is not taken for a defect.",
             "Poor is a correlation below 0.65 and 3 robust standard deviations under the cohort's median, or below "
@@ -127,8 +154,8 @@ METHODS = (
             Column(
                 "quality",
                 "Quality",
-                "Whether the sample stands apart from its cohort, or repeats another.",
-                (PASSED, POOR, OUTLIER, DUPLICATE, UNCHECKED),
+                "Whether the sample is poorly measured, stands apart from its cohort, or repeats another.",
+                (PASSED, LOW_DEPTH, POOR_RNA, POOR, OUTLIER, DUPLICATE, UNCHECKED),
                 role=Role.CHECK,
             ),
             Column(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.uncentring import NEEDED, can_be_uncentred
 from subtype_explorer.methods.method import Correction, Method, Needs
 from subtype_explorer.methods.profile import FIFTY, fewest_pam50_genes
 from subtype_explorer.models import Models
@@ -36,10 +37,13 @@ def readiness(method: Method, cohort: Cohort, models: Models) -> Readiness:
     genes = list(method.genes(models))
     fewest = np.full(len(cohort.samples), int(np.ceil(method.min_coverage * len(genes))))
     if method.correction is Correction.PROFILE:
-        helping = _found(cohort, models["pam50"]["profile"]["genes"][FIFTY:])
+        helping = _found(cohort, models["pam50"]["profile"]["platforms"]["genes"][FIFTY:])
         fewest = np.maximum(fewest, fewest_pam50_genes(helping))
-    suits = {Needs.ANY_SCALE: True, Needs.WITHIN_SAMPLE: cohort.scale.within_sample, Needs.TPM: cohort.scale.is_tpm}
+    comparable = cohort.scale.within_sample or can_be_uncentred(cohort)
+    suits = {Needs.ANY_SCALE: True, Needs.WITHIN_SAMPLE: comparable, Needs.TPM: cohort.scale.is_tpm}
     unsuited = "" if suits[method.needs] else method.needs.value
+    if unsuited and method.needs is Needs.WITHIN_SAMPLE:
+        unsuited += f", and {NEEDED}"
     return Readiness(method, len(genes), pd.Series(_found(cohort, genes), cohort.samples), fewest, unsuited)
 
 

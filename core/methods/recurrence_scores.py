@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.cohort import Cohort, Scale
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.bridge import Bridge
@@ -23,7 +23,9 @@ INVASION = ["CTSV", "MMP11"]
 OESTROGEN = {"ESR1": 0.8, "PGR": 1.2, "BCL2": 1.0, "SCUBE2": 1.0}
 GENES_21 = ["GRB7", "ERBB2", *OESTROGEN, *PROLIFERATION, *INVASION, "GSTM1", "BAG1"]
 CD68 = 7.5  # held at mid-range: annotations differ so much in this gene that pipelines disagree thirty-fold
-HIGH_21_GENE = 31
+# The assay's scores in 1,365 ER-positive, HER2-negative, node-negative patients (Stemmer 2019): two cuts, and the share
+# of patients below each.
+ASSAY_CUTS, ASSAY_SHARES = (10.5, 25.5), (0.178, 0.803)
 GOOD_70_GENE = 0.3
 FEWEST_ANCHORS = 50
 
@@ -33,9 +35,9 @@ def good_prognosis_profile() -> pd.Series:
     return pd.read_csv(DATA / "genes/good_prognosis_profile.csv", index_col="gene")["log_ratio"]
 
 
-def score_21_gene(scaled: pd.DataFrame) -> pd.Series:
-    """0-100, from samples x GENES_21 on a scale of 0 to 15."""
-    unscaled = (
+def unscaled_21_gene(scaled: pd.DataFrame) -> pd.Series:
+    """Paik's unscaled score, from samples x GENES_21 on a scale of 0 to 15."""
+    return (
         0.47 * (0.9 * scaled["GRB7"] + 0.1 * scaled["ERBB2"]).clip(lower=8)
         - 0.34 * sum(weight * scaled[gene] for gene, weight in OESTROGEN.items()) / 4
         + 1.04 * scaled[PROLIFERATION].mean(axis=1, skipna=False).clip(lower=6.5)
@@ -44,7 +46,19 @@ def score_21_gene(scaled: pd.DataFrame) -> pd.Series:
         - 0.08 * scaled["GSTM1"]
         - 0.07 * scaled["BAG1"]
     )
-    return (20 * (unscaled - 6.7)).clip(0, 100)
+
+
+def on_assay_scale(unscaled: pd.Series, knots: np.ndarray) -> pd.Series:
+    """A straight line that takes `knots` to ASSAY_CUTS. Beyond them it bends, so as to near 0 and 100 without ties."""
+    low, high = ASSAY_CUTS
+    line = low + (unscaled - knots[0]) * (high - low) / (knots[1] - knots[0])
+    lower_tail, upper_tail = low * np.exp((line - low) / low), 100 - (100 - high) * np.exp((high - line) / (100 - high))
+    return line.mask(line < low, lower_tail).mask(line > high, upper_tail)
+
+
+def scaled_21_genes(centred: pd.DataFrame, gene_range: np.ndarray) -> pd.DataFrame:
+    lowest, highest = gene_range
+    return 15 * (centred[GENES_21] - lowest) / (highest - lowest)
 
 
 def score_70_gene(centred: pd.DataFrame) -> pd.Series:
@@ -60,13 +74,17 @@ def centred_genes(cohort: Cohort, bridge: Bridge) -> tuple[pd.DataFrame, np.ndar
     centred = pd.DataFrame(scores * bridge.spread[present], cohort.samples, np.array(bridge.genes)[present])
     anchors = ~centred.columns.isin([*GENES_21, *good_prognosis_profile().index])
     anchored = (~np.isnan(scores[:, anchors])).sum(axis=1) >= FEWEST_ANCHORS
+    anchored |= cohort.scale is Scale.POOLED
     if not anchored.any():
         raise Unavailable("it needs a broad transcriptome, whose steady genes set the scale")
     return centred[anchored].reindex(index=cohort.samples, columns=bridge.genes), anchored
 
 
 def _centred(inputs: Inputs) -> tuple[pd.DataFrame, np.ndarray]:
-    return centred_genes(inputs.cohort, inputs.models.load(Bridge, "recurrence_scores", "bridge"))
+    bridge = inputs.models.load(Bridge, "recurrence_scores", "bridge")
+    centred, anchored = centred_genes(inputs.cohort, bridge)
+    effects = inputs.models.load(np.ndarray, "recurrence_scores", "tissue_effects")
+    return centred - inputs.profile.removed @ effects * bridge.spread, anchored
 
 
 def _unanchored(score: str, anchored: np.ndarray) -> Finding:
@@ -75,9 +93,9 @@ def _unanchored(score: str, anchored: np.ndarray) -> Finding:
 
 def _run_21(inputs: Inputs) -> Output:
     centred, anchored = inputs.once(_centred)
-    lowest, highest = inputs.models.load(np.ndarray, "recurrence_scores", "range_21")
-    score = score_21_gene((15 * (centred[GENES_21] - lowest) / (highest - lowest)).clip(0, 15))
-    return Output(pd.DataFrame({"score_21_gene": score.round(1)}), [_unanchored("21-gene score", anchored)])
+    gene_range, knots = (inputs.models.load(np.ndarray, "recurrence_scores", key) for key in ("range_21", "knots_21"))
+    score = on_assay_scale(unscaled_21_gene(scaled_21_genes(centred, gene_range)), knots)
+    return Output(pd.DataFrame({"score_21_gene": score.round(2)}), [_unanchored("21-gene score", anchored)])
 
 
 def _run_70(inputs: Inputs) -> Output:
@@ -92,22 +110,23 @@ METHODS = (
     Method(
         key="score_21_gene",
         name="21-gene score",
-        summary="A research emulation of a recurrence score for ER-positive tumours; high is worse. It ranks tumours. "
-        "It is not the clinical assay, and it runs well above that assay's values.",
+        summary="A research emulation of a recurrence score for ER-positive tumours; high is worse. It is mapped to "
+        "the distribution of the clinical assay, which it is not.",
         citations=(PAIK_2004,),
-        sentence="The 21-gene recurrence score was emulated by its published formula",
+        sentence="The 21-gene recurrence score was emulated by its published formula, and mapped to the assay's distribution",
         population=POPULATION,
         departures=(
             "Each gene is scaled to 0-15 over its frozen range in TCGA, not against five reference genes by RT-PCR.",
             "CD68 (weight 0.05) is held at mid-range, because pipelines disagree on it thirty-fold.",
-            "No risk group is given: on this scale the published cut-offs (18 and 31) overstate risk.",
-            "Many tumours reach the ceiling of 100, and are not ranked among themselves.",
+            "The formula's result is mapped monotonically, so that TCGA's ER-positive, HER2-negative, node-negative "
+            "tumours fall below 11 and above 25 as often as the assay's (Stemmer 2019, npj Breast Cancer 5:41).",
+            "No risk group is given: only the distribution is matched, and no tumour of ours has the assay's score.",
         ),
         columns=(
             Column(
                 "score_21_gene",
                 "21-gene score",
-                "0-100, high is worse. For ranking only: not the clinical assay.",
+                "0-100, high is worse. An emulation on the scale of the clinical assay, not the assay itself.",
                 role=Role.RISK,
             ),
         ),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.methods.uncentring import can_be_uncentred
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.features import standardise
 from subtype_explorer.methods.inputs import Inputs
@@ -30,21 +31,20 @@ class ReferenceMap:
 
 
 def reference_space(inputs: Inputs, tissue: pd.Series | None) -> pd.DataFrame:
-    """Samples x the 50 corrected genes and AXES. Empty for a sample that has too few genes or is not breast."""
+    """Samples x the 50 corrected genes and AXES. Empty for a sample that has too few genes or is not breast.
+
+    The genes are the specimen's, as measured. The place is the tumour's, without its normal tissue.
+    """
     cohort, known = inputs.cohort, inputs.models.load(ReferenceMap, "reference_map")
     usable = cohort.genes(pam50_genes()).notna().mean(axis=1).to_numpy() >= MIN_COVERAGE
     if tissue is not None:
         usable &= (tissue != NOT_BREAST).to_numpy()
-    centred = centred_genes(inputs)
-    space = np.c_[centred, locate(centred, known.profiles, known.coordinates)]
+    if cohort.scale.within_sample or can_be_uncentred(cohort):
+        specimen, tumour = inputs.profile.specimen.centred, inputs.profile.centred
+    else:
+        specimen = tumour = np.nan_to_num(standardise(cohort.genes(pam50_genes()).to_numpy()))
+    space = np.c_[specimen, locate(tumour, known.profiles, known.coordinates)]
     return pd.DataFrame(np.where(usable[:, None], space, np.nan), cohort.samples, [*pam50_genes(), *AXES])
-
-
-def centred_genes(inputs: Inputs) -> np.ndarray:
-    """The 50 genes, corrected for each sample's platform unless the values were centred already."""
-    if inputs.cohort.scale.within_sample:
-        return inputs.profile.centred
-    return np.nan_to_num(standardise(inputs.cohort.genes(pam50_genes()).to_numpy()))
 
 
 def locate(samples: np.ndarray, references: np.ndarray, coordinates: np.ndarray) -> np.ndarray:

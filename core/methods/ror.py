@@ -88,7 +88,10 @@ METHODS = (
         departures=(
             "The 46-gene formula spreads too wide on RNA-seq for its cut-offs. We map it to the distribution of "
             "Staaf's 5,359 profiles, with TCGA weighted to that population's subtypes.",
-            "The scores come from our platform-corrected profile, not from a centred cohort.",
+            "The scores come from our profile, corrected for platform and normal tissue, not from a centred cohort.",
+            "ROR-S and ROR-P use the coefficients of Parker's own R code. genefu's ROR-S has others (0.23 for LumB, "
+            "against 0.14) and is rescaled within the cohort, so its scores differ.",
+            "The cut-offs for 1 to 3 positive nodes (15 and 40) are those used outside the US.",
             "Without a size in millimetres, pT1 counts as up to 20 mm and pT2 or pT3 as larger.",
             "Where nodes are positive but not counted, a group is given only if the count could not change it.",
         ),

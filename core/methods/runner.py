@@ -12,8 +12,9 @@ from subtype_explorer.errors import InputError, Unavailable
 from subtype_explorer.findings import Finding, Severity, flags, tabulate
 from subtype_explorer.methods.catalogue import GUARD, chosen, in_running_order
 from subtype_explorer.methods.inputs import Inputs
-from subtype_explorer.methods.method import NOT_BREAST, Method, Output
+from subtype_explorer.methods.method import NOT_BREAST, Correction, Method, Needs, Output
 from subtype_explorer.methods.readiness import readiness
+from subtype_explorer.methods.tissue import NORMAL
 from subtype_explorer.models import Models, shipped
 from subtype_explorer.result import Result
 
@@ -48,19 +49,19 @@ def classify(
 
     table = pd.concat([outputs[method.key].table for method in shown], axis=1).rename_axis("sample")
     said = [(method.key, finding) for method in shown for finding in outputs[method.key].findings]
-    findings = tabulate(said, cohort.samples, (table["tissue"] != NOT_BREAST).to_numpy())
+    findings = tabulate(said, cohort.samples, ~table["tissue"].isin((NOT_BREAST, NORMAL)).to_numpy())
     table["flags"] = flags(findings, cohort.samples)
     return Result(table, findings, inputs)
 
 
 def attempt(method: Method, inputs: Inputs) -> Output:
-    """One method's columns, empty for the samples that lack its genes or are not breast, with the reasons."""
+    """One method's columns, empty for the samples that lack its genes or are not tumours, with the reasons."""
     cohort, names = inputs.cohort, [column.name for column in method.columns]
     try:
-        ready = readiness(method, cohort, inputs.models)
+        ready = readiness(method, inputs.measured, inputs.models)
         if ready.obstacle:
             return _withheld(method, cohort, "unsuited-units" if ready.unsuited else "too-few-genes", ready.obstacle)
-        output = method.run(inputs)
+        output = method.run(inputs.reading(inputs.comparable if method.needs is Needs.WITHIN_SAMPLE else inputs.measured))
         table = output.table[names].set_axis(cohort.samples)
     except Unavailable as reason:
         return _withheld(method, cohort, "unavailable", str(reason))
@@ -71,9 +72,11 @@ def attempt(method: Method, inputs: Inputs) -> Output:
         text = f"{method.name} failed with an internal error ({type(error).__name__})"
         return Output(_empty(method, cohort), [Finding("internal-error", Severity.ERROR, text)])
 
+    # Normal tissue gets no call of ours. A published classifier says of it what its authors' code would.
+    refused = (NOT_BREAST,) if method.correction is Correction.NONE else (NOT_BREAST, NORMAL)
     covered, tissue = ready.covered.to_numpy(), inputs.earlier.get("tissue")
-    breast = np.ones_like(covered) if tissue is None else (tissue != NOT_BREAST).to_numpy()
-    called, short = covered & breast, ~covered & breast
+    allowed = np.ones_like(covered) if tissue is None else ~tissue.isin(refused).to_numpy()
+    called, short = covered & allowed, ~covered & allowed
     if called.all():
         return Output(table, output.findings)
     reasons = [f"{method.name} withheld: {ready.shortage(row)}" if lacks else "" for row, lacks in enumerate(short)]

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.cohort import Cohort
+from subtype_explorer.cohort import Cohort, Scale
 from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.features import row_means
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.method import NOT_BREAST, Column, Correction, Method, Needs, Output, Role
-from subtype_explorer.methods.profile import Profiles
+from subtype_explorer.methods.profile import HELPING_GENES, Profiles
+from subtype_explorer.methods.training_cohorts import trained_on
 
 TUMOUR, NORMAL, ATYPICAL = "Breast tumour", "Resembles normal breast", "Atypical for breast"
 
@@ -48,45 +50,141 @@ MIN_MARKERS = 5  # for a mean
 
 LINEAGE_LOW, LINEAGE_VERY_LOW, LINEAGE_ABSENT, EPITHELIUM_ABSENT = -3.0, -3.75, -4.5, -5.0  # log2 from TCGA's median
 SILENT, FATTY = 4.0, 8.0  # log2 TPM
+BRIGHT_PROBES = 1.0  # log2; on arrays an organ's genes must pass their limit by this much, as probes cross-hybridise
+USUAL_BACKGROUND = 1.5  # log2 TPM
+FEW_READS, TOO_FEW_READS = 500_000, 10_000
+MUCH_NORMAL = 0.3  # from this share on, a sample's findings say that normal tissue was removed
+LEAST_LIKENESS = 0.4  # of a centred cohort's correlations between genes to those of breast tumours
+GENES_NAMED = 3
+REFUSAL = "Does not resemble breast tissue, so no subtype is given: "
 
 
 def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Output:
-    markers = _marker_levels(cohort, model)
+    specimen, markers = profile.specimen, _marker_levels(cohort, model)
     below_median = markers - pd.Series(model["medians"])
     lineage, epithelium = (_mean(below_median, genes) for genes in (LINEAGE, EPITHELIUM))
-    expressed = np.array([highest_three(markers, ORGANS[organ]) > model["organ_limits"][organ] for organ in ORGANS]).T
+    expressed = _organs_expressed(markers, model["organ_limits"], cohort.scale is Scale.ARRAY)
     organ = np.array([", ".join(compress(ORGANS, row)) for row in expressed.tolist()], dtype=object)
     foreign, fat = expressed.any(axis=1), highest_three(markers, FAT) > FATTY
-    poor_fit = -0.1 - 1 / np.sqrt(profile.pam50_genes + profile.other_genes + 1)  # few genes vary more
+    # Metaplastic tumours are squamous, and a metastasis brings its host with it: the liver hides the breast's genes.
+    elsewhere = expressed[:, ~np.isin(list(ORGANS), ("squamous epithelium", "liver"))].any(axis=1)
+    poor_fit = -0.1 - 1 / np.sqrt(specimen.pam50_genes + specimen.other_genes + 1)  # few genes vary more
     no_epithelium = (lineage < LINEAGE_ABSENT) & (epithelium < EPITHELIUM_ABSENT)
     no_epithelium |= highest_three(markers, LUMINAL_OR_BASAL) < SILENT
-    normal = (profile.centred * model["normal_weights"]).sum(axis=1) + model["normal_intercept"] > 0
+    is_organ = (elsewhere & (lineage < LINEAGE_LOW) & cohort.scale.is_tpm) | (foreign & (lineage < LINEAGE_ABSENT))
+    in_liver = (organ == "liver") & (lineage > LINEAGE_LOW)
+    shallow, reads = _depth(cohort, profile)
+    unreadable = shallow & ((specimen.fit < poor_fit) | (no_epithelium & ~fat) | (_reads(cohort) < TOO_FEW_READS))
 
-    refusal = "Does not resemble breast tissue, so no subtype is given: "
     rules = (  # the first that holds decides
-        (profile.fit < poor_fit, NOT_BREAST, refusal + "its values lack the usual pattern (check ids and units)"),
-        (foreign & (lineage < LINEAGE_LOW) & ~fat, NOT_BREAST, refusal + "it expresses genes of " + organ),
-        (no_epithelium & ~fat, NOT_BREAST, refusal + "the genes of breast epithelium are off"),
-        (normal | no_epithelium, NORMAL, "Resembles normal breast: it may hold too little tumour for a subtype"),
-        (foreign, ATYPICAL, "Atypical for breast, so check its origin: it also expresses genes of " + organ),
-        (lineage < LINEAGE_VERY_LOW, ATYPICAL, "Atypical for breast, so check its origin: breast genes are low"),
-        (profile.fit < poor_fit / 2, ATYPICAL, "Atypical for breast: its values follow the usual pattern only weakly"),
+        (unreadable, NOT_BREAST, "Too few reads to recognise a tumour, so no subtype is given: " + reads),
+        (specimen.fit < poor_fit, NOT_BREAST, REFUSAL + "its values lack the usual pattern (check ids and units)"),
+        (is_organ & ~fat, NOT_BREAST, REFUSAL + "it expresses genes of " + organ),
+        (no_epithelium & ~fat, NOT_BREAST, REFUSAL + "the genes of breast epithelium are off"),
+        (
+            (profile.mostly_normal & ~foreign) | no_epithelium,
+            NORMAL,
+            "Resembles normal breast: too little tumour for a subtype",
+        ),
+        (
+            foreign & ~in_liver,
+            ATYPICAL,
+            "Atypical for breast, so check its origin: it also expresses genes of " + organ,
+        ),
+        (
+            ~shallow & (lineage < LINEAGE_VERY_LOW),
+            ATYPICAL,
+            "Atypical for breast, so check its origin: breast genes are low",
+        ),
+        (specimen.fit < poor_fit / 2, ATYPICAL, "Atypical for breast: its values follow the usual pattern only weakly"),
     )
     holds, tissues, texts = zip(*rules, strict=True)
     tissue, text = np.select(holds, tissues, TUMOUR).astype(object), np.select(holds, texts, "")
+    called, share = np.isin(tissue, (TUMOUR, ATYPICAL)), np.where(tissue == NOT_BREAST, np.nan, profile.normal_share)
+    removed = [f"About {part:.0%} of the RNA is normal breast, which the calls leave out" for part in share.round(1)]
+    liver = "It holds liver beside the tumour, as a biopsy of a metastasis does, and the calls do not leave that out"
     partly = "Tissue of origin only partly checked: these genes cannot rule out other organs"
     findings = (
-        Finding("not-breast", Severity.REFUSED, text, tissue == NOT_BREAST),
-        Finding("normal-tissue", Severity.DOUBT, text, tissue == NORMAL),
+        Finding("low-depth", Severity.REFUSED, text, unreadable),
+        Finding("not-breast", Severity.REFUSED, text, (tissue == NOT_BREAST) & ~unreadable),
+        Finding("too-little-tumour", Severity.REFUSED, text, tissue == NORMAL),
         Finding("atypical", Severity.DOUBT, text, tissue == ATYPICAL),
-        Finding("partly-checked", Severity.NOTE, partly, np.isnan(lineage) & (tissue != NOT_BREAST)),
+        Finding("host-tissue", Severity.DOUBT, liver, called & in_liver),
+        Finding("normal-removed", Severity.NOTE, removed, called & (share >= MUCH_NORMAL)),
+        Finding("low-depth", Severity.WARNING, "Low depth makes the calls less sure: " + reads, called & shallow),
+        Finding("partly-checked", Severity.NOTE, partly, np.isnan(lineage) & called & (not profile.relative)),
     )
-    return Output(pd.DataFrame({"tissue": tissue}, index=cohort.samples), findings)
+    return Output(pd.DataFrame({"tissue": tissue, "normal_share": share.round(3)}, cohort.samples), findings)
+
+
+def is_shallow(cohort: Cohort, profile: Profiles) -> np.ndarray:
+    """By the count of reads. Where the file has no counts, by the gaps and the scatter that few reads leave."""
+    reads = _reads(cohort)
+    evident = (profile.specimen.shallow > 0.5) & (profile.specimen.other_genes >= HELPING_GENES) & cohort.scale.is_tpm
+    return np.where(np.isnan(reads), evident, reads < FEW_READS)
+
+
+def _reads(cohort: Cohort) -> np.ndarray:
+    known = pd.Series(dtype=float) if cohort.depth is None else cohort.depth
+    return known.reindex(cohort.samples).to_numpy(dtype=float)
+
+
+def _depth(cohort: Cohort, profile: Profiles) -> tuple[np.ndarray, np.ndarray]:
+    """Which samples have few reads, and that in words."""
+    unknown = "so many genes are 0 that there seem to be few reads"
+    words = [unknown if np.isnan(count) else f"only {float(f'{count:.2g}'):,.0f} reads" for count in _reads(cohort)]
+    return is_shallow(cohort, profile), np.array(words, dtype=object)
+
+
+def _organs_expressed(markers: pd.DataFrame, limits: dict[str, float], on_array: bool) -> np.ndarray:
+    """Samples x ORGANS.
+
+    On an array the limits rise with the sample's background, which the other organs' silent genes show. And as one or
+    two probes may shine in any tissue, the third highest must be high too.
+    """
+    background = _median(markers[sorted(set().union(*ORGANS.values()))].to_numpy())
+    margin, expressed = np.fmax(background - USUAL_BACKGROUND, BRIGHT_PROBES) * on_array, []
+    for organ, genes in ORGANS.items():
+        highest, limit = -np.sort(-markers[list(genes)].to_numpy(), axis=1)[:, :3], limits[organ] + margin
+        in_concert = highest[:, 2] > limit - 2 * BRIGHT_PROBES if on_array else True
+        expressed.append((highest.mean(axis=1) > limit) & in_concert)
+    return np.array(expressed).T
+
+
+def _run(inputs: Inputs) -> Output:
+    """The check, and what is to be said of the data before any method's own findings."""
+    output = check_tissue(inputs.cohort, inputs.profile, inputs.models["tissue"])
+    findings = [*output.findings, _unmeasured(inputs)]
+    if inputs.profile.relative:
+        if not inputs.uncentred.likeness >= LEAST_LIKENESS:
+            reason = REFUSAL + "these centred genes do not vary together as in breast tumours (check ids and units)"
+            refused = output.table.assign(tissue=NOT_BREAST, normal_share=np.nan)
+            return Output(refused, [Finding("not-breast", Severity.REFUSED, reason, refused["tissue"].notna())])
+        findings.append(Finding("relative-to-cohort", Severity.NOTE, inputs.uncentred.note))
+    if sentence := trained_on(inputs.given, inputs.models):
+        findings.append(Finding("trained-on", Severity.NOTE, sentence))
+    return Output(output.table, findings)
+
+
+def _unmeasured(inputs: Inputs) -> Finding:
+    """Names the PAM50 genes whose zeros were taken for gaps."""
+    given, measured = (cohort.genes(pam50_genes()).notna().to_numpy() for cohort in (inputs.given, inputs.measured))
+    texts = np.full(len(given), "", dtype=object)
+    for row in np.flatnonzero((given & ~measured).any(axis=1)):
+        genes = list(compress(pam50_genes(), given[row] & ~measured[row]))
+        named = ", ".join(genes[:GENES_NAMED]) + (" and others" if len(genes) > GENES_NAMED else "")
+        texts[row] = f"A value of 0 counts as not measured for {named}, as no breast sample has so little"
+    return Finding("unmeasured-gene", Severity.NOTE, texts, texts != "")
 
 
 def highest_three(markers: pd.DataFrame, genes: tuple[str, ...]) -> np.ndarray:
     """The mean of the three highest, since a tissue need not express all its markers. NaN if fewer were measured."""
     return -np.sort(-markers[list(genes)].to_numpy(), axis=1)[:, :3].mean(axis=1)
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """Of each row's measured values; NaN, without a warning, if it has none."""
+    return np.sort(values, axis=1)[np.arange(len(values)), (~np.isnan(values)).sum(axis=1) // 2]
 
 
 def _mean(markers: pd.DataFrame, genes: tuple[str, ...]) -> np.ndarray:
@@ -97,6 +195,8 @@ def _mean(markers: pd.DataFrame, genes: tuple[str, ...]) -> np.ndarray:
 def _marker_levels(cohort: Cohort, model: dict[str, Any]) -> pd.DataFrame:
     """The markers in log2 TPM. Other units are stretched until the anchor genes have TCGA's mean and spread."""
     markers = cohort.genes(MARKERS)
+    if cohort.scale is Scale.POOLED:  # centring has left no level to judge by
+        return markers * np.nan
     if cohort.scale.is_tpm:
         return markers
     anchors = cohort.genes(model["anchors"]).to_numpy()
@@ -111,15 +211,19 @@ METHODS = (
     Method(
         key="tissue",
         name="Tissue check",
-        summary="Whether each sample looks like a breast tumour. What is clearly not breast gets no subtype; normal "
-        "breast and atypical samples are called, and flagged.",
-        sentence="Samples that did not resemble breast tissue were given no subtype",
-        population="TCGA breast tumours and the normal tissue beside them. No other organ was seen in training.",
+        summary="Whether each sample looks like a breast tumour, and how much of it is normal breast. What is clearly "
+        "not breast, or holds too little tumour, gets no subtype; atypical samples are called, and flagged.",
+        sentence="The share of normal breast tissue was estimated in each sample, and samples that did not resemble "
+        "a breast tumour were given no subtype",
+        population="TCGA breast tumours, the normal tissue beside them, and mixtures of the two. No other organ was "
+        "seen in training.",
         departures=(
             "Other organs are recognised by short lists of well-known marker genes. Only lung and a blood cell line "
             "have been tested on real samples.",
             "A 50-gene panel can reveal normal breast, scrambled values and tissue without epithelium, but not another "
             "carcinoma. A note says so.",
+            "The normal share is of RNA, not of cells, and counts what exceeds a usual tumour's own. It leaves out the "
+            "tumour's stroma and immune cells, and is less sure from 50 genes and on arrays.",
             "It is not a test of a tumour's origin.",
         ),
         columns=(
@@ -130,11 +234,17 @@ METHODS = (
                 (TUMOUR, NORMAL, ATYPICAL, NOT_BREAST),
                 role=Role.CHECK,
             ),
+            Column(
+                "normal_share",
+                "Normal tissue share",
+                "From 0 to 1: the share of the RNA that comes from normal breast. The calls describe the rest.",
+                role=Role.CHECK,
+            ),
         ),
         correction=Correction.PROFILE,
         for_clinician=True,
         needs=Needs.WITHIN_SAMPLE,
         genes=lambda models: pam50_genes(),
-        run=lambda inputs: check_tissue(inputs.cohort, inputs.profile, inputs.models["tissue"]),
+        run=_run,
     ),
 )

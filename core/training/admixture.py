@@ -13,14 +13,16 @@ from subtype_explorer.analysis import ssnmf
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.admixture import MIN_COVERAGE, SUBTYPES, Metagenes, admixture
 from subtype_explorer.methods.bridge import Bridge
-from subtype_explorer.training.bridge import NO_FOLD, as_model, fit_bridge, moments
+from subtype_explorer.training.bridge import NO_FOLD, as_model, fit_bridge, moments, tissue_effects
 from subtype_explorer.training.cohorts import EXPO, GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, seconds_since, share
+from subtype_explorer.training.mixtures import matched_mixtures
 from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
 from subtype_explorer.training.references import References, folds, subset
 from subtype_explorer.training.stability import cross_validated
 from subtype_explorer.training.step import Step
+from subtype_explorer.training.unmixing import fit_profile_model
 
 
 def train(references: References) -> dict[str, Any]:
@@ -28,6 +30,7 @@ def train(references: References) -> dict[str, Any]:
     return {
         "bridge": as_model(bridge),
         "metagenes": as_model(metagenes),
+        "tissue_effects": tissue_effects(references, bridge, None),
         "search": _search(references, NO_FOLD).round(4).to_dict("list"),
         "tumours": len(_training_set(references, NO_FOLD)[1]),
     }
@@ -63,7 +66,28 @@ def _fit(references: References, held_out: int, scanb: bool = True) -> tuple[Bri
 
 def _held_out(references: References, cohort: Cohort, scanb: bool = True) -> pd.DataFrame:
     """Each tumour's result from the model that did not see its fold."""
-    return cross_validated(lambda fold, part: admixture(part, *_fit(references, fold, scanb)).table)(cohort)
+
+    def project(fold: int, part: Cohort) -> pd.DataFrame:
+        removed = fit_profile_model(references, fold, () if scanb else (SCANB,)).estimate(part).removed
+        return admixture(part, *_fit(references, fold, scanb), removed @ _tissue_effects(references, fold, scanb)).table
+
+    return cross_validated(project)(cohort)
+
+
+@cache
+def _tissue_effects(references: References, fold: int, scanb: bool) -> np.ndarray:
+    return tissue_effects(references, _fit(references, fold, scanb)[0], fold)
+
+
+def _with_normal_tissue(references: References) -> Iterator[Measure]:
+    unmixed = _held_out(references, matched_mixtures(references, 0))
+    for part in (0.25, 0.5):
+        mixed = _held_out(references, matched_mixtures(references, part))
+        how = "TCGA's tumours mixed with their matched normal tissue, five-fold by patient"
+        same = share(mixed["admixture_subtype"] == unmixed["admixture_subtype"])
+        yield Measure(f"Same largest proportion with {part:.0%} normal tissue", how, same, percent=True)
+        shift = bootstrap(np.mean, mixed["p_luma"] - unmixed["p_luma"])
+        yield Measure(f"pLumA: mean shift with {part:.0%} normal tissue", how, shift)
 
 
 def validate(references: References) -> list[Measure]:
@@ -110,6 +134,7 @@ def validate(references: References) -> list[Measure]:
             )
             for source, calls in (("published", published), ("derived", labels))
         ),
+        *_with_normal_tissue(references),
         _speed(references),
         *_transfer(references),
         *_coverage(references, luminal_a),
@@ -165,4 +190,11 @@ def _coverage(references: References, luminal_a: pd.Series) -> Iterator[Measure]
         )
 
 
-STEP = Step("Admixture", ("admixture",), validate, train, cohorts=lambda references: (TCGA, TCGA_RSEM, SCANB, GSE31448))
+STEP = Step(
+    "Admixture",
+    ("admixture",),
+    validate,
+    train,
+    requires=("pam50",),
+    cohorts=lambda references: (TCGA, TCGA_RSEM, SCANB, GSE31448),
+)

@@ -1,6 +1,6 @@
 """Learn how pipelines and platforms differ, gene by gene, between populations of like make-up."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
 
@@ -9,11 +9,15 @@ import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from subtype_explorer.methods.bridge import Bridge
+from subtype_explorer.methods.profile import MOSTLY_NORMAL
 from subtype_explorer.training.cohorts import GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.labels import population_weights
+from subtype_explorer.training.platforms import fit_platforms
 from subtype_explorer.training.references import References, folds
+from subtype_explorer.training.unmixing import training_mixtures
 
 NO_FOLD = -1
+RIDGE = 100.0
 COMPONENTS = 8
 STEADY_GENES = 300
 LEAST_SPREAD = 0.2
@@ -59,6 +63,17 @@ def steady_genes(references: References, scored: list[str]) -> list[str]:
     for name in (TCGA_RSEM, SCANB, GSE31448):
         tcga = tcga[tcga.index.isin(references.tumours(name).expression.columns)]
     return sorted(tcga.loc[tcga["mean"] > 3, "spread"].nsmallest(STEADY_GENES).index)
+
+
+def tissue_effects(references: References, bridge: Bridge, fold: int | None) -> np.ndarray:
+    """Factors x the bridge's genes: how normal tissue moves each z-score, for each unit that it moves a factor."""
+    platforms, random = fit_platforms(references, fold, ()), np.random.default_rng(0)
+    genes = list(dict.fromkeys([*platforms.genes, *bridge.genes]))
+    mixed = training_mixtures(references, fold, genes, random, most=MOSTLY_NORMAL)[0]
+    unmixed = replace(mixed, expression=references.tumours(TCGA).expression.loc[mixed.samples, genes])
+    factors = platforms.estimate(mixed).factors - platforms.estimate(unmixed).factors
+    scores = bridge.standardise(mixed)[1] - bridge.standardise(unmixed)[1]
+    return np.linalg.solve(factors.T @ factors + RIDGE * np.eye(factors.shape[1]), factors.T @ scores).round(2)
 
 
 def _biology(references: References, mean: pd.Series, spread: pd.Series, held_out: int) -> np.ndarray:

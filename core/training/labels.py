@@ -19,6 +19,7 @@ from subtype_explorer.training.references import References
 REFERENCE_SETS = 100
 SET_SIZE = 200
 ER_POSITIVE_SHARE = 0.6
+HER2_HIGH_SHARE = 0.125  # in METABRIC, whose matrix lost them
 
 # Staaf's 5,359 NCN-ROR scores in bins of five points from 0 to 90, and the make-up of that population.
 PUBLISHED_ROR_COUNTS = (100, 186, 272, 314, 324, 317, 361, 318, 311, 364, 384, 390, 411, 366, 349, 272, 196, 124)
@@ -63,6 +64,10 @@ def population_weights(references: References, name: str) -> np.ndarray:
     weights = np.ones(len(positive))
     if described(name).strata:
         weights = _whole_study_weights(references, name)
+    if enriched := described(name).her2_high_share:
+        erbb2 = references.tumours(name).expression["ERBB2"]
+        high = erbb2 > erbb2.quantile(1 - enriched)
+        weights *= np.where(high, HER2_HIGH_SHARE / enriched, (1 - HER2_HIGH_SHARE) / (1 - enriched))
     for stratum, target in ((positive, ER_POSITIVE_SHARE), (~positive, 1 - ER_POSITIVE_SHARE)):
         weights[stratum] *= target / weights[stratum].sum()
     return weights
@@ -75,9 +80,9 @@ def er_positive(references: References, name: str) -> np.ndarray:
     esr1 = tumours.genes(["ESR1"]).fillna(tumours.expression["ESR1"].median()).to_numpy()
     modes = GaussianMixture(2, random_state=0).fit(esr1)
     status = pd.Series(modes.predict(esr1) == modes.means_.argmax(), index=tumours.samples)
-    for column in tumours.clinical.columns.intersection(["er", "er_ihc", "er_status"]):
+    for column in tumours.clinical.columns.intersection(["er", "er_ihc", "er_status", "er_level"]):
         reported = tumours.clinical[column]
-        status = status.mask(reported.isin(["Positive", 1]), True).mask(reported.isin(["Negative", 0]), False)
+        status = status.mask(reported.isin(["Positive", 1, 2, 3]), True).mask(reported.isin(["Negative", 0]), False)
     return status.to_numpy(dtype=bool)
 
 
@@ -154,7 +159,7 @@ def _absent_her2_shift(references: References, name: str, genes: list[str]) -> p
         return pd.Series(0.0, index=genes)
     tcga, positive = references.tumours(TCGA), er_positive(references, TCGA)
     expression = tcga.genes(genes)
-    kept = (tcga.expression["ERBB2"] < tcga.expression["ERBB2"].quantile(0.875)).to_numpy()  # METABRIC lost an eighth
+    kept = (tcga.expression["ERBB2"] < tcga.expression["ERBB2"].quantile(1 - HER2_HIGH_SHARE)).to_numpy()
     without = ER_POSITIVE_SHARE * expression[kept & positive].mean()
     without += (1 - ER_POSITIVE_SHARE) * expression[kept & ~positive].mean()
     response = references.tumours(name).genes(genes).std() / expression[kept].std()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -13,16 +14,16 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods import markers
 from subtype_explorer.methods.centroids import P11, pam50_genes
 from subtype_explorer.methods.markers import MARKERS, OrdinalModel, features_of
-from subtype_explorer.methods.profile import FIFTY, MIN_GENES, ProfileModel
+from subtype_explorer.methods.profile import FIFTY, MIN_GENES, ProfileModel, Profiles
 from subtype_explorer.training import stability
 from subtype_explorer.training.calibration import calibration_error
 from subtype_explorer.training.cohorts import EXPO, METABRIC, SCANB, TCGA, TCGA_RSEM, TCGA_STAR, platform_of
 from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.ordinal import Reports, fit_best, fit_ordinal
 from subtype_explorer.training.pathology import against_pathology, pathology
-from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import FOLDS, References, folds
 from subtype_explorer.training.step import Step
+from subtype_explorer.training.unmixing import fit_profile_model
 
 # Of each tumour; 1 elsewhere. TCGA's files hold the same patients, and METABRIC would outvote the other arrays.
 WEIGHTS = {TCGA: 0.4, TCGA_STAR: 0.3, TCGA_RSEM: 0.3, METABRIC: 0.3}
@@ -43,7 +44,10 @@ class Fitted:
     models: dict[str, OrdinalModel]
 
     def predict(self, cohort: Cohort) -> pd.DataFrame:
-        return markers.predict(self.models, self.profile.estimate(cohort), cohort).table
+        return self.call(cohort, self.profile.estimate(cohort))
+
+    def call(self, cohort: Cohort, profile: Profiles) -> pd.DataFrame:
+        return markers.predict(self.models, profile, cohort).table
 
 
 def train(references: References) -> dict[str, Any]:
@@ -81,13 +85,14 @@ def _priors(leading: np.ndarray) -> list[np.ndarray]:
     return [np.c_[leading, np.diag(np.where(is_gene, *spreads))] for spreads in product(OTHER_GENE_SDS, FACTOR_SDS)]
 
 
-def _fitted(references: References, fold: int | None = None, without: tuple[str, ...] = ()) -> Fitted:
+@cache
+def fitted_markers(references: References, fold: int | None, without: tuple[str, ...]) -> Fitted:
     profile = fit_profile_model(references, fold, without)
     return Fitted(profile, fit(references, profile, fold, without))
 
 
 def validate(references: References) -> list[Measure]:
-    fitted = [_fitted(references, fold) for fold in range(FOLDS)]
+    fitted = [fitted_markers(references, fold, ()) for fold in range(FOLDS)]
     predict = stability.cross_validated(lambda fold, cohort: fitted[fold].predict(cohort))
     calls = {name: predict(references.tumours(name)) for name in (TCGA, TCGA_STAR, SCANB, METABRIC, EXPO)}
     return [
@@ -125,7 +130,7 @@ def _transfer(references: References) -> Iterator[Measure]:
         (platform_of(EXPO), "expO, as a new platform", "All Affymetrix cohorts left out", ("er", "her2")),
         ((METABRIC,), "METABRIC, as a new platform", "METABRIC left out of training", ("er", "grade")),
     ):
-        calls = _fitted(references, without=without).predict(references.tumours(without[0]))
+        calls = fitted_markers(references, None, without).predict(references.tumours(without[0]))
         for key in keys:
             estimate = against_pathology(references, without[0], key, calls[f"rna_{key}"])
             floor, aim = targets.get(key, (None, None)) if without == (EXPO,) else (None, None)

@@ -1,4 +1,4 @@
-"""Fit the model of core/methods/profile.py: biology from TCGA's counts, and one platform from each labelled cohort."""
+"""Fit the model of core/methods/platforms.py: biology from TCGA's counts, and one platform from each labelled cohort."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,15 +9,17 @@ from scipy.linalg import eigh
 
 from subtype_explorer.cohort import Scale
 from subtype_explorer.methods.centroids import centroids, pam50_genes
-from subtype_explorer.methods.profile import CORE, FIFTY, ProfileModel
-from subtype_explorer.resources import DATA
+from subtype_explorer.methods.platforms import CORE, FIFTY, PlatformModel
+from subtype_explorer.training.mixtures import gene_lengths, mix, sequenced_to, with_genes
 from subtype_explorer.training.cohorts import EXPO, GSE31448, TCGA, described
 from subtype_explorer.training.labels import gene_centres, population_weights
 from subtype_explorer.training.references import References, folds
 
 HOUSEKEEPING = ["ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC"]
 ERBB2_AMPLICON = ["CDK12", "MED1", "MIEN1", "ORMDL3", "PGAP3", "PSMD3", "STARD3"]
-FACTORS = 24
+FACTORS, TISSUE_FACTORS = 24, 5
+TISSUE_GENES = 40
+TISSUE_WEIGHT = 0.3  # the prior variance of a tissue factor, against its variance among mixtures
 COMPANIONS_PER_DIRECTION = 20
 STEADY_GENES = 100
 
@@ -29,6 +31,7 @@ LABORATORY_VARIANCE = {True: 0.1, False: 0.02}  # of a gene's centre between lab
 
 # Platforms never seen: (response, SD of a gene's offset). Two kinds of RNA-seq, then two of array.
 UNSEEN = ((1.0, 0.3), (1.0, 0.7), (0.85, 1.2), (0.55, 0.9))
+SHALLOW_READS = (200_000, 50_000, 15_000)
 RESPONSE_VARIANCE = 0.05  # between the probes of an unseen array
 
 
@@ -58,16 +61,18 @@ class Platform:
 
 
 @cache
-def fit_profile_model(references: References, fold: int | None = None, without: tuple[str, ...] = ()) -> ProfileModel:
+def fit_platforms(references: References, fold: int | None = None, without: tuple[str, ...] = ()) -> PlatformModel:
     """Leave out this fold of every cohort, and these cohorts altogether."""
     biology = _biology(references, fold)
-    seen = [_platform(references, name, fold) for name in references.labelled if name not in without]
+    seen = [_platform(references, name, fold) for name in references.platforms if name not in without]
+    shallow = [_shallow(references, reads, fold) for reads in SHALLOW_READS]
     offsets = np.array([platform.offsets for platform in seen[1:]])  # the first is TCGA itself
     unseen = [_unseen(biology, seen, response, offset) for response, offset in UNSEEN]
     tight = np.r_[TREND_SCALE_WITHIN_PLATFORM, np.zeros(len(offsets))]
     loose = np.r_[TREND_SCALE, np.full(len(offsets), RESEMBLANCE_SCALE)]
-    platforms = seen + unseen
-    return ProfileModel(
+    platforms = seen + shallow + unseen
+    place = np.arange(len(platforms))
+    return PlatformModel(
         genes=biology.genes,
         loadings=biology.loadings.round(3),
         own_variance=biology.own_variance.round(3),
@@ -75,9 +80,10 @@ def fit_profile_model(references: References, fold: int | None = None, without: 
         centre=np.round([platform.centre for platform in platforms], 3),
         response=np.round([platform.response for platform in platforms], 2),
         noise=np.round([platform.noise for platform in platforms], 2),
-        nuisance_scale=np.array([tight] * len(seen) + [loose] * len(unseen)),
-        is_reference=np.arange(len(platforms)) < len(seen),
-        is_panel=np.array([platform.known[CORE:].mean() < 0.2 for platform in seen] + [False] * len(unseen)),
+        nuisance_scale=np.array([tight] * len(seen) + [loose] * len(shallow + unseen)),
+        is_reference=place < len(seen + shallow),
+        is_panel=np.array([platform.known[CORE:].mean() < 0.2 for platform in seen] + [False] * len(shallow + unseen)),
+        is_shallow=(place >= len(seen)) & (place < len(seen + shallow)),
     )
 
 
@@ -92,7 +98,8 @@ def _biology(references: References, fold: int | None) -> Biology:
     """Factor analysis by iterated principal components, which favours the 50 genes."""
     rows, weights = _training_rows(references, TCGA, fold)
     expression = references.tumours(TCGA).expression[rows]
-    genes = pam50_genes() + HOUSEKEEPING + _companions(references, expression)
+    mixed = _mixed(references, fold)
+    genes = pam50_genes() + HOUSEKEEPING + _companions(references, expression, mixed)
     values = expression[genes].to_numpy(dtype=float)
     centre = weights @ values
     covariance = np.cov(values.T, aweights=weights, ddof=0)
@@ -102,19 +109,38 @@ def _biology(references: References, fold: int | None) -> Biology:
         sizes, axes = eigh(covariance / np.outer(scale, scale), subset_by_index=(len(genes) - FACTORS, len(genes) - 1))
         loadings = axes * np.sqrt(sizes - 0.7) * scale[:, None]
         own_variance = np.maximum(np.diag(covariance) - (loadings**2).sum(axis=1), 0.02)
+    loadings = np.c_[loadings, _tissue_loadings(mixed[genes].to_numpy() - centre, loadings, own_variance)]
     level = centre - centre.mean()
-    length = np.log2(_gene_lengths().reindex(genes).fillna(_gene_lengths().median()).to_numpy())
+    length = np.log2(gene_lengths(genes))
     trends = np.c_[np.ones(len(genes)), level, (level**2 - level.var()) / 4, length - length.mean()]
     return Biology(genes, centre, loadings, own_variance, trends)
 
 
-def _companions(references: References, expression: pd.DataFrame) -> list[str]:
+def _mixed(references: References, fold: int | None) -> pd.DataFrame:
+    """The training tumours, each with 10% to 60% of a training patient's normal tissue."""
+    tumours, normals = (
+        cohort.samples[folds(cohort.samples) != fold] for cohort in (references.tumours(TCGA), references.normals(TCGA))
+    )
+    random, count = np.random.default_rng(0), len(tumours)
+    return mix(references, tumours, pd.Index(random.choice(normals, count)), random.uniform(0.1, 0.6, count)).expression
+
+
+def _tissue_loadings(mixed: np.ndarray, loadings: np.ndarray, own_variance: np.ndarray) -> np.ndarray:
+    """The directions in which mixtures vary most beyond what tumours allow (generalised eigenvectors)."""
+    of_tumours, genes = loadings @ loadings.T + np.diag(own_variance + 0.05), len(loadings)
+    sizes, axes = eigh(mixed.T @ mixed / len(mixed), of_tumours, subset_by_index=(genes - TISSUE_FACTORS, genes - 1))
+    return of_tumours @ axes * np.sqrt(TISSUE_WEIGHT * (sizes - 1))
+
+
+def _companions(references: References, expression: pd.DataFrame, mixed: pd.DataFrame) -> list[str]:
     """Genes over which a platform's offsets average out: those that follow the 50, and steady ones at every level.
 
     All are on Affymetrix arrays. The genes of the expO and VDX files are added, as two array platforms are known there.
+    So are those that normal tissue raises most.
     """
     on_arrays = references.cohort(GSE31448).expression.columns.difference(pam50_genes() + HOUSEKEEPING)
     pool = expression[expression.columns.intersection(on_arrays)]
+    raised = (mixed[pool.columns].mean() - pool.mean()) / np.sqrt(mixed[pool.columns].var() + pool.var() + 0.05)
     pool = pool.loc[:, pool.to_numpy().mean(axis=0) > 2]
     values, fifty = (table - table.mean(axis=0) for table in (pool.to_numpy(), expression[pam50_genes()].to_numpy()))
     table = centroids().sub(centroids().mean(axis=1), axis=0)
@@ -127,7 +153,8 @@ def _companions(references: References, expression: pd.DataFrame) -> list[str]:
     deciles = pd.qcut(pool.to_numpy().mean(axis=0), 10, labels=False)
     steady = pd.Series(variance, pool.columns).groupby(deciles).nsmallest(STEADY_GENES // 10).index.get_level_values(1)
     in_expo = pool.columns.intersection(references.cohort(EXPO).expression.columns)
-    return sorted({*following, *steady, *in_expo, *expression.columns.intersection(ERBB2_AMPLICON)})
+    amplicon = expression.columns.intersection(ERBB2_AMPLICON)
+    return sorted({*following, *steady, *in_expo, *amplicon, *raised.nlargest(TISSUE_GENES).index})
 
 
 @cache
@@ -154,6 +181,18 @@ def _platform(references: References, name: str, fold: int | None) -> Platform:
     noise[known] = unexplained + LABORATORY_VARIANCE[has_probes]
     offsets = np.where(known, difference - trend, 0)
     return Platform(np.where(known, centre, biology.centre + guess), response, noise, offsets, known, has_probes)
+
+
+@cache
+def _shallow(references: References, reads: int, fold: int | None) -> Platform:
+    """TCGA's own tumours from few reads: each gene's regression on its value from all reads."""
+    biology, (rows, weights) = _biology(references, fold), _training_rows(references, TCGA, fold)
+    deep = with_genes(references.tumours(TCGA), biology.genes, rows)
+    values = sequenced_to(references, deep, reads, np.random.default_rng(0)).expression.to_numpy()
+    centre, true = weights @ values, deep.expression.to_numpy() - biology.centre
+    response = weights @ ((values - centre) * true) / (weights @ true**2)
+    noise = weights @ (values - centre - response * true) ** 2 + 0.1
+    return Platform(centre, response, noise, 0 * centre, np.ones(len(centre), dtype=bool), False)
 
 
 def _responses(
@@ -186,8 +225,3 @@ def _unseen(biology: Biology, seen: list[Platform], response: float, offset: flo
     noise = offset**2 + RESPONSE_VARIANCE * biology.variance * (1 if is_array else 0.3)
     nothing = np.zeros(len(centre))
     return Platform(centre, np.full(len(centre), response), noise, nothing, nothing.astype(bool), is_array)
-
-
-@cache
-def _gene_lengths() -> pd.Series:
-    return pd.read_csv(DATA / "genes/gene_lengths.tsv.gz", sep="\t").groupby("symbol")["length_bp"].max()

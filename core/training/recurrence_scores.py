@@ -8,17 +8,21 @@ import pandas as pd
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.recurrence_scores import (
+    ASSAY_CUTS,
+    ASSAY_SHARES,
     GENES_21,
     GOOD_70_GENE,
-    HIGH_21_GENE,
     METHODS,
     centred_genes,
     good_prognosis_profile,
+    scaled_21_genes,
+    unscaled_21_gene,
 )
-from subtype_explorer.training.bridge import as_model, fit_bridge, steady_genes
+from subtype_explorer.training.bridge import as_model, fit_bridge, steady_genes, tissue_effects
 from subtype_explorer.training.cohorts import GSE31448, SCANB, TCGA, TCGA_RSEM
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure, share
+from subtype_explorer.training.pathology import pathology
 from subtype_explorer.training.prognosis import correlation
 from subtype_explorer.training.references import References
 from subtype_explorer.training.step import Step
@@ -27,9 +31,23 @@ from subtype_explorer.training.step import Step
 def train(references: References) -> dict[str, Any]:
     scored = sorted({*GENES_21, *good_prognosis_profile().index})
     bridge = fit_bridge(references, scored + steady_genes(references, scored))
-    centred = centred_genes(references.tumours(TCGA), bridge)[0][GENES_21]
-    gene_range = np.array([centred.min(), centred.max()]).round(3).tolist()
-    return {"bridge": as_model(bridge), "range_21": gene_range}
+    tcga, effects = references.tumours(TCGA), tissue_effects(references, bridge, None)
+    centred = centred_genes(tcga, bridge)[0]
+    gene_range = np.array([centred[GENES_21].min(), centred[GENES_21].max()]).round(3)
+    centred -= Inputs(tcga, references.models).profile.removed @ effects * bridge.spread
+    eligible = _luminal(references, TCGA) & tcga.clinical["pN"].str.startswith("N0", na=False)
+    knots = unscaled_21_gene(scaled_21_genes(centred, gene_range))[eligible].quantile(ASSAY_SHARES).round(3)
+    return {
+        "bridge": as_model(bridge),
+        "tissue_effects": effects,
+        "range_21": gene_range.tolist(),
+        "knots_21": knots.tolist(),
+    }
+
+
+def _luminal(references: References, name: str) -> pd.Series:
+    reported = pathology(references, name)
+    return (reported["er"] == "Positive") & (reported["her2"] == "Negative")
 
 
 def _scores(references: References, cohort: Cohort) -> pd.DataFrame:
@@ -40,7 +58,7 @@ def validate(references: References) -> list[Measure]:
     tcga = references.tumours(TCGA)
     counts, rsem = _scores(references, tcga), _scores(references, references.tumours(TCGA_RSEM))
     scanb = METHODS[1].run(Inputs(references.tumours(SCANB), references.models)).table["score_70_gene"]
-    luminal = counts[(tcga.clinical["er_ihc"] == "Positive") & (tcga.clinical["her2_final"] == "Negative")]
+    luminal = counts[_luminal(references, TCGA)]
     same = "TCGA, counts against the RSEM file. These tumours set the gene scales; no label is fitted"
     receptors = "TCGA's ER-positive, HER2-negative tumours, which set the gene scales"
     return [
@@ -60,10 +78,19 @@ def validate(references: References) -> list[Measure]:
             correlation(scanb, ncn_labels(references, SCANB)["ror_genomic"]),
         ),
         Measure(
-            f"21-gene score: share at {HIGH_21_GENE} or more",
-            receptors,
-            share(luminal["score_21_gene"] >= HIGH_21_GENE),
+            "21-gene score: share over 25",
+            f"{receptors}; the node-negative ones among them set the mapping",
+            share(luminal["score_21_gene"] > ASSAY_CUTS[1]),
             percent=True,
+            outside="19.7% of node-negative tumours (Stemmer 2019)",
+        ),
+        Measure(
+            "21-gene score: the largest tie",
+            "TCGA, the share of tumours that have the commonest score",
+            share(counts["score_21_gene"] == counts["score_21_gene"].mode()[0]),
+            percent=True,
+            floor=0.01,
+            lower_is_better=True,
         ),
         Measure(
             f"70-gene score: share at {GOOD_70_GENE} or less",
@@ -79,5 +106,6 @@ STEP = Step(
     ("score_21_gene", "score_70_gene"),
     validate,
     train,
+    requires=("pam50", "tissue"),
     cohorts=lambda references: (TCGA, TCGA_RSEM, SCANB, GSE31448),
 )

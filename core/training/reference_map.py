@@ -8,7 +8,7 @@ from subtype_explorer.analysis.embedding import umap_coordinates
 from subtype_explorer.analysis.reference_map import map_genes, reference_map
 from subtype_explorer.methods.features import standardise
 from subtype_explorer.methods.inputs import Inputs
-from subtype_explorer.methods.reference_space import AXES, ReferenceMap, centred_genes, locate
+from subtype_explorer.methods.reference_space import AXES, ReferenceMap, locate
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.training.cohorts import EXPO, METABRIC, TCGA, TCGA_RSEM, title
 from subtype_explorer.training.measure import Estimate, Measure, share
@@ -22,7 +22,7 @@ def train(references: References) -> dict[str, Any]:
         "samples": example.samples.tolist(),
         "coordinates": np.ascontiguousarray(umap_coordinates(example.genes(map_genes())).round(3)),
         "bcc": classify(example, ["bcc"], references.models).table["bcc"].tolist(),
-        "profiles": np.ascontiguousarray(standardise(centred_genes(Inputs(example, references.models))).round(2)),
+        "profiles": np.ascontiguousarray(standardise(Inputs(example, references.models).profile.centred).round(2)),
     }
 
 
@@ -42,7 +42,7 @@ def validate(references: References) -> list[Measure]:
 def _beside_its_own_kind(references: References, name: str) -> Estimate:
     known, profiles = reference_map(references.models), references.models.load(ReferenceMap, "reference_map").profiles
     tumours = references.tumours(name)
-    centred, hits = centred_genes(Inputs(tumours, references.models)), []
+    centred, hits = Inputs(tumours, references.models).profile.centred, []
     calls = classify(tumours, ["bcc"], references.models).table["bcc"].to_numpy()
     for fold in range(FOLDS):
         held_out, others = folds(tumours.samples) == fold, folds(known.index) != fold
@@ -53,4 +53,11 @@ def _beside_its_own_kind(references: References, name: str) -> Estimate:
     return share(np.concatenate(hits))
 
 
-STEP = Step("Reference map", (), validate, train, requires=("pam50", "bcc"), cohorts=lambda references: (TCGA_RSEM,))
+STEP = Step(
+    "Reference map",
+    (),
+    validate,
+    train,
+    requires=("pam50", "tissue", "markers", "bcc"),
+    cohorts=lambda references: (TCGA_RSEM,),
+)

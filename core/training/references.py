@@ -1,6 +1,5 @@
 """The reference cohorts, read through the same ingest as a user's files."""
 
-import tempfile
 import zlib
 from dataclasses import replace
 from functools import cached_property
@@ -12,16 +11,11 @@ import pandas as pd
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import Corrections, read_cohort
-from subtype_explorer.ingest.conversion import Gatherer
-from subtype_explorer.ingest.expression import match_genes
-from subtype_explorer.ingest.findings import Findings
-from subtype_explorer.ingest.formats import open_tables
-from subtype_explorer.ingest.matrix import read_matrix
-from subtype_explorer.ingest.sources import Unpacker
+from subtype_explorer.ingest.assembly import in_own_units
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.profile import MIN_GENES
 from subtype_explorer.models import Models, shipped
-from subtype_explorer.training.cohorts import OWN, PIPELINES, REFERENCES, TCGA, UNCENTRED, Use, described
+from subtype_explorer.training.cohorts import OWN, PIPELINES, REFERENCES, TCGA, Use, described
 
 FOLDS = 5
 MIN_OWN_PER_ER_GROUP = 25
@@ -87,12 +81,7 @@ class References:
 
     def as_in_file(self, name: str) -> pd.DataFrame:
         """A public matrix, samples x symbols, in the file's own units."""
-        with tempfile.TemporaryDirectory() as scratch:
-            unpacker, findings = Unpacker(Path(scratch)), Findings()
-            (source,) = unpacker.unpack([self.folder / described(name).expression])
-            matrix = read_matrix(open_tables(source, None, findings, unpacker.new_path)[0], None, findings)
-        gather = Gatherer(match_genes(matrix).rows)
-        return pd.DataFrame(gather(matrix.values), matrix.samples, gather.symbols)
+        return in_own_units(self.folder / described(name).expression)
 
     def _read_public(self, name: str) -> Cohort:
         known = described(name)
@@ -138,10 +127,3 @@ def folds(samples: pd.Index) -> np.ndarray:
     """Each sample's fold. It follows from the patient's id, so a patient has one fold in every file and model."""
     patients = samples.str.replace(r"^(TCGA-\w\w-\w{4}).*", r"\1", regex=True)
     return np.array([zlib.crc32(patient.encode()) % FOLDS for patient in patients])
-
-
-FILES = {
-    key: (known.expression, known.units, known.clinical)
-    for key, known in list(REFERENCES.items())[:11]
-    if key in UNCENTRED
-}

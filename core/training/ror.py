@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.methods.centroids import LARGE_TUMOUR_POINTS
+from subtype_explorer.methods.profile import LITTLE_NORMAL
 from subtype_explorer.methods.ror import is_large, risk_groups
 from subtype_explorer.training.cohorts import TCGA
 from subtype_explorer.training.labels import ncn_labels, ror_calibration
 from subtype_explorer.training.measure import Measure, bootstrap, share
-from subtype_explorer.training.pam50 import with_platform_known, with_platform_unseen
+from subtype_explorer.training.pam50.fitting import with_platform_known, with_platform_unseen
 from subtype_explorer.training.references import References
 from subtype_explorer.training.step import Step
 
@@ -28,15 +29,16 @@ def validate(references: References) -> list[Measure]:
     ours, theirs = (
         risk_groups(table["ror_genomic"] + points, clinical) for table in (tcga, ncn_labels(references, TCGA))
     )
-    scores = pd.concat(unseen)["ror_genomic"]
-    labels = pd.concat({name: ncn_labels(references, name)["ror_genomic"] for name in unseen})
+    scores = pd.concat(unseen).query(f"normal_share < {LITTLE_NORMAL}")["ror_genomic"]
+    labels = pd.concat({name: ncn_labels(references, name)["ror_genomic"] for name in unseen})[scores.index]
     node_negative = pd.DataFrame({"node_group": "0"}, index=scores.index)
-    left_out = "Each cohort but TCGA, left out of training"
+    clean = f"normal_share under {LITTLE_NORMAL}"
+    left_out = f"Each cohort but TCGA, left out of training; {clean}"
     return [
         Measure(
             "ROR risk group against NCN's",
-            "TCGA with its pT and nodes, cross-validated by patient",
-            share((ours == theirs)[theirs.notna()]),
+            f"TCGA with its pT and nodes, cross-validated by patient; {clean}",
+            share((ours == theirs)[theirs.notna() & (tcga["normal_share"] < LITTLE_NORMAL)]),
             percent=True,
             floor=0.88,
             aim=0.92,

@@ -8,17 +8,20 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from subtype_explorer.cohort import Cohort, Scale
-from subtype_explorer.methods.bcc import ADDED_GENES, STEPS, BccModel, centred_panel, features, temperature_terms
+from subtype_explorer.methods.bcc import ADDED_GENES, STEPS, BccModel, centred_panel, features
 from subtype_explorer.methods.centroids import pam50_genes
-from subtype_explorer.methods.profile import FIFTY
+from subtype_explorer.methods.profile import FIFTY, LITTLE_NORMAL
 from subtype_explorer.training.augment import distort
 from subtype_explorer.training.bcc.boosting import Examples, fit_trees, select
 from subtype_explorer.training.bcc.luminal import STUDY_SIZES, centre, derived_labels, fit_split
 from subtype_explorer.training.cohorts import PIPELINES, TCGA
-from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.kinds import fit_kinds, z_scored
+from subtype_explorer.training.mixtures import sequenced_to, with_genes
 from subtype_explorer.training.references import References, folds, subset
+from subtype_explorer.training.unmixing import fit_profile_model, training_mixtures
 
 PATTERNS = 12  # of missing genes, in each thinned copy
+PENALTY = 1e-4
 SIMULATED_WEIGHT = 0.3  # of a copy on a simulated platform, against 1 for a real measurement
 
 
@@ -27,12 +30,12 @@ def fit_model(references: References, fold: int | None, eliminate: bool) -> BccM
     """Every choice, from the platform correction to the temperatures, is made without the patients of this fold."""
     profile_model, labels = fit_profile_model(references, fold, ()), derived_labels(references)
     parts = []
-    for cohort, weight in _copies(references, profile_model.genes):
+    for cohort, weight in _copies(references, fold, profile_model.genes):
         cohort = subset(cohort, (folds(cohort.samples) != fold) & cohort.samples.isin(labels.index))
         profile = profile_model.estimate(cohort)
-        centred, terms = centred_panel(cohort, profile, centre(references)), temperature_terms(profile)
-        parts.append((centred, terms, cohort.samples, np.full(len(terms), weight)))
-    centred, terms, samples, weights = map(np.concatenate, zip(*parts, strict=True))
+        centred, terms = centred_panel(cohort, profile, centre(references)), profile.doubt_terms
+        parts.append((centred, terms, cohort.samples, np.full(len(terms), weight), profile.normal_share))
+    centred, terms, samples, weights, _ = map(np.concatenate, zip(*parts, strict=True))
     truth, fold_of = labels[samples].to_numpy(), folds(pd.Index(samples))
 
     steps, temperatures, left = [], [], np.ones(len(truth), dtype=bool)
@@ -48,13 +51,17 @@ def fit_model(references: References, fold: int | None, eliminate: bool) -> BccM
         split, rows = fit_split(references, fold, inner), fold_of == inner
         margins[rows] = split.margin(split.scores((centred[rows] + centre(references))[:, :FIFTY]))
     # The label is made from this very score, so alone it would teach certainty about a border that is itself in doubt.
+    # Nor is it the tumour's label where the specimen itself, as TCGA's counts have it, was rich in normal tissue.
+    left &= np.isin(samples, samples[: len(parts[0][0])][parts[0][-1] < LITTLE_NORMAL])
     lumb = np.array([derived_labels(references, study)[samples[left]] == "LumB" for study in STUDY_SIZES])
     temperatures.append(_temperature(margins[left], lumb, terms[left]))
     return BccModel(centre(references), tuple(steps), fit_split(references, fold), np.round(temperatures, 4))
 
 
-def _copies(references: References, genes: list[str]) -> list[tuple[Cohort, float]]:
-    """TCGA's three pipelines; its counts with genes missing; and two simulated platforms. Each with its weight."""
+def _copies(references: References, fold: int | None, genes: list[str]) -> list[tuple[Cohort, float]]:
+    """TCGA's three pipelines; its counts with genes missing, normal tissue, few reads or as z-scores; and two simulated
+    platforms. Each with its weight.
+    """
     random, tcga = np.random.default_rng(0), references.tumours(TCGA)
     whole = tcga.genes(list(dict.fromkeys([*genes, *ADDED_GENES])))
 
@@ -66,15 +73,25 @@ def _copies(references: References, genes: list[str]) -> list[tuple[Cohort, floa
         values = distort(expression.to_numpy(), random, most_missing=0)
         return replace(tcga, expression=pd.DataFrame(values, expression.index, expression.columns), scale=Scale.ARRAY)
 
+    genes, training = list(whole.columns), folds(tcga.samples) != fold
+    mixed = training_mixtures(references, fold, genes, random, most=0.6)[0]
+    shallow = sequenced_to(references, with_genes(tcga, genes, random.random(len(whole)) < 0.3), 60_000, random)
+    centred = fit_kinds(references, fold).uncentre(z_scored(references, TCGA, 0.6, training, pam50_genes())[1]).cohort
     return [
         *((references.tumours(name), 1.0) for name in PIPELINES),
         (replace(tcga, expression=thinned(whole, 0.3)), 1.0),
         (simulated(whole), SIMULATED_WEIGHT),
         (simulated(thinned(whole[pam50_genes()], 0.15)), SIMULATED_WEIGHT),
+        *((cohort, SIMULATED_WEIGHT) for cohort in (mixed, shallow, centred)),
     ]
 
 
 def _temperature(log_odds: np.ndarray, truth: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """The weights of `terms` under which the held-out log-odds best predict the truth, or each row of it."""
     against = np.where(truth, -log_odds, log_odds)
-    return minimize(lambda weights: np.logaddexp(0, against / np.exp(terms @ weights)).mean(), [0.0, 0.0]).x
+
+    def loss(weights: np.ndarray) -> float:
+        return np.logaddexp(0, against / np.exp(terms @ weights)).mean() + PENALTY * weights[1:] @ weights[1:]
+
+    softening = [(None, None)] + [(0, None)] * (terms.shape[1] - 1)  # no reason for doubt may sharpen a call
+    return minimize(loss, np.zeros(terms.shape[1]), method="L-BFGS-B", bounds=softening).x

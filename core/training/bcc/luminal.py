@@ -15,7 +15,7 @@ from subtype_explorer.methods.profile import FIFTY
 from subtype_explorer.methods.ssgsea import ssgsea
 from subtype_explorer.training.cohorts import METABRIC, SCANB, TCGA
 from subtype_explorer.training.labels import er_positive, gene_centres, ncn_labels, population_weights
-from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.platforms import fit_platforms
 from subtype_explorer.training.references import References, folds
 
 SET_SIZE = 9
@@ -84,7 +84,7 @@ def fit_split(
 
 @cache
 def _luminal_tumours(references: References, fold: int | None) -> pd.DataFrame:
-    """The corrected 50 genes of the luminal tumours, with `cohort`, `ki67`, `pam50_lumb` and `weight`.
+    """The 50 genes of the luminal specimens, corrected for platform, with `cohort`, `ki67`, `pam50_lumb` and `weight`.
 
     Outside TCGA, which has clusters, luminal means ER-positive and not HER2-positive by pathology. The weights
     restore each study's size, and SCAN-B's make-up, of which its expression file is a low-risk subset.
@@ -92,7 +92,7 @@ def _luminal_tumours(references: References, fold: int | None) -> pd.DataFrame:
     tables = []
     for name in (*STUDY_SIZES, *references.own):
         tumours = references.tumours(name)
-        expression = fit_profile_model(references, fold, ()).estimate(tumours).centred + centre(references)[:FIFTY]
+        expression = fit_platforms(references, fold, ()).estimate(tumours).centred + centre(references)[:FIFTY]
         table = pd.DataFrame(expression, tumours.samples, pam50_genes()).assign(
             cohort=name,
             ki67=ki67_high(references, name),

@@ -16,7 +16,7 @@ from subtype_explorer.training.cohorts import (
     title,
 )
 from subtype_explorer.training.measure import Measure, share
-from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.unmixing import fit_profile_model
 from subtype_explorer.training.references import References
 
 HOW = "The cohort was left out of the trees and of the platform correction"

@@ -12,13 +12,12 @@ from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.bcc import CLASSES, STEPS
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.pam50 import CLOSE_CALL
-from subtype_explorer.methods.profile import FIFTY, MIN_GENES, MIN_GENES_WITH_HELP
+from subtype_explorer.methods.profile import FIFTY, LITTLE_NORMAL, MIN_GENES, MIN_GENES_WITH_HELP
 from subtype_explorer.training.bcc.fitting import fit_model
 from subtype_explorer.training.bcc.luminal import LUMB_SHARE, STUDY_SIZES, derived_labels, ki67_high
 from subtype_explorer.training.calibration import calibration_error
 from subtype_explorer.training.cohorts import SCANB, TCGA, TCGA_STAR
 from subtype_explorer.training.measure import Estimate, Measure, bootstrap, share
-from subtype_explorer.training.platforms import fit_profile_model
 from subtype_explorer.training.references import References
 from subtype_explorer.training.stability import (
     cross_validated,
@@ -26,6 +25,7 @@ from subtype_explorer.training.stability import (
     same_in_any_company,
     same_with_genes_missing,
 )
+from subtype_explorer.training.unmixing import fit_profile_model
 
 HELD_OUT = "TCGA, five-fold cross-validation by patient, with gene selection and the search inside the folds"
 F1_TARGETS = {"Basal": (0.98, 0.99, "0.99"), "HER2-high": (0.95, 0.97, "0.95"), "HER2-low": (0.85, 0.91, "0.82")}
@@ -44,7 +44,7 @@ def held_out_calls(references: References, name: str) -> pd.DataFrame:
 def _held_out(references: References, eliminate: bool = True) -> Callable[[Cohort], pd.DataFrame]:
     def predict(fold: int, cohort: Cohort) -> pd.DataFrame:
         profile = fit_profile_model(references, fold, ()).estimate(cohort)
-        return fit_model(references, fold, eliminate).predict(cohort, profile).table
+        return fit_model(references, fold, eliminate).predict(cohort, profile).table.assign(normal=profile.normal_share)
 
     return cross_validated(predict)
 
@@ -53,6 +53,7 @@ def _against_labels(references: References) -> list[Measure]:
     labels, counts = derived_labels(references), held_out_calls(references, TCGA)
     panel = held_out_calls(references, TCGA_STAR).reindex(labels.index)
     how = f"Against our derived labels. {HELD_OUT}"
+    clean = [calls[calls["normal"] < LITTLE_NORMAL].dropna(subset="bcc") for calls in (counts, panel)]
     return [
         *(
             Measure(f"BCC F1: {name}", how, _f1(labels, counts, name), floor=floor, aim=aim, outside=f"{paper} (paper)")
@@ -63,13 +64,13 @@ def _against_labels(references: References) -> list[Measure]:
         *(
             Measure(
                 f"BCC calibration error, {source}",
-                how,
+                f"{how}; normal_share under {LITTLE_NORMAL}",
                 calibration_error(calls["bcc_confidence"], calls["bcc"] == labels[calls.index]),
                 floor=0.05,
                 aim=0.03,
                 lower_is_better=True,
             )
-            for source, calls in (("counts", counts), ("50-gene STAR file", panel.dropna(subset="bcc")))
+            for source, calls in zip(("counts", "50-gene STAR file"), clean, strict=True)
         ),
     ]
 

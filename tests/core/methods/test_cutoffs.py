@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort, Scale
-from subtype_explorer.methods.cutoffs import METHODS, bands, ihc_classes
+from subtype_explorer.methods.cutoffs import METHODS, bands, her2_discordances, her2_status, ihc_classes
 from tests.running import run_method
 
 LEVELS, RECEPTORS = METHODS
@@ -49,3 +49,13 @@ def test_a_score_of_two_is_her2_low_only_without_amplification():
     )
     expected = ["IHC 0", "IHC HER2-low", "IHC HER2-low", "IHC HER2-positive", "none"]
     assert ihc_classes(clinical).fillna("none").tolist() == expected
+
+
+def test_ish_cannot_overturn_a_score_of_three_and_a_discordance_is_named():
+    clinical = pd.DataFrame(
+        {"her2_ihc": ["3+", "1+", "2+", "3+"], "her2_ish": ["Negative", "Positive", "Negative", "Positive"]}
+    )
+    assert her2_status(clinical).tolist() == [1, 1, 0, 1]
+    discordant = her2_discordances(clinical)
+    assert discordant.where.tolist() == [True, True, False, False]
+    assert "IHC 3+ but ISH negative, which counts as positive" in discordant.text[0]

@@ -8,8 +8,9 @@ from subtype_explorer.methods.recurrence_scores import (
     GENES_21,
     METHODS,
     good_prognosis_profile,
-    score_21_gene,
+    on_assay_scale,
     score_70_gene,
+    unscaled_21_gene,
 )
 from subtype_explorer.training.references import subset
 from subtype_explorer.training.stability import same_in_any_company
@@ -27,7 +28,22 @@ def test_21_gene_score_follows_the_formula_with_its_thresholds():
         20 * (4.7 - 3.4 + 10.4 + 1 + 0.375 - 0.8 - 0.7 - 6.7),
         20 * (0.47 * 8 - 1.7 + 1.04 * 6.5 + 0.5 + 0.375 - 0.4 - 0.35 - 6.7),
     ]
-    assert score_21_gene(scaled).tolist() == pytest.approx([*by_hand, 100, 0])
+    assert (20 * (unscaled_21_gene(scaled)[:2] - 6.7)).tolist() == pytest.approx(by_hand)
+
+
+def test_the_assay_scale_keeps_the_order_and_has_no_ceiling():
+    scores = on_assay_scale(pd.Series(np.arange(0.0, 25)), np.array([8, 11]))
+    assert (scores.diff().dropna() > 0).all()
+    assert scores.between(0, 100, inclusive="neither").all()
+    assert scores[[8, 11]].tolist() == pytest.approx([10.5, 25.5])
+
+
+def test_a_fifth_of_luminal_tumours_score_over_25(references):
+    tcga = references.tumours("tcga")
+    scores = run(tcga)["score_21_gene"]
+    luminal = (tcga.clinical["er_ihc"] == "Positive") & (tcga.clinical["her2_final"] == "Negative")
+    assert 0.15 < (scores[luminal] > 25.5).mean() < 0.25
+    assert scores.value_counts().max() < 10
 
 
 def test_70_gene_score_is_the_correlation_on_the_measured_genes():

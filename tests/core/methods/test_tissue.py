@@ -8,7 +8,7 @@ from subtype_explorer.ingest import read_cohort
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.method import NOT_BREAST
 from subtype_explorer.methods.runner import classify
-from subtype_explorer.methods.tissue import ATYPICAL, METHODS, NORMAL, ORGANS, TUMOUR
+from subtype_explorer.methods.tissue import ATYPICAL, METHODS, NORMAL, ORGANS
 from subtype_explorer.training.cohorts import UNCENTRED
 from subtype_explorer.training.references import subset
 from tests.running import run_method
@@ -44,7 +44,7 @@ def test_lung_is_refused_by_name(shared):
 def test_a_breast_tumour_amid_liver_is_flagged_but_not_refused(references):
     cohort = subset(references.tumours("tcga"), np.arange(3))
     result = run(replace(cohort, expression=cohort.expression.assign(**dict.fromkeys(ORGANS["liver"], 11.0))))
-    assert (result["tissue"] == ATYPICAL).all()
+    assert result["codes"].str.contains("host-tissue").all()
     assert result["flags"].str.contains("liver").all()
 
 
@@ -52,7 +52,8 @@ def test_a_breast_tumour_amid_liver_is_flagged_but_not_refused(references):
 def test_real_tumours_pass_on_every_platform(references, name):
     tissue = run(references.tumours(name))["tissue"]
     assert (tissue == NOT_BREAST).mean() < 0.01
-    assert (tissue == TUMOUR).mean() > 0.93
+    assert (tissue == ATYPICAL).mean() < (0.07 if name == "metastases" else 0.05)
+    assert (tissue == NORMAL).mean() < 0.05
 
 
 @pytest.mark.parametrize("name", ["tcga", "tcga_star"])

@@ -4,7 +4,7 @@ import pytest
 from subtype_explorer.errors import InputError
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.training.labels import ncn_labels
-from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.unmixing import fit_profile_model
 from subtype_explorer.training.references import References, folds
 
 

@@ -1,5 +1,6 @@
 """The measures of single-sample PAM50."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,21 +10,34 @@ import pandas as pd
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.centroids import FOUR_CLASSES, pam50_genes
 from subtype_explorer.methods.pam50 import CLOSE_CALL
-from subtype_explorer.methods.profile import HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP
+from subtype_explorer.methods.profile import HELPING_GENES, LITTLE_NORMAL, MIN_GENES, MIN_GENES_WITH_HELP
 from subtype_explorer.training import stability
 from subtype_explorer.training.calibration import calibration_error
-from subtype_explorer.training.cohorts import CALGB, EXPO, METABRIC, PIPELINES, TCGA, TCGA_STAR, platform_of, title
+from subtype_explorer.training.cohorts import (
+    CALGB,
+    DUKE,
+    EXPO,
+    METABRIC,
+    PIPELINES,
+    TCGA,
+    TCGA_STAR,
+    by_platform,
+    described,
+    platform_of,
+    title,
+)
 from subtype_explorer.training.labels import ncn_labels
-from subtype_explorer.training.measure import Estimate, Measure, share
-from subtype_explorer.training.pam50 import predict, with_platform_known, with_platform_unseen
-from subtype_explorer.training.platforms import fit_profile_model
+from subtype_explorer.training.measure import Estimate, Measure, bootstrap, share
+from subtype_explorer.training.pam50.fitting import predict, second_opinion, with_platform_known, with_platform_unseen
 from subtype_explorer.training.references import FOLDS, References, subset
+from subtype_explorer.training.unmixing import fit_profile_model
 
 CROSS_VALIDATED = "cross-validated by patient"
+CLEAN = f"normal_share under {LITTLE_NORMAL}"
 Share = partial(Measure, percent=True)
 
 
-def measures(references: References) -> list[Measure]:
+def validate(references: References) -> list[Measure]:
     held_out = stability.cross_validated(lambda fold, cohort: predict(references, cohort, fold))
     known, unseen = with_platform_known(references), with_platform_unseen(references)
     return [
@@ -35,8 +49,15 @@ def measures(references: References) -> list[Measure]:
     ]
 
 
+def _clean(results: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """The specimens with little normal tissue: only there is NCN's label the tumour's."""
+    together = pd.concat(results)
+    return together[together["normal_share"] < LITTLE_NORMAL]
+
+
 def _hits(references: References, results: dict[str, pd.DataFrame], column: str) -> pd.Series:
-    return pd.concat({name: calls[column] == ncn_labels(references, name)[column] for name, calls in results.items()})
+    labels = pd.concat({name: ncn_labels(references, name)[column] for name in results})
+    return (pd.concat(results)[column] == labels)[_clean(results).index]
 
 
 def _against_ncn(references: References, known: dict[str, pd.DataFrame]) -> list[Measure]:
@@ -51,7 +72,7 @@ def _against_ncn(references: References, known: dict[str, pd.DataFrame]) -> list
                 f"Agreement with NCN in {classes} classes: {where}",
                 share(_hits(references, results, column)),
             )
-            how = f"Platform known, {CROSS_VALIDATED}"
+            how = f"Platform known, {CROSS_VALIDATED}; {CLEAN}"
             found.append(Share(name, how, estimate, floor=floor, aim=aim, outside=outside))
     published = references.tumours(TCGA).clinical["pam50_published"]
     agree = (known[TCGA]["pam50_4class"] == published)[published.isin(FOUR_CLASSES)]
@@ -114,13 +135,14 @@ def _from_few_genes(cohort: Cohort, call: stability.Call, core: int, companions:
 
 def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> list[Measure]:
     study = references.tumours(METABRIC).clinical
+    clean = unseen[METABRIC]["normal_share"] < LITTLE_NORMAL
     discovery = (study["split"] == "discovery") & study["pam50_published"].isin(FOUR_CLASSES)
-    agree = (unseen[METABRIC]["pam50_4class"] == study["pam50_published"])[discovery]
+    agree = (unseen[METABRIC]["pam50_4class"] == study["pam50_published"])[discovery & clean]
     hits = _hits(references, unseen, "pam50_4class")
     return [
         Share(
             "METABRIC discovery against its published four classes",
-            "METABRIC left out of training",
+            f"METABRIC left out of training; {CLEAN}",
             share(agree),
             floor=0.76,
             aim=0.85,
@@ -128,7 +150,7 @@ def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> list[M
         *(
             Share(
                 f"Unseen platform, against NCN in four classes: {title(name)}",
-                f"{', '.join(map(title, platform_of(name)))} left out of training",
+                f"{', '.join(map(title, platform_of(name)))} left out of training; {CLEAN}",
                 share(hits[name]),
                 floor=0.8 if name == CALGB else None,
             )
@@ -149,7 +171,7 @@ def _new_sources(references: References) -> list[Measure]:
         ),
         Share(
             "Another laboratory on a known platform, against NCN in four classes",
-            "Each Affymetrix cohort left out of training, with the other two in it",
+            f"Each U133 cohort left out of training, with the other two in it; {CLEAN}",
             share(_hits(references, arrays, "pam50_4class")),
         ),
     ]
@@ -160,10 +182,10 @@ def _confidence(
 ) -> list[Measure]:
     found = []
     for where, how, results in (
-        ("known platforms", f"All cohorts, {CROSS_VALIDATED}", known),
-        ("unseen platforms", "Each cohort but TCGA, left out of the model and of its calibration", unseen),
+        ("known platforms", f"All cohorts, {CROSS_VALIDATED}; {CLEAN}", known),
+        ("unseen platforms", f"Each cohort but TCGA, left out of the model and of its calibration; {CLEAN}", unseen),
     ):
-        confidence, hits = pd.concat(results)["pam50_confidence"], _hits(references, results, "pam50")
+        confidence, hits = _clean(results)["pam50_confidence"], _hits(references, results, "pam50")
         found += [
             Measure(
                 f"Calibration error of the confidence: {where}",
@@ -180,10 +202,33 @@ def _confidence(
                 share(hits[confidence >= CLOSE_CALL]),
             ),
         ]
-    errors = {
-        name: calibration_error(calls["pam50_confidence"], _hits(references, {name: calls}, "pam50"))
-        for name, calls in unseen.items()
-    }
-    worst = max(errors, key=lambda name: errors[name].value)
-    name, how = "Calibration error of the confidence: the worst unseen platform", f"{title(worst)}, left out as above"
-    return [*found, Measure(name, how, errors[worst], lower_is_better=True)]
+    return [*found, *_by_platform(references, unseen), _against_other_borders(references, known), *_duke(known, unseen)]
+
+
+def _by_platform(references: References, unseen: dict[str, pd.DataFrame]) -> Iterator[Measure]:
+    for platform, names in by_platform(unseen).items():
+        results = {name: unseen[name] for name in names}
+        confidence, hits = _clean(results)["pam50_confidence"], _hits(references, results, "pam50")
+        how = (
+            f"Left out of the model and its calibration, whose terms were chosen with these figures in view; "
+            f"{CLEAN}. Mean confidence {confidence.mean():.2f}, "
+            f"agreement with NCN {hits.mean():.2f}"
+        )
+        name, error = f"Calibration error on an unseen platform: {platform}", calibration_error(confidence, hits)
+        yield Measure(name, how, error, floor=0.05, aim=0.03, lower_is_better=True)
+
+
+def _against_other_borders(references: References, known: dict[str, pd.DataFrame]) -> Measure:
+    results = {name: known[name] for name in known if described(name).published and name not in PIPELINES[1:]}
+    calls, labels = _clean(results), pd.concat({name: second_opinion(references, name) for name in results})
+    how = f"TCGA, SCAN-B and METABRIC, with LumA and LumB as each study published them; {CROSS_VALIDATED}; {CLEAN}"
+    error = calibration_error(calls["pam50_confidence"], calls["pam50"] == labels[calls.index])
+    return Measure("Calibration error against other laboratories' LumA-LumB border", how, error, lower_is_better=True)
+
+
+def _duke(known: dict[str, pd.DataFrame], unseen: dict[str, pd.DataFrame]) -> Iterator[Measure]:
+    for calls, how in ((known[DUKE], f"Platform known, {CROSS_VALIDATED}"), (unseen[DUKE], "Platform left out")):
+        luminal = calls[calls["pam50"].isin(("LumA", "LumB"))]
+        yield Share(f"Luminal calls that are LumB: {title(DUKE)}", how, share(luminal["pam50"] == "LumB"))
+        median = bootstrap(np.median, luminal["pam50_confidence"])
+        yield Measure(f"Median confidence of the luminal calls: {title(DUKE)}", how, median)

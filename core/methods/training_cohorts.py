@@ -1,0 +1,41 @@
+"""Recognise a cohort that the models were trained on, so that nobody reports it as an independent validation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.models import Models
+
+FEWEST_IDS, LEAST_SHARE_OF_IDS = 30, 0.9  # with fewer such ids, nearly all of the cohort's must match
+FEWEST_SAMPLES = 50
+SAME_CORRELATIONS = 0.012  # root mean square; two samples of 2,000 from one population differ by twice that
+
+
+@dataclass(frozen=True)
+class Study:
+    """Known by the pattern of its ids or, if they were changed, by how a few genes vary together in all of it."""
+
+    name: str
+    ids: str
+    genes: list[str]
+    correlations: np.ndarray  # of each pair of `genes`
+
+    def matches(self, cohort: Cohort) -> bool:
+        named = cohort.samples.astype(str).str.fullmatch(self.ids).sum() if self.ids else 0
+        if named >= min(FEWEST_IDS, LEAST_SHARE_OF_IDS * len(cohort.samples)):
+            return True
+        return bool(np.sqrt(np.mean((fingerprint(cohort, self.genes) - self.correlations) ** 2)) < SAME_CORRELATIONS)
+
+
+def fingerprint(cohort: Cohort, genes: list[str]) -> np.ndarray:
+    """The correlation of each pair of genes, which centring and scaling leave as it is."""
+    return cohort.genes(genes).corr(min_periods=FEWEST_SAMPLES).to_numpy()[np.triu_indices(len(genes), 1)]
+
+
+def trained_on(cohort: Cohort, models: Models) -> str:
+    """A sentence, without its full stop, if these tumours seem to come from a training cohort; otherwise empty."""
+    studies = models.load(list[Study], "tissue", "studies")
+    names = " and ".join(dict.fromkeys(study.name for study in studies if study.matches(cohort)))
+    warning = "so results on them are not an independent validation"
+    return names and f"The models were trained on {names}, from which these tumours appear to come, {warning}"

@@ -1,0 +1,31 @@
+"""PAM50, ROR, BCC and the markers together, from models that have not seen the patient."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.training.bcc.fitting import fit_model
+from subtype_explorer.training.markers import fitted_markers
+from subtype_explorer.training.pam50.fitting import call_profile
+from subtype_explorer.training.references import References
+from subtype_explorer.training.stability import cross_validated
+from subtype_explorer.training.unmixing import fit_profile_model
+
+
+def results_without(references: References, fold: int | None, cohort: Cohort, unmix: bool = True) -> pd.DataFrame:
+    """Empty, but for `normal_share`, where too little tumour is left. `unmix=False` leaves the normal tissue in."""
+    profile = fit_profile_model(references, fold, ()).estimate(cohort)
+    if not unmix:
+        profile = replace(profile, centred=profile.specimen.centred, factors=profile.specimen.factors)
+    tables = [
+        call_profile(references, cohort, profile, fold, ()),
+        fit_model(references, fold, True).predict(cohort, profile).table,
+        fitted_markers(references, fold, ()).call(cohort, profile),
+    ]
+    withheld = pd.Series(profile.mostly_normal & unmix, cohort.samples)
+    return pd.concat(tables, axis=1).mask(withheld, axis=0).assign(normal_share=profile.normal_share)
+
+
+def held_out_results(references: References, cohort: Cohort, unmix: bool = True) -> pd.DataFrame:
+    return cross_validated(lambda fold, part: results_without(references, fold, part, unmix))(cohort)

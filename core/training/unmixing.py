@@ -1,0 +1,110 @@
+"""Fit the networks of core/methods/profile.py on TCGA's tumours mixed with normal tissue, and so the whole model."""
+
+import warnings
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.profile import (
+    CLEAN,
+    CORE,
+    FIFTY,
+    MOSTLY_NORMAL,
+    Network,
+    ProfileModel,
+    Unmixer,
+    share_from_root,
+    unmixing_features,
+)
+from subtype_explorer.training.augment import add_offsets, compress
+from subtype_explorer.training.cohorts import PIPELINES, TCGA
+from subtype_explorer.training.mixtures import mix, sequenced_to, with_genes
+from subtype_explorer.training.platforms import fit_platforms
+from subtype_explorer.training.references import References, folds
+
+# Each copy of the tumours: (the share of the other genes that it keeps, how it was measured).
+COPIES = (
+    *[(1.0, "as it is")] * 8, *[(0.0, "as it is")] * 6, *[(0.5, "as it is")] * 2, (0.15, "as it is"),
+    *[(1.0, "pipeline"), (0.5, "pipeline"), (0.0, "pipeline"), (1.0, "array"), (0.5, "array"), (0.0, "array")] * 2,
+    (0.15, "pipeline"), (0.0, "pipeline"), (1.0, "shallow"),
+)  # fmt: skip
+UNMIXED, ONLY_NORMAL = 0.35, 0.1  # shares of the examples
+CLEANEST = 0.85  # the share of specimens that serve as a guide to tumours without normal tissue
+OWN_COUNTED = 0.8
+SCHEDULE = ((5e-3, 12), (7e-4, 5))  # learning rate and epochs
+HIDDEN = 64
+
+
+@cache
+def fit_profile_model(references: References, fold: int | None = None, without: tuple[str, ...] = ()) -> ProfileModel:
+    """Leave out this fold of every cohort, and these cohorts altogether."""
+    return ProfileModel(fit_platforms(references, fold, without), _fit_unmixer(references, fold))
+
+
+def training_mixtures(
+    references: References, fold: int | None, genes: list[str], random: np.random.Generator, most: float = 1.0
+) -> tuple[Cohort, np.ndarray]:
+    """Each tumour outside the fold, with a random share of any normal sample outside it; and those shares."""
+    tumours, normals = (
+        cohort.samples[folds(cohort.samples) != fold] for cohort in (references.tumours(TCGA), references.normals(TCGA))
+    )
+    kind, count = random.random(len(tumours)), len(tumours)
+    share = np.select([kind < UNMIXED, kind > 1 - ONLY_NORMAL], [0, 1], random.beta(1.1, 2, count)) * most
+    return mix(references, tumours, pd.Index(random.choice(normals, count)), share, genes), share
+
+
+@cache
+def _fit_unmixer(references: References, fold: int | None) -> Unmixer:
+    """It learns from TCGA alone, so that a platform which is left out of the model is unseen here too."""
+    others = tuple(name for name in references.platforms if name not in PIPELINES)
+    platforms, random = fit_platforms(references, fold, others), np.random.default_rng(0)
+    tumours = references.tumours(TCGA)
+    unmixed = platforms.estimate(with_genes(tumours, platforms.genes, folds(tumours.samples) != fold))
+    parts = []
+    for kept, way in COPIES:
+        mixed, share = training_mixtures(references, fold, platforms.genes, random)
+        measured = _measured(references, mixed, way, random)
+        lost = random.random(len(platforms.genes)) >= kept
+        lost[:FIFTY] = random.random(FIFTY) < (0 if way == "as it is" else random.uniform(0, 0.3))
+        lost[FIFTY:CORE] &= random.random() < 0.5
+        specimens = platforms.estimate(replace(measured, expression=measured.expression.loc[:, ~lost]))
+        change = np.c_[unmixed.centred - specimens.centred, unmixed.factors - specimens.factors]
+        parts.append((unmixing_features(specimens), share, change))
+    features, share, change = map(np.concatenate, zip(*parts, strict=True))
+    first_try = _share_network(features, share)
+
+    # TCGA's specimens have normal ducts of their own. From all genes, a network would learn to tell those from added
+    # tissue and leave them in. So part of what the 50 genes alone show counts towards the share.
+    panel = platforms.estimate(with_genes(tumours, platforms.genes[:FIFTY], folds(tumours.samples) != fold))
+    own = np.tile(share_from_root(first_try(unmixing_features(panel))[:, 0]), len(COPIES))
+    guides = (own <= np.quantile(own, CLEANEST)) & (share < MOSTLY_NORMAL + 0.05)
+    change_network = _network(features[guides], change[guides], np.ones(1))
+    return Unmixer(_share_network(features, share + (1 - share) * OWN_COUNTED * (own - CLEAN).clip(0)), change_network)
+
+
+def _share_network(features: np.ndarray, share: np.ndarray) -> Network:
+    return _network(features, np.c_[np.sqrt(share), share > MOSTLY_NORMAL], np.array([5.0, 2.0]))
+
+
+def _measured(references: References, cohort: Cohort, way: str, random: np.random.Generator) -> Cohort:
+    values = cohort.expression.to_numpy()
+    if way == "shallow":
+        return sequenced_to(references, cohort, 200_000, random)
+    if way != "as it is":
+        values = add_offsets(compress(values, random) if way == "array" else values, random, 0.9)
+    return replace(cohort, expression=pd.DataFrame(values, cohort.samples, cohort.expression.columns))
+
+
+def _network(features: np.ndarray, targets: np.ndarray, scale: np.ndarray) -> Network:
+    """`scale` brings the targets to about the size of the features."""
+    network = MLPRegressor(hidden_layer_sizes=(HIDDEN,), alpha=0.06, batch_size=256, warm_start=True, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it is meant to stop early
+        for rate, epochs in SCHEDULE:
+            network.set_params(learning_rate_init=rate, max_iter=epochs).fit(features, scale * targets)
+    (first, second), (first_bias, second_bias) = network.coefs_, network.intercepts_
+    return Network(*(part.round(4) for part in (first, first_bias, second / scale, second_bias / scale)))

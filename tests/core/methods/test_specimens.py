@@ -1,0 +1,144 @@
+"""What hospitals really send: normal tissue, few reads, zeros for gaps, poor RNA."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.quality import LOW_DEPTH, PASSED, POOR_RNA
+from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.mixtures import gene_lengths, matched_mixtures, mix, sequenced_to, with_genes
+from subtype_explorer.training.references import subset
+
+
+def named(references, *samples):
+    tcga = references.tumours("tcga")
+    return subset(tcga, tcga.samples.isin(samples))
+
+
+def said(result, code):
+    return result.findings[result.findings["code"] == code]
+
+
+@pytest.fixture(scope="module")
+def some(references):
+    return subset(references.tumours("tcga"), np.arange(0, 1000, 10))
+
+
+@pytest.fixture(scope="module")
+def unspoilt(some):
+    return classify(some).table
+
+
+@pytest.fixture(scope="module")
+def unmixed(references):
+    return classify(matched_mixtures(references, 0)).table
+
+
+@pytest.mark.parametrize("share", [0.25, 0.5])
+def test_calls_describe_the_tumour_and_not_the_normal_tissue(references, unmixed, share):
+    result = classify(matched_mixtures(references, share))
+    mixed = result.table
+    assert mixed["normal_share"].median() == pytest.approx(share, abs=0.06)
+    for column in ("pam50_4class", "bcc", "rna_er", "rna_her2", "admixture_subtype"):
+        assert (mixed[column] == unmixed[column]).mean() > 0.82, column
+    for column, most in {"ror_genomic": 5, "p_luma": 0.04, "score_21_gene": 3}.items():
+        assert abs((mixed[column] - unmixed[column]).mean()) < most, column
+    assert mixed["pam50_confidence"].mean() < unmixed["pam50_confidence"].mean()
+    assert len(said(result, "normal-removed")) == ((mixed["normal_share"] >= 0.3) & mixed["bcc"].notna()).sum()
+
+
+def test_a_her2_tumour_in_half_normal_tissue_is_not_a_clear_luminal_a(references):
+    normals = references.normals("tcga").samples[:10]
+    mixed = mix(references, pd.Index(["TCGA-D8-A27N-01"] * 10), normals, 0.5)
+    results = classify(Cohort(mixed.expression.set_axis(normals), mixed.scale, pd.DataFrame(index=normals))).table
+    assert results["pam50"].isin(("Her2", "LumB")).all()
+    assert results["ror_genomic"].min() > 55
+
+
+def test_the_50_genes_show_normal_tissue_too(references):
+    without, mixed = (
+        classify(with_genes(matched_mixtures(references, share), pam50_genes()), ["ror"]).table for share in (0, 0.25)
+    )
+    assert (mixed["normal_share"] > without["normal_share"]).mean() > 0.9
+    assert abs((mixed["ror_genomic"] - without["ror_genomic"]).mean()) < 8
+
+
+def test_normal_breast_gets_no_call_of_ours_but_the_published_ones(references):
+    result = classify(subset(references.normals("tcga"), np.arange(10)))
+    assert len(said(result, "too-little-tumour")) == 10
+    assert result.table[["bcc", "pam50", "ror_genomic", "rna_er", "p_luma"]].isna().all(axis=None)
+    assert result.table[["ssp_pam50", "normal_share"]].notna().all(axis=None)
+
+
+def test_zeros_in_place_of_erbb2_count_as_not_measured(some, unspoilt):
+    amplified = (unspoilt["bcc"] == "HER2-high").to_numpy()
+    erbb2 = some.expression["ERBB2"].mask(amplified, 0)
+    result = classify(replace(some, expression=some.expression.assign(ERBB2=erbb2)))
+    assert result.table.loc[amplified, ["rna_her2", "erbb2_band"]].isna().all(axis=None)
+    assert (result.table["bcc"][amplified] == "HER2-high").mean() > 0.8
+    assert set(said(result, "unmeasured-gene")["sample"]) == set(some.samples[amplified])
+    columns = ["bcc_confidence", "pam50_confidence", "ror_genomic"]
+    pd.testing.assert_frame_equal(result.table.loc[~amplified, columns], unspoilt.loc[~amplified, columns])
+
+
+@pytest.mark.parametrize("reads", [100_000, 20_000])
+def test_low_depth_is_named_and_lowers_the_confidence(references, some, unspoilt, reads):
+    result = classify(sequenced_to(references, some, reads, np.random.default_rng(0)))
+    assert said(result, "low-depth")["text"].str.contains(f"only {reads:,} reads").sum() >= 97
+    assert not result.findings["text"].str.contains("ids and units").any()
+    assert (result.table["quality"] == LOW_DEPTH).mean() >= 0.97
+    for column in ("pam50_confidence", "bcc_confidence"):
+        assert result.table[column].mean() < unspoilt[column].mean() - 0.01
+
+
+def test_low_depth_is_seen_in_tpm_too(references, some):
+    shallow = replace(sequenced_to(references, some, 100_000, np.random.default_rng(0)), depth=None)
+    assert (classify(shallow, ["quality"]).table["quality"] == LOW_DEPTH).mean() > 0.95
+
+
+def test_next_to_no_reads_get_no_call(references, some):
+    result = classify(sequenced_to(references, subset(some, np.arange(3)), 2_000, np.random.default_rng(0)))
+    assert result.table["pam50"].isna().all()
+    assert "only 2,000 reads" in result.why_no_subtype
+
+
+def test_one_sample_alone_is_checked_against_the_reference(some):
+    one = subset(some, np.arange(1))
+    noise = np.random.default_rng(0).normal(0, 2, one.expression.shape)
+    loss = 0.7 * np.log2(gene_lengths(one.expression.columns) / 1000).clip(0)
+    for change, mark in ((0, PASSED), (noise, POOR_RNA), (-loss, POOR_RNA)):
+        spoilt = replace(one, expression=np.log2((np.exp2(one.expression) - 1) * np.exp2(change) + 1))
+        assert classify(spoilt, ["quality"]).table["quality"].item() == mark
+
+
+def test_a_her2_low_call_against_the_evidence_is_in_doubt(references):
+    tumour = named(references, "TCGA-A2-A3XV-01")
+    result = classify(replace(tumour, clinical=pd.DataFrame({"her2": "Positive"}, tumour.samples)), ["bcc"])
+    conflict = said(result, "her2-conflict").squeeze()
+    assert (result.table["bcc"].item(), conflict["severity"]) == ("HER2-low", "doubt")
+    assert "positive by pathology" in conflict["text"]
+    assert "ERBB2 RNA is High" in conflict["text"]
+
+
+def test_a_metaplastic_tumour_and_metastases_are_called_and_flagged(references):
+    metaplastic = classify(named(references, "TCGA-AR-A5QQ-01"), ["pam50"]).table.iloc[0]
+    assert (metaplastic["tissue"], metaplastic["pam50"]) == ("Atypical for breast", "Basal")
+    assert classify(references.tumours("metastases"), ["pam50"]).table["pam50"].notna().all()
+
+
+@pytest.mark.parametrize(("name", "study"), [("metabric", "METABRIC"), ("expo", "expO"), ("tcga_star", "TCGA")])
+def test_a_training_cohort_is_recognised_under_other_ids_too(references, name, study):
+    cohort = references.cohort(name)
+    ids = [f"s{number}" for number in range(len(cohort.samples))]
+    renamed = replace(cohort, expression=cohort.expression.set_axis(ids), clinical=pd.DataFrame(index=ids))
+    for each in (cohort, renamed):
+        assert study in said(classify(each, ["tissue"]), "trained-on")["text"].item()
+
+
+@pytest.mark.parametrize("name", ["ispy2", "nki", "unc", "neoadjuvant", "metastases"])
+def test_an_independent_cohort_is_not_taken_for_a_training_one(references, name):
+    assert said(classify(references.cohort(name), ["tissue"]), "trained-on").empty
