@@ -62,6 +62,7 @@ def list_methods(models: Models | None = None) -> pd.DataFrame:
             "name": method.name,
             "default": method.default,
             "depends_on_cohort": method.depends_on_cohort,
+            "needs_of_cohort": str(method.demands or ""),
             "columns": [column.name for column in method.columns],
             "summary": method.summary,
             "references": " ".join(map(str, method.citations)),

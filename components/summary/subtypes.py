@@ -37,6 +37,8 @@ REASONS = {
     "atypical": "Atypical profile",
     "not-breast": "Not like breast",
     "normal-tissue": "Like normal breast",
+    "too-little-tumour": "Too little tumour",
+    "host-tissue": "Another organ around it",
     "her2-conflict": "HER2 in conflict",
     "her2-discordant": "IHC against ISH",
 }
