@@ -64,8 +64,14 @@ def _until_calls(app: App, folder: Path, size: int) -> float:
     app.page.wait_for_function(PRESS_ANALYSE, polling=20)
     app.settle()
     seconds = time.perf_counter() - start
-    app.panel("umap").get_by_text("Nearby tumours").wait_for()
+    _until_mapped(app)
     return seconds
+
+
+def _until_mapped(app: App) -> None:
+    app.page.get_by_role("link", name="Explore", exact=True).click()
+    app.panel("umap").get_by_text("Nearby tumours").wait_for()
+    app.settle()
 
 
 def _upload(app: App, folder: Path, size: int) -> None:
@@ -76,8 +82,8 @@ def _upload(app: App, folder: Path, size: int) -> None:
     app.page.get_by_role("link", name="Files").click()
     app.drop(folder / f"{size}.maf")
     app.page.wait_for_function(PRESS_ANALYSE)
-    app.panel("umap").get_by_text("Nearby tumours").wait_for()
     app.settle()
+    _until_mapped(app)
 
 
 def _interact(app: App, size: int) -> None:

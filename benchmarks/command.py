@@ -11,22 +11,17 @@ def main(folder: Path) -> None:
     for size in (1, 1_000, 3_000, 10_000):
         runs = 1 if size == 10_000 else 5
         unit = baseline(folder / f"{size}.tsv", runs)
-        seconds, megabytes = process(
-            [*SUBTYPES, "classify", folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"], runs
-        )
-        row(
-            f"classify, {size:,}",
-            f"{seconds:.2f} s",
-            f"baseline {unit:.2f} s",
-            f"{seconds / unit:.2f} baselines",
-            f"{megabytes:.0f} MB",
-        )
+        files: list[str | Path] = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
+        for name, options in (("default", []), ("all", ["--methods", "all"])):
+            seconds, megabytes = process([*SUBTYPES, "classify", *files, *options], runs)
+            against = f"{seconds / unit:.2f} baselines of {unit:.2f} s"
+            row(f"classify, {size:,}, {name}", f"{seconds:.2f} s", against, f"{megabytes:.0f} MB")
     for file in sorted([*folder.glob("100.*"), *folder.glob("1000.*")]):
         if file.suffix != ".maf":
             seconds, megabytes = process([*SUBTYPES, "classify", file], 1)
             row(f"classify {file.name}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
     for size in (1, 1_000, 10_000):
-        files: list[str | Path] = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
+        files = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
         seconds, megabytes = process([*SUBTYPES, "report", *files, "--out", folder / "report.html"], 1)
         row(f"report, {size:,}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
 

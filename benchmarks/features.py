@@ -15,6 +15,7 @@ from subtype_explorer.components.panel import Launcher, Page, Section, attempt
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.ingest import read_cohort
+from subtype_explorer.jobs.inputs import inputs_of
 from subtype_explorer.methods.runner import classify, no_progress
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.scene import Scene
@@ -52,7 +53,7 @@ def _with_procedures(dataset: Dataset) -> Dataset:
             try:
                 with timed(procedure(key).title, len(scene.table)):
                     options = {option.key: option.value(scene) for option in launcher.options}
-                    outcome = procedure(key).run(scene, options, no_progress)
+                    outcome = procedure(key).run(inputs_of(procedure(key), scene, options), options, no_progress)
                 dataset = replace(dataset, outcomes={**dataset.outcomes, key: outcome})
             except Unavailable as reason:
                 row(procedure(key).title, len(scene.table), reason)
@@ -64,7 +65,7 @@ def _sections() -> Iterator[tuple[Page, Section]]:
 
 
 def _scene(dataset: Dataset, page: Page, section: Section) -> Scene:
-    return Scene(dataset, View(cohort=dataset.id, page=page.key, section=section.key))
+    return section.scene(Scene(dataset, View(cohort=dataset.id, page=page.key, section=section.key)))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from tests.browser.driver import serving
 
 PEOPLE, SECONDS = 20, 120
 THINKING = (1.0, 3.0)  # seconds between one person's actions
-PAGES = ("explore", "explore", "explore", "agreement", "survival", "her2", "admixture", "risk", "sample")
+PAGES = ("explore", "explore", "explore", "summary", "subtypes", "outcomes", "genes", "sample")
 
 
 def main(folder: Path) -> None:
