@@ -11,7 +11,7 @@ from subtype_explorer.ingest.clinical import names_a_field
 from subtype_explorer.ingest.features import EXPECTED_IDS
 from subtype_explorer.ingest.findings import Findings, NotExpression, some
 from subtype_explorer.ingest.genes import Claim, GeneMap, IdType, genes, map_genes
-from subtype_explorer.ingest.matrix import ANNOTATION, QUANTITIES, Matrix, gene_columns, label_columns
+from subtype_explorer.ingest.matrix import ANNOTATION, QUANTITIES, SUMMARY, Matrix, gene_columns, label_columns
 from subtype_explorer.ingest.table import Table
 from subtype_explorer.ingest.tpm import Model, Reference
 
@@ -109,7 +109,8 @@ def _is_clinical(matrix: Matrix, row: int, gene: str | None) -> bool:
     name, values = matrix.ids[0][row], matrix.values[:, row].astype(float)
     is_field = names_a_field(heading_key(name)) or name in ("T", "N", "M")
     if gene is None:
-        return is_field or (len(values) > 1 and re.fullmatch(r"(?!N_)[A-Za-z][a-z _.()%]{2,}", name) is not None)
+        is_word = re.fullmatch(r"(?!N_)[A-Za-z][a-z _.()%]{2,}", name) and not SUMMARY.fullmatch(name)
+        return is_field or bool(is_word and len(values) > 1)
     known = values[~np.isnan(values)]
     are_codes = np.isin(known, range(5)).all() or (not name.isupper() and (known % 1 == 0).all() and name.isalpha())
     return bool((is_field or name.lower() == "sex") and (are_codes or gene in matrix.ids[0]))
@@ -163,6 +164,7 @@ def _count_unlike(values: np.ndarray, columns: np.ndarray, yardstick: Yardstick)
     return count
 
 
+@np.errstate(invalid="ignore")  # an infinite value is refused later
 def _count_summaries(values: np.ndarray, columns: np.ndarray, yardstick: Yardstick) -> int:
     """If one column is the mean or the sum of all from some later one on, those are the samples."""
     if len(columns) < 4:

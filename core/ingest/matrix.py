@@ -32,6 +32,7 @@ ANNOTATION = re.compile(
     r"|unnamed_\d+|index|row(_?(names?|number|id))?|no|transcript_id_s"
     r"|(row_?)?(total|sum|mean|average|median|sd|stdev|variance|min|max)|.*detection(_?p_?val(ue)?)?(_\d+)?"
     r"|base_?mean|ave_?expr|log_?cpm|log2?_?(fc|fold_?change)|fold_?change|lfcse|stat|p_?val(ue)?|padj|adj_p_val|fdr"
+    r"|(avg|min|max|std_?dev(_of)?)_count|percent_(cv|samples.*)|.*_flag"
     r"|q_?value|fpkm_(conf_lo|conf_hi|status)|.*(bead_std(err|ev)|avg_nbeads|transcript_id)"
 )
 TEST_RESULT = re.compile(r"log2?_?(fc|fold_?change)")
