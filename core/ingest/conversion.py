@@ -142,13 +142,3 @@ def _normalised(logs: np.ndarray, housekeepers: np.ndarray) -> np.ndarray:
     basis = logs[:, housekeepers] if enough else logs
     means = np.nansum(basis, axis=1, dtype=float) / np.sum(~np.isnan(basis), axis=1)
     return logs + (HOUSEKEEPING_LEVEL - (0 if enough else 3) - means).astype(np.float32)[:, None]
-
-
-class Gatherer:
-    """What `GeneMap` does, for rows that the caller has grouped."""
-
-    def __init__(self, rows: dict[str, list[int]]) -> None:
-        self.symbols, self._genes = list(rows), GeneMap(rows)
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        return self._genes.gather(values)

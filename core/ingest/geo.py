@@ -1,6 +1,7 @@
 """GEO's series matrices and platform annotations."""
 
 import csv
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +15,8 @@ from subtype_explorer.ingest import limits
 from subtype_explorer.ingest.findings import Findings, Role
 from subtype_explorer.ingest.table import FrameTable, Table
 from subtype_explorer.ingest.text import NotATable, TextTable
+
+REFERENCE = re.compile(r"reference|pool|universal|control|normal(?![ _-]?like)", re.IGNORECASE)
 
 
 def series_tables(name: str, path: Path, decimal: str | None, findings: Findings) -> list[Table]:
@@ -39,7 +42,7 @@ def _clinical(name: str, rows: list[list[str]]) -> list[Table]:
     """The fields are "name: value" cells, in no fixed order from sample to sample.
 
     A two-colour array has them for each channel. The channel of the common reference is the one that says the same
-    of every sample, and it is left out; a dye swap may put it in either.
+    of every sample, or else the one that is called so. It is left out; a dye swap may put it in either channel.
     """
     samples = next((row[1:] for row in rows if row[:1] == ["!Sample_geo_accession"]), [])
     titles = next((row[1:] for row in rows if row[:1] == ["!Sample_title"]), [])
@@ -53,10 +56,12 @@ def _clinical(name: str, rows: list[list[str]]) -> list[Table]:
                 channels[sample][heading[-1]]["source_name"] = cell
     described = [fields for own in channels.values() for fields in own.values()]
     times = Counter(tuple(fields.items()) for fields in described)
-    chosen = [
-        min(own.values(), key=lambda fields: (times[tuple(fields.items())], -len(fields)), default={})
-        for own in channels.values()
-    ]
+
+    def likeness_to_reference(fields: dict[str, str]) -> tuple[bool, bool, int]:
+        alike = times[tuple(fields.items())]
+        return alike >= len(samples), REFERENCE.search(" ".join(fields.values())) is not None, alike
+
+    chosen = [min(own.values(), key=likeness_to_reference, default={}) for own in channels.values()]
     frame = pd.DataFrame(
         [{"title": title} | fields for title, fields in zip(titles or [""] * len(chosen), chosen, strict=False)]
     )

@@ -237,6 +237,9 @@ def _sample_columns(table: Table, labels: set[int]) -> dict[int, str]:
         and not ANNOTATION.fullmatch(table.keys[position])
         and (name or any(cell not in EMPTY for cell in table.column(position)))
     }
+    first_filled = next((position for position in columns if set(table.column(position)) - EMPTY), 0)
+    last_other = max((position for position in range(first_filled) if position not in columns), default=0)
+    columns = {position: name for position, name in columns.items() if position >= last_other}  # empty annotations
     if not columns:
         raise NotExpression(
             "an annotation of genes",

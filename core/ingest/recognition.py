@@ -118,8 +118,10 @@ SIGNATURES = {
 RELATIVE = (Quantity.TPM, Quantity.COUNTS, Quantity.ARRAY, Quantity.NANOSTRING)  # may be divided by housekeepers
 
 
-def _signature(units: Units) -> Signature:
+def _signature(units: Units, seen: "Spread") -> Signature:
     usual = SIGNATURES[units.quantity]
+    if units.quantity.is_centred and seen.genes >= SMALL_PANEL:  # z-scores magnify the scatter of steady genes
+        return replace(usual, scatter=(usual.scatter[0], 2))
     if units.log == "ct":  # each assay has an efficiency of its own
         return Signature(
             (0.6, 1.2), (-0.5, 0.6), (-45, -2), (-0.4, 1.4), (-0.3, 2), "They fall as expression rises, as cycles do."
@@ -214,7 +216,7 @@ def recognise(values: np.ndarray, symbols: Sequence[str], model: Model, probes: 
     if seen.genes < SMALL_PANEL:
         others = [units for units in others if not _give_the_same_calls(best, units)]
     rivals = tuple(units.key for units in others[:4] if distances[units] < distances[best] + lead)
-    why = "These genes fit more than one kind." if rivals else _signature(best).why
+    why = "These genes fit more than one kind." if rivals else _signature(best, seen).why
     return Recognition(best, f"{size} {why}", rivals)
 
 
@@ -255,10 +257,11 @@ def _distances(
                 form, quantity=quantity, offset=1 if quantity is Quantity.ARRAY and not form.relative else form.offset
             )
             if (own := _rarity(units, seen)) is not None:
-                yield units, _signature(units).distance(fit) + rarity + own
+                yield units, _signature(units, seen).distance(fit) + rarity + own
     if seen.logged and (fit := regression.fit(2 ** np.minimum(fitted, LARGEST_LOG))):
         rarity = TOO_FAR * (seen.negative < 0.02) + _beyond(abs(seen.middle) - 0.8, 0.3)
-        yield Units(Quantity.CENTRED), SIGNATURES[Quantity.CENTRED].distance(fit) + rarity
+        centred = Units(Quantity.CENTRED)
+        yield centred, _signature(centred, seen).distance(fit) + rarity
 
 
 def _beyond(excess: float, tolerance: float) -> float:

@@ -161,10 +161,15 @@ def test_a_platforms_annotation_opens_its_array(platform, array, tmp_path):
 
 
 @pytest.mark.parametrize("tumours_in", ["12", "21"])
-def test_the_reference_channel_does_not_describe_the_tumours(tumours_in, table, tmp_path):
+@pytest.mark.parametrize("varied", [False, True])
+def test_the_reference_channel_does_not_describe_the_tumours(tumours_in, varied, table, tmp_path):
     tumour, reference = (f"!Sample_characteristics_ch{channel}" for channel in tumours_in)
     rows = [tumour + "\ttissue type: tumour" * 4, reference + "\ttissue type: normal" * 4, "!series_matrix_table_begin"]
-    content = series(table).replace("!Sample_characteristics_ch1", tumour).replace(rows[-1], "\n".join(rows))
+    content = (
+        series(table)
+        .replace("!Sample_characteristics_ch1", tumour if varied else "!Other")
+        .replace(rows[-1], "\n".join(rows))
+    )
     assert set(read(write(tmp_path / "series.txt", content)).clinical["tissue type"]) == {"tumour"}
 
 

@@ -142,10 +142,10 @@ def test_another_tissue_is_one_sample_with_no_subtype(file, shared):
 
 @pytest.mark.parametrize(("file", "samples"), [("melanoma.RCC", 1), ("mitochondrial.featureCounts.txt.gz", 1456)])
 def test_a_file_without_the_genes_is_read_but_not_called(file, samples, shared):
-    results = runner.classify(read_cohort([shared / "formats" / file])).table
-    assert len(results) == samples
-    assert results["bcc"].isna().all()
-    assert results["flags"].str.contains("too few genes").all()
+    result = runner.classify(read_cohort([shared / "formats" / file]))
+    assert len(result.table) == samples
+    assert result.table["bcc"].isna().all()
+    assert "too-few-genes" in set(result.findings["code"])
 
 
 @pytest.mark.parametrize(

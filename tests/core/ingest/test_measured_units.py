@@ -1,0 +1,20 @@
+"""The measurement of misread units, on one cohort."""
+
+from subtype_explorer.ingest.recognition import Recognition
+from subtype_explorer.ingest.units import Units
+from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.models import shipped
+from subtype_explorer.training import units
+from subtype_explorer.training.cohorts import TCGA_STAR
+
+
+def test_the_measure_notices_a_reader_that_never_asks(references, monkeypatch):
+    monkeypatch.setattr(units, "DRAWS", {24: 1})
+    panel = references.as_in_file(TCGA_STAR)[list(pam50_genes())]
+
+    def changed_calls():
+        return units.measures(units.trials(TCGA_STAR, panel, shipped()))[0]
+
+    assert changed_calls().estimate.value < 0.02
+    monkeypatch.setattr(units, "recognise", lambda *_, **__: Recognition(Units.parse("log2-fpkm"), ""))
+    assert changed_calls().estimate.value > 0.1
