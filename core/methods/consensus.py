@@ -10,7 +10,7 @@ from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import CLASSES
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.method import Column, Method, Needs, Output, Role, always
-from subtype_explorer.methods.tissue import NORMAL
+from subtype_explorer.methods.tissue import MUCH_NORMAL, NORMAL
 
 NO_MAJORITY = "No majority"
 FEWEST_VOTES = 3
@@ -41,7 +41,11 @@ def vote(calls: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
 def _run(columns: Sequence[Column], inputs: Inputs) -> Output:
     table, normal = vote(inputs.earlier, columns), inputs.earlier["tissue"] == NORMAL
     few = f"No consensus: fewer than {FEWEST_VOTES} methods gave a subtype"
+    ours, diluted = inputs.earlier["pam50"], inputs.earlier["normal_share"] >= MUCH_NORMAL
+    misled = diluted & table["consensus"].isin(("LumA", "Normal")) & ours.notna() & (ours != table["consensus"])
+    why = "The consensus differs from PAM50, probably because most methods take the normal tissue for the tumour"
     findings = (
+        Finding("misled-by-normal", Severity.NOTE, why, misled),
         Finding("few-votes", Severity.WITHHELD, few, table["consensus"].isna() & ~normal),
         Finding("normal-tissue", Severity.WITHHELD, "No consensus for a sample that resembles normal breast", normal),
     )

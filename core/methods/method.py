@@ -72,7 +72,7 @@ class Citation:
 
 
 ANY_SHARE = (0.0, 1.0)
-ER_POSITIVE, HER2_POSITIVE, PROLIFERATIVE = "ER-positive", "HER2-positive", "Ki67-high among the ER-positive"
+ER_POSITIVE, HER2_POSITIVE, PROLIFERATIVE = "ER-positive", "HER2-positive", "Ki67-high among the ER+/HER2-"
 FIELD_NAMES = {"er": "ER", "her2": "HER2", "grade": "grade"}
 
 
@@ -83,7 +83,7 @@ class Demands:
     tumours: int
     er_positive: tuple[float, float] = ANY_SHARE
     her2_positive: tuple[float, float] = ANY_SHARE
-    proliferative: tuple[float, float] = ANY_SHARE  # of the ER-positive tumours, those with high Ki67 by RNA
+    proliferative: tuple[float, float] = ANY_SHARE  # of the ER+/HER2- tumours, those with high Ki67 by RNA
     pathology: tuple[str, ...] = ()  # the clinical fields by which it groups the tumours
     per_group: int = 0
     normal: float = 0.05  # samples that resemble normal breast are left out of the centre once they pass this share

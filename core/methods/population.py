@@ -35,7 +35,7 @@ from subtype_explorer.methods.tissue import NORMAL
 from subtype_explorer.models import Models
 
 MOSTLY = 0.8  # a make-up is judged once it is known for this share of the tumours
-FEWEST_TO_JUDGE = 20  # ER-positive tumours, for their proliferation
+FEWEST_TO_JUDGE = 20  # ER+/HER2- tumours, for their proliferation
 FIELD_OF = {ER_POSITIVE: "er", HER2_POSITIVE: "her2"}
 ESR1_TARGETS = ("BCL2", "MAPT", "NAT1", "PGR", "SLC39A6")
 
@@ -51,6 +51,11 @@ class Population:
     ki67: np.ndarray
     grade: np.ndarray
     predicted: dict[str, np.ndarray]  # by field, where the status is not pathology's
+
+    @property
+    def luminal(self) -> np.ndarray:
+        """The tumours that may proliferate fast or slowly. Nearly all the others are fast."""
+        return (self.er == 1) & (self.her2 != 1)
 
 
 class Unsuited(Exception):
@@ -157,7 +162,7 @@ def _judge(demands: Demands, population: Population, cohort: Cohort) -> list[Fin
         found = "there is 1" if count == 1 else f"there are {count}"
         raise Unsuited("small-cohort", f"at least {demands.tumours} tumours to centre on", found)
     statuses = {ER_POSITIVE: population.er[reference], HER2_POSITIVE: population.her2[reference]}
-    if len(ki67 := population.ki67[reference & (population.er == 1)]) >= FEWEST_TO_JUDGE:
+    if len(ki67 := population.ki67[reference & population.luminal]) >= FEWEST_TO_JUDGE:
         statuses[PROLIFERATIVE] = ki67
     shares = {words: np.nanmean(status) for words, status in statuses.items() if _mostly(~np.isnan(status))}
     for words, (least, most) in demands.make_up.items():
@@ -170,7 +175,7 @@ def _judge(demands: Demands, population: Population, cohort: Cohort) -> list[Fin
     remarks = []
     by_pathology = _mostly((~np.isnan(population.er) & ~population.predicted["er"])[reference])
     judged = by_pathology or (ER_POSITIVE in shares and cohort.scale.within_sample)
-    if demands.er_positive != ANY_SHARE and not judged:
+    if (demands.er_positive != ANY_SHARE or "er" in demands.pathology) and not judged:
         remarks += _require_a_mix(cohort, reference)
     for field, predicted in population.predicted.items():
         if field in demands.pathology and predicted.any():
@@ -189,7 +194,7 @@ def _require_a_mix(cohort: Cohort, reference: np.ndarray) -> list[Finding]:
     """Z-scores hide the level of ESR1, but not how it varies.
 
     Among ER-positive tumours alone it neither follows its targets closely nor opposes proliferation; among ER-negative
-    ones alone it has a long upper tail.
+    ones alone it has a long upper tail. The status predicted from such values is drawn towards a mix, so cannot tell.
     """
     esr1, targets, growth = (
         pd.Series(row_means(z_scored(gene_values(cohort, genes), reference)[reference]))
@@ -198,6 +203,7 @@ def _require_a_mix(cohort: Cohort, reference: np.ndarray) -> list[Finding]:
     if any(scores.count() < 3 for scores in (esr1, targets, growth)):
         text = "Without ER status, the make-up of the cohort was not checked: centring assumes an unselected one"
         return [Finding("unchecked-cohort", Severity.NOTE, text)]
-    if esr1.corr(targets) > 0.72 and esr1.corr(growth) < -0.15 and esr1.skew() < 0.5:
+    follows, opposes = esr1.corr(targets), -esr1.corr(growth)
+    if ((follows > 0.72 and opposes > 0.15) or (follows > 0.65 and opposes > 0.4)) and esr1.skew() < 0.5:
         return []
     raise Unsuited("skewed-cohort", "both ER-positive and ER-negative tumours", "these look alike")

@@ -106,17 +106,17 @@ def _of_size(available: int, size: int, random: np.random.Generator) -> np.ndarr
 
 
 def _of_make_up(population: Population, words: str, part: float, random: np.random.Generator) -> np.ndarray:
-    """Proliferation is varied among the ER-positive tumours, which keep their usual share."""
+    """Proliferation is varied among the ER+/HER2- tumours, which keep their usual share."""
 
     def some(group: np.ndarray, count: float) -> np.ndarray:
         return random.permutation(np.flatnonzero(group))[: round(count)]
 
     if words == PROLIFERATIVE:
-        status, size = np.where(population.er == 1, population.ki67, np.nan), SIZE * np.nanmean(population.er)
+        status, size = np.where(population.luminal, population.ki67, np.nan), SIZE * population.luminal.mean()
     else:
         status, size = population.er if words == ER_POSITIVE else population.her2, SIZE
     return np.r_[
-        some(status == 1, size * part), some(status == 0, size * (1 - part)), some(population.er == 0, SIZE - size)
+        some(status == 1, size * part), some(status == 0, size * (1 - part)), some(~population.luminal, SIZE - size)
     ]
 
 

@@ -17,8 +17,8 @@ from subtype_explorer.methods.peers.parameters import PUBLISHED, by_gene, signs,
 from subtype_explorer.methods.population import Population, gene_values, on_cohort
 from subtype_explorer.models import Models
 
-CENTROID_DEMANDS = Demands(20, er_positive=(0.3, 0.9), her2_positive=(0, 0.7), proliferative=(0, 0.8))
-MIXTURE_DEMANDS = Demands(30, er_positive=(0.1, 0.9), her2_positive=(0.08, 0.7), proliferative=(0, 0.8))
+CENTROID_DEMANDS = Demands(20, er_positive=(0.3, 0.9), her2_positive=(0, 0.7), proliferative=(0, 0.9))
+MIXTURE_DEMANDS = Demands(30, er_positive=(0.1, 0.9), her2_positive=(0.08, 0.7), proliferative=(0, 0.9))
 FEWEST_RULES = 40  # of AIMS's 100
 MODULE_COVERAGE = 0.25
 

@@ -10,6 +10,7 @@ from subtype_explorer.cohort import Scale
 from subtype_explorer.ingest import read_cohort
 from subtype_explorer.methods.catalogue import DECLARED
 from subtype_explorer.methods.runner import classify
+from subtype_explorer.training.mixtures import matched_mixtures
 from subtype_explorer.training.references import subset
 
 ON_COHORT = [method.key for method in DECLARED if method.demands]
@@ -130,7 +131,7 @@ def test_z_scores_of_one_er_group_are_withheld_without_a_sheet(tcga):
     values = cohort.expression.loc[:, cohort.expression.std() > 0]
     scores = replace(cohort, expression=(values - values.mean()) / values.std(), scale=Scale.CENTRED)
     result = classify(replace(scores, clinical=scores.clinical[[]]), CALLERS)
-    assert result.table[[key for key in CALLERS if key not in BY_GROUP]].isna().all(axis=None)
+    assert result.table[CALLERS].isna().all(axis=None)
 
 
 def test_intclust_finds_its_own_clusters_from_the_file(shared):
@@ -171,3 +172,19 @@ def test_a_cell_population_is_the_mean_of_its_markers(some, whole):
 def test_the_consensus_is_the_same_when_it_is_asked_for_alone(some, whole):
     names = ["consensus", "consensus_agree", "consensus_methods"]
     pd.testing.assert_frame_equal(classify(some, "consensus").table[names], whole.table[names])
+
+
+def test_a_consensus_that_normal_tissue_has_moved_says_so(references, some):
+    mixed = matched_mixtures(references, 0.5).expression.iloc[:20]
+    expression = pd.concat([mixed, some.expression.drop(mixed.index, errors="ignore")])
+    cohort = replace(some, expression=expression, clinical=some.clinical.reindex(expression.index), depth=None)
+    result = classify(cohort, ["pam50", "consensus"])
+    table = result.table.loc[mixed.index]
+    moved = table.index[table["consensus"].isin(["LumA", "Normal"]) & table["pam50"].isin(["LumB", "Her2"])]
+    assert len(moved) >= 2
+    assert set(moved) <= set(result.findings.query("code == 'misled-by-normal'")["sample"])
+
+
+def test_parker_s_own_ratios_pass_for_a_mixed_cohort_without_a_sheet(references):
+    unc = references.cohort("unc")
+    assert classify(replace(unc, clinical=unc.clinical[[]]), "pam50_cohort").table["pam50_cohort"].notna().all()
