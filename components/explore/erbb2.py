@@ -23,6 +23,9 @@ def draw(scene: Scene) -> Drawing:
         lines, caption = [], "The cut-offs at 6 and 8.5 hold for TPM only, so they are not drawn for these data."
     table = pd.concat([groups, values.rename(title)], axis=1).dropna()
     figure = boxes(scene, values, groups, title, shapes=lines)
+    span = [*table[title].agg(["min", "max"]).dropna(), *(line["y0"] for line in lines)]
+    if span:  # room for the lines and their labels, however few the tumours
+        figure["layout"]["yaxis"]["range"] = [min(span) - 0.5, max(span) + 0.5]
     return Drawing(caption, len(table), table, figure, notes=without_tpm(scene, receptor))
 
 

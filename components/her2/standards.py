@@ -15,8 +15,10 @@ def standard(scene: Scene, key: str) -> pd.Series:
     """A variable, or COPY_NUMBER or IHC_CLASS, as a categorical."""
     if key == COPY_NUMBER:
         classes = copy_number_classes(scene.dataset.cohort.copy_number, scene.table.index)
+    elif key == IHC_CLASS:
+        classes = ihc_class(scene.table.assign(her2_ihc=scene.values("her2_ihc")))
     else:
-        classes = ihc_class(scene.table) if key == IHC_CLASS else scene.groups(key)
+        classes = scene.groups(key)
     if classes.isna().all():
         raise Unavailable(f"No sample here has a value for {key}.")
     return classes.cat.remove_unused_categories()

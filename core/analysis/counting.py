@@ -10,7 +10,6 @@ import pandas as pd
 from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.analysis.patients import ON_PURPOSE, Specimen, identify
 from subtype_explorer.methods.method import NOT_BREAST
-from subtype_explorer.schemes import SCHEMES
 
 PRIMARY, LATER, NORMAL_TISSUE = "Primary tumour", "Metastasis or recurrence", "Normal tissue"
 TOO_LITTLE = "Too little tumour"  # so much of it is normal breast that it got no subtype
@@ -28,7 +27,7 @@ def specimens(table: pd.DataFrame) -> pd.Series:
     """Which of SPECIMENS each row of a sample table is, by its barcode, its clinical data and the tissue check."""
     kinds = identify(table)[1]
     tissue = table.reindex(columns=["tissue"])["tissue"].to_numpy(dtype=object)
-    uncalled = table.reindex(columns=list(SCHEMES)).isna().all(axis=1).to_numpy()
+    uncalled = table.reindex(columns=["bcc", "pam50"]).isna().all(axis=1).to_numpy()  # pam50_cohort calls anything
     tests = {  # the first that holds decides
         NOT_BREAST: tissue == NOT_BREAST,
         NORMAL_TISSUE: kinds == Specimen.NORMAL,
@@ -57,4 +56,4 @@ def set_apart(table: pd.DataFrame, classes: pd.Series, fewest: int = 1) -> np.nd
 def tally(table: pd.DataFrame, rows: np.ndarray) -> str:
     """How many of these rows are not tumours, as in "113 of normal tissue". Empty if none."""
     counts = specimens(table)[rows].value_counts()
-    return " and ".join(f"{counts[kind]:,} {words}" for kind, words in NOT_TUMOURS.items() if kind in counts)
+    return ", ".join(f"{counts[kind]:,} {words}" for kind, words in NOT_TUMOURS.items() if kind in counts)

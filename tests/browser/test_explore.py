@@ -46,7 +46,7 @@ def test_the_example_has_six_full_panels(app):
     app.settle()
     app.go("explore")
     counts = [int(text.removeprefix("n = ")) for text in app.page.locator(".card .n").all_inner_texts()]
-    assert (len(counts), min(counts) > 670) == (6, True)
+    assert (len(counts), min(counts) > 650) == (6, True)
     assert all(app.figure(key) for key in FIGURES)
     expect(app.panel("samples")).to_contain_text("TCGA-3C-AAAU-01")
 

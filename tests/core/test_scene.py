@@ -80,6 +80,13 @@ def test_what_is_not_breast_does_not_count():
     assert list(scene(dataset).only(["s4", "s5"]).table.index) == ["s4", "s5"]
 
 
+def test_a_sample_that_got_no_subtype_for_want_of_tumour_does_not_count():
+    dataset = small_dataset()
+    dataset.results["tissue"] = ["Breast tumour"] * 4 + ["Resembles normal breast"] * 2
+    dataset.results["pam50_cohort"] = "Normal"
+    assert scene(dataset).left_out == "1 with too little tumour"
+
+
 def test_the_scheme_is_a_links_or_else_the_cohorts_or_else_bcc():
     def with_pam50(**more):
         dataset = small_dataset(**more)
