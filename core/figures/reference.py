@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subtype_explorer.figures.base import ALONE, INK, Figure, Links, axis, colours, figure
+from subtype_explorer.figures.base import ALONE, INK, LETTER, Figure, Links, axis, colours, figure
 from subtype_explorer.figures.labels import BARE_AXIS, column_heads, shortened
 from subtype_explorer.figures.points import sample_points
 
 MOST_NAMED = 12
 LEADER = 0.09  # from a tumour to its number, as a share of the map
 PERCENTILE_SHADES = [[0, "#92c5de"], [0.3, "#f7f7f7"], [0.7, "#f7f7f7"], [1, "#f4a582"]]
-ROW = 30  # pixels
+ROW, COLUMN = 30, 60  # pixels
 
 
 def on_reference_map(
@@ -75,6 +75,7 @@ def percentile_table(found: pd.DataFrame) -> Figure:
         yaxis=rows | BARE_AXIS,
         height=ROW * len(found) + 70,
         margin={"t": 40, "b": 6},
+        meta={"min_width": round(LETTER * max(map(len, found.index)) + COLUMN * found.shape[1])},
     )
 
 
