@@ -33,9 +33,9 @@ FAMILIES = {
 # Findings in a clinician's words, by their codes. Any other is shown in its own.
 WARNINGS = {
     "not-breast": "This sample does not look like breast tissue, so it has no results. Check its origin and its file.",
+    "too-little-tumour": "This sample is mostly or wholly normal breast: it holds too little tumour for a subtype.",
     "normal-tissue": "This sample resembles normal breast. It may hold little tumour, so every result is in doubt.",
     "atypical": "This sample is atypical for breast. The results hold only if it is a breast tumour.",
-    "poor-quality": "This sample correlates poorly with the others of its study. Its RNA may be of low quality.",
     "outlier": "This sample stands far from the others of its study. Its RNA may be of low quality.",
     "duplicate": "This sample has the same values as another of its study. They may have been mixed up.",
 }
@@ -97,6 +97,8 @@ def percent(probability: float) -> str:
 
 def calls_of(tumour: Tumour) -> list[Call]:
     """The cohort's scheme first. A call without probabilities counts only where there is no other, or it was chosen."""
+    if tumour.has(Severity.REFUSED):  # a published classifier answers even then
+        return []
     calls = []
     for column in columns_in(Role.SCHEME):
         if subtype := tumour.get(column.name):
@@ -118,7 +120,7 @@ def headline_of(tumour: Tumour, calls: list[Call]) -> Headline:
     if headline.certainty:
         return headline
     sure = [call.chance_of(FAMILIES[call.subtype]) for call in calls if call.chances]
-    if not sure or "relative-to-cohort" in set(tumour.findings["code"]):
+    if not sure or tumour.is_relative:
         meaning = f"{headline.meaning} These data allow only a call against the other tumours of the study."
         return Headline(headline.text, meaning, "A relative call", True)
     if min(sure) < CLOSE_CALL:
@@ -177,8 +179,8 @@ def _explanations(tumour: Tumour, calls: list[Call]) -> list[str]:
         )
     if calls and "normal-removed" in set(tumour.findings["code"]):
         found.append(
-            f"About {tumour.get('normal_share'):.0%} of the RNA comes from normal breast. The results describe the "
-            "tumour with that part removed."
+            f"About {tumour.get('normal_share'):.0%} of the RNA comes from normal breast. The subtype, markers and "
+            "risk score describe the tumour with that part removed; single genes are as measured."
         )
     return found
 

@@ -20,10 +20,11 @@ def draw(scene: Scene) -> Drawing:
     """Leaves out the findings that the top of the page has given."""
     tumour = chosen_tumour(scene)
     given = {*IN_THE_HEADLINE, "normal-removed", *(code for code, _ in tumour.warnings)}
-    notes = [MARKS[mark] for mark in map(tumour.get, ("tissue", "quality")) if mark in MARKS]
+    checks = ("quality",) if tumour.is_relative else ("tissue", "quality")
+    notes = [MARKS[mark] for mark in map(tumour.get, checks) if mark in MARKS]
     if (share := tumour.get("normal_share")) is not None:
         notes.append(f"About {share:.0%} of the RNA comes from normal breast")
-    if (leading := tumour.get("consensus")) and not tumour.has(Severity.DOUBT):
+    if (leading := tumour.get("consensus")) and not (tumour.has(Severity.DOUBT) or tumour.has(Severity.REFUSED)):
         agree, voted = tumour.get("consensus_agree"), tumour.get("consensus_methods")
         agreed = f"{agree:.0f} call it {name_of(leading)}" if leading != NO_MAJORITY else "no majority agrees"
         notes.append(f"Of {voted:.0f} published methods, {agreed}")

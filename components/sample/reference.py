@@ -20,8 +20,8 @@ from subtype_explorer.schemes import display_name, displayed
 
 GENES = Gene("percentile_genes", "More genes (type to search)", multi=True)
 COMPARABLE = (
-    "Beyond the PAM50 genes, a gene can be compared only if RNA-seq measured it and its level carries over between "
-    "laboratories."
+    "A gene must be measured, and not centred. Beyond the PAM50 genes it also needs RNA-seq, and a level that carries "
+    "over between laboratories."
 )
 
 
@@ -61,9 +61,7 @@ def _percentiles(scene: Scene, samples: Sequence[str]) -> tuple[pd.DataFrame, li
         len(absent)
     )
     if uncorrected := [name for name in found if name not in (*absent, *SCORES, *pam50_genes())]:
-        notes.append(
-            f"Not corrected for the laboratory, which can shift a percentile: {', '.join(uncorrected)}."
-        )
+        notes.append(f"Not corrected for the laboratory, which can shift a percentile: {', '.join(uncorrected)}.")
     return found.drop(columns=absent).rename(columns=SCORES), notes
 
 
@@ -99,6 +97,8 @@ def draw_percentiles(scene: Scene) -> Drawing:
 
 def draw_own_map(scene: Scene) -> Drawing:
     tumour = chosen_tumour(scene)
+    if tumour.has(Severity.REFUSED):
+        raise Unavailable("No place on the map: see the warning above.")
     return _map(tumour.scene, tumour.scene.table.index, "This tumour")
 
 

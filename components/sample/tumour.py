@@ -60,7 +60,7 @@ class Tumour:
         return None if pd.isna(value) else value
 
     def require(self, key: str, what: str) -> Any:
-        if (value := self.get(key)) is None:
+        if (value := self.get(key)) is None or self.has(Severity.REFUSED):
             reason = "see the warning above" if self.has(Severity.REFUSED) else "see the notes below"
             raise Unavailable(f"No {what}: {reason}.")
         return value
@@ -84,6 +84,11 @@ class Tumour:
         found = self.findings[~self.findings["code"].isin(IN_THE_HEADLINE)]
         grave = (found[found["severity"] == each] for each in (Severity.REFUSED, Severity.DOUBT, Severity.WARNING))
         return list(dict.fromkeys(pair for rows in grave for pair in zip(rows["code"], rows["text"], strict=True)))
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether its values came centred, so that its results hold only against the rest of its study."""
+        return "relative-to-cohort" in set(self.findings["code"])
 
     @property
     def in_doubt(self) -> bool:

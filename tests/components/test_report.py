@@ -30,12 +30,12 @@ def dataset():
     """Some of the example, with a column that no view shows, and a finding that names a sample that is not Basal."""
     cohort = read_cohort(FILES)
     clinical = cohort.clinical.iloc[:150].assign(ward=["ward-seven", "ward-eight"] * 75)
-    cohort = replace(cohort, expression=cohort.expression.iloc[:150], clinical=clinical)
+    cohort = replace(cohort, expression=cohort.expression.iloc[:150], clinical=clinical, depth=None)
     result = classify(cohort)
     basal, other = (result.table.index[(result.table["bcc"] == "Basal") == wanted][0] for wanted in (True, False))
     findings = [
         (basal, "quality", "duplicate", "warning", f"It has the same values as '{other}'"),
-        (None, "admixture", "approximate", "note", "A common finding"),
+        (None, "bcc", "any", "note", "A common finding"),
     ]
     more = {"outcomes": {"embedding": example_outcome()}, "input_hash": "f" * 64, "models_version": "m0de1s"}
     return Dataset.of(result, "Mrs Smith", findings=pd.DataFrame(findings, columns=COLUMNS), revision="1", **more)
@@ -66,7 +66,8 @@ def test_a_view_gives_nothing_outside_it_and_hiding_ids_changes_no_number(datase
     assert "ward-" not in shown
     assert all(basal.str.startswith(id).any() for id in BARCODE.findall(shown))
     assert (BARCODE.findall(hidden), "Smith" in hidden) == ([], False)
-    unnamed = [re.sub(rf"{BARCODE.pattern}|Sample \d{{3}}", "", json.dumps(cards(each))) for each in (shown, hidden)]
+    names = re.compile(rf"{BARCODE.pattern}|Sample \d{{3}}|min_width.: \d+")  # and the room that they take
+    unnamed = [names.sub("", json.dumps(cards(each))) for each in (shown, hidden)]
     assert unnamed[0] == unnamed[1]
 
 

@@ -115,6 +115,12 @@ def test_any_doubt_takes_the_headline_and_the_confidence(page):
     assert "%" not in text
 
 
+def test_a_refused_sample_gets_no_call_from_any_method(page):
+    texts = page(("tissue", "too-little-tumour", "refused", ""), bcc=None, pam50=None, pam50_cohort="LumA")
+    assert "too little tumour for a subtype. No subtype" in texts["call"]
+    assert "Lum" not in str(texts)
+
+
 def test_the_share_of_normal_breast_is_given(page):
     assert "About 45% of the RNA" in page(("tissue", "normal-removed", "note", ""), normal_share=0.45)["call"]
     assert "About 5% of the RNA" in page(normal_share=0.05)["quality"]
