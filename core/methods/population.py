@@ -36,6 +36,8 @@ from subtype_explorer.models import Models
 
 MOSTLY = 0.8  # a make-up is judged once it is known for this share of the tumours
 FEWEST_TO_JUDGE = 20  # ER+/HER2- tumours, for their proliferation
+# ER predicted from centred values leans towards a mix: one group alone comes out as up to 30%, or from 80%, positive.
+SURELY_MIXED = (0.35, 0.79)
 FIELD_OF = {ER_POSITIVE: "er", HER2_POSITIVE: "her2"}
 ESR1_TARGETS = ("BCL2", "MAPT", "NAT1", "PGR", "SLC39A6")
 
@@ -174,7 +176,8 @@ def _judge(demands: Demands, population: Population, cohort: Cohort) -> list[Fin
 
     remarks = []
     by_pathology = _mostly((~np.isnan(population.er) & ~population.predicted["er"])[reference])
-    judged = by_pathology or (ER_POSITIVE in shares and cohort.scale.within_sample)
+    least, most = ANY_SHARE if cohort.scale.within_sample else SURELY_MIXED
+    judged = by_pathology or least <= shares.get(ER_POSITIVE, np.nan) <= most
     if (demands.er_positive != ANY_SHARE or "er" in demands.pathology) and not judged:
         remarks += _require_a_mix(cohort, reference)
     for field, predicted in population.predicted.items():
@@ -194,7 +197,7 @@ def _require_a_mix(cohort: Cohort, reference: np.ndarray) -> list[Finding]:
     """Z-scores hide the level of ESR1, but not how it varies.
 
     Among ER-positive tumours alone it neither follows its targets closely nor opposes proliferation; among ER-negative
-    ones alone it has a long upper tail. The status predicted from such values is drawn towards a mix, so cannot tell.
+    ones alone it has a long upper tail.
     """
     esr1, targets, growth = (
         pd.Series(row_means(z_scored(gene_values(cohort, genes), reference)[reference]))
@@ -203,7 +206,6 @@ def _require_a_mix(cohort: Cohort, reference: np.ndarray) -> list[Finding]:
     if any(scores.count() < 3 for scores in (esr1, targets, growth)):
         text = "Without ER status, the make-up of the cohort was not checked: centring assumes an unselected one"
         return [Finding("unchecked-cohort", Severity.NOTE, text)]
-    follows, opposes = esr1.corr(targets), -esr1.corr(growth)
-    if ((follows > 0.72 and opposes > 0.15) or (follows > 0.65 and opposes > 0.4)) and esr1.skew() < 0.5:
+    if esr1.corr(targets) > 0.72 and esr1.corr(growth) < -0.15 and esr1.skew() < 0.5:
         return []
     raise Unsuited("skewed-cohort", "both ER-positive and ER-negative tumours", "these look alike")
