@@ -17,7 +17,7 @@ from subtype_explorer.components.check.controls import (
 from subtype_explorer.components.check.expression import expression_card
 from subtype_explorer.components.check.files import file_table, files_card
 from subtype_explorer.components.check.members import members_card
-from subtype_explorer.components.check.methods import methods_card
+from subtype_explorer.components.check.methods import methods_card, training_note
 from subtype_explorer.components.check.verdict import progress, verdict
 from subtype_explorer.components.commands import Reply, command
 from subtype_explorer.components.current import library, refresh
@@ -67,6 +67,7 @@ def _body(entry: Entry) -> list[Component | None]:
     return [
         *top,
         card("Questions", *map(_question, reading.questions)) if reading and reading.questions else None,
+        training_note(cohort) if cohort else None,
         files_card(entry) if entry.id != EXAMPLE else None,
         expression_card(entry, editable) if reading or editable else None,
         card("Notes", html.Ul([html.Li(note) for note in notes])) if notes else None,

@@ -23,7 +23,7 @@ NO_SHEET = (
 def specimen_notes(clinical: pd.DataFrame) -> list[str]:
     specimens = identify(clinical)[1]
     consequences = {
-        Specimen.NORMAL: "normal tissue. They get calls and a flag, but are left out where tumours are compared",
+        Specimen.NORMAL: "normal tissue. They are left out where tumours are compared",
         Specimen.LATER_TUMOUR: "metastases or recurrences. Where a patient counts once, her primary tumour comes first",
     }
     return [

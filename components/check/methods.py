@@ -8,9 +8,15 @@ from subtype_explorer.components.check.controls import card, table
 from subtype_explorer.ingest.findings import counted
 from subtype_explorer.methods.catalogue import methods
 from subtype_explorer.methods.readiness import Readiness, readiness
+from subtype_explorer.methods.training_cohorts import trained_on
 from subtype_explorer.store.models import installed_models
 
 WITHOUT_ADMIXTURE = "The Subtypes page can still fit proportions on your own genes, or use the distance ratio (DRC)."
+
+
+def training_note(cohort: Cohort) -> Component | None:
+    sentence = trained_on(cohort, installed_models())
+    return html.P(f"{sentence}.", className="note trained-on") if sentence else None
 
 
 def methods_card(cohort: Cohort) -> Component:

@@ -24,6 +24,7 @@ def test_a_reading_is_shown_asked_about_and_corrected(app, tmp_path):
     main = app.page.locator("main")
     for said in ("5 samples", "Units: RSEM", "4 of 5 rows match", "1 id without a sample", "more than one way"):
         expect(main).to_contain_text(said)
+    expect(app.page.locator(".trained-on")).to_contain_text("trained on TCGA")
     assert serious_violations(app.page) == []
 
     app.pick(app.page.locator(".question .dash-dropdown"), "centimetres")
