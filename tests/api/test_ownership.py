@@ -20,6 +20,7 @@ from tests.hosting import PASSWORD, add_small, contents, tumours
 
 SECRET = "confidential"  # the cohort's name, and the start of its sample ids
 OPEN = {"/healthz", "/sign-in", "/s/<token>"}
+OF_NO_COHORT = {"add-signature", "add-signature-file", "remove-signatures", "restore-signatures"}  # commands
 
 
 class Target:
@@ -138,7 +139,7 @@ def test_the_owner_reaches_the_cohort_by_these_requests(app, owner, reached):
     }
     assert len(checking) >= 5
     assert len(given_the_cohort) > 15
-    assert given_the_cohort <= reaching
+    assert given_the_cohort - OF_NO_COHORT <= reaching
 
 
 def test_another_user_learns_and_changes_nothing(app, owner, reached, store):
