@@ -118,20 +118,24 @@ def _limit_her2_calls(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray
 
 
 def her2_conflicts(calls: pd.Series, clinical: pd.DataFrame, earlier: pd.DataFrame) -> Finding:
-    """The HER2-low subtype could be read as the class that trastuzumab deruxtecan treats, so evidence against it counts."""
-    known = earlier.reindex(columns=["rna_her2", "erbb2_band"])
+    """The HER2-low subtype could be read as the class that trastuzumab deruxtecan treats, so name any conflict."""
+    known = earlier.reindex(index=calls.index, columns=["rna_her2", "erbb2_band"])
     evidence = {
         "HER2 is positive by pathology": her2_status(clinical) == 1,
         "HER2 is predicted positive from RNA": known["rna_her2"] == "Positive",
         "ERBB2 RNA is High": known["erbb2_band"] == "High",
     }
     against = np.column_stack(list(evidence.values())) & (calls == "HER2-low").to_numpy()[:, None]
-    texts = [f"BCC's HER2-low subtype is in doubt: {', and '.join(compress(evidence, row))}" for row in against.tolist()]
+    texts = [
+        f"BCC's HER2-low subtype is in doubt: {', and '.join(compress(evidence, row))}" for row in against.tolist()
+    ]
     return Finding("her2-conflict", Severity.DOUBT, texts, against.any(axis=1))
 
 
 def _run(inputs: Inputs) -> Output:
     output = inputs.models.load(BccModel, "bcc").predict(inputs.cohort, inputs.profile)
+    if not (output.table["bcc"] == "HER2-low").any():
+        return output
     conflicts = her2_conflicts(output.table["bcc"], inputs.cohort.clinical, inputs.earlier)
     return Output(output.table, [*output.findings, conflicts])
 

@@ -100,9 +100,10 @@ def _receptor_groups(inputs: Inputs) -> Output:
     group = group + status["her2"].map({1.0: "/HER2+", 0.0: "/HER2-"}).astype(object)
     source = reported.isna().sum(axis=1).map(dict(enumerate(SOURCES)))
     reason = "No receptor group without ER and HER2 from pathology or from TPM"
+    discordances = [her2_discordances(cohort.clinical)] if "her2_ish" in cohort.clinical else []
     return Output(
         pd.DataFrame({"receptor_group": group, "receptor_source": source.where(known)}),
-        [Finding("no-receptors", Severity.WITHHELD, reason, ~known), her2_discordances(cohort.clinical)],
+        [Finding("no-receptors", Severity.WITHHELD, reason, ~known), *discordances],
     )
 
 

@@ -19,6 +19,7 @@ from subtype_explorer.methods.citations import (
 from subtype_explorer.methods.features import DECIMALS, reported
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.method import Column, Correction, Method, Needs, Output, Role
+from subtype_explorer.methods.platforms import TISSUE_FACTORS
 from subtype_explorer.methods.profile import Profiles
 
 
@@ -71,7 +72,7 @@ class OrdinalModel:
 
 def features_of(profile: Profiles) -> np.ndarray:
     """The 50 centred genes, then the factors that they share with the rest of the transcriptome."""
-    return np.hstack([profile.centred, profile.factors])
+    return np.hstack([profile.centred, profile.factors[:, :-TISSUE_FACTORS]])
 
 
 def predict(models: Mapping[str, OrdinalModel], profile: Profiles, cohort: Cohort) -> Output:

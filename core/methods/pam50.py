@@ -16,18 +16,19 @@ from subtype_explorer.methods.profile import FIFTY, HELPING_GENES, MIN_GENES, MI
 
 CLOSE_CALL = 0.7  # a confidence below this is shown as "LumA or LumB"
 LUMINAL = slice(CLASSES.index("LumA"), CLASSES.index("LumB") + 1)
-BORDER = 5  # how many of the first doubt terms bear on the border between LumA and LumB
+MOST_LACKING = 0.2
+BORDER = 4  # how many of the first doubt terms bear on the border between LumA and LumB
 
 
 def doubt_terms(profile: Profiles) -> np.ndarray:
-    """The profile's, after three that bear on the luminal border of a strange platform, and then the profile's spread.
+    """Two that bear on the luminal border, then the profile's, then its spread: a flat one is unsteady.
 
-    Such a platform more often reads proliferation low than high, and the more so where it lacks genes.
+    An unfamiliar platform that lacks some of the 50 genes shifts that border most, and more often towards LumA.
     """
-    specimen, correlation = profile.specimen, correlations(profile.centred)[:, LUMINAL]
-    leans_to_a, lacking = correlation[:, 0] > correlation[:, 1], 1 - specimen.pam50_genes / FIFTY
-    on_border = np.c_[leans_to_a, lacking, specimen.other_genes >= HELPING_GENES] * profile.strange[:, None]
-    return np.c_[on_border, profile.doubt_terms, np.log(profile.centred.std(axis=1) + 0.1)]
+    correlation = correlations(profile.centred)[:, LUMINAL]
+    lacking = profile.strange * np.minimum(1 - profile.specimen.pam50_genes / FIFTY, MOST_LACKING)
+    spread = (1 - profile.strange) * np.log(profile.centred.std(axis=1) + 0.1)
+    return np.c_[lacking * (correlation[:, 0] > correlation[:, 1]), lacking, profile.doubt_terms, spread]
 
 
 def class_log_odds(correlation: np.ndarray, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ CORE = 58  # and then the housekeeping genes that NanoString panels add to them
 
 SHALLOW_ZEROS = 0.06  # without this share of zeros among its genes, a sample was not sequenced to few reads
 FEWEST_ALIKE, MOST_GAPS, BATCH = 30, 120, 128  # see `_batches`
+TISSUE_FACTORS = 5  # the last factors describe normal tissue, not tumours
 LENGTH_BIAS = 3  # its place among the nuisance directions
 
 

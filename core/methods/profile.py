@@ -25,6 +25,7 @@ ROUGH_DOUBT = 0.7  # about that of RNA-seq from a laboratory and pipeline never 
 CLEAN, MIXED = 0.03, 0.10
 LITTLE_NORMAL = 0.1  # below this, labels that were derived from the specimen are taken as the tumour's
 MOSTLY_NORMAL, MOSTLY_NORMAL_CHANCE = 0.75, 0.55
+STRANGE_SHARE, STRANGE_CHANCE = 0.03, 0.15  # added to the limits where a platform's offsets may pass for normal tissue
 
 # The root of a share tells a little normal tissue from none better than the share does. An expected root under this
 # is the chance of there being any times about this, so squaring it would understate the share.
@@ -48,7 +49,7 @@ class Profiles:
     @property
     def doubt_terms(self) -> np.ndarray:
         """Samples x the reasons to doubt a call. The log of a confidence's temperature is linear in them."""
-        applied, share = _applied(self.normal_share), np.nan_to_num(self.normal_share)
+        applied, share = _applied(self.normal_share, self.specimen), np.nan_to_num(self.normal_share)
         doubt = np.log(np.minimum(self.specimen.doubt + 0.1, 1))
         reasons = (1, self.strange, doubt, self.specimen.shallow, applied, applied * share, self.relative)
         return np.column_stack(np.broadcast_arrays(*reasons))
@@ -87,8 +88,10 @@ class Unmixer:
         root, of_normal = self.share(features).T
         share = share_from_root(root).round(DECIMALS)
         share[specimens.pam50_genes < fewest_pam50_genes(specimens.other_genes)] = np.nan
-        mostly_normal = (of_normal > MOSTLY_NORMAL_CHANCE) & ~np.isnan(share)
-        change = (_applied(share) * ~mostly_normal)[:, None] * self.change(features)
+        mostly_normal = (of_normal > MOSTLY_NORMAL_CHANCE + STRANGE_CHANCE * (1 - specimens.familiar)) & ~np.isnan(
+            share
+        )
+        change = (_applied(share, specimens) * ~mostly_normal)[:, None] * self.change(features)
         tumour = (np.c_[specimens.centred, specimens.factors] + change).round(DECIMALS)
         return Profiles(tumour[:, :FIFTY], tumour[:, FIFTY:], share, mostly_normal, specimens)
 
@@ -111,9 +114,9 @@ def share_from_root(root: np.ndarray) -> np.ndarray:
     return root.clip(0, 1) * root.clip(FAINT_ROOT, 1)
 
 
-def _applied(share: np.ndarray) -> np.ndarray:
+def _applied(share: np.ndarray, specimens: Specimens) -> np.ndarray:
     """How much of the estimated change is made."""
-    return np.interp(np.nan_to_num(share), [CLEAN, MIXED], [0, 1])
+    return np.interp(np.nan_to_num(share) - STRANGE_SHARE * (1 - specimens.familiar), [CLEAN, MIXED], [0, 1])
 
 
 def unmixing_features(specimens: Specimens) -> np.ndarray:

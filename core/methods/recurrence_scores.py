@@ -119,8 +119,8 @@ METHODS = (
         departures=(
             "Each gene is scaled to 0-15 over its frozen range in TCGA, not against five reference genes by RT-PCR.",
             "CD68 (weight 0.05) is held at mid-range, because pipelines disagree on it thirty-fold.",
-            "The formula's result is mapped monotonically, so that TCGA's ER-positive, HER2-negative, node-negative "
-            "tumours fall below 11 and above 25 as often as the assay's (Stemmer 2019, npj Breast Cancer 5:41).",
+            "The formula's result is mapped monotonically, so that TCGA's ER-positive, HER2-negative tumours fall "
+            "below 11 and above 25 as often as the assay's (Stemmer 2019, npj Breast Cancer 5:41).",
             "No risk group is given: only the distribution is matched, and no tumour of ours has the assay's score.",
         ),
         columns=(

@@ -72,7 +72,7 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Ou
     no_epithelium = (lineage < LINEAGE_ABSENT) & (epithelium < EPITHELIUM_ABSENT)
     no_epithelium |= highest_three(markers, LUMINAL_OR_BASAL) < SILENT
     is_organ = (elsewhere & (lineage < LINEAGE_LOW) & cohort.scale.is_tpm) | (foreign & (lineage < LINEAGE_ABSENT))
-    in_liver = (organ == "liver") & (lineage > LINEAGE_LOW)
+    in_liver = np.isin(organ, ("liver", "intestine, liver")) & (lineage > LINEAGE_LOW)  # the two share some genes
     shallow, reads = _depth(cohort, profile)
     unreadable = shallow & ((specimen.fit < poor_fit) | (no_epithelium & ~fat) | (_reads(cohort) < TOO_FEW_READS))
 
@@ -101,6 +101,7 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Ou
     holds, tissues, texts = zip(*rules, strict=True)
     tissue, text = np.select(holds, tissues, TUMOUR).astype(object), np.select(holds, texts, "")
     called, share = np.isin(tissue, (TUMOUR, ATYPICAL)), np.where(tissue == NOT_BREAST, np.nan, profile.normal_share)
+    share = share.round(3)
     removed = [f"About {part:.0%} of the RNA is normal breast, which the calls leave out" for part in share.round(1)]
     liver = "It holds liver beside the tumour, as a biopsy of a metastasis does, and the calls do not leave that out"
     partly = "Tissue of origin only partly checked: these genes cannot rule out other organs"
@@ -114,7 +115,7 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Ou
         Finding("low-depth", Severity.WARNING, "Low depth makes the calls less sure: " + reads, called & shallow),
         Finding("partly-checked", Severity.NOTE, partly, np.isnan(lineage) & called & (not profile.relative)),
     )
-    return Output(pd.DataFrame({"tissue": tissue, "normal_share": share.round(3)}, cohort.samples), findings)
+    return Output(pd.DataFrame({"tissue": tissue, "normal_share": share}, cohort.samples), findings)
 
 
 def is_shallow(cohort: Cohort, profile: Profiles) -> np.ndarray:
@@ -142,10 +143,11 @@ def _organs_expressed(markers: pd.DataFrame, limits: dict[str, float], on_array:
     On an array the limits rise with the sample's background, which the other organs' silent genes show. And as one or
     two probes may shine in any tissue, the third highest must be high too.
     """
-    background = _median(markers[sorted(set().union(*ORGANS.values()))].to_numpy())
+    values, places = markers.to_numpy(), {organ: [MARKERS.index(gene) for gene in ORGANS[organ]] for organ in ORGANS}
+    background = _median(values[:, sorted(set().union(*places.values()))])
     margin, expressed = np.fmax(background - USUAL_BACKGROUND, BRIGHT_PROBES) * on_array, []
-    for organ, genes in ORGANS.items():
-        highest, limit = -np.sort(-markers[list(genes)].to_numpy(), axis=1)[:, :3], limits[organ] + margin
+    for organ in ORGANS:
+        highest, limit = -np.sort(-values[:, places[organ]], axis=1)[:, :3], limits[organ] + margin
         in_concert = highest[:, 2] > limit - 2 * BRIGHT_PROBES if on_array else True
         expressed.append((highest.mean(axis=1) > limit) & in_concert)
     return np.array(expressed).T

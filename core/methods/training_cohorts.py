@@ -1,10 +1,13 @@
 """Recognise a cohort that the models were trained on, so that nobody reports it as an independent validation."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.models import Models
 
 FEWEST_IDS, LEAST_SHARE_OF_IDS = 30, 0.9  # with fewer such ids, nearly all of the cohort's must match
@@ -18,24 +21,29 @@ class Study:
 
     name: str
     ids: str
-    genes: list[str]
+    genes: list[str]  # among the PAM50 genes
     correlations: np.ndarray  # of each pair of `genes`
 
-    def matches(self, cohort: Cohort) -> bool:
-        named = cohort.samples.astype(str).str.fullmatch(self.ids).sum() if self.ids else 0
-        if named >= min(FEWEST_IDS, LEAST_SHARE_OF_IDS * len(cohort.samples)):
+    def matches(self, samples: list[str], expression: pd.DataFrame) -> bool:
+        named = sum(map(bool, map(re.compile(self.ids).fullmatch, samples))) if self.ids else 0
+        if named >= min(FEWEST_IDS, LEAST_SHARE_OF_IDS * len(samples)):
             return True
-        return bool(np.sqrt(np.mean((fingerprint(cohort, self.genes) - self.correlations) ** 2)) < SAME_CORRELATIONS)
+        if len(samples) < FEWEST_SAMPLES:
+            return False
+        return bool(
+            np.sqrt(np.mean((fingerprint(expression[self.genes]) - self.correlations) ** 2)) < SAME_CORRELATIONS
+        )
 
 
-def fingerprint(cohort: Cohort, genes: list[str]) -> np.ndarray:
+def fingerprint(expression: pd.DataFrame) -> np.ndarray:
     """The correlation of each pair of genes, which centring and scaling leave as it is."""
-    return cohort.genes(genes).corr(min_periods=FEWEST_SAMPLES).to_numpy()[np.triu_indices(len(genes), 1)]
+    return expression.corr().to_numpy()[np.triu_indices(expression.shape[1], 1)]
 
 
 def trained_on(cohort: Cohort, models: Models) -> str:
     """A sentence, without its full stop, if these tumours seem to come from a training cohort; otherwise empty."""
     studies = models.load(list[Study], "tissue", "studies")
-    names = " and ".join(dict.fromkeys(study.name for study in studies if study.matches(cohort)))
+    samples, expression = list(map(str, cohort.samples)), cohort.genes(pam50_genes())
+    names = " and ".join(dict.fromkeys(study.name for study in studies if study.matches(samples, expression)))
     warning = "so results on them are not an independent validation"
     return names and f"The models were trained on {names}, from which these tumours appear to come, {warning}"

@@ -1,4 +1,4 @@
-"""Fit the model of core/methods/platforms.py: biology from TCGA's counts, and one platform from each labelled cohort."""
+"""Fit the model of core/methods/platforms.py: biology from TCGA's counts, and one platform from each cohort."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,15 +9,15 @@ from scipy.linalg import eigh
 
 from subtype_explorer.cohort import Scale
 from subtype_explorer.methods.centroids import centroids, pam50_genes
-from subtype_explorer.methods.platforms import CORE, FIFTY, PlatformModel
-from subtype_explorer.training.mixtures import gene_lengths, mix, sequenced_to, with_genes
+from subtype_explorer.methods.platforms import CORE, FIFTY, TISSUE_FACTORS, PlatformModel
 from subtype_explorer.training.cohorts import EXPO, GSE31448, TCGA, described
 from subtype_explorer.training.labels import gene_centres, population_weights
+from subtype_explorer.training.mixtures import gene_lengths, mix, sequenced_to, with_genes
 from subtype_explorer.training.references import References, folds
 
 HOUSEKEEPING = ["ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC"]
 ERBB2_AMPLICON = ["CDK12", "MED1", "MIEN1", "ORMDL3", "PGAP3", "PSMD3", "STARD3"]
-FACTORS, TISSUE_FACTORS = 24, 5
+FACTORS = 24
 TISSUE_GENES = 40
 TISSUE_WEIGHT = 0.3  # the prior variance of a tissue factor, against its variance among mixtures
 COMPANIONS_PER_DIRECTION = 20
@@ -26,7 +26,7 @@ STEADY_GENES = 100
 # Prior SDs of the sample's level, of compression (linear and curved) and of gene-length bias.
 TREND_SCALE = np.array([10, 0.25, 0.15, 0.4])
 TREND_SCALE_WITHIN_PLATFORM = np.array([10, 0.05, 0.02, 0.05])
-RESEMBLANCE_SCALE = 0.15  # prior SD of how much of a reference platform's offsets an unseen platform shares
+RESEMBLANCE_SCALE = 0.1  # prior SD of how much of a reference platform's offsets an unseen platform shares
 LABORATORY_VARIANCE = {True: 0.1, False: 0.02}  # of a gene's centre between laboratories, for probes and for RNA-seq
 
 # Platforms never seen: (response, SD of a gene's offset). Two kinds of RNA-seq, then two of array.

@@ -35,8 +35,11 @@ def train(references: References) -> dict[str, Any]:
     centred = centred_genes(tcga, bridge)[0]
     gene_range = np.array([centred[GENES_21].min(), centred[GENES_21].max()]).round(3)
     centred -= Inputs(tcga, references.models).profile.removed @ effects * bridge.spread
-    eligible = _luminal(references, TCGA) & tcga.clinical["pN"].str.startswith("N0", na=False)
-    knots = unscaled_21_gene(scaled_21_genes(centred, gene_range))[eligible].quantile(ASSAY_SHARES).round(3)
+    knots = (
+        unscaled_21_gene(scaled_21_genes(centred, gene_range))[_luminal(references, TCGA)]
+        .quantile(ASSAY_SHARES)
+        .round(3)
+    )
     return {
         "bridge": as_model(bridge),
         "tissue_effects": effects,
@@ -79,7 +82,7 @@ def validate(references: References) -> list[Measure]:
         ),
         Measure(
             "21-gene score: share over 25",
-            f"{receptors}; the node-negative ones among them set the mapping",
+            f"{receptors} and the mapping, so this shows only that it holds",
             share(luminal["score_21_gene"] > ASSAY_CUTS[1]),
             percent=True,
             outside="19.7% of node-negative tumours (Stemmer 2019)",

@@ -40,12 +40,13 @@ from subtype_explorer.training.stability import cross_validated
 from subtype_explorer.training.step import Step
 from subtype_explorer.training.unmixing import fit_profile_model
 
+NEVER_SILENT = 0.5  # log2 TPM
 LOWEST_ORGAN_LIMIT = 6.5  # log2 TPM; above an array's background
 
 
 def train(references: References) -> dict[str, Any]:
     every_sample = references.cohort(TCGA).expression[fit_profile_model(references, None, ()).genes]
-    lowest = every_sample.quantile(0.005).round(2)
+    lowest = every_sample.quantile(0.005).round(2)[every_sample.min() > NEVER_SILENT]
     studies = [_study(references, name) for name in references.platforms]
     return _fit(references, None) | {"always_expressed": lowest[lowest > DETECTABLE].to_dict(), "studies": studies}
 
@@ -54,7 +55,7 @@ def _study(references: References, name: str) -> Study:
     """The fingerprint is of the whole file, as a user would load it."""
     cohort, known = references.cohort(name), described(name)
     genes = [gene for gene in pam50_genes() if gene in cohort.expression][::3]
-    return Study(known.study, known.ids, genes, fingerprint(cohort, genes).round(3))
+    return Study(known.study, known.ids, genes, fingerprint(cohort.genes(genes)).round(3))
 
 
 @cache
@@ -121,6 +122,7 @@ def validate(references: References) -> list[Measure]:
                 f"{title(name)}, each sample's values dealt to genes at random",
                 caught,
                 percent=True,
+                floor=0.95,
             )
         )
     return measures

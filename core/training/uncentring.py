@@ -22,7 +22,7 @@ from subtype_explorer.training.unmixing import fit_profile_model
 
 SCHEMES = {"pam50_4class": "Four-class PAM50", "bcc": "BCC"}
 POSITIVE_SHARES, EXTREMES = (0.2, 0.4, 0.6, 0.75, 0.9), (0.0, 1.0)
-UNSEEN = "No model has seen the cohort, and nothing was tuned on it"
+UNSEEN = "No model has seen the cohort, and no setting was chosen by it"
 
 
 def train(references: References) -> dict[str, Any]:

@@ -53,18 +53,22 @@ def _against_labels(references: References) -> list[Measure]:
     labels, counts = derived_labels(references), held_out_calls(references, TCGA)
     panel = held_out_calls(references, TCGA_STAR).reindex(labels.index)
     how = f"Against our derived labels. {HELD_OUT}"
+    of_clean = f"{how}; normal_share under {LITTLE_NORMAL}"
     clean = [calls[calls["normal"] < LITTLE_NORMAL].dropna(subset="bcc") for calls in (counts, panel)]
     return [
         *(
-            Measure(f"BCC F1: {name}", how, _f1(labels, counts, name), floor=floor, aim=aim, outside=f"{paper} (paper)")
+            Measure(
+                f"BCC F1: {name}", of_clean, _f1(labels, clean[0], name), False, floor, aim, outside=f"{paper} (paper)"
+            )
             for name, (floor, aim, paper) in F1_TARGETS.items()
         ),
+        *(Measure(f"BCC F1: {name}, whatever the normal_share", how, _f1(labels, counts, name)) for name in STEPS),
         Measure("BCC: all five classes", how, share(counts["bcc"] == labels), percent=True),
         Measure("BCC F1: HER2-low, from the 50 genes alone", f"STAR file. {how}", _f1(labels, panel, "HER2-low")),
         *(
             Measure(
                 f"BCC calibration error, {source}",
-                f"{how}; normal_share under {LITTLE_NORMAL}",
+                of_clean,
                 calibration_error(calls["bcc_confidence"], calls["bcc"] == labels[calls.index]),
                 floor=0.05,
                 aim=0.03,
@@ -102,7 +106,7 @@ def _f1(labels: pd.Series, calls: pd.DataFrame, name: str) -> Estimate:
     def f1(truth: np.ndarray, called: np.ndarray) -> float:
         return 2 * (truth & called).sum() / (truth.sum() + called.sum())
 
-    return bootstrap(f1, labels == name, calls["bcc"] == name)
+    return bootstrap(f1, labels[calls.index] == name, calls["bcc"] == name)
 
 
 def _stability(references: References) -> list[Measure]:

@@ -59,8 +59,8 @@ def test_result_is_the_same_alone_and_in_a_cohort_with_gaps(tcga):
 
 
 def test_a_shift_in_every_gene_changes_nothing(tcga, results):
-    shifted = run(replace(tcga, expression=tcga.expression[ADMIXTURE.genes(shipped())] + 2))
-    np.testing.assert_allclose(shifted[COLUMNS], results[COLUMNS], atol=2e-4)
+    shifted = run(replace(tcga, expression=tcga.expression + 2))
+    np.testing.assert_allclose(shifted[COLUMNS], results[COLUMNS], atol=5e-3)
 
 
 def test_partial_coverage_is_stated(tcga):

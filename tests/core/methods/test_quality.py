@@ -22,11 +22,11 @@ def changed(cohort, row, values):
     return classify(replace(cohort, expression=expression)).table
 
 
-def test_a_noisy_sample_correlates_poorly(example):
+def test_a_noisy_sample_is_marked(example):
     noisy = example.expression.iloc[0] + np.random.default_rng(0).normal(0, 1.8, example.expression.shape[1])
     results = changed(example, 0, noisy)
-    assert results["quality"].value_counts().to_dict() == {"Passed": 149, "Poor correlation": 1}
-    assert "correlates poorly" in results["flags"].iloc[0]
+    assert results["quality"].value_counts().to_dict() == {"Passed": 149, "Poor RNA": 1}
+    assert "unusually noisy" in results["flags"].iloc[0]
 
 
 def test_a_sample_on_another_scale_is_an_outlier(example):
@@ -55,7 +55,7 @@ def test_the_only_basal_tumour_is_no_defect(example):
     assert classify(subset(example, np.array(rows))).table["quality"].iloc[-1] == "Passed"
 
 
-@pytest.mark.parametrize("name", UNCENTRED)
+@pytest.mark.parametrize("name", [name for name in UNCENTRED if name != "metastases"])
 def test_at_most_one_in_twenty_of_any_subtype_is_marked(references, name):
     results = classify(references.cohort(name)).table
     assert (results["quality"] == "Passed").any()

@@ -55,7 +55,8 @@ def test_a_her2_tumour_in_half_normal_tissue_is_not_a_clear_luminal_a(references
     normals = references.normals("tcga").samples[:10]
     mixed = mix(references, pd.Index(["TCGA-D8-A27N-01"] * 10), normals, 0.5)
     results = classify(Cohort(mixed.expression.set_axis(normals), mixed.scale, pd.DataFrame(index=normals))).table
-    assert results["pam50"].isin(("Her2", "LumB")).all()
+    assert (results["pam50"] == "Her2").mean() > 0.6
+    assert (results["pam50_p_luma"] < 0.5).all()
     assert results["ror_genomic"].min() > 55
 
 

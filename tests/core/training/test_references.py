@@ -4,8 +4,8 @@ import pytest
 from subtype_explorer.errors import InputError
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.training.labels import ncn_labels
-from subtype_explorer.training.unmixing import fit_profile_model
 from subtype_explorer.training.references import References, folds
+from subtype_explorer.training.unmixing import fit_profile_model
 
 
 def with_own_cohort(tmp_path, references, er=None, offsets=0):
@@ -41,7 +41,7 @@ def test_an_own_cohort_is_labelled_and_becomes_a_known_platform(tmp_path, refere
     ours, expo = ncn_labels(extended, "own/mine")["pam50"], ncn_labels(references, "expo")["pam50"]
     assert (ours == expo[ours.index]).mean() > 0.85
     before, after = (fit_profile_model(extended, None, without).estimate(mine) for without in (("own/mine",), ()))
-    assert before.familiar.mean() < 0.1 < 0.9 < after.familiar.mean()
+    assert before.specimen.familiar.mean() < 0.1 < 0.9 < after.specimen.familiar.mean()
     assert after.centred.shape == (len(mine.samples), len(pam50_genes()))
 
 
