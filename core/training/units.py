@@ -56,6 +56,8 @@ def measures(files: pd.DataFrame) -> list[Measure]:
         name = f"Ordinary files that raise a question about units: {genes}"
         found.append(Measure(name, how, share(own["asked"]), percent=True, aim=0, lower_is_better=True))
     asked = files[files["asked"]]
+    if asked.empty:
+        return found
     how = "The files of all rows above that raised a question; the Check page's Units menu offers every unit"
     return [*found, Measure("Questions whose few choices include the right units", how, share(asked["offered"]), True)]
 
