@@ -126,9 +126,7 @@ def her2_conflicts(calls: pd.Series, clinical: pd.DataFrame, earlier: pd.DataFra
         "ERBB2 RNA is High": known["erbb2_band"] == "High",
     }
     against = np.column_stack(list(evidence.values())) & (calls == "HER2-low").to_numpy()[:, None]
-    texts = [
-        f"BCC's HER2-low subtype is in doubt: {', and '.join(compress(evidence, row))}" for row in against.tolist()
-    ]
+    texts = [f"BCC's HER2-low subtype is in doubt: {', '.join(compress(evidence, row))}" for row in against.tolist()]
     return Finding("her2-conflict", Severity.DOUBT, texts, against.any(axis=1))
 
 

@@ -114,7 +114,7 @@ METHODS = (
         summary="A research emulation of a recurrence score for ER-positive tumours; high is worse. It is mapped to "
         "the distribution of the clinical assay, which it is not.",
         citations=(PAIK_2004,),
-        sentence="The 21-gene recurrence score was emulated by its published formula, and mapped to the assay's distribution",
+        sentence="The 21-gene recurrence score was emulated by its formula, and mapped to the assay's distribution",
         population=POPULATION,
         departures=(
             "Each gene is scaled to 0-15 over its frozen range in TCGA, not against five reference genes by RT-PCR.",

@@ -12,7 +12,7 @@ import pandas as pd
 
 from subtype_explorer.cohort import Cohort, Scale
 from subtype_explorer.findings import Finding, Severity
-from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.centroids import CLASSES, correlations, pam50_genes
 from subtype_explorer.methods.features import row_means
 from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.method import NOT_BREAST, Column, Correction, Method, Needs, Output, Role
@@ -54,6 +54,8 @@ BRIGHT_PROBES = 1.0  # log2; on arrays an organ's genes must pass their limit by
 USUAL_BACKGROUND = 1.5  # log2 TPM
 FEW_READS, TOO_FEW_READS = 500_000, 10_000
 MUCH_NORMAL = 0.3  # from this share on, a sample's findings say that normal tissue was removed
+DOUBTFUL_SHARE = 0.65  # from here on it may be normal tissue alone
+LIKE_NORMAL = 0.8  # a correlation with the Normal centroid
 LEAST_LIKENESS = 0.4  # of a centred cohort's correlations between genes to those of breast tumours
 GENES_NAMED = 3
 REFUSAL = "Does not resemble breast tissue, so no subtype is given: "
@@ -82,7 +84,7 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Ou
         (is_organ & ~fat, NOT_BREAST, REFUSAL + "it expresses genes of " + organ),
         (no_epithelium & ~fat, NOT_BREAST, REFUSAL + "the genes of breast epithelium are off"),
         (
-            (profile.mostly_normal & ~foreign) | no_epithelium,
+            (too_little_tumour(profile) & ~foreign) | no_epithelium,
             NORMAL,
             "Resembles normal breast: too little tumour for a subtype",
         ),
@@ -104,6 +106,7 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Ou
     share = share.round(3)
     removed = [f"About {part:.0%} of the RNA is normal breast, which the calls leave out" for part in share.round(1)]
     liver = "It holds liver beside the tumour, as a biopsy of a metastasis does, and the calls do not leave that out"
+    mostly = "Resembles normal breast in large part: it may hold too little tumour for these calls"
     partly = "Tissue of origin only partly checked: these genes cannot rule out other organs"
     findings = (
         Finding("low-depth", Severity.REFUSED, text, unreadable),
@@ -111,11 +114,18 @@ def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Ou
         Finding("too-little-tumour", Severity.REFUSED, text, tissue == NORMAL),
         Finding("atypical", Severity.DOUBT, text, tissue == ATYPICAL),
         Finding("host-tissue", Severity.DOUBT, liver, called & in_liver),
+        Finding("normal-tissue", Severity.DOUBT, mostly, called & (share >= DOUBTFUL_SHARE)),
         Finding("normal-removed", Severity.NOTE, removed, called & (share >= MUCH_NORMAL)),
         Finding("low-depth", Severity.WARNING, "Low depth makes the calls less sure: " + reads, called & shallow),
         Finding("partly-checked", Severity.NOTE, partly, np.isnan(lineage) & called & (not profile.relative)),
     )
     return Output(pd.DataFrame({"tissue": tissue, "normal_share": share}, cohort.samples), findings)
+
+
+def too_little_tumour(profile: Profiles) -> np.ndarray:
+    """Arrays compress the signs of normal tissue, so a close match to Parker's normal breasts counts as well."""
+    like_normal = correlations(profile.specimen.centred)[:, CLASSES.index("Normal")] >= LIKE_NORMAL
+    return profile.mostly_normal | (like_normal & (profile.normal_share >= MUCH_NORMAL))
 
 
 def is_shallow(cohort: Cohort, profile: Profiles) -> np.ndarray:

@@ -37,7 +37,7 @@ class Uncentred:
     def note(self) -> str:
         return (
             "The values are centred, so every result is relative to this cohort. Its make-up was estimated "
-            f"({self.make_up[LUMINAL].sum():.0%} luminal) and the centring undone. The tissue was not checked"
+            f"({self.make_up[LUMINAL].sum():.0%} luminal) and the centring undone. The organ cannot be checked"
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.methods.tissue import too_little_tumour
 from subtype_explorer.training.bcc.fitting import fit_model
 from subtype_explorer.training.markers import fitted_markers
 from subtype_explorer.training.pam50.fitting import call_profile
@@ -23,7 +24,7 @@ def results_without(references: References, fold: int | None, cohort: Cohort, un
         fit_model(references, fold, True).predict(cohort, profile).table,
         fitted_markers(references, fold, ()).call(cohort, profile),
     ]
-    withheld = pd.Series(profile.mostly_normal & unmix, cohort.samples)
+    withheld = pd.Series(too_little_tumour(profile) & unmix, cohort.samples)
     return pd.concat(tables, axis=1).mask(withheld, axis=0).assign(normal_share=profile.normal_share)
 
 

@@ -48,3 +48,9 @@ def test_centred_noise_is_refused(references):
     result = classify(replace(cohort, expression=pd.DataFrame(values, cohort.samples, cohort.expression.columns)))
     assert result.table["bcc"].isna().all()
     assert "do not vary together" in result.why_no_subtype
+
+
+def test_normal_breasts_among_centred_tumours_get_no_call(references):
+    cohort = references.cohort("unc")
+    calls = classify(cohort, ["pam50"]).table["pam50"]
+    assert calls[cohort.clinical["prototype_subtype"] == "Normal"].isna().all()
