@@ -9,11 +9,11 @@ from subtype_explorer.components import sspbc_import
 from subtype_explorer.league import FOOTNOTES, League, Row, Table, read_league
 from subtype_explorer.league import INTRODUCTION as LEAGUE_INTRODUCTION
 from subtype_explorer.measures import TABLE_HEADER, Measure
-from subtype_explorer.methods.catalogue import DECLARED
+from subtype_explorer.methods.catalogue import BY_KEY, DECLARED
 from subtype_explorer.methods.method import Method, Needs, Role
 from subtype_explorer.resources import VERSION
 from subtype_explorer.store.models import installed_models
-from subtype_explorer.validation import INTRODUCTION, read_figures, tally
+from subtype_explorer.validation import INTRODUCTION, Figures, read_figures, tally
 
 OTHER = "Checks and the rest"
 TOPICS = {  # by the role of a method's first column
@@ -44,7 +44,7 @@ def layout() -> Component:
     measured = {step: figures for step, figures in read_figures(models).items() if figures.measures}
     topics: dict[str, list[Component]] = {topic: [] for topic in TOPICS.values()}
     for method in DECLARED:
-        about = [_about(method, figures.measures) for figures in measured.values() if method.key in figures.methods]
+        about = [_about(method, figures) for figures in measured.values() if method.key in figures.methods]
         topics[TOPICS.get(method.columns[0].role, OTHER)].append(
             _card(method, [row for rows in about for row in rows], league)
         )
@@ -91,9 +91,10 @@ def _anchor(title: str) -> str:
     return title.lower().replace(" ", "-")
 
 
-def _about(method: Method, measures: list[Measure]) -> list[Measure]:
-    """Of a step that measures several methods, the figures that name this one, if any do."""
-    return [measure for measure in measures if measure.name.startswith(f"{method.name}:")] or measures
+def _about(method: Method, figures: Figures) -> list[Measure]:
+    """A step's figures, without those that name another of its methods."""
+    others = tuple(f"{BY_KEY[key].name}:" for key in figures.methods if key != method.key)
+    return [measure for measure in figures.measures if not measure.name.startswith(others)]
 
 
 def _card(method: Method, measures: list[Measure], league: League | None) -> Component:
