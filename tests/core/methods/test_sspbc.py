@@ -61,7 +61,7 @@ def test_a_model_with_too_few_of_its_genes_is_withheld(published, cohort):
     assert calls["flags"].str.contains("withheld for PAM50").all()
 
 
-@pytest.mark.parametrize("content", [b"", b"sample,age\na,50\n", gzip.compress(b"RDX3\nX\n\0\0")])
+@pytest.mark.parametrize("content", [b"", b"sample,age\na,50\n", gzip.compress(b"RDX3\nX\n\0\0", mtime=0)])
 def test_a_file_that_is_not_r_data_is_named_and_nothing_is_kept(tmp_path, store, content):
     (tmp_path / "wrong.rda").write_bytes(content)
     with pytest.raises(InputError, match=r"wrong\.rda cannot be read as an R data file\. Choose data/sspbc"):
