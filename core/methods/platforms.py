@@ -154,13 +154,14 @@ class PlatformModel:
 
 def _batches(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Rows to estimate together, and a mask of their genes. Samples with a few gaps of their own share a batch."""
-    in_any, scattered = ~np.isnan(values).all(axis=0), []
+    in_any, gaps = ~np.isnan(values).all(axis=0), np.isnan(values).sum(axis=1)
+    is_scattered = np.zeros(len(values), dtype=bool)
     for rows, measured in missing_patterns(values):
         if len(rows) < FEWEST_ALIKE and in_any.sum() - measured.sum() <= min(MOST_GAPS, measured.sum()):
-            scattered.extend(rows)
+            is_scattered[rows] = True
         else:
             yield rows, measured
-    by_gaps = np.array(sorted(scattered, key=np.isnan(values).sum(axis=1).__getitem__), dtype=int)
+    by_gaps = np.flatnonzero(is_scattered)[np.argsort(gaps[is_scattered], kind="stable")]
     for start in range(0, len(by_gaps), BATCH):
         yield by_gaps[start : start + BATCH], in_any
 

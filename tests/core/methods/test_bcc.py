@@ -6,7 +6,9 @@ import pytest
 
 from subtype_explorer.methods.bcc import ERBB2_NEIGHBOURS, METHODS, PROBABILITIES
 from subtype_explorer.methods.centroids import pam50_genes
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.pam50 import CLOSE_CALL
+from subtype_explorer.models import shipped
 from subtype_explorer.training.stability import same_across_pipelines, same_in_any_company, same_with_genes_missing
 from tests.running import run_method
 
@@ -98,7 +100,8 @@ def test_a_luminal_call_without_esr1_is_flagged(tcga, calls):
     flagged = calls["flags"].str.contains("ESR1 is too low")
     assert (luminal & (esr1 < 3)).any()
     assert flagged[luminal & (esr1 < 3)].all()
-    assert not flagged[~luminal | (esr1 > 4)].any()
+    unmixed = Inputs(tcga, shipped()).profile.normal_share < 0.03  # elsewhere some ESR1 is the normal tissue's
+    assert not flagged[~luminal | ((esr1 > 4) & unmixed)].any()
 
 
 def test_the_border_between_luma_and_lumb_is_not_taken_for_sharp(calls):

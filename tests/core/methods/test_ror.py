@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from subtype_explorer.methods.centroids import uncalibrated_ror
+from subtype_explorer.methods.inputs import Inputs
 from subtype_explorer.methods.ror import METHODS, is_large, risk_groups
+from subtype_explorer.models import shipped
 from subtype_explorer.training.labels import PUBLISHED_MAKE_UP, PUBLISHED_ROR_COUNTS, ncn_labels
 from subtype_explorer.training.references import subset
 from tests.running import run_method
@@ -65,12 +68,14 @@ def test_size_adds_to_the_score_and_each_gap_has_its_reason(references):
 
 
 def test_tcga_with_the_papers_make_up_has_the_papers_distribution(references):
-    score = run(references.tumours("tcga"))["ror_genomic"]
+    """With its normal tissue left in, as it was in the paper's specimens."""
+    specimens = Inputs(references.tumours("tcga"), shipped()).profile.specimen
+    score = np.interp(uncalibrated_ror(specimens.centred), *shipped()["ror"]["calibration"])
     subtype = ncn_labels(references, "tcga")["pam50_4class"]
-    weights = subtype.map(PUBLISHED_MAKE_UP) / subtype.map(subtype.value_counts()) * score.notna()
+    weights = subtype.map(PUBLISHED_MAKE_UP) / subtype.map(subtype.value_counts())
     for limit in (15, 40, 60):
         published = sum(PUBLISHED_ROR_COUNTS[: limit // 5]) / sum(PUBLISHED_ROR_COUNTS)
-        assert np.average(score <= limit, weights=weights) == pytest.approx(published, abs=0.03)
+        assert np.average(score <= limit, weights=weights) == pytest.approx(published, abs=0.02)
 
 
 def test_an_unfamiliar_platform_is_flagged(references):

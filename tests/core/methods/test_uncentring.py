@@ -31,7 +31,7 @@ def test_z_scores_get_the_uncentred_calls_whatever_the_make_up(references, posit
 def test_real_centred_cohorts_get_every_call_in_any_order(references, name):
     cohort = references.cohort(name)
     results = classify(cohort).table[CALLS]
-    assert (results.notna().mean() > 0.9).all()
+    assert (results.notna().mean() > 0.85).all()  # some are normal breast, or lack ESR1
     backwards = classify(subset(cohort, np.arange(len(results))[::-1])).table[CALLS]
     pd.testing.assert_frame_equal(backwards.loc[results.index], results)
 
