@@ -14,6 +14,7 @@ from tests.browser.driver import PATIENCE
 PREFERENCES = {
     "marionette.port": 0,  # any free one
     "network.dns.disabled": True,  # so that the browser's own services reach nothing
+    "network.proxy.type": 0,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
     "browser.download.folderList": 2,  # the folder in browser.download.dir
@@ -67,7 +68,8 @@ class Firefox:
             {"type": "pointerMove", "x": int(box["x"] + x * box["width"]), "y": int(box["y"] + y * box["height"])}
             for x, y in shares
         )
-        steps = [first, {"type": "pointerDown", "button": 0}, *rest, {"type": "pointerUp", "button": 0}]
+        moves = [move | {"duration": 300} for move in rest]  # Firefox merges moves that take no time
+        steps = [first, {"type": "pointerDown", "button": 0}, *moves, {"type": "pointerUp", "button": 0}]
         self.send("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
 
 

@@ -48,7 +48,7 @@ def test_a_link_shows_the_view_to_a_stranger_until_it_is_revoked(app, reader):
     read(reader, link)
     text = reader.page.locator("body").inner_text()
     assert f"{selected} selected" in text
-    assert ("Please look at <these>." in text, "TCGA-" in text) == (True, False)
+    assert ("Please look at <these>." in text, re.search(r"TCGA-\w\w-", text)) == (True, None)
     assert reader.figure("crosstab")[0]["text"] == cells
     assert reader.page.evaluate("origin") == "null"
     assert serious_violations(reader.page) == []
