@@ -74,8 +74,8 @@ def methods_text(dataset: Dataset, others: bool = True, name_signatures: bool = 
         sentences.append(f"Also computed: {'; '.join(named)}.")
     sentences += _caveats(dataset)
     if scored := [column for column in dataset.signature_columns if dataset.distinct.get(column.name)]:
-        named = "".join(f" {column.label}{column.help.removeprefix('Your signature')}" for column in scored)
-        sentences.append(f"Signatures were scored as weighted means of log2 expression.{named * name_signatures}")
+        defined = "".join(f" {column.label}{column.help.removeprefix('Your signature')}" for column in scored)
+        sentences.append(f"Signatures were scored as weighted means of log2 expression.{defined * name_signatures}")
     sentences += [f"{cited(*statement)}." for statement in _statistics(dataset)]
     sentences.append("All results are for research; none comes from a clinical assay.")
     return MethodsText(" ".join(sentences), tuple(map(str, references)))

@@ -21,6 +21,21 @@ This page is generated from `data/models/validation/`. To measure again and rewr
 
 [Training](training.md) describes the cohorts."""
 
+# The figures that a reviewer would cite, independent cohorts and labels first. They stand there and nowhere else.
+HEADLINES = (
+    "Agreement with the published four classes: Neoadjuvant (z-scores)",
+    "C-index of ROR: NKI (two-colour)",
+    "METABRIC discovery against its published four classes",
+    "Agreement with TCGA's published calls",
+    "ER against pathology: TCGA",
+    "PR against pathology: TCGA",
+    "HER2 against pathology: TCGA",
+    "HER2-high that is HER2-positive by IHC or ISH",
+    "Same four-class PAM50 call with 25% normal tissue",
+    "Same BCC call with 25% normal tissue",
+    "BCC: all five classes",
+)
+
 RESULTS = """\
 The command, the API and the downloads give one row for each sample, in input order: `sample`, the columns below, and
 `flags`. A cell is empty where its value cannot be computed, and a finding says why. The browser's downloads add your
@@ -54,11 +69,16 @@ particular to a sample, with `;` between them.
 
 def pages() -> dict[str, str]:
     measured = read_figures(shipped())
-    validation = ["# Validation", INTRODUCTION, tally(measured), REGENERATE]
+    by_name = {measure.name: measure for figures in measured.values() for measure in figures.measures}
+    validation = ["# Validation", *_figures([by_name[name] for name in HEADLINES]), tally(measured)]
+    validation += [INTRODUCTION, REGENERATE]
     if league := read_league(shipped()):
         validation += ["## League table", *as_markdown(league)]
     for figures in (each for each in measured.values() if each.measures):
-        validation += [f"## {figures.title}", *_figures(figures.measures)]
+        validation += [
+            f"## {figures.title}",
+            *_figures([each for each in figures.measures if each.name not in HEADLINES]),
+        ]
     results = ["# Result columns", RESULTS]
     for method in DECLARED:
         results += [

@@ -93,7 +93,7 @@ ADMIXTURE = Method(
         "The authors' metagenes are not published: ours are fitted by their procedure, on TCGA alone.",
         "Every tumour is projected on frozen metagenes without its label. The paper reads proportions from the fit.",
         "It uses the 2,000 genes that differ most between the subtypes, where the paper uses all genes.",
-        "Pipeline effects and normal tissue are estimated within each sample and removed. The paper normalises cohorts.",
+        "Pipeline effects and normal tissue are removed within each sample. The paper normalises whole cohorts.",
     ),
     columns=(
         *(

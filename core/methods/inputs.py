@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
-from subtype_explorer.methods.uncentring import Kinds, Uncentred
 from subtype_explorer.methods.false_zeros import without_false_zeros
 from subtype_explorer.methods.profile import ProfileModel, Profiles
+from subtype_explorer.methods.uncentring import Kinds, Uncentred
 from subtype_explorer.models import Models
 
 Shared = TypeVar("Shared")

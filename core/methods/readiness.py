@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
-from subtype_explorer.methods.uncentring import NEEDED, can_be_uncentred
 from subtype_explorer.methods.method import Correction, Method, Needs
 from subtype_explorer.methods.profile import FIFTY, fewest_pam50_genes
+from subtype_explorer.methods.uncentring import NEEDED, can_be_uncentred
 from subtype_explorer.models import Models
 
 

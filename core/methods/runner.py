@@ -61,7 +61,9 @@ def attempt(method: Method, inputs: Inputs) -> Output:
         ready = readiness(method, inputs.measured, inputs.models)
         if ready.obstacle:
             return _withheld(method, cohort, "unsuited-units" if ready.unsuited else "too-few-genes", ready.obstacle)
-        output = method.run(inputs.reading(inputs.comparable if method.needs is Needs.WITHIN_SAMPLE else inputs.measured))
+        output = method.run(
+            inputs.reading(inputs.comparable if method.needs is Needs.WITHIN_SAMPLE else inputs.measured)
+        )
         table = output.table[names].set_axis(cohort.samples)
     except Unavailable as reason:
         return _withheld(method, cohort, "unavailable", str(reason))

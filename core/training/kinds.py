@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort, Scale
-from subtype_explorer.methods.uncentring import KINDS, Kinds
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.cutoffs import ERBB2_HIGH
 from subtype_explorer.methods.platforms import FIFTY
+from subtype_explorer.methods.uncentring import KINDS, Kinds
 from subtype_explorer.training.cohorts import TCGA
 from subtype_explorer.training.labels import er_positive, ncn_labels, population_weights
 from subtype_explorer.training.mixtures import with_genes

@@ -159,7 +159,8 @@ def _calls(entrant: Entrant, whole: Run, result: Run) -> pd.Series:
     values = entrant.of(result)
     if entrant.column.levels:
         return values
-    cuts = np.nanquantile(entrant.of(whole).astype(float), [1 / 3, 2 / 3]) if entrant.of(whole).notna().any() else []
+    known = entrant.of(whole).dropna().astype(float)
+    cuts = np.quantile(known, [1 / 3, 2 / 3]) if len(known) else np.empty(0)
     return pd.Series(np.digitize(values.astype(float), cuts), values.index).where(values.notna())
 
 

@@ -11,10 +11,10 @@ from subtype_explorer.training.bridge import as_model
 from subtype_explorer.training.cohorts import METABRIC, PIPELINES, TCGA, TCGA_STAR
 from subtype_explorer.training.labels import ncn_labels
 from subtype_explorer.training.measure import Measure
-from subtype_explorer.training.unmixing import fit_profile_model
 from subtype_explorer.training.prognosis import correlation, tertile_hazard_ratio
 from subtype_explorer.training.references import FOLDS, References, folds
 from subtype_explorer.training.step import Step
+from subtype_explorer.training.unmixing import fit_profile_model
 
 UNKNOWN_OFFSET = 0.3  # in standard deviations: the error allowed for in each gene's platform correction
 

@@ -21,8 +21,8 @@ from subtype_explorer.models import Models
 SCALED = Demands(30, er_positive=(0.4, 0.9), her2_positive=(0, 0.5), proliferative=(0.1, 0.75))
 ROBUST = Demands(20, er_positive=(0.15, 0.9), her2_positive=(0, 0.7), proliferative=(0, 0.9))
 BALANCED = Demands(20, her2_positive=(0, 0.6), proliferative=(0, 0.85), pathology=("er",), per_group=10)
-BY_ER = Demands(20, her2_positive=(0, 0.5), proliferative=(0.2, 0.75), pathology=("er",), per_group=10)
-BY_ER_AND_HER2 = Demands(30, proliferative=(0.2, 0.7), pathology=("er", "her2"), per_group=8)
+BY_ER = Demands(20, her2_positive=(0, 0.5), proliferative=(0.25, 0.75), pathology=("er",), per_group=10)
+BY_ER_AND_HER2 = Demands(30, proliferative=(0.25, 0.7), pathology=("er", "her2"), per_group=8)
 
 # The column of ssbc_quantiles.csv for each status of ER, or of ER and HER2.
 QUANTILE_COLUMNS = {

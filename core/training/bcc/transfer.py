@@ -16,8 +16,8 @@ from subtype_explorer.training.cohorts import (
     title,
 )
 from subtype_explorer.training.measure import Measure, share
-from subtype_explorer.training.unmixing import fit_profile_model
 from subtype_explorer.training.references import References
+from subtype_explorer.training.unmixing import fit_profile_model
 
 HOW = "The cohort was left out of the trees and of the platform correction"
 STATUS = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}  # METABRIC's own spelling
