@@ -98,7 +98,8 @@ def test_explore_and_its_report_work_in_firefox(firefox, address, tmp_path):
     pixels = "(canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data)"
     assert firefox.value(f"{pixels}(document.querySelector('#panel-umap canvas')).some(Boolean)")
 
-    firefox.drag("#panel-umap .nsewdrag", (0.03, 0.03), (0.6, 0.03), (0.6, 0.97), (0.03, 0.97))
+    firefox.wait("document.querySelector('#panel-umap .dash-dropdown')")  # the menus load last, and move the plot
+    firefox.drag("#panel-umap .nsewdrag", (0.6, 0.4), (0.6, 0.9), (0.1, 0.9), (0.1, 0.4))
     firefox.wait(f"document.querySelector('.chip.selection') && {SETTLED}")
     selected = firefox.value("document.querySelector('.chip.selection b').textContent")
     assert 0 < int(selected.split()[0]) < 676
