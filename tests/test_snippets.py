@@ -1,19 +1,36 @@
-"""The manual's Python and its example notebook run as they are written."""
+"""The manual's commands, its Python and its example notebook run as they are written."""
 
 import re
+import shlex
+import subprocess
+import sys
+import tarfile
 from pathlib import Path
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
 import subtype_explorer as se
+from subtype_explorer.cli import subtypes
+from tests.browser.driver import serving
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PAGES = [
     page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))) if PYTHON.search(page.read_text("utf-8"))
 ]
+COMMANDS = {
+    command.removeprefix("./run ").removeprefix("subtypes ").replace("\\\n", ""): None
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
+    for command in re.findall(
+        r"^    ((?:subtypes|\./run(?= (?!test)\w)|curl) (?:.*\\\n)*.*)", page.read_text("utf-8"), re.M
+    )
+}
+ON_FILES = [command for command in COMMANDS if command.startswith(("classify", "report"))]
+REQUESTS = [command for command in COMMANDS if command.startswith("curl")]
 
 
 @pytest.fixture
@@ -46,3 +63,35 @@ def test_the_notebook_runs_and_shows_figures(workplace):
     figures = [data["application/vnd.plotly.v1+json"] for data in shown if "application/vnd.plotly.v1+json" in data]
     assert len(figures) == 3
     assert all(figure["config"]["showSendToCloud"] is False for figure in figures)
+
+
+@pytest.mark.parametrize("command", ON_FILES)
+def test_a_command_on_files_runs(command, workplace, request):
+    if "panel.xlsx" in command:
+        counts = pd.read_csv(request.getfixturevalue("shared") / "failing/clean/nanostring.tsv", sep="\t", index_col=0)
+        with pd.ExcelWriter("panel.xlsx") as book:
+            np.log2(counts).to_excel(book, sheet_name="Counts")
+            counts.head(8).to_excel(book, sheet_name="QC")
+    done = subprocess.run([sys.executable, ROOT / "cli.py", *shlex.split(command)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "No sample got a subtype" not in done.stderr
+
+
+def test_the_requests_are_answered(workplace):
+    with tarfile.open("samples.tar.gz", "w:gz") as archive:
+        archive.add(ROOT / "data/templates/expression.csv", "samples/expression.csv")
+    assert REQUESTS
+    with serving(workplace / "store") as address:
+        for command in REQUESTS:
+            words = shlex.split(command.replace("http://127.0.0.1:8050", address))
+            done = subprocess.run([*words, "--fail-with-body", "--noproxy", "*"], capture_output=True, text=True)
+            assert done.returncode == 0, (command, done.stdout)
+
+
+@pytest.mark.parametrize("command", [each for each in COMMANDS if each not in (*ON_FILES, *REQUESTS)])
+def test_a_command_that_serves_or_trains_has_options_that_exist(command, workplace):
+    """Running these is the job of the tests of hosting and training. Asking for help checks every word before it."""
+    (workplace / "DIR").mkdir()
+    words = shlex.split(command, comments=True)
+    words = words[2:] if words[0] == "--models" else words
+    assert subtypes.main([*words, "--help"], standalone_mode=False) == 0

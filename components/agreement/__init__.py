@@ -1,1 +1,1 @@
-"""The panels of the Agreement page."""
+"""The panels on agreement between labellings."""

@@ -10,19 +10,19 @@ from subtype_explorer.dataset import Dataset
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.training.cohorts import CALGB, EXPO, SCANB, TCGA, TCGA_RSEM, title
-from subtype_explorer.training.measure import Measure, bootstrap
+from subtype_explorer.training.measure import Measure, bootstrap, share
 from subtype_explorer.training.references import References
 from subtype_explorer.training.step import Step
 
 SCHEMES = ("bcc", "pam50")
 FEWEST_TUMOURS = 20
-CARRIES_OVER = (25, 75)  # where SCAN-B's typical tumour must lie among TCGA's, for a gene to be comparable
+CARRIES_OVER = (25, 75)  # where another's typical tumour must lie among TCGA's, for a gene to be comparable
 
 
 def train(references: References) -> dict[str, Any]:
-    tcga, scanb = (_classified(references, name) for name in (TCGA, SCANB))
-    others = tcga.cohort.expression.columns.intersection(scanb.cohort.expression.columns).difference(pam50_genes())
-    measures = [*SCORES, *pam50_genes(), *_carried_over(tcga, scanb, list(others))]
+    tcga, scanb, rsem = (_classified(references, name) for name in (TCGA, SCANB, TCGA_RSEM))
+    chosen, held = _chosen_genes(tcga, scanb, rsem)
+    measures = [*SCORES, *pam50_genes(), *(gene for gene in chosen if held.get(gene, True))]
     values = comparable_values(tcga, measures)
     on_map = classify(references.cohort(TCGA_RSEM), list(SCHEMES), references.models).table
     quantiles = {scheme: _quantiles(values, tcga.results[scheme]) for scheme in SCHEMES}
@@ -40,12 +40,18 @@ def validate(references: References) -> list[Measure]:
         _within(f"ESR1, ERBB2, proliferation and ROR: {title(name)}", how, _classified(references, name), list(USUAL))
         for name in (SCANB, EXPO, CALGB)
     ]
-    other_genes = references.models["reference_ranges"]["measures"][len(SCORES) + len(pam50_genes()) :: 20]
-    how = "Four in five would be right. Every 20th gene; tumours of the reference, counted by another pipeline"
-    return [
-        *found,
-        _within(f"other genes: {title(TCGA_RSEM)}", how, _classified(references, TCGA_RSEM), other_genes),
-    ]
+    _, held = _chosen_genes(*(_classified(references, name) for name in (TCGA, SCANB, TCGA_RSEM)))
+    how = "Of the genes that were chosen on SCAN-B alone; n counts genes. Those that fail here get no percentile either"
+    name = f"Other genes whose level also carries over to {title(TCGA_RSEM)}"
+    return [*found, Measure(name, how, share(held), percent=True)]
+
+
+def _chosen_genes(tcga: Dataset, scanb: Dataset, rsem: Dataset) -> tuple[list[str], pd.Series]:
+    """The other genes that carry over to SCAN-B; and for those that the RSEM pipeline has, whether they do to it."""
+    shared = tcga.cohort.expression.columns.intersection(scanb.cohort.expression.columns).difference(pam50_genes())
+    chosen = _carried_over(tcga, scanb, list(shared))
+    checked = pd.Index(chosen).intersection(rsem.cohort.expression.columns)
+    return chosen, pd.Series(checked.isin(_carried_over(tcga, rsem, list(checked))), checked)
 
 
 def _within(what: str, how: str, dataset: Dataset, measures: list[str]) -> Measure:
@@ -82,5 +88,5 @@ STEP = Step(
     validate,
     train,
     requires=("pam50", "bcc", "ror", "reference_map"),
-    cohorts=lambda references: (TCGA, SCANB),
+    cohorts=lambda references: (TCGA, SCANB, TCGA_RSEM),
 )
