@@ -170,6 +170,7 @@ METHODS = (
             ),
         ),
         requires=("cutoffs",),
+        for_clinician=True,
         needs=Needs.ANY_SCALE,
         provided="where ER and HER2 are known from pathology or from TPM",
         run=_receptor_groups,
