@@ -23,7 +23,8 @@ EXCUSES = {
     "TPM": "subtypes/meanings/overlap subtypes/meanings/pair-[02] sample/*/sample-erbb2",
     "most genes": "explore/*/admixture subtypes/normal-like/adipose subtypes/portrait/ar subtypes/portrait/cldn8 "
     "subtypes/portrait/igf1r subtypes/portrait/lar subtypes/proportions/entropy subtypes/proportions/drc "
-    "subtypes/proportions/gene genes/pathways/* genes/differential/sets sample/*/sample-admixture",
+    "subtypes/proportions/gene genes/pathways/* genes/differential/sets sample/*/sample-admixture "
+    "genes/hallmarks/* genes/microenvironment/*",
     "other samples": "subtypes/pair/measures subtypes/methods/pairs subtypes/methods/discordant "
     "subtypes/normal-like/* subtypes/portrait/lar subtypes/proportions/* subtypes/features/* genes/heatmap/* "
     "genes/*/pairs genes/*/overview genes/differential/* discover/cm1/*",
