@@ -63,13 +63,12 @@ def roc_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
         "line": {"color": RULE, "dash": "dash"},
         "layer": "below",
     }
-    below = AXIS_ROOM + LEGEND_ROW * len(curves)
     shares = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.25, "fixedrange": True}
     return figure(
         traces, xaxis=axis("1 − specificity", **shares), yaxis=axis("Sensitivity", **shares), shapes=[chance],
-        legend={"orientation": "v", "xref": "container", "x": 0.01, "yref": "container", "y": 0, "yanchor": "bottom"},
-        showlegend=True, height=ROC_HEIGHT + below, margin={"b": below},
-        meta={"min_width": AXIS_ROOM + LETTER * max(map(len, curves))},
+        legend={"orientation": "v", "x": 0, "xanchor": "left", "yref": "container", "y": 0, "yanchor": "bottom"},
+        showlegend=True, height=ROC_HEIGHT + AXIS_ROOM + LEGEND_ROW * len(curves), margin={"b": AXIS_ROOM},
+        meta={"min_width": 2 * AXIS_ROOM + LETTER * max(map(len, curves))},
     )  # fmt: skip
 
 

@@ -80,7 +80,7 @@ def survival_curves(
         [*traces, at_risk],
         xaxis=axis("Years", range=[-0.06 * end, 1.06 * end], tickvals=ticks, fixedrange=True, automargin=False),
         yaxis=axis(
-            _wrapped(y_title, int((inner - table_top - AXIS_ROOM) / LETTER)), range=[0, top], tickformat=".0%",
+            _wrapped(y_title, int((inner - table_top - AXIS_ROOM) / LETTER)), range=[0, top], tickformat=".1~%",
             domain=[(table_top + AXIS_ROOM) / inner, 1], fixedrange=True,
         ),
         yaxis2=axis(
