@@ -7,6 +7,7 @@ from subtype_explorer.analysis.patients import after_baseline
 from subtype_explorer.analysis.summary import listed
 from subtype_explorer.analysis.survival import endpoints
 from subtype_explorer.dataset import Dataset
+from subtype_explorer.methods import quality
 from subtype_explorer.methods.catalogue import DECLARED
 from subtype_explorer.methods.method import Citation, Method, Role
 from subtype_explorer.resources import VERSION
@@ -15,6 +16,10 @@ FEWEST_COMPARED = 10  # samples: two groups that are large enough to test
 MOST_NAMED = 5  # of the results of a method that gave only some
 OUR_TPM = "TPM was scaled to a million over the protein-coding genes, without the mitochondrial and histone ones."
 NOT_TRAINED_ON = "No sample was recognised as one on which the models were trained."
+OLDER_MODELS = (
+    "These results come from earlier models, which may have lacked steps that are described here: analyse the cohort "
+    "again before using this text."
+)
 TRAINING_UNKNOWN = "Whether the models were trained on these samples was not checked; analysing them again checks it."
 TRAINED_ON, RELATIVE = "trained-on", "relative-to-cohort"  # codes of findings
 
@@ -60,19 +65,23 @@ def methods_text(dataset: Dataset, others: bool = True, name_signatures: bool = 
         return words + (f" [{', '.join(map(str, numbers))}]" if numbers else "")
 
     samples, genes = cohort.expression.shape
+    scale, relative = f"{cohort.scale}{'s' * (not cohort.scale.within_sample)}", _said(dataset, RELATIVE)
     sentences = [
-        f"Expression of {genes:,} genes in {samples:,} sample{'s' * (samples != 1)}, as {cohort.scale}, was analysed "
+        f"Expression of {genes:,} genes in {samples:,} sample{'s' * (samples != 1)}, as {scale}, was analysed "
         f"with Subtype Explorer {VERSION} (models {dataset.models_version})."
     ]
+    sentences += [OLDER_MODELS] if dataset.models_version != dataset.models.version else []
     sentences += [OUR_TPM] if cohort.scale.is_tpm else []
+    sentences += relative
     if dataset.pool:
         sentences.append(f"The samples came from {len(dataset.pool.members)} cohorts, each classified on its own.")
     for method in (method for method in used if method.default):
-        sentences.append(f"{cited(method.sentence + _extent(method, dataset, filled), method.citations)}.")
+        words = method.sentence.replace("each sample alone", "each sample") if relative else method.sentence
+        sentences.append(f"{cited(words + _extent(method, dataset, filled), method.citations)}.")
     if further := [method for method in used if others and not method.default]:
         named = (cited(method.name + _extent(method, dataset, filled), method.citations) for method in further)
         sentences.append(f"Also computed: {'; '.join(named)}.")
-    sentences += _caveats(dataset)
+    sentences += _training(dataset)
     if scored := [column for column in dataset.signature_columns if dataset.distinct.get(column.name)]:
         defined = "".join(f" {column.label}{column.help.removeprefix('Your signature')}" for column in scored)
         sentences.append(f"Signatures were scored as weighted means of log2 expression.{defined * name_signatures}")
@@ -83,6 +92,9 @@ def methods_text(dataset: Dataset, others: bool = True, name_signatures: bool = 
 
 def _extent(method: Method, dataset: Dataset, filled: set[str]) -> str:
     """How many of its genes were measured, and which results it gave if it did not give them all."""
+    if method in quality.METHODS:
+        cohorts = [member.cohort for member in dataset.pool.members] if dataset.pool else [dataset.cohort]
+        return f" for {listed(dict.fromkeys(check for each in cohorts for check in quality.checks_allowed(each)))}"
     if any(column.role is Role.CHECK for column in method.columns):
         return ""
     remarks = []
@@ -99,14 +111,16 @@ def _extent(method: Method, dataset: Dataset, filled: set[str]) -> str:
     return f" ({'; '.join(remarks)})" if remarks else ""
 
 
-def _caveats(dataset: Dataset) -> list[str]:
-    """Whether the calls hang on the cohort, and whether the models have seen it."""
-    codes = dataset.findings["code"]
-    said = dataset.findings["text"][codes.isin([RELATIVE, TRAINED_ON])]
-    texts = [f"{text.removesuffix('.')}." for text in said.unique()]
-    if (codes == TRAINED_ON).any():
-        return texts
-    return [*texts, NOT_TRAINED_ON if dataset.models_version == dataset.models.version else TRAINING_UNKNOWN]
+def _said(dataset: Dataset, code: str) -> list[str]:
+    """The findings with that code, as sentences."""
+    texts = dataset.findings["text"][dataset.findings["code"] == code]
+    return [f"{text.removesuffix('.')}." for text in texts.unique()]
+
+
+def _training(dataset: Dataset) -> list[str]:
+    """Whether the models have seen the cohort."""
+    checked = dataset.models_version == dataset.models.version
+    return _said(dataset, TRAINED_ON) or [NOT_TRAINED_ON if checked else TRAINING_UNKNOWN]
 
 
 def _statistics(dataset: Dataset) -> Iterator[Statement]:

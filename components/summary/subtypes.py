@@ -17,6 +17,7 @@ from subtype_explorer.figures.shares import share_bars
 from subtype_explorer.findings import Severity
 from subtype_explorer.methods.catalogue import DECLARED, method_of
 from subtype_explorer.methods.method import Role
+from subtype_explorer.provenance import RELATIVE
 from subtype_explorer.scene import Scene, these
 from subtype_explorer.schemes import displayed
 
@@ -24,12 +25,12 @@ parts: Any = templates.get_template("summary.html").module
 
 NAMES = {"bcc": "BCC", "pam50": "PAM50", "pam50_cohort": "Cohort-centred PAM50"}
 WHY = {
-    "bcc": "Every page follows BCC, which calls each tumour on its own and sets apart a HER2-low subtype. Its BCC-LumB "
+    "bcc": "Every page follows BCC, which calls each tumour {how} and sets apart a HER2-low subtype. Its BCC-LumB "
     "is far broader than PAM50's LumB, so switch to PAM50 to compare with most published studies.",
-    "pam50": "Every page follows PAM50, the scheme of most published studies, called for each tumour on its own. "
+    "pam50": "Every page follows PAM50, the scheme of most published studies, called for each tumour {how}. "
     "BCC adds a HER2-low subtype, and draws the line between its luminal classes elsewhere.",
     "pam50_cohort": "Every page follows PAM50 as first published, which centres each gene on this cohort's median. "
-    "That suits only an unselected cohort: the other schemes call each tumour on its own.",
+    "That suits only an unselected cohort, with the usual mix of subtypes.",
 }
 REASONS = {
     "close-call": "Close call",
@@ -85,6 +86,8 @@ def draw_shares(scene: Scene) -> Drawing:
         else "",
         f"Without a call: {uncalled:,}." if uncalled else "",
     )
+    relative = (scene.dataset.findings["code"] == RELATIVE).any()
+    why = WHY[key].format(how="relative to its cohort (the values came centred)" if relative else "on its own")
     shades = colours(classes) | colours(scene.levels(key)) | class_colours(scene, own)
     figure = share_bars(shares, shades, scene.conditions(scene.groups(key)), source)
     return Drawing(
@@ -93,7 +96,7 @@ def draw_shares(scene: Scene) -> Drawing:
         labelled(shares.reset_index(), {"scheme": scene.label(key)}),
         figure,
         shown=shown,
-        html=parts.scheme(WHY[key], buttons),
+        html=parts.scheme(why, buttons),
         subtitle=subtitle,
     )
 

@@ -8,6 +8,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.cohort import Cohort
 from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.citations import (
     TUROVA_2025,
@@ -68,6 +69,19 @@ def check_quality(inputs: Inputs) -> Output:
         Finding("duplicate", Severity.WARNING, same, quality == DUPLICATE),
     )
     return Output(result, findings)
+
+
+def checks_allowed(cohort: Cohort) -> list[str]:
+    """What `check_quality` can look for in this cohort, in words."""
+    uncentred, enough = cohort.scale.within_sample, len(cohort.samples) >= FEWEST_SAMPLES
+    allowed = {
+        "depth": cohort.scale.is_tpm or (cohort.depth is not None and cohort.depth.notna().any()),
+        "RNA quality": uncentred,
+        "poor correlation": uncentred and enough,
+        "outliers": enough,
+        "duplicates": True,
+    }
+    return [check for check, possible in allowed.items() if possible]
 
 
 def _against_reference(inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
@@ -139,7 +153,7 @@ METHODS = (
         summary="Marks samples with few reads or poor RNA, those that correlate poorly even with their nearest "
         "neighbours, principal-component outliers and duplicates. Filter by Quality to leave them out.",
         citations=(TUROVA_2025,),
-        sentence="Samples were checked for depth, RNA quality, poor correlation, outliers and duplicates",
+        sentence="Samples were checked",  # for what, `checks_allowed` says
         population="Each sample is compared with the reference tumours and, from ten samples on, with its own cohort.",
         departures=(
             "The paper drops such samples; we mark them.",

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from subtype_explorer.cohort import Mutations
+from subtype_explorer.cohort import Mutations, Scale
 from subtype_explorer.findings import COLUMNS
-from subtype_explorer.provenance import NOT_TRAINED_ON, TRAINING_UNKNOWN, methods_text
+from subtype_explorer.provenance import NOT_TRAINED_ON, OLDER_MODELS, TRAINING_UNKNOWN, methods_text
 from tests.planted import planted, scene_of
 from tests.small import small_dataset
 
@@ -36,6 +36,7 @@ def test_it_says_whether_the_models_were_trained_on_the_cohort():
     assert TRAINING_UNKNOWN in methods_text(dataset).paragraph
     current = replace(dataset, models_version=dataset.models.version)
     assert NOT_TRAINED_ON in methods_text(current).paragraph
+    assert [OLDER_MODELS in methods_text(each).paragraph for each in (dataset, current)] == [True, False]
     findings = pd.DataFrame([(None, "tissue", "trained-on", "note", "These are TCGA's")], columns=COLUMNS)
     paragraph = methods_text(replace(current, findings=findings)).paragraph
     assert "These are TCGA's." in paragraph
@@ -49,3 +50,18 @@ def test_pairs_are_described_and_signatures_are_named_only_on_request():
     assert "outcomes used the baseline sample" in methods_text(dataset).paragraph
     assert "Mine" not in methods_text(dataset).paragraph
     assert "Mine: the weighted mean of 1 of its 2 genes" in methods_text(dataset, name_signatures=True).paragraph
+
+
+def test_centred_values_are_not_said_to_be_called_alone_or_checked_for_depth():
+    dataset = scene_of(*planted()).dataset
+    cohort, results = replace(dataset.cohort, scale=Scale.TPM), dataset.results.assign(pam50="LumA", quality="Passed")
+    paragraph = methods_text(replace(dataset, cohort=cohort, results=results)).paragraph
+    assert "each sample alone" in paragraph
+    assert "checked for depth, RNA quality, poor correlation, outliers and duplicates [" in paragraph
+
+    findings = pd.DataFrame([(None, "tissue", "relative-to-cohort", "note", "All is relative")], columns=COLUMNS)
+    centred = replace(dataset, cohort=replace(cohort, scale=Scale.CENTRED), results=results, findings=findings)
+    paragraph = methods_text(centred).paragraph
+    assert " alone" not in paragraph
+    assert "checked for outliers and duplicates [" in paragraph
+    assert paragraph.index("All is relative.") < paragraph.index("PAM50")
