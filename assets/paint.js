@@ -49,7 +49,10 @@ subtypes.fitPlots = function () {
   for (const plot of document.querySelectorAll(".plot.js-plotly-plot")) {
     if (!plot.layout || !plot.clientWidth || plot.clientWidth === plot.room) continue;
     plot.room = plot.clientWidth;
-    Plotly.relayout(plot, { width: subtypes.widthOf(plot) });
+    // Where the legend gains or loses a row, Plotly moves the margin and leaves the legend behind until a redraw.
+    const margin = plot._fullLayout._size.t;
+    Plotly.relayout(plot, { width: subtypes.widthOf(plot) })
+      .then(() => plot.layout && plot._fullLayout._size.t !== margin && Plotly.redraw(plot));
   }
 };
 new ResizeObserver(() => subtypes.fitPlots()).observe(document.documentElement);

@@ -59,7 +59,7 @@ def draw_ror(scene: Scene) -> Drawing:
         notes = []
     if score is None:
         scale, headline = Scale(genomic, ROR_SPAN), f"Score {genomic:g} of 100"
-        detail = "From genes alone; a risk group needs size and nodes"
+        detail = f"From genes alone; a risk group needs size{' and nodes' if _node_class(tumour) is None else ''}"
     elif tumour.get("ror_group") is None:
         scale, headline = Scale(score, ROR_SPAN), f"Score {score:g} of 100"
         detail = "A risk group needs the number of positive nodes"

@@ -11,7 +11,7 @@ from subtype_explorer.scene import Scene
 
 MARKS = {
     TUMOUR: "The RNA is consistent with a breast tumour",
-    PASSED: "It passed the quality checks against the other samples of its study",
+    PASSED: "It passed the quality checks that these data allow",
     UNCHECKED: f"RNA quality was not checked: that takes a study of {FEWEST_SAMPLES} samples or more",
 }
 
@@ -23,7 +23,8 @@ def draw(scene: Scene) -> Drawing:
     checks = ("quality",) if tumour.is_relative else ("tissue", "quality")
     notes = [MARKS[mark] for mark in map(tumour.get, checks) if mark in MARKS]
     if (share := tumour.get("normal_share")) is not None:
-        notes.append(f"About {share:.0%} of the RNA comes from normal breast")
+        amount = "Under 1%" if share < 0.01 else f"About {share:.0%}"
+        notes.append(f"{amount} of the RNA comes from normal breast")
     if (leading := tumour.get("consensus")) and not (tumour.has(Severity.DOUBT) or tumour.has(Severity.REFUSED)):
         agree, voted = tumour.get("consensus_agree"), tumour.get("consensus_methods")
         agreed = f"{agree:.0f} call it {name_of(leading)}" if leading != NO_MAJORITY else "no majority agrees"

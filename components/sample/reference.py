@@ -9,6 +9,7 @@ from subtype_explorer.analysis.reference_map import reference_map
 from subtype_explorer.components.linked import links
 from subtype_explorer.components.options import Gene
 from subtype_explorer.components.panel import Drawing, Panel, Section
+from subtype_explorer.components.sample.call import name_of
 from subtype_explorer.components.sample.tumour import chosen_tumour, render
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.figures.reference import MOST_NAMED, in_words, numbered_names, on_reference_map, percentile_table
@@ -108,8 +109,8 @@ def draw_own_percentiles(scene: Scene) -> Drawing:
     found, notes = _percentiles(scene, [tumour.id])
     size = ranges_of(scene.dataset).sizes[scheme][subtype]
     caption = (
-        f"The percentage of {size:,} public {display_name(scheme, subtype)} tumours (TCGA) that have a lower value: 50 "
-        f"is typical.{' Its subtype is in doubt.' if tumour.id in _doubted(scene) else ''}"
+        f"The percentage of {size:,} public {name_of(display_name(scheme, subtype))} tumours (TCGA) that have a lower "
+        f"value: 50 is typical.{' Its subtype is in doubt.' if tumour.id in _doubted(scene) else ''}"
     )
     rows = [(name, value, in_words(value)) for name, value in found.iloc[0].items()]
     table = found.add_suffix(", percentile within subtype")
