@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from subtype_explorer.analysis.counting import counted
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.components.card import templates
 from subtype_explorer.components.options import MOST_MATCHES, Menu
@@ -19,18 +20,19 @@ from subtype_explorer.scene import Scene
 
 @dataclass(frozen=True)
 class Sample(Menu):
-    """A filtered sample, found by typing; by default the first that is selected, or else the first."""
+    """A filtered sample, found by typing; by default the first that is selected, or else the first. Tumours lead."""
 
     @property
     def id(self) -> dict[str, str]:
         return {"option": self.key, "kind": "search"}
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
-        samples = scene.table.index
+        is_tumour = pd.Series(counted(scene.dataset.table)[scene.shown], scene.table.index)
         if search:
-            samples = samples[samples.str.contains(search.strip(), case=False, regex=False)]
+            is_tumour = is_tumour[is_tumour.index.str.contains(search.strip(), case=False, regex=False)]
         elif scene.selected is not None and scene.selected.any():
-            samples = samples[scene.selected]
+            is_tumour = is_tumour[scene.selected]
+        samples = is_tumour.sort_values(ascending=False, kind="stable").index
         return {sample: sample for sample in samples[:MOST_MATCHES]}
 
     def preferred(self) -> Sequence[str]:
