@@ -14,6 +14,7 @@ from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
 from subtype_explorer.provenance import methods_text
 from subtype_explorer.scene import Scene
+from subtype_explorer.store.queue import Lane, warm_up
 from subtype_explorer.store.uploads import MOST_BYTES
 from subtype_explorer.view import View
 
@@ -31,6 +32,7 @@ def create() -> tuple[dict[str, str], int]:
     name = body.get("name", "") if isinstance(body, dict) else None
     if not isinstance(name, str):
         raise InputError('Send a JSON object such as {"name": "My cohort"}.')
+    warm_up(Lane.UMAP)  # so that it compiles while the files are uploaded, read and checked
     return {"id": library().create(library().unused_name(name))}, 201
 
 

@@ -94,7 +94,7 @@ class Run:
             with self.committing(**done) as record:
                 record.draft, record.samples = self.folder.keep(staged), len(ingested.cohort.samples)
         if not self.job.classifies and record.samples >= FEWEST_SAMPLES:
-            warm_up(Lane.UMAP)  # so that it compiles while the user checks what was read
+            warm_up(Lane.UMAP)  # also for a cohort that an earlier server created
 
     def classify(self) -> None:
         later = self.classified()
