@@ -228,6 +228,8 @@ def main() -> None:
     except InputError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python would search the gene tables and models for cycles as it exits
 
 
 if __name__ == "__main__":

@@ -9,9 +9,8 @@ from functools import cache, cached_property
 from itertools import pairwise, zip_longest
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-from pyarrow import csv
+from pyarrow import compute, csv
 
 from subtype_explorer.ingest.cells import EMPTY, spaced
 from subtype_explorer.resources import DATA
@@ -57,66 +56,66 @@ DATE = re.compile(
 )
 
 
-def _read(file: str, *columns: str) -> list[list[str]]:
-    table = csv.read_csv(
+def _read(file: str, *columns: str) -> pa.Table:
+    return csv.read_csv(
         DATA / "genes" / file,
         csv.ReadOptions(use_threads=False),
         csv.ParseOptions(delimiter="\t"),
         csv.ConvertOptions(include_columns=columns, column_types=dict.fromkeys(columns, pa.string())),
     )
-    return [column.to_numpy().tolist() for column in table.columns]
+
+
+def _listed(column: pa.ChunkedArray) -> list[str]:
+    return column.to_numpy().tolist()
 
 
 class Genes:
     """Each lookup table is built on first use: a file needs few of them."""
 
     def __init__(self) -> None:
-        self.symbols, self._previous, self._aliases, self._entrez, self._ensembl, self._kinds = _read(
-            "hgnc.tsv.gz", "symbol", "previous_symbols", "aliases", "entrez", "ensembl", "locus_type"
-        )
+        self._hgnc = _read("hgnc.tsv.gz", "symbol", "previous_symbols", "aliases", "entrez", "ensembl", "locus_type")
+        self.symbols = _listed(self._hgnc["symbol"])
         self.approved = dict(zip(map(str.upper, self.symbols), self.symbols, strict=True))
 
     @cached_property
     def coding(self) -> list[str]:
-        kinds = zip(self.symbols, self._kinds, strict=True)
-        return [symbol for symbol, kind in kinds if kind == "gene with protein product"]
+        is_coding = compute.equal(self._hgnc["locus_type"], "gene with protein product")
+        return _listed(self._hgnc["symbol"].filter(is_coding))
 
     @cached_property
     def previous(self) -> dict[str, str]:
-        return self._unambiguous(self._previous)
+        return self._unambiguous(_listed(self._hgnc["previous_symbols"]))
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        return self._unambiguous(self._aliases)
+        return self._unambiguous(_listed(self._hgnc["aliases"]))
 
     @cached_property
     def entrez(self) -> dict[str, str]:
-        return dict(zip(self._entrez, self.symbols, strict=True)) | {"": ""}
+        return dict(zip(_listed(self._hgnc["entrez"]), self.symbols, strict=True)) | {"": ""}
 
     @cached_property
     def ensembl(self) -> dict[str, str]:
         """HGNC's ids, and the retired ones that older annotations give to an approved symbol."""
-        ids, symbols, _ = self._annotation
+        ids, symbols = _listed(self._annotation["ensembl"]), _listed(self._annotation["symbol"])
         older = {gene: self.approved.get(symbol.upper(), "") for gene, symbol in zip(ids, symbols, strict=True)}
-        return older | dict(zip(self._ensembl, self.symbols, strict=True))
+        return older | dict(zip(_listed(self._hgnc["ensembl"]), self.symbols, strict=True))
 
     @cached_property
     def probes(self) -> dict[str, str]:
         files = ("probes_affy_u133plus2.tsv.gz", "probes_illumina_ht12.tsv.gz")
-        pairs = (pair for file in files for pair in zip(*_read(file, "probe", "symbol"), strict=True))
+        pairs = (pair for file in files for pair in zip(*map(_listed, _read(file, "probe", "symbol")), strict=True))
         return {probe.upper(): match[0] for probe, symbol in pairs if (match := self.by_symbol(symbol.upper()))}
 
-    @cached_property
-    def lengths(self) -> pd.Series:
-        """Bases in the union of each gene's exons."""
-        ids, symbols, lengths = self._annotation
-        by_id = dict(zip(ids, lengths, strict=True))
-        current = zip(self.symbols, self._ensembl, strict=True)
-        by_symbol = {name: by_id[gene] for name, gene in current if gene in by_id}
-        return pd.Series(dict(zip(symbols, lengths, strict=True)) | by_symbol).astype(float)
+    def lengths(self, symbols: Sequence[str]) -> np.ndarray:
+        """Bases in the union of each gene's exons, by HGNC's Ensembl id or else by symbol. NaN if unknown."""
+        names, known = pa.array(symbols, pa.string()), self._annotation[::-1]  # of two rows for a symbol, the last
+        ids = self._hgnc["ensembl"].take(compute.index_in(names, self._hgnc["symbol"]))
+        rows = compute.coalesce(compute.index_in(ids, known["ensembl"]), compute.index_in(names, known["symbol"]))
+        return known["length_bp"].take(rows).cast(pa.float32()).to_numpy()
 
     @cached_property
-    def _annotation(self) -> list[list[str]]:
+    def _annotation(self) -> pa.Table:
         return _read("gene_lengths.tsv.gz", "ensembl", "symbol", "length_bp")
 
     def _unambiguous(self, names: list[str]) -> dict[str, str]:

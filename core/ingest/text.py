@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,8 +51,8 @@ class NotATable(InputError):
 class Block:
     offset: int
     size: int
-    first_line: int
-    lines: int
+    first_line: int = 0
+    lines: int = 0
 
 
 def as_utf8(name: str, path: Path, new_path: Callable[[], Path]) -> Path:
@@ -132,21 +132,22 @@ class TextTable(Table):
 
     @cached_property
     def _blocks(self) -> list[Block]:
-        blocks, offset, line = [], self.offset, self.lines_above + 1
         size = min(max(BLOCK_BYTES, BLOCK_ROWS * len("\t".join(self.head[-1]))), limits.LINE_BYTES)
-        with self.path.open("rb") as file:
-            file.seek(offset)
-            while data := file.read(size):
-                end = len(data) if len(data) < size else data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
-                if not end:
-                    raise limits.line_too_long(self.name)
-                lines = int(np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord("\n")))
-                if b"\r" in data:
-                    lines += data.count(b"\r", 0, end) - data.count(b"\r\n", 0, end)
-                lines += data[end - 1] not in b"\r\n"
-                blocks.append(Block(offset, end, line, lines))
-                offset, line = file.seek(offset + end), line + lines
-        return blocks
+        starts, file_size = [self.offset], self.path.stat().st_size
+        while (start := starts[-1]) < file_size:
+            starts.append(file_size if start + size > file_size else self._end_of_last_line(start, size))
+        spans = [Block(start, end - start) for start, end in pairwise(starts)]
+        with ThreadPoolExecutor(THREADS) as pool:
+            counts = list(pool.map(lambda span: _count_lines(self._bytes(span)), spans))
+        numbered = zip(spans, accumulate(counts, initial=self.lines_above + 1), counts, strict=False)
+        return [replace(span, first_line=first, lines=lines) for span, first, lines in numbered]
+
+    def _end_of_last_line(self, start: int, size: int) -> int:
+        """Within these bytes. As a rule their last eighth is enough to read."""
+        for mark, skipped in ((b"\n", size - size // 8), (b"\n", 0), (b"\r", 0)):
+            if end := self._bytes(Block(start + skipped, size - skipped)).rfind(mark) + 1:
+                return start + skipped + end
+        raise limits.line_too_long(self.name)
 
     def _bytes(self, block: Block) -> bytes:
         with self.path.open("rb") as file:
@@ -264,6 +265,13 @@ class TextTable(Table):
                 row += [""] * (width - len(row))
                 rows.append([row[position] for position in columns])
         return pd.DataFrame(rows, columns=columns, dtype=object)
+
+
+def _count_lines(data: bytes) -> int:
+    lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    if b"\r" in data:
+        lines += data.count(b"\r") - data.count(b"\r\n")
+    return lines + (not data.endswith((b"\r", b"\n")))
 
 
 def _without_blanks(part: Numbers) -> Numbers:

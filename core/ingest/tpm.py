@@ -35,7 +35,7 @@ def listed_genes() -> frozenset[str]:
 
 def kilobases(symbols: Sequence[str]) -> np.ndarray:
     """NaN for a gene of unknown length."""
-    return genes().lengths.reindex(pd.Index(symbols, dtype=object)).to_numpy(np.float32) / 1000
+    return genes().lengths(symbols) / 1000
 
 
 @dataclass(frozen=True)

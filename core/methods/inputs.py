@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Cohort
@@ -45,6 +46,11 @@ class Inputs:
         return self.reading(self.given).once(_measured)
 
     @property
+    def complete(self) -> bool:
+        """Whether every sample has a measured value for each of the cohort's genes."""
+        return self.reading(self.given).once(_complete)
+
+    @property
     def uncentred(self) -> Uncentred:
         """Only for centred values. Raises `Unavailable` if they are too few."""
         return self.reading(self.given).once(_uncentred)
@@ -61,6 +67,10 @@ class Inputs:
 
 def _measured(inputs: Inputs) -> Cohort:
     return without_false_zeros(inputs.given, inputs.models["tissue"]["always_expressed"])
+
+
+def _complete(inputs: Inputs) -> bool:
+    return not np.isnan(inputs.measured.expression.to_numpy().min(initial=0))
 
 
 def _uncentred(inputs: Inputs) -> Uncentred:

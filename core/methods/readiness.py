@@ -33,20 +33,23 @@ class Readiness:
         return f"too few genes ({self.genes_found.iloc[row]} of {self.genes_needed}, needs {self.fewest[row]})"
 
 
-def readiness(method: Method, cohort: Cohort, models: Models) -> Readiness:
+def readiness(method: Method, cohort: Cohort, models: Models, complete: bool = False) -> Readiness:
+    """`complete` says that no cell is empty, which spares looking at them."""
     genes = list(method.genes(models))
     fewest = np.full(len(cohort.samples), int(np.ceil(method.min_coverage * len(genes))))
     if method.correction is Correction.PROFILE:
-        helping = _found(cohort, models["pam50"]["profile"]["platforms"]["genes"][FIFTY:])
+        helping = _found(cohort, models["pam50"]["profile"]["platforms"]["genes"][FIFTY:], complete)
         fewest = np.maximum(fewest, fewest_pam50_genes(helping))
     comparable = cohort.scale.within_sample or can_be_uncentred(cohort)
     suits = {Needs.ANY_SCALE: True, Needs.WITHIN_SAMPLE: comparable, Needs.TPM: cohort.scale.is_tpm}
     unsuited = "" if suits[method.needs] else method.needs.value
     if unsuited and method.needs is Needs.WITHIN_SAMPLE:
         unsuited += f", and {NEEDED}"
-    return Readiness(method, len(genes), pd.Series(_found(cohort, genes), cohort.samples), fewest, unsuited)
+    return Readiness(method, len(genes), pd.Series(_found(cohort, genes, complete), cohort.samples), fewest, unsuited)
 
 
-def _found(cohort: Cohort, genes: list[str]) -> np.ndarray:
+def _found(cohort: Cohort, genes: list[str], complete: bool) -> np.ndarray:
     positions = cohort.expression.columns.get_indexer(genes)
+    if complete:
+        return np.full(len(cohort.samples), (positions >= 0).sum())
     return (~np.isnan(cohort.expression.to_numpy()[:, positions[positions >= 0]])).sum(axis=1)

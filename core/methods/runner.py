@@ -58,7 +58,7 @@ def attempt(method: Method, inputs: Inputs) -> Output:
     """One method's columns, empty for the samples that lack its genes or are not tumours, with the reasons."""
     cohort, names = inputs.cohort, [column.name for column in method.columns]
     try:
-        ready = readiness(method, inputs.measured, inputs.models)
+        ready = readiness(method, inputs.measured, inputs.models, inputs.complete)
         if ready.obstacle:
             return _withheld(method, cohort, "unsuited-units" if ready.unsuited else "too-few-genes", ready.obstacle)
         output = method.run(
