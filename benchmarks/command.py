@@ -1,25 +1,39 @@
-"""Whole-process time and memory of the command: python -m benchmarks.command FOLDER."""
+"""Whole-process time and memory of the command: python -m benchmarks.command FOLDER [FILE...]."""
 
 import sys
 from pathlib import Path
 
 from benchmarks.timing import SUBTYPES, baseline, process, row
 
+CLASSIFY = [*SUBTYPES, "classify"]
+BARE_CALAMINE = (
+    "import sys, python_calamine as c; "
+    "c.load_workbook(sys.argv[1]).get_sheet_by_name('Sheet1', load_merged_cells=False).to_python()"
+)
 
-def main(folder: Path) -> None:
+
+def main(folder: Path, others: list[str]) -> None:
     row("--help", f"{process([*SUBTYPES, '--help'], 5)[0]:.2f} s")
     for size in (1, 1_000, 3_000, 10_000):
         runs = 1 if size == 10_000 else 5
         unit = baseline(folder / f"{size}.tsv", runs)
         files: list[str | Path] = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
         for name, options in (("default", []), ("all", ["--methods", "all"])):
-            seconds, megabytes = process([*SUBTYPES, "classify", *files, *options], runs)
+            seconds, megabytes = process([*CLASSIFY, *files, *options], runs)
             against = f"{seconds / unit:.2f} baselines of {unit:.2f} s"
             row(f"classify, {size:,}, {name}", f"{seconds:.2f} s", against, f"{megabytes:.0f} MB")
     for file in sorted([*folder.glob("100.*"), *folder.glob("1000.*")]):
         if file.suffix != ".maf":
-            seconds, megabytes = process([*SUBTYPES, "classify", file], 1)
+            seconds, megabytes = process([*CLASSIFY, file], 1)
             row(f"classify {file.name}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
+    workbook = folder / "100.xlsx"
+    bare, seconds = (process([*start, workbook])[0] for start in ([sys.executable, "-c", BARE_CALAMINE], CLASSIFY))
+    row("classify, Excel, 100", f"{seconds:.2f} s", f"{seconds / bare:.1f} times calamine's {bare:.2f} s")
+    across, down = (process([*CLASSIFY, folder / name], 1)[1] for name in ("1000.transposed.csv", "1000.tsv"))
+    row("classify, genes in columns, 1,000", f"{across:.0f} MB", f"{across / down:.2f} times {down:.0f} MB")
+    for file in others:
+        seconds, megabytes = process([*CLASSIFY, file], 1)
+        row(f"classify {file}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
     for size in (1, 1_000, 10_000):
         files = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
         seconds, megabytes = process([*SUBTYPES, "report", *files, "--out", folder / "report.html"], 1)
@@ -27,4 +41,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])  # such as TCGA's counts.parquet

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 SUBTYPES = [sys.executable, str(Path(__file__).resolve().parents[1] / "cli.py")]
+# An installed package has its bytecode, as pandas has in the baseline.
+AS_INSTALLED = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 def process(command: Sequence[str | Path], runs: int = 3) -> tuple[float, float]:
@@ -17,7 +19,7 @@ def process(command: Sequence[str | Path], runs: int = 3) -> tuple[float, float]
     seconds, megabytes = [], []
     for _ in range(runs):
         start = time.perf_counter()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=AS_INSTALLED)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             raise RuntimeError(f"{command} failed")
