@@ -19,4 +19,4 @@ def draw(scene: Scene) -> Drawing:
     return Drawing(caption, len(table), table, figure)
 
 
-ADMIXTURE = Panel("admixture", "Admixture", draw, width=4, height=303)
+ADMIXTURE = Panel("admixture", "Admixture", draw, width=4, height=295)

@@ -29,4 +29,4 @@ def draw(scene: Scene) -> Drawing:
     return Drawing(caption, len(table), table, figure, notes=without_tpm(scene, receptor))
 
 
-ERBB2 = Panel("erbb2", "ERBB2 by subtype", draw, (BY,), width=4, height=250)
+ERBB2 = Panel("erbb2", "ERBB2 by subtype", draw, (BY,), width=4, height=242)

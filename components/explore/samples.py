@@ -19,4 +19,4 @@ def draw(scene: Scene) -> Drawing:
     return Drawing(caption, len(shown), table, shown=shown.rename_axis("Sample").reset_index(allow_duplicates=True))
 
 
-SAMPLES = Panel("samples", "Samples", draw, (MORE,), width=4, height=250, grid=True)
+SAMPLES = Panel("samples", "Samples", draw, (MORE,), width=4, height=242, grid=True)
