@@ -1,5 +1,6 @@
 """What a user waits for, timed in Chromium: python -m benchmarks.browser FOLDER [SIZE...]."""
 
+import os
 import statistics
 import sys
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.timing import baseline, centiles, row
+from benchmarks.timing import baseline, centiles, row, timed
 from subtype_explorer.pages.catalogue import PAGES
 from tests.browser.driver import App, launch, serving
 
@@ -32,12 +33,16 @@ PRESS_ANALYSE = """() => {
 
 
 def main(folder: Path, sizes: list[int]) -> None:
+    for setting in ("NUMBA_CACHE_DIR", "PYTHONDONTWRITEBYTECODE"):  # the server runs as a new installation does
+        os.environ.pop(setting, None)
     with tempfile.TemporaryDirectory() as store, sync_playwright() as playwright:
         browser = launch(playwright)
         waits = [_start(browser) for _ in range(5)]
         row("serve to the example's Explore page", f"{statistics.median(waits):.2f} s", f"first {waits[0]:.2f} s")
         with serving(Path(store)) as address:
             app = App(browser, address)
+            with timed("fresh installation, from the drop to the cohort's own UMAP, 100"):
+                _until_calls(app, folder, 100)
             for size in sizes:
                 _upload(app, folder, size)
                 _interact(app, size)
