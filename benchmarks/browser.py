@@ -17,7 +17,8 @@ from tests.browser.driver import App, launch, serving
 UNTIL_PAINTED = """async ([action, argument]) => {
   const section = () => document.querySelector(".section")?.id;
   const [start, left] = [performance.now(), action === "open" ? section() : null];
-  if (left) document.querySelector(`a[href$="/${argument}"]`).click();
+  const link = () => (argument.includes("/") ? `.tabs a[href$="/${argument}"]` : `nav .own a[href*="/${argument}"]`);
+  if (left) document.querySelector(link()).click();
   else subtypes.actions[action](argument);
   while (!section() || section() === left || document.querySelector(".card.waiting, body.drawing")) {
     await new Promise((done) => setTimeout(done, 2));
