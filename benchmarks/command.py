@@ -31,9 +31,9 @@ def main(folder: Path, others: list[str]) -> None:
     row("classify, Excel, 100", f"{seconds:.2f} s", f"{seconds / bare:.1f} times calamine's {bare:.2f} s")
     across, down = (process([*CLASSIFY, folder / name], 1)[1] for name in ("1000.transposed.csv", "1000.tsv"))
     row("classify, genes in columns, 1,000", f"{across:.0f} MB", f"{across / down:.2f} times {down:.0f} MB")
-    for file in others:
-        seconds, megabytes = process([*CLASSIFY, file], 1)
-        row(f"classify {file}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
+    for other in others:
+        seconds, megabytes = process([*CLASSIFY, other], 1)
+        row(f"classify {other}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
     for size in (1, 1_000, 10_000):
         files = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
         seconds, megabytes = process([*SUBTYPES, "report", *files, "--out", folder / "report.html"], 1)
