@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> None:
         install("requirements-test.txt")
         obtain_chromium()
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+        command = [str(PYTHON), "-m", "pytest", "-n", "2", "--dist", "loadgroup", *arguments[1:]]
     if os.name == "nt":
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)

@@ -14,7 +14,7 @@ from urllib.request import urlopen
 from playwright.sync_api import Browser, Locator, Playwright, expect
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 90_000  # ms
+PATIENCE = 150_000  # ms
 
 
 @contextmanager

@@ -54,7 +54,7 @@ def test_a_file_that_is_not_expression_data_gets_a_clear_message(app, tmp_path):
 def test_a_panel_without_enough_genes_says_so_and_points_to_what_can_be_done(app, metabric):
     app.open(metabric)
     expect(app.panel("admixture")).to_contain_text("Admixture withheld: too few genes")
-    expect(app.panel("admixture")).to_contain_text("The Admixture page")
+    expect(app.panel("admixture")).to_contain_text("Subtypes, under Admixture")
 
 
 def test_two_cohorts_pool_and_the_pool_can_be_deleted(app, metabric):

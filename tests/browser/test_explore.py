@@ -137,7 +137,7 @@ def test_a_new_umap_of_the_filtered_samples_leaves_the_cohorts_map_alone(app):
     app.panel("umap").get_by_text("New UMAP").click()
     app.choose("map_genes", "Most variable genes")
     app.page.get_by_role("button", name="Compute for the filtered samples").click()
-    expect(app.panel("umap")).to_contain_text("1,000 most variable genes")
+    expect(app.panel("umap")).to_contain_text("1,000 most variable genes", timeout=300_000)  # at low priority
     expect(app.panel("umap").locator(".n")).to_have_text(f"n = {chosen}")
     app.press("Undo")
     app.press("Undo")

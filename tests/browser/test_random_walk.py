@@ -144,7 +144,9 @@ class Walk:
         if None in (n["umap"], n["crosstab"], n["erbb2"], n["admixture"]):
             return
         seen = self.page.evaluate(EXPLORE)
-        assert len(seen["drawn"]) == n["umap"] == shown
+        said = next(card["text"] for card in screen["cards"] if card["id"] == "panel-umap")
+        unplaced = sum(map(int, re.findall(r"Not on this map: (\d+) of", said)))  # what is not breast has no place
+        assert len(seen["drawn"]) == n["umap"] == shown - unplaced
         assert any(sample[13:15] == "11" for sample in seen["drawn"]) <= ("Included" in screen["bar"])
         if selected:
             # A panel leaves out the samples that lack its variables, and no others.
