@@ -41,6 +41,7 @@ def layout(cohort: str) -> Component:
             html.Label([html.Span("Cohort name"), name], className="correction name"),
             html.Div(_body(entry), id="check-body"),
             dcc.Store(id="check-cohort", data=cohort),
+            dcc.Store(id="check-awaited", data=False),  # whether Analyse was pressed on this page
         ],
         className="narrow check",
     )
@@ -85,9 +86,18 @@ def _question(question: Question) -> Component:
 def register(app: Dash) -> None:
     cohort = State("check-cohort", "data")
 
-    @app.callback(Output("check-body", "children"), Input("refresh", "data"), cohort, prevent_initial_call=True)
-    def show(_: Any, id: str) -> list[Component | None]:
-        return _body(library().entry(id))
+    @app.callback(
+        Output("check-body", "children"),
+        Input("refresh", "data"),
+        cohort,
+        State("check-awaited", "data"),
+        prevent_initial_call=True,
+    )
+    def show(_: Any, id: str, awaited: bool) -> list[Component | None]:
+        entry = library().entry(id)
+        if awaited and _has_new_results(entry):  # the work ended before its progress could be shown
+            set_props("address", {"href": first_page(entry)})
+        return _body(entry)
 
     @app.callback(
         Output("check-progress", "children"),
@@ -144,7 +154,9 @@ def act(asked: list[str], _view: dict[str, Any]) -> Reply:
         case _:
             _change_and_read(id, request)
     entry = library().wait(id, LONGEST_POLL)
-    return Reply(props={"address": {"href": first_page(entry)}} if _has_new_results(entry) else {})
+    if _has_new_results(entry):
+        return Reply(props={"address": {"href": first_page(entry)}})
+    return Reply(props={"check-awaited": {"data": request[0] in ("analyse", "repair")}})
 
 
 def _change_and_read(id: str, request: list[str]) -> None:

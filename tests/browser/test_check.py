@@ -53,6 +53,23 @@ def test_a_clinical_sheet_is_added_later_and_a_wrong_one_is_removed(app, tmp_pat
     expect(app.panel("survival")).to_contain_text("n = 5")
 
 
+def test_results_open_even_if_they_are_ready_before_their_progress_is_shown(app):
+    def after_the_work_has_ended(route):
+        cohort = app.page.url.split("/")[-1]
+        reply = route.fetch()
+        assert app.page.request.get(f"/api/v1/cohorts/{cohort}?wait=60").json()["state"] == "ready"
+        route.fulfill(response=reply)
+
+    app.page.goto("/")
+    app.drop(DATA / "example/expression.tsv.gz")  # so large that the command answers before the work ends
+    button = app.page.get_by_role("button", name="Analyse", exact=True)
+    button.wait_for()
+    app.page.route("**/commands/check", after_the_work_has_ended)
+    button.click()
+    app.page.wait_for_url("**/cohort/**")
+    app.settle()
+
+
 def test_a_folder_keeps_the_names_of_its_samples(app, tmp_path):
     for sample, values in pd.read_csv(EXPRESSION, index_col=0).items():
         (tmp_path / "run" / sample).mkdir(parents=True)
