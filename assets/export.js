@@ -4,13 +4,14 @@ window.subtypes = window.subtypes || {};
   const BASE_FONT = 11.5; // pixels, in core/figures/base.py
   const POINTS_PER_MM = 72 / 25.4;
   const PNG_DOTS_PER_MM = 600 / 25.4;
+  const TWO_COLUMNS = 183; // millimetres
   const FONT = "Arial, Helvetica, sans-serif";
   const FORM = `<form method="dialog">
     <h2></h2>
     <label class="of-one">Title<input name="heading" autocomplete="off"></label>
     <label class="of-one">Under the title<textarea name="subtitle" rows="2"></textarea></label>
     <div>
-      <label>Width<select name="millimetres"><option value="89">One column, 89 mm</option><option value="183" selected>Two columns, 183 mm</option></select></label>
+      <label>Width<select name="millimetres"><option value="89">One column, 89 mm</option><option value="${TWO_COLUMNS}" selected>Two columns, ${TWO_COLUMNS} mm</option></select></label>
       <label>Font size<select name="points">${[6, 7, 8, 9, 10, 12].map((size) => `<option value="${size}"${size === 8 ? " selected" : ""}>${size} pt</option>`).join("")}</select></label>
     </div>
     <div class="preview of-one"><img alt="The figure as it will be saved"></div>
@@ -137,7 +138,10 @@ window.subtypes = window.subtypes || {};
         for (const [place, card] of cards.entries()) {
           say(`Drawing figure ${place + 1} of ${cards.length}…`);
           await new Promise((resolve) => setTimeout(resolve));
-          files[`figures/${card.file}.svg`] = (await subtypes.journalFigure(card, size)).svg;
+          const asked = await subtypes.journalFigure(card, size);
+          const cramped = asked.points < size.points && size.millimetres < TWO_COLUMNS;
+          const made = cramped ? await subtypes.journalFigure(card, { ...size, millimetres: TWO_COLUMNS }) : asked;
+          files[`figures/${card.file}.svg`] = made.svg;
         }
         download(name, await subtypes.zipped(files, archive));
       },

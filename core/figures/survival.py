@@ -39,7 +39,7 @@ def survival_curves(
 ) -> Figure:
     """Each curve stops where few are at risk, unless `whole`. By default only one or two curves get `intervals`.
 
-    `remark`, such as a test's result, is written in the corner that the curves leave free.
+    `remark`, such as a test's result, is written under falling curves, and above rising ones.
     """
     shades = shades or colours(list(curves))
     drawn = {name: curve if whole else _until(curve, curve.reliable_until) for name, curve in curves.items()}
@@ -61,8 +61,9 @@ def survival_curves(
     }  # fmt: skip
 
     height += 2 * ROW * max(len(curves) - ROWS_IN_HEIGHT, 0)
-    table_top, inner = ROW * len(curves), height - TOP - 2
     rising = all(curve.survival[0] == 0 for curve in curves.values())
+    above = TOP + ROW * (rising and bool(remark))
+    table_top, inner = ROW * len(curves), height - above - 2
     highest = max(np.nanmax(curve.upper if banded else curve.survival) for curve in drawn.values())
     top = min(1.15 * highest + 0.03, 1.02) if rising else 1.02
     heading = {
@@ -71,7 +72,7 @@ def survival_curves(
     }  # fmt: skip
     corner = {
         "text": remark, "xref": "paper", "x": 0.02, "xanchor": "left",
-        "y": top if rising else 0.02, "yanchor": "top" if rising else "bottom",
+        "y": 1 if rising else 0.02, "yref": "paper" if rising else "y", "yanchor": "bottom",
     }  # fmt: skip
     key = Markup('<span style="color:{}">■</span> {}')
     names = [key.format(shades[name], shortened(name, LEGEND_LINE + 5)) for name in curves]
@@ -88,7 +89,7 @@ def survival_curves(
             ticktext=names, tickfont={"size": 11}, side="right", **BARE_AXIS,
         ),
         annotations=[heading, *([corner] if remark else [])], legend=legend, showlegend=True, height=height,
-        margin={"l": LEFT, "r": right, "t": TOP, "b": 2}, meta={"min_width": LEFT + TICK_ROOM * len(ticks) + right},
+        margin={"l": LEFT, "r": right, "t": above, "b": 2}, meta={"min_width": LEFT + TICK_ROOM * len(ticks) + right},
     )  # fmt: skip
 
 
