@@ -32,10 +32,10 @@ def test_each_subtype_of_the_example_lies_around_its_own_middle_whatever_the_oth
 
 
 def test_only_what_the_platform_measured_comparably_gets_a_percentile(cohort):
-    measures = [*USUAL, "PGR", "AR", "no such gene"]
-    assert percentiles(few(cohort), measures).notna().all().tolist() == [True] * 6 + [False]
+    measures = [*USUAL, "PGR", "IGF1R", "AR", "no such gene"]  # AR's level moves with the pipeline
+    assert percentiles(few(cohort), measures).notna().all().tolist() == [True] * 6 + [False] * 2
     array = few(cohort, expression=cohort.expression.iloc[:3].drop(columns="PGR"), scale=Scale.ARRAY)
-    assert percentiles(array, measures).notna().any().tolist() == [True] * 4 + [False] * 3
+    assert percentiles(array, measures).notna().any().tolist() == [True] * 4 + [False] * 4
 
 
 def test_a_value_that_many_share_gets_the_middle_of_their_range():
