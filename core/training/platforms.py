@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from subtype_explorer.cohort import Scale
+from subtype_explorer.ingest.conversion import HOUSEKEEPERS
 from subtype_explorer.methods.centroids import centroids, pam50_genes
 from subtype_explorer.methods.platforms import CORE, FIFTY, TISSUE_FACTORS, PlatformModel
 from subtype_explorer.training.cohorts import EXPO, GSE31448, TCGA, described
@@ -15,7 +16,6 @@ from subtype_explorer.training.labels import gene_centres, population_weights
 from subtype_explorer.training.mixtures import gene_lengths, mix, sequenced_to, with_genes
 from subtype_explorer.training.references import References, folds
 
-HOUSEKEEPING = ["ACTB", "GUSB", "MRPL19", "PSMC4", "PUM1", "RPLP0", "SF3A1", "TFRC"]
 ERBB2_AMPLICON = ["CDK12", "MED1", "MIEN1", "ORMDL3", "PGAP3", "PSMD3", "STARD3"]
 FACTORS = 24
 TISSUE_GENES = 40
@@ -99,7 +99,7 @@ def _biology(references: References, fold: int | None) -> Biology:
     rows, weights = _training_rows(references, TCGA, fold)
     expression = references.tumours(TCGA).expression[rows]
     mixed = _mixed(references, fold)
-    genes = pam50_genes() + HOUSEKEEPING + _companions(references, expression, mixed)
+    genes = [*pam50_genes(), *HOUSEKEEPERS, *_companions(references, expression, mixed)]
     values = expression[genes].to_numpy(dtype=float)
     centre = weights @ values
     covariance = np.cov(values.T, aweights=weights, ddof=0)
@@ -138,7 +138,7 @@ def _companions(references: References, expression: pd.DataFrame, mixed: pd.Data
     All are on Affymetrix arrays. The genes of the expO and VDX files are added, as two array platforms are known there.
     So are those that normal tissue raises most.
     """
-    on_arrays = references.cohort(GSE31448).expression.columns.difference(pam50_genes() + HOUSEKEEPING)
+    on_arrays = references.cohort(GSE31448).expression.columns.difference([*pam50_genes(), *HOUSEKEEPERS])
     pool = expression[expression.columns.intersection(on_arrays)]
     raised = (mixed[pool.columns].mean() - pool.mean()) / np.sqrt(mixed[pool.columns].var() + pool.var() + 0.05)
     pool = pool.loc[:, pool.to_numpy().mean(axis=0) > 2]

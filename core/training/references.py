@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.barcodes import tcga_patient
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest import Corrections, read_cohort
@@ -125,5 +126,5 @@ def subset(cohort: Cohort, rows: np.ndarray) -> Cohort:
 
 def folds(samples: pd.Index) -> np.ndarray:
     """Each sample's fold. It follows from the patient's id, so a patient has one fold in every file and model."""
-    patients = samples.str.replace(r"^(TCGA-\w\w-\w{4}).*", r"\1", regex=True)
+    patients = [tcga_patient(sample) or sample for sample in samples]
     return np.array([zlib.crc32(patient.encode()) % FOLDS for patient in patients])
