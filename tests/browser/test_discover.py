@@ -44,3 +44,6 @@ def test_signature_runs_and_takes_a_gmt_file(app, tmp_path):
     (tmp_path / "mine.gmt").write_text("\t".join(["My set", "about", *genes]))
     app.panel("enrichment").locator("input[type=file]").set_input_files(tmp_path / "mine.gmt")
     expect(app.panel("enrichment")).to_contain_text("My set")
+    app.page.once("dialog", lambda dialog: dialog.accept())
+    app.panel("enrichment").get_by_role("button", name="Remove").click()  # later tests share the example's settings
+    expect(app.panel("enrichment")).not_to_contain_text("My set")
