@@ -88,7 +88,11 @@ window.subtypes = window.subtypes || {};
     dialog.ariaLabel = form.querySelector("h2").textContent = question;
     for (const part of form.querySelectorAll(".of-one")) part.hidden = !preview;
     form.onchange = () => preview?.(size(), say);
-    form.onkeydown = (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault();
+    form.onkeydown = (event) => {
+      if (event.key !== "Enter" || !event.target.matches("input")) return;
+      event.preventDefault(); // the form's own answer to Enter is Cancel
+      form.elements.save.click();
+    };
     form.elements.save.onclick = async ({ target: button }) => {
       button.disabled = true;
       await save(size(), say).then(() => dialog.close(), (error) => say(error.message));

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import subtype_explorer as se
 from subtype_explorer.resources import DATA
@@ -63,6 +64,20 @@ def test_a_figure_is_saved_at_the_chosen_size_and_says_what_it_shows(app):
     app.choose("survival_by", "PAM50")
     drawing, text = saved(app, "survival")
     assert (drawing.get("width"), "PAM50" in text, "selected" in text.lower()) == ("89mm", True, False)
+
+
+def test_a_figure_is_given_a_title_and_saved_from_the_keyboard(app):
+    app.open("example", "summary")
+    button = app.panel("shares").get_by_role("button", name="SVG", exact=True)
+    button.press("Enter")
+    for key in ("Tab", "Shift+Tab"):
+        app.page.keyboard.press(key)
+    app.page.keyboard.type("Figure 1")
+    expect(app.page.get_by_label("Title", exact=True)).to_have_value("Figure 1")
+    with app.page.expect_download() as download:
+        app.page.keyboard.press("Enter")
+    assert ">Figure 1<" in download.value.path().read_text("utf-8")
+    expect(button).to_be_focused()
 
 
 def test_the_study_holds_figures_tables_and_paragraphs_that_its_script_makes_again(app, tmp_path):
