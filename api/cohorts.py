@@ -70,7 +70,7 @@ def _results_file(dataset: Dataset, kind: str) -> bytes:
     notes = [
         *library().how_read(dataset.id),
         *findings.notes(dataset.findings),
-        *str(methods_text(dataset)).splitlines(),
+        *str(methods_text(dataset, shown="")).splitlines(),
     ]
     notes += [f"Input SHA-256: {dataset.input_hash}"] if dataset.input_hash else []
     return export.to_excel({"Results": dataset.table, "Columns": meanings, "Notes": pd.DataFrame({"Note": notes})})

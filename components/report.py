@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
+from html import unescape
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -207,12 +208,13 @@ def _render(
     content = orjson.loads(to_json({"heading": heading, "chapters": chapters}))
     cards = [each for chapter in content["chapters"] for each in chapter["cards"]]
     scripts, styles, policy = _embedded()
+    painted = to_json(cards).decode()
     return templates.get_template("report.html").render(
         **content,
-        cards=Markup(to_json(cards).decode().replace("<", "\\u003c")),
+        cards=Markup(painted.replace("<", "\\u003c")),
         sharing=sharing,
         one_sample=one_sample,
-        methods=methods_text(dataset),
+        methods=methods_text(dataset, shown=unescape(painted)),
         dataset=dataset,
         version=VERSION,
         made=datetime.now(UTC),

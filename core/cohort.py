@@ -25,6 +25,11 @@ class Scale(StrEnum):
     def within_sample(self) -> bool:
         return self is not Scale.CENTRED
 
+    @property
+    def in_words(self) -> str:
+        """As it follows "read as"."""
+        return f"{self}s" if self is Scale.CENTRED else str(self)
+
 
 @dataclass(frozen=True)
 class Mutations:

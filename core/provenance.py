@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from subtype_explorer.analysis.patients import after_baseline
 from subtype_explorer.analysis.summary import listed
-from subtype_explorer.analysis.survival import endpoints
+from subtype_explorer.analysis.survival import FEWEST_EVENTS, endpoints
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.methods import quality
 from subtype_explorer.methods.catalogue import DECLARED
@@ -22,6 +22,11 @@ OLDER_MODELS = (
 )
 TRAINING_UNKNOWN = "Whether the models were trained on these samples was not checked; analysing them again checks it."
 TRAINED_ON, RELATIVE = "trained-on", "relative-to-cohort"  # codes of findings
+SURVIVAL_TOOLS = {  # each with the words by which a panel shows that it was used
+    "Kaplan-Meier estimates": ("Kaplan-Meier", "mark censored"),
+    "log-rank tests": ("log-rank",),
+    "Cox models (Efron ties)": ("Cox model", "hazard ratio"),
+}
 
 BENJAMINI_1995 = Citation(
     "Benjamini and Hochberg",
@@ -50,11 +55,14 @@ class MethodsText:
         return "\n".join([self.paragraph, "", *numbered])
 
 
-def methods_text(dataset: Dataset, others: bool = True, name_signatures: bool = False) -> MethodsText:
+def methods_text(
+    dataset: Dataset, others: bool = True, name_signatures: bool = False, shown: str | None = None
+) -> MethodsText:
     """The methods that gave this cohort a result, with the genes that each found, and the statistics its data allow.
 
     The methods that run only when asked for are named in one sentence, or with `others` false not at all. The user's
-    signatures are named only on request, since this text ends every report.
+    signatures are named only on request, since this text ends every report. `shown` is the text of the panels that the
+    paragraph goes with: a statistic that they do not name is then left out.
     """
     cohort, filled = dataset.cohort, set(dataset.results.columns[dataset.results.notna().any()])
     used = [method for method in DECLARED if filled.intersection(column.name for column in method.columns)]
@@ -65,7 +73,7 @@ def methods_text(dataset: Dataset, others: bool = True, name_signatures: bool = 
         return words + (f" [{', '.join(map(str, numbers))}]" if numbers else "")
 
     samples, genes = cohort.expression.shape
-    scale, relative = f"{cohort.scale}{'s' * (not cohort.scale.within_sample)}", _said(dataset, RELATIVE)
+    scale, relative = cohort.scale.in_words, _said(dataset, RELATIVE)
     sentences = [
         f"Expression of {genes:,} genes in {samples:,} sample{'s' * (samples != 1)}, as {scale}, was analysed "
         f"with Subtype Explorer {VERSION} (models {dataset.models_version})."
@@ -85,7 +93,7 @@ def methods_text(dataset: Dataset, others: bool = True, name_signatures: bool = 
     if scored := [column for column in dataset.signature_columns if dataset.distinct.get(column.name)]:
         defined = "".join(f" {column.label}{column.help.removeprefix('Your signature')}" for column in scored)
         sentences.append(f"Signatures were scored as weighted means of log2 expression.{defined * name_signatures}")
-    sentences += [f"{cited(*statement)}." for statement in _statistics(dataset)]
+    sentences += [f"{cited(*statement)}." for statement in _statistics(dataset, shown)]
     sentences.append("All results are for research; none comes from a clinical assay.")
     return MethodsText(" ".join(sentences), tuple(map(str, references)))
 
@@ -123,23 +131,43 @@ def _training(dataset: Dataset) -> list[str]:
     return _said(dataset, TRAINED_ON) or [NOT_TRAINED_ON if checked else TRAINING_UNKNOWN]
 
 
-def _statistics(dataset: Dataset) -> Iterator[Statement]:
-    cohort = dataset.cohort
+def _statistics(dataset: Dataset, shown: str | None) -> Iterator[Statement]:
+    """The statistics that the data allow; given `shown`, only those that it names."""
+    cohort, table, text = dataset.cohort, dataset.table, (shown or "").lower()
     if len(cohort.samples) < FEWEST_COMPARED:
         return
-    yield "Where groups were compared, normal tissue was excluded and each patient counted once", ()
-    if after_baseline(dataset.table).any():
-        yield "Pairs were compared by signed-rank and paired moderated t-tests; outcomes used the baseline sample", ()
+
+    def used(*words: str) -> bool:
+        return shown is None or any(word.lower() in text for word in words)
+
+    found: list[Statement] = []
+    if used("Wilson"):
+        found.append(("Shares have Wilson intervals", ()))
+    if tests := [name for name in ("chi-squared", "Fisher's exact") if used(name)]:
+        found.append((f"Classes were compared by {listed(tests, 'or')} tests", ()))
+    if used("Kruskal-Wallis"):
+        found.append(("Numbers were compared by Kruskal-Wallis tests", ()))
+    if used("moderated t-test"):
+        found.append(("Differential expression was tested by moderated t-tests", (SMYTH_2004,)))
+    repeated = after_baseline(table).any()
+    if repeated and used("signed-rank", "patients' pairs"):
+        found.append(("Samples of one patient were compared by signed-rank or paired moderated t-tests", ()))
+    followed = [name for key, name in endpoints(table).items() if table[f"{key}_event"].sum() >= FEWEST_EVENTS]
+    if followed and (tools := [name for name, words in SURVIVAL_TOOLS.items() if used(*words)]):
+        names = listed(name[0].lower() + name[1:] for name in followed) if shown is None else "times to an event"
+        found.append((f"{listed(tools)[0].upper()}{listed(tools)[1:]} were used for {names}", ()))
+    if dataset.distinct.get("pcr") == 2 and used("logistic", "odds ratio"):
+        words = "pCR was modelled by logistic regression, with Firth's penalty in case of separation"
+        found.append((words, (FIRTH_1993,)))
+    kinds = {"mutations": cohort.mutations, "copy-number changes": cohort.copy_number}
+    if (altered := [name for name, data in kinds.items() if data is not None]) and used("Fisher's right-tailed"):
+        found.append((f"Enrichment of {listed(altered)} was tested by Fisher's exact test", ()))
+    if used("FDR"):
+        found.append(("False discovery rates are Benjamini and Hochberg's", (BENJAMINI_1995,)))
+    if not found:
+        return
+    baseline = "; outcomes used the baseline sample" if repeated else ""
+    yield f"Where groups were compared, normal tissue was excluded and each patient counted once{baseline}", ()
     if dataset.pool:
         yield "Tests and models were stratified by cohort wherever the groups met within cohorts", ()
-    yield "Shares have Wilson intervals, and were compared by chi-squared or Fisher's exact tests", ()
-    yield "Numbers were compared by Kruskal-Wallis tests, and genes by moderated t-tests", (SMYTH_2004,)
-    if followed := list(endpoints(dataset.table).values()):
-        names = listed(name[0].lower() + name[1:] for name in followed)
-        yield f"Kaplan-Meier curves, log-rank tests and Cox models (Efron ties) were used for {names}", ()
-    if dataset.distinct.get("pcr") == 2:
-        yield "pCR was modelled by logistic regression, with Firth's penalty in case of separation", (FIRTH_1993,)
-    kinds = {"mutations": cohort.mutations, "copy-number changes": cohort.copy_number}
-    if altered := [name for name, data in kinds.items() if data is not None]:
-        yield f"Enrichment of {listed(altered)} was tested by Fisher's exact test", ()
-    yield "False discovery rates are Benjamini and Hochberg's", (BENJAMINI_1995,)
+    yield from found

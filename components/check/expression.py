@@ -43,7 +43,7 @@ def expression_card(entry: Entry, editable: bool) -> Component:
             [each.name, _units(each.name, each.units) if editable else each.units] for each in readings[MOST_SHOWN:]
         ]
         parts.append(html.Details([html.Summary(f"{len(rows):,} more"), table(("File", "Units"), rows)]))
-    return card("Expression", *parts, html.P(f"Every method reads the values as {entry.reading.scale}."))
+    return card("Expression", *parts, html.P(f"Every method reads the data as {entry.reading.scale.in_words}."))
 
 
 def _controls(file: str, shown: Corrections, layers: tuple[str, ...] = ()) -> Component:

@@ -150,7 +150,10 @@ def draw_results(scene: Scene) -> Drawing:
 
 def draw_methods(scene: Scene) -> Drawing:
     text = methods_text(scene.dataset, OTHERS.value(scene), name_signatures=True)
-    caption = "It names only the methods that gave this cohort a result. Delete those that your paper does not use."
+    caption = (
+        "It names the methods that gave this cohort a result, and the statistics that its data allow. "
+        "Delete those that your paper does not use."
+    )
     table = pd.DataFrame({"methods": str(text).splitlines()})
     html = parts.prose(text.paragraph, text.references, {"Copy": COPY})
     return Drawing(caption, len(scene.dataset.table), table, html=html)

@@ -65,3 +65,18 @@ def test_centred_values_are_not_said_to_be_called_alone_or_checked_for_depth():
     assert " alone" not in paragraph
     assert "checked for outliers and duplicates [" in paragraph
     assert paragraph.index("All is relative.") < paragraph.index("PAM50")
+
+
+def test_beside_panels_only_their_statistics_are_named():
+    expression, clinical = planted()
+    dataset = scene_of(expression, clinical.assign(rfs_days=9.0, rfs_event=1.0, pcr=["Yes", "No"] * 45)).dataset
+    text = methods_text(dataset, shown="Kaplan-Meier curves. Log-rank p = 0.2.")
+    assert "Kaplan-Meier estimates and log-rank tests were used" in text.paragraph
+    assert not any(words in str(text) for words in ("Cox", "logistic", "Kruskal", "Smyth", "Wilson", "Benjamini"))
+    assert "compared" not in methods_text(dataset, shown="").paragraph
+
+
+def test_an_endpoint_with_too_few_events_to_test_is_not_said_to_be_tested():
+    expression, clinical = planted()
+    dataset = scene_of(expression, clinical.assign(rfs_days=9.0, rfs_event=[1.0] * 4 + [0.0] * 86)).dataset
+    assert "relapse-free" not in methods_text(dataset).paragraph
