@@ -3,8 +3,12 @@ import re
 import pytest
 
 from docs.generate import FOLDER, pages
+from subtype_explorer.measures import Estimate, Measure
+from subtype_explorer.methods.catalogue import DECLARED
+from subtype_explorer.models import shipped
+from subtype_explorer.validation import Figures, read_figures
 
-MANUAL = [FOLDER.parent / "README.md", *sorted(FOLDER.rglob("*.md"))]
+MANUAL = [FOLDER.parent / "README.md", FOLDER.parent / "CHANGELOG.md", *sorted(FOLDER.rglob("*.md"))]
 
 
 @pytest.mark.parametrize("name", ["validation.md", "results.md"])
@@ -20,3 +24,37 @@ def test_every_link_leads_to_a_file_and_every_page_is_linked():
     }
     assert [target for target in targets if not target.exists()] == []
     assert [page for page in MANUAL[1:] if page.resolve() not in targets] == []
+
+
+def test_every_link_to_a_heading_finds_it():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    links = [
+        (page.parent / file if file else page, anchor)
+        for page in MANUAL
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []
+
+
+def test_validation_shows_every_stored_figure_and_marks_each_missed_floor():
+    page = pages()["validation.md"]
+    for figures in read_figures(shipped()).values():
+        for measure in figures.measures:
+            assert (f"|**{measure.value}**" if measure.misses_floor else f"|{measure.value}") in page, measure.name
+
+
+def test_a_figure_that_no_table_names_is_still_shown(monkeypatch):
+    new = Measure("A new measure", "Held out", Estimate(0.5, 0.4, 0.6, 10))
+    monkeypatch.setattr(
+        "docs.generate.read_figures", lambda models: read_figures(models) | {"new": Figures("", [], [new])}
+    )
+    assert "|A new measure|Held out|0.500 (0.400–0.600)|10|" in pages()["validation.md"]
+
+
+def test_every_result_column_is_described():
+    page = pages()["results.md"]
+    assert [column.name for method in DECLARED for column in method.columns if f"`{column.name}`" not in page] == []
