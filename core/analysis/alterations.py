@@ -14,6 +14,7 @@ from subtype_explorer.analysis.comparisons import SMALLEST_GROUP, fdr, fisher_en
 from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.analysis.stratified import exact_enriched
 from subtype_explorer.cohort import Cohort
+from subtype_explorer.consequences import KINDS, coding_kind
 from subtype_explorer.errors import Unavailable
 
 MUTATION, AMPLIFICATION, DELETION = "Mutation", "Amplification", "Deep deletion"
@@ -26,39 +27,15 @@ DRIVERS = (
     "CBFB", "ARID1A", "BRCA1", "BRCA2", "ERBB2", "MYC", "CCND1", "FGFR1", "CCNE1", "MDM2", "CDKN2A",
 )  # fmt: skip
 
-MUTATION_KINDS = {
-    "Missense_Mutation": "Missense",
-    "In_Frame_Del": "In-frame",
-    "In_Frame_Ins": "In-frame",
-    **dict.fromkeys(
-        (
-            "Nonsense_Mutation",
-            "Frame_Shift_Del",
-            "Frame_Shift_Ins",
-            "Splice_Site",
-            "Nonstop_Mutation",
-            "Translation_Start_Site",
-        ),
-        "Truncating",
-    ),
-}
-SEVERITY = ("Truncating", "In-frame", "Missense", "Other coding")
+SEVERITY = (*KINDS, "Other coding")
 
 
 def listed_genes(cohort: Cohort) -> pd.Index:
     """The genes that the mutation file or the copy-number file names."""
     if cohort.mutations is None and cohort.copy_number is None:
         raise Unavailable("Add a mutation file (MAF) or a GISTIC copy-number file to fill this in.")
-    return (
-        pd.Index([], dtype=object)
-        .append(
-            [
-                *([] if cohort.mutations is None else [_gene_names(cohort.mutations.calls)]),
-                *([] if cohort.copy_number is None else [cohort.copy_number.columns]),
-            ]
-        )
-        .unique()
-    )
+    genes = pd.Index([], dtype=object) if cohort.mutations is None else _gene_names(cohort.mutations.calls)
+    return genes if cohort.copy_number is None else genes.append(cohort.copy_number.columns).unique()
 
 
 def alterations(
@@ -187,4 +164,5 @@ def _coding_calls(cohort: Cohort, samples: pd.Index) -> pd.DataFrame:
 
 
 def _kinds(calls: pd.DataFrame) -> np.ndarray:
-    return calls["classification"].astype(object).map(MUTATION_KINDS).fillna(SEVERITY[-1]).to_numpy()
+    written = calls["classification"].astype(object)
+    return written.map({each: coding_kind(each) or SEVERITY[-1] for each in written.unique()}).to_numpy(object)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from subtype_explorer.cohort import Mutations
+from subtype_explorer.consequences import coding_kind
 from subtype_explorer.errors import InputError
 from subtype_explorer.ingest.cells import PATIENT_HEADING
 from subtype_explorer.ingest.features import match_genes
@@ -23,11 +24,6 @@ MAF_COLUMNS = {  # the headings of each, best first
     "protein_change": ("hgvsp_short", r"protein_change|amino_acid_change|aa_?change|hgvsp"),
     "status": ("mutation_status",),
 }
-CODING = re.compile(
-    r"missense|nonsense|non_?stop|frame_?shift|in_?frame|splice_(site|donor|acceptor)|translation_start|"
-    r"stop_(gain|lost|loss)|start_(lost|codon)|non_?synonymous|truncating",
-    re.IGNORECASE,
-)
 NO_MUTATION = ("wildtype", "loh", "none")  # values of Mutation_Status, whose rows cBioPortal drops as well
 GISTIC = (-2, -1.5, -1, 0, 1, 2)  # cBioPortal takes -1.5 for a deep deletion
 
@@ -42,7 +38,7 @@ def maf_columns(table: Table) -> dict[str, int]:
             found[field] = table.keys.index(key)
     if {"sample", "gene"} <= found.keys() and "classification" not in found:
         shares = [
-            np.mean([bool(CODING.search(cell)) for cell in table.column(place)]) for place in range(len(table.keys))
+            np.mean([bool(coding_kind(cell)) for cell in table.column(place)]) for place in range(len(table.keys))
         ]
         found |= {"classification": int(np.argmax(shares))} if max(shares) > 0.2 else {}
     return found if {"sample", "gene", "classification"} <= found.keys() else {}
@@ -76,7 +72,7 @@ def read_mutations(
     ours = pd.DataFrame({"sample": list(pairs), "theirs": list(pairs.values())})
     calls = ours.merge(calls.rename(columns={"sample": "theirs"}), on="theirs").drop(columns="theirs")
     approved = {name: (genes().by_symbol(name.upper()) or (name,))[0] for name in calls.gene.unique()}
-    coding = {kind: CODING.search(kind.replace(" ", "_")) is not None for kind in calls.classification.unique()}
+    coding = {kind: bool(coding_kind(kind)) for kind in calls.classification.unique()}
     calls = calls.assign(gene=calls.gene.map(approved), coding=calls.classification.map(coding).astype(bool))
     return Mutations(calls[["sample", "gene", "classification", "coding", "protein_change"]], tuple(pairs))
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +74,18 @@ def test_a_gene_off_a_samples_panel_is_unknown_and_cohorts_are_strata():
     groups = pd.Series(list("aaaaaaab" + "abbbbbbb" * 2), SAMPLES, dtype="category")
     assert enrichment(altered, groups)["p"][0] < 0.05
     assert enrichment(altered, groups, cohorts)["p"][0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "spellings"),
+    {
+        "Missense": "Missense_Mutation missense_variant;splice_region_variant nonsynonymous_SNV",
+        "In-frame": "In_Frame_Del inframe_insertion nonframeshift_deletion",
+        "Truncating": "Nonstop_Mutation Translation_Start_Site stop_gained frameshift_variant stopgain splicing",
+    }.items(),
+)
+def test_a_mutations_kind_is_the_same_in_the_words_of_maf_vep_and_annovar(kind, spellings):
+    calls = pd.DataFrame({"classification": spellings.split(), "gene": "TP53", "coding": True})
+    samples = SAMPLES[: len(calls)]
+    cohort = replace(COHORT, mutations=Mutations(calls.assign(sample=samples), tuple(samples)))
+    assert set(mutation_kinds(cohort, samples, ["TP53"])["TP53"]) == {kind}

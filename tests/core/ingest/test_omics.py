@@ -83,3 +83,9 @@ def test_a_file_of_other_samples_is_left_out_with_a_note(folder):
     write(folder / "m.maf", MAF + "TP53\tMissense_Mutation\tZ9\tp.R175H\n")
     assert read_cohort([folder]).mutations is None
     assert "its samples (Z9) are not the cohort's" in notes(folder)
+
+
+def test_annovars_truncating_mutations_are_coding(folder):
+    kinds = ["stopgain", "stoploss", "startloss", "splicing", "nonsynonymous SNV", "synonymous SNV", "ncRNA_splicing"]
+    write(folder / "m.maf", MAF + "".join(f"TP53\t{kind}\tA\t\n" for kind in kinds))
+    assert read_cohort([folder]).mutations.calls["coding"].tolist() == [True] * 5 + [False] * 2

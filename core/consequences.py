@@ -1,0 +1,18 @@
+"""What a mutation does to its protein, in the words of a MAF, of Ensembl's VEP or of ANNOVAR."""
+
+import re
+
+KINDS = {  # the most severe first
+    "Truncating": (
+        r"nonsense|non_?stop|(?<!non)(?<!non_)frame_?shift|splice_(site|donor|acceptor)|^splicing|translation_start|"
+        r"stop_?(gain|lost|loss)|start_?(lost|loss|codon)|truncating"
+    ),
+    "In-frame": r"in_?frame|non_?frame_?shift",
+    "Missense": r"missense|non_?synonymous",
+}
+
+
+def coding_kind(classification: str) -> str | None:
+    """A key of KINDS; None for a mutation that leaves the protein as it is."""
+    words = classification.lower().replace(" ", "_")
+    return next((kind for kind, pattern in KINDS.items() if re.search(pattern, words)), None)
