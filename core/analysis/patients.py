@@ -14,6 +14,9 @@ from subtype_explorer.barcodes import tcga_patient, tcga_sample_type
 SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type|tumou?r[ _.]?descriptor", re.IGNORECASE)
 NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent", re.IGNORECASE)
 LATER_WORDS = re.compile(r"metasta|recurr|relaps", re.IGNORECASE)
+DENIED = re.compile(
+    r"(?<![a-z])(no[nt]?|without|ab)[ _-]?(normal|metasta|recurr|relaps)|[a-z]+[ _-]free", re.IGNORECASE
+)
 ON_PURPOSE = 0.8  # a group with this share of one kind of sample, such as metastases, is there to be compared
 
 
@@ -156,4 +159,4 @@ def _on_purpose(specimens: np.ndarray, groups: pd.Series) -> np.ndarray:
 
 
 def _mentions(column: pd.Series, words: re.Pattern[str]) -> np.ndarray:
-    return column.isin([value for value in column.unique() if words.search(str(value))]).to_numpy()
+    return column.isin([value for value in column.unique() if words.search(DENIED.sub("", str(value)))]).to_numpy()

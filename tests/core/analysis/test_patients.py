@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from subtype_explorer.analysis.occasions import in_order
-from subtype_explorer.analysis.patients import after_baseline, independent
+from subtype_explorer.analysis.patients import Specimen, after_baseline, identify, independent
 
 TABLE = pd.DataFrame(
     [("P1", "Primary"), ("P1", "Normal"), ("P2", "Primary"), ("P2", "Metastasis"), ("P3", "Primary")],
@@ -70,3 +70,20 @@ def test_the_breast_is_the_baseline_site_and_a_hospital_is_no_biopsy_site():
 )
 def test_timepoints_are_put_in_order(names):
     assert in_order(names[::-1]) == names
+
+
+@pytest.mark.parametrize(
+    ("sample_type", "kind"),
+    [
+        ("Non-metastatic primary", Specimen.PRIMARY),
+        ("Primary, no recurrence", Specimen.PRIMARY),
+        ("nonrecurrent", Specimen.PRIMARY),
+        ("Abnormal", Specimen.PRIMARY),
+        ("Non-normal", Specimen.PRIMARY),
+        ("Colon metastasis", Specimen.LATER_TUMOUR),
+        ("Micrometastasis", Specimen.LATER_TUMOUR),
+        ("solid_tissue_normal", Specimen.NORMAL),
+    ],
+)
+def test_a_sample_type_is_not_what_it_denies(sample_type, kind):
+    assert identify(pd.DataFrame({"Sample type": [sample_type]}))[1] == [kind]
