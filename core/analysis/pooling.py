@@ -6,8 +6,10 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 
+from subtype_explorer.analysis.cuts import class_name
 from subtype_explorer.analysis.patients import normal_tissue
 from subtype_explorer.analysis.platforms import FEWEST_TO_ALIGN, Measured, on_one_scale, platform_numbers
+from subtype_explorer.barcodes import tcga_patient
 from subtype_explorer.cohort import Cohort, Mutations, Scale
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
@@ -60,7 +62,7 @@ def assemble(members: Sequence[Member], calls: Sequence[Dataset], clinical: pd.D
         mutations=_mutations([cohort.mutations for cohort in cohorts if cohort.mutations]),
         copy_number=_stacked([cohort.copy_number for cohort in cohorts]),
         mirna=_stacked([cohort.mirna for cohort in cohorts]),
-        notes=_notes(members),
+        notes=_notes(members) + _shared_patients(clinical, pool),
         units=units.pop() if len(units) == 1 and len(set(numbers)) == 1 else "",
     )
     return Dataset(
@@ -117,6 +119,16 @@ def _notes(members: Sequence[Member]) -> tuple[str, ...]:
     return tuple(notes)
 
 
+def _shared_patients(clinical: pd.DataFrame, pool: Pool) -> tuple[str, ...]:
+    """Ids such as S1 may recur by chance, and only the user can know."""
+    shared = (pool.membership.groupby(clinical["patient"]).nunique() > 1).sum()
+    note = (
+        f"{shared:,} of the patients are in more than one of these cohorts, by their ids, and count once in tests. "
+        "If they are different people, give their samples different ids and pool again."
+    )
+    return (note,) if shared else ()
+
+
 def _distinct(names: list[str]) -> list[str]:
     return [
         name if names.count(name) == 1 else f"{name} {names[: place + 1].count(name)}"
@@ -135,20 +147,18 @@ def _renamed(cohort: Cohort, ids: Mapping[str, str]) -> Cohort:
 
 
 def _own_patients(dataset: Dataset, name: str, datasets: Sequence[Dataset]) -> pd.DataFrame:
-    """Patient 1 of one study is not patient 1 of another, unless the studies share samples as well."""
+    """Patient 1 of one study is not patient 1 of another, unless they share samples too. A barcode holds in all."""
     clinical = dataset.cohort.clinical
     samples = clinical.index.to_series()
     shares_samples = sum(samples.isin(other.cohort.samples).any() for other in datasets) > 1
     patients = clinical["patient"].fillna(samples) if "patient" in clinical else samples
-    return clinical.assign(patient=patients if shares_samples else name + ": " + patients)
+    prefix = "" if shares_samples else f"{name}: "
+    return clinical.assign(patient=[tcga_patient(patient) or prefix + patient for patient in patients])
 
 
 def _one_type_a_column(clinical: pd.DataFrame) -> pd.DataFrame:
     """A column that holds numbers in one cohort and text in another becomes text."""
-    as_text = clinical.select_dtypes(object).map(
-        lambda value: value if isinstance(value, str) else f"{value:g}", na_action="ignore"
-    )
-    return clinical.assign(**as_text)
+    return clinical.assign(**clinical.select_dtypes(object).map(class_name, na_action="ignore"))
 
 
 def _stacked(frames: Sequence[pd.DataFrame | None]) -> pd.DataFrame | None:

@@ -1,12 +1,10 @@
 """The tumours of one subtype, grouped by purity and by what they are admixed with (Kumar and Gann 2023)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from subtype_explorer.analysis.cuts import SPLITS
+from subtype_explorer.analysis.cuts import SPLITS, quantile_classes
 from subtype_explorer.analysis.patients import independent
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.methods.admixture import PROPORTIONS, SUBTYPES
@@ -96,13 +94,6 @@ def proportion_keys(key: str) -> dict[str, str]:
     return {subtype: REFIT * key.startswith(REFIT) + name for subtype, name in PROPORTIONS.items()}
 
 
-def quantile_classes(values: pd.Series, names: Sequence[str], reference: pd.Series | None = None) -> pd.Series:
-    """Classes that are of equal size in `reference`, by default `values`. Tied values stay in the lower class."""
-    edges = np.quantile(values if reference is None else reference, np.arange(1, len(names)) / len(names))
-    classes = pd.Categorical.from_codes(np.searchsorted(edges, values), list(names), ordered=True)
-    return pd.Series(classes, values.index).cat.remove_unused_categories()
-
-
 def top_quartile(proportions: pd.DataFrame, reference: pd.DataFrame | None = None) -> pd.DataFrame:
     """Whether each tumour is in the top quartile of each proportion. One that is all of a subtype always is."""
     edges = (proportions if reference is None else reference).quantile(0.75)
@@ -118,6 +109,6 @@ def exclusive_top_quartile(proportions: pd.DataFrame, reference: pd.DataFrame | 
 def mean_by_two_quartiles(values: pd.Series, pair: pd.DataFrame, reference: pd.DataFrame | None = None) -> pd.DataFrame:
     """The mean, its standard error and n of `values` for each pair of quartiles of the two columns of `pair`."""
     reference = pair if reference is None else reference
-    quartiles = [quantile_classes(pair[name], SPLITS["quartiles"], reference[name]).rename(name) for name in pair]
+    quartiles = [quantile_classes(pair[name], SPLITS["quartiles"], reference[name]) for name in pair]
     cells = values.reindex(pair.index).groupby(quartiles, observed=True).agg(["mean", "sem", "count"])
     return cells[cells["count"] > 0].reset_index()

@@ -84,6 +84,7 @@ def test_recurring_ids_name_their_cohort_and_stay_one_patient():
     pooled = pool([small_dataset("A"), small_dataset("A")])
     assert list(pooled.results.index[[0, 6]]) == ["s0 (A 1)", "s0 (A 2)"]
     assert pooled.table["patient"].nunique() == 6
+    assert pooled.cohort.notes[-1].startswith("6 of the patients are in more than one of these cohorts")
 
 
 def test_equal_patient_numbers_in_different_studies_are_different_patients():
@@ -112,3 +113,15 @@ def test_a_pool_brings_its_members_and_a_studys_own_cohort_column_is_kept():
     pooled = pool([inner, small_dataset("C", "u")])
     assert [member.name for member in pooled.pool.members] == ["A", "B", "C"]
     assert pooled.table.loc["s0", ["cohort", "cohort (clinical)"]].tolist() == ["A", "pilot"]
+
+
+def test_a_tcga_patient_is_one_patient_within_a_member_and_across_members():
+    def barcoded(name, endings):
+        dataset, ids = small_dataset(name), pd.Index([f"TCGA-A2-A25{ending}" for ending in endings], name="sample")
+        parts = {part: getattr(dataset.cohort, part).set_axis(ids) for part in ("expression", "clinical")}
+        return replace(changed(dataset, **parts), results=dataset.results.set_axis(ids))
+
+    first = barcoded("A", ["A-01", "A-06", "B-01", "C-01", "D-01", "E-01"])
+    pooled = pool([first, barcoded("B", [f"{letter}-01A" for letter in "DEFGHI"])])
+    assert pooled.table["patient"].nunique() == 9
+    assert pooled.cohort.notes[-1].startswith("2 of the patients are in more than one of these cohorts")
