@@ -14,6 +14,7 @@ import pandas as pd
 from plotly import graph_objects
 
 from subtype_explorer.analysis import response, survival
+from subtype_explorer.analysis.cuts import class_name
 from subtype_explorer.analysis.reference_map import reference_map
 from subtype_explorer.analysis.regression import Model
 from subtype_explorer.analysis.summary import subtype_shares
@@ -161,12 +162,9 @@ def response_rates(clinical: pd.DataFrame, groups: pd.Series, outcome: str = "pc
 
 def roc(scores: pd.Series | pd.DataFrame, event: pd.Series) -> Figure:
     """A ROC curve for each score, with its AUC. `event` is true or false, 1 or 0, or Yes or No."""
-    table, curves = pd.DataFrame(scores), {}
-    happened = _like(table, event).dropna().map({True: True, False: False, "Yes": True, "No": False})
-    if happened.isna().any() or happened.nunique() < 2:
-        raise InputError("`event` must hold both true and false, 1 and 0, or Yes and No, and nothing else.")
-    for _, score in table.loc[happened.index].items():
-        curve = response.roc(score.dropna(), happened[score.notna()].astype(bool))
+    curves = {}
+    for _, score in pd.DataFrame(scores).items():
+        curve = response.roc(score, _like(score, event))
         area = abs(np.trapezoid(curve["sensitivity"], curve["specificity"]))
         curves[f"{_label(score)}, AUC {area:.2f}"] = curve
     return _plotly(roc_curves(curves))
@@ -188,14 +186,10 @@ def _declared(values: pd.Series) -> list[str]:
 def _classes(values: pd.Series) -> pd.Series:
     """A categorical of the classes that occur, as text, under the names and in the order that the app shows."""
     values = values.astype("category")
-    names = {level: display_name(str(values.name), _written(level)) for level in values.cat.categories}
+    names = {level: display_name(str(values.name), class_name(level)) for level in values.cat.categories}
     values = values.cat.rename_categories(names).cat.remove_unused_categories()
     order = dict.fromkeys([*_declared(values), *values.cat.categories])
     return values.cat.reorder_categories([level for level in order if level in values.cat.categories])
-
-
-def _written(level: object) -> str:
-    return f"{level:g}" if isinstance(level, float) else str(level)
 
 
 def _like(first: pd.Series | pd.DataFrame, other: Any) -> Any:

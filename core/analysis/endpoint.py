@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.patients import Specimen, after_baseline, identify, preference, representatives
+from subtype_explorer.errors import InputError
 
 EVERYONE = "All"
+PerPatient: TypeAlias = np.ndarray | pd.Series
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,17 @@ class Patients:
 
     def stratified(self, strata: pd.Series | None) -> Self:
         return replace(self, strata=None if strata is None else strata.reindex(self.samples))
+
+
+def complete_cases(event: PerPatient, **given: PerPatient | None) -> pd.DataFrame:
+    """`event`, as true or false, beside the others, for the patients who have all. Series are matched by sample."""
+    known = pd.DataFrame({"event": event} | {name: each for name, each in given.items() if each is not None}).dropna()
+    if known["event"].dtype == bool:
+        return known
+    happened = known["event"].astype(object).map({True: True, False: False, "Yes": True, "No": False})
+    if happened.isna().any():
+        raise InputError("`event` must hold true and false, 1 and 0, or Yes and No, and nothing else.")
+    return known.assign(event=happened.astype(bool))
 
 
 def of_patient(table: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:

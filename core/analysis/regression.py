@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 
 from subtype_explorer.analysis.comparisons import SMALLEST_GROUP, Comparison
+from subtype_explorer.analysis.endpoint import PerPatient, complete_cases
 from subtype_explorer.analysis.survival import FEWEST_EVENTS, Z_95
 from subtype_explorer.errors import Unavailable
 
@@ -115,8 +116,7 @@ class Model:
     def concordance(self, without: Iterable[str] = ()) -> Estimate:
         """Harrell's C on the model's own patients, within strata. For a yes-or-no outcome it is the AUC."""
         frame = self.design.frame
-        years = frame["years"].to_numpy() if "years" in frame else None
-        return concordance(self.risk(without).to_numpy(), frame["event"].to_numpy(), years, self.design.strata)
+        return concordance(self.risk(without), frame["event"], frame.get("years"), frame.get("stratum"))
 
     def likelihood_ratio(self, *variables: str) -> Comparison:
         """Whether these variables add anything to the others, on the same patients."""
@@ -163,14 +163,17 @@ def wald(coefficient: float, error: float) -> Estimate:
 
 
 def concordance(
-    risk: np.ndarray, event: np.ndarray, years: np.ndarray | None = None, strata: np.ndarray | None = None
+    risk: PerPatient, event: PerPatient, years: PerPatient | None = None, strata: PerPatient | None = None
 ) -> Estimate:
     """Of the pairs in which one patient is known to have had the event first, the share in which her risk is higher.
 
     A tie in risk counts a half. Without `years`, the pairs are a patient with the event and one without. The interval
     is from the infinitesimal jackknife, as in R's `concordance`.
     """
-    order = np.zeros(len(risk), int) if years is None else np.unique(years, return_inverse=True)[1]
+    known = complete_cases(event, risk=risk, years=years, stratum=strata)
+    risk, event = known["risk"].to_numpy(float), known["event"].to_numpy()
+    strata = None if strata is None else pd.factorize(known["stratum"])[0]
+    order = np.zeros(len(risk), int) if years is None else np.unique(known["years"], return_inverse=True)[1]
     order = 2 * order + ~event  # a patient censored at the time of an event outlived it
     ranks = np.unique(risk.round(10), return_inverse=True)[1].astype(np.int32)
     pairs, lead = np.zeros(len(risk)), np.zeros(len(risk))  # per patient: her pairs; concordant minus discordant ones

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from subtype_explorer.analysis.comparisons import Comparison
 from subtype_explorer.analysis.contingency import independence
-from subtype_explorer.analysis.endpoint import Patients, of_patient, one_per_patient
+from subtype_explorer.analysis.cuts import class_name
+from subtype_explorer.analysis.endpoint import Patients, PerPatient, complete_cases, of_patient, one_per_patient
 from subtype_explorer.analysis.survival import Z_95
-from subtype_explorer.errors import Unavailable
+from subtype_explorer.errors import InputError, Unavailable
 
 MEANS_YES = re.compile(r"y|yes|true|1|pos(itive)?|high|p?cr|respon(se|der|ded)|sensitive", re.IGNORECASE)
 MEANS_NO = re.compile(r"n|no|false|0|neg(ative)?|low|rd|(no|non|not)[ _-]?\w.*|resistant", re.IGNORECASE)
@@ -21,7 +22,7 @@ def as_classes(values: pd.Series) -> pd.Series:
     """Numbers as text, so that a column of 0 and 1 has the classes "0" and "1"."""
     if not pd.api.types.is_numeric_dtype(values):
         return values
-    return values.astype(float).map("{:g}".format, na_action="ignore").astype(object)
+    return values.astype(float).map(class_name, na_action="ignore").astype(object)
 
 
 def yes_first(classes: Sequence[str]) -> list[str]:
@@ -79,10 +80,13 @@ def compare_rates(patients: Patients) -> Comparison:
     return independence(pd.Series(patients.event, patients.samples), patients.groups, patients.strata, exact=True)
 
 
-def roc(score: ArrayLike, event: ArrayLike) -> pd.DataFrame:
+def roc(score: PerPatient, event: PerPatient) -> pd.DataFrame:
     """`sensitivity` and `specificity` of calling the event where the score is at least each `threshold`."""
-    event = np.asarray(event, dtype=bool)
-    negated, step = np.unique(-np.asarray(score, dtype=float), return_inverse=True)
+    known = complete_cases(event, score=score)
+    event = known["event"].to_numpy()
+    negated, step = np.unique(-known["score"].to_numpy(float), return_inverse=True)
+    if event.all() or not event.any():
+        raise InputError("`event` must hold both true and false, 1 and 0, or Yes and No.")
     hits, false_alarms = (np.bincount(step + 1, weights=kind).cumsum() / kind.sum() for kind in (event, ~event))
     return pd.DataFrame(
         {"threshold": np.append(np.inf, -negated), "sensitivity": hits, "specificity": 1 - false_alarms}

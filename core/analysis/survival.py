@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
 from subtype_explorer.analysis.comparisons import TOO_SMALL, Comparison, fdr, testable
-from subtype_explorer.analysis.endpoint import Patients, of_patient, one_per_patient
+from subtype_explorer.analysis.endpoint import Patients, PerPatient, complete_cases, of_patient, one_per_patient
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.fields import ENDPOINTS
 
@@ -117,11 +117,12 @@ def follow_up(
     return result
 
 
-def kaplan_meier(years: np.ndarray, event: np.ndarray) -> Curve:
+def kaplan_meier(years: PerPatient, event: PerPatient) -> Curve:
     """The product-limit estimate, with Greenwood's variance and log-log intervals."""
-    times, step = np.unique(years, return_inverse=True)
+    known = complete_cases(event, years=years)
+    times, step = np.unique(known["years"].to_numpy(float), return_inverse=True)
     leaving = np.bincount(step + 1)
-    events = np.bincount(step + 1, weights=event).astype(int)
+    events = np.bincount(step + 1, weights=known["event"]).astype(int)
     at_risk = leaving[::-1].cumsum()[::-1]
     survival = np.cumprod(1 - events / at_risk)
     with np.errstate(divide="ignore", invalid="ignore"):  # the interval is undefined once the curve is at zero

@@ -10,7 +10,7 @@ from scipy.stats import binomtest, chi2
 from subtype_explorer.analysis.logistic import logistic
 from subtype_explorer.analysis.regression import concordance
 from subtype_explorer.analysis.response import compare_rates, response_rates, responses, roc, yes_first
-from subtype_explorer.errors import Unavailable
+from subtype_explorer.errors import InputError, Unavailable
 
 
 def counted(**groups):
@@ -97,3 +97,12 @@ def test_roc_and_auc_equal_scikit_learns_and_the_interval_is_delongs():
 @pytest.mark.parametrize("pair", [("Yes", "No"), ("1", "0"), ("pCR", "RD"), ("Responder", "Non-responder")])
 def test_the_class_that_means_yes_is_the_event(pair):
     assert yes_first(pair) == yes_first(pair[::-1]) == list(pair)
+
+
+def test_series_are_matched_by_sample_and_a_missing_value_leaves_its_patient_out():
+    score = pd.Series([1, 2, 3, 4, np.nan, 0], list("abcdef"))
+    outcome = pd.Series(["No", "No", "Yes", "Yes", "Yes", np.nan], score.index)[::-1]
+    assert roc(score, outcome).equals(roc(np.arange(1.0, 5), np.array([False, False, True, True])))
+    assert concordance(score, outcome).value == 1
+    with pytest.raises(InputError, match="1 and 0"):
+        roc(score, outcome.map({"Yes": 2, "No": 1}))

@@ -172,3 +172,9 @@ def test_a_patient_whose_subtype_switched_counts_by_her_baseline_sample():
 def test_a_curve_is_reliable_while_ten_patients_or_a_fifth_remain():
     assert kaplan_meier(np.arange(1.0, 101), np.zeros(100, bool)).reliable_until == 91
     assert kaplan_meier(np.arange(1.0, 11), np.zeros(10, bool)).reliable_until == 9
+
+
+def test_a_patient_without_a_time_is_not_at_risk_for_ever():
+    years = pd.Series([1, 2, np.nan, np.nan], list("abcd"))
+    curve = kaplan_meier(years, pd.Series([0.0, 0, 0, 1], list("dcba")))
+    assert (curve.patients, curve.rate(1.5)[0]) == (2, 0.5)
