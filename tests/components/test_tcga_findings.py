@@ -1,4 +1,4 @@
-"""What the panels show on TCGA: the findings that docs/analyses.md lists, and that normal tissue distorts none."""
+"""What the panels show on TCGA: the findings of docs/methods/bcc.md, and that normal tissue distorts none."""
 
 import pytest
 from lifelines import CoxPHFitter
