@@ -12,10 +12,10 @@ from subtype_explorer import export, findings
 from subtype_explorer.api.access import library
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.errors import InputError
+from subtype_explorer.ingest.limits import UPLOADED_BYTES
 from subtype_explorer.provenance import methods_text
 from subtype_explorer.scene import Scene
 from subtype_explorer.store.queue import Lane, warm_up
-from subtype_explorer.store.uploads import MOST_BYTES
 from subtype_explorer.view import View
 
 routes = Blueprint("cohorts", __name__)
@@ -38,7 +38,7 @@ def create() -> tuple[dict[str, str], int]:
 
 @routes.put("/cohorts/<id>/files/<path:name>")
 def upload(id: str, name: str) -> tuple[dict[str, str], int]:
-    request.max_content_length = MOST_BYTES
+    request.max_content_length = UPLOADED_BYTES
     # Under gunicorn a broken connection looks like the end of the file, unless the length is checked.
     length = request.content_length
     stream = cast(IO[bytes], LimitedStream(request.stream, length)) if length else request.stream

@@ -13,13 +13,13 @@ from subtype_explorer.api.access import library
 from subtype_explorer.errors import InputError
 from subtype_explorer.findings import flags, notes
 from subtype_explorer.ingest import Corrections
+from subtype_explorer.ingest.limits import UPLOADED_BYTES
 from subtype_explorer.methods.catalogue import DECLARED, chosen, methods
 from subtype_explorer.resources import VERSION
 from subtype_explorer.store.cohort_folder import CORRECTIONS
 from subtype_explorer.store.entry import Entry, State
 from subtype_explorer.store.folder import NO_ROOM, NoRoom
 from subtype_explorer.store.models import installed_models
-from subtype_explorer.store.uploads import MOST_BYTES
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
 
@@ -110,7 +110,7 @@ def delete(id: str) -> tuple[str, int]:
 
 
 def _files() -> dict[str, IO[bytes]]:
-    request.max_content_length = MOST_BYTES
+    request.max_content_length = UPLOADED_BYTES
     given = [file for _, file in request.files.items(multi=True)]
     files = {(file.filename or "").rpartition("/")[2]: file.stream for file in given}
     if not files:

@@ -16,7 +16,7 @@ def serve(host: str, port: int) -> None:
     if sys.platform == "win32":
         import waitress
 
-        from subtype_explorer.store.uploads import MOST_BYTES
+        from subtype_explorer.ingest.limits import UPLOADED_BYTES
 
         _announce(host, port)
         waitress.serve(
@@ -25,7 +25,7 @@ def serve(host: str, port: int) -> None:
             port=port,
             threads=THREADS,
             server_name=host,
-            max_request_body_size=MOST_BYTES,
+            max_request_body_size=UPLOADED_BYTES,
             clear_untrusted_proxy_headers=False,  # they are how the app knows that it is behind a proxy
         )
         return

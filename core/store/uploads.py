@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import IO
 
 from subtype_explorer.errors import InputError
-from subtype_explorer.ingest import Reading
+from subtype_explorer.ingest.limits import UPLOADED_BYTES
+from subtype_explorer.ingest.reading import Reading
 from subtype_explorer.store import parts
 from subtype_explorer.store.cohort_folder import CORRECTIONS, CohortFolder, Record
 from subtype_explorer.store.folder import NotFound, creating
 from subtype_explorer.store.job import CALLS
 
-MOST_BYTES = 2 * 1024**3
 MOST_FILES = 60_000  # 25,000 samples as one file each, with what comes beside them
 CHUNK = 1024**2
 NUMBERED = re.compile(r" \(\d+\)(?=(\.[^/]*)?$)")
@@ -34,7 +34,7 @@ def add_file(folder: CohortFolder, name: str, stream: IO[bytes]) -> str:
     others = [folder.path / "files" / other for other in folder.record().files]
     if len(others) >= MOST_FILES:
         raise InputError(f"A cohort may have {MOST_FILES:,} files. Upload them as one zip archive.")
-    room = MOST_BYTES - sum(path.stat().st_size for path in others)
+    room = UPLOADED_BYTES - sum(path.stat().st_size for path in others)
     digest = hashlib.sha256()
     with folder.staging() as staged:
         with creating(staged / "upload") as file:

@@ -135,7 +135,7 @@ def test_a_file_name_cannot_lead_out_of_the_cohort(library, name):
 
 
 def test_files_past_the_limit_are_refused_and_earlier_ones_stay(library, store, monkeypatch):
-    monkeypatch.setattr(uploads, "MOST_BYTES", 10)
+    monkeypatch.setattr(uploads, "UPLOADED_BYTES", 10)
     id = uploaded(library, b"123456", "folder/a")
     before = contents(store)
     with pytest.raises(uploads.TooLarge):
