@@ -4,6 +4,7 @@ import pandas as pd
 
 from subtype_explorer.methods.method import Column
 
+DAYS_PER_YEAR = 365.25
 STATUS = ("Positive", "Equivocal", "Negative")
 ENDPOINTS = {
     "os": "Overall survival",

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from subtype_explorer.ingest.findings import some
 from subtype_explorer.ingest.genes import genes
 
 MOST_LISTED = 12
@@ -30,7 +31,7 @@ class Resolved:
         """Which names were read as other symbols, and which were not found."""
         renamed = [f"{name} as {symbol}" for name, symbol in self.symbols.items() if name.upper() != symbol.upper()]
         parts = (("Read", renamed), ("Not in this cohort's files:", self.absent))
-        return [f"{opening} {_listing(names)}." for opening, names in parts if names]
+        return [f"{opening} {some(names, MOST_LISTED)}." for opening, names in parts if names]
 
 
 def split_names(text: str) -> list[str]:
@@ -90,8 +91,3 @@ def _without_punctuation() -> dict[str, str]:
 
 def _bare(name: str) -> str:
     return name.strip().upper().replace("-", "").replace("/", "").replace("Α", "ALPHA")
-
-
-def _listing(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_LISTED:,} more" if len(names) > MOST_LISTED else ""
-    return ", ".join(names[:MOST_LISTED]) + more

@@ -7,9 +7,9 @@ from dash.development.base_component import Component
 from subtype_explorer.analysis.patients import Specimen, identify
 from subtype_explorer.components.check.controls import action, card, correction, listed, table
 from subtype_explorer.fields import CLINICAL_COLUMNS
-from subtype_explorer.ingest import Reading
 from subtype_explorer.ingest.clinical import FIELD_NAMES, coding_key
 from subtype_explorer.ingest.findings import FieldReading, Suggestion, counted, some
+from subtype_explorer.ingest.reading import Reading
 from subtype_explorer.store.entry import Entry
 
 # Offered even when no column was found, because ROR, receptor groups and survival hang on them.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from subtype_explorer.analysis.comparisons import association, fdr, kruskal_wallis, trend, trend_in_proportions
@@ -71,7 +70,7 @@ def compare(
             rows[feature.name] = {
                 "is_share": feature.is_share,
                 "n": feature.values.count(),
-                **_means(feature.values.to_numpy(dtype=float), groups),
+                **feature.values.astype(float).groupby(groups, observed=False).mean(),
                 "p": test.p,
                 "untested": test.reason or (f"too small: {', '.join(test.too_small)}" if test.too_small else ""),
             }
@@ -79,12 +78,3 @@ def compare(
         raise Unavailable("Add a clinical file with age, size, nodes, stage, grade or receptors to fill this in.")
     compared = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Feature")
     return compared.assign(fdr=fdr(compared["p"]))
-
-
-def _means(values: np.ndarray, groups: pd.Series) -> dict[str, float]:
-    known, names = ~np.isnan(values), groups.cat.categories
-    codes = groups.cat.codes.to_numpy()[known]
-    counts = np.bincount(codes, minlength=len(names))
-    return dict(
-        zip(names, np.bincount(codes, values[known], len(names)) / np.where(counts, counts, np.nan), strict=True)
-    )

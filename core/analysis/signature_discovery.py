@@ -18,7 +18,6 @@ from subtype_explorer.methods.features import reported
 from subtype_explorer.methods.method import Column
 from subtype_explorer.methods.runner import Progress
 
-MOLECULES = {"mrna": "genes", "mirna": "miRNAs"}
 FOLDS = 5
 SMALLEST_CLASS = 10
 SHRINKAGE = 0.3
@@ -29,7 +28,7 @@ FITTED, HELD_OUT = "Same samples", "Held out"
 
 
 def run(inputs: Inputs, options: Mapping[str, Any], progress: Progress) -> Outcome:
-    """`signature_labels` names the classes to tell apart; `signature_molecules` is a key of MOLECULES."""
+    """`signature_labels` names the classes to tell apart; `signature_molecules` is "mrna" or "mirna"."""
     molecules = options.get("signature_molecules", "mrna")
     expression, notes = (_mirna(inputs), []) if molecules == "mirna" else comparable_expression(inputs)
     given = inputs.groups["signature_labels"].reindex(expression.index)

@@ -14,9 +14,8 @@ from scipy.special import chdtrc
 from subtype_explorer.analysis.comparisons import TOO_SMALL, Comparison, fdr, testable
 from subtype_explorer.analysis.endpoint import Patients, PerPatient, complete_cases, of_patient, one_per_patient
 from subtype_explorer.errors import Unavailable
-from subtype_explorer.fields import ENDPOINTS
+from subtype_explorer.fields import DAYS_PER_YEAR, ENDPOINTS
 
-DAYS_PER_YEAR = 365.25
 FEWEST_EVENTS = 5  # with fewer, the chi-squared approximation gives p-values that mislead
 Z_95 = 1.959963984540054
 FEW_AT_RISK, FEW_SHARE = 10, 0.2  # a curve is drawn while this many patients, or this share of its group, remain

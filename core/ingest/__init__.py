@@ -5,7 +5,6 @@ The modules load on first use: the command needs no pydantic, and its help no pa
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,20 +15,10 @@ from subtype_explorer.ingest.findings import Findings, OpenQuestion, refuse_open
 if TYPE_CHECKING:
     from subtype_explorer.cohort import Cohort
     from subtype_explorer.ingest.frames import Input
-    from subtype_explorer.ingest.reading import Ingested, Reading
+    from subtype_explorer.ingest.reading import Ingested
     from subtype_explorer.models import Models
 
-__all__ = [
-    "Corrections",
-    "Ingested",
-    "OpenQuestion",
-    "Reading",
-    "read",
-    "read_cohort",
-    "read_files",
-    "read_strictly",
-    "refuse_open_questions",
-]
+__all__ = ["Corrections", "OpenQuestion", "read", "read_cohort", "read_files", "read_strictly", "refuse_open_questions"]
 
 NO_CORRECTIONS = Corrections()
 Answer = str | Mapping[str, str] | None
@@ -101,11 +90,9 @@ def read_strictly(
     return cohort, findings
 
 
-def read_cohort(
-    paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS, models: "Models | None" = None
-) -> "Cohort":
+def read_cohort(paths: Sequence[Path], corrections: Corrections = NO_CORRECTIONS) -> "Cohort":
     """Read any mix of files, folders and archives, strictly."""
-    return read_strictly(paths, (), corrections, models)[0]
+    return read_strictly(paths, (), corrections)[0]
 
 
 def read_files(
@@ -118,9 +105,3 @@ def read_files(
     cohort, findings = assemble(paths, corrections, (), models)
     samples, genes = cohort.expression.shape
     return Ingested(cohort, Reading(samples=samples, genes=genes, scale=cohort.scale, **vars(findings)))
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("Ingested", "Reading"):
-        return getattr(import_module("subtype_explorer.ingest.reading"), name)
-    raise AttributeError(name)

@@ -28,9 +28,8 @@ from subtype_explorer.ingest.workbook import sheets_as_text
 
 
 def open_tables(
-    source: Source, corrections: Corrections | None, findings: Findings, new_path: Callable[[], Path]
+    source: Source, corrections: Corrections, findings: Findings, new_path: Callable[[], Path]
 ) -> list[Table]:
-    corrections = corrections or Corrections()
     name, decimal = source.name, corrections.for_file(source.name).decimal
     with source.path.open("rb") as file:
         start = file.read(16)

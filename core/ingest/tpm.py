@@ -45,7 +45,6 @@ class Reference:
     listed: np.ndarray
     mean_tpm: np.ndarray  # 0 for a gene that is not listed
     mean_log: np.ndarray  # NaN for a gene that the reference lacks
-    sd_log: np.ndarray
     weight: np.ndarray
     kilobases: np.ndarray
 
@@ -105,7 +104,7 @@ def _lined_up(symbols: tuple[str, ...], key: ByIdentity) -> Reference:
     mean_log, sd_log, names = lined_up("mean_log", np.nan), lined_up("sd_log", 1), listed_genes()
     weight = np.where(mean_log > EXPRESSED, 1 / (sd_log**2 + PIPELINE_VARIANCE), 0)
     listed = np.array([symbol in names for symbol in symbols], bool)
-    return Reference(listed, lined_up("mean_tpm", 0), mean_log, sd_log, weight, kilobases(symbols))
+    return Reference(listed, lined_up("mean_tpm", 0), mean_log, weight, kilobases(symbols))
 
 
 def fit_reference(tpm: pd.DataFrame) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from subtype_explorer.dataset import Dataset
-from subtype_explorer.ingest import Reading
+from subtype_explorer.ingest.reading import Reading
 from subtype_explorer.models import Models
 from subtype_explorer.store import parts
 from subtype_explorer.store.cohort_folder import Analysis, CohortFolder, Record

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from subtype_explorer.ingest import Corrections, Reading
+from subtype_explorer.ingest import Corrections
+from subtype_explorer.ingest.reading import Reading
 from subtype_explorer.store import parts
 from subtype_explorer.store.cohort_folder import CORRECTIONS, CohortFolder, Damaged, Record
 from subtype_explorer.store.damage import opening_parts, salvaged_record

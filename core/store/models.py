@@ -10,9 +10,9 @@ from subtype_explorer.models import SHIPPED, Models
 from subtype_explorer.store.folder import data_folder, needing_room, open_store, write
 
 
-def installed_models(folder: Path | None = None) -> Models:
-    """Those of `folder`, of SUBTYPES_MODELS, or else the shipped ones; with sspbc's if they have been imported."""
-    folder = folder or Path(os.environ.get("SUBTYPES_MODELS") or SHIPPED)
+def installed_models() -> Models:
+    """Those of SUBTYPES_MODELS, or else the shipped ones; with sspbc's if they have been imported."""
+    folder = Path(os.environ.get("SUBTYPES_MODELS") or SHIPPED)
     imported = _sspbc_file()
     return _opened(folder, imported, imported.stat().st_mtime_ns if imported.is_file() else None)
 

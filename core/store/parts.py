@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from subtype_explorer.cohort import Cohort, Mutations, Scale
 from subtype_explorer.dataset import Dataset, Outcome
-from subtype_explorer.ingest import Reading
+from subtype_explorer.ingest.reading import Reading
 from subtype_explorer.methods.method import Column
 from subtype_explorer.store.folder import creating
 from subtype_explorer.store.old_flags import findings_from_flags

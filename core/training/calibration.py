@@ -10,12 +10,12 @@ from subtype_explorer.training.measure import Estimate, bootstrap
 BINS = 10
 
 
-def fit_temperature(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None) -> float:
+def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """The T for which softmax(scores / T) best predicts `truth` (column numbers). Give it held-out scores."""
 
     def loss(log_temperature: float) -> float:
         log_probabilities = log_softmax(scores / np.exp(log_temperature), axis=1)
-        return -np.average(log_probabilities[np.arange(len(truth)), truth], weights=weights)
+        return -log_probabilities[np.arange(len(truth)), truth].mean()
 
     return float(np.exp(minimize_scalar(loss, bounds=(-6, 6), method="bounded").x))
 

@@ -121,7 +121,7 @@ def _marker_measures(references: References, calls: dict[str, pd.DataFrame]) -> 
         (SCANB, "grade", "grade (kappa)", "0.38"),
     ):
         estimate = against_pathology(references, name, column.split("_")[0], calls[name][f"ssp_{column}"])
-        how = f"{'TCGA' if name == 'tcga' else 'SCAN-B'}, {UNSEEN}"
+        how = f"{'TCGA' if name == TCGA else 'SCAN-B'}, {UNSEEN}"
         yield Measure(f"Gene pairs against pathology, {what}", how, estimate, column != "grade", outside=outside)
 
 

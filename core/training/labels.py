@@ -40,12 +40,6 @@ def ncn_labels(references: References, name: str) -> pd.DataFrame:
     return labels.assign(ror_genomic=np.interp(labels["ror_raw"], *ror_calibration(references)))
 
 
-@cache
-def centred_profiles(references: References, name: str) -> pd.DataFrame:
-    """The tumours' 50 genes, centred on the mean of all reference sets."""
-    return _pam50_expression(references, name) - gene_centres(references, name, pam50_genes())
-
-
 def gene_centres(references: References, name: str, genes: list[str], rows: np.ndarray | None = None) -> pd.Series:
     """These genes' means in a population like Parker's, as this cohort's platform measures them (NaN if it does not).
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,9 @@ from scipy.stats import binomtest
 
 from subtype_explorer.measures import Estimate, Measure
 
-__all__ = ["Estimate", "Measure", "bootstrap", "seconds_since", "share"]
+__all__ = ["Estimate", "Measure", "Share", "bootstrap", "seconds_since", "share"]
+
+Share = partial(Measure, percent=True)
 
 
 def share(hits: ArrayLike) -> Estimate:

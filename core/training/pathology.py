@@ -9,6 +9,7 @@ from subtype_explorer.training.cohorts import described
 from subtype_explorer.training.measure import Estimate, bootstrap, share
 from subtype_explorer.training.references import References
 
+# "Positve" is METABRIC's own spelling.
 STATUS = {"Positive": "Positive", "Positve": "Positive", 1: "Positive", "Negative": "Negative", 0: "Negative"}
 KI67 = {"High": "High", 1: "High", "Low": "Low", 0: "Low"}
 GRADE = {spelling: str(grade) for grade in (1, 2, 3) for spelling in (grade, str(grade), f"G{grade}")}

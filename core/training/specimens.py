@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from subtype_explorer.training.augment import add_offsets, compress
 from subtype_explorer.training.cohorts import METABRIC, PIPELINES, TCGA, VDX, described, title
 from subtype_explorer.training.held_out import held_out_results
 from subtype_explorer.training.labels import ncn_labels
-from subtype_explorer.training.measure import Measure, bootstrap, share
+from subtype_explorer.training.measure import Measure, Share, bootstrap, share
 from subtype_explorer.training.mixtures import gene_lengths, matched_mixtures, sequenced_to, with_genes
 from subtype_explorer.training.prognosis import concordance, concordance_gain
 from subtype_explorer.training.references import References, subset
@@ -27,7 +26,6 @@ SCHEMES = {"pam50_4class": "four-class PAM50", "bcc": "BCC"}
 MIXED = "TCGA's tumours mixed by share of reads with their matched normal, cross-validated by patient, normals included"
 SURE = 0.9
 SHARE_BANDS = (0, LITTLE_NORMAL, 0.3, 1)
-Share = partial(Measure, percent=True)
 
 
 def validate(references: References) -> list[Measure]:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from subtype_explorer.fields import DAYS_PER_YEAR
 from subtype_explorer.ingest.cells import PATIENT_HEADING
 from subtype_explorer.ingest.clinical.coding import (
     ENOUGH,
@@ -18,7 +19,6 @@ from subtype_explorer.ingest.clinical.coding import (
     text_field,
 )
 
-DAYS_PER_YEAR = 365.25
 # Beyond these lie codes, such as an age group of 2 or 999 for "unknown".
 YOUNGEST, OLDEST, LARGEST_MM, MOST_NODES = 10, 120, 400, 90
 UNKNOWN_SIZE = 99
@@ -170,11 +170,15 @@ _stage = by_words("stage", {rf"(stage)?[ _]?({number}) ?[a-c]?": stage for numbe
 
 def _treatment(name: str, heading: str) -> Field:
     pattern = rf"(adjuvant_|received_)?({heading})(_?(therapy|treated|treatment|given|received))?"
+    return _yes_or_no(name, (pattern,), {})
+
+
+def _yes_or_no(name: str, headings: tuple[str, ...], words: dict[str, str]) -> Field:
     codings = {
-        key: Coding(f"{no} no, {yes} yes", by_words(name, {f"{YES}|{yes}": "Yes", f"{NO}|{no}": "No"}))
+        key: Coding(f"{no} no, {yes} yes", by_words(name, words | {f"{YES}|{yes}": "Yes", f"{NO}|{no}": "No"}))
         for key, (no, yes) in TREATMENT_CODES.items()
     }
-    return Field(name, (pattern,), codings, _yes_no_coding)
+    return Field(name, headings, codings, _yes_no_coding)
 
 
 def _yes_no_coding(seen: Evidence) -> str:
@@ -186,19 +190,13 @@ RESPONSE_WORDS = {
     r"rcb[ -]?(i{1,3}|[123])(/i+)?|ppr|partial.*": "No",
     r"p?cr|(pathologic(al)? )?complete( response)?|rcb[ -]?0": "Yes",
 }
-PCR = Field(
+PCR = _yes_or_no(
     "pcr",
     (
         r"(is_|path_?)?p_?cr(_?(status|response|rd|yes_no|outcome|result|flag|ncr|vs_rd))*|(.*_)?response_pcr(_.*)?",
         r"(path(ologic(al)?)?_)?complete_(path(ologic(al)?)?_)?response(_pcr)?|path(ologic(al)?)?_cr",
     ),
-    {
-        key: Coding(
-            f"{no} no, {yes} yes", by_words("pcr", RESPONSE_WORDS | {f"{YES}|{yes}": "Yes", f"{NO}|{no}": "No"})
-        )
-        for key, (no, yes) in TREATMENT_CODES.items()
-    },
-    _yes_no_coding,
+    RESPONSE_WORDS,
 )
 TEXT_FIELDS = (
     text_field("patient", PATIENT_HEADING.pattern),

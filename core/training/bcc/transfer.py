@@ -16,11 +16,12 @@ from subtype_explorer.training.cohorts import (
     title,
 )
 from subtype_explorer.training.measure import Measure, share
+from subtype_explorer.training.pathology import STATUS
 from subtype_explorer.training.references import References
 from subtype_explorer.training.unmixing import fit_profile_model
 
 HOW = "The cohort was left out of the trees and of the platform correction"
-STATUS = {1: 1.0, 0: 0.0, "Positive": 1.0, "Positve": 1.0, "Negative": 0.0}  # METABRIC's own spelling
+POSITIVE = {spelling: float(status == "Positive") for spelling, status in STATUS.items()}
 
 
 def transfer(references: References) -> list[Measure]:
@@ -50,7 +51,7 @@ def _against_pathology(references: References, name: str, er: str, her2: str) ->
 
 
 def _against_her2(calls: pd.Series, reported: pd.Series) -> dict[str, pd.Series]:
-    positive, high = reported.reindex(calls.index).map(STATUS), calls == "HER2-high"
+    positive, high = reported.reindex(calls.index).map(POSITIVE), calls == "HER2-high"
     return {
         "HER2-high that is HER2-positive": positive[high].dropna(),
         "HER2-positive that is HER2-high": high[positive == 1],
@@ -58,7 +59,7 @@ def _against_her2(calls: pd.Series, reported: pd.Series) -> dict[str, pd.Series]
 
 
 def _against_er(calls: pd.Series, reported: pd.Series) -> dict[str, pd.Series]:
-    positive = reported.reindex(calls.index).map(STATUS)
+    positive = reported.reindex(calls.index).map(POSITIVE)
     return {
         "Basal that is ER-negative": 1 - positive[calls == "Basal"].dropna(),
         "luminal that is ER-positive": positive[calls == LUMINAL].dropna(),

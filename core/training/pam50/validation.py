@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -27,14 +26,13 @@ from subtype_explorer.training.cohorts import (
     title,
 )
 from subtype_explorer.training.labels import ncn_labels
-from subtype_explorer.training.measure import Estimate, Measure, bootstrap, share
+from subtype_explorer.training.measure import Estimate, Measure, Share, bootstrap, share
 from subtype_explorer.training.pam50.fitting import predict, second_opinion, with_platform_known, with_platform_unseen
 from subtype_explorer.training.references import FOLDS, References, subset
 from subtype_explorer.training.unmixing import fit_profile_model
 
 CROSS_VALIDATED = "cross-validated by patient"
 CLEAN = f"normal_share under {LITTLE_NORMAL}"
-Share = partial(Measure, percent=True)
 
 
 def validate(references: References) -> list[Measure]:

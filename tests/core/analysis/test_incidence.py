@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from subtype_explorer.analysis.incidence import aalen_johansen, competing_deaths, cumulative_incidence
-from subtype_explorer.analysis.survival import DAYS_PER_YEAR, follow_up, kaplan_meier
+from subtype_explorer.analysis.survival import follow_up, kaplan_meier
+from subtype_explorer.fields import DAYS_PER_YEAR
 
 
 def test_cumulative_incidence_equals_r(shared):

@@ -1,13 +1,14 @@
 import pytest
 
-from subtype_explorer.training.labels import centred_profiles, er_positive, ncn_labels, population_weights
+from subtype_explorer.training.labels import er_positive, gene_centres, ncn_labels, population_weights
 
 
 @pytest.mark.parametrize("name", ["tcga", "scanb", "calgb9741"])
 def test_the_reference_population_is_60_percent_er_positive_and_centred(references, name):
     weights = population_weights(references, name)
     assert weights[er_positive(references, name)].sum() == pytest.approx(0.6)
-    assert weights @ centred_profiles(references, name)["ESR1"] == pytest.approx(0, abs=1e-6)
+    centre = gene_centres(references, name, ["ESR1"])["ESR1"]
+    assert weights @ references.tumours(name).expression["ESR1"] == pytest.approx(centre)
 
 
 def test_a_tcga_tumour_has_one_label_in_every_pipeline(references):
