@@ -1,8 +1,11 @@
 """A cohort: what ingest makes of the user's files, and all that a method may look at."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 
@@ -73,6 +76,24 @@ class Cohort:
     def samples(self) -> pd.Index:
         return self.expression.index
 
-    def genes(self, symbols: "list[str] | tuple[str, ...] | pd.Index") -> pd.DataFrame:
+    def genes(self, symbols: Iterable[str]) -> pd.DataFrame:
         """Return these genes in this order as float64, with NaN for the ones that were not measured."""
-        return self.expression.reindex(columns=list(symbols)).astype(float)
+        names = _index(tuple(symbols))
+        return pd.DataFrame(self.values(names), self.samples, names.rename(self.expression.columns.name))
+
+    def values(self, symbols: Iterable[str]) -> np.ndarray:
+        """The same as an array."""
+        positions = self.positions(symbols)
+        values = np.full((len(positions), len(self.samples)), np.nan).T
+        values[:, positions >= 0] = self.expression.to_numpy()[:, positions[positions >= 0]]
+        return values
+
+    def positions(self, symbols: Iterable[str]) -> np.ndarray:
+        """The columns of these genes in `expression`; -1 for one that is not there."""
+        return self.expression.columns.get_indexer(_index(tuple(symbols)))
+
+
+@lru_cache(128)
+def _index(symbols: tuple[str, ...]) -> pd.Index:
+    """For one sample, building a list's index takes longer than all that is done with it."""
+    return pd.Index(symbols, dtype=object)

@@ -45,29 +45,32 @@ class BccModel:
 
     def predict(self, cohort: Cohort, profile: Profiles) -> Output:
         centred = centred_panel(cohort, profile, self.centre)
-        measured = cohort.genes([*panel(), *ERBB2_NEIGHBOURS[1:]]).notna()
-        has_erbb2 = measured["ERBB2"].to_numpy()
+        measured = ~np.isnan(cohort.values(panel()))
+        has_erbb2 = measured[:, panel().index("ERBB2")]
         probabilities = _limit_her2_calls(self._probabilities(centred, profile), ~has_erbb2).round(DECIMALS)
-        calls = pd.DataFrame(reported(probabilities), cohort.samples, list(PROBABILITIES.values())).assign(
-            bcc=best_class(probabilities, CLASSES),
-            bcc_confidence=reported(probabilities.max(axis=1)),
-            bcc_runner_up=best_class(probabilities, CLASSES, place=1),
-            bcc_genes=self._driving_genes(centred, probabilities.argmax(axis=1), measured[panel()].to_numpy()),
-        )
-        esr1 = (centred + self.centre)[:, panel().index("ESR1")]
-        blind = ~measured[["ERBB2", *ERBB2_NEIGHBOURS]].any(axis=1) & (calls["bcc"] != "Basal")
-        calls = calls.mask(blind, axis=0)
-        call, luminal = calls["bcc"], calls["bcc"].isin(CLASSES[len(STEPS) :])
+        driving = self._driving_genes(centred, probabilities.argmax(axis=1), measured)
+        blind = np.isnan(cohort.values(["ERBB2", *ERBB2_NEIGHBOURS])).all(axis=1)
+        blind &= best_class(probabilities, CLASSES) != "Basal"
+        probabilities[blind] = np.nan
+        call, runner_up = (best_class(probabilities, CLASSES, place) for place in (0, 1))
+        confidence = reported(probabilities.max(axis=1))
+        columns = dict(zip(PROBABILITIES.values(), reported(probabilities).T, strict=True)) | {
+            "bcc": call,
+            "bcc_confidence": confidence,
+            "bcc_runner_up": runner_up,
+            "bcc_genes": np.where(blind, np.nan, np.array(driving, dtype=object)),
+        }
+        esr1, luminal = (centred + self.centre)[:, panel().index("ESR1")], np.isin(call, CLASSES[len(STEPS) :])
         estimated = "BCC estimated ERBB2, which was not measured"
         low_esr1 = [f"BCC's {name} is in doubt: ESR1 is too low for a luminal tumour" for name in call]
         withheld = "BCC withheld: without ERBB2 or GRB7 a tumour cannot be told from HER2-high"
         findings = (
-            close_calls("BCC", call, calls["bcc_runner_up"], calls["bcc_confidence"] < CLOSE_CALL),
+            close_calls("BCC", call, runner_up, confidence < CLOSE_CALL),
             Finding("erbb2-estimated", Severity.NOTE, estimated, ~has_erbb2 & ~blind),
             Finding("low-esr1", Severity.DOUBT, low_esr1, luminal & (esr1 < ESR1_POSITIVE)),  # it is only what is left
             Finding("no-erbb2", Severity.WITHHELD, withheld, blind),
         )
-        return Output(calls, findings)
+        return Output(pd.DataFrame(columns, cohort.samples), findings)
 
     def _probabilities(self, centred: np.ndarray, profile: Profiles) -> np.ndarray:
         """Samples x CLASSES. Each step shares out the probability that the steps before it have left."""
@@ -100,7 +103,7 @@ class BccModel:
 
 def centred_panel(cohort: Cohort, profile: Profiles, centre: np.ndarray) -> np.ndarray:
     """Samples x the panel. The added genes have no platform correction, so they count only when they are in TPM."""
-    added = cohort.genes(ADDED_GENES).to_numpy() - centre[FIFTY:]
+    added = cohort.values(ADDED_GENES) - centre[FIFTY:]
     return np.c_[profile.centred, added if cohort.scale.is_tpm else np.full(added.shape, np.nan)]
 
 

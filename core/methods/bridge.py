@@ -32,9 +32,9 @@ class Bridge:
             raise Unavailable("it has a reference for RNA-seq and arrays, but none for NanoString counts")
         on_array = cohort.scale is Scale.ARRAY
         mean, spread = (self.array_mean, self.array_spread) if on_array else (self.mean, self.spread)
-        positions = cohort.expression.columns.get_indexer(self.genes)
+        positions = cohort.positions(self.genes)
         present = (positions >= 0) & ~np.isnan(mean)
-        scores = cohort.expression.to_numpy()[:, positions[present]] - mean[present]
+        scores = cohort.expression.to_numpy().take(positions[present], axis=1) - mean[present]
         scores /= spread[present]
         if cohort.scale is Scale.POOLED:  # on TCGA's scale already
             return present, scores

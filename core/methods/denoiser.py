@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from subtype_explorer.cohort import Cohort
-from subtype_explorer.methods.features import missing_patterns
+from subtype_explorer.methods.gaps import batches, places_of
+from subtype_explorer.methods.least_squares import solve
 
 DECIMALS = 4  # so that the size of the batch cannot move a value across a tree's threshold
 
@@ -24,16 +25,21 @@ class Denoiser:
     nuisance: np.ndarray
 
     def features(self, cohort: Cohort) -> np.ndarray:
-        return self.apply(cohort.genes(self.genes).to_numpy())
+        return self.apply(cohort.values(self.genes))
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         """`values` is samples x `genes`, NaN where missing. A sample whose genes are all equal gives NaN."""
         expected = np.zeros((len(values), self.outputs))
         total = self.tumour + self.nuisance
-        for rows, measured in missing_patterns(values):
-            deviations = values[rows][:, measured] - self.centre[measured]
-            weights = np.linalg.solve(total[measured][:, measured], deviations.T)
-            expected[rows] = weights.T @ self.tumour[measured, : self.outputs]
+        for rows, genes in batches(values):
+            deviations, inverse = values[rows][:, genes] - self.centre[genes], np.linalg.inv(total[genes][:, genes])
+            places, is_gap = places_of(np.isnan(deviations))
+            deviations = np.nan_to_num(deviations)
+            in_both = is_gap[:, :, None] & is_gap[:, None]
+            at_gaps = np.where(in_both, inverse[places[:, :, None], places[:, None]], np.eye(places.shape[1]))
+            push = np.take_along_axis(deviations @ inverse, places, axis=1) * is_gap
+            deviations[np.arange(len(rows))[:, None], places] -= solve(at_gaps, push)
+            expected[rows] = deviations @ inverse @ self.tumour[genes, : self.outputs]
         size = np.sqrt((expected**2).mean(axis=1))
         varies = (np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)) & (size > 0)
         return (expected / np.where(varies, size, np.nan)[:, None]).round(DECIMALS)

@@ -18,15 +18,14 @@ def without_false_zeros(cohort: Cohort, always_expressed: dict[str, float]) -> C
     """
     if not cohort.scale.within_sample:
         return cohort
-    genes = cohort.expression.columns.intersection(list(always_expressed))
-    false = np.abs(cohort.expression[genes].to_numpy()) < ZERO
+    false = np.abs(cohort.values(always_expressed)) < ZERO
     rows = np.flatnonzero(false.any(axis=1))
     if cohort.scale is not Scale.ARRAY:  # whose background keeps every true value above 0
         values = cohort.expression.to_numpy()[rows]
         faintest = np.where(values > ZERO, values, np.inf).min(axis=1, keepdims=True, initial=np.inf)
-        false[rows] &= pd.Series(always_expressed)[genes].to_numpy() > faintest + DETECTABLE
+        false[rows] &= np.array(list(always_expressed.values())) > faintest + DETECTABLE
     if not false.any():
         return cohort
-    values, places = cohort.expression.to_numpy(copy=True), cohort.expression.columns.get_indexer(genes)
-    values[:, places] = np.where(false, np.nan, values[:, places])
+    values, (samples, genes) = cohort.expression.to_numpy(copy=True), false.nonzero()
+    values[samples, cohort.positions(always_expressed)[genes]] = np.nan
     return replace(cohort, expression=pd.DataFrame(values, cohort.samples, cohort.expression.columns))

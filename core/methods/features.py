@@ -1,7 +1,5 @@
 """Features computed within one sample, which survive missing genes. Arrays are samples x genes, NaN where missing."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 DECIMALS = 6  # a matrix product's last bits depend on the batch size; rounding keeps them from deciding a tie
@@ -44,19 +42,6 @@ def relative_expression(values: np.ndarray, gene_means: np.ndarray) -> np.ndarra
     """
     expected = np.where(np.isnan(values), np.nan, gene_means)
     return np.nan_to_num(standardise(values - expected))
-
-
-def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Group the samples that lack the same genes: yields their row numbers and a mask of the measured genes."""
-    measured = ~np.isnan(values)
-    if measured.size and (measured == measured[0]).all():
-        yield np.arange(len(values)), measured[0]
-        return
-    groups: dict[bytes, list[int]] = {}
-    for row, packed in enumerate(np.packbits(measured, axis=1)):
-        groups.setdefault(packed.tobytes(), []).append(row)
-    for rows in groups.values():
-        yield np.array(rows), measured[rows[0]]
 
 
 def spearman(values: np.ndarray, centroids: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ RIDGE = 1e-8  # keeps the equations solvable for a sample with next to no genes
 ROUNDING = 1e-10
 BLOCK_ROUNDS = 8
 MOST_ROUNDS = 500
+CACHED_ROWS = 64  # so many stay in the processor's cache
 
 
 def normal_equations(values: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,12 +17,15 @@ def normal_equations(values: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray,
     k = len(basis)
     grams = np.tile(basis @ basis.T + RIDGE * np.eye(k), (len(values), 1, 1))
     targets = values @ basis.T
-    gappy = np.isnan(targets[:, 0])
-    if gappy.any():
-        missing = np.isnan(values[gappy])
-        products = (basis[:, None] * basis[None]).reshape(k * k, -1)
-        grams[gappy] = (~missing @ products.T).reshape(-1, k, k) + RIDGE * np.eye(k)
-        targets[gappy] = np.where(missing, 0, values[gappy]) @ basis.T
+    gappy = np.flatnonzero(np.isnan(targets[:, 0]))
+    products = (basis[:, None] * basis[None]).reshape(k * k, -1)
+    for start in range(0, len(gappy), CACHED_ROWS):
+        rows = gappy[start : start + CACHED_ROWS]
+        block = values[rows]
+        missing = np.isnan(block)
+        grams[rows] = ((~missing).astype(float) @ products.T).reshape(-1, k, k) + RIDGE * np.eye(k)
+        block[missing] = 0
+        targets[rows] = block @ basis.T
     return grams, targets
 
 

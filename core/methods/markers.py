@@ -76,12 +76,12 @@ def features_of(profile: Profiles) -> np.ndarray:
 
 
 def predict(models: Mapping[str, OrdinalModel], profile: Profiles, cohort: Cohort) -> Output:
-    features, measured = features_of(profile), cohort.genes(pam50_genes()).notna()
+    features = features_of(profile)
     columns: dict[str, Any] = {}
     findings = []
     for key, marker in MARKERS.items():
         probabilities = models[key].probabilities(features).round(DECIMALS)
-        called = measured[list(marker.key_genes)].to_numpy().sum(axis=1) >= marker.needed
+        called = (~np.isnan(cohort.values(marker.key_genes))).sum(axis=1) >= marker.needed
         calls = np.array(marker.classes, dtype=object)[probabilities.argmax(axis=1)]
         columns[f"rna_{key}"] = np.where(called, calls, np.nan)
         columns[f"rna_{key}_confidence"] = np.where(called, reported(probabilities.max(axis=1)), np.nan)

@@ -1,7 +1,10 @@
 """Single-sample PAM50: the nearest centroid of the platform-corrected profile, with a calibrated confidence."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from subtype_explorer.findings import Finding, Severity
 from subtype_explorer.methods.centroids import CLASSES, FOUR_CLASSES, centroids, correlations, pam50_genes
@@ -63,7 +66,7 @@ def call_subtypes(profile: Profiles, temperature_weights: np.ndarray, samples: p
     return Output(calls, [close_calls("PAM50", calls["pam50"], calls["pam50_runner_up"], close)])
 
 
-def close_calls(method: str, calls: pd.Series, runners_up: pd.Series, where: pd.Series) -> Finding:
+def close_calls(method: str, calls: Iterable[str], runners_up: Iterable[str], where: ArrayLike) -> Finding:
     texts = [f"{method} is a close call: {first} or {second}" for first, second in zip(calls, runners_up, strict=True)]
     return Finding("close-call", Severity.WARNING, texts, where)
 

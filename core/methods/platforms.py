@@ -10,22 +10,25 @@ missing. There is one such model for each reference platform, and a few loose on
 sample's own likelihood weighs them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.centroids import centroids
-from subtype_explorer.methods.features import DECIMALS, missing_patterns
+from subtype_explorer.methods.features import DECIMALS
+from subtype_explorer.methods.gaps import back_substitute, batches, factorise, places_of
+from subtype_explorer.resources import THREADS
 
 FIFTY = 50  # the model's genes begin with the PAM50 genes
 CORE = 58  # and then the housekeeping genes that NanoString panels add to them
 
 SHALLOW_ZEROS = 0.06  # without this share of zeros among its genes, a sample was not sequenced to few reads
-FEWEST_ALIKE, MOST_GAPS, BATCH = 30, 120, 128  # see `_batches`
+READINGS_KEPT = 4  # of 5 MB at most
 TISSUE_FACTORS = 5  # the last factors describe normal tissue, not tumours
 LENGTH_BIAS = 3  # its place among the nuisance directions
 
@@ -61,11 +64,16 @@ class PlatformModel:
     is_shallow: np.ndarray  # RNA-seq of few reads
 
     def estimate(self, cohort: Cohort) -> Specimens:
-        values = cohort.genes(self.genes).to_numpy()
+        values = cohort.values(self.genes)
         means, facts = np.zeros((len(values), FIFTY + self.loadings.shape[1] + 1)), np.zeros((5, len(values)))
-        for rows, genes in _batches(values):
+
+        def fill_in(batch: tuple[np.ndarray, np.ndarray]) -> None:
+            rows, genes = batch
             if genes.any():
                 means[rows], facts[:, rows] = self._estimate(values[rows], np.flatnonzero(genes))
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            list(pool.map(fill_in, batches(values)))
         doubt, fit, misfit, familiar, shallow = facts.round(DECIMALS)
         centred, factors, length_bias = np.hsplit(means.round(DECIMALS), [FIFTY, -1])
         found = [part.sum(axis=1) for part in np.hsplit(~np.isnan(values), [FIFTY])]
@@ -98,120 +106,85 @@ class PlatformModel:
         )
         return np.einsum("ps,psg->sg", weights, means), np.array([doubt, fit, (weights * misfit).sum(axis=0), *kinds])
 
-    def _posterior(
-        self, values: np.ndarray, genes: np.ndarray, platforms: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """For each platform: log-likelihoods, chi-squared, expected profiles, factors and length bias, doubt squared.
+    def _posterior(self, values: np.ndarray, genes: np.ndarray, platforms: np.ndarray) -> "_Posterior":
+        return self._reading(tuple(genes.tolist()), tuple(platforms.tolist())).posterior(values[:, genes])
 
-        Woodbury's identity keeps every inverse as small as the number of factors and nuisance directions.
-        """
-        centre, response, noise = (part[platforms][:, genes] for part in (self.centre, self.response, self.noise))
-        gaps = np.isnan(values[:, genes])
-        seen = np.where(gaps, 0, values[:, genes])
-        weight = 1 / (response**2 * self.own_variance[genes] + noise)
+    @cached_property
+    def _reading(self) -> "Callable[[tuple[int, ...], tuple[bool, ...]], _Reading]":
+        return lru_cache(READINGS_KEPT)(lambda genes, platforms: _Reading(self, np.array(genes, int), list(platforms)))
+
+
+class _Posterior(NamedTuple):
+    """All are platforms x samples."""
+
+    likelihood: np.ndarray  # its logarithm
+    distance: np.ndarray  # chi-squared
+    means: np.ndarray  # x the expected profile, factors and length bias
+    variances: np.ndarray  # the doubt, squared
+
+
+class _Reading:
+    """How some platforms report some genes: all that is known before the values. Arrays begin with the platforms.
+
+    Woodbury's identity keeps every inverse as small as the number of factors and nuisance directions: the inverse
+    covariance of the values is diag(`weight`) - `shared` `shared`'.
+    """
+
+    def __init__(self, model: PlatformModel, genes: np.ndarray, platforms: list[bool]) -> None:
+        centre, response, noise = (part[platforms][:, genes] for part in (model.centre, model.response, model.noise))
+        weight, scale = 1 / (response**2 * model.own_variance[genes] + noise), model.nuisance_scale[platforms]
         design = np.concatenate(
-            [response[:, :, None] * self.loadings[genes], self.nuisance_scale[platforms, None] * self.nuisance[genes]],
-            axis=2,
+            [response[:, :, None] * model.loadings[genes], scale[:, None] * model.nuisance[genes]], axis=2
         )
-        weighted = design * weight[:, :, None]
-        precision = np.eye(design.shape[2]) + design.mT @ weighted
-        covariance = np.linalg.inv(precision)
-        in_one_product = (np.concatenate(weighted.mT) @ seen.T).reshape(*precision.shape[:2], len(seen))
-        evidence = in_one_product.mT - centre[:, None] @ weighted
-        hidden = evidence @ covariance
-        distance = weight @ seen.T**2 - 2 * (weight * centre) @ seen.T - np.einsum("psh,psh->ps", evidence, hidden)
-        distance += (weight * centre**2).sum(axis=1, keepdims=True)
-        constant = (np.linalg.slogdet(precision)[1] - np.log(weight).sum(axis=1))[:, None]
+        weighted, factors, hidden = design * weight[:, :, None], model.loadings.shape[1], design.shape[2]
+        precision = np.eye(hidden) + design.mT @ weighted
+        root = np.linalg.cholesky(np.linalg.inv(precision))
+        self.centre, self.weight, self.shared = centre, weight, weighted @ root
+        self.constant = np.linalg.slogdet(precision)[1] - np.log(weight).sum(axis=1)
 
         # A measured PAM50 gene also reveals its own part e: `gain` of what the factors leave unexplained.
-        own = genes[genes < FIFTY]
+        self.own = own = genes[genes < FIFTY]
         first = slice(len(own))
-        gain = (response * weight)[:, first] * self.own_variance[own]
-        readout = np.zeros((len(design), FIFTY, design.shape[2]))
-        readout[:, :, : self.loadings.shape[1]] = self.loadings[:FIFTY]
+        self.gain = gain = (response * weight)[:, first] * model.own_variance[own]
+        readout = np.zeros((len(design), FIFTY + factors + 1, hidden))
+        readout[:, :-1, :factors] = np.vstack([model.loadings[:FIFTY], np.eye(factors)])
         readout[:, own] -= gain[:, :, None] * design[:, first]
-        own_deviation = seen[:, first] - centre[:, None, first]
-        unexplained = np.tile(self.own_variance[:FIFTY], (len(design), 1))
+        readout[:, -1, factors + LENGTH_BIAS] = scale[:, LENGTH_BIAS]
+        self.readout = readout @ root
+        unexplained = np.tile(model.own_variance[:FIFTY], (len(design), 1))
         unexplained[:, own] *= 1 - gain * response[:, first]
-        along = _lines() @ readout
-        variances = (((along @ covariance) * along).sum(axis=2) + unexplained @ _lines().T ** 2).mean(axis=1)[:, None]
+        along = _lines() @ self.readout[:, :FIFTY]
+        self.variance = ((along**2).sum(axis=2) + unexplained @ _lines().T ** 2).mean(axis=1)
+        self.pull = self.shared @ along.mT  # of each gene on the profile, along the lines
+        self.pull[:, first] += gain[:, :, None] * _lines().T[own]
 
-        if gaps.any():
-            pull = weighted @ covariance @ along.mT  # of each gene on the profile, along the lines
-            pull[:, first] += gain[:, :, None] * _lines().T[own]
-            filled = _fill(gaps, centre, weight, weighted, covariance, hidden, pull, len(own))
-            hidden, own_deviation = hidden + filled.evidence @ covariance, own_deviation + filled.own_values
-            distance, constant = distance + filled.distance, constant + filled.constant
-            variances = variances + filled.variances
-
-        means = hidden @ readout.mT
-        means[:, :, own] += gain[:, None] * own_deviation
-        factors, nuisances = np.split(hidden, [self.loadings.shape[1]], axis=2)
-        length_bias = nuisances[:, :, [LENGTH_BIAS]] * self.nuisance_scale[platforms, LENGTH_BIAS, None, None]
-        means = np.concatenate([means, factors, length_bias], axis=2)
-        return -(distance + constant) / 2, distance, means, variances + np.zeros_like(distance)
-
-
-def _batches(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Rows to estimate together, and a mask of their genes. Samples with a few gaps of their own share a batch."""
-    in_any, gaps = ~np.isnan(values).all(axis=0), np.isnan(values).sum(axis=1)
-    is_scattered = np.zeros(len(values), dtype=bool)
-    for rows, measured in missing_patterns(values):
-        if len(rows) < FEWEST_ALIKE and in_any.sum() - measured.sum() <= min(MOST_GAPS, measured.sum()):
-            is_scattered[rows] = True
-        else:
-            yield rows, measured
-    by_gaps = np.flatnonzero(is_scattered)[np.argsort(gaps[is_scattered], kind="stable")]
-    for start in range(0, len(by_gaps), BATCH):
-        yield by_gaps[start : start + BATCH], in_any
-
-
-class _Filled(NamedTuple):
-    """What to add to the posterior that read each gap as 0. All are platforms x samples, and some x more."""
-
-    evidence: np.ndarray
-    own_values: np.ndarray
-    distance: np.ndarray
-    constant: np.ndarray
-    variances: np.ndarray
-
-
-def _fill(
-    gaps: np.ndarray,
-    centre: np.ndarray,
-    weight: np.ndarray,
-    weighted: np.ndarray,
-    covariance: np.ndarray,
-    hidden: np.ndarray,
-    pull: np.ndarray,
-    own_genes: int,
-) -> _Filled:
-    """Give each gap its expected value, which is exactly the same as leaving its gene out.
-
-    With K the inverse covariance of the values and r their deviations, gaps m are expected at -inv(K_mm) (K r)_m, with
-    covariance inv(K_mm). That takes one small solve a sample, where leaving genes out would take the whole model's.
-    """
-    most = gaps.sum(axis=1).max()
-    places = np.argsort(~gaps, axis=1, kind="stable")[:, :most]
-    is_gap = np.take_along_axis(gaps, places, axis=1)  # false for the padding of samples with fewer
-    diagonal, samples, parts = np.arange(most), np.arange(len(gaps))[:, None], []
-    for platform, root in enumerate(np.linalg.cholesky(covariance)):
-        at_gaps = weighted[platform][places] * is_gap[:, :, None]
-        shared = (at_gaps.reshape(-1, len(root)) @ root).reshape(at_gaps.shape)
-        inverse = -shared @ shared.mT
-        inverse[:, diagonal, diagonal] += np.where(is_gap, weight[platform][places], 1)
-        residual = (
-            -(weight[platform] * centre[platform])[places] * is_gap - (at_gaps @ hidden[platform, :, :, None])[..., 0]
-        )
-        pulls = pull[platform][places] * is_gap[:, :, None]
-        solved = np.linalg.solve(inverse, np.concatenate([-residual[:, :, None], pulls], axis=2))
-        expected, values = solved[:, :, 0], np.zeros(gaps.shape)
-        values[samples, places] = expected
-        log_determinant = 2 * np.log(np.linalg.cholesky(inverse)[:, diagonal, diagonal]).sum(axis=1)
-        variance = (solved[:, :, 1:] * pulls).sum(axis=1).mean(axis=1)
-        evidence = (expected[:, None] @ at_gaps)[:, 0]
-        parts.append((evidence, values[:, :own_genes], (expected * residual).sum(axis=1), log_determinant, variance))
-    return _Filled(*map(np.array, zip(*parts, strict=True)))
+    def posterior(self, values: np.ndarray) -> _Posterior:
+        gaps, centre, weight, first = np.isnan(values), self.centre, self.weight, slice(len(self.own))
+        seen = np.where(gaps, 0, values)
+        evidence = seen @ self.shared - centre[:, None] @ self.shared
+        distance = weight @ seen.T**2 - 2 * (weight * centre) @ seen.T - np.vecdot(evidence, evidence)
+        distance += (weight * centre**2).sum(axis=1, keepdims=True)
+        own_deviation = seen[:, first] - centre[:, None, first]
+        constant, variances = (np.tile(part[:, None], len(seen)) for part in (self.constant, self.variance))
+        if gaps.any():  # what is above read each gap as 0
+            places, is_gap = places_of(gaps)
+            is_own, diagonal = is_gap & (places < len(self.own)), np.arange(places.shape[1])
+            for platform, shared in enumerate(self.shared):
+                at_gaps = shared[places] * is_gap[:, :, None]
+                inverse = -(at_gaps @ at_gaps.mT)
+                inverse[:, diagonal, diagonal] += np.where(is_gap, weight[platform][places], 1)
+                push = (weight[platform] * centre[platform])[places] + np.vecdot(at_gaps, evidence[platform, :, None])
+                sides = np.concatenate([push[:, None], self.pull[platform][places].mT], axis=1) * is_gap[:, None]
+                factors, sides = factorise(inverse, sides)
+                expected = back_substitute(factors, sides[:, 0])
+                evidence[platform] += (expected[:, None] @ at_gaps)[:, 0]
+                own_deviation[platform, is_own.nonzero()[0], places[is_own]] += expected[is_own]
+                distance[platform] -= np.vecdot(sides[:, 0], sides[:, 0])
+                constant[platform] += 2 * np.log(factors[:, diagonal, diagonal]).sum(axis=1)
+                variances[platform] += np.vecdot(sides[:, 1:], sides[:, 1:]).mean(axis=1)
+        means = evidence @ self.readout.mT
+        means[:, :, self.own] += self.gain[:, None] * own_deviation
+        return _Posterior(-(distance + constant) / 2, distance, means, variances)
 
 
 def _weights(likelihood: np.ndarray) -> np.ndarray:

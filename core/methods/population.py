@@ -125,7 +125,7 @@ def on_cohort(
 
 def gene_values(cohort: Cohort, genes: Sequence[str]) -> np.ndarray:
     """Samples x these genes. Rounding undoes float32 storage, which would break the ties that R sees."""
-    positions = cohort.expression.columns.get_indexer(list(genes))
+    positions = cohort.positions(list(genes))
     values = cohort.expression.to_numpy().take(positions, axis=1).astype(float)
     values[:, positions < 0] = np.nan
     return values.round(5, out=values)

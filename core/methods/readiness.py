@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.methods.method import Correction, Method, Needs
@@ -16,12 +15,12 @@ from subtype_explorer.models import Models
 class Readiness:
     method: Method
     genes_needed: int  # all that the method reads
-    genes_found: pd.Series  # per sample
+    genes_found: np.ndarray  # per sample
     fewest: np.ndarray  # per sample: the genes that it takes to get a result
     unsuited: str  # why the units do not allow it, if they do not
 
     @property
-    def covered(self) -> pd.Series:
+    def covered(self) -> np.ndarray:
         return self.genes_found >= self.fewest
 
     @property
@@ -30,7 +29,7 @@ class Readiness:
         return self.unsuited or ("" if self.covered.any() else self.shortage(int(self.genes_found.argmax())))
 
     def shortage(self, row: int) -> str:
-        return f"too few genes ({self.genes_found.iloc[row]} of {self.genes_needed}, needs {self.fewest[row]})"
+        return f"too few genes ({self.genes_found[row]} of {self.genes_needed}, needs {self.fewest[row]})"
 
 
 def readiness(method: Method, cohort: Cohort, models: Models, complete: bool = False) -> Readiness:
@@ -45,11 +44,11 @@ def readiness(method: Method, cohort: Cohort, models: Models, complete: bool = F
     unsuited = "" if suits[method.needs] else method.needs.value
     if unsuited and method.needs is Needs.WITHIN_SAMPLE:
         unsuited += f", and {NEEDED}"
-    return Readiness(method, len(genes), pd.Series(_found(cohort, genes, complete), cohort.samples), fewest, unsuited)
+    return Readiness(method, len(genes), _found(cohort, genes, complete), fewest, unsuited)
 
 
 def _found(cohort: Cohort, genes: list[str], complete: bool) -> np.ndarray:
-    positions = cohort.expression.columns.get_indexer(genes)
+    positions = cohort.positions(genes)
     if complete:
         return np.full(len(cohort.samples), (positions >= 0).sum())
     return (~np.isnan(cohort.expression.to_numpy()[:, positions[positions >= 0]])).sum(axis=1)

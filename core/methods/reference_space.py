@@ -42,7 +42,7 @@ def reference_space(inputs: Inputs, tissue: pd.Series | None) -> pd.DataFrame:
     if cohort.scale.within_sample or can_be_uncentred(cohort):
         specimen, tumour = inputs.profile.specimen.centred, inputs.profile.centred
     else:
-        specimen = tumour = np.nan_to_num(standardise(cohort.genes(pam50_genes()).to_numpy()))
+        specimen = tumour = np.nan_to_num(standardise(cohort.values(pam50_genes())))
     space = np.c_[specimen, locate(tumour, known.profiles, known.coordinates)]
     return pd.DataFrame(np.where(usable[:, None], space, np.nan), cohort.samples, [*pam50_genes(), *AXES])
 

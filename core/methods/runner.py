@@ -76,7 +76,7 @@ def attempt(method: Method, inputs: Inputs) -> Output:
 
     # Normal tissue gets no call of ours. A published classifier says of it what its authors' code would.
     refused = (NOT_BREAST,) if method.correction is Correction.NONE else (NOT_BREAST, NORMAL)
-    covered, tissue = ready.covered.to_numpy(), inputs.earlier.get("tissue")
+    covered, tissue = ready.covered, inputs.earlier.get("tissue")
     allowed = np.ones_like(covered) if tissue is None else ~tissue.isin(refused).to_numpy()
     called, short = covered & allowed, ~covered & allowed
     if called.all():

@@ -4,6 +4,7 @@ A classifier names its nearest class for anything, lung or noise included. So fo
 follow the pattern of breast tumours? Are the genes of breast epithelium on? Are another organ's? Is it normal breast?
 """
 
+from collections.abc import Iterable
 from itertools import compress
 from typing import Any
 
@@ -63,16 +64,15 @@ REFUSAL = "Does not resemble breast tissue, so no subtype is given: "
 
 def check_tissue(cohort: Cohort, profile: Profiles, model: dict[str, Any]) -> Output:
     specimen, markers = profile.specimen, _marker_levels(cohort, model)
-    below_median = markers - pd.Series(model["medians"])
-    lineage, epithelium = (_mean(below_median, genes) for genes in (LINEAGE, EPITHELIUM))
+    lineage, epithelium = (_from_median(markers, genes, model["medians"]) for genes in (LINEAGE, EPITHELIUM))
     expressed = _organs_expressed(markers, model["organ_limits"], cohort.scale is Scale.ARRAY)
     organ = np.array([", ".join(compress(ORGANS, row)) for row in expressed.tolist()], dtype=object)
-    foreign, fat = expressed.any(axis=1), highest_three(markers, FAT) > FATTY
+    foreign, fat = expressed.any(axis=1), highest_three(_of(markers, FAT)) > FATTY
     # Metaplastic tumours are squamous, and a metastasis brings its host with it: the liver hides the breast's genes.
     elsewhere = expressed[:, ~np.isin(list(ORGANS), ("squamous epithelium", "liver"))].any(axis=1)
     poor_fit = -0.1 - 1 / np.sqrt(specimen.pam50_genes + specimen.other_genes + 1)  # few genes vary more
     no_epithelium = (lineage < LINEAGE_ABSENT) & (epithelium < EPITHELIUM_ABSENT)
-    no_epithelium |= highest_three(markers, LUMINAL_OR_BASAL) < SILENT
+    no_epithelium |= highest_three(_of(markers, LUMINAL_OR_BASAL)) < SILENT
     is_organ = (elsewhere & (lineage < LINEAGE_LOW) & cohort.scale.is_tpm) | (foreign & (lineage < LINEAGE_ABSENT))
     in_liver = np.isin(organ, ("liver", "intestine, liver")) & (lineage > LINEAGE_LOW)  # the two share some genes
     shallow, reads = _depth(cohort, profile)
@@ -136,8 +136,9 @@ def is_shallow(cohort: Cohort, profile: Profiles) -> np.ndarray:
 
 
 def _reads(cohort: Cohort) -> np.ndarray:
-    known = pd.Series(dtype=float) if cohort.depth is None else cohort.depth
-    return known.reindex(cohort.samples).to_numpy(dtype=float)
+    if cohort.depth is None:
+        return np.full(len(cohort.samples), np.nan)
+    return cohort.depth.reindex(cohort.samples).to_numpy(dtype=float)
 
 
 def _depth(cohort: Cohort, profile: Profiles) -> tuple[np.ndarray, np.ndarray]:
@@ -147,17 +148,16 @@ def _depth(cohort: Cohort, profile: Profiles) -> tuple[np.ndarray, np.ndarray]:
     return is_shallow(cohort, profile), np.array(words, dtype=object)
 
 
-def _organs_expressed(markers: pd.DataFrame, limits: dict[str, float], on_array: bool) -> np.ndarray:
+def _organs_expressed(markers: np.ndarray, limits: dict[str, float], on_array: bool) -> np.ndarray:
     """Samples x ORGANS.
 
     On an array the limits rise with the sample's background, which the other organs' silent genes show. And as one or
     two probes may shine in any tissue, the third highest must be high too.
     """
-    values, places = markers.to_numpy(), {organ: [MARKERS.index(gene) for gene in ORGANS[organ]] for organ in ORGANS}
-    background = _median(values[:, sorted(set().union(*places.values()))])
+    background = _median(_of(markers, set().union(*ORGANS.values())))
     margin, expressed = np.fmax(background - USUAL_BACKGROUND, BRIGHT_PROBES) * on_array, []
     for organ in ORGANS:
-        highest, limit = -np.sort(-values[:, places[organ]], axis=1)[:, :3], limits[organ] + margin
+        highest, limit = -np.sort(-_of(markers, ORGANS[organ]), axis=1)[:, :3], limits[organ] + margin
         in_concert = highest[:, 2] > limit - 2 * BRIGHT_PROBES if on_array else True
         expressed.append((highest.mean(axis=1) > limit) & in_concert)
     return np.array(expressed).T
@@ -180,7 +180,7 @@ def _run(inputs: Inputs) -> Output:
 
 def _unmeasured(inputs: Inputs) -> Finding:
     """Names the PAM50 genes whose zeros were taken for gaps."""
-    given, measured = (cohort.genes(pam50_genes()).notna().to_numpy() for cohort in (inputs.given, inputs.measured))
+    given, measured = (~np.isnan(cohort.values(pam50_genes())) for cohort in (inputs.given, inputs.measured))
     texts = np.full(len(given), "", dtype=object)
     for row in np.flatnonzero((given & ~measured).any(axis=1)):
         genes = list(compress(pam50_genes(), given[row] & ~measured[row]))
@@ -189,9 +189,13 @@ def _unmeasured(inputs: Inputs) -> Finding:
     return Finding("unmeasured-gene", Severity.NOTE, texts, texts != "")
 
 
-def highest_three(markers: pd.DataFrame, genes: tuple[str, ...]) -> np.ndarray:
+def _of(markers: np.ndarray, genes: Iterable[str]) -> np.ndarray:
+    return markers[:, [MARKERS.index(gene) for gene in genes]]
+
+
+def highest_three(values: np.ndarray) -> np.ndarray:
     """The mean of the three highest, since a tissue need not express all its markers. NaN if fewer were measured."""
-    return -np.sort(-markers[list(genes)].to_numpy(), axis=1)[:, :3].mean(axis=1)
+    return -np.sort(-values, axis=1)[:, :3].mean(axis=1)
 
 
 def _median(values: np.ndarray) -> np.ndarray:
@@ -199,24 +203,25 @@ def _median(values: np.ndarray) -> np.ndarray:
     return np.sort(values, axis=1)[np.arange(len(values)), (~np.isnan(values)).sum(axis=1) // 2]
 
 
-def _mean(markers: pd.DataFrame, genes: tuple[str, ...]) -> np.ndarray:
-    values = markers[list(genes)].to_numpy()
+def _from_median(markers: np.ndarray, genes: tuple[str, ...], medians: dict[str, float]) -> np.ndarray:
+    """How far these genes lie, on average, from their medians in TCGA."""
+    values = _of(markers, genes) - [medians[gene] for gene in genes]
     return np.where((~np.isnan(values)).sum(axis=1) >= MIN_MARKERS, row_means(values), np.nan)
 
 
-def _marker_levels(cohort: Cohort, model: dict[str, Any]) -> pd.DataFrame:
-    """The markers in log2 TPM. Other units are stretched until the anchor genes have TCGA's mean and spread."""
-    markers = cohort.genes(MARKERS)
+def _marker_levels(cohort: Cohort, model: dict[str, Any]) -> np.ndarray:
+    """Samples x MARKERS in log2 TPM. Other units are stretched until the anchor genes have TCGA's mean and spread."""
+    markers = cohort.values(MARKERS)
     if cohort.scale is Scale.POOLED:  # centring has left no level to judge by
         return markers * np.nan
     if cohort.scale.is_tpm:
         return markers
-    anchors = cohort.genes(model["anchors"]).to_numpy()
+    anchors = cohort.values(model["anchors"])
     level, usual = row_means(anchors), row_means(0 * anchors + model["anchor_means"])
     variance = row_means(anchors**2) - level**2
     usual_variance = row_means(0 * anchors + model["anchor_mean_squares"]) - usual**2
     stretch = np.sqrt(np.maximum(usual_variance, 0) / np.maximum(variance, 1e-6))
-    return markers.sub(level, axis=0).mul(stretch, axis=0).add(usual, axis=0)
+    return (markers - level[:, None]) * stretch[:, None] + usual[:, None]
 
 
 METHODS = (

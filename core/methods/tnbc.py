@@ -59,7 +59,7 @@ def triple_negative(results: pd.DataFrame) -> pd.Series:
 def _run(inputs: Inputs) -> Output:
     cohort, model = inputs.cohort, inputs.models.load(TnbcModel, "tnbc")
     rows = triple_negative(inputs.earlier).to_numpy()
-    calls = model.predict(cohort.genes(model.genes).to_numpy()[rows]).set_axis(cohort.samples[rows])
+    calls = model.predict(cohort.values(model.genes)[rows]).set_axis(cohort.samples[rows])
     calls = calls.reindex(cohort.samples)
     close = calls["tnbc_confidence"] < CLOSE
     return Output(calls, [close_calls("TNBC type", calls["tnbc_type"], calls["runner_up"], close)])

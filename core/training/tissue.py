@@ -74,7 +74,7 @@ def _fit(references: References, fold: int | None) -> dict[str, Any]:
 
 def _organ_limit(tumours: Cohort, genes: tuple[str, ...]) -> float:
     """Twice the level that one breast tumour in 200 exceeds."""
-    return round(max(float(np.quantile(highest_three(tumours.genes(genes), genes), 0.995)) + 1, LOWEST_ORGAN_LIMIT), 2)
+    return round(max(float(np.quantile(highest_three(tumours.values(genes)), 0.995)) + 1, LOWEST_ORGAN_LIMIT), 2)
 
 
 def validate(references: References) -> list[Measure]:
