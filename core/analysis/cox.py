@@ -99,10 +99,16 @@ def _fitted(design: Design) -> Any:
     terms = design.predictors
     scale = terms.std().where(terms.nunique() > 2, terms.max() - terms.min())
     for step in STEP_SIZES:
-        fitter = _newton(design.frame, step)
+        fitter = _newton(_tied(design.frame), step)
         if fitter is not None and (fitter.standard_errors_ * scale < RUNAWAY_ERROR).all():
             return fitter
     return None
+
+
+def _tied(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each censored time moved back to the event before it. No risk set changes, and lifelines has fewer times."""
+    times = np.unique([frame["years"].min(), *frame["years"][frame["event"]]])
+    return frame.assign(years=times[times.searchsorted(frame["years"], "right") - 1])
 
 
 def _newton(frame: pd.DataFrame, step: float) -> Any:
@@ -114,7 +120,7 @@ def _newton(frame: pd.DataFrame, step: float) -> Any:
     with _fitting, warnings.catch_warnings(record=True) as complaints:
         warnings.simplefilter("always")
         try:
-            fitter = CoxPHFitter().fit(frame, "years", "event", strata=strata, fit_options=options)
+            fitter = CoxPHFitter().fit(frame, "years", "event", strata=strata, batch_mode=True, fit_options=options)
         except ConvergenceError:
             return None
     return None if any("Newton-Raphson" in str(complaint.message) for complaint in complaints) else fitter
@@ -124,5 +130,5 @@ def _newton(frame: pd.DataFrame, step: float) -> Any:
 def _drift(design: Design) -> dict[tuple[str, str], float]:
     from lifelines.statistics import proportional_hazard_test
 
-    test = proportional_hazard_test(_fitted(design), design.frame, time_transform="km")
+    test = proportional_hazard_test(_fitted(design), _tied(design.frame), time_transform="km")
     return {key: float(test.summary["p"][name]) for key, name in design.names.items()}

@@ -22,7 +22,8 @@ def as_text(part: Any) -> Any:
     if isinstance(part, pd.Series | pd.Index | np.ndarray):
         return part if part.dtype.kind in "fiub" else as_text(part.tolist())
     if isinstance(part, list | tuple):
-        return [as_text(item) for item in part]
+        is_plain = set(map(type, part)) == {str} and as_text(joined := "".join(part)) == joined  # as sample ids are
+        return list(part) if is_plain else [as_text(item) for item in part]
     return part
 
 
