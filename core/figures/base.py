@@ -125,6 +125,19 @@ class Links:
 ALONE = Links()
 
 
+def whiskers(along: Literal["x", "y"], places: Any, values: Any, lower: Any, upper: Any) -> list[dict[str, Any]]:
+    """Intervals to draw over bars: a dark line on a white one, which shows on a bar of any colour."""
+    across = "y" if along == "x" else "x"
+    errors = {"type": "data", "symmetric": False, "array": upper - values, "arrayminus": values - lower}
+    return [
+        {
+            "type": "scatter", "mode": "none", along: values, across: places, "hoverinfo": "skip", "showlegend": False,
+            f"error_{along}": {"color": colour, "thickness": thickness, "width": width, **errors},
+        }
+        for colour, thickness, width in (("white", 3, 4), (INK, 1, 3))
+    ]  # fmt: skip
+
+
 def faded(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from subtype_explorer.figures.base import INK, RULE, Figure, axis, colours, figure
+from subtype_explorer.figures.base import RULE, Figure, axis, colours, figure, whiskers
 from subtype_explorer.figures.labels import column_heads, shortened
 from subtype_explorer.view import Condition
 
@@ -38,8 +38,8 @@ def rate_bars_by_arm(
     traces, width = [], 0.8 / len(rates)
     for place, (arm, shade) in enumerate(colours(list(rates)).items()):
         places = pd.Index(groups).get_indexer(rates[arm].index) + (place - (len(rates) - 1) / 2) * width
-        bars, counts = _bars(rates[arm], places, 0.95 * width, shade)
-        traces += [bars | {"name": shortened(arm, 30)}, counts]
+        bars, *marks = _bars(rates[arm], places, 0.95 * width, shade)
+        traces += [bars | {"name": shortened(arm, 30)}, *marks]
     return _bar_figure(traces, groups, len(groups) * len(rates), y_title, x_title, remark, showlegend=True)
 
 
@@ -74,11 +74,9 @@ def roc_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
 
 def _bars(rates: pd.DataFrame, places: np.ndarray, width: float, shade: str | list[str]) -> list[dict[str, Any]]:
     counts = [Markup("{:.0%}<br>{:,}/{:,}").format(row.rate, row.events, row.patients) for row in rates.itertuples()]
-    errors = {"array": rates["upper_95"] - rates["rate"], "arrayminus": rates["rate"] - rates["lower_95"]}
     return [
         {
             "type": "bar", "x": places, "y": rates["rate"], "width": width, "marker": {"color": shade},
-            "error_y": {"type": "data", "symmetric": False, "color": INK, "thickness": 1, "width": 3, **errors},
             "hovertemplate": "%{y:.1%}<extra></extra>",
         },
         {
@@ -86,6 +84,7 @@ def _bars(rates: pd.DataFrame, places: np.ndarray, width: float, shade: str | li
             "textposition": "top center", "textfont": {"size": 11}, "hoverinfo": "skip", "showlegend": False,
             "cliponaxis": False,
         },
+        *whiskers("y", places, rates["rate"], rates["lower_95"], rates["upper_95"]),
     ]  # fmt: skip
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from subtype_explorer.figures.base import INK, Figure, axis, colours, figure
+from subtype_explorer.figures.base import INK, Figure, axis, colours, figure, whiskers
 from subtype_explorer.figures.labels import BARE_AXIS
 from subtype_explorer.view import Condition
 
@@ -20,11 +20,10 @@ def share_bars(
     """A bar for each row of `subtype_shares`, and a mark at its `reference_share` if the table has that column."""
     names = list(shares.index)
     shades = shades or colours(names)
-    errors = {"array": shares["upper_95"] - shares["share"], "arrayminus": shares["share"] - shares["lower_95"]}
+    intervals = whiskers("x", names, shares["share"], shares["lower_95"], shares["upper_95"])
     bars = {
         "type": "bar", "orientation": "h", "x": shares["share"], "y": names, "showlegend": False, "width": 0.66,
         "marker": {"color": [shades[name] for name in names]}, "hovertemplate": "%{y}: %{x:.1%}<extra></extra>",
-        "error_x": {"type": "data", "symmetric": False, "color": INK, "thickness": 1, "width": 3, **errors},
     }  # fmt: skip
     if conditions:
         bars |= {"meta": {"select": "conditions"}, "customdata": [[conditions.get(name)] for name in names]}
@@ -37,7 +36,8 @@ def share_bars(
         for column in shares.columns.intersection(["reference_share"])
     ]  # fmt: skip
     return figure(
-        [bars, *marks], xaxis=axis("Share of tumours", tickformat=".0%", rangemode="tozero", fixedrange=True),
+        [bars, *intervals, *marks],
+        xaxis=axis("Share of tumours", tickformat=".0%", rangemode="tozero", fixedrange=True),
         yaxis=axis(type="category", range=[len(names) - 0.5, -0.5], **BARE_AXIS), showlegend=True,
         height=ROW * len(names) + 76,
     )  # fmt: skip

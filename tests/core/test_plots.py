@@ -72,3 +72,11 @@ def test_no_two_classes_share_a_colour():
 def test_plots_load_no_web_library():
     script = "import sys, subtype_explorer.plots; sys.exit(bool({'dash', 'flask'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
+
+
+@pytest.mark.parametrize(("name", "along"), [("shares", "error_x"), ("response_rates", "error_y")])
+def test_a_whisker_over_a_bar_has_a_white_edge(name, along):
+    edge, line = (trace[along] for trace in DRAWN[name]().data if trace[along].color)
+    assert edge.color == "white"
+    assert edge.thickness > line.thickness
+    assert list(edge.arrayminus) == list(line.arrayminus)
