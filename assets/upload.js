@@ -18,14 +18,21 @@
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-  // A cBioPortal study's own name, or else that of the likely expression file or of its folder.
+  // Words that say what kind of file it is, and nothing of whose.
+  const KIND = /log2?|ratios?|z?scores?|counts?|[tc]pm|[fr]pkm|raw|norm(ali[sz]ed)?|expr(ession)?s?|genes?|m?rna|seq|matrix|data|table|merged|salmon|rsem|quant|results?|z/gi;
+
+  // A cBioPortal study's own name, or else that of the likely expression file or of its folder. A name such as
+  // "log2_counts", or that of one sample's file among many, gives way to the time of the upload.
   async function nameFor(files) {
     const study = files.find(([, file]) => file.name === "meta_study.txt");
     const stated = study && (await study[1].slice(0, 10_000).text()).match(/^name:(.+)/m);
     if (stated) return stated[1];
     const telling = files.filter(([, file]) => !/mutation|maf|clinical|cna|gistic|mirna/i.test(file.name));
     const largest = (telling.length ? telling : files).reduce((a, b) => (b[1].size > a[1].size ? b : a));
-    return largest[0].split("/")[0].replace(/(\.[a-z0-9]{2,7})+$/i, "");
+    const stem = largest[0].split("/")[0].replace(/(\.[a-z0-9]{2,7})+$/i, "");
+    const oneOfMany = !largest[0].includes("/") && telling.filter(([path]) => path.endsWith(largest[0].slice(stem.length))).length > 2;
+    if (!oneOfMany && /\p{L}|\d{3}/u.test(stem.replace(KIND, ""))) return stem;
+    return "Cohort of " + new Date().toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   }
 
   // `files` holds [path, File] pairs.

@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 import sys
 
@@ -92,3 +93,16 @@ def test_a_cohort_is_renamed_in_the_list_and_a_damaged_one_is_analysed_again(app
     rows[0].get_by_role("button", name="Analyse again").click()
     app.page.get_by_role("button", name="Analyse", exact=True).click()
     expect(app.page.locator(".cohort-name")).to_have_text("<b>Pilot</b>")
+
+
+def test_a_cohort_is_named_after_its_file_only_if_that_says_whose_it_is(app, tmp_path):
+    for names, expected in (
+        (["log2_counts.csv"], "^Cohort of "),
+        (["P1.counts.csv", "P2.counts.csv", "P3.counts.csv"], "^Cohort of "),
+        (["Oslo2_counts.csv"], "^Oslo2_counts$"),
+    ):
+        for name in names:
+            (tmp_path / name).write_bytes((DATA / "templates/expression.csv").read_bytes())
+        app.page.goto("/")
+        app.drop(*(tmp_path / name for name in names))
+        expect(app.page.locator("#check-name")).to_have_value(re.compile(expected))
