@@ -57,7 +57,7 @@ window.subtypes = window.subtypes || {};
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-do]");
     if (button) press(button);
-    if (!event.target.isConnected || event.target.closest(".dash-dropdown-content")) return;
+    if (!event.target.isConnected || event.target.closest(".dash-dropdown-content, dialog")) return;
     for (const open of document.querySelectorAll(".popover[open]")) {
       open.open = open.contains(event.target) && !event.target.closest(".run");
     }
@@ -65,7 +65,7 @@ window.subtypes = window.subtypes || {};
   document.addEventListener("keydown", (event) => {
     const typing = event.target.closest("input, textarea");
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) actions.undo();
-    if (event.key === "Escape" && !event.target.closest(".dash-dropdown-content")) {
+    if (event.key === "Escape" && !event.target.closest(".dash-dropdown-content, dialog")) {
       document.querySelectorAll(".popover[open]").forEach((open) => (open.open = false));
     }
   });

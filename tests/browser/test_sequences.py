@@ -193,6 +193,25 @@ def test_one_click_switches_the_scheme_of_every_page_and_the_cohort_keeps_it(app
             expect(app.control(option)).to_have_text(label)
 
 
+def test_the_keyboard_keeps_its_place_when_its_control_is_redrawn_or_shut_away(app):
+    app.open("example", "summary")
+    for name in ("PAM50", "BCC"):
+        button = app.panel("shares").get_by_role("button", name=name, exact=True)
+        button.press("Enter")
+        expect(button).to_have_attribute("aria-pressed", "true")
+        expect(button).to_be_focused()
+    app.panel("flagged").get_by_role("button", name="Close call").press("Enter")
+    app.page.get_by_role("button", name="Make it the filter").press("Enter")
+    expect(app.page.locator("#view-summary")).to_be_focused()
+    app.page.locator("#group-menu summary").press("Enter")
+    app.page.locator("#group-name").press("Escape")
+    expect(app.page.locator("#group-menu summary")).to_be_focused()
+    app.page.locator("#share-open").press("Enter")
+    app.page.locator("#share-study").press("Enter")
+    app.page.keyboard.press("Escape")
+    expect(app.page.locator("#share-study")).to_be_focused()
+
+
 def test_an_old_address_opens_the_same_analysis(app):
     app.open("example", "admixture/survival")
     expect(app.panel("curves-purity")).to_be_visible()
