@@ -26,6 +26,8 @@ def main(folder: Path, others: list[str]) -> None:
         if file.suffix != ".maf":
             seconds, megabytes = process([*CLASSIFY, file], 1)
             row(f"classify {file.name}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
+    with_gaps, whole = (process([*CLASSIFY, folder / name])[0] for name in ("3000-gaps.tsv", "3000.tsv"))
+    row("classify, 3,000, each with its own empty cells", f"{with_gaps:.2f} s", f"{with_gaps / whole:.1f} times")
     workbook = folder / "100.xlsx"
     bare, seconds = (process([*start, workbook])[0] for start in ([sys.executable, "-c", BARE_CALAMINE], CLASSIFY))
     row("classify, Excel, 100", f"{seconds:.2f} s", f"{seconds / bare:.1f} times calamine's {bare:.2f} s")

@@ -15,6 +15,7 @@ from subtype_explorer.training.references import References
 
 SIZES = (1, 100, 1_000, 3_000, 10_000)
 GENES = 19_901
+EMPTY_SHARE = 0.05
 MUTATED_GENES = 500  # with all, the largest table of mutations would pass the limit on rows
 CLINICAL = [
     "age",
@@ -51,6 +52,10 @@ def main(cohorts: Path, folder: Path) -> None:
         origin.join(mutations, how="inner").to_csv(folder / f"{size}.maf", sep="\t", index=False)
         if size in (100, 1_000):
             _other_formats(table, folder / f"{size}.tsv", workbook=size == 100)
+        if size == 3_000:
+            noisy[np.random.default_rng(1).random(noisy.shape, dtype=np.float32) < EMPTY_SHARE] = np.nan
+            gappy = pl.DataFrame(noisy.T, schema=samples, nan_to_null=True).insert_column(0, table["gene"])
+            gappy.write_csv(folder / "3000-gaps.tsv", separator="\t", float_precision=3)
 
 
 def _other_formats(table: pl.DataFrame, tsv: Path, workbook: bool) -> None:

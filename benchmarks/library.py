@@ -4,10 +4,8 @@ import statistics
 import sys
 import timeit
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import subtype_explorer as se
@@ -18,7 +16,6 @@ OF_THE_R_PACKAGES = (
     "pam50_cohort", "pam50_scaled", "pam50_robust", "pam50_ssbc", "pam50_ssbc_v2", "pam50_cihc", "pam50_cihc_itr",
     "pam50_pca", "aims", "sorlie2003", "hu2006", "scmgene", "scmod1", "scmod2", "claudin_low", "intclust",
 )  # fmt: skip
-EMPTY_SHARE = 0.05
 
 
 def main(folder: Path) -> None:
@@ -35,8 +32,7 @@ def main(folder: Path) -> None:
         seconds = _median(work)
         row(f"{name}, 1,000", f"{seconds:.2f} s", f"{seconds / unit:.2f} baselines")
     row("BCC and PAM50, one tumour", f"{_median(lambda: se.classify(one, ['bcc', 'pam50']), 21) * 1000:.0f} ms")
-    empty = np.random.default_rng(0).random(large.expression.shape, dtype=np.float32) < EMPTY_SHARE
-    gappy = replace(large, expression=large.expression.mask(empty))
+    gappy = se.read(folder / "3000-gaps.tsv")
     whole, with_gaps = _median(lambda: se.classify(large), 3), _median(lambda: se.classify(gappy), 3)
     row("3,000, each with its own empty cells", f"{with_gaps:.2f} s", f"{with_gaps / whole:.1f} times {whole:.2f} s")
 
