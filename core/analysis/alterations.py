@@ -93,12 +93,13 @@ def enrichment(altered: pd.DataFrame, groups: pd.Series, strata: pd.Series | Non
     are missing where the group or the rest is too small. Alterations seen in only a few samples are left out.
     With `strata`, a group is compared with the others within each stratum, and the test is still exact.
     """
-    altered = altered.loc[groups.dropna().index]
+    groups = groups.dropna().astype("category")
+    altered = altered.loc[groups.index]
     altered = altered.loc[:, altered.sum() >= FEWEST_ALTERED]
     if altered.empty:
         raise Unavailable(f"Too few to test: no alteration is in {FEWEST_ALTERED} or more of these samples.")
     names = groups.cat.categories
-    member = np.equal.outer(groups.dropna().cat.codes.to_numpy(), np.arange(len(names))).astype(int)
+    member = np.equal.outer(groups.cat.codes.to_numpy(), np.arange(len(names))).astype(int)
     inside, size, overall, total = _counts(altered, member)
     if strata is None:
         p = fisher_enriched(inside, size, overall, total)

@@ -82,9 +82,10 @@ def cm1_scores(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     """Score how well each gene sets each class apart from the rest (eq. 1). Returns genes x classes.
 
     CM1 = (mean in the class - mean in the rest) / (1 + the range in the rest). `expression` is samples x genes in
-    log2 units: the 1 assumes that scale. `labels` is categorical; a sample without one is left out.
+    log2 units: the 1 assumes that scale. A sample without a label is left out.
     """
-    values, codes = expression.to_numpy(), labels.reindex(expression.index).cat.codes.to_numpy()
+    labels = labels.reindex(expression.index).astype("category")
+    values, codes = expression.to_numpy(), labels.cat.codes.to_numpy()
     summaries = [_summary(values, codes == code) for code in range(len(labels.cat.categories))]
     return _from_summaries(np.stack(summaries, axis=1), labels.dropna(), expression.columns)
 

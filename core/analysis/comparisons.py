@@ -1,4 +1,4 @@
-"""Tests between groups of samples. `groups` is always a categorical series, with missing values for "in no group".
+"""Tests between groups of samples. `groups` is text or a categorical, with missing values for "in no group".
 
 With `strata`, such as each sample's cohort in a pool, a test compares samples within a stratum only.
 
@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from subtype_explorer.analysis.stratified import mantel_haenszel, ranks_within
+from subtype_explorer.errors import InputError
 
 SMALLEST_GROUP = 5  # a smaller group is drawn, but never tested
 TOO_SMALL = f"it needs two groups of at least {SMALLEST_GROUP}"
@@ -68,6 +69,7 @@ def fdr(p_values: ArrayLike) -> np.ndarray:
 
 def testable(values: pd.Series, groups: pd.Series) -> tuple[dict[str, np.ndarray], tuple[str, ...]]:
     """The known values of each group that is large enough, in the groups' order, and the names of the others."""
+    groups = groups.astype("category")
     codes = np.where(values.isna(), -1, groups.reindex(values.index).cat.codes)
     members = {name: values.to_numpy()[codes == code] for code, name in enumerate(groups.cat.categories)}
     too_small = tuple(name for name, member in members.items() if 0 < len(member) < SMALLEST_GROUP)
@@ -113,6 +115,8 @@ def trend(values: pd.Series, groups: pd.Series, strata: pd.Series | None = None)
     """
     from scipy.stats import kendalltau
 
+    if groups.dtype == object:
+        raise InputError('A trend needs the order of the groups, as from pd.CategoricalDtype(["Low", "High"], True).')
     members, too_small = testable(values, groups)
     if reason := _why_not(members):
         return Comparison("trend", reason=reason)
@@ -192,7 +196,7 @@ def _why_not(members: dict[str, np.ndarray]) -> str:
 
 def _scored(members: dict[str, np.ndarray], groups: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's group, as its place in the order, and its value."""
-    places = groups.cat.categories.get_indexer(list(members))
+    places = groups.astype("category").cat.categories.get_indexer(list(members))
     return np.repeat(places, [len(member) for member in members.values()]), np.concatenate(list(members.values()))
 
 

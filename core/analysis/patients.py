@@ -113,6 +113,7 @@ def independent(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
     A group of normal tissue, of metastases or of one later timepoint keeps one sample per patient too, beside her
     baseline tumour in another group: otherwise a study of matched pairs would have nothing left to compare.
     """
+    groups = groups.astype("category")
     specimens = identify(table)[1][table.index.get_indexer(groups.index)]
     stray = (specimens == Specimen.NORMAL) & ~_on_purpose(specimens, groups)  # it would pass for a tumour of its group
     groups = groups[groups.notna() & ~stray]
