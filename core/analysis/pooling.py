@@ -17,6 +17,8 @@ from subtype_explorer.findings import COLUMNS, of_cohort
 from subtype_explorer.methods.centroids import pam50_genes
 from subtype_explorer.pool import COHORT, Member, Pool
 
+FEWEST_TO_TELL, LEAST_LIKENESS = 5, 0.3  # samples under the same ids; the correlation of their profiles
+
 ONE_PLATFORM = "They share a platform, so expression is shown as it was measured."
 CORRECTED = (
     "Expression is corrected for platform: the PAM50 genes sample by sample, and the others by a shift that gives "
@@ -120,7 +122,6 @@ def _notes(members: Sequence[Member]) -> tuple[str, ...]:
 
 
 def _shared_patients(clinical: pd.DataFrame, pool: Pool) -> tuple[str, ...]:
-    """Ids such as S1 may recur by chance, and only the user can know."""
     shared = (pool.membership.groupby(clinical["patient"]).nunique() > 1).sum()
     note = (
         f"{shared:,} of the patients are in more than one of these cohorts, by their ids, and count once in tests. "
@@ -150,10 +151,21 @@ def _own_patients(dataset: Dataset, name: str, datasets: Sequence[Dataset]) -> p
     """Patient 1 of one study is not patient 1 of another, unless they share samples too. A barcode holds in all."""
     clinical = dataset.cohort.clinical
     samples = clinical.index.to_series()
-    shares_samples = sum(samples.isin(other.cohort.samples).any() for other in datasets) > 1
+    shares_samples = sum(other is dataset or _share_tumours(dataset, other) for other in datasets) > 1
     patients = clinical["patient"].fillna(samples) if "patient" in clinical else samples
     prefix = "" if shares_samples else f"{name}: "
     return clinical.assign(patient=[tcga_patient(patient) or prefix + patient for patient in patients])
+
+
+def _share_tumours(first: Dataset, second: Dataset) -> bool:
+    """Ids such as S1 recur by chance, and then their profiles do not go together. A few ids are taken at their word."""
+    shared = first.cohort.samples.intersection(second.cohort.samples)
+    ours, theirs = (each.space.loc[shared, pam50_genes()] for each in (first, second))
+    known = ours.notna().all(axis=1) & theirs.notna().all(axis=1)
+    if known.sum() < FEWEST_TO_TELL:
+        return len(shared) > 0
+    ours, theirs = ((each[known] - each[known].mean()).to_numpy().ravel() for each in (ours, theirs))
+    return bool(ours @ theirs >= LEAST_LIKENESS * np.linalg.norm(ours) * np.linalg.norm(theirs))
 
 
 def _one_type_a_column(clinical: pd.DataFrame) -> pd.DataFrame:

@@ -125,3 +125,18 @@ def test_a_tcga_patient_is_one_patient_within_a_member_and_across_members():
     pooled = pool([first, barcoded("B", [f"{letter}-01A" for letter in "DEFGHI"])])
     assert pooled.table["patient"].nunique() == 9
     assert pooled.cohort.notes[-1].startswith("2 of the patients are in more than one of these cohorts")
+
+
+def test_ids_that_recur_by_chance_are_other_patients_even_among_tumours_of_one_subtype(example):
+    def numbered(samples, name, noise=0):
+        ids = pd.Index([f"S{number}" for number in range(len(samples))], name="sample")
+        expression = example.expression.loc[samples].set_axis(ids)
+        expression += np.random.default_rng(0).normal(0, noise, expression.shape).astype("float32")
+        return classified(replace(example, expression=expression, clinical=pd.DataFrame(index=ids)), ids, name)
+
+    basal = example.samples[example.clinical["pam50_published"] == "Basal"]
+    first = numbered(basal[:30], "A")
+    unrelated = pool([first, numbered(basal[30:60], "B")])
+    assert unrelated.table["patient"].nunique() == 60
+    assert "more than one of these cohorts" not in " ".join(unrelated.cohort.notes)
+    assert pool([first, numbered(basal[:30], "A again", noise=1)]).table["patient"].nunique() == 30
