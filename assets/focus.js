@@ -1,15 +1,17 @@
 // Keeps the keyboard's place when the control that has the focus is redrawn, disabled or shut inside a sheet.
 (function () {
   const CONTROLS = "a[href], button, input, select, textarea, summary";
+  const MANAGED = ".grid, .dash-dropdown-content"; // these move the focus themselves
   let place = null; // the control that the keyboard was last on, and what held it
 
   const usable = (element) => element.isConnected && !element.disabled && element.checkVisibility?.() !== false;
+  // The id of a menu on the Check page ends with the value that it was drawn with.
   const purpose = ({ tagName, id, dataset, textContent }) =>
-    [tagName, id || dataset.with || textContent, dataset.do].join();
+    [tagName, id.replace(/"was":.*/, "") || dataset.with || textContent, dataset.do].join();
 
   function remember() {
     const control = document.activeElement;
-    if (!control.closest("#page, .masthead, #message")) return;
+    if (!control.closest("#page, .masthead, #message") || control.closest(MANAGED)) return;
     const holders = [];
     for (let holder = control.parentElement; holder; holder = holder.parentElement) holders.push(holder);
     place = { control, holders, purpose: purpose(control), path: location.pathname };

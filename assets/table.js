@@ -28,6 +28,11 @@ window.subtypes = window.subtypes || {};
     return React.createElement("button", { className: "link", onClick: open, title: "Open this sample's page" }, value);
   }
 
+  // The grid gives the focus to a cell, never to the link in it.
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Enter" && target.matches(".ag-cell")) target.querySelector("button")?.click();
+  });
+
   subtypes.fillGrid = async function (id, { columns, values }) {
     const grid = await dash_ag_grid.getApiAsync(id);
     if (grids.get(id) !== grid) grid.addEventListener("filterChanged", selectFiltered);

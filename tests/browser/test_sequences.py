@@ -91,7 +91,7 @@ def test_undo_puts_back_the_tables_filter(app):
 
 def test_the_sample_page_follows_the_selection_and_keeps_its_tumour_in_a_new_tab(app, browser):
     app.open("example")
-    app.panel("samples").get_by_role("button", name="TCGA-3C-AALI-01").click()
+    app.panel("samples").get_by_role("gridcell", name="TCGA-3C-AALI-01").press("Enter")
     expect(app.control("sample")).to_contain_text("TCGA-3C-AALI-01")
     app.go("explore")
     app.drag("crosstab", (0.08, 0.08))
