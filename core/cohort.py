@@ -42,7 +42,7 @@ class Mutations:
     profiled: tuple[str, ...]  # a sample outside this list is unknown, not wild type
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cohort:
     """Expression and whatever came with it. Every frame is indexed by sample id.
 
@@ -71,6 +71,16 @@ class Cohort:
     notes: tuple[str, ...] = ()
     depth: pd.Series | None = None
     units: str = ""  # those in which the expression was read, as `Units.key` gives them; empty if the files differ
+
+    def __repr__(self) -> str:
+        samples, genes = self.expression.shape
+        others = {"mutations": self.mutations, "copy_number": self.copy_number, "mirna": self.mirna}
+        lines = [
+            f"Cohort: {samples:,} samples x {genes:,} genes, as {self.scale.in_words}",
+            f"Clinical columns: {', '.join(map(str, self.clinical.columns)) or 'none'}",
+            *(f"With {name}" for name, data in others.items() if data is not None),
+        ]
+        return "\n".join([*lines, *self.notes])
 
     @property
     def samples(self) -> pd.Index:

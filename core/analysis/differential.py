@@ -59,7 +59,9 @@ def differential_expression(
     expression, scale = (data.expression, uploaded_scale(data)) if isinstance(data, Cohort) else (data, AS_GIVEN)
     groups = groups[groups.index.isin(expression.index)].dropna()
     if absent := [name for name in (first, second) if name is not None and not (groups == name).any()]:
-        raise Unavailable(f"No sample of the matrix is in '{absent[0]}'. Index `groups` by sample id.")
+        classes = ", ".join(sorted(map(str, groups.unique())))
+        remedy = f"The classes are {classes}." if classes else "Index `groups` by sample id."
+        raise Unavailable(f"No sample of the matrix is in '{absent[0]}'. {remedy}")
     against = groups != first if second is None else groups == second
     genes = ranked(
         fit(expression, design_of(groups.index[groups == first], groups.index[against], covariates, patients), scale)

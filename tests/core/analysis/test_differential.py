@@ -94,3 +94,8 @@ def test_fold_changes_agree_with_limma_on_the_uploaded_values(units, scale):
     assert ours.attrs["scale"].endswith(scale)
     assert ours["log2_fold_change"].corr(theirs) > 0.995
     assert ours["log2_fold_change"]["DRAIC"] == pytest.approx(theirs["DRAIC"], rel=0.1)
+
+
+def test_a_misspelt_class_is_answered_with_the_classes():
+    with pytest.raises(Unavailable, match="The classes are Basal, Her2"):
+        differential_expression(noise(), pd.Series(["Her2", "Basal"] * 6), "HER2", "Basal")
