@@ -23,7 +23,7 @@ OLDER_MODELS = (
 TRAINING_UNKNOWN = "Whether the models were trained on these samples was not checked; analysing them again checks it."
 TRAINED_ON, RELATIVE = "trained-on", "relative-to-cohort"  # codes of findings
 SURVIVAL_TOOLS = {  # each with the words by which a panel shows that it was used
-    "Kaplan-Meier estimates": ("Kaplan-Meier", "mark censored"),
+    "Kaplan-Meier estimates": ("Kaplan-Meier", "mark censored", "median follow-up"),
     "log-rank tests": ("log-rank",),
     "Cox models (Efron ties)": ("Cox model", "hazard ratio"),
 }

@@ -25,11 +25,11 @@ parts: Any = templates.get_template("summary.html").module
 
 NAMES = {"bcc": "BCC", "pam50": "PAM50", "pam50_cohort": "Cohort-centred PAM50"}
 WHY = {
-    "bcc": "Every page follows BCC, which calls each tumour {how} and sets apart a HER2-low subtype. Its BCC-LumB "
-    "is far broader than PAM50's LumB, so switch to PAM50 to compare with most published studies.",
-    "pam50": "Every page follows PAM50, the scheme of most published studies, called for each tumour {how}. "
+    "bcc": "{follows} BCC, which calls each tumour {how} and sets apart a HER2-low subtype. Its BCC-LumB "
+    "is far broader than the LumB of PAM50, the scheme to compare with most published studies.",
+    "pam50": "{follows} PAM50, the scheme of most published studies, called for each tumour {how}. "
     "BCC adds a HER2-low subtype, and draws the line between its luminal classes elsewhere.",
-    "pam50_cohort": "Every page follows PAM50 as first published, which centres each gene on this cohort's median. "
+    "pam50_cohort": "{follows} PAM50 as first published, which centres each gene on this cohort's median. "
     "That suits only an unselected cohort, with the usual mix of subtypes.",
 }
 REASONS = {
@@ -87,7 +87,10 @@ def draw_shares(scene: Scene) -> Drawing:
         f"Without a call: {uncalled:,}." if uncalled else "",
     )
     relative = (scene.dataset.findings["code"] == RELATIVE).any()
-    why = WHY[key].format(how="relative to its cohort (the values came centred)" if relative else "on its own")
+    why = WHY[key].format(
+        follows="Every page follows" if scene.live else "These results follow",
+        how="relative to its cohort (the values came centred)" if relative else "on its own",
+    )
     shades = colours(classes) | colours(scene.levels(key)) | class_colours(scene, own)
     figure = share_bars(shares, shades, scene.conditions(scene.groups(key)), source)
     return Drawing(

@@ -116,8 +116,10 @@ def predicted_curves(
         _line(name, curve.index.to_numpy(), curve.to_numpy(), shades[name], conditions) for name, curve in known.items()
     ]
     legend, right = _legend(known, legend_title)
+    end = survival.dropna(how="all").index.max() or 1.0
     return figure(
-        traces, xaxis=axis("Years"), yaxis=axis(y_title, range=[0, 1.02], tickformat=".0%"), legend=legend,
+        traces, xaxis=axis("Years", range=[0, 1.06 * end], tickvals=_ticks(end)),
+        yaxis=axis(y_title, range=[0, 1.02], tickformat=".0%"), legend=legend,
         showlegend=True, margin={"r": right}, meta={"min_width": LEFT + 5 * TICK_ROOM + right},
     )  # fmt: skip
 
