@@ -4,6 +4,8 @@ window.subtypes = window.subtypes || {};
   const BASE_FONT = 11.5; // pixels, in core/figures/base.py
   const POINTS_PER_MM = 72 / 25.4;
   const PNG_DOTS_PER_MM = 600 / 25.4;
+  const PNG_HEADER = 33; // bytes
+  const PNG_DENSITY = Uint8Array.from(atob("AAAACXBIWXMAAFxGAABcRgEUlENB"), (letter) => letter.charCodeAt(0)); // a pHYs chunk: 600 dpi
   const TWO_COLUMNS = 183; // millimetres
   const FONT = "Arial, Helvetica, sans-serif";
   const FORM = `<form method="dialog">
@@ -70,7 +72,8 @@ window.subtypes = window.subtypes || {};
     const width = Math.round(millimetres * PNG_DOTS_PER_MM);
     const canvas = element("canvas", { width, height: Math.round((width * image.height) / image.width) });
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-    return new Promise((resolve) => canvas.toBlob(resolve));
+    const png = await new Promise((resolve) => canvas.toBlob(resolve));
+    return new Blob([png.slice(0, PNG_HEADER), PNG_DENSITY, png.slice(PNG_HEADER)], { type: png.type });
   }
 
   function download(name, blob) {

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import subtype_explorer as se
@@ -78,6 +79,13 @@ def test_a_figure_is_given_a_title_and_saved_from_the_keyboard(app):
         app.page.keyboard.press("Enter")
     assert ">Figure 1<" in download.value.path().read_text("utf-8")
     expect(button).to_be_focused()
+
+
+def test_a_png_states_its_resolution(app):
+    app.open("example", "summary")
+    with Image.open(app.download("shares", "PNG").path()) as image:
+        image.load()
+        assert round(25.4 * image.width / image.info["dpi"][0]) == 183
 
 
 def test_the_study_holds_figures_tables_and_paragraphs_that_its_script_makes_again(app, tmp_path):
