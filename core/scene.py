@@ -1,5 +1,6 @@
 """A dataset seen through a View: the samples that count and pass the filters, the selection, and any variable."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -141,7 +142,7 @@ class Scene:
         if self.is_numeric(key):
             return []
         declared = [display_name(key, level) for level in self.column(key).levels]
-        others = sorted(set(self.all_values(key).dropna().unique()) - set(declared))
+        others = sorted(set(self.all_values(key).dropna().unique()) - set(declared), key=_by_number)
         return [*declared, *(in_order(others) if key in ("timepoint", "site") else others)]
 
     def conditions(self, groups: pd.Series) -> dict[str, Condition]:
@@ -301,3 +302,9 @@ def these(samples: Iterable[str], label: str = "") -> Condition:
 def _rows(table: pd.DataFrame, mask: bytes) -> pd.DataFrame:
     """The same object for the same rows, so that what is remembered of it outlasts a redraw."""
     return table[np.frombuffer(mask, dtype=bool)]
+
+
+def _by_number(name: str) -> tuple[list[str | float], str]:
+    """Sorts "Batch 2" before "Batch 10"."""
+    parts = re.split(r"(\d+(?:\.\d+)?)", str(name))
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)], str(name)

@@ -3,6 +3,7 @@ import pytest
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.scene import GROUPS, SELECTION, Scene
 from subtype_explorer.view import Condition, View
+from tests.planted import planted, scene_of
 from tests.small import small_dataset
 
 
@@ -102,3 +103,9 @@ def test_the_scheme_is_a_links_or_else_the_cohorts_or_else_bcc():
 def test_bccs_luminal_classes_are_shown_under_their_own_names_and_stored_under_the_released_ones():
     assert list(scene().groups("bcc").cat.categories) == ["Basal", "BCC-LumA", "BCC-LumB"]
     assert scene().table["bcc"].iloc[0] == "LumA"
+
+
+def test_numbered_classes_are_in_the_order_of_their_numbers():
+    expression, clinical = planted()
+    names = ["0.25", "0.5", "2", "4ER+", "10", "Batch 2", "Batch 10", "None", "b"]
+    assert scene_of(expression, clinical.assign(batch=names[::-1] * 10)).levels("batch") == names
