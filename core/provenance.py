@@ -156,6 +156,8 @@ def _statistics(dataset: Dataset, shown: str | None) -> Iterator[Statement]:
     if followed and (tools := [name for name, words in SURVIVAL_TOOLS.items() if used(*words)]):
         names = listed(name[0].lower() + name[1:] for name in followed) if shown is None else "times to an event"
         found.append((f"{listed(tools)[0].upper()}{listed(tools)[1:]} were used for {names}", ()))
+    if "os" in endpoints(table) and len(followed) > 1 and used("Aalen"):
+        found.append(("Cumulative incidence with competing deaths was estimated by Aalen and Johansen's method", ()))
     if dataset.distinct.get("pcr") == 2 and used("logistic", "odds ratio"):
         words = "pCR was modelled by logistic regression, with Firth's penalty in case of separation"
         found.append((words, (FIRTH_1993,)))

@@ -83,7 +83,7 @@ def draw_curves(of_deaths: bool, scene: Scene) -> Drawing:
     )
     by = grouped_by(scene, risks.groups)
     subtitle = sentences(
-        f"{own.endpoint}{by and ' by '}{by}: {own.event.sum():,} patients, by Aalen and Johansen's estimate.",
+        f"{own.endpoint}{by and ' by '}{by}: {own.event.sum():,} events, by Aalen and Johansen's estimate.",
         f"Competing with it: {other.endpoint.lower()}.",
         "" if of_deaths else event_meaning(scene, own).partition(";")[0].removesuffix(".") + ".",
         test.sentence if len(fitted) > 1 else "",

@@ -80,3 +80,10 @@ def test_an_endpoint_with_too_few_events_to_test_is_not_said_to_be_tested():
     expression, clinical = planted()
     dataset = scene_of(expression, clinical.assign(rfs_days=9.0, rfs_event=[1.0] * 4 + [0.0] * 86)).dataset
     assert "relapse-free" not in methods_text(dataset).paragraph
+
+
+def test_competing_deaths_are_named_where_a_second_endpoint_allows_them():
+    expression, clinical = planted()
+    overall = clinical.assign(os_days=9.0, os_event=1.0)
+    assert "Aalen" not in methods_text(scene_of(expression, overall).dataset).paragraph
+    assert "Aalen" in methods_text(scene_of(expression, overall.assign(rfs_days=5.0, rfs_event=1.0)).dataset).paragraph
