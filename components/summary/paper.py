@@ -74,7 +74,9 @@ def _describe(scene: Scene, groups: pd.Series | None) -> _Described:
     adjustment = scene.dataset.adjustment(chosen)
     values = pd.DataFrame(variables_of(scene, keys)).loc[chosen.index]
     if "pt" in keys:  # sheets mix T1 with T1c, which are not rival classes
-        values[scene.label("pt")] = values[scene.label("pt")].astype(object).str.replace(r"(?<=\d)\D+$", "", regex=True)
+        values[scene.label("pt")] = (
+            values[scene.label("pt")].astype(object).str.replace(r"(?<=\d)[^\d+]+$", "", regex=True)
+        )
     made = table_one(values, None if groups is None else chosen, adjustment.strata)
     left_out = len(scene.table) - len(chosen)
     footnote = sentences(
