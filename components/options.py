@@ -5,6 +5,7 @@ Keys are global. Panels that share an option object follow the same choice, on a
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cache, partial
 from typing import Any, Literal
 
 from dash import dcc, html
@@ -22,6 +23,8 @@ LIST_SIZE: dict[str, Any] = {"maxHeight": 460, "optionHeight": 28}  # pixels
 NEVER_OFFERED = ("flags", "patient")
 # In a menu's `default`: the cohort's subtype scheme, and the one that it is most worth comparing with.
 SCHEME, OTHER_SCHEME = "@scheme", "@other_scheme"
+
+Listing = Callable[[], Mapping[str, str]]  # gives a menu, which takes time and is often not needed
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Menu(Option):
     _: KW_ONLY
     multi: bool = False
     optional: bool = False
+    lacking: str = ""  # what to say when there is nothing to choose
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
         """Each value with its label."""
@@ -69,15 +73,15 @@ class Menu(Option):
     def preferred(self) -> Sequence[str]:
         raise NotImplementedError
 
-    def allows(self, scene: Scene, value: str, menu: Mapping[str, str]) -> bool:
-        return value in menu
+    def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
+        return value in menu()
 
     def name(self, scene: Scene, value: str) -> str:
-        """The label of an allowed value that the menu lists only when it is searched for."""
-        return value
+        """The label of an allowed value, which the menu may list only when it is searched for."""
+        return self.menu(scene).get(value, value)
 
     def value(self, scene: Scene) -> Any:
-        menu = self.menu(scene)
+        menu = cache(partial(self.menu, scene))
 
         def usable(values: Sequence[Any]) -> list[str]:
             meant = (_meanings(scene, value) for value in values if isinstance(value, str))
@@ -89,20 +93,20 @@ class Menu(Option):
             return usable(chosen if isinstance(chosen, list) else self.preferred())
         if self.optional:
             return None if chosen is None else next(iter(usable([chosen, *self.preferred()])), None)
-        if candidates := usable([chosen, *self.preferred()]) or list(menu):
+        if candidates := usable([chosen, *self.preferred()]) or list(menu()):
             return candidates[0]
         raise Unavailable(self.nothing_to_choose())
 
     def in_words(self, scene: Scene) -> str:
         try:
-            value, menu = self.value(scene), self.menu(scene)
+            value = self.value(scene)
         except Unavailable:
             return ""
         chosen = value if self.multi else [value] if value else []
-        return ", ".join(menu.get(key) or self.name(scene, key) for key in chosen)
+        return ", ".join(self.name(scene, key) for key in chosen)
 
     def nothing_to_choose(self) -> str:
-        return f"This cohort has nothing to choose for '{self.label}'. A clinical file may supply it."
+        return self.lacking or f"This cohort has nothing to choose for '{self.label}'. A clinical file may supply it."
 
     def props(self, scene: Scene, search: str = "") -> dict[str, Any]:
         try:
@@ -155,7 +159,7 @@ class Gene(Menu):
     def preferred(self) -> Sequence[str]:
         return self.default
 
-    def allows(self, scene: Scene, value: str, menu: Mapping[str, str]) -> bool:
+    def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
         return value in scene.dataset.cohort.expression.columns
 
 
@@ -185,9 +189,9 @@ class Variable(Menu):
     def preferred(self) -> Sequence[str]:
         return self.default
 
-    def allows(self, scene: Scene, value: str, menu: Mapping[str, str]) -> bool:
+    def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
         is_gene = self.kind != "classes" and value.startswith(GENE) and scene.has(value)
-        return value in menu or is_gene or self._suits(scene, value)
+        return is_gene or self._suits(scene, value) or value in menu()
 
     def entries(self, scene: Scene, menu: Mapping[str, str]) -> list[dict[str, Any]]:
         return grouped(scene, menu)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from subtype_explorer.analysis.comparisons import format_p, signed_rank
 from subtype_explorer.analysis.counting import NORMAL_TISSUE, NOT_TUMOURS, counted, set_apart, specimens
+from subtype_explorer.analysis.cuts import class_name
 from subtype_explorer.analysis.memory import remembered
 from subtype_explorer.analysis.occasions import Stage, in_order, moment
 from subtype_explorer.analysis.pairs import on_both_sides, pair_up, paired_changes, switching
@@ -62,7 +63,7 @@ def _occasions(scene: Scene) -> pd.Series:
     """Of the samples whose patient has another, whatever the filters."""
     values = scene.all_values(BY.value(scene))
     values = values[patients_of(scene, values.index).duplicated(keep=False)].dropna()
-    return values.map("{:g}".format) if pd.api.types.is_numeric_dtype(values) else values
+    return values.map(class_name) if pd.api.types.is_numeric_dtype(values) else values
 
 
 def _steps(scene: Scene) -> list[tuple[str, str]]:
@@ -85,12 +86,7 @@ def _afters(scene: Scene) -> dict[str, str]:
     return {step[side]: step[side] for side in (1, 0) for step in steps if step[1 - side] == before}
 
 
-class PairedBy(Choice):
-    def nothing_to_choose(self) -> str:
-        return NO_PAIRS
-
-
-BY = PairedBy("pairs_by", "Paired by", _variables, help="What tells a patient's samples apart.")
+BY = Choice("pairs_by", "Paired by", _variables, lacking=NO_PAIRS, help="What tells a patient's samples apart.")
 BEFORE = Choice("pairs_before", "From", _befores)
 AFTER = Choice("pairs_after", "To", _afters)
 CALLS = Variable("pairs_calls", "Classes", (SCHEME,), "classes")

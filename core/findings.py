@@ -3,7 +3,7 @@
 Code reads the code and the severity. People read the text.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -26,6 +26,9 @@ class Severity(StrEnum):
     def describes_the_data(self) -> bool:
         """Such a finding is about the platform or the files. The others are about a tumour, even if it is alone."""
         return self in (Severity.NOTE, Severity.WITHHELD, Severity.ERROR)
+
+
+GRAVEST_FIRST = (Severity.REFUSED, Severity.DOUBT, Severity.WARNING)
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,15 @@ def of_cohort(findings: pd.DataFrame) -> pd.DataFrame:
 def of_samples(findings: pd.DataFrame, samples: Iterable[str]) -> pd.DataFrame:
     """All that holds for any of these samples: what is particular to them, and what holds for the whole cohort."""
     return findings[findings["sample"].isna() | findings["sample"].isin(samples)]
+
+
+def needing_a_look(findings: pd.DataFrame, methods: Collection[str] | None = None) -> pd.DataFrame:
+    """The findings that refuse a sample, put its call in doubt or warn of it, the gravest first."""
+    gravity = findings["severity"].map({severity.value: place for place, severity in enumerate(GRAVEST_FIRST)})
+    wanted = findings["sample"].notna() & gravity.notna()
+    if methods is not None:
+        wanted &= findings["method"].isin(methods)
+    return findings.loc[gravity[wanted].sort_values(kind="stable").index].drop_duplicates(["sample", "text"])
 
 
 def notes(findings: pd.DataFrame) -> list[str]:

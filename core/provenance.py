@@ -15,7 +15,7 @@ from subtype_explorer.resources import VERSION
 FEWEST_COMPARED = 10  # samples: two groups that are large enough to test
 MOST_NAMED = 5  # of the results of a method that gave only some
 OUR_TPM = "TPM was scaled to a million over the protein-coding genes, without the mitochondrial and histone ones."
-NOT_TRAINED_ON = "No sample was recognised as one on which the models were trained."
+NOT_TRAINED_ON = "No sample was recognised as one on which Subtype Explorer's own models were trained."
 OLDER_MODELS = (
     "These results come from earlier models, which may have lacked steps that are described here: analyse the cohort "
     "again before using this text."

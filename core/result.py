@@ -92,8 +92,8 @@ class Result:
         return f"<p><b>{escape(self._heading())}</b></p><ul>{lines}</ul>{table.to_html(max_rows=10, na_rep='')}"
 
     def _heading(self) -> str:
-        flagged = self.findings["sample"].nunique()
-        return f"Result: {len(self.table):,} samples x {self.table.shape[1]} columns; {flagged:,} flagged"
+        flagged = said.needing_a_look(self.findings)["sample"].nunique()
+        return f"Result: {len(self.table):,} samples x {self.table.shape[1]} columns; {flagged:,} need a look"
 
     def _counts(self) -> list[str]:
         counted = {

@@ -24,9 +24,10 @@ from subtype_explorer.analysis.response import compare_rates, response_rates, re
 from subtype_explorer.analysis.set_scores import score_gene_sets, score_pathways
 from subtype_explorer.analysis.signature import select_signature
 from subtype_explorer.analysis.suitability import suitability
-from subtype_explorer.analysis.summary import needing_a_look, results_paragraph, subtype_shares
+from subtype_explorer.analysis.summary import results_paragraph, subtype_shares
 from subtype_explorer.analysis.survival import curves, follow_up, kaplan_meier, log_rank, pairwise_log_rank
 from subtype_explorer.analysis.table_one import table_one
+from subtype_explorer.findings import needing_a_look
 
 __all__ = [
     "added_value", "agreement", "all_pairs", "alterations", "association", "cluster_stepwise", "cm1_list",

@@ -6,7 +6,7 @@ from subtype_explorer.dataset import Dataset
 from subtype_explorer.scene import Scene
 from subtype_explorer.store.folder import NotFound
 
-SAMPLE_PAGE = CHOSEN_SAMPLE = "sample"  # the page's key, and that of its option
+CHOSEN_SAMPLE = "sample"  # the key of the Sample page's option
 
 
 def sample_token(dataset: Dataset, sample: str) -> str:

@@ -8,10 +8,11 @@ from dash.development.base_component import Component
 
 from subtype_explorer.components import account, commands
 from subtype_explorer.components.current import library
+from subtype_explorer.components.report import SAMPLE_PAGE
 from subtype_explorer.errors import InputError, Unavailable
 from subtype_explorer.old_views import moved
 from subtype_explorer.pages import analysis, check, cohorts, methods
-from subtype_explorer.pages.addresses import SAMPLE_PAGE, at_token
+from subtype_explorer.pages.addresses import at_token
 from subtype_explorer.pages.catalogue import PAGES
 from subtype_explorer.scene import Scene
 from subtype_explorer.store.folder import NotFound

@@ -79,6 +79,7 @@ def test_a_users_own_column_is_never_overwritten(result):
 def test_a_result_shows_its_counts_and_keeps_ids_as_text():
     shown = se.classify(MATRIX.rename(columns={MATRIX.columns[0]: "<b>one"}), ["bcc"])
     assert "BCC subtype: " in repr(shown)
+    assert f"; {se.stats.needing_a_look(shown.findings)['sample'].nunique()} need a look" in repr(shown)
     assert repr(shown.cohort).startswith("Cohort: 5 samples x ")
     assert "&lt;b&gt;one" in shown._repr_html_()
 

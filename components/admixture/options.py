@@ -1,7 +1,5 @@
 """Which tumours the admixture sections study, and how they measure their purity."""
 
-from dataclasses import dataclass
-
 from subtype_explorer.analysis.admixture_refit import LABELS
 from subtype_explorer.analysis.purity_groups import REFIT, Purity, purity
 from subtype_explorer.components.options import Choice
@@ -13,16 +11,6 @@ from subtype_explorer.scene import Scene
 
 SHIPPED, REFITTED = "proportion", f"{REFIT}proportion"
 NOT_ASSIGNMENTS = ("admixture_subtype", f"{REFIT}admixture_subtype", "drc_alternate", "pam50_runner_up")
-
-
-@dataclass(frozen=True)
-class Needed(Choice):
-    """A choice that says what would give it something to choose."""
-
-    remedy: str = ""
-
-    def nothing_to_choose(self) -> str:
-        return self.remedy
 
 
 def _labellings(scene: Scene) -> dict[str, str]:
@@ -41,20 +29,21 @@ def _measures(scene: Scene) -> dict[str, str]:
 
 
 SUBTYPE = Choice("admixture_of", "Subtype", {subtype: subtype for subtype in SUBTYPES})
-LABELLING = Needed(
+LABELLING = Choice(
     LABELS,
     "Assigned by",
     _labellings,
     ("pam50", "pam50_cohort"),
-    "No sample has a PAM50 call. The Summary page says why.",
+    lacking="No sample has a PAM50 call. The Summary page says why.",
     help="Admixture is defined on PAM50's four subtypes, whatever the cohort's scheme.",
 )
-MEASURE = Needed(
+MEASURE = Choice(
     "admixture_measure",
     "Purity by",
     _measures,
     (REFITTED, SHIPPED),  # whoever has pressed Refit wants to see it
-    "Neither the built-in model nor DRC can read these data. Press 'Refit on this cohort' to use the genes present.",
+    lacking="Neither the built-in model nor DRC can read these data. "
+    "Press 'Refit on this cohort' to use the genes present.",
     help="The subtype's own proportion, the entropy of all four, or the distance ratio (DRC), which needs only the "
     "PAM50 genes.",
 )

@@ -21,18 +21,14 @@ from subtype_explorer.methods.ssgsea import SIGNATURES
 from subtype_explorer.scene import Scene, these
 
 NORMAL_LIKE, TISSUE = "Normal-like", "Normal tissue"
-
-
-class Source(Choice):
-    def nothing_to_choose(self) -> str:
-        return "This needs PAM50 calls, from the expression file or in a clinical column."
+NO_CALLS = "This needs PAM50 calls, from the expression file or in a clinical column."
 
 
 def _with_normal(scene: Scene) -> dict[str, str]:
     return {key: label for key, label in subtypings(scene).items() if "Normal" in map(subtype_of, scene.levels(key))}
 
 
-SOURCE = Source("normal_source", "Normal-like according to", _with_normal, ("pam50",))
+SOURCE = Choice("normal_source", "Normal-like according to", _with_normal, ("pam50",), lacking=NO_CALLS)
 DESTINATION = Variable("normal_destination", "Classified by", ("bcc", "pam50_4class"), "classes")
 
 
@@ -74,7 +70,8 @@ def draw_signature(name: str, scene: Scene) -> Drawing:
     groups = independent(scene.table, _groups(scene))
     scored = set_scores(scene.dataset, SIGNATURES)
     values = scored.of(name)[groups.index]
-    pairs = all_pairs(values, groups)
+    adjustment = scene.dataset.adjustment(groups, scores=True)
+    pairs = all_pairs(values, groups, adjustment.strata)
     tests = "; ".join(
         f"against {row.second if row.first == NORMAL_LIKE else row.first}, {p_equals(row.p)}"
         for row in pairs.itertuples()
@@ -86,7 +83,7 @@ def draw_signature(name: str, scene: Scene) -> Drawing:
         else f"The groups are too small to test: each needs {SMALLEST_GROUP}."
     )
     table = pd.DataFrame({"group": groups, name: values}).dropna()
-    caption = f"{scored.describe(name)} One sample per patient in each group. {verdict}"
+    caption = f"{scored.describe(name)} One sample per patient in each group. {verdict} {adjustment.note}".strip()
     return Drawing(caption, len(table), table, boxes(scene, values, groups, scored.units))
 
 

@@ -38,14 +38,10 @@ def _mutated(scene: Scene) -> dict[str, str]:
     return {gene: gene for gene in listed[listed > 0].sort_values(ascending=False, kind="stable").index}
 
 
-class MutatedGene(Choice):
-    def nothing_to_choose(self) -> str:
-        return "Add a mutation file (MAF) with protein changes in these genes to fill this in."
-
-
 GENES = Choice("altered_genes", "Genes", {DRIVERS: "Breast cancer drivers", FREQUENT: "The most often mutated"})
 PASTED = GeneList("altered_pasted", "Or your own genes")
-HOTSPOT_GENE = MutatedGene("hotspot_gene", "Gene", _mutated, ("PIK3CA",))
+NO_CHANGES = "Add a mutation file (MAF) with protein changes in these genes to fill this in."
+HOTSPOT_GENE = Choice("hotspot_gene", "Gene", _mutated, ("PIK3CA",), lacking=NO_CHANGES)
 
 
 def _genes(scene: Scene) -> tuple[list[str], list[str]]:

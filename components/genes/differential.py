@@ -160,7 +160,7 @@ class TopGene(Gene):
 
     def value(self, scene: Scene) -> Any:
         chosen = scene.view.options.get(self.key)
-        if isinstance(chosen, str) and self.allows(scene, chosen, {}):
+        if isinstance(chosen, str) and self.allows(scene, chosen, dict):
             return chosen
         return self.contrast(scene).genes.index[0]
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from subtype_explorer.analysis.counting import counted
 from subtype_explorer.cohort import Cohort
 from subtype_explorer.components.card import templates
-from subtype_explorer.components.options import MOST_MATCHES, Menu
+from subtype_explorer.components.options import MOST_MATCHES, Listing, Menu
 from subtype_explorer.errors import Unavailable
 from subtype_explorer.findings import Severity, of_samples
 from subtype_explorer.methods.catalogue import DECLARED, GUARD, method_of
@@ -38,14 +38,11 @@ class Sample(Menu):
     def preferred(self) -> Sequence[str]:
         return ()
 
-    def allows(self, scene: Scene, value: str, menu: Any) -> bool:
+    def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
         return value in scene.table.index
 
-    def nothing_to_choose(self) -> str:
-        return "No sample passes the filters."
 
-
-SAMPLE = Sample("sample", "Sample (type to search)")
+SAMPLE = Sample("sample", "Sample (type to search)", lacking="No sample passes the filters.")
 IN_THE_HEADLINE = ("close-call",)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from subtype_explorer.analysis.patients import independent, normal_tissue
 from subtype_explorer.analysis.percentiles import ranges_of
-from subtype_explorer.analysis.summary import needing_a_look, subtype_shares
+from subtype_explorer.analysis.summary import subtype_shares
 from subtype_explorer.components.card import templates
 from subtype_explorer.components.commands import sends
 from subtype_explorer.components.grouping import class_colours
@@ -14,7 +14,7 @@ from subtype_explorer.components.panel import Drawing, Fact, Panel, Pick
 from subtype_explorer.components.survival.choices import labelled, sentences
 from subtype_explorer.figures.base import colours
 from subtype_explorer.figures.shares import share_bars
-from subtype_explorer.findings import Severity
+from subtype_explorer.findings import Severity, needing_a_look
 from subtype_explorer.methods.catalogue import DECLARED, method_of
 from subtype_explorer.methods.method import Role
 from subtype_explorer.provenance import RELATIVE

@@ -25,15 +25,7 @@ Source = Callable[[Scene, pd.Series | None], Patients]  # `patients` or `respond
 
 
 @dataclass(frozen=True)
-class OutcomeChoice(Choice):
-    lacking: str = NO_FOLLOW_UP
-
-    def nothing_to_choose(self) -> str:
-        return self.lacking
-
-
-@dataclass(frozen=True)
-class Endpoint(OutcomeChoice):
+class Endpoint(Choice):
     def value(self, scene: Scene) -> Any:
         if scene.has(PCR) and not self.menu(scene):
             raise Unavailable(f"This cohort has pCR: see Outcomes, under Response. {self.lacking}")
@@ -70,7 +62,7 @@ def _classes(scene: Scene, key: str | None) -> dict[str, str]:
     return {name: name for name in yes_first(as_classes(scene.all_values(key)).dropna().unique())} if key else {}
 
 
-ENDPOINT = Endpoint("endpoint", "Endpoint", lambda scene: endpoints(scene.dataset.table))
+ENDPOINT = Endpoint("endpoint", "Endpoint", lambda scene: endpoints(scene.dataset.table), lacking=NO_FOLLOW_UP)
 RESPONSE = Choice("response", "Outcome", yes_or_no_columns, (PCR,), optional=True)
 YES = Choice("response_yes", "Counts as a response", lambda scene: _classes(scene, RESPONSE.value(scene)))
 GROUPING = Grouping("survival_by", "Groups (or type a gene)", SUBTYPES, optional=True)

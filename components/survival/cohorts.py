@@ -17,7 +17,6 @@ from subtype_explorer.components.panel import Drawing, Fact, Panel
 from subtype_explorer.components.survival.choices import (
     HORIZON,
     PCR,
-    OutcomeChoice,
     event_meaning,
     labelled,
     outcome_name,
@@ -71,7 +70,7 @@ def _outcomes(scene: Scene) -> dict[str, str]:
     return found
 
 
-OUTCOME = OutcomeChoice("cohorts_outcome", "Outcome", _outcomes, lacking=NO_OUTCOME)
+OUTCOME = Choice("cohorts_outcome", "Outcome", _outcomes, lacking=NO_OUTCOME)
 SCORE = Marker("cohorts_score", "Signature, score or gene", SCORES, "numbers")
 COVARIATES = Variable("cohorts_covariates", "Adjust for", multi=True)
 LEFT_OUT = Choice("cohorts_left_out", "Leave out", _other_cohorts, multi=True)

@@ -8,10 +8,10 @@ import pandas as pd
 
 from subtype_explorer.analysis.incidence import competing_deaths, cumulative_incidence
 from subtype_explorer.analysis.survival import FollowUp, endpoints, follow_up, log_rank
+from subtype_explorer.components.options import Choice
 from subtype_explorer.components.panel import Drawing, Panel
 from subtype_explorer.components.survival.choices import (
     HORIZON,
-    OutcomeChoice,
     chosen_groups,
     cut_points,
     event_meaning,
@@ -37,7 +37,7 @@ def _events(scene: Scene) -> dict[str, str]:
     return others if OVERALL in available else {}
 
 
-EVENT = OutcomeChoice(
+EVENT = Choice(
     "competing_event",
     "Event",
     _events,

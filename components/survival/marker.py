@@ -13,7 +13,6 @@ from subtype_explorer.components.options import SCHEME, Choice, Toggle, Variable
 from subtype_explorer.components.panel import Drawing, Fact, Panel
 from subtype_explorer.components.survival.choices import (
     PCR,
-    OutcomeChoice,
     Score,
     event_meaning,
     labelled,
@@ -48,7 +47,7 @@ def with_outcome(scene: Scene, key: str | None) -> Patients:
 
 
 @dataclass(frozen=True)
-class Outcome(OutcomeChoice):
+class Outcome(Choice):
     """A column such as sex has two classes too, so only pCR or an endpoint is chosen unasked."""
 
     def value(self, scene: Scene) -> Any:

@@ -1,6 +1,6 @@
 """A cohort's subtypes in numbers and in words, and the samples that need a look."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,7 @@ from subtype_explorer.analysis.endpoint import Patients
 from subtype_explorer.analysis.response import compare_rates, response_rates, wilson
 from subtype_explorer.analysis.survival import FollowUp, curves, kaplan_meier, log_rank
 from subtype_explorer.analysis.table_one import percent
-from subtype_explorer.findings import Severity
 
-GRAVEST_FIRST = (Severity.REFUSED, Severity.DOUBT, Severity.WARNING)
 LANDMARK = 5  # years
 
 
@@ -27,15 +25,6 @@ def subtype_shares(calls: pd.Series) -> pd.DataFrame:
         "upper_95": upper,
     }
     return pd.DataFrame(shares, pd.Index(list(counts.index), name="subtype"))
-
-
-def needing_a_look(findings: pd.DataFrame, methods: Collection[str] | None = None) -> pd.DataFrame:
-    """The findings that refuse a sample, put its call in doubt or warn of it, the gravest first."""
-    gravity = findings["severity"].map({severity.value: place for place, severity in enumerate(GRAVEST_FIRST)})
-    wanted = findings["sample"].notna() & gravity.notna()
-    if methods is not None:
-        wanted &= findings["method"].isin(methods)
-    return findings.loc[gravity[wanted].sort_values(kind="stable").index].drop_duplicates(["sample", "text"])
 
 
 def results_paragraph(

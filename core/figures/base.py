@@ -46,7 +46,6 @@ COLOURS = {
 }  # fmt: skip
 GOLDEN_TURN = 0.381966  # hues that are this share of the circle apart never repeat
 LETTER = 6.5  # pixels, about
-SEQUENTIAL = [[0, "#f4f8fb"], [0.5, "#8cc2d4"], [1, "#0b5a73"]]
 DIVERGING = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
 
 _AXIS = {

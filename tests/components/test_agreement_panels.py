@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from subtype_explorer.components.agreement import methods, pair
+from subtype_explorer.analysis.pooling import pool
+from subtype_explorer.components.agreement import methods, normal_like, pair
 from subtype_explorer.dataset import Dataset
 from subtype_explorer.methods.runner import classify
 from subtype_explorer.scene import Scene, these
@@ -58,3 +59,10 @@ def test_a_download_names_both_labellings_and_counts_the_selection(dataset):
     assert measures.table.loc["All", ["reference", "compared"]].tolist() == ["PAM50", "SCMOD2"]
     assert measures.table.loc["Basal", "Sensitivity"] > 0.8
     assert "ER-/HER2- as Basal" in measures.caption
+
+
+def test_normal_like_signatures_are_compared_within_the_cohorts_of_a_pool(cohort):
+    halves = [subset(cohort, np.arange(start, len(cohort.samples), 2)) for start in (0, 1)]
+    pooled = pool([Dataset.of(classify(half, ["pam50_cohort"]), name) for half, name in zip(halves, "AB", strict=True)])
+    caption = normal_like.draw_signature("Keratin", scene_of(pooled)).caption
+    assert caption.endswith("(Dwass-Steel-Critchlow-Fligner). Adjusted for cohort.")

@@ -7,10 +7,10 @@ from docx import Document
 from scipy.stats import chi2_contingency, fisher_exact, kruskal
 
 from subtype_explorer.analysis.response import responses
-from subtype_explorer.analysis.summary import needing_a_look, results_paragraph
+from subtype_explorer.analysis.summary import results_paragraph
 from subtype_explorer.analysis.survival import follow_up
 from subtype_explorer.analysis.table_one import INDENT, table_one
-from subtype_explorer.findings import COLUMNS
+from subtype_explorer.findings import COLUMNS, needing_a_look
 from subtype_explorer.word import to_word
 
 
