@@ -94,9 +94,16 @@ class Cohort:
     def values(self, symbols: Iterable[str]) -> np.ndarray:
         """The same as an array."""
         positions = self.positions(symbols)
-        values = np.full((len(positions), len(self.samples)), np.nan).T
-        values[:, positions >= 0] = self.expression.to_numpy()[:, positions[positions >= 0]]
+        if not (positions >= 0).any():
+            return np.full((len(self.samples), len(positions)), np.nan)
+        values = self.at(positions).astype(float)
+        values[:, positions < 0] = np.nan
         return values
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        """These columns of `expression`. On a matrix that is stored gene after gene, `take` would first copy it all."""
+        matrix = self.expression.to_numpy()
+        return matrix.take(positions, axis=1) if matrix.flags.c_contiguous else matrix[:, positions].copy("C")
 
     def positions(self, symbols: Iterable[str]) -> np.ndarray:
         """The columns of these genes in `expression`; -1 for one that is not there."""

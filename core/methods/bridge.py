@@ -34,7 +34,7 @@ class Bridge:
         mean, spread = (self.array_mean, self.array_spread) if on_array else (self.mean, self.spread)
         positions = cohort.positions(self.genes)
         present = (positions >= 0) & ~np.isnan(mean)
-        scores = cohort.expression.to_numpy().take(positions[present], axis=1) - mean[present]
+        scores = cohort.at(positions[present]) - mean[present]
         scores /= spread[present]
         if cohort.scale is Scale.POOLED:  # on TCGA's scale already
             return present, scores

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 FEWEST_ALIKE, MOST_GAPS, BATCH = 30, 120, 128  # see `batches`
+ALIKE_BATCH = 256  # so many stay in the processor's cache
 AMPLE = 1e30  # on the diagonal, it keeps a matrix positive definite whatever borders it
 
 
@@ -21,7 +22,7 @@ def batches(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         if len(rows) < FEWEST_ALIKE and in_any.sum() - measured.sum() <= min(MOST_GAPS, measured.sum()):
             is_scattered[rows] = True
         else:
-            yield rows, measured
+            yield from ((rows[start : start + ALIKE_BATCH], measured) for start in range(0, len(rows), ALIKE_BATCH))
     by_gaps = np.flatnonzero(is_scattered)[np.argsort(gaps[is_scattered], kind="stable")]
     for start in range(0, len(by_gaps), BATCH):
         yield by_gaps[start : start + BATCH], in_any

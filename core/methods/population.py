@@ -125,9 +125,7 @@ def on_cohort(
 
 def gene_values(cohort: Cohort, genes: Sequence[str]) -> np.ndarray:
     """Samples x these genes. Rounding undoes float32 storage, which would break the ties that R sees."""
-    positions = cohort.positions(list(genes))
-    values = cohort.expression.to_numpy().take(positions, axis=1).astype(float)
-    values[:, positions < 0] = np.nan
+    values = cohort.values(genes)
     return values.round(5, out=values)
 
 

@@ -51,4 +51,4 @@ def _found(cohort: Cohort, genes: list[str], complete: bool) -> np.ndarray:
     positions = cohort.positions(genes)
     if complete:
         return np.full(len(cohort.samples), (positions >= 0).sum())
-    return (~np.isnan(cohort.expression.to_numpy()[:, positions[positions >= 0]])).sum(axis=1)
+    return (~np.isnan(cohort.at(positions[positions >= 0]))).sum(axis=1)
