@@ -1,8 +1,8 @@
 // Paints a card made by components/card.py. The live page and the HTML report both use it.
 window.subtypes = window.subtypes || {};
 
-// The element holds .n, .above, .plot and .below. Resolves when the figure is drawn.
-subtypes.paintCard = function (element, card) {
+// The element holds .n, .above, .plot and .below.
+subtypes.paintWords = function (element, card) {
   const part = (name) => element.querySelector("." + name);
   const earlier = element.card;
   element.card = card;
@@ -11,8 +11,12 @@ subtypes.paintCard = function (element, card) {
   element.classList.toggle("no-data", card.n === null);
   part("n").textContent = card.n === null ? "" : "n = " + card.n.toLocaleString("en");
   for (const name of ["above", "below"]) if (card[name] !== earlier?.[name]) part(name).innerHTML = card[name];
+};
 
-  const plot = part("plot");
+// Resolves when the figure is drawn.
+subtypes.paintCard = function (element, card) {
+  subtypes.paintWords(element, card);
+  const plot = element.querySelector(".plot");
   if (!card.figure) {
     if (plot.data) Plotly.purge(plot);
     plot.classList.remove("scrolls");

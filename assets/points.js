@@ -4,8 +4,9 @@ window.subtypes = window.subtypes || {};
 (function () {
   const FEWEST = 25;
   const CLEAR = "rgba(0,0,0,0)";
-  const isCrowd = ({ type, mode, x, marker }) =>
-    type === "scatter" && mode === "markers" && x.length >= FEWEST && marker && !marker.symbol && !marker.line && marker.size > 0;
+  const SPECK = 3; // pixels: a square this small passes for a disc, and is painted several times faster
+  const isDots = ({ type, mode, marker }) =>
+    type === "scatter" && mode === "markers" && marker && !marker.symbol && !marker.line && marker.size > 0;
 
   function shadeOf({ color, colorscale, cmin, cmax }) {
     if (typeof color === "string" || typeof color[0] === "string") return (point) => (color.map ? color[point] : color);
@@ -29,8 +30,10 @@ window.subtypes = window.subtypes || {};
       if (x === null || trace.y[point] === null) return;
       pen.fillStyle = shade(point);
       pen.globalAlpha = (selected && !selected.has(point) ? trace.unselected : trace).marker.opacity;
+      const [left, top, size] = [across._offset + across.d2p(x), down._offset + down.d2p(trace.y[point]), trace.marker.size];
+      if (size <= SPECK) return pen.fillRect(left - 0.44 * size, top - 0.44 * size, 0.88 * size, 0.88 * size); // of equal area
       pen.beginPath();
-      pen.arc(across._offset + across.d2p(x), down._offset + down.d2p(trace.y[point]), trace.marker.size / 2, 0, 7);
+      pen.arc(left, top, size / 2, 0, 7);
       pen.fill();
     });
     pen.restore();
@@ -47,14 +50,31 @@ window.subtypes = window.subtypes || {};
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     for (const trace of crowds) paintTrace(pen, layout, trace);
+    for (const { uid } of crowds) plot.querySelector(`.scatterlayer .trace${uid} .point`)?.remove();
+  }
+
+  // Shows a new selection, with one entry a trace, on the canvas alone. False if Plotly has anything to redraw.
+  function select(plot, selected) {
+    const inCrowds = plot.data.every((trace, place) => trace.marker?.maxdisplayed || !(trace.selectedpoints || selected[place]));
+    if (!inCrowds || plot.layout.selections?.length) return false;
+    for (const trace of plot._fullData) {
+      trace.selectedpoints = plot.data[trace.index].selectedpoints = selected[trace.index] ?? undefined;
+    }
+    paint(plot);
+    return true;
   }
 
   subtypes.crowds = {
     paint,
-    // The figure with Plotly drawing one point of each crowd, on a clear ground.
-    lightened: ({ data, layout }) => ({
-      data: data.map((trace) => (isCrowd(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 1 } } : trace)),
-      layout: { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR },
-    }),
+    select,
+    // The figure with Plotly drawing one point of each crowd, which is the fewest that it takes, on a clear ground.
+    lightened({ data, layout }) {
+      const crowded = data.some((trace) => isDots(trace) && trace.x.length >= FEWEST && trace.meta?.select === "samples");
+      const isCrowd = (trace) => isDots(trace) && (trace.x.length >= FEWEST || (crowded && trace.meta?.select === "samples"));
+      return {
+        data: data.map((trace) => (isCrowd(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 1 } } : trace)),
+        layout: { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR },
+      };
+    },
   };
 })();

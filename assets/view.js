@@ -70,64 +70,6 @@ window.subtypes = window.subtypes || {};
     }
   });
 
-  // A trace's `meta` says what a gesture on it means; docs/architecture.md lists the forms.
-  function onClick({ points: [point] }) {
-    const meta = point.data?.meta || point.trace?.meta || point.fullData?.meta || {};
-    let conditions = meta.conditions;
-    if (meta.select === "samples") conditions = [{ column: "@sample", values: [point.customdata], label: point.customdata }];
-    if (meta.select === "conditions") conditions = point.customdata;
-    if (meta.rows) conditions = [meta.rows[point.pointNumber[0]], meta.columns[point.pointNumber[1]]];
-    if (meta.option) actions.option([meta.option, point.customdata]);
-    if (conditions?.every(Boolean)) actions.select(same(conditions, view.selection) ? [] : conditions);
-  }
-
-  function onSelected(plot, event) {
-    if (!event?.range && !event?.lassoPoints) return;
-    const brushed = plot.data.find((trace) => trace.meta?.brush && event.range?.[trace.yaxis || "y"]);
-    if (brushed) {
-      const [low, high] = [...event.range[brushed.xaxis || "x"]].sort((a, b) => a - b).map((end) => +end.toPrecision(3));
-      return actions.select([{ column: brushed.meta.brush, low, high }]);
-    }
-    const samples = event.points.filter((point) => point.data.meta?.select === "samples").map((point) => point.customdata);
-    if (samples.length) return actions.select([{ column: "@sample", values: samples }]);
-    // Plotly has dimmed every point by now; put back what the View says.
-    paintLightly(plot.closest(".card"), plot.closest(".card").drawn);
-  }
-
-  function onDragged(plot, edits) {
-    for (const [place, shape] of (plot.layout.shapes || []).entries()) {
-      const along = shape.yref === "paper" ? "x" : "y";
-      const ends = [0, 1].map((end) => edits[`shapes[${place}].${along}${end}`]).filter((end) => end !== undefined);
-      if (shape.name?.startsWith("option:") && ends.length) {
-        const middle = ends.reduce((a, b) => a + b) / ends.length;
-        actions.option([shape.name.slice("option:".length), +middle.toFixed(2)]);
-      }
-    }
-  }
-
-  const paintLightly = (element, card) =>
-    subtypes.paintCard(element, { ...card, figure: card.figure && subtypes.crowds.lightened(card.figure) });
-
-  async function paintPanel(key, text) {
-    const element = document.getElementById("panel-" + key);
-    if (!element) return;
-    const card = JSON.parse(text);
-    element.hidden = !card;
-    if (!card) return element.classList.remove("waiting");
-    Object.defineProperty(element, "drawn", { get: () => JSON.parse(text), configurable: true });
-    const plot = element.querySelector(".plot");
-    const fresh = !plot.on;
-    await paintLightly(element, card);
-    if (fresh && plot.on) {
-      subtypes.crowds.paint(plot);
-      plot.on("plotly_afterplot", () => subtypes.crowds.paint(plot));
-      plot.on("plotly_click", onClick);
-      plot.on("plotly_selected", (event) => onSelected(plot, event));
-      plot.on("plotly_relayout", (edits) => onDragged(plot, edits));
-    }
-    if (card.grid) subtypes.fillGrid("grid-" + key, card.grid);
-  }
-
   // The token goes into the address of the Sample page, and into the menu's link for opening it in a new tab.
   function addressSample(token) {
     const address = `/cohort/${view.cohort}/sample` + (token && "#" + token);
@@ -181,9 +123,13 @@ window.subtypes = window.subtypes || {};
       setProps("on-screen", { data: { ...painted } });
       const behind = Object.keys(fingerprints).some((name) => painted[name] !== fingerprints[name]);
       const changes = changesMade;
-      const painting = Object.entries(parts).map(([name, text]) => {
+      const panels = new Map();
+      for (const [name, text] of Object.entries(parts)) {
         const [kind, key] = name.split(/:(.*)/);
-        if (kind === "panel") return paintPanel(key, text);
+        if (["panel", "figure", "grid"].includes(kind)) {
+          panels.set(key, { ...panels.get(key), [kind]: text });
+          continue;
+        }
         const content = JSON.parse(text);
         if (kind === "groups") {
           document.getElementById("group-list").innerHTML = content.html;
@@ -199,9 +145,9 @@ window.subtypes = window.subtypes || {};
           document.getElementById("view-summary").innerHTML = content.html;
           subtypes.showSelection(content.selected, view.selection);
         }
-      });
+      }
       document.getElementById("undo").disabled = !past.length;
-      await Promise.all(painting);
+      await Promise.all([...panels].map(([key, changed]) => subtypes.paintPanel(key, changed)));
       if (behind) subtypes.redraw({}); // two answers crossed
       else if (changes === changesMade) document.body.classList.remove("drawing");
     },

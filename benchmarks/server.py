@@ -72,8 +72,8 @@ def _explore(address: str, cohort: str, seed: int) -> list[float]:
         selection = [{"column": "p_luma", "low": chance.uniform(0.1, 0.6)}]
         view = {"cohort": cohort, "page": chance.choice(PAGES), "selection": selection}
         body: Any = {
-            "output": "..drawn.data...on-screen.data..",
-            "outputs": [{"id": name, "property": "data"} for name in ("drawn", "on-screen")],
+            "output": "drawn.data",
+            "outputs": {"id": "drawn", "property": "data"},
             "inputs": [{"id": "view", "property": "data", "value": view}, {"id": "refresh", "property": "data"}],
             "state": [{"id": "on-screen", "property": "data", "value": {}}],
             "changedPropIds": ["view.data"],

@@ -51,6 +51,8 @@ class Scene:
     # The variables that have been read, here or through a scene made from this one.
     read: dict[str, None] = field(default_factory=dict, repr=False, compare=False)
     _variables: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _levels: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _groups: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def shown(self) -> np.ndarray:
@@ -128,10 +130,16 @@ class Scene:
 
     def groups(self, key: str, split: str = "quartiles") -> pd.Series:
         """One variable as an ordered categorical without unused classes. Numbers are cut as `split` says."""
+        if (key, split) not in self._groups:
+            self._groups[key, split] = self._grouped(key, split)
+        self.read[key] = None
+        return self._groups[key, split].copy()
+
+    def _grouped(self, key: str, split: str) -> pd.Series:
         values = self.values(key)
         if pd.api.types.is_numeric_dtype(values):
             return cut(values, SPLITS[split])
-        present = set(values.dropna())
+        present = set(values.dropna().unique())
         if len(present) > MOST_LEVELS:
             raise Unavailable(f"{self.label(key)} has {len(present)} classes, too many to compare. Filter to fewer.")
         order = [level for level in self.levels(key) if level in present]
@@ -139,6 +147,11 @@ class Scene:
 
     def levels(self, key: str) -> list[str]:
         """A text variable's classes in display order, whatever the filters."""
+        if key not in self._levels:
+            self._levels[key] = self._in_order(key)
+        return list(self._levels[key])
+
+    def _in_order(self, key: str) -> list[str]:
         if self.is_numeric(key):
             return []
         declared = [display_name(key, level) for level in self.column(key).levels]
@@ -170,7 +183,7 @@ class Scene:
     def has(self, key: str) -> bool:
         """Whether the variable has a value anywhere in the dataset."""
         try:
-            return bool(self.all_values(key).notna().any())
+            return bool(self.dataset.distinct.get(key) or self.all_values(key).notna().any())
         except Unavailable:
             return False
 

@@ -101,6 +101,15 @@ def _card(scene: Scene, panel: Panel) -> dict[str, Any] | None:
     return painted | {"file": file_name(*about), "subtitle": subtitle_of(*about)}
 
 
+def _apart(painted: dict[str, Any] | None) -> dict[str, Any]:
+    """A selection changes a card's words and which points stand out. Its figure and grid need not be sent again."""
+    if painted is None:
+        return {"panel": None, "figure": None, "grid": None}
+    figure, grid = painted.pop("figure"), painted.pop("grid", None)
+    selected = [trace.pop("selectedpoints", None) for trace in figure["data"]] if figure else []
+    return {"panel": painted | {"selected": selected}, "figure": figure, "grid": grid}
+
+
 def _sample_token(scene: Scene) -> str:
     """For the address of the Sample page, so that a reload or a new tab shows the same tumour."""
     try:
@@ -148,7 +157,7 @@ def _register_drawing(app: Dash) -> None:
             **_controls(scene),
         }
         for panel in section_of(scene).panels:
-            parts[f"panel:{panel.key}"] = to_json(_card(scene, panel))
+            parts |= {f"{kind}:{panel.key}": to_json(part) for kind, part in _apart(_card(scene, panel)).items()}
         fingerprints = _fingerprints(parts)
         changed = {name: parts[name].decode() for name in parts if fingerprints[name] != on_screen.get(name)}
         return {

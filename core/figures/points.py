@@ -27,7 +27,7 @@ def sample_points(
         "meta": {"select": "samples"},
         "marker": {"size": 10 if total < 30 else 5 if total <= 2500 else 3, "opacity": 0.8, **marker},
         "selectedpoints": selected,
-        "unselected": {"marker": {"opacity": 0.12}},
+        "unselected": {"marker": {"opacity": 0.12 if total <= 2500 else 0.05}},
         "showlegend": False,
         **more,
     }

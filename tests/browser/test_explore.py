@@ -40,6 +40,24 @@ def click_first_cell(app):
     app.settle()
 
 
+def test_a_selection_painted_on_the_canvas_alone_looks_as_it_does_after_a_full_redraw(app):
+    def canvas():
+        return app.panel("erbb2").locator(".crowd").evaluate("canvas => canvas.toDataURL()")
+
+    app.open("example")
+    plain, pictures = canvas(), []
+    for subtype in ("LumA", "Basal"):
+        app.page.evaluate("values => subtypes.actions.select([{column: 'bcc', values}])", [subtype])
+        app.settle()
+        pictures.append(canvas())
+    assert len({plain, *pictures}) == 3
+    expect(app.panel("erbb2").locator(".scatterlayer .point")).to_have_count(0)
+    app.panel("erbb2").evaluate("card => subtypes.paintPanel('erbb2', card.parts)")
+    assert canvas() == pictures[1]
+    app.press("Clear")
+    assert canvas() == plain
+
+
 def test_the_example_has_six_full_panels(app):
     app.page.goto("/")
     app.page.get_by_role("link", name="Open the example").click()

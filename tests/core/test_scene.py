@@ -109,3 +109,11 @@ def test_numbered_classes_are_in_the_order_of_their_numbers():
     expression, clinical = planted()
     names = ["0.25", "0.5", "2", "4ER+", "10", "Batch 2", "Batch 10", "None", "b"]
     assert scene_of(expression, clinical.assign(batch=names[::-1] * 10)).levels("batch") == names
+
+
+def test_a_variable_counts_as_read_by_each_panel_that_groups_by_it():
+    shown = scene()
+    shown.groups("bcc")
+    shown.read.clear()
+    shown.groups("bcc")
+    assert list(shown.read) == ["bcc"]

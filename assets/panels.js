@@ -1,0 +1,71 @@
+// Paints the live page's panels, and turns gestures on their figures into actions.
+window.subtypes = window.subtypes || {};
+(function () {
+  // A trace's `meta` says what a gesture on it means; docs/architecture.md lists the forms.
+  function onClick({ points: [point] }) {
+    const meta = point.data?.meta || point.trace?.meta || point.fullData?.meta || {};
+    let conditions = meta.conditions;
+    if (meta.select === "samples") conditions = [{ column: "@sample", values: [point.customdata], label: point.customdata }];
+    if (meta.select === "conditions") conditions = point.customdata;
+    if (meta.rows) conditions = [meta.rows[point.pointNumber[0]], meta.columns[point.pointNumber[1]]];
+    if (meta.option) subtypes.actions.option([meta.option, point.customdata]);
+    if (conditions?.every(Boolean)) subtypes.actions.select(JSON.stringify(conditions) === JSON.stringify(subtypes.view().selection) ? [] : conditions);
+  }
+
+  function onSelected(plot, event) {
+    if (!event?.range && !event?.lassoPoints) return;
+    const brushed = plot.data.find((trace) => trace.meta?.brush && event.range?.[trace.yaxis || "y"]);
+    if (brushed) {
+      const [low, high] = [...event.range[brushed.xaxis || "x"]].sort((a, b) => a - b).map((end) => +end.toPrecision(3));
+      return subtypes.actions.select([{ column: brushed.meta.brush, low, high }]);
+    }
+    const samples = event.points.filter((point) => point.data.meta?.select === "samples").map((point) => point.customdata);
+    if (samples.length) return subtypes.actions.select([{ column: "@sample", values: samples }]);
+    // Plotly has dimmed every point by now; put back what the View says.
+    paintLightly(plot.closest(".card"), plot.closest(".card").drawn);
+  }
+
+  function onDragged(plot, edits) {
+    for (const [place, shape] of (plot.layout.shapes || []).entries()) {
+      const along = shape.yref === "paper" ? "x" : "y";
+      const ends = [0, 1].map((end) => edits[`shapes[${place}].${along}${end}`]).filter((end) => end !== undefined);
+      if (shape.name?.startsWith("option:") && ends.length) {
+        const middle = ends.reduce((a, b) => a + b) / ends.length;
+        subtypes.actions.option([shape.name.slice("option:".length), +middle.toFixed(2)]);
+      }
+    }
+  }
+
+  const paintLightly = (element, card) =>
+    subtypes.paintCard(element, { ...card, figure: card.figure && subtypes.crowds.lightened(card.figure) });
+
+  // The card whole again, from the parts that pages/analysis.py sends.
+  function assembled({ panel, figure }) {
+    const card = { ...JSON.parse(panel), figure: JSON.parse(figure) };
+    card.figure?.data.forEach((trace, place) => card.selected[place] && (trace.selectedpoints = card.selected[place]));
+    return card;
+  }
+
+  subtypes.paintPanel = async function (key, changed) {
+    const element = document.getElementById("panel-" + key);
+    if (!element) return;
+    const parts = (element.parts = { ...element.parts, ...changed });
+    const [card, plot] = [JSON.parse(parts.panel), element.querySelector(".plot")];
+    element.hidden = !card;
+    if (!card) return element.classList.remove("waiting");
+    Object.defineProperty(element, "drawn", { get: () => assembled(parts), configurable: true });
+    if (changed.grid && changed.grid !== "null") subtypes.fillGrid("grid-" + key, JSON.parse(changed.grid));
+    if (!changed.figure && plot.on && subtypes.crowds.select(plot, card.selected)) {
+      return subtypes.paintWords(element, { ...card, figure: element.card.figure });
+    }
+    const fresh = !plot.on;
+    await paintLightly(element, element.drawn);
+    if (fresh && plot.on) {
+      subtypes.crowds.paint(plot);
+      plot.on("plotly_afterplot", () => subtypes.crowds.paint(plot));
+      plot.on("plotly_click", onClick);
+      plot.on("plotly_selected", (event) => onSelected(plot, event));
+      plot.on("plotly_relayout", (edits) => onDragged(plot, edits));
+    }
+  };
+})();
