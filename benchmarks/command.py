@@ -2,10 +2,13 @@
 
 import sys
 from pathlib import Path
+from statistics import median
 
 from benchmarks.timing import SUBTYPES, baseline, process, row
 
 CLASSIFY = [*SUBTYPES, "classify"]
+METHODS = {"default": [], "all": ["--methods", "all"]}
+ROUNDS = 9
 BARE_CALAMINE = (
     "import sys, python_calamine as c; "
     "c.load_workbook(sys.argv[1]).get_sheet_by_name('Sheet1', load_merged_cells=False).to_python()"
@@ -15,13 +18,17 @@ BARE_CALAMINE = (
 def main(folder: Path, others: list[str]) -> None:
     row("--help", f"{process([*SUBTYPES, '--help'], 5)[0]:.2f} s")
     for size in (1, 1_000, 3_000, 10_000):
-        runs = 1 if size == 10_000 else 5
-        unit = baseline(folder / f"{size}.tsv", runs)
         files: list[str | Path] = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
-        for name, options in (("default", []), ("all", ["--methods", "all"])):
-            seconds, megabytes = process([*CLASSIFY, *files, *options], runs)
-            against = f"{seconds / unit:.2f} baselines of {unit:.2f} s"
-            row(f"classify, {size:,}, {name}", f"{seconds:.2f} s", against, f"{megabytes:.0f} MB")
+        units: list[float] = []
+        runs: dict[str, list[tuple[float, float]]] = {name: [] for name in METHODS}
+        for _ in range(1 if size == 10_000 else ROUNDS):  # in turn, since a shared host's speed drifts
+            units.append(baseline(folder / f"{size}.tsv", 1))
+            for name, options in METHODS.items():
+                runs[name].append(process([*CLASSIFY, *files, *options], 1))
+        for name, measured in runs.items():
+            times, sizes = zip(*measured, strict=True)
+            against = f"{median(times) / median(units):.2f} baselines of {median(units):.2f} s"
+            row(f"classify, {size:,}, {name}", f"{median(times):.2f} s", against, f"{max(sizes):.0f} MB")
     for file in sorted([*folder.glob("100.*"), *folder.glob("1000.*")]):
         if file.suffix != ".maf":
             seconds, megabytes = process([*CLASSIFY, file], 1)
