@@ -18,6 +18,7 @@ from subtype_explorer.analysis.cuts import class_name
 from subtype_explorer.analysis.reference_map import reference_map
 from subtype_explorer.analysis.regression import Model
 from subtype_explorer.analysis.summary import subtype_shares
+from subtype_explorer.arguments import refuse_column_names
 from subtype_explorer.errors import InputError
 from subtype_explorer.fields import CLINICAL_COLUMNS
 from subtype_explorer.figures import counts, points
@@ -210,3 +211,6 @@ def _privately(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 LINKS = Links(colours=lambda groups: colours(list(dict.fromkeys([*_declared(groups), *groups.cat.categories]))))
+
+
+refuse_column_names(globals())

@@ -27,6 +27,7 @@ from subtype_explorer.analysis.suitability import suitability
 from subtype_explorer.analysis.summary import results_paragraph, subtype_shares
 from subtype_explorer.analysis.survival import curves, follow_up, kaplan_meier, log_rank, pairwise_log_rank
 from subtype_explorer.analysis.table_one import table_one
+from subtype_explorer.arguments import refuse_column_names
 from subtype_explorer.findings import needing_a_look
 
 __all__ = [
@@ -39,3 +40,5 @@ __all__ = [
     "score_gene_sets", "score_pathways", "select_signature", "signed_rank", "subgroups", "subtype_shares",
     "suitability", "switching", "table_one", "trend", "umap_coordinates", "votes",
 ]  # fmt: skip
+
+refuse_column_names(globals())
