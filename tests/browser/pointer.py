@@ -10,6 +10,7 @@ ON_SCREEN = """(plot, [x, y]) => {
 def click_at(app, panel, x, y):
     place = app.panel(panel).locator(".plot").evaluate(ON_SCREEN, [x, y])
     app.page.mouse.move(*place, steps=3)
+    app.page.wait_for_timeout(100)  # Plotly follows the pointer only every 50 ms, and clicks where it last saw it
     app.panel(panel).locator(".hovertext").wait_for()  # Plotly ignores a click until it has found the point
     app.page.mouse.click(*place)
     app.page.wait_for_timeout(100)
