@@ -70,7 +70,7 @@ class Menu(Option):
         """Each value with its label."""
         raise NotImplementedError
 
-    def preferred(self) -> Sequence[str]:
+    def preferred(self, scene: Scene) -> Sequence[str]:
         raise NotImplementedError
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
@@ -90,10 +90,10 @@ class Menu(Option):
 
         chosen = scene.view.options.get(self.key, ...)
         if self.multi:
-            return usable(chosen if isinstance(chosen, list) else self.preferred())
+            return usable(chosen if isinstance(chosen, list) else self.preferred(scene))
         if self.optional:
-            return None if chosen is None else next(iter(usable([chosen, *self.preferred()])), None)
-        if candidates := usable([chosen, *self.preferred()]) or list(menu()):
+            return None if chosen is None else next(iter(usable([chosen, *self.preferred(scene)])), None)
+        if candidates := usable([chosen, *self.preferred(scene)]) or list(menu()):
             return candidates[0]
         raise Unavailable(self.nothing_to_choose())
 
@@ -139,7 +139,7 @@ class Choice(Menu):
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
         return dict(self.choices(scene) if callable(self.choices) else self.choices)
 
-    def preferred(self) -> Sequence[str]:
+    def preferred(self, scene: Scene) -> Sequence[str]:
         return self.default
 
 
@@ -156,7 +156,7 @@ class Gene(Menu):
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
         return _matching_genes(scene, search)
 
-    def preferred(self) -> Sequence[str]:
+    def preferred(self, scene: Scene) -> Sequence[str]:
         return self.default
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
@@ -186,7 +186,7 @@ class Variable(Menu):
         genes = _matching_genes(scene, search) if self.kind != "classes" and search else {}
         return {key: scene.label(key) for key in keys} | {GENE + gene: label for gene, label in genes.items()}
 
-    def preferred(self) -> Sequence[str]:
+    def preferred(self, scene: Scene) -> Sequence[str]:
         return self.default
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:

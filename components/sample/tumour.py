@@ -35,7 +35,7 @@ class Sample(Menu):
         samples = is_tumour.sort_values(ascending=False, kind="stable").index
         return {sample: sample for sample in samples[:MOST_MATCHES]}
 
-    def preferred(self) -> Sequence[str]:
+    def preferred(self, scene: Scene) -> Sequence[str]:
         return ()
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:

@@ -112,6 +112,14 @@ def test_a_switch_says_if_it_is_in_doubt_and_too_little_tumour_is_none(trial):
     assert drawn(dataset, "pairs/change", pairs_score="@gene:MKI67").n == 44
 
 
+def test_pairs_open_on_a_score_that_both_samples_have(trial):
+    withheld = pd.Series(1.0, trial.table.index).where(trial.table["timepoint"] == "Post")
+    dataset = replace(trial, results=trial.results.assign(proliferation=withheld))
+    assert drawn(dataset, "pairs/change").n == 45
+    with pytest.raises(Unavailable, match="Proliferation for both"):
+        drawn(dataset, "pairs/change", pairs_score="proliferation")
+
+
 def test_her_signature_is_compared_between_groups_and_within_pairs(trial):
     boxes = drawn(trial, "signatures/boxes").table
     assert boxes.groupby("kind", observed=True)["<b>Mine"].mean().idxmax() == "A"
