@@ -109,11 +109,12 @@ def _probes(
     strength = counts_per_tpm(counts, background, reference)
     in_tpm = background / strength
     if housekeepers is None:
-        return np.log2(detected(counts, background, deviations=2) / np.where(strength > 0, strength, 1) + 1), in_tpm[
-            :, 0
-        ]
+        above = detected(counts, background, deviations=2) / np.where(strength > 0, strength, 1)
+        return np.log2(above + 1), in_tpm[:, 0]
     as_if_good = detected(counts, background, deviations=1) + strength * GOOD_LANE_FLOOR
-    return _normalised(np.log2(np.where(in_tpm > MOST_BACKGROUND, as_if_good, counts + 1)), housekeepers), in_tpm[:, 0]
+    # Adding 1 before the logarithm would make the values hang on how the lane had been scaled, so only 0 is raised.
+    counts = np.where(in_tpm > MOST_BACKGROUND, as_if_good, np.maximum(counts, 1))
+    return _normalised(np.log2(counts), housekeepers), in_tpm[:, 0]
 
 
 def _in_log2(block: np.ndarray, units: Units) -> np.ndarray:

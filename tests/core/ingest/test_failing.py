@@ -15,11 +15,6 @@ def folder(shared):
     return shared / "failing"
 
 
-ONE_CLOSE_CALL = pytest.mark.xfail(
-    strict=True, reason="a known miss: S13 is HER2-low at 0.51 from log2(count + 1), and LumB at 0.48 from log2(count)"
-)
-
-
 def calls(cohort, *columns):
     return classify(cohort).table[list(columns)].astype(object).fillna("none").to_dict("list")
 
@@ -29,8 +24,7 @@ def calls(cohort, *columns):
     [
         ("pseudobulk-ln-cp10k.tsv.gz", "tpm.tsv.gz", ("bcc", "pam50", "receptor_group", "erbb2_band")),
         ("delta-ct.tsv", "panel.tsv", ("pam50",)),
-        ("nanostring-minus-housekeepers.tsv", "nanostring.tsv", ("pam50",)),
-        pytest.param("nanostring-minus-housekeepers.tsv", "nanostring.tsv", ("bcc",), marks=ONE_CLOSE_CALL),
+        ("nanostring-minus-housekeepers.tsv", "nanostring.tsv", ("bcc", "pam50")),
         ("mixed-log-ratios.tsv", "mixed.tsv", ("pam50_cohort",)),
         ("pdx-genome-prefix.tsv.gz", "tpm-some.tsv.gz", ("bcc", "pam50")),
         ("nsolver-export.csv", "nanostring.tsv", ("bcc", "pam50")),
@@ -62,7 +56,7 @@ def test_the_units_of_cell_lines_are_recognised_without_their_stroma(shared):
 
 def test_nanostring_without_its_housekeepers_may_be_stated_as_log2(folder):
     found = read(folder / "nanostring-minus-housekeepers.tsv", units="log2-nanostring").expression
-    assert (found - read(folder / "clean/nanostring.tsv").expression[found.columns]).abs().max().max() < 0.5
+    assert (found - read(folder / "clean/nanostring.tsv").expression[found.columns]).abs().max().max() < 0.001
 
 
 @pytest.mark.parametrize("files", [["size-row.tsv"], ["matrix.rds"], ["clean/panel.tsv", "gene-annotation.tsv"]])
