@@ -78,8 +78,8 @@ class Cohort:
         patient; age (years); size_mm; pt (T1, T1a ... T4); positive_nodes; node_group (0, 1-3, 4+, or Positive when
         the number is unknown); grade (1, 2, 3 as text); micrometastases (Yes, for pN1mi);
         stage, pathological_stage, clinical_stage, post_treatment_stage (0, I, II, III, IV); her2_ratio; her2_copies;
-        er, pr, her2, her2_ish (Positive,
-        Negative, Equivocal); her2_ihc (0, 1+, 2+, 3+); ki67 (High, Low); endocrine, chemo, pcr (Yes, No);
+        er, pr, hormone_receptor, her2, her2_ish (Positive, Negative, Equivocal);
+        her2_ihc (0, 1+, 2+, 3+); ki67 (High, Low); endocrine, chemo, pcr (Yes, No);
         arm, timepoint, site (text as typed); death_cause (Breast cancer, Other);
         <endpoint>_days with <endpoint>_event (0 or 1) for os, dss, rfs, dmfs, pfi and so on.
 

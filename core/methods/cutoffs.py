@@ -78,8 +78,10 @@ def _levels(inputs: Inputs) -> Output:
 
 def _receptor_groups(inputs: Inputs) -> Output:
     cohort, earlier = inputs.cohort, inputs.earlier
-    er, pr = (_field(cohort.clinical, name).map(_STATUS) for name in ("er", "pr"))
-    reported = pd.DataFrame({"hr": er.mask(pr == 1, 1.0), "her2": her2_status(cohort.clinical)})
+    er, pr, either = (_field(cohort.clinical, name).map(_STATUS) for name in ("er", "pr", "hormone_receptor"))
+    reported = pd.DataFrame(
+        {"hr": er.fillna(either).mask(pr.eq(1) | either.eq(1), 1.0), "her2": her2_status(cohort.clinical)}
+    )
     esr1, erbb2 = earlier["esr1_log2tpm"], earlier["erbb2_log2tpm"]
     if cohort.scale.is_tpm:  # normal tissue has ESR1 of its own, and dilutes ERBB2
         change = pd.DataFrame(inputs.profile.centred - inputs.profile.specimen.centred, cohort.samples, pam50_genes())

@@ -48,6 +48,7 @@ CLINICAL_COLUMNS = {
         Column("post_treatment_stage", "Stage after treatment", "At surgery, after treatment before it (yp).", STAGES),
         Column("er", "ER (pathology)", "Oestrogen receptor status, as reported.", STATUS),
         Column("pr", "PR (pathology)", "Progesterone receptor status, as reported.", STATUS),
+        Column("hormone_receptor", "Hormone receptors (pathology)", "ER or PR, reported as one status.", STATUS),
         Column("her2", "HER2 (pathology)", "HER2 status by IHC or ISH, as reported.", STATUS),
         Column("her2_ihc", "HER2 IHC score", "HER2 staining, as reported.", ("0", "1+", "2+", "3+")),
         Column("her2_ish", "HER2 ISH", "ERBB2 amplification by in situ hybridisation, as reported.", STATUS),

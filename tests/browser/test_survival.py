@@ -55,9 +55,11 @@ def test_a_trials_response_is_compared_between_arms(app, uploaded, shared):
     app.open(uploaded(*sorted((shared / "cohorts/ispy2").iterdir())), "outcomes/response")
     expect(app.panel("response-rates")).to_contain_text("Fisher's exact p")
     expect(app.panel("roc")).to_contain_text("ROR-S: AUC")
-    app.choose("survival_by", "hr")
+    app.choose("survival_by", "Hormone receptors (pathology)")
     expect(app.panel("interaction")).to_contain_text("durvalumab/olaparib against control")
-    assert set(pd.read_csv(app.download("multivariable").path())["model"]) == {"hr, Treatment arm"}
+    assert set(pd.read_csv(app.download("multivariable").path())["model"]) == {
+        "Hormone receptors (pathology), Treatment arm"
+    }
 
 
 def test_a_linked_forest_plot_is_whole_on_a_phone(app, metabric):

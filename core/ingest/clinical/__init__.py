@@ -33,8 +33,8 @@ AS_TYPED = " (as typed)"
 
 
 def names_a_field(key: str) -> bool:
-    """Whether a heading marks its table as clinical. One letter may as well be a sample, and PGR is a gene."""
-    return len(key) > 1 and key not in ("pgr", "erbb2", "mib1") and TELLING_HEADING.fullmatch(key) is not None
+    """Whether a heading marks its table as clinical. One letter may as well be a sample, and PGR and HR are genes."""
+    return len(key) > 1 and key not in ("pgr", "erbb2", "mib1", "hr") and TELLING_HEADING.fullmatch(key) is not None
 
 
 def read_clinical(

@@ -30,6 +30,7 @@ class Marker:
 MARKERS = {
     "er": Marker("ESR1", "Positive", ("Negative",), is_close=True),
     "pr": Marker("PGR", "Positive", ("Negative",)),
+    "hormone_receptor": Marker("ESR1", "Positive", ("Negative",), is_close=True),
     "her2": Marker("ERBB2", "Positive", ("Negative",), is_close=True),
     "her2_ihc": Marker("ERBB2", "3+", ("0", "1+"), is_close=True),
     "her2_ish": Marker("ERBB2", "Positive", ("Negative",), is_close=True),

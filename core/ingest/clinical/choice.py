@@ -19,7 +19,7 @@ MOST_OFFERED = 3  # for one field
 MOST_DIFFERING = 1 / 20  # of the samples that two columns share
 # Two sound assays of one receptor differ more often: METABRIC's two columns of ER do in 1 tumour of 18.
 MOST_DIFFERING_ASSAYS, MANY_ASSAYS = 1 / 10, 50
-ASSAYED = ("er", "pr", "her2")
+ASSAYED = ("er", "pr", "hormone_receptor", "her2")
 # Their later headings stand in for the first, as the date of surgery does for that of diagnosis.
 WITH_STAND_INS = (*follow_up.DATE_FIELDS, *follow_up.SPANS)
 STAND_INS = {

@@ -1,4 +1,4 @@
-"""ER, PR and Ki67, as words, signs, codes, scores or percentages."""
+"""ER, PR, the two together, and Ki67, as words, signs, codes, scores or percentages."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from functools import partial
 
 from .coding import ENOUGH, UNKNOWN_CODES, Coding, Evidence, Field, Said, by_words, number
 
-MARKERS = {"er": "er", "pr": "pg?r", "her2": r"her[ -]?2(/?neu)?|erbb2", "ki67": "ki-?67"}
+MARKERS = {"er": "er", "pr": "pg?r", "her2": r"her[ -]?2(/?neu)?|erbb2", "ki67": "ki-?67", "hormone": "hr"}
 OWN_NAME = {marker: re.compile(rf"^(({name}|gene|ihc|[fscd]?ish)[ _:]*(?=.))+") for marker, name in MARKERS.items()}
 NAMED = {marker: re.compile(rf"(?<![a-z])({name})(?![a-z])") for marker, name in MARKERS.items()}
 REMARK = r"( ?[(,:;].*| [\d<>~≥].*)?"
@@ -168,9 +168,23 @@ def _ki67_coding(seen: Evidence) -> str:
     return "0-1|percent" if coding == "0-1" and set(seen.numbers) == {1} and not seen.says("status") else coding
 
 
+def _hormone_receptor_coding(seen: Evidence) -> str:
+    """HR also heads hazard ratios, heart rates and hours, so a number is a status only among codes."""
+    if seen.only(0, 1, *UNKNOWN_CODES):
+        return "0-1"
+    return "1-negative|1-positive" if seen.only(1, 2) else "words"
+
+
 FIELDS = (
     _receptor("er", "er|o?estrogen_?receptor(_er)?", "breast_carcinoma_estrogen_receptor_status"),
     _receptor("pr", "pg?r|progesterone_?receptor(_pg?r)?", "breast_carcinoma_progesterone_receptor_status"),
+    Field(
+        "hormone_receptor",
+        (r"(hr|hormon(e|al)_?receptors?(_hr)?)(_?(status|result|ihc|pos(itive)?|pos_neg))*",),
+        coded(partial(status, "hormone_receptor"))
+        | {"words": Coding("words and signs alone", partial(status, "hormone_receptor", codes={}))},
+        _hormone_receptor_coding,
+    ),
     Field(
         "ki67",
         (r"(ki_?67|mib_?1)(_(status|ihc|index|score|class|percent(age)?|pct))*",),

@@ -240,3 +240,28 @@ def test_a_sas_catalogue_labels_the_codes_of_its_data():
     data = LabelledTable("data", pd.DataFrame({"id": ["a", "b"], "er": [2.0, 1.0]}), ["", ""], {"er": "STATUS"})
     sheets = [Catalogue("formats", {"STATUS": {1.0: P, 2.0: N}}), data]
     assert values(read_clinical(sheets, ["a", "b"], Corrections(), Findings()), "er") == [N, P]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "expected"),
+    [
+        ("hr", ["1", "0", "1"], [P, N, P]),
+        ("HR status", ["HR+", "HR-", "HR+"], [P, N, P]),
+        ("Hormone receptor (HR)", ["yes", "no", "yes"], [P, N, P]),
+        ("HR", ["0.62", "1", "1"], None),  # hazard ratios
+        ("HR", ["72", "88", "64"], None),  # heart rates
+        ("hr", ["0", "1", "24"], None),  # hours
+    ],
+)
+def test_hr_is_the_hormone_receptors_only_if_its_cells_are_a_status(heading, cells, expected):
+    clinical, findings = read({heading: cells})
+    assert (list(clinical), findings.questions) == (["hormone_receptor" if expected else heading], [])
+    assert not expected or values(clinical, "hormone_receptor") == expected
+
+
+def test_the_hormone_receptors_give_the_receptor_group_unless_the_rna_contradicts_them(shared):
+    sheet = pd.read_csv(shared / "cohorts/ispy2/clinical.csv", dtype={"sample": str})
+    matrix = pd.read_csv(shared / "cohorts/ispy2/log2.tsv.gz", sep="\t", index_col=0)
+    table = se.classify(se.read(matrix, sheet), methods=["receptor_group"]).table.loc[sheet["sample"]]
+    assert table["receptor_group"].tolist() == sheet["hr"].map({1: "HR+/HER2-", 0: "HR-/HER2-"}).tolist()
+    assert "hormone_receptor" not in se.read(matrix, sheet.assign(hr=1 - sheet["hr"])).clinical
