@@ -22,9 +22,14 @@ def install(name: str) -> None:
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
     subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "-r", ROOT / name], check=True, stdout=sys.stderr)
-    # As pip does for the libraries. Where Python may not write bytecode itself, it would compile ours at every start.
-    subprocess.run([PYTHON, "-m", "compileall", "-qq", ROOT / "core", ROOT / "api"], check=False)
+    compile_source()
     stamp.write_text(wanted)
+
+
+def compile_source() -> None:
+    """As pip does for the libraries. Where Python may not write bytecode, it would compile ours at every start."""
+    packages = [ROOT / name for name in ("api", "components", "core", "pages", "stats")]
+    subprocess.run([PYTHON, "-m", "compileall", "-qq", *packages, *ROOT.glob("*.py")], check=False)
 
 
 def make_importable(environment: Path) -> None:
@@ -34,11 +39,11 @@ def make_importable(environment: Path) -> None:
 
 
 def obtain_chromium() -> None:
-    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if any(map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"))):
         return
     if shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium-headless-shell"], check=True)
     else:
         subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=True)
 
@@ -50,6 +55,7 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install("requirements-test.txt")
         obtain_chromium()
+        compile_source()  # the tests start hundreds of processes
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", "-n", "2", "--dist", "loadgroup", *arguments[1:]]
     if os.name == "nt":

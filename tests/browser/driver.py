@@ -11,10 +11,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
-from playwright.sync_api import Browser, Locator, Playwright, expect
+from playwright.sync_api import Browser, BrowserContext, Locator, Playwright, expect
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 150_000  # ms
+# The first has the same engine without the windows, which cost more than a second of processor time each.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @contextmanager
@@ -37,20 +39,32 @@ def serving(data_folder: Path, subtypes=(sys.executable, ROOT / "subtype_explore
         server.wait(60)
 
 
+def _chromium() -> str | None:
+    return next(filter(None, map(shutil.which, CHROMIUMS)), None)
+
+
 def launch(playwright: Playwright) -> Browser:
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    return playwright.chromium.launch(executable_path=found)
+    return playwright.chromium.launch(executable_path=_chromium())
+
+
+def launch_with_profile(playwright: Playwright, folder: Path, address: str) -> BrowserContext:
+    """A returning visitor's browser. It keeps the scripts compiled in `folder`, which halves the cost of a page."""
+    return playwright.chromium.launch_persistent_context(folder, executable_path=_chromium(), base_url=address)
 
 
 class App:
-    """One browser tab. `problems` collects console errors and any request that is not for this server."""
+    """One browser tab. `problems` collects console errors and any request that is not for this server.
 
-    def __init__(self, browser: Browser, address: str, width: int = 1440, height: int = 900):
+    In a `Browser` the tab is a stranger's, and shares nothing with any other.
+    """
+
+    def __init__(self, browser: Browser | BrowserContext, address: str, width: int = 1440, height: int = 900):
         self.address, self.problems = address, []
-        self.context = browser.new_context(viewport={"width": width, "height": height}, base_url=address)
+        self.context = browser.new_context(base_url=address) if isinstance(browser, Browser) else browser
         self.context.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         self.page = self.context.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
         self.page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._watch)

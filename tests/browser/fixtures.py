@@ -1,7 +1,9 @@
+from functools import cache
+
 import pytest
 from playwright.sync_api import sync_playwright
 
-from .driver import App, launch, serving
+from .driver import App, launch, launch_with_profile, serving
 
 TCGA_FILES = ("counts.parquet", "clinical.csv", "mutations.maf.gz", "cna_gistic.tsv.gz", "mirna_log2rpm.tsv.gz")
 
@@ -13,28 +15,41 @@ def address(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    return launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def profile_for(playwright, tmp_path_factory):
+    """The browser that the tests of one server open their tabs in."""
+    return cache(lambda address: launch_with_profile(playwright, tmp_path_factory.mktemp("profile"), address))
 
 
 @pytest.fixture
-def app(browser, address):
+def app(profile_for, address):
     """A fresh tab. The test fails on a console error, a failed panel or a request that leaves the server."""
-    app = App(browser, address)
+    app = App(profile_for(address), address)
     yield app
     text = app.page.locator("body").inner_text()
-    app.context.close()
+    app.page.close()
+    app.context.clear_cookies()
+    app.context.clear_permissions()
     assert app.problems == []
     assert "internal error" not in text
 
 
 @pytest.fixture(scope="session")
-def uploaded(browser, address):
+def uploaded(profile_for, address):
     def upload(*files):
-        app = App(browser, address)
+        app = App(profile_for(address), address)
         cohort = app.upload(*files)
-        app.context.close()
+        app.page.close()
         assert app.problems == []
         return cohort
 
