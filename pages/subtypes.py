@@ -3,10 +3,10 @@ from ..components.outcomes.survival.choices import ENDPOINT, HORIZON
 from ..components.panel import Page, Preset, Section
 from ..components.sample.reference import REFERENCE
 from ..components.subtypes import markers, pairs
-from ..components.subtypes.admixture import features, metagenes, proportions, survival
-from ..components.subtypes.admixture.options import CHOICES, LAUNCHER, SPLIT, chosen_purity
+from ..components.subtypes.admixture import groups, metagenes, proportions
+from ..components.subtypes.admixture.options import CHOICES, LAUNCHER, chosen_purity
 from ..components.subtypes.agreement import methods, pair
-from ..components.subtypes.her2 import cutoffs, meanings, portrait
+from ..components.subtypes.her2 import cutoffs, meanings
 
 
 def _comparison(label: str, reference: str, compared: str) -> Preset:
@@ -37,7 +37,7 @@ AGREEMENT = Section(
 HER2_LOW = Section(
     "her2-low",
     "HER2-low",
-    [meanings.DEFINED, meanings.OVERLAP, meanings.PAIR, portrait.TRAITS, portrait.LAR],
+    meanings.PANELS,
     introduction="One name is used for BCC's molecular subtype, a range of ERBB2 RNA and a pathologist's class. They "
     "are different groups of tumours.",
     needs=lambda scene: scene.values("bcc"),
@@ -55,20 +55,22 @@ ADMIXTURE = Section(
         Section(
             "features",
             "Features of pure and admixed tumours",
-            [features.BY_PURITY, features.BY_ALTERNATE, proportions.GENE_BY_QUARTILES],
-            (*CHOICES, SPLIT),
+            [groups.FEATURES, proportions.GENE_BY_QUARTILES],
+            (*CHOICES, groups.BY),
             introduction="Do the admixed tumours of a subtype differ from its pure ones, in the clinic or in their "
             "genes?",
             needs=chosen_purity,
+            presets=groups.PRESETS,
         ),
         Section(
             "admixture-survival",
             "Survival of pure and admixed tumours",
-            survival.PANELS,
-            (*CHOICES, SPLIT, ENDPOINT, HORIZON, survival.COVARIATES),
+            groups.SURVIVAL,
+            (*CHOICES, groups.BY, ENDPOINT, HORIZON),
             introduction="Do the admixed tumours of a subtype do worse than its pure ones, and does it matter which "
             "other subtype they resemble?",
             needs=lambda scene: (ENDPOINT.value(scene), chosen_purity(scene)),
+            presets=groups.PRESETS,
         ),
         Section(
             "metagenes",

@@ -2,17 +2,15 @@
 
 from functools import partial
 
-import pandas as pd
-
 from ...core.analysis.discover.bcc_clustering import CLUSTER, MAPS, merged_calls, steps
-from ...core.analysis.subtypes.agreement import agreement
 from ...core.errors import Unavailable
-from ...core.figures.base import COLOURS, UNKNOWN, axis, figure
-from ...core.views.scene import GENE, Scene, these
-from ..linked import coloured_points, crosstab, sample_points
+from ...core.figures.base import COLOURS, UNKNOWN, axis
+from ...core.figures.points import scatter
+from ...core.views.scene import GENE, Scene
+from ..labellings import agreement_drawing
+from ..linked import coloured_points, sample_points
 from ..options import Choice
-from ..panel import Drawing, Fact, Launcher, Panel, Pick, Section
-from ..sharing.downloads import counts_table
+from ..panel import Drawing, Launcher, Panel, Section
 
 KEY = "bcc_clustering"
 COLOUR = Choice(
@@ -38,7 +36,7 @@ def step_map(scene: Scene, place: int) -> Drawing:
     else:
         traces = coloured_points(scene, x, y, GENE + marker if colour == "marker" else colour)
     bare = {"showticklabels": False, "ticks": ""}
-    drawn = figure(traces, xaxis=axis("UMAP 1", **bare), yaxis=axis("UMAP 2", **bare), dragmode="lasso")
+    drawn = scatter(traces, "", "", xaxis=axis("UMAP 1", **bare), yaxis=axis("UMAP 2", **bare))
     caption = (
         f"Each point is a sample, mapped on {points['genes'].iloc[0]} genes. Clusters with "
         f"{'much' if step.high else 'little'} {marker} are set aside, by the majority of {MAPS} maps; one is shown."
@@ -52,26 +50,13 @@ def step_map(scene: Scene, place: int) -> Drawing:
 
 def against_classifier(scene: Scene) -> Drawing:
     scene.outcome(KEY)
-    clusters, calls = scene.groups(CLUSTER.name), scene.groups("bcc")
-    found_as, merged = merged_calls(clusters), merged_calls(calls)
-    found = agreement(found_as, merged)
-    facts = [
-        Fact("Agreement", f"{found.accuracy:.1%}", "With LumA and LumB counted as Luminal."),
-        Fact(
-            "Cohen's kappa",
-            "Not defined" if pd.isna(found.kappa) else f"{found.kappa:.2f}",
-            "0 is chance, 1 is perfect.",
-        ),
-    ]
-    differing = clusters.index[clusters.notna() & merged.notna() & (found_as.astype(object) != merged.astype(object))]
-    picks = [Pick(f"Select the {len(differing):,} that differ", [these(differing, "Cluster and call differ")])]
+    both = scene.groups(CLUSTER.name), scene.groups("bcc")
     caption = (
         "The classifier reads each tumour alone, so it can call a subtype that is too rare here to form a cluster. "
-        "Click a cell to select it."
+        "LumA and LumB count as Luminal."
     )
-    drawn = crosstab(scene, clusters, calls, CLUSTER.label, "The classifier's call")
-    table = counts_table(scene, clusters, calls, CLUSTER.label, "The classifier's call")
-    return Drawing(caption, found.n, table, drawn, facts, picks=picks if len(differing) else [])
+    titles = CLUSTER.label, "The classifier's call"
+    return agreement_drawing(scene, *both, titles, caption, list(map(merged_calls, both)))
 
 
 SECTION = Section(

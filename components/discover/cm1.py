@@ -1,20 +1,21 @@
 """The genes that the CM1 score picks for any labelling."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from ...core.analysis.discover.cm1_list import ON_Z_SCORES, SMALLEST_CLASS, Ranking, overlap, ranking
 from ...core.analysis.discover.held_out import comparable_notes
-from ...core.analysis.groups.comparisons import kruskal_wallis
-from ...core.analysis.groups.patients import independent
-from ...core.figures.base import DIVERGING, axis, figure
+from ...core.figures.base import DIVERGING
+from ...core.figures.cells import shaded_table
 from ...core.figures.heatmap import thinning_notes
 from ...core.figures.labels import shortened
 from ...core.views.scene import GENE as GENE_KEY
 from ...core.views.scene import Scene
-from ..linked import boxes, expression_heatmap
+from ..card import readable
+from ..explore.plot import plot_drawing
+from ..linked import expression_heatmap
 from ..options import SCHEME, Choice, Variable
 from ..panel import Drawing, Fact, Panel, Section
 
@@ -62,58 +63,43 @@ def draw_top_ten(scene: Scene) -> Drawing:
         "CM1 is the class's mean minus the rest's, over one plus the range of the rest."
     )
     facts = [Fact("Genes scored", f"{len(found.scores):,}"), Fact("In the CM1 list", str(len(found.genes)))]
-    return Drawing(
-        caption,
-        found.labels.count(),
-        found.top.rename(columns={"score": "cm1_score"}).assign(n=found.top["class"].map(dict(shown["n"]))),
-        facts=facts,
-        shown=shown,
-        notes=notes,
-    )
+    table = found.top.rename(columns={"score": "cm1_score"}).assign(n=found.top["class"].map(dict(shown["n"])))
+    return Drawing(caption, found.labels.count(), table, facts=facts, shown=shown, notes=notes)
 
 
 def draw_boxes(scene: Scene) -> Drawing:
-    labels, gene = _ranking(scene).labels, GENE.value(scene)
-    values = scene.values(GENE_KEY + gene)
-    table = pd.concat([labels, values], axis=1).dropna()
-    test = kruskal_wallis(values, independent(scene.table, labels), scene.dataset.adjustment(labels).strata)
-    caption = (
-        f"Boxes show the median and quartiles. {test.sentence} "
-        "The test takes one sample per patient, and overstates the evidence: the gene was picked for differing."
+    drawing = plot_drawing(scene, (LABELS.value(scene), GENE_KEY + GENE.value(scene)))
+    return replace(
+        drawing, caption=f"{drawing.caption} The gene was picked for differing, so p overstates the evidence."
     )
-    return Drawing(caption, len(table), table, boxes(scene, values, labels, f"{gene}, {scene.dataset.cohort.scale}"))
+
+
+def heatmap_drawing(scene: Scene, expression: pd.DataFrame, strips: Mapping[str, pd.Series], units: str) -> Drawing:
+    caption = "Each column is a sample. Red is above the row's mean and blue below."
+    table = pd.DataFrame(strips).join(expression.add_suffix(f", {units}"), how="right").rename_axis("sample")
+    drawn = expression_heatmap(scene, expression, strips)
+    return Drawing(caption, len(table), table, drawn, notes=thinning_notes(len(table)))
 
 
 def draw_heatmap(scene: Scene) -> Drawing:
     found = _ranking(scene)
-    expression = scene.expression(found.genes)[found.labels.notna()]
-    drawn = expression_heatmap(scene, expression, {scene.label(LABELS.value(scene)): found.labels})
-    caption = "Each column is a sample. Red is above the gene's mean and blue below."
-    table = pd.concat([found.labels.dropna(), expression.add_prefix(GENE_KEY)], axis=1).rename_axis("sample")
-    return Drawing(caption, len(expression), table, drawn, notes=thinning_notes(len(expression)))
+    expression, title = scene.expression(found.genes)[found.labels.notna()], scene.label(LABELS.value(scene))
+    return heatmap_drawing(scene, expression, {title: found.labels}, scene.dataset.cohort.scale)
 
 
 def draw_scores(scene: Scene) -> Drawing:
     found = _ranking(scene)
     scores = found.scores.loc[found.genes]
     ranks = found.top.pivot(index="gene", columns="class", values="rank").reindex_like(scores)
-    limit = float(scores.abs().to_numpy().max())
-    trace = {
-        "type": "heatmap", "z": scores.to_numpy().round(3), "x": scores.columns, "y": scores.index,
-        "zmin": -limit, "zmax": limit, "colorscale": DIVERGING, "showscale": False, "xgap": 2, "ygap": 1,
-        "text": ranks.map(lambda rank: "" if np.isnan(rank) else f"{rank:.0f}").to_numpy(),
-        "texttemplate": "%{text}", "textfont": {"size": 9.5}, "hovertemplate": "%{y} in %{x}: %{z}<extra></extra>",
-        "customdata": [[gene] * scores.shape[1] for gene in scores.index], "meta": {"option": GENE.key},
+    layout = {
+        "xaxis": {"side": "top", "tickvals": scores.columns, "ticktext": [shortened(name) for name in scores.columns]},
+        "yaxis": {"dtick": 1, "tickfont": {"size": 9.5}}, "height": max(160, 12 * len(scores)) + 60, "margin": {"b": 8},
     }  # fmt: skip
-    plain: dict[str, Any] = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
-    names: dict[str, Any] = {"tickvals": scores.columns, "ticktext": [shortened(name) for name in scores.columns]}
-    drawn = figure(
-        [trace],
-        xaxis=axis(side="top", **names, **plain),
-        yaxis=axis(autorange="reversed", dtick=1, tickfont={"size": 9.5}, **plain),
-        height=max(160, 12 * len(scores)) + 60,
-        margin={"l": 60, "r": 8, "t": 28, "b": 8},
-    )
+    drawn = shaded_table(
+        scores.rename_axis(index=None, columns=None), layout, zmid=0, colorscale=DIVERGING, textfont={"size": 9.5},
+        text=ranks.map(readable).to_numpy(), hovertemplate="%{y} in %{x}: %{z}<extra></extra>",
+        customdata=[[gene] * scores.shape[1] for gene in scores.index], meta={"option": GENE.key},
+    )  # fmt: skip
     caption = "Red is a positive score and blue a negative one; numbers are ranks. Click a gene for its box plot."
     return Drawing(caption, found.labels.count(), found.scores.add_prefix("CM1 score in ").rename_axis("gene"), drawn)
 

@@ -1,48 +1,38 @@
 """How the 24 classifiers voted on the user's cohort, and the statistics of Milioli 2015."""
 
+from dataclasses import replace
 from html import escape
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...core.errors import Unavailable
-from ...core.figures.base import ACCENT, FAINT, ORANGE, axis, colours, figure
-from ...core.figures.counts import CELL_SHADES
+from ...core.figures.base import ACCENT, FAINT, ORANGE, Links, axis, colours, figure
+from ...core.figures.cells import shaded_table
+from ...core.figures.counts import stacked_bars
 from ...core.figures.heatmap import thinned, thinning_notes
 from ...core.figures.labels import shortened
 from ...core.methods.cm1 import INCONSISTENT
-from ...core.views.scene import Scene, these
-from ..linked import crosstab
+from ...core.views.scene import Scene
+from ..labellings import agreement_drawing
 from ..options import Choice
-from ..panel import Drawing, Fact, Figure, Panel, Pick, Section
-from ..sharing.downloads import counts_table
-from .ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, result
+from ..panel import Drawing, Fact, Figure, Panel, Section
+from .ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set
+
+HEADINGS = {
+    "set": "Samples", "list": "Genes", "n": "n", "labelled": "With an original label", "inconsistent": "Inconsistent",
+    "kappa_original": "Kappa with original", "rand_original": "Adjusted Rand", "kappa_among": "Kappa among classifiers",
+    "cramers_v": "Cramér's V", "sensitivity": "Average sensitivity",
+    "kappa_lists": "Kappa between lists", "rand_lists": "Rand between lists",
+}  # fmt: skip
 
 
 def draw_summary(scene: Scene) -> Drawing:
-    outcome = result(scene)
+    outcome = scene.outcome(LAUNCHER.procedure)
     summary, facts = outcome.tables["summary"], outcome.facts
-
-    def decimals(name: str) -> pd.Series:
-        return summary[name].map("{:.2f}".format).where(summary[name].notna())
-
-    shown = pd.DataFrame(
-        {
-            "Samples": summary["set"],
-            "Genes": summary["list"],
-            "n": summary["n"],
-            "With an original label": summary["labelled"],
-            "Inconsistent": summary["inconsistent"],
-            "Kappa with original": decimals("kappa_original"),
-            "Adjusted Rand": decimals("rand_original"),
-            "Kappa among classifiers": decimals("kappa_among"),
-            "Cramér's V": decimals("cramers_v") + " ± " + decimals("cramers_v_sd"),
-            "Average sensitivity": decimals("sensitivity") + " ± " + decimals("sensitivity_sd"),
-        }
-    )
-    if "kappa_lists" in summary:
-        shown["Between lists: kappa / Rand"] = decimals("kappa_lists") + " / " + decimals("rand_lists")
+    shown = summary.assign(**summary.select_dtypes(float).map("{:.2f}".format, na_action="ignore").astype(object))
+    shown = shown.assign(**{name: shown[name] + " ± " + shown[f"{name}_sd"] for name in ("cramers_v", "sensitivity")})
+    shown = shown.filter(list(HEADINGS)).rename(columns=HEADINGS)
     tested = summary["set"].nunique() > 1
     design = f"Trained on {facts['training']}" if tested else "Ten-fold cross-validation"
     chosen = summary[summary["list"] == facts["lists"][0]]
@@ -62,20 +52,13 @@ def draw_summary(scene: Scene) -> Drawing:
 
 
 def draw_changes(scene: Scene) -> Drawing:
-    original, new = before_and_after(scene)
-    changed = original.notna() & (original.astype(object) != new.astype(object))
-    picks = [Pick(f"Select the {changed.sum():,} that changed", [these(changed.index[changed], "Relabelled")])]
-    return Drawing(
-        "A new label needs more than half of the 24 votes. Click a cell to select its samples.",
-        original.count(),
-        counts_table(scene, original, new, "Original label", "Ensemble label"),
-        crosstab(scene, original, new, "Original label", "Ensemble label"),
-        picks=picks if changed.any() else (),
-    )
+    titles, caption = ("Original label", "Ensemble label"), "A new label needs more than half of the 24 votes."
+    drawing = agreement_drawing(scene, *before_and_after(scene), titles, caption)
+    return replace(drawing, facts=())  # the table above has Fleiss' kappa, as the paper does
 
 
 def draw_votes(scene: Scene) -> Drawing:
-    votes = result(scene).tables["votes"]
+    votes = scene.outcome(LAUNCHER.procedure).tables["votes"]
     labels = scene.groups("ensemble_label")[in_set(scene)].dropna()
     if labels.empty:
         raise Unavailable("None of these samples was voted on.")
@@ -97,31 +80,24 @@ def draw_votes(scene: Scene) -> Drawing:
         marker = {"symbol": "line-ns-open", "size": 7, "color": "black"}
         ticks = {"x": places, "y": np.full(len(places), 24.8), "marker": marker, "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "markers", "name": "Selected", **ticks})
-    layout = {
-        "xaxis": axis("Samples, by label and votes", showticklabels=False, ticks="", range=[-0.5, len(drawn) - 0.5]),
-        "yaxis": axis("Votes", range=[0, 25.5], dtick=6),
-        "legend": {"traceorder": "normal"},
-    }  # fmt: skip
+    xaxis = axis("Samples, by label and votes", showticklabels=False, ticks="", range=[-0.5, len(drawn) - 0.5])
+    yaxis = axis("Votes", range=[0, 25.5], dtick=6)
+    stacked = figure(traces, xaxis=xaxis, yaxis=yaxis, showlegend=True, legend={"traceorder": "normal"})
     caption = f"Each sample's 24 votes. A column of one colour is unanimous; the {INCONSISTENT} samples come last."
     table = pd.concat([labels[votes.index], votes.add_prefix("Votes for ")], axis=1).rename_axis("sample")
-    return Drawing(
-        caption, len(votes), table, figure(traces, showlegend=True, **layout), notes=thinning_notes(len(votes))
-    )
+    return Drawing(caption, len(votes), table, stacked, notes=thinning_notes(len(votes)))
 
 
 def _of_one_set(scene: Scene, table: str, count: str) -> tuple[pd.DataFrame, str, int]:
     """A table's rows for the chosen set, or else for the training set, with its name and the summary's `count`."""
-    outcome = result(scene)
+    outcome = scene.outcome(LAUNCHER.procedure)
     name = outcome.facts["training"] if SET.value(scene) == EVERY_SET else SET.value(scene)
     rows, summary = outcome.tables[table], outcome.tables["summary"]
     return rows[rows["set"] == name], name, summary[count][summary["set"] == name].max()
 
 
-MEASURE = Choice(
-    "ensemble_measure",
-    "Measure",
-    {"cramers_v": "Cramér's V", "sensitivity": "Average sensitivity", "accuracy": "Accuracy"},
-)
+MEASURES = {"cramers_v": "Cramér's V", "sensitivity": "Average sensitivity", "accuracy": "Accuracy"}
+MEASURE = Choice("ensemble_measure", "Measure", MEASURES)
 
 
 def _dots(rows: pd.DataFrame, along: str, value: str, title: str) -> Figure:
@@ -143,61 +119,39 @@ def draw_members(scene: Scene) -> Drawing:
     measure = MEASURE.value(scene)
     if rows[measure].isna().all():
         raise Unavailable(f"{name} has too few original labels to judge the classifiers by.")
-    drawn = _dots(rows, "classifier", measure, MEASURE.menu(scene)[measure])
+    drawn = _dots(rows, "classifier", measure, MEASURES[measure])
     caption = f"{name}: each classifier against the original labels; 1 is best."
-    return Drawing(caption, n, result(scene).tables["members"], drawn)
+    return Drawing(caption, n, scene.outcome(LAUNCHER.procedure).tables["members"], drawn)
 
 
 def draw_classes(scene: Scene) -> Drawing:
     rows, name, n = _of_one_set(scene, "classes", "n")
     caption = f"{name}: how well the 24 classifiers agree with each other on each class; 1 is always."
-    return Drawing(caption, n, result(scene).tables["classes"], _dots(rows, "class", "kappa", "Fleiss' kappa"))
+    return Drawing(
+        caption, n, scene.outcome(LAUNCHER.procedure).tables["classes"], _dots(rows, "class", "kappa", "Fleiss' kappa")
+    )
 
 
 def draw_distribution(scene: Scene) -> Drawing:
-    outcome = result(scene)
+    outcome = scene.outcome(LAUNCHER.procedure)
     counts = outcome.tables["distribution"]
-    totals = counts.groupby("distribution")["n"].transform("sum")
-    bars = counts["distribution"] + totals.map(" (n = {:,})".format)
-    counts = counts.assign(share=counts["n"] / totals)
-    shades = colours(scene.levels("ensemble_label"))
-    traces = [
-        {
-            "type": "bar", "orientation": "h", "name": name, "x": rows["share"].round(4), "y": bars[rows.index],
-            "marker": {"color": shades[name]}, "hovertext": rows["n"],
-            "hovertemplate": f"{escape(name)}: %{{hovertext}} (%{{x:.0%}})<extra></extra>",
-        }
-        for name, rows in counts.groupby("class", sort=False)
-    ]  # fmt: skip
-    drawn = figure(
-        traces,
-        barmode="stack",
-        showlegend=True,
-        legend={"traceorder": "normal"},
-        xaxis=axis("Share of samples", tickformat=".0%"),
-        yaxis=axis(type="category", autorange="reversed", ticks=""),
-    )
+    labels = counts.loc[counts.index.repeat(counts["n"])].reset_index()
+    bars, classes = (labels[key].astype(pd.CategoricalDtype(labels[key].unique())) for key in ("distribution", "class"))
+    drawn = stacked_bars(bars, classes, "", Links(colours=lambda _: scene.colours("ensemble_label")))
+    counts = counts.assign(share=counts["n"] / counts.groupby("distribution")["n"].transform("sum"))
     caption = "The share of each class before and after relabelling."
     return Drawing(caption, len(outcome.tables["votes"]), counts, drawn)
 
 
 def draw_distances(scene: Scene) -> Drawing:
-    outcome = result(scene)
+    outcome = scene.outcome(LAUNCHER.procedure)
     distances = outcome.tables["distances"]
-    numbers = [str(number) for number in range(1, len(distances) + 1)]
-    trace = {
-        "type": "heatmap", "z": distances.to_numpy().round(3), "x": numbers, "zmin": 0, "xgap": 2, "ygap": 2,
-        "y": [f"{shortened(name, 36)} ({number})" for number, name in zip(numbers, distances.index, strict=True)],
-        "colorscale": CELL_SHADES, "showscale": False, "texttemplate": "%{z:.2f}" if len(numbers) < 10 else "",
-        "hovertemplate": "%{y} and (%{x}): %{z}<extra></extra>",
-    }  # fmt: skip
-    plain: dict[str, Any] = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
-    drawn = figure([trace], xaxis=axis(**plain), yaxis=axis(autorange="reversed", **plain))
-    caption = (
-        "The square root of the Jensen-Shannon divergence between the classes' shares: 0 is the same, 1 is disjoint."
-    )
-    table = distances.rename_axis("distribution")
-    return Drawing(caption, len(outcome.tables["votes"]), table, drawn)
+    numbers = pd.RangeIndex(1, len(distances) + 1)
+    names = [f"{shortened(name, 36)} ({number})" for number, name in zip(numbers, distances.index, strict=True)]
+    text = distances.map("{:.2f}".format).to_numpy()
+    drawn = shaded_table(pd.DataFrame(distances.to_numpy(), names, numbers), zmin=0, text=text)
+    caption = "The square root of the Jensen-Shannon divergence between the shares: 0 is the same, 1 is disjoint."
+    return Drawing(caption, len(outcome.tables["votes"]), distances.rename_axis("distribution"), drawn)
 
 
 SECTION = Section(

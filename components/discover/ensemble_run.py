@@ -3,7 +3,6 @@
 import pandas as pd
 
 from ...core.analysis.discover.cm1_list import LISTS
-from ...core.dataset import Outcome
 from ...core.errors import Unavailable
 from ...core.views.scene import Scene
 from ..options import SCHEME, Choice, GeneList, Toggle, Variable
@@ -47,12 +46,6 @@ LAUNCHER = Launcher(
 )
 
 
-def result(scene: Scene) -> Outcome:
-    if "ensemble" not in scene.dataset.outcomes:
-        raise Unavailable("Run the ensemble, with the button above, to fill this in.")
-    return scene.outcome("ensemble")
-
-
 def _sets(scene: Scene) -> dict[str, str]:
     ran = scene.dataset.outcomes.get("ensemble")
     names = list(ran.tables["summary"]["set"].unique()) if ran else []
@@ -64,7 +57,7 @@ SET = Choice("ensemble_set", "Samples", _sets, help="The training set, or one of
 
 def before_and_after(scene: Scene, after: str = "ensemble_label") -> tuple[pd.Series, pd.Series]:
     """The original and the new labels of the chosen set's samples that have both."""
-    result(scene)
+    scene.outcome("ensemble")
     original, new = scene.groups("ensemble_original"), scene.groups(after)
     kept = original.notna() & new.notna() & in_set(scene)
     if not kept.any():

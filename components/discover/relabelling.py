@@ -12,13 +12,13 @@ from ...core.analysis.groups.patients import independent
 from ...core.analysis.subtypes.agreement import cramers_v, cross_tab
 from ...core.errors import Unavailable
 from ...core.views.scene import Scene
+from ..labellings import counts_table
 from ..linked import stacked_bars
 from ..options import Choice, Variable
-from ..outcomes.survival.choices import ENDPOINT, GROUPING, HORIZON
+from ..outcomes.survival.choices import COVARIATES, ENDPOINT, HORIZON
 from ..outcomes.survival.curves import survival_drawing
-from ..outcomes.survival.models import COVARIATES, draw_adjusted
+from ..outcomes.survival.models import Given, draw_adjusted
 from ..panel import Drawing, Panel, Section
-from ..sharing.downloads import counts_table
 from .ensemble_run import LAUNCHER, SET, before_and_after
 
 BEFORE, AFTER = 0, 1
@@ -65,9 +65,7 @@ def draw_survival(when: int, scene: Scene) -> Drawing:
 
 def draw_cox(when: int, scene: Scene) -> Drawing:
     labels = _labels(scene, when)
-    narrowed = scene.only(labels.index)
-    view = narrowed.view.model_copy(update={"options": scene.view.options | {GROUPING.key: labels.name}})
-    return draw_adjusted(replace(narrowed, view=view))
+    return draw_adjusted(scene.only(labels.index), Given(labels, COVARIATES.value(scene)))
 
 
 def _pair(key: str, title: str, draw: Callable[[int, Scene], Drawing], height: int) -> list[Panel]:

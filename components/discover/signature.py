@@ -5,20 +5,17 @@ import pandas as pd
 from ...core.analysis.genes.coexpression import coexpression
 from ...core.analysis.genes.gene_sets import over_representation
 from ...core.analysis.groups.comparisons import SIGNIFICANT, format_p
-from ...core.analysis.subtypes.agreement import agreement
 from ...core.dataset import Outcome
 from ...core.errors import Unavailable
 from ...core.figures.base import ACCENT, VERMILION, axis, figure
-from ...core.figures.heatmap import thinning_notes
 from ...core.figures.network import network
 from ...core.profile.centroids import pam50_genes
 from ...core.views.scene import Scene
 from ..genes.choices import FILE, GMT, SETS, chosen_sets
-from ..linked import crosstab, expression_heatmap
+from ..labellings import agreement_drawing
 from ..options import SCHEME, Choice, Number, Variable
 from ..panel import Drawing, Fact, Launcher, Panel, Section
-from ..sharing.downloads import counts_table
-from .cm1 import few_genes_notes
+from .cm1 import few_genes_notes, heatmap_drawing
 
 MOST_SETS_SHOWN = 12
 
@@ -103,13 +100,9 @@ def draw_search(scene: Scene) -> Drawing:
 
 
 def draw_heatmap(scene: Scene) -> Drawing:
-    expression = _expression(scene)
-    strips = {"Group": scene.groups("signature_original"), "Nearest centroid": scene.groups("signature_label")}
-    caption = "Each column is a sample. Red is above the row's mean and blue below."
-    drawn = expression_heatmap(scene, expression, strips)
     units = "log2" if _is_mirna(scene) else scene.dataset.cohort.scale
-    table = pd.DataFrame(strips).join(expression.add_suffix(f", {units}"), how="right").rename_axis("sample")
-    return Drawing(caption, len(expression), table, drawn, notes=thinning_notes(len(expression)))
+    strips = {"Group": scene.groups("signature_original"), "Nearest centroid": scene.groups("signature_label")}
+    return heatmap_drawing(scene, _expression(scene), strips, units)
 
 
 def draw_clusters(scene: Scene) -> Drawing:
@@ -154,16 +147,8 @@ def draw_classifier(scene: Scene) -> Drawing:
     _result(scene)
     classes = scene.levels("signature_original")  # all of them: a filter may leave the two with none in common
     given, called = (scene.groups(key).cat.set_categories(classes) for key in ("signature_original", "signature_label"))
-    found = agreement(given, called)
-    facts = [
-        Fact("Agreement", f"{found.accuracy:.0%}"),
-        Fact("Kappa", f"{found.kappa:.2f}", "0 is chance, 1 is perfect."),
-    ]
-    facts = facts[:1] if pd.isna(found.kappa) else facts
     caption = "Each sample's nearest centroid, with the signature and the centroids learnt without that patient."
-    drawn = crosstab(scene, given, called, "Group", "Nearest centroid")
-    table = counts_table(scene, given, called, "Group", "Nearest centroid")
-    return Drawing(caption, found.n, table, drawn, facts)
+    return agreement_drawing(scene, given, called, ("Group", "Nearest centroid"), caption)
 
 
 def draw_network(scene: Scene) -> Drawing:
@@ -185,15 +170,8 @@ def draw_enrichment(scene: Scene) -> Drawing:
         raise Unavailable("Choose a GMT file whose sets list miRNAs to fill this in.")
     table, source = over_representation(genes, chosen_sets(scene), measured), SETS.in_words(scene)
     top = table[table["overlap"] > 0].head(MOST_SETS_SHOWN)
-    shown = pd.DataFrame(
-        {
-            "Set": top.index,
-            "Size": top["size"],
-            "Shared": top["genes"],
-            "p": top["p"].map(format_p),
-            "FDR": top["fdr"].map(format_p),
-        }
-    )
+    shown = pd.DataFrame({"Set": top.index, "Size": top["size"], "Shared": top["genes"]})
+    shown = shown.assign(p=top["p"].map(format_p), FDR=top["fdr"].map(format_p))
     caption = f"{len(table):,} sets from {source}, by Fisher's exact test among the {len(measured):,} measured. " + (
         f"{(table['fdr'] < SIGNIFICANT).sum():,} pass an FDR of {SIGNIFICANT:.0%}; the most enriched are shown."
         if len(top)

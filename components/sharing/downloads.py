@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from ...core.analysis.subtypes.agreement import cross_tab
 from ...core.export.tables import to_csv, to_excel
 from ...core.export.word import to_word
 from ...core.views.scene import SELECTION, Scene
 from ...core.views.wording import describe_all, sentences
 from ..card import templates
 from ..commands import Download, sends
+from ..labellings import counts_table as counts_table
 from ..panel import Drawing
 from .descriptions import legend_of
 
@@ -62,12 +62,3 @@ def _named(scene: Scene, table: pd.DataFrame) -> pd.DataFrame:
         return scene.label_with_units(key) if isinstance(key, str) and key.startswith("@") else key
 
     return table.rename(columns=named).rename_axis(index=[named(name) for name in table.index.names])
-
-
-def counts_table(scene: Scene, rows: pd.Series, columns: pd.Series, row_title: str, column_title: str) -> pd.DataFrame:
-    """The numbers behind a cross-tab, with the names of both axes and, beside them, the selection's counts."""
-    counts = cross_tab(rows, columns).add_prefix(f"{column_title}: ")
-    if scene.selected is not None:
-        selected = cross_tab(rows.where(scene.selected), columns).add_prefix(f"Selected, {column_title}: ")
-        counts = counts.join(selected)
-    return counts.rename_axis(row_title)

@@ -7,17 +7,18 @@ import pandas as pd
 
 from ...core.analysis.groups.comparisons import SMALLEST_GROUP
 from ...core.analysis.outcomes import risk
-from ...core.analysis.subtypes.agreement import Agreement, agreement
+from ...core.analysis.subtypes.agreement import agreement
 from ...core.errors import Unavailable
 from ...core.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
 from ...core.methods.markers import MARKERS
-from ...core.views.scene import Scene, these
-from ..linked import crosstab
+from ...core.views.scene import Scene
+from ..labellings import agreement_drawing
 from ..options import Choice, Toggle
 from ..outcomes.risk.choices import predictor
 from ..outcomes.survival.choices import ENDPOINT, HORIZON
 from ..outcomes.survival.curves import survival_drawing
-from ..panel import Drawing, Fact, Panel, Pick
+from ..panel import Drawing, Panel
+from .agreement.pair import RATES, RATES_READ, measures_of, written_table
 
 NAMES = {key: marker.label[0].upper() + marker.label[1:] for key, marker in MARKERS.items()}
 GRADE_SHADES = dict(zip(risk.GRADE_SPLIT, (BLUE, SKY, MUTED, ORANGE, VERMILION), strict=True))
@@ -36,33 +37,25 @@ def _paired(scene: Scene, key: str) -> risk.Paired:
     return risk.pair_up(scene.table, scene.values(key), scene.values(predicted), scene.column(predicted).levels)
 
 
-def _percent(share: float) -> str:
-    return "" if pd.isna(share) else f"{share:.1%}"
-
-
-def _kappa(kappa: float) -> str:
-    return "" if pd.isna(kappa) else f"{kappa:.2f}"
-
-
 def draw_summary(scene: Scene) -> Drawing:
-    rows, notes, samples = [], [], pd.Index([], dtype=object)
+    rows, notes, samples = [], [], set()
     for key, marker in MARKERS.items():
         with suppress(Unavailable):
-            paired = _paired(scene, key)
-            rows.append(_row(NAMES[key], marker.classes[-1], agreement(paired.reported, paired.predicted)))
+            paired, highest = _paired(scene, key), marker.classes[-1]
+            found = agreement(paired.reported, paired.predicted)
+            rates = found.by_class.reindex([highest]).iloc[0][list(RATES)].rename(RATES)
+            overall = measures_of(found, ordered=len(marker.classes) > 2)
+            rows.append({"Marker": NAMES[key], "n": found.n, **overall, "Class": highest, **rates})
             notes += _scarcity_notes(key, paired)
-            samples = samples.union(paired.reported.index)
+            samples.update(paired.reported.index)
     if not rows:
         raise Unavailable("This needs predicted markers and a clinical file with ER, PR, HER2, Ki67 or grade.")
-    table = pd.DataFrame(rows)
-    shares = ["Accuracy", "Sensitivity", "Specificity", "PPV", "NPV"]
-    shown = table.assign(Kappa=table["Kappa"].map(_kappa), **{name: table[name].map(_percent) for name in shares})
+    table = pd.DataFrame(rows).drop(columns=["Cramér's V", "Adjusted Rand"])
     caption = (
-        "One sample per patient, without equivocal reports. Kappa is agreement beyond chance: 1 is perfect. PPV is how "
-        "often a prediction of the class is right, and NPV how often its absence is. On a cohort that the models were "
-        "trained on (see Methods) these figures flatter them."
+        f"The prediction is judged against pathology, in one sample per patient, without equivocal reports. "
+        f"{RATES_READ} On a cohort that the models were trained on (see Methods) these figures flatter them."
     )
-    return Drawing(caption, len(samples), table, shown=shown, notes=notes)
+    return Drawing(caption, len(samples), table, shown=written_table(table), notes=notes)
 
 
 def _scarcity_notes(key: str, paired: risk.Paired) -> list[str]:
@@ -71,32 +64,11 @@ def _scarcity_notes(key: str, paired: risk.Paired) -> list[str]:
     return [f"{NAMES[key]}: pathology reports {scarce}, too few to judge the prediction by."] if scarce else []
 
 
-def _row(name: str, highest: str, found: Agreement) -> dict[str, object]:
-    rates = found.by_class.reindex([highest]).iloc[0]
-    return {
-        "Marker": name, "n": found.n, "Accuracy": found.accuracy, "Kappa": found.kappa, "Class": highest,
-        "Sensitivity": rates["sensitivity"], "Specificity": rates["specificity"],
-        "PPV": rates["ppv"], "NPV": rates["npv"],
-    }  # fmt: skip
-
-
 def draw_confusion(scene: Scene) -> Drawing:
     key = MARKER.value(scene)
-    paired = _paired(scene, key)
-    found, discordant = agreement(paired.reported, paired.predicted), paired.discordant
-    facts = [Fact("Agree", _percent(found.accuracy)), Fact("Kappa", _kappa(found.kappa), "Agreement beyond chance.")]
-    if key == "grade":
-        facts.append(Fact("Weighted kappa", _kappa(found.weighted_kappa), "A miss by one grade counts for less."))
-    pick = Pick(f"Select the {len(discordant):,} that differ", [these(discordant, f"{NAMES[key]} differs from RNA")])
-    return Drawing(
-        "One sample per patient. Shading is the share of the row. Click a cell to select it.",
-        found.n,
-        found.counts.rename_axis(f"{NAMES[key]} by pathology").add_prefix("Predicted: "),
-        crosstab(scene, paired.reported, paired.predicted, f"{NAMES[key]} by pathology", "Predicted from RNA"),
-        [fact for fact in facts if fact.value],
-        notes=_scarcity_notes(key, paired),
-        picks=[pick] if len(discordant) else [],
-    )
+    paired, titles = _paired(scene, key), (f"{NAMES[key]} by pathology", "Predicted from RNA")
+    drawing = agreement_drawing(scene, paired.reported, paired.predicted, titles, "One sample per patient.")
+    return replace(drawing, notes=_scarcity_notes(key, paired))
 
 
 def draw_grade_survival(scene: Scene) -> Drawing:

@@ -27,9 +27,10 @@ from ..genes import differential
 from ..genes.choices import patients_of
 from ..genes.features import ABOVE_RIGHT, Feature, box_drawing
 from ..grouping import SPLIT
+from ..labellings import picks_of
 from ..linked import links
 from ..options import SCHEME, Choice, Variable
-from ..panel import Drawing, Fact, Panel, Pick, Section
+from ..panel import Drawing, Fact, Panel, Section
 
 MOST_OCCASIONS = 12
 NO_CALL = "No call"
@@ -179,9 +180,7 @@ def draw_table(scene: Scene) -> Drawing:
         facts = [Fact("Switched", f"{found.switched:,} of {found.pairs:,}"), Fact("Share (95% interval)", share)]
         symmetry = found.symmetry
         sentences += [] if symmetry.reason else [f"Whether the switches lean one way: {symmetry.sentence}"]
-        picks = [Pick(f"Select the {len(switched):,} who switched", [these(switched, "Switched")])] * bool(
-            len(switched)
-        )
+        picks = picks_of(switched, "who switched", "Switched")
         notes = _unsure_switches(scene, pairs.samples.loc[switched])
     if len(both) < len(before):
         notes.append(f"{len(before) - len(both):,} of the pairs lack a tumour's call on one side, and are no switch.")
@@ -192,15 +191,19 @@ def draw_table(scene: Scene) -> Drawing:
 
 
 def draw_switchers(scene: Scene) -> Drawing:
-    pairs, _, _, calls = _classes(scene)
-    both = on_both_sides(calls, pairs.samples).astype(object)
-    switched = both[both["before"] != both["after"]]
-    names = switched.index.to_series()  # without a patient id, she goes by her baseline sample
-    names = scene.all_values("patient")[switched.index].fillna(names) if scene.has("patient") else names
-    table = _per_patient(pairs, {"Patient": names, pairs.before: switched["before"], pairs.after: switched["after"]})
-    shown = table.iloc[:, -3:] if len(table) else None
-    caption = f"{len(switched):,} of the {len(both):,} patients with two calls changed class."
-    return Drawing(caption, len(both), table, shown=shown, subtitle=f"{scene.label(CALLS.value(scene))}, {pairs.title}")
+    pairs, before, after, calls = _classes(scene)
+    label, both = scene.label(CALLS.value(scene)), on_both_sides(calls, pairs.samples).astype(object)
+    names = before.index.to_series()  # without a patient id, she goes by her baseline sample
+    names = scene.all_values("patient")[names.index].fillna(names) if scene.has("patient") else names
+    columns = {"Patient": names, f"{label}, {pairs.before}": before, f"{label}, {pairs.after}": after}
+    switched = pd.DataFrame(columns).loc[both.index[both["before"] != both["after"]]]
+    caption = (
+        f"{len(switched):,} of the {len(both):,} patients with two calls changed class. Each ribbon is as wide as its "
+        "number of patients. Click one to select their baseline samples."
+    )
+    drawn, shown = sankey(before, after, pairs.before, pairs.after, pairs.links()), switched if len(switched) else None
+    table = _per_patient(pairs, columns)
+    return Drawing(caption, len(table), table, drawn, shown=shown, subtitle=f"{label}, {pairs.title}")
 
 
 def _unsure_switches(scene: Scene, switched: pd.DataFrame) -> list[str]:
@@ -216,15 +219,6 @@ def _unsure_switches(scene: Scene, switched: pd.DataFrame) -> list[str]:
     }
     counts = {words: switched.isin(set(findings["sample"][rows])).any(axis=1).sum() for words, rows in kinds.items()}
     return [f"In {count:,} of the switches a call {words}." for words, count in counts.items() if count]
-
-
-def draw_sankey(scene: Scene) -> Drawing:
-    pairs, before, after, _ = _classes(scene)
-    label = scene.label(CALLS.value(scene))
-    table = _per_patient(pairs, {f"{label}, {pairs.before}": before, f"{label}, {pairs.after}": after})
-    drawn = sankey(before, after, pairs.before, pairs.after, pairs.links())
-    caption = "Each ribbon is as wide as its number of patients. Click one to select their baseline samples."
-    return Drawing(caption, len(table), table, drawn, subtitle=f"{label}, {pairs.title}")
 
 
 def _per_patient(pairs: Pairs, columns: dict[str, pd.Series]) -> pd.DataFrame:
@@ -334,8 +328,7 @@ SECTION = Section(
     "Pairs",
     [
         Panel("switching", "Switching table", draw_table, (CALLS,), height=280),
-        Panel("switchers", "Who switched", draw_switchers),
-        Panel("flows", "Where each class went", draw_sankey),
+        Panel("switchers", "Who switched", draw_switchers, height=280),
         Panel("change", "Change in a score", draw_change, (SCORE,)),
         Panel("change_by_group", "The change by group", draw_by_group, (GROUPS, SPLIT)),
         Panel("changes", "Changes in scores", draw_scores, width=12),

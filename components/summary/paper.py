@@ -1,7 +1,8 @@
 """What goes into a paper: Table 1, and the paragraphs of results and of methods."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -52,21 +53,14 @@ ROWS = Variable("table_rows", "Rows", USUAL, multi=True)
 OTHERS = Toggle("methods_others", "Name the field's other classifiers too")
 
 
-@dataclass(frozen=True)
-class _Described:
-    title: str
-    patients: int
-    made: TableOne
-
-
-def _describe(scene: Scene, groups: pd.Series | None) -> _Described:
-    """Table 1 of the chosen rows, for one tumour per patient."""
+def characteristics(
+    scene: Scene, groups: pd.Series | None, rows: Sequence[str], ordered: bool = False, with_fdr: bool = False
+) -> tuple[Drawing, TableOne]:
+    """Table 1 of these variables, for one tumour per patient. `ordered` groups are tested for a trend."""
     name = None if groups is None else groups.name
-    keys = [key for key in ROWS.value(scene) if key != name and scene.all_values(key)[scene.shown].notna().any()]
+    keys = [key for key in rows if key != name and scene.all_values(key)[scene.shown].notna().any()]
     if not keys:
-        raise Unavailable(
-            "Add a clinical file with age, grade, receptors and the like, or choose rows, to fill this in."
-        )
+        raise Unavailable("Add a clinical file with age, grade or the like, or choose rows, to fill this in.")
     chosen = independent(scene.table, pd.Series("", scene.table.index, "category") if groups is None else groups)
     if chosen.empty:
         raise Unavailable("No patient here falls in just one of these groups.")
@@ -77,7 +71,7 @@ def _describe(scene: Scene, groups: pd.Series | None) -> _Described:
         ]
     again = list(listed.index.difference(chosen.index))
     values = pd.DataFrame(variables_of(scene, keys)).loc[listed.index]
-    made = table_one(values, None if groups is None else listed, adjustment.strata, again)
+    made = table_one(values, None if groups is None else listed, adjustment.strata, again, ordered, with_fdr)
     footnote = sentences(
         made.footnote,
         adjustment.note if adjustment.strata is None and name != COHORT else "",
@@ -88,7 +82,8 @@ def _describe(scene: Scene, groups: pd.Series | None) -> _Described:
     )
     by = grouped_by(scene, groups)
     title = f"Table 1. Characteristics of the patients{by and ', by '}{by}"
-    return _Described(title, len(chosen), replace(made, footnote=footnote))
+    drawing = Drawing(f"{title}. {footnote}", len(chosen), made.table, shown=made.table, subtitle=by, title=title)
+    return replace(drawing, html=table_buttons(scene, TABLE.key)), made
 
 
 def _left_out(scene: Scene, groups: pd.Series | None, listed: pd.Index) -> str:
@@ -105,27 +100,17 @@ def _left_out(scene: Scene, groups: pd.Series | None, listed: pd.Index) -> str:
     return counts and f"Samples left out: {counts}."
 
 
-def _chosen_table(scene: Scene) -> _Described:
-    key = BY.value(scene)
-    return _describe(scene, scene.groups(key, SPLIT.value(scene)) if key else None)
-
-
 def draw_table(scene: Scene) -> Drawing:
-    chosen = _chosen_table(scene)
-    made = chosen.made
-    html = table_buttons(scene, TABLE.key)
-    caption = f"{chosen.title}. {made.footnote}"
-    subject = grouped_by(scene, pd.Series(name=BY.value(scene)))
-    return Drawing(
-        caption, chosen.patients, made.table, shown=made.table, html=html, subtitle=subject, title=chosen.title
-    )
+    key = BY.value(scene)
+    return characteristics(scene, scene.groups(key, SPLIT.value(scene)) if key else None, ROWS.value(scene))[0]
 
 
 def results_text(scene: Scene) -> str:
     """The results paragraph, by the cohort's scheme."""
     groups, tests = scene.groups(scene.scheme), {}
     with suppress(Unavailable):
-        tests = {in_sentence(name): test for name, test in _describe(scene, groups).made.tests.items()}
+        made = characteristics(scene, groups, ROWS.value(scene))[1]
+        tests = {in_sentence(name): test for name, test in made.tests.items()}
     tests.pop(scene.label(PCR), None)  # it gets sentences of its own
     table, outcomes = scene.dataset.table, list[Patients]()
     with suppress(Unavailable):

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..analysis.subtypes.agreement import cross_tab
 from .base import ALONE, Figure, Links, axis, figure
-
-CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
+from .cells import CELL_SHADES as CELL_SHADES
+from .cells import shaded_table
 
 
 def crosstab(rows: pd.Series, columns: pd.Series, row_title: str, column_title: str, links: Links = ALONE) -> Figure:
@@ -21,16 +21,9 @@ def crosstab(rows: pd.Series, columns: pd.Series, row_title: str, column_title: 
         text = np.where(shaded > 0, np.char.add(np.char.add(shaded.astype(str), " / "), text), text)
     share = shaded / np.maximum(counts.sum(axis=1, keepdims=True) if links.selected is None else shaded.max(), 1)
     by_row, by_column = links.conditions(rows), links.conditions(columns)
-    down, across = list(rows.cat.categories), list(columns.cat.categories)
-    trace = {
-        "type": "heatmap", "z": share, "x": across, "y": down, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2,
-        "colorscale": CELL_SHADES, "showscale": False, "text": text, "texttemplate": "%{text}",
-        "textfont": {"size": 12},
-        "hovertemplate": "%{y} and %{x}: %{text}<extra></extra>",
-        "meta": {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]},
-    }  # fmt: skip
-    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
-    return figure([trace], xaxis=axis(column_title, **plain), yaxis=axis(row_title, autorange="reversed", **plain))
+    down, across = pd.Index(rows.cat.categories, name=row_title), pd.Index(columns.cat.categories, name=column_title)
+    meta = {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]}
+    return shaded_table(pd.DataFrame(share, down, across), zmin=0, zmax=1, text=text, meta=meta)
 
 
 def stacked_bars(groups: pd.Series, parts: pd.Series, x_title: str, links: Links = ALONE, **layout: Any) -> Figure:

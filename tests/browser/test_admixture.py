@@ -5,7 +5,7 @@ def test_with_48_genes_drc_stands_in_until_a_refit_gives_proportions(app, upload
     cohort = uploaded(*sorted((shared / "cohorts/metabric").iterdir()))  # its own, since a refit changes it
     app.open(cohort, "subtypes/admixture-survival")
     expect(app.panel("curves-purity")).to_contain_text("too few genes")
-    crude = app.panel("ratios-purity").locator(".facts dd").first.inner_text()
+    crude = app.panel("model-table").locator("tr", has_text="Q1 most admixed").locator("td").nth(2).inner_text()
     assert float(crude.split("(")[1].split("–")[0]) > 1  # the most admixed do worse
 
     app.page.get_by_role("button", name="Refit on this cohort").click()
@@ -22,6 +22,7 @@ def test_with_48_genes_drc_stands_in_until_a_refit_gives_proportions(app, upload
 
 def test_features_follow_the_subtype_and_have_an_fdr(app):
     app.open("example", "subtypes/features")
-    expect(app.panel("by-purity").locator("th").last).to_have_text("FDR")
+    expect(app.panel("table-one").locator("thead")).to_contain_text("FDR")
     app.choose("admixture_of", "LumB")
-    expect(app.panel("by-alternate")).to_contain_text("Pure LumB")
+    app.page.get_by_role("button", name="By the other subtype that they resemble").click()
+    expect(app.panel("table-one")).to_contain_text("Pure LumB")

@@ -25,7 +25,7 @@ def test_ensemble_runs_and_its_labels_reach_other_views(app, uploaded, shared):
     app.go("discover", "relabelling")  # which must fill itself in when the run ends
     expect(app.panel("marker_after")).to_contain_text("Cramér's V")
     app.go("discover", "ensemble")
-    changed = app.page.get_by_role("button", name=re.compile(r"Select the \d+ that changed"))
+    changed = app.page.get_by_role("button", name=re.compile(r"Select the \d+ that disagree"))
     count = int(changed.inner_text().split()[2])
     changed.click()
     expect(app.page.locator(".chip.selection")).to_be_visible()

@@ -80,12 +80,13 @@ def test_her2_low_is_high_in_androgen_and_low_in_oestrogen_signalling(tcga, path
     assert p_of(pairs, "BCC-HER2-low", like) > 0.05
 
 
-@pytest.mark.parametrize(
-    ("gene", "standing"),
-    [("ar", "above Basal's"), ("egfr", "highest of 5"), ("cldn8", "highest of 5"), ("igf1r", "lowest of 5")],
-)
-def test_her2_low_has_the_papers_genes(tcga, gene, standing):
-    assert standing in drawn(tcga, "subtypes/her2-low/traits", her2_low_gene=gene.upper()).caption
+def test_her2_low_has_the_papers_genes(tcga):
+    def order(gene):
+        caption = drawn(tcga, "subtypes/her2-low/traits", her2_low_gene=gene).caption
+        return caption.partition("these are: ")[2].partition(".")[0].split(", ")
+
+    assert order("AR").index("BCC-HER2-low") < order("AR").index("Basal")
+    assert [order(gene).index("BCC-HER2-low") for gene in ("EGFR", "CLDN8", "IGF1R")] == [0, 0, 4]
 
 
 def test_most_triple_negative_her2_low_is_lar_but_most_lar_is_not_her2_low(tcga):

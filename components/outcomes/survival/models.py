@@ -25,7 +25,6 @@ from ...panel import Drawing, Fact, Panel
 from ...sharing.downloads import table_buttons
 from .choices import (
     COVARIATES,
-    GROUPING,
     RESPONSE,
     Source,
     chosen_groups,
@@ -95,9 +94,21 @@ class Question:
         return {"outcome": self.outcome, "stratified_by": self.stratified_by}
 
 
-def question(scene: Scene, source: Source) -> Question:
-    groups, survival = chosen_groups(scene, source), source is patients
-    found, grouping = source(scene, groups), GROUPING.value(scene)
+@dataclass(frozen=True)
+class Given:
+    """For a section with controls of its own. The groups need not be a variable."""
+
+    groups: pd.Series | None
+    covariates: list[str]
+    reference: str = LARGEST
+
+
+def question(scene: Scene, source: Source, given: Given | None = None) -> Question:
+    survival = source is patients
+    reference = REFERENCE if survival else RESPONSE_REFERENCE
+    given = given or Given(chosen_groups(scene, source), COVARIATES.value(scene), reference.value(scene))
+    groups = given.groups
+    found, grouping = source(scene, groups), "" if groups is None else str(groups.name)
     strata = STRATA.value(scene) if survival else COHORT if found.strata is not None else None
     confounded = scene.dataset.pool is not None and found.strata is None
     if strata == grouping or (strata == COHORT and confounded):  # the groups would have no ratio
@@ -106,7 +117,7 @@ def question(scene: Scene, source: Source) -> Question:
     found = found.stratified(scene.groups(strata) if strata else None)
 
     variables = {} if groups is None else {scene.label(grouping): groups}
-    for key in COVARIATES.value(scene):
+    for key in given.covariates:
         if key not in (grouping, strata, None if survival else RESPONSE.value(scene)):
             try:
                 variables[scene.label(key)] = scene.values(key) if scene.is_numeric(key) else scene.groups(key)
@@ -119,11 +130,11 @@ def question(scene: Scene, source: Source) -> Question:
         for label, values in variables.items()
         if isinstance(values.dtype, pd.CategoricalDtype)
     }
-    references |= references_of(scene, COVARIATES.value(scene))
-    if "arm" in COVARIATES.value(scene) and grouping != "arm":
+    references |= references_of(scene, given.covariates)
+    if "arm" in given.covariates and grouping != "arm":
         references |= {scene.label("arm"): name for name in scene.levels("arm") if CONTROL_WORDS.search(name)}
-    if (chosen := (REFERENCE if survival else RESPONSE_REFERENCE).value(scene)) != LARGEST:
-        references[scene.label(grouping)] = chosen
+    if given.reference != LARGEST:
+        references[scene.label(grouping)] = given.reference
     stratified_by = scene.label(strata) if strata else ""
     return Question(found, groups, variables, references, outcome_name(scene, found), stratified_by, notes)
 
@@ -175,8 +186,8 @@ def draw_multivariable(source: Source, scene: Scene) -> Drawing:
     return Drawing(caption, model.patients, table, figure, facts, notes=notes, subtitle=sentences(caption, *notes))
 
 
-def draw_table(source: Source, scene: Scene) -> Drawing:
-    asked = question(scene, source)
+def draw_table(source: Source, scene: Scene, given: Given | None = None) -> Drawing:
+    asked = question(scene, source, given)
     terms, notes, largest = _one_by_one(asked)
     words = [_opening(scene, asked), "Univariable: one model for each variable, on the patients who have it."]
     adjusted: tuple[Term, ...] = ()
@@ -192,8 +203,8 @@ def draw_table(source: Source, scene: Scene) -> Drawing:
     return Drawing(caption, largest, table, shown=table, html=html, notes=asked.notes + notes, subtitle=words[0])
 
 
-def draw_adjusted(scene: Scene) -> Drawing:
-    asked = question(scene, patients)
+def draw_adjusted(scene: Scene, given: Given | None = None) -> Drawing:
+    asked = question(scene, patients, given)
     if asked.groups is None:
         raise Unavailable("Choose groups above to fill this in.")
     followed, label = patients(scene, asked.groups), next(iter(asked.variables))

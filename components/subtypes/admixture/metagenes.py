@@ -1,87 +1,65 @@
 """What the metagenes are made of, and how k and lambda were chosen: for the shipped model, and for a refit."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from ....core.analysis.subtypes.ssnmf import best_setting, describe
-from ....core.errors import Unavailable
-from ....core.figures.base import axis, figure
-from ....core.figures.counts import CELL_SHADES
+from ....core.figures.cells import shaded_table
 from ....core.methods.admixture import SUBTYPES, Metagenes
 from ....core.views.scene import Scene
+from ...options import Choice
 from ...panel import Drawing, Fact, Panel
 
-
-@dataclass(frozen=True)
-class Fitted:
-    metagenes: pd.DataFrame
-    search: pd.DataFrame
-    genes: int
-    tumours: int
-    origin: str
+REFIT = "admixture_refit"
 
 
-def _shipped(scene: Scene) -> Fitted:
+def _models(scene: Scene) -> dict[str, str]:
+    return ({REFIT: "Refitted on this cohort"} if REFIT in scene.dataset.outcomes else {}) | {"shipped": "Built in"}
+
+
+MODEL = Choice("metagenes_of", "Model", _models, when=lambda scene: len(_models(scene)) > 1)
+
+
+def _fitted(scene: Scene) -> tuple[Mapping[str, pd.DataFrame], Mapping[str, Any]]:
+    """The tables and the facts of a refit, or their like for the built-in model."""
+    if MODEL.value(scene) == REFIT:
+        return scene.outcome(REFIT).tables, scene.outcome(REFIT).facts
     model, metagenes = scene.dataset.models["admixture"], scene.dataset.models.load(Metagenes, "admixture", "metagenes")
-    table, search = describe(metagenes).reset_index(), pd.DataFrame(model["search"])
-    return Fitted(table, search, len(metagenes.genes), model["tumours"], "Fitted on TCGA.")
+    tables = {"metagenes": describe(metagenes).reset_index(), "search": pd.DataFrame(model["search"])}
+    return tables, {"genes": len(metagenes.genes), "tumours": model["tumours"]}
 
 
-def _refitted(scene: Scene) -> Fitted:
-    if "admixture_refit" not in scene.dataset.outcomes:
-        raise Unavailable("Press 'Refit on this cohort' to fit metagenes to the filtered samples.")
-    outcome = scene.outcome("admixture_refit")
-    origin = f"Fitted on this cohort, with subtypes by {outcome.facts['labels']}."
-    return Fitted(
-        outcome.tables["metagenes"], outcome.tables["search"], outcome.facts["genes"], outcome.facts["tumours"], origin
+def draw_metagenes(scene: Scene) -> Drawing:
+    tables, facts = _fitted(scene)
+    table = tables["metagenes"]
+    cohort = f"this cohort, with subtypes by {facts['labels']}" if "labels" in facts else "TCGA"
+    shares = table[list(SUBTYPES)].map(lambda share: f"{share:.0%}" if share >= 0.005 else "–")
+    caption = (
+        f"Fitted on {cohort}. A subtype's column shows how much of its proportion comes from each metagene. The top "
+        "genes are those in which a metagene stands furthest above the others."
     )
+    return Drawing(caption, facts["tumours"], table, shown=table.assign(**shares))
 
 
-def draw_metagenes(source: Callable[[Scene], Fitted], scene: Scene) -> Drawing:
-    fitted = source(scene)
-    shares = {subtype: fitted.metagenes[subtype].map(_share) for subtype in SUBTYPES}
-    return Drawing(
-        f"{fitted.origin} A subtype's column shows how much of its proportion comes from each metagene. The top genes "
-        "are those in which a metagene stands furthest above the others.",
-        fitted.tumours,
-        fitted.metagenes,
-        shown=fitted.metagenes.assign(**shares),
-    )
-
-
-def _share(value: float) -> str:
-    return f"{value:.0%}" if value >= 0.005 else "–"
-
-
-def draw_search(source: Callable[[Scene], Fitted], scene: Scene) -> Drawing:
-    fitted = source(scene)
-    rank, per_gene = best_setting(fitted.search)
-    search = fitted.search.assign(**{"lambda": fitted.search["lambda_per_gene"] * fitted.genes})
-    grid = search.pivot(index="rank", columns="lambda", values="accuracy")
-    trace = {
-        "type": "heatmap", "z": grid.to_numpy(), "x": [f"{value:.2g}" for value in grid.columns],
-        "y": grid.index.astype(str), "xgap": 2, "ygap": 2, "colorscale": CELL_SHADES, "showscale": False,
-        "texttemplate": "%{z:.1%}", "textfont": {"size": 12}, "hoverinfo": "skip",
-    }  # fmt: skip
-    plain = {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
-    return Drawing(
+def draw_search(scene: Scene) -> Drawing:
+    tables, facts = _fitted(scene)
+    (rank, per_gene), genes = best_setting(tables["search"]), facts["genes"]
+    search = tables["search"].assign(**{"lambda": tables["search"]["lambda_per_gene"] * genes})
+    grid = search.pivot(index="rank", columns="lambda", values="accuracy").rename(columns="{:.2g}".format)
+    grid = grid.rename_axis(index="k, metagenes", columns="λ, the weight of the labels")
+    caption = (
         "How often a held-out tumour's largest proportion is its subtype, in five-fold cross-validation. The best "
-        "setting is used, so its figure is slightly optimistic. Survival plays no part.",
-        fitted.tumours,
-        search,
-        figure([trace], xaxis=axis("λ, the weight of the labels", **plain), yaxis=axis("k, metagenes", **plain)),
-        [Fact("k", str(rank)), Fact("λ", f"{per_gene * fitted.genes:.2g}"), Fact("Genes", f"{fitted.genes:,}")],
+        "setting is used, so its figure is slightly optimistic. Survival plays no part."
+    )
+    best = [Fact("k", str(rank)), Fact("λ", f"{per_gene * genes:.2g}"), Fact("Genes", f"{genes:,}")]
+    return Drawing(
+        caption, facts["tumours"], search, shaded_table(grid, text=grid.map("{:.1%}".format).to_numpy()), best
     )
 
 
 PANELS = (
-    Panel("shipped", "The built-in metagenes", partial(draw_metagenes, _shipped), width=8, filtered=False),
-    Panel("shipped-search", "Choice of k and λ", partial(draw_search, _shipped), width=4, height=200, filtered=False),
-    Panel("refit", "This cohort's metagenes", partial(draw_metagenes, _refitted), width=8, filtered=False),
-    Panel(
-        "refit-search", "Choice of k and λ, refit", partial(draw_search, _refitted), width=4, height=200, filtered=False
-    ),
+    Panel("metagenes", "The metagenes", draw_metagenes, (MODEL,), width=8, filtered=False),
+    Panel("search", "Choice of k and λ", draw_search, width=4, height=200, filtered=False),
 )

@@ -54,7 +54,6 @@ MEASURE = Choice(
     help="The subtype's own proportion, the entropy of all four, or the distance ratio (DRC), which needs only the "
     "PAM50 genes.",
 )
-SPLIT = Choice("admixture_split", "Split into", {"quartiles": "Quartiles", "tertiles": "Tertiles"}, rare=True)
 CHOICES = (SUBTYPE, LABELLING, MEASURE)
 LAUNCHER = Launcher("admixture_refit", "Refit on this cohort", (LABELLING,))
 
@@ -100,9 +99,3 @@ def _stand_in_notes(scene: Scene) -> list[str]:
         f"The built-in admixture model cannot read this file: {reason}. The distance ratio (DRC) stands in, as it "
         "needs only the PAM50 genes. For proportions, press 'Refit on this cohort'."
     ]
-
-
-def alternates_caption(chosen: Purity) -> str:
-    if chosen.proportions is None:
-        return f"{chosen.subtype} tumours by DRC: the purest quartile, and the most admixed by nearest other subtype."
-    return f"{chosen.subtype} tumours in the top quartile of one proportion and of no other."

@@ -1,11 +1,12 @@
 """The proportions within one subtype (the paper's figure 1), the other purity measures, and its EGFR figure."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
-from ....core.analysis.groups.cuts import SPLITS
 from ....core.analysis.subtypes.purity_groups import (
     REFIT,
     Purity,
@@ -15,58 +16,55 @@ from ....core.analysis.subtypes.purity_groups import (
     top_quartile,
 )
 from ....core.errors import Unavailable
-from ....core.figures.base import COLOURS, INK, MUTED, axis, faded, figure
+from ....core.figures.base import COLOURS, INK, MUTED, faded
+from ....core.figures.cells import shaded_table
 from ....core.methods.admixture import ADMIXTURE, SUBTYPES
 from ....core.views.scene import GENE, Scene
-from ...linked import histograms, sample_points
+from ...explore.plot import plot_drawing
+from ...linked import histograms
 from ...options import Choice, Gene
 from ...panel import Drawing, Fact, Figure, Panel, Pick
 from .options import SUBTYPE, chosen_purity, purity_notes
 
-LAYERS = ("All", "Top quartile", "Exclusive top quartile")
 OPACITIES = (0.22, 0.55, 1.0)
+MEANINGS = {
+    "entropy": "Entropy is 0 for a pure tumour, and 2 for equal parts of all four subtypes.",
+    "drc": "The distance ratio (DRC) is a tumour's distance to its own subtype over that to the nearest other, from "
+    "the PAM50 genes alone. Low is pure; above 1, the other subtype is the nearer.",
+}
 
 
 def draw_histograms(scene: Scene) -> Drawing:
     chosen = chosen_purity(scene)
-    groups = chosen.alternates()
-    conditions = scene.conditions(groups)
-    picks = [Pick(f"{name} ({count:,})", [conditions[name]]) for name, count in groups.value_counts(sort=False).items()]
-    if chosen.proportions is None:
-        return _drc_histogram(scene, chosen, groups, picks)
-    keys, proportions = proportion_keys(chosen.key), chosen.proportions
-    shades = {key: COLOURS[subtype] for subtype, key in keys.items()}
-    cohort = chosen.reference.proportions
-    layers = [proportions.notna(), top_quartile(proportions, cohort), exclusive_top_quartile(proportions, cohort)]
-    members = [layer.set_axis(list(shades), axis=1) for layer in layers]
+    drawing = _of_drc(scene, chosen) if chosen.proportions is None else _of_proportions(scene, chosen)
+    conditions, counts = scene.conditions(groups := chosen.alternates()), groups.value_counts(sort=False)
+    picks = [Pick(f"{name} ({count:,})", [conditions[name]]) for name, count in counts.items()]
+    return replace(drawing, table=drawing.table.join(groups), notes=purity_notes(scene, chosen), picks=picks)
+
+
+def _of_proportions(scene: Scene, chosen: Purity) -> Drawing:
+    keys, proportions, cohort = proportion_keys(chosen.key), chosen.require_proportions(), chosen.reference.proportions
+    layers = {"All": proportions.notna(), "Top quartile": top_quartile(proportions, cohort)}
+    layers["Exclusive top quartile"] = exclusive_top_quartile(proportions, cohort)
+    layers = {name: layer.rename(columns=keys) for name, layer in layers.items()}
+    drawn = _layered(scene, {key: COLOURS[subtype] for subtype, key in keys.items()}, layers, "Proportion", (0, 1))
     low, median, high = proportions[chosen.subtype].quantile([0.1, 0.5, 0.9])
     name = scene.label(keys[chosen.subtype])
-    return Drawing(
+    facts = [Fact(f"Median {name}", f"{median:.2f}"), Fact("10th to 90th centile", f"{low:.2f} to {high:.2f}")]
+    caption = (
         f"How much each {chosen.subtype} tumour resembles the four subtypes, in 100 bins; ↑ counts a bar that "
         "is cut short. The exclusive top quartile is in the top quartile of that proportion and of no other. "
-        f"Click a button to select it.{_coverage(scene, chosen)}",
-        len(proportions),
-        proportions.add_prefix("p").join(groups),
-        _layered(scene, shades, dict(zip(LAYERS, members, strict=True)), "Proportion", (0, 1)),
-        facts=[Fact(f"Median {name}", f"{median:.2f}"), Fact("10th to 90th centile", f"{low:.2f} to {high:.2f}")],
-        notes=purity_notes(scene, chosen),
-        picks=picks,
+        f"Click a button to select it.{_coverage(scene, chosen)}"
     )
+    return Drawing(caption, len(proportions), proportions.add_prefix("p"), drawn, facts)
 
 
-def _drc_histogram(scene: Scene, chosen: Purity, groups: pd.Series, picks: list[Pick]) -> Drawing:
+def _of_drc(scene: Scene, chosen: Purity) -> Drawing:
     drc = chosen.values.to_frame()
     layers = {"All": drc.notna(), "Most admixed quarter": top_quartile(drc, chosen.reference.values.to_frame())}
     span = (np.floor(chosen.values.min() * 10) / 10, np.floor(chosen.values.max() * 10 + 1) / 10)
-    return Drawing(
-        f"DRC is a tumour's distance to {chosen.subtype} over that to the nearest other subtype. The highest quarter "
-        "is the most admixed; above 1, the other subtype is the nearer. Click a button to select an outer quarter.",
-        len(drc),
-        drc.join(groups),
-        _layered(scene, {"drc": COLOURS[chosen.subtype]}, layers, "DRC (low is pure)", span),
-        notes=purity_notes(scene, chosen),
-        picks=picks,
-    )
+    drawn = _layered(scene, {"drc": COLOURS[chosen.subtype]}, layers, "DRC (low is pure)", span)
+    return Drawing(f"{MEANINGS['drc']} Click a button to select an outer quarter.", len(drc), drc, drawn)
 
 
 def _layered(
@@ -101,31 +99,25 @@ def _coverage(scene: Scene, chosen: Purity) -> str:
     return f" Projected with {count} of the model's {len(ADMIXTURE.genes(scene.dataset.models)):,} genes."
 
 
-def draw_beside(measure: str, caption: str, scene: Scene) -> Drawing:
+def draw_beside(measure: str, scene: Scene) -> Drawing:
     chosen = chosen_purity(scene)
     own = proportion_keys(chosen.key)[chosen.subtype]
     key = REFIT + measure if measure == "entropy" and chosen.key.startswith(REFIT) else measure
     if not scene.has(own):
         raise Unavailable("This needs proportions. Press 'Refit on this cohort' to get them from the genes present.")
-    table = pd.concat([scene.values(own), scene.values(key)], axis=1).loc[chosen.values.index].dropna()
+    samples = chosen.values.index
     if key == "drc":
-        table = table[scene.table.loc[table.index, "pam50_4class"] == chosen.subtype]
-    points = sample_points(scene, table[own], table[key], {"color": COLOURS[chosen.subtype]})
-    drawn = figure([points], xaxis=axis(scene.label(own)), yaxis=axis(scene.label(key)), dragmode="lasso")
-    correlation = table.rank().corr().iloc[0, 1]
-    facts = [] if np.isnan(correlation) else [Fact("Spearman's correlation", f"{correlation:.2f}")]
-    return Drawing(f"Each point is a {chosen.subtype} tumour. {caption}", len(table), table, drawn, facts)
+        samples = samples[scene.table.loc[samples, "pam50_4class"] == chosen.subtype]
+    drawing = plot_drawing(scene.only(samples), (own, key))
+    return replace(drawing, caption=f"Each point is a {chosen.subtype} tumour. {MEANINGS[measure]}", notes=())
 
 
-SHOWN_GENE = Gene("admixture_gene", "Gene", ("EGFR",))
-ALTERNATE = Choice(
-    "admixture_alternate",
-    "Other proportion",
-    lambda scene: {
-        subtype: f"{subtype} proportion" for subtype in reversed(SUBTYPES) if subtype != SUBTYPE.value(scene)
-    },
-)
-QUARTILE_OPACITY = dict(zip(SPLITS["quartiles"], (0.3, 0.5, 0.75, 1.0), strict=True))
+def _others(scene: Scene) -> dict[str, str]:
+    return {subtype: f"{subtype} proportion" for subtype in reversed(SUBTYPES) if subtype != SUBTYPE.value(scene)}
+
+
+SHOWN_GENE = Gene("admixture_gene", "Gene", ("EGFR", "KRT5", "ESR1"))
+ALTERNATE = Choice("admixture_alternate", "Other proportion", _others)
 
 
 def draw_gene(scene: Scene) -> Drawing:
@@ -135,61 +127,23 @@ def draw_gene(scene: Scene) -> Drawing:
     cells = mean_by_two_quartiles(scene.values(GENE + gene), pair, chosen.reference.proportions)
     if cells.empty:
         raise Unavailable(f"{gene} has no value in these {chosen.subtype} tumours.")
-    traces = [
-        {
-            "type": "scatter", "mode": "markers+text", "name": f"{other} proportion, {quartile}",
-            "offsetgroup": quartile,
-            "x": part[chosen.subtype].astype(str), "y": part["mean"],
-            "marker": {"color": faded(COLOURS[other], QUARTILE_OPACITY[quartile]), "size": 11},
-            "error_y": {"array": part["sem"], "thickness": 1, "width": 3, "color": MUTED},
-            "text": part["count"], "textposition": "middle right", "textfont": {"size": 10, "color": MUTED},
-            "hovertemplate": "Mean %{y:.2f}, n = %{text}<extra></extra>",
-        }
-        for quartile, part in cells.groupby(other, observed=True)
-    ]  # fmt: skip
-    xaxis = axis(
-        f"Quartile of the {chosen.subtype} proportion",
-        categoryorder="category ascending",
-        showgrid=True,
-        tickson="boundaries",
-    )
-    error = cells["sem"].fillna(0)
-    low, high = (cells["mean"] - error).min(), (cells["mean"] + error).max()
-    room = 0.1 * (high - low) or 1  # left alone, Plotly starts grouped points at 0, like bars
-    yaxis = axis(f"{gene}, {scene.dataset.cohort.scale}", range=[low - room, high + room])
+    errors = cells["sem"].map(" ± {:.2f}".format, na_action="ignore").fillna("")
+    text = list(map(Markup("{:.2f}{}<br>n = {:,}").format, cells["mean"], errors, cells["count"]))
+    grid = cells.assign(text=text).pivot(index=other, columns=chosen.subtype).iloc[::-1]
+    means = grid["mean"].rename_axis(index=f"{other} proportion", columns=f"{chosen.subtype} proportion")
+    drawn = shaded_table(means, text=grid["text"].fillna("").to_numpy())
     caption = (
-        f"Mean, standard error and number of {chosen.subtype} tumours, by the quartiles of two proportions. Q1 is the "
-        "lowest; tumours that tie, as many do at 0, share a quartile."
+        f"Mean {gene} ({scene.dataset.cohort.scale}) ± its standard error in {chosen.subtype} tumours, by the "
+        "quartiles of two proportions. Q1 is the lowest; tumours that tie, as many do at 0, share a quartile."
     )
     if (gene, chosen.subtype, other) == ("EGFR", "LumA", "Basal"):
         caption += " In Kumar 2023, EGFR rose with the Basal proportion within each quartile of LumA's."
     in_words = {"mean": f"Mean {scene.label_with_units(GENE + gene)}", "sem": "Standard error", "count": "Tumours"}
-    return Drawing(
-        caption,
-        int(cells["count"].sum()),
-        cells.rename(columns={subtype: f"p{subtype} quartile" for subtype in SUBTYPES} | in_words),
-        figure(traces, xaxis=xaxis, yaxis=yaxis, showlegend=True, scattermode="group", scattergap=0.25),
-    )
+    table = cells.rename(columns={subtype: f"p{subtype} quartile" for subtype in SUBTYPES} | in_words)
+    return Drawing(caption, int(cells["count"].sum()), table, drawn)
 
 
-HISTOGRAMS = Panel("proportions", "Admixture within the subtype", draw_histograms, width=6, height=380)
-ENTROPY = Panel(
-    "entropy",
-    "Entropy",
-    partial(draw_beside, "entropy", "Entropy is 0 for a pure one, 2 for equal parts of all four subtypes."),
-    width=3,
-    height=380,
-)
-DRC = Panel(
-    "drc",
-    "Distance ratio",
-    partial(
-        draw_beside,
-        "drc",
-        "The distance ratio (DRC) is a tumour's distance to its own subtype over that to the nearest "
-        "other, from the PAM50 genes alone; low is pure.",
-    ),
-    width=3,
-    height=380,
-)
+HISTOGRAMS = Panel("proportions", "Admixture within the subtype", draw_histograms, height=380)
+ENTROPY = Panel("entropy", "Entropy", partial(draw_beside, "entropy"), width=3, height=380)
+DRC = Panel("drc", "Distance ratio", partial(draw_beside, "drc"), width=3, height=380)
 GENE_BY_QUARTILES = Panel("gene", "A gene by two quartiles", draw_gene, (SHOWN_GENE, ALTERNATE), width=12, height=260)

@@ -18,12 +18,13 @@ from ....core.methods.catalogue import BY_KEY
 from ....core.methods.consensus import NO_MAJORITY, subtype_column
 from ....core.methods.method import Role
 from ....core.profile.centroids import CLASSES
-from ....core.views.scene import MOST_LEVELS, Scene, these
+from ....core.views.scene import MOST_LEVELS, Scene
 from ....core.vocabulary.schemes import BCC_NAMES
+from ...labellings import picks_of
 from ...linked import under_strips
 from ...options import Choice, Toggle
-from ...panel import Drawing, Fact, Panel, Pick, Section
-from .pair import MERGE_HELP
+from ...panel import Drawing, Fact, Panel, Section
+from .pair import MERGE_HELP, written
 
 CONSENSUS = "consensus"
 VOTERS = [column.name for key in BY_KEY[CONSENSUS].requires if (column := subtype_column(BY_KEY[key]))]
@@ -58,8 +59,8 @@ class Calls:
     basis: str
 
     @property
-    def table(self) -> pd.DataFrame:
-        return self.summary.join(self.given)
+    def subtitle(self) -> str:
+        return f"{self.given.shape[1]} methods, compared {self.basis}"
 
 
 def _calls(scene: Scene) -> Calls:
@@ -85,10 +86,8 @@ def draw_calls(scene: Scene) -> Drawing:
     summary, verdict = calls.summary, calls.summary["Verdict"]
     heads = summary.filter(["Consensus", "Verdict"])
     strips = dict(heads.items()) | {label: _in_common_colours(own) for label, own in calls.given.items()}
-    ordering = pd.concat([heads, -summary["Agreeing"], calls.matched.loc[summary.index]], axis=1)
-    order = thinned(
-        ordering.set_axis(range(ordering.shape[1]), axis=1).sort_values(list(range(ordering.shape[1]))).index
-    )
+    ordering = pd.concat([heads, -summary["Agreeing"], calls.matched.loc[summary.index]], axis=1, ignore_index=True)
+    order = thinned(ordering.sort_values(list(ordering)).index)
     figure = under_strips(scene, order, strips, strip=20, own_shades=SHADES)
 
     counts = verdict.value_counts()
@@ -100,20 +99,15 @@ def draw_calls(scene: Scene) -> Drawing:
     ]
     if len(verdict) >= SMALLEST_GROUP and np.isfinite(kappa := fleiss_kappa(calls.matched)):
         facts.append(Fact("Fleiss' kappa", f"{kappa:.2f}", "Agreement of all the methods beyond chance; 1 is perfect."))
-    picks = [
-        Pick(f"Select the {counts[name]:,} {words}", [these(verdict.index[verdict == name], name)])
-        for name, words in ((DISPUTED, "disputed"), (ALL_AGREE, "on which all agree"))
-        if counts[name]
-    ]
+    picks = picks_of(verdict.index[verdict == DISPUTED], "disputed", DISPUTED)
+    picks += picks_of(verdict.index[verdict == ALL_AGREE], "on which all agree", ALL_AGREE)
     caption = (
         f"Each column is a tumour, and its calls are compared {calls.basis}. A method with class names of its own is "
         "drawn as the subtypes that they stand for. BCC's HER2-low is none of PAM50's five, so there it disagrees. "
         "The methods share genes and blind spots, so agreement is not proof."
     )
-    notes = thinning_notes(len(summary))
-    return Drawing(
-        caption, len(summary), calls.table, figure, facts, notes=notes, picks=picks, subtitle=_subtitle(calls)
-    )
+    table, notes = summary.join(calls.given), thinning_notes(len(summary))
+    return Drawing(caption, len(table), table, figure, facts, notes=notes, picks=picks, subtitle=calls.subtitle)
 
 
 def _in_common_colours(calls: pd.Series) -> pd.Series:
@@ -125,58 +119,31 @@ def _in_common_colours(calls: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[calls.cat.codes], classes), calls.index)
 
 
-def _subtitle(calls: Calls) -> str:
-    return f"{calls.given.shape[1]} methods, compared {calls.basis}"
-
-
 def draw_pairs(scene: Scene) -> Drawing:
     calls = _calls(scene)
     pairs = pairwise_agreement(dict(calls.matched.items()))
     pairs = pairs[pairs["n"] >= SMALLEST_GROUP]
     if pairs.empty:
         raise Unavailable(f"Too few samples to measure agreement: it needs {SMALLEST_GROUP} with two calls.")
-    text = [
-        Markup("{:.0%}<br>κ {}").format(accuracy, "–" if np.isnan(kappa) else f"{kappa:.2f}")
-        for accuracy, kappa in zip(pairs["accuracy"], pairs["kappa"], strict=True)
-    ]
-    drawn = pairs.assign(text=text, shade=pairs["kappa"].fillna(0).clip(0) ** 3)
-    figure = triangle(drawn, list(calls.matched), "Share called alike, and kappa")
-    if not figure["data"][0]["texttemplate"]:  # the cells are too small for both figures
-        _write_shares(figure, pairs, calls.matched.columns)
-    caption = f"The share of tumours called alike, {calls.basis}. Darker is a higher Cohen's kappa."
+    text = [Markup("{:.0%}<br>κ {}").format(row.accuracy, written(row.kappa, "Kappa")) for row in pairs.itertuples()]
+    percents = (100 * pairs["accuracy"]).map("{:.0f}".format)
+    drawn = pairs.assign(text=text, brief=percents, shade=pairs["kappa"].fillna(0).clip(0) ** 3)
+    figure = triangle(drawn, list(calls.matched), "Per cent called alike")
+    caption = f"The share of tumours called alike, {calls.basis}. Darker is a higher Cohen's kappa (κ)."
     table = pairs.rename(columns={"first": "method", "second": "other method", "accuracy": "share called alike"})
-    return Drawing(caption, len(calls.summary), table, figure, subtitle=_subtitle(calls))
-
-
-def _write_shares(figure: dict, pairs: pd.DataFrame, labels: pd.Index) -> None:
-    trace = figure["data"][0]
-    cells = labels.get_indexer(pairs["second"]) - 1, labels.get_indexer(pairs["first"])
-    shares, hover = np.full((2, *trace["text"].shape), "", dtype=object)
-    shares[cells] = [f"{100 * accuracy:.0f}" for accuracy in pairs["accuracy"]]
-    hover[cells] = [
-        f"{row.first} and {row.second}: {row.accuracy:.0%}, κ {row.kappa:.2f}" for row in pairs.itertuples()
-    ]
-    trace |= {
-        "text": shares,
-        "texttemplate": "%{text}",
-        "hovertext": hover,
-        "hovertemplate": "%{hovertext}<extra></extra>",
-    }
-    trace |= {"xgap": 1, "ygap": 1}
-    figure["layout"]["xaxis"]["title"] = {"text": "Per cent called alike"}
-    figure["layout"]["meta"] = {"min_width": 130 + 22 * len(labels)}
+    return Drawing(caption, len(calls.summary), table, figure, subtitle=calls.subtitle)
 
 
 def draw_disputed(scene: Scene) -> Drawing:
     calls = _calls(scene)
-    table = calls.table[calls.summary["Verdict"] == DISPUTED].drop(columns="Verdict")
+    table = calls.summary[calls.summary["Verdict"] == DISPUTED].drop(columns="Verdict").join(calls.given)
     if table.empty:
         raise Unavailable("No tumour here is disputed: three quarters of the methods or more agree on each.")
     table = table.iloc[np.argsort(table["Agreeing"] / table["Out of"], kind="stable")]
     shown = table.astype(dict.fromkeys(table, object) | {"Agreeing": float, "Out of": float})
     caption = "The most disputed first. Filter a column to select."
     shown = shown.rename_axis("Sample").reset_index(allow_duplicates=True)
-    return Drawing(caption, len(table), table, shown=shown, subtitle=_subtitle(calls))
+    return Drawing(caption, len(table), table, shown=shown, subtitle=calls.subtitle)
 
 
 def draw_suitability(scene: Scene) -> Drawing:

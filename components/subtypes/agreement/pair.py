@@ -1,20 +1,20 @@
 """Any two labellings against each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ....core.analysis.groups.comparisons import SMALLEST_GROUP
 from ....core.analysis.subtypes.agreement import Agreement, agreement
-from ....core.analysis.subtypes.labellings import as_subtypes, as_three_classes, common_scale, discordant, is_subtyping
+from ....core.analysis.subtypes.labellings import as_subtypes, as_three_classes, common_scale, is_subtyping
 from ....core.errors import Unavailable
 from ....core.methods.method import Role
-from ....core.views.scene import Scene, these
-from ...linked import crosstab, sankey
+from ....core.views.scene import Scene
+from ...labellings import KAPPA, agreement_drawing
+from ...linked import sankey
 from ...options import OTHER_SCHEME, SCHEME, Toggle, Variable
-from ...panel import Drawing, Fact, Panel, Pick
-from ...sharing.downloads import counts_table
+from ...panel import Drawing, Fact, Panel
 
 MERGE_HELP = (
     "Basal takes in claudin-low; Luminal is LumA, LumB and Normal-like; HER2-enriched is HER2-high and HER2-low."
@@ -24,23 +24,29 @@ REFERENCE = Variable(
 )
 COMPARED = Variable("agreement_compared", "Compared with", (SCHEME, "ssp_pam50", "er"), "classes")
 MERGE = Toggle("agreement_merge", "Merge subtypes into three classes", help=MERGE_HELP)
+SAME = "This compares a labelling with itself. Choose another above."
+RATES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+RATES_READ = (
+    "Sensitivity is the share of a class that it finds, and specificity the share of the other samples that it keeps "
+    "out. PPV is how often it is right when it calls the class, and NPV when it does not."
+)
+MEASURES_READ = {
+    "Accuracy": "The share of samples with the same class in both.",
+    "Kappa": KAPPA,
+    "Weighted kappa": "Counts a miss by the square of its distance. It needs ordered classes, such as risk groups.",
+    "Cramér's V": "The strength of association, from 0 to 1, whatever the classes are called.",
+    "Adjusted Rand": "Whether pairs of samples stay together: 0 is chance, 1 is perfect.",
+}
 NOTHING_IN_COMMON = "These two name their classes differently, so only their association can be measured."
 
 
 @dataclass(frozen=True)
 class Pair:
     titles: tuple[str, str]
-    drawn: tuple[pd.Series, pd.Series]  # under their own names, unless merged
-    matched: tuple[pd.Series, pd.Series]  # under names that are equal where they mean the same
+    drawn: list[pd.Series]  # under their own names, unless merged
+    matched: list[pd.Series]  # under names that are equal where they mean the same
     ordered: bool
-    measured: Agreement
-    notes: list[str]
     merged: bool
-
-    @property
-    def n(self) -> int:
-        """The samples that are drawn."""
-        return int((self.drawn[0].notna() & self.drawn[1].notna()).sum())
 
     @property
     def subtitle(self) -> str:
@@ -49,87 +55,67 @@ class Pair:
 
 def _pair(scene: Scene) -> Pair:
     keys = REFERENCE.value(scene), COMPARED.value(scene)
-    drawn, matched, merge = [], [], MERGE.value(scene)
-    for key in keys:
-        groups = scene.groups(key)
-        matched.append(as_subtypes(groups, merge) if is_subtyping(scene.levels(key)) else groups)
-        drawn.append(matched[-1] if merge else groups)
-    if any(is_subtyping(scene.levels(key)) for key in keys) and "receptor_group" in keys:
-        matched = [as_three_classes(scene.groups(key)) for key in keys]
+    subtypings = [key for key in keys if is_subtyping(scene.levels(key))]
+    given, merged = [scene.groups(key) for key in keys], bool(subtypings) and MERGE.value(scene)
+    matched = [as_subtypes(each, merged) if each.name in subtypings else each for each in given]
+    drawn = matched if merged else given
+    if subtypings and "receptor_group" in keys:
+        matched = list(map(as_three_classes, given))
     numbered = any(scene.column(key).role is Role.TAXONOMY for key in keys)  # IntClust's numbers are no scale
     scale = None if numbered else common_scale([*matched[0].cat.categories, *matched[1].cat.categories])
     if scale:
         matched = [labels.cat.set_categories(scale) for labels in matched]
-    notes = scene.caveats(keys)
-    if keys[0] == keys[1]:
-        notes.append("This compares a labelling with itself. Choose another above.")
-    merged = merge and any(is_subtyping(scene.levels(key)) for key in keys)
-    titles = scene.label(keys[0]), scene.label(keys[1])
-    return Pair(titles, (drawn[0], drawn[1]), (matched[0], matched[1]), bool(scale), agreement(*matched), notes, merged)
+    return Pair((scene.label(keys[0]), scene.label(keys[1])), drawn, matched, bool(scale), merged)
 
 
 def draw_crosstab(scene: Scene) -> Drawing:
-    pair = _pair(scene)
-    picks = []
-    if np.isfinite(pair.measured.accuracy):
-        differs = discordant(pd.concat(pair.matched, axis=1))
-        if differs.any():
-            picks = [Pick(f"Select the {differs.sum():,} that disagree", [these(differs.index[differs], "Discordant")])]
-    caption = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
-    figure = crosstab(scene, *pair.drawn, *pair.titles)
-    caption, table = f"{caption} Click a cell to select it.", counts_table(scene, *pair.drawn, *pair.titles)
-    return Drawing(caption, pair.n, table, figure, notes=pair.notes, picks=picks, subtitle=pair.subtitle)
+    pair, keys = _pair(scene), [REFERENCE.value(scene), COMPARED.value(scene)]
+    drawing = agreement_drawing(scene, pair.drawn[0], pair.drawn[1], pair.titles, matched=pair.matched)
+    notes = scene.caveats(keys) + ([SAME] if keys[0] == keys[1] else [])
+    return replace(drawing, facts=(), notes=notes, subtitle=pair.subtitle)
 
 
 def draw_sankey(scene: Scene) -> Drawing:
     pair = _pair(scene)
     caption = "A ribbon's width is the number of samples that have both its classes. Click one to select them."
-    table, figure = counts_table(scene, *pair.drawn, *pair.titles), sankey(scene, *pair.drawn, *pair.titles)
-    return Drawing(caption, pair.n, table, figure, subtitle=pair.subtitle)
+    drawing, figure = draw_crosstab(scene), sankey(scene, pair.drawn[0], pair.drawn[1], *pair.titles)
+    return replace(drawing, caption=caption, figure=figure, notes=(), picks=())
+
+
+def measures_of(found: Agreement, ordered: bool) -> dict[str, float]:
+    weighted = found.weighted_kappa if ordered else np.nan
+    values = found.accuracy, found.kappa, weighted, found.cramers_v, found.adjusted_rand
+    return dict(zip(MEASURES_READ, values, strict=True))
+
+
+def written(value: float, name: str) -> str:
+    """One of the measures or the rates."""
+    return "–" if np.isnan(value) else f"{value:.1%}" if name in ("Accuracy", *RATES.values()) else f"{value:.2f}"
+
+
+def written_table(table: pd.DataFrame) -> pd.DataFrame:
+    names = table.columns.intersection([*MEASURES_READ, *RATES.values()])
+    return table.assign(**{name: table[name].apply(written, name=name) for name in names})
 
 
 def draw_measures(scene: Scene) -> Drawing:
     pair = _pair(scene)
-    measured = pair.measured
-    if measured.n < SMALLEST_GROUP:
+    if (found := agreement(*pair.matched)).n < SMALLEST_GROUP:
         raise Unavailable(f"Too few samples to measure agreement: it needs {SMALLEST_GROUP} with both labels.")
-    overall = {
-        "Accuracy": (measured.accuracy, "The share of samples with the same class in both."),
-        "Kappa": (measured.kappa, "Agreement beyond chance: 0 is none and 1 is perfect."),
-        "Weighted kappa": (
-            measured.weighted_kappa if pair.ordered else np.nan,
-            "Kappa that counts a miss by the square of its distance. It needs ordered classes, such as risk groups.",
-        ),
-        "Cramér's V": (
-            measured.cramers_v,
-            "The strength of association, from 0 to 1, whatever the classes are called.",
-        ),
-        "Adjusted Rand": (measured.adjusted_rand, "Whether pairs of samples stay together: 0 is chance, 1 is perfect."),
-    }
-    facts = [
-        Fact(name, _share(value) if name == "Accuracy" else "–" if np.isnan(value) else f"{value:.2f}", explanation)
-        for name, (value, explanation) in overall.items()
-    ]
-    everything = pd.DataFrame({"n": measured.n} | {name: value for name, (value, _) in overall.items()}, ["All"])
+    overall, by_class = measures_of(found, pair.ordered), found.by_class.rename(columns=RATES)
+    facts = [Fact(name, written(value, name), MEASURES_READ[name]) for name, value in overall.items()]
     reference, compared = pair.titles
-    if measured.by_class.empty:
-        table = everything.rename_axis("class").assign(reference=reference, compared=compared)
-        return Drawing(NOTHING_IN_COMMON, measured.n, table, facts=facts, subtitle=pair.subtitle)
-
-    names = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
-    by_class = measured.by_class.rename(columns=names)
-    shown = by_class[["n"]].join(by_class[list(names.values())].map(_share)).rename_axis("Class").reset_index()
-    caption = (
-        f"{compared} is judged against {reference}. Sensitivity is the share of a class that it finds, and specificity "
-        "the share of the other samples that it keeps out. PPV is how often it is right when it calls the class, and "
-        "NPV when it does not."
-    )
+    table = pd.DataFrame.from_dict({"All": {"n": found.n} | overall} | by_class.to_dict("index"), orient="index")
+    table = table.rename_axis("class").assign(reference=reference, compared=compared)
+    if by_class.empty:
+        return Drawing(NOTHING_IN_COMMON, found.n, table, facts=facts, subtitle=pair.subtitle)
+    caption = f"{compared} is judged against {reference}. {RATES_READ}"
     if not pair.merged and (matches := _matches(pair)):
         caption += f" Matched here: {matches}."
     if not pair.ordered:
         caption += " These classes have no order, so there is no weighted kappa."
-    table = pd.concat([everything, by_class]).rename_axis("class").assign(reference=reference, compared=compared)
-    return Drawing(caption, measured.n, table, facts=facts, shown=shown, subtitle=pair.subtitle)
+    shown = written_table(by_class).reset_index(names="Class")
+    return Drawing(caption, found.n, table, facts=facts, shown=shown, subtitle=pair.subtitle)
 
 
 def _matches(pair: Pair) -> str:
@@ -141,10 +127,6 @@ def _matches(pair: Pair) -> str:
         if old != new
     }
     return ", ".join(f"{old} as {new}" for old, new in sorted(renamed.items()))
-
-
-def _share(value: float) -> str:
-    return "–" if np.isnan(value) else f"{value:.1%}"
 
 
 CROSSTAB = Panel("crosstab", "Cross-tab", draw_crosstab, height=330)

@@ -1,171 +1,146 @@
 """A receptor's RNA against pathology and the subtypes, with cut-offs that can be dragged."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from ....core.analysis.subtypes.her2 import ERBB2, ESR1, Detection, Receptor, detection
 from ....core.errors import Unavailable
 from ....core.figures.base import line_at
 from ....core.views.scene import GENE, Scene
-from ...linked import boxes, crosstab
+from ...labellings import cross_drawing
+from ...linked import boxes
 from ...options import Choice, Number
 from ...panel import Drawing, Fact, Panel, Section
-from ...sharing.downloads import counts_table
+from ...sharing.descriptions import choices
 from .standards import axis_title, in_tpm, levels, standard, standards, without_tpm
 
 RECEPTOR = Choice("cutoffs_of", "Gene", {"erbb2": "ERBB2, for HER2", "esr1": "ESR1, for ER"})
 RESET = "Type a value or drag the line. An empty box puts it back."
+RATES_READ = (
+    "Sensitivity is the share of the sought tumours that fall in the band; specificity, the share of the others that "
+    "do not."
+)
+RECEPTORS = {"erbb2": ERBB2, "esr1": ESR1}
 
 
-@dataclass(frozen=True)
+def _receptor(scene: Scene) -> Receptor:
+    return RECEPTORS[RECEPTOR.value(scene)]
+
+
+def _showing(key: str) -> Callable[[Scene], bool]:
+    return lambda scene: RECEPTOR.value(scene) == key
+
+
 class Cutoff(Number):
-    """One of a receptor's cut-offs. Where it starts depends on the cohort's units."""
-
-    receptor: Receptor | None = None
-    place: int = 0
+    """One of a receptor's cut-offs, whose key ends with its place. Where it starts depends on the cohort's units."""
 
     def value(self, scene: Scene) -> float:
-        chosen, receptor = super().value(scene), self.receptor
-        if chosen is not None or receptor is None:
-            return chosen
-        if not scene.has(GENE + receptor.gene):
-            return receptor.published[self.place]
-        return receptor.starting_cutoffs(levels(scene.whole, receptor), in_tpm(scene, receptor))[self.place]
+        key, _, place = self.key.split("_")
+        chosen, receptor = super().value(scene), RECEPTORS[key]
+        if chosen is not None or not scene.has(GENE + receptor.gene):
+            return receptor.published[int(place)] if chosen is None else chosen
+        return receptor.starting_cutoffs(levels(scene.whole, receptor), in_tpm(scene, receptor))[int(place)]
 
 
-class CutoffPanels:
-    """The three panels of one receptor read the same cut-offs and the same standard."""
+def _standards(scene: Scene) -> dict[str, pd.Series]:
+    return standards(scene, [question.standard for question in _receptor(scene).questions])
 
-    def __init__(self, receptor: Receptor, labels: tuple[str, ...]) -> None:
-        self.receptor, self.key = receptor, receptor.gene.lower()
-        self.cutoffs = [
-            Cutoff(
-                f"{self.key}_cutoff_{place}", label, None, -50, 50, "any", receptor, place, help=RESET, when=self.chosen
-            )
-            for place, label in enumerate(labels)
+
+def _labels(scene: Scene) -> dict[str, str]:
+    return {key: scene.label(key) for key in _standards(scene)}
+
+
+AGAINST = {key: Choice(f"{key}_against", "Against", _labels, when=_showing(key)) for key in RECEPTORS}
+CUTOFFS = [
+    Cutoff(f"{key}_cutoff_{place}", label, None, -50, 50, help=RESET, when=_showing(key))
+    for key, place, label in (("erbb2", 0, "Medium from"), ("erbb2", 1, "High above"), ("esr1", 0, "High from"))
+]
+
+
+def _cutoffs(scene: Scene) -> dict[Cutoff, float]:
+    return {line: line.value(scene) for line in CUTOFFS if line.when(scene)}
+
+
+def _band(scene: Scene) -> pd.Series:
+    return _receptor(scene).cut(levels(scene, _receptor(scene)), list(_cutoffs(scene).values()))
+
+
+def _standard(scene: Scene) -> pd.Series:
+    return standard(scene, AGAINST[RECEPTOR.value(scene)].value(scene))
+
+
+def draw_levels(scene: Scene) -> Drawing:
+    receptor, classes, cutoffs = _receptor(scene), _standard(scene), _cutoffs(scene)
+    values, title = levels(scene, receptor), axis_title(scene, receptor)
+    table = pd.concat([classes, values.rename(title)], axis=1).dropna()
+    lines = [line_at("y", value, f"{line.label} {value:g}", line) for line, value in cutoffs.items()]
+    figure, span = boxes(scene, values, classes, title, shapes=lines), [*values.agg(["min", "max"]), *cutoffs.values()]
+    figure["layout"]["yaxis"]["range"] = [min(span) - 0.5, max(span) + 0.5]  # leaves room to grab a line
+    figure["layout"]["xaxis"]["title"] = {"text": scene.label(str(classes.name))}
+    caption = "One point per sample. Drag a dashed line to move its cut-off; the results table is not changed."
+    return Drawing(caption, len(table), table, figure, notes=_notes(scene) + without_tpm(scene, receptor))
+
+
+def _notes(scene: Scene) -> list[str]:
+    receptor, cutoffs = _receptor(scene), tuple(_cutoffs(scene).values())
+    published = " and ".join(f"{cutoff:g}" for cutoff in receptor.published)
+    if crossed := receptor.why_crossed(cutoffs):
+        return [crossed]
+    if not in_tpm(scene, receptor):
+        return [
+            f"These data are not TPM, so what was published ({published}) does not apply. The lines only start at "
+            "centiles of this cohort, and the bands are yours to set."
         ]
-        self.against = Choice(f"{self.key}_against", "Against", self._choices, when=self.chosen)
-
-    def chosen(self, scene: Scene) -> bool:
-        return bool(RECEPTOR.value(scene) == self.key)
-
-    def levels(self, scene: Scene) -> Drawing:
-        values, classes = levels(scene, self.receptor), standard(scene, self.against.value(scene))
-        title = axis_title(scene, self.receptor)
-        table = pd.concat([classes, values.rename(title)], axis=1).dropna()
-        lines = [line_at("y", line.value(scene), f"{line.label} {line.value(scene):g}", line) for line in self.cutoffs]
-        figure = boxes(scene, values, classes, title, shapes=lines)
-        span = np.array([*values.agg(["min", "max"]), *(line["y0"] for line in lines)])
-        figure["layout"]["yaxis"]["range"] = [span.min() - 0.5, span.max() + 0.5]  # leaves room to grab a line
-        left, right = figure["layout"]["xaxis"]["range"]
-        figure["layout"]["xaxis"]["range"] = [left, right + 0.12 * (right - left)]  # and for its label
-        figure["layout"]["xaxis"]["title"] = {"text": scene.label(str(classes.name))}
-        caption = "One point per sample. Drag a dashed line to move its cut-off; the results table is not changed."
-        notes = self._notes(scene) + without_tpm(scene, self.receptor)
-        subtitle = f"{self.receptor.gene} by {scene.label(str(classes.name))}. {self._in_words(scene)}"
-        return Drawing(caption, len(table), table, figure, notes=notes, subtitle=subtitle)
-
-    def bands(self, scene: Scene) -> Drawing:
-        key, band = self.against.value(scene), self._band(scene)
-        classes = standard(scene, key)
-        titles = scene.label(key), f"{self.receptor.gene} RNA band"
-        first = next(found for found in self._detections(scene) if found.question.standard == key)
-        asked = f"{' or '.join(first.question.bands)} RNA as a test for: {first.question.target}."
-        facts = [
-            Fact("Sensitivity", _fraction(first.true_positives, first.positives), "The share of those that it finds."),
-            Fact("Specificity", _fraction(first.true_negatives, first.negatives), "The share of the rest left out."),
-        ]
-        return Drawing(
-            f"{asked} Click a cell to select it.",
-            int((classes.notna() & band.notna()).sum()),
-            counts_table(scene, classes, band, *titles),
-            crosstab(scene, classes, band, *titles),
-            facts,
-            notes=without_tpm(scene, self.receptor),
-            subtitle=f"{titles[0]}; {self._in_words(scene)}",
-        )
-
-    def accuracy(self, scene: Scene) -> Drawing:
-        detections = self._detections(scene)
-        if not detections:
-            raise Unavailable(self.against.nothing_to_choose())
-        asked = pd.DataFrame(
-            [(found.question.target, " or ".join(found.question.bands)) for found in detections],
-            columns=["To find", f"{self.receptor.gene} RNA band"],
-        )
-        shown = asked.assign(
-            Sensitivity=[_fraction(found.true_positives, found.positives) for found in detections],
-            Specificity=[_fraction(found.true_negatives, found.negatives) for found in detections],
-        )
-        numbers = ("sensitivity", "true_positives", "positives", "specificity", "true_negatives", "negatives")
-        table = asked.assign(
-            **{line.label: line.value(scene) for line in self.cutoffs},
-            **{name: [getattr(found, name) for found in detections] for name in numbers},
-        )
-        caption = (
-            "Sensitivity is the share of the sought tumours that fall in the band; specificity, the share of the "
-            "others that do not. Equivocal results are left out. A cut-off tuned here will do less well elsewhere."
-        )
-        n, notes = max(found.positives + found.negatives for found in detections), without_tpm(scene, self.receptor)
-        return Drawing(caption, n, table, shown=shown, notes=notes, subtitle=self._in_words(scene))
-
-    def _standards(self, scene: Scene) -> dict[str, pd.Series]:
-        return standards(scene, [question.standard for question in self.receptor.questions])
-
-    def _choices(self, scene: Scene) -> dict[str, str]:
-        return {key: scene.label(key) for key in self._standards(scene)}
-
-    def _band(self, scene: Scene) -> pd.Series:
-        return self.receptor.cut(levels(scene, self.receptor), self._values(scene))
-
-    def _values(self, scene: Scene) -> tuple[float, ...]:
-        return tuple(line.value(scene) for line in self.cutoffs)
-
-    def _in_words(self, scene: Scene) -> str:
-        return ", ".join(f"{line.label} {line.value(scene):g}" for line in self.cutoffs)
-
-    def _detections(self, scene: Scene) -> list[Detection]:
-        band, known = self._band(scene), self._standards(scene)
-        asked = (question for question in self.receptor.questions if question.standard in known)
-        return [detection(question, band, known[question.standard]) for question in asked]
-
-    def _notes(self, scene: Scene) -> list[str]:
-        published = " and ".join(f"{cutoff:g}" for cutoff in self.receptor.published)
-        if crossed := self.receptor.why_crossed(self._values(scene)):
-            return [crossed]
-        if not in_tpm(scene, self.receptor):
-            return [
-                f"These data are not TPM, so what was published ({published}) does not apply. The lines only start at "
-                "centiles of this cohort, and the bands are yours to set."
-            ]
-        if self._values(scene) != self.receptor.published:
-            return [f"Moved from what was published ({published}). Empty a cut-off's box to put it back."]
-        return []
+    moved = f"Moved from what was published ({published}). Empty a cut-off's box to put it back."
+    return [] if cutoffs == receptor.published else [moved]
 
 
-def _fraction(count: int, total: int) -> str:
-    return f"{count / total:.0%} ({count:,} of {total:,})" if total else "No such tumour"
+def _rates(found: Detection) -> dict[str, str]:
+    counts = {"Sensitivity": (found.true_positives, found.positives)}
+    counts["Specificity"] = found.true_negatives, found.negatives
+    return {
+        name: f"{count / total:.0%} ({count:,} of {total:,})" if total else "No such tumour"
+        for name, (count, total) in counts.items()
+    }
 
 
-RECEPTORS = {"erbb2": CutoffPanels(ERBB2, ("Medium from", "High above")), "esr1": CutoffPanels(ESR1, ("High from",))}
+def draw_bands(scene: Scene) -> Drawing:
+    receptor, classes, band = _receptor(scene), _standard(scene), _band(scene)
+    question = next(each for each in receptor.questions if each.standard == classes.name)
+    asked = f"{' or '.join(question.bands)} RNA as a test for: {question.target}."
+    drawing = cross_drawing(scene, classes, band, (scene.label(question.standard), f"{band.name} band"), asked)
+    facts = [Fact(name, value, RATES_READ) for name, value in _rates(detection(question, band, classes)).items()]
+    return replace(drawing, facts=facts, notes=without_tpm(scene, receptor))
 
 
-def _of_receptor(draw: Callable[[CutoffPanels, Scene], Drawing]) -> Callable[[Scene], Drawing]:
-    return lambda scene: draw(RECEPTORS[RECEPTOR.value(scene)], scene)
+def draw_accuracy(scene: Scene) -> Drawing:
+    receptor, band, known = _receptor(scene), _band(scene), _standards(scene)
+    found = [detection(each, band, known[each.standard]) for each in receptor.questions if each.standard in known]
+    if not found:
+        raise Unavailable(AGAINST[RECEPTOR.value(scene)].nothing_to_choose())
+    shown = pd.DataFrame(
+        {"To find": each.question.target, f"{band.name} band": " or ".join(each.question.bands), **_rates(each)}
+        for each in found
+    )
+    numbers = ("sensitivity", "true_positives", "positives", "specificity", "true_negatives", "negatives")
+    table = shown.iloc[:, :2].assign(**{line.label: value for line, value in _cutoffs(scene).items()})
+    table = table.assign(**{name: [getattr(each, name) for each in found] for name in numbers})
+    caption = f"{RATES_READ} Equivocal results are left out. A cut-off tuned here will do less well elsewhere."
+    n, subtitle = max(each.positives + each.negatives for each in found), choices([RECEPTOR, *CUTOFFS], scene)
+    return Drawing(caption, n, table, shown=shown, notes=without_tpm(scene, receptor), subtitle=subtitle)
 
 
 SECTION = Section(
     "cutoffs",
     "ERBB2 and ESR1",
     [
-        Panel("levels", "RNA level", _of_receptor(CutoffPanels.levels), width=7, height=400),
-        Panel("bands", "Bands at these cut-offs", _of_receptor(CutoffPanels.bands), width=5, height=340),
-        Panel("accuracy", "Sensitivity and specificity", _of_receptor(CutoffPanels.accuracy), width=12),
+        Panel("levels", "RNA level", draw_levels, width=7, height=400),
+        Panel("bands", "Bands at these cut-offs", draw_bands, width=5, height=340),
+        Panel("accuracy", "Sensitivity and specificity", draw_accuracy, width=12),
     ],
-    (RECEPTOR, *(option for each in RECEPTORS.values() for option in (each.against, *each.cutoffs))),
+    (RECEPTOR, *AGAINST.values(), *CUTOFFS),
     introduction="How well does a receptor's RNA stand in for its pathology? The RNA bands are not IHC scores.",
     needs=lambda scene: scene.values(GENE + ("ERBB2" if scene.has(GENE + "ERBB2") else "ESR1")),
 )

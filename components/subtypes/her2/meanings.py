@@ -1,17 +1,19 @@
-"""The three things that are called HER2-low, against each other."""
+"""The three things that are called HER2-low, and what sets BCC's apart (Turova 2025, Fig. 3)."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import pandas as pd
 
-from ....core.analysis.subtypes.her2 import ERBB2, MEANINGS, meanings
+from ....core.analysis.groups.contingency import association
+from ....core.analysis.groups.patients import independent
+from ....core.analysis.subtypes.her2 import ERBB2, MEANINGS, PORTRAIT, by_median, meanings
 from ....core.errors import Unavailable
-from ....core.figures.base import ACCENT, axis, faded, figure
-from ....core.views.scene import Scene
-from ...linked import crosstab
+from ....core.views.scene import GENE, Scene
+from ...explore.plot import plot_drawing
+from ...labellings import cross_drawing
 from ...options import Choice
-from ...panel import Drawing, Panel, Pick
-from ...sharing.downloads import counts_table
+from ...panel import Drawing, Fact, Panel, Pick
 from .standards import standard, standards, without_tpm
 
 SUBTYPE, BAND, IHC = MEANINGS
@@ -43,39 +45,12 @@ def definitions(scene: Scene) -> Drawing:
 
 def overlap(scene: Scene) -> Drawing:
     members = meanings(_labellings(scene))
-    patterns = {
-        _pattern(names, members.shape[1]): names
-        for size in range(members.shape[1], 0, -1)
-        for names in combinations(members.columns, size)
-    }
-    kinds = pd.Series("None of them", index=members.index)
-    for label, names in patterns.items():
-        kinds[(members == members.columns.isin(names)).all(axis=1)] = label
-    labels = [*patterns, "None of them"]
-    counts, conditions = kinds.value_counts().reindex(labels, fill_value=0), scene.conditions(kinds.rename("HER2-low"))
-    bar = {
-        "type": "bar", "orientation": "h", "y": labels, "hovertemplate": "%{y}: %{x}<extra></extra>",
-        "meta": {"select": "conditions"},
-        "customdata": [[conditions[label]] if label in conditions else [] for label in labels],
-    }  # fmt: skip
-    shade = ACCENT if scene.selected is None else faded(ACCENT, 0.25)
-    counted = {"text": [f"{count:,}" for count in counts], "textposition": "outside", "cliponaxis": False}
-    traces = [bar | counted | {"x": counts.to_numpy(), "marker": {"color": shade}}]
-    if scene.selected is not None:
-        chosen = kinds[scene.selected[kinds.index]].value_counts().reindex(labels, fill_value=0)
-        traces.append(bar | {"x": chosen.to_numpy(), "marker": {"color": ACCENT}})
-    drawn = figure(
-        traces, barmode="overlay", showlegend=False, margin={"r": 36, "t": 4},
-        xaxis=axis("Samples", fixedrange=True), yaxis=axis(autorange="reversed", ticks="", fixedrange=True),
-    )  # fmt: skip
-    caption = "The meanings in which each sample is HER2-low, among those with all of these results. Click a bar."
-    return Drawing(caption, len(members), members.rename_axis("sample"), drawn, notes=without_tpm(scene, ERBB2))
-
-
-def _pattern(names: tuple[str, ...], known: int) -> str:
-    if len(names) == len(MEANINGS):
-        return "All three"
-    return " and ".join(SHORT[name] for name in names) + (" only" if len(names) < known else "")
+    names = pd.Index([SHORT[name] for name in members])
+    kinds = pd.Series([" and ".join(names[row]) or "None" for row in members.to_numpy()], members.index)
+    order = kinds[members.sum(axis=1).sort_values(ascending=False, kind="stable").index].unique()
+    kinds = kinds.astype(pd.CategoricalDtype(order)).rename("HER2-low by")
+    caption = "The meanings in which each sample is HER2-low, among those with all of these results."
+    return replace(cross_drawing(scene, kinds, scene.groups("bcc"), (), caption), notes=without_tpm(scene, ERBB2))
 
 
 def _pairs(scene: Scene) -> dict[str, str]:
@@ -90,18 +65,53 @@ def pair(scene: Scene) -> Drawing:
     first, second = TWO.value(scene).split("/")
     (row_key, row_level), (column_key, column_level) = MEANINGS[first], MEANINGS[second]
     rows, columns = standard(scene, row_key), standard(scene, column_key)
-    if not (n := int((rows.notna() & columns.notna()).sum())):
-        raise Unavailable("No sample here has both results.")
     in_first, in_second = (rows == row_level) & columns.notna(), (columns == column_level) & rows.notna()
     caption = (
         f"{(in_first & in_second).sum():,} of the {in_first.sum():,} in the {first} are among the {in_second.sum():,} "
         f"in the {second}."
     )
-    axes = rows, columns, scene.label(row_key), scene.label(column_key)
     notes = without_tpm(scene, ERBB2) if "erbb2_band" in (row_key, column_key) else []
-    return Drawing(caption, n, counts_table(scene, *axes), crosstab(scene, *axes), notes=notes)
+    return replace(cross_drawing(scene, rows, columns, (), caption), notes=notes)
 
 
-DEFINED = Panel("definitions", "What each one means", definitions, width=7)
-OVERLAP = Panel("overlap", "How they overlap", overlap, width=5, height=240)
-PAIR = Panel("two-meanings", "Two of the meanings", pair, (TWO,), width=4, height=280)
+TRAIT = Choice("her2_low_gene", "Gene", {gene: gene for gene in PORTRAIT}, ("EGFR",))
+
+
+def trait(scene: Scene) -> Drawing:
+    gene = TRAIT.value(scene)
+    drawing = plot_drawing(scene, ("bcc", GENE + gene))
+    order = ", ".join(by_median(scene.values(GENE + gene), independent(scene.table, scene.groups("bcc"))))
+    here = order and f" From the highest median down, these are: {order}."
+    return replace(drawing, caption=f"In the paper it is {PORTRAIT[gene]}.{here} {drawing.caption}")
+
+
+def lar_overlap(scene: Scene) -> Drawing:
+    if not scene.has("tnbc_type") or scene.table["tnbc_type"].isna().all():
+        raise Unavailable(
+            "No sample here has a TNBC type. It is given to triple-negative tumours, and needs several hundred genes."
+        )
+    types = scene.groups("tnbc_type").dropna()
+    subtypes = (
+        independent(scene.table, scene.groups("bcc")).reindex(types.index).dropna().cat.remove_unused_categories()
+    )
+    drawing = cross_drawing(scene, subtypes, types)
+    low, lar = subtypes == MEANINGS[SUBTYPE][1], types[subtypes.index] == "LAR"
+    facts = [
+        Fact("BCC HER2-low subtype that is LAR", f"{(low & lar).sum():,} of {low.sum():,}", "55% in the paper."),
+        Fact("LAR that is BCC HER2-low subtype", f"{(low & lar).sum():,} of {lar.sum():,}", "66% in the paper."),
+    ]
+    adjustment = scene.dataset.adjustment(groups := low.astype(str).astype("category"))
+    caption = (
+        "Triple-negative tumours only. The types are Lehmann's: basal-like 1 and 2, mesenchymal (M) and luminal "
+        f"androgen receptor (LAR). {association(lar, groups, adjustment.strata).sentence} {adjustment.note}"
+    ).strip()
+    return replace(drawing, caption=caption, facts=facts, notes=scene.only(low.index).caveats(["receptor_group"]))
+
+
+PANELS = (
+    Panel("definitions", "What each one means", definitions, width=5),
+    Panel("overlap", "How they overlap", overlap, width=7, height=240),
+    Panel("two-meanings", "Two of the meanings", pair, (TWO,), width=4, height=280),
+    Panel("traits", "Genes that set the subtype apart", trait, (TRAIT,), width=4, height=280),
+    Panel("lar", "Overlap with the luminal androgen receptor type", lar_overlap, width=4, height=280),
+)

@@ -31,10 +31,6 @@ class Paired:
     reported: pd.Series
     predicted: pd.Series
 
-    @property
-    def discordant(self) -> pd.Index:
-        return self.reported.index[self.reported != self.predicted]
-
 
 def pair_up(table: pd.DataFrame, reported: pd.Series, predicted: pd.Series, classes: tuple[str, ...]) -> Paired:
     """Equivocal reports are left out, and so is normal tissue that carries its patient's tumour report."""

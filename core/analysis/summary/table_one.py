@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..display import Shown
-from ..groups.comparisons import Comparison, format_p, kruskal_wallis
+from ..groups.comparisons import Comparison, fdr, format_p, kruskal_wallis, trend, trend_in_proportions
 from ..groups.contingency import association
 from ..outcomes.response import as_classes
 
@@ -25,13 +25,19 @@ class TableOne(Shown):
 
 
 def table_one(
-    values: pd.DataFrame, groups: pd.Series | None = None, strata: pd.Series | None = None, again: Sequence[str] = ()
+    values: pd.DataFrame,
+    groups: pd.Series | None = None,
+    strata: pd.Series | None = None,
+    again: Sequence[str] = (),
+    ordered: bool = False,
+    with_fdr: bool = False,
 ) -> TableOne:
     """`values` has a row per patient and a column per variable. A patient in none of the `groups` is left out.
 
     A number gets its median, quartiles and a rank test. Classes get counts, shares of the known values, and the test of
     `association`. With `strata`, the tests compare patients within each. The rows `again` are of patients who also
     stand in another group: they count in their group's column, but not in all patients or in the tests.
+    If the groups are `ordered`, numbers and variables of two classes are tested for a trend.
     """
     members = {}
     if groups is not None:
@@ -51,18 +57,31 @@ def table_one(
         if column.isna().any():
             lines.append([f"{INDENT}Missing", *(f"{part.isna().sum():,}" for part in own)])
         if groups is not None and groups.nunique() > 1:
-            tests[label] = test = (kruskal_wallis if numeric else association)(column[once], groups[once], strata)
+            tests[label] = test = _test(column[once], groups[once], strata, ordered)
             lines[0] += [format_p(test.p), "" if test.reason else _capitalised(test.name)]
         rows += lines
     table = pd.DataFrame(rows, columns=["Characteristic", *members, *(["p", "Test"] if tests else [])]).fillna("")
+    if tests and with_fdr:
+        adjusted = pd.Series(fdr([test.p for test in tests.values()]), table.index[table["p"] != ""])
+        table.insert(table.shape[1] - 1, "FDR", adjusted.map(format_p).reindex(table.index, fill_value=""))
     untested = dict.fromkeys(name for test in tests.values() for name in test.too_small)
+    corrected = "only the FDR is" if with_fdr else "are not"
     notes = [
         "Median (quartiles), or n (% of the known values).",
-        "Tests leave out missing values, and are not corrected for their number." if tests else "",
+        f"Tests leave out missing values, and {corrected} corrected for their number." if tests else "",
+        "Trend tests are Jonckheere-Terpstra for numbers and Cochran-Armitage for shares." if tests and ordered else "",
         "They are stratified by cohort." if tests and strata is not None else "",
         f"Rank tests leave out groups that are too small: {', '.join(untested)}." if untested else "",
     ]
     return TableOne(table, tests, " ".join(filter(None, notes)))
+
+
+def _test(values: pd.Series, groups: pd.Series, strata: pd.Series | None, ordered: bool) -> Comparison:
+    if pd.api.types.is_numeric_dtype(values):
+        return (trend if ordered else kruskal_wallis)(values, groups, strata)
+    if ordered and values.nunique() == 2:
+        return trend_in_proportions(values.cat.codes.where(values.notna()), groups, strata)
+    return association(values, groups, strata)
 
 
 def _quartiles(values: pd.Series) -> str:

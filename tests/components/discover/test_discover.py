@@ -58,7 +58,7 @@ def test_no_panel_fails_on_one_sample_or_none(analysed, samples):
 def test_a_filter_to_one_miscalled_sample_gives_an_agreement_of_zero(analysed):
     scene = analysed(filters=(Condition(column="@sample", values=("s001",)),))
     scene.dataset.table.loc["s001", "signature_label"] = "C"
-    assert signature.draw_classifier(scene).facts[0].value == "0%"
+    assert signature.draw_classifier(scene).facts[0].value == "0.0%"
 
 
 def test_a_click_on_a_curve_selects_within_the_chosen_set(analysed):

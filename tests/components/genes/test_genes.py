@@ -169,4 +169,4 @@ def test_pairs_names_the_patients_who_switch(trial):
     switchers = drawn(trial, "pairs/switchers").shown
     assert len(switchers) == int(drawn(trial, "pairs/switching").facts[0].value.split()[0]) > 0
     assert switchers["Patient"].str.fullmatch(r"p\d+").all()
-    assert set(zip(switchers["Pre"], switchers["Post"], strict=True)) == {("A", "B")}
+    assert set(zip(switchers.iloc[:, 1], switchers.iloc[:, 2], strict=True)) == {("A", "B")}

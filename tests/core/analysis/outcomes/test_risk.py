@@ -21,7 +21,7 @@ def test_equivocal_reports_and_a_patients_normal_tissue_are_not_held_against_the
     reported = ["Positive", "Positive", "Equivocal", "Positive"]
     found = paired(reported, ["Positive"] + ["Negative"] * 3, ("Positive", "Negative"), samples)
     assert list(found.reported.index) == [samples[0], samples[3]]
-    assert list(found.discordant) == [samples[3]]
+    assert list(found.reported.index[found.reported != found.predicted]) == [samples[3]]
 
 
 def test_normal_tissue_is_not_judged_even_without_its_tumour():

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control
 
-from .....components.subtypes.admixture.features import BY_PURITY
+from .....components.subtypes.admixture.groups import draw_features
 from .....components.subtypes.admixture.options import chosen_purity
-from .....core.analysis.groups.comparisons import TOO_SMALL
-from .....core.analysis.subtypes.purity_features import compare
+from .....core.analysis.groups.comparisons import TOO_SMALL, format_p
 from .....core.analysis.subtypes.purity_groups import exclusive_top_quartile, mean_by_two_quartiles, purity
+from .....core.analysis.summary.table_one import table_one
 from .....core.cohort import Cohort, Mutations, Scale
 from .....core.dataset import Dataset
 from .....core.errors import Unavailable
@@ -80,21 +80,24 @@ def test_too_few_tumours_get_a_reason():
 
 
 def test_features_show_a_trend_and_unsequenced_tumours_are_not_wild_type():
-    scene = scene_of()
-    table = BY_PURITY.draw(scene).table
-    assert table.loc["Age", ["Q1 most admixed", "Q4 purest"]].tolist() == [75.5, 45.5]
-    assert table.loc["TP53 mutated", ["n", "Q1 most admixed", "Q2"]].tolist() == [38, 0.5, 0]
-    assert (table["p"] < 0.01).all()
+    table = draw_features(scene_of()).table
+    table = table.set_axis(table["Characteristic"].str.strip()).rename(columns=lambda name: name.partition(" (n")[0])
+    assert table.loc["Age", ["Q1 most admixed", "Q4 purest"]].str[:4].tolist() == ["75.5", "45.5"]
+    assert table.loc[["Mutated", "Missing"], "Q1 most admixed"].tolist() == ["4 (50%)", "2"]
+    tested = table.loc[["Age", "TP53 mutation"]]
+    assert set(tested["Test"]) == {"Trend"}
+    assert (tested["FDR"].str.lstrip("< ").astype(float) < 0.01).all()
 
 
-def test_features_have_an_fdr_and_say_why_there_is_no_test():
+def test_features_have_an_fdr_and_no_test_of_small_groups():
     scene = scene_of()
-    table = compare(scene.table, luminal_a(scene, "p_luma").classes())
-    assert table["fdr"].tolist() == pytest.approx(false_discovery_control(table["p"]))
+    values = scene.table[["age", "p_her2"]].assign(even=np.where(scene.table["age"] % 2, "No", "Yes"))
+    made = table_one(values, luminal_a(scene, "p_luma").classes(), ordered=True, with_fdr=True)
+    adjusted = false_discovery_control([test.p for test in made.tests.values()])
+    assert [text for text in made.table["FDR"] if text] == list(map(format_p, adjusted))
     few = scene_of(these(LUMINAL_A[:12]))
-    table = compare(few.table, luminal_a(few, "p_luma").classes())
-    assert table["p"].isna().all()
-    assert set(table["untested"]) == {TOO_SMALL}
+    made = table_one(values, luminal_a(few, "p_luma").classes(), ordered=True)
+    assert {test.reason for test in made.tests.values()} == {TOO_SMALL}
 
 
 def test_tumours_whose_drc_is_of_another_subtype_are_counted_as_left_out():

@@ -1,0 +1,24 @@
+"""A table of shaded cells."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from .base import Figure, axis, figure
+
+CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
+
+
+def shaded_table(values: pd.DataFrame, layout: Mapping[str, Any] | None = None, **cells: Any) -> Figure:
+    """The names of the index and the columns title the axes. `layout` adds to the axes, and `cells` to the trace."""
+    trace = {
+        "type": "heatmap", "z": values.to_numpy(dtype=float).round(3), "x": list(map(str, values.columns)),
+        "y": list(map(str, values.index)), "xgap": 2, "ygap": 2, "colorscale": CELL_SHADES, "showscale": False,
+        "texttemplate": "%{text}", "textfont": {"size": 12}, "hoverongaps": False,
+        "hovertemplate": "%{y} and %{x}: %{text}<extra></extra>", **cells,
+    }  # fmt: skip
+    layout, plain = dict(layout or {}), {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
+    xaxis = axis(str(values.columns.name or ""), **plain | layout.pop("xaxis", {}))
+    yaxis = axis(str(values.index.name or ""), autorange="reversed", **plain | layout.pop("yaxis", {}))
+    return figure([trace], xaxis=xaxis, yaxis=yaxis, **layout)
