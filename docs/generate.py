@@ -11,22 +11,18 @@ from .validation_page import table, validation_page
 FOLDER = Path(__file__).parent
 
 RESULTS = """\
-The command, the API and the downloads give one row for each sample, in input order: `sample`, the columns below, and
-`flags`. A cell is empty where its value cannot be computed, and a finding says why. The browser's downloads add your
-clinical columns and those of any procedure that you ran. In CSV, text that a spreadsheet would run as a formula starts
-with an apostrophe.
+Results have one row for each sample, in input order: `sample`, the columns below, and `flags`. If a cell is empty, a
+finding says why. The app's downloads add your clinical columns. In a CSV file, text that a spreadsheet would run as a
+formula starts with an apostrophe.
 
-The command, the library and the API run the default methods, unless you name others by their keys or ask for `all`. The
-app runs all. A sample's results do not depend on the other samples, unless the method is marked † or the values were
-centred. `python -m subtype_explorer.docs.generate` writes this page from the methods' records.
+The app runs all methods. The command, Python and the API run the default ones, unless you name others or ask for `all`.
+A sample's results depend on the other samples only if the method is marked †, or if the values came centred.
 
 ## Findings
 
-A finding has a `sample`, the `method`'s key, a `code`, a `severity` and a `text`. Programs should read the code and the
-severity, since the text may be reworded. `--findings FILE` writes them all. A `note` or `withheld` that holds for nine
-samples in ten or more has no sample, and is said once, with its count: on standard error, in the API's `notes` and on
-the page. `flags` has the texts that are particular to a sample, with `;` between them. A warning, a doubt or a refusal
-stays with its sample, however many have it.
+A finding has a `sample`, a `method`, a `code`, a `severity` and a `text`. `--findings FILE` writes them all. Programs
+should read the code, since the text may change. `flags` holds each sample's texts, with `;` between them. A `note` or
+`withheld` that holds for nine samples in ten is given once for the whole cohort, without a sample.
 
 | Severity | Means | Codes include |
 |---|---|---|

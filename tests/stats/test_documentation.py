@@ -1,4 +1,5 @@
 import inspect
+import re
 import typing
 
 import pandas as pd
@@ -8,28 +9,38 @@ import subtype_explorer as se
 
 from ...core import ingest
 from ...core.resources import DATA
-from ...docs.reference import MODULES, Docstring, public, reference
+from ...docs.reference import MODULES, public, reference
 from .examples import FUNCTIONS, quickly, run_example
 
 PAGE = reference()
 EXPORTED = {kind for module in MODULES.values() for kind in public(module, inspect.isclass).values()}
 
 
+def docstring(function):
+    """The prose, the names under "Parameters:", and what stands under "Returns:"."""
+    prose, *parts = re.split(r"^(Parameters|Returns|Example):\n", inspect.getdoc(function), flags=re.MULTILINE)
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
+    parameters = re.findall(r"^    \**(\w+): ", sections.get("Parameters", ""), re.MULTILINE)
+    return prose.strip(), set(parameters), sections.get("Returns", "").strip()
+
+
 @pytest.mark.usefixtures("manuals_series")
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_function_says_what_it_answers_takes_and_returns_and_its_example_runs(name, tmp_path, monkeypatch):
-    said = Docstring.of(FUNCTIONS[name])
-    assert said.prose
-    assert said.returns
-    assert set(inspect.signature(FUNCTIONS[name]).parameters) - {"corrections"} <= set(said.parameters)
-    assert f"### {name}\n" in PAGE
+    prose, parameters, returns = docstring(FUNCTIONS[name])
+    assert prose
+    assert returns
+    assert set(inspect.signature(FUNCTIONS[name]).parameters) - {"corrections"} <= parameters
+    module, _, own_name = name.rpartition(".")
+    assert f"- `{own_name}(" in PAGE.partition(f"\n## {module}\n")[2].partition("\n## ")[0]
     (tmp_path / "data").symlink_to(DATA)
     monkeypatch.chdir(tmp_path)
     run_example(name)
 
 
 def test_read_describes_every_correction():
-    assert set(inspect.signature(ingest.read).parameters) == set(Docstring.of(se.read).parameters)
+    _, parameters, _ = docstring(se.read)
+    assert set(inspect.signature(ingest.read).parameters) == parameters
 
 
 def named_types(annotation):
