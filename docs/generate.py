@@ -15,7 +15,7 @@ Results have one row for each sample, in input order: `sample`, the columns belo
 finding says why. The app's downloads add your clinical columns. In a CSV file, text that a spreadsheet would run as a
 formula starts with an apostrophe.
 
-The app runs all methods. The command, Python and the API run the default ones, unless you name others or ask for `all`.
+The app runs all methods. The command runs the default ones, unless you give `--methods KEY,...` or `--methods all`.
 A sample's results depend on the other samples only if the method is marked †, or if the values came centred.
 
 ## Findings

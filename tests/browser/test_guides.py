@@ -31,7 +31,7 @@ def test_the_guides_on_the_example(app, picture):
     expect(app.panel("other-shares")).to_contain_text("PAM50")
     picture("summary", 640)
     app.go("explore")
-    picture("explore", 960)
+    picture("explore", 1000)
 
     page.locator("#search").fill("FOXA1")
     page.keyboard.press("Enter")
