@@ -11,6 +11,7 @@ import pandas as pd
 # A `Cohort.background` above this is a low signal. Five of the 1,321 FFPE lanes of CALGB 9741 reach it.
 MOST_BACKGROUND = 3
 ROUNDING = 1e-4  # log2; two releases may read one file into values that differ in float32's last digit
+MEASURES = ("depth", "background", "housekeeping")  # the fields of a Cohort that hold a number for each sample
 GENES_AT_ONCE = 32  # few enough to stay in the processor's cache
 
 

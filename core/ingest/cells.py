@@ -11,6 +11,7 @@ EMPTY = frozenset(
 NUMBER = re.compile(r"[+\-−]?(?:[.,]?\d[\d.,'’\s]*(?:[eE][+-]?\d+)?|[Ii]nf)")
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d*)?") for mark in ".,"}
 SPACED = re.compile(r"(?<=\d)['’\s](?=\d{3}(?!\d))")
+DECIMAL_MARKS = {"point": ".", "comma": ","}
 OTHER_MARK = {".": ",", ",": "."}
 ENOUGH_TO_JUDGE = 30
 Items = TypeVar("Items", bound=Any)
@@ -41,10 +42,13 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.casefold().replace("%", " percent ")).strip("_")
 
 
+def heads_people(key: str) -> bool:
+    return bool(SAMPLE_HEADING.fullmatch(key) or PATIENT_HEADING.fullmatch(key))
+
+
 def names_ids(heading: str) -> bool:
     key = heading_key(heading)
-    patterns = (GENE_HEADING, SAMPLE_HEADING, PATIENT_HEADING)
-    return key in ("id", "name") or any(pattern.fullmatch(key) for pattern in patterns)
+    return key in ("id", "name") or bool(GENE_HEADING.fullmatch(key)) or heads_people(key)
 
 
 def is_number(cell: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from .cells import EMPTY, PATIENT_HEADING, SAMPLE_HEADING, heading_key, is_number, spaced
+from .cells import EMPTY, heading_key, heads_people, is_number, spaced
 from .clinical import names_a_field
 from .features import EXPECTED_IDS
 from .findings import Findings, NotExpression, some
@@ -58,8 +58,7 @@ def is_annotation(table: Table, model: Model) -> bool:
     """Whether a table names genes beside other ids, and has no column that could be a sample."""
     labels = label_columns(table)
     numeric = [position for position in range(len(table.header)) if position not in labels]
-    of_people = any(SAMPLE_HEADING.fullmatch(key) or PATIENT_HEADING.fullmatch(key) for key in table.keys[:100])
-    if len(labels) < 2 or len(numeric) > 2 * len(labels) or of_people:
+    if len(labels) < 2 or len(numeric) > 2 * len(labels) or any(map(heads_people, table.keys[:100])):
         return False
     if any(re.fullmatch("|".join(QUANTITIES), table.keys[position]) for position in numeric):
         return False
@@ -95,13 +94,8 @@ def without_clinical_rows(matrix: Matrix, findings: Findings) -> Matrix:
         return matrix
     described = pd.DataFrame({matrix.ids[0][row]: matrix.values[:, row] for row in found})
     findings.note(f"{matrix.name}: {some(described)} read as clinical data, not as genes.")
-    kept = np.delete(np.arange(count), found)
-    return replace(
-        matrix,
-        ids=[[ids[row] for row in kept] for ids in matrix.ids],
-        values=matrix.values[:, kept],
-        annotations=pd.concat([matrix.annotations, described], axis=1),
-    )
+    of_genes = matrix.with_rows(np.delete(np.arange(count), found))
+    return replace(of_genes, annotations=pd.concat([matrix.annotations, described], axis=1))
 
 
 def _is_clinical(matrix: Matrix, row: int, gene: str | None) -> bool:

@@ -27,9 +27,7 @@ class Converted:
     symbols: tuple[str, ...]
     scale: Scale
     highest: np.ndarray  # each sample's largest value in the file; NaN for a sample with no signal
-    depth: np.ndarray  # as `Cohort.depth`
-    background: np.ndarray  # as `Cohort.background`
-    housekeeping: np.ndarray  # as `Cohort.housekeeping`
+    measures: dict[str, np.ndarray]  # by the names in `cohort.MEASURES`
 
 
 @lru_cache(maxsize=2)
@@ -81,15 +79,9 @@ def convert(values: np.ndarray, genes: GeneMap, units: Units, model: Model) -> C
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(convert_samples, (slice(start, start + step) for start in range(0, len(values), step))))
     scale = Scale.ESTIMATED_TPM if estimated.any() else scale
-    return Converted(
-        result,
-        genes.symbols,
-        scale,
-        highest,
-        depth,
-        np.where(np.isfinite(background), background, np.nan),
-        housekeeping,
-    )
+    background[np.isinf(background)] = np.nan
+    measures = {"depth": depth.round(), "background": background.round(2), "housekeeping": housekeeping.round(2)}
+    return Converted(result, genes.symbols, scale, highest, measures)
 
 
 def _mean_log(counts: np.ndarray) -> np.ndarray:
@@ -171,13 +163,9 @@ def _logged(abundance: np.ndarray, factors: np.ndarray | None = None) -> np.ndar
 def _panel(block: np.ndarray, units: Units, lengths: np.ndarray | None, reference: Reference) -> np.ndarray:
     """TPM and FPKM stay as they are. Counts are brought to the reference's level, to take away sequencing depth."""
     if units.quantity is Quantity.CP10K:
-        return _logged(_abundance(block, units, None) * np.float32(100))
+        return _logged(linear(block, units) * np.float32(100))
     if units.quantity in (Quantity.TPM, Quantity.FPKM) and not units.relative:
-        return (
-            np.maximum(block, 0)
-            if (units.log, units.offset) == ("log2", 1)
-            else _logged(_abundance(block, units, None))
-        )
+        return np.maximum(block, 0) if (units.log, units.offset) == ("log2", 1) else _logged(linear(block, units))
     abundance = _abundance(block, units, lengths)
     return _logged(abundance, 1 / np.nan_to_num(reference.level(abundance), nan=1))
 

@@ -69,10 +69,14 @@ def _as_text(meanings: Any) -> dict[str, dict[str, str]]:
     }
 
 
+def source_of(table: str) -> str:
+    """The file that holds a table, such as the workbook of a sheet."""
+    return re.sub(r" \[.*\]$", "", table)
+
+
 def names_of(file: str) -> list[str]:
     """A table goes by its full name, by its last part, or by the workbook, archive or folder that holds it."""
-    whole = re.sub(r" \[.*\]$", "", file)
-    paths = [PurePosixPath(file), PurePosixPath(whole)]
+    paths = [PurePosixPath(file), PurePosixPath(source_of(file))]
     return [*(name for path in paths for name in (str(path), path.name)), *map(str, paths[1].parents)]
 
 

@@ -33,7 +33,7 @@ SAME_ASSAY = 0.8  # the share of their genes that two runs of one assay have in 
 OTHER_UNITS = "Give all samples in the same units, or choose other units (Units on the Check page, --units or units=)."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     """The expression of one table, or of like files of one sample each. Samples keep their names, repeats included."""
 
@@ -42,15 +42,13 @@ class Part:
     values: pd.DataFrame
     scale: Scale
     reading: ExpressionReading
-    annotations: pd.DataFrame | None
-    depth: np.ndarray
-    background: np.ndarray
-    housekeeping: np.ndarray
-    question: Question | None
-    summed: bool
+    measures: dict[str, np.ndarray]  # by the names in `cohort.MEASURES`
+    annotations: pd.DataFrame | None = None
+    question: Question | None = None
+    summed: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Matched:
     """A matrix whose rows have been matched to genes, before its units are known."""
 
@@ -71,7 +69,7 @@ def read_expression(
     corrections: Corrections,
     model: Model,
     findings: Findings,
-    earlier: Sequence[Part] = (),
+    earlier: Sequence[Part],
 ) -> list[Part]:
     """Tables of other things are left out with a note. If there are only such, the first one's fault is raised.
 
@@ -92,7 +90,7 @@ def read_expression(
         for each in [each for each in matched if abs(each.resemblance) < content.UNLIKE and not each.is_vouched_for]:
             problem = f"{each.matrix.name}: unlike the other files, its values do not follow gene expression."
             refused += [(table, NotExpression("not expression, or centred", problem)) for table in each.tables]
-            matched = [other for other in matched if other is not each]
+            matched.remove(each)
     for table, fault in refused:
         if table.stated or not (matched or earlier):
             raise fault
@@ -143,10 +141,7 @@ def _read_groups(
             matrix = replace(matrix, samples=[folder]) if same_name > 2 else matrix
         alone = len(matrix.samples) == 1 and matrix.annotations is None
         if alone and len(tables) > 1 and "tracking_id" in table.keys[:1]:  # Cufflinks writes its rows in no fixed order
-            order = np.argsort(matrix.ids[0], kind="stable")
-            matrix = replace(
-                matrix, ids=[[ids[row] for row in order] for ids in matrix.ids], values=matrix.values[:, order]
-            )
+            matrix = matrix.with_rows(np.argsort(matrix.ids[0], kind="stable"))
         group = groups.setdefault((table.arrival, _make_up(matrix)) if alone else table, [])
         group.append(replace(matrix, ids=group[0].ids) if group else matrix)  # one copy of the ids is enough
     return list(groups.values())
@@ -226,8 +221,9 @@ def _part(matched: _Matched, earlier: Sequence[Part], model: Model, findings: Fi
     labels = matrix.annotations
     if labels is not None:
         labels = pd.concat([pd.Series(matrix.samples, name="sample id"), labels], axis=1)
-    measures = converted.depth, converted.background, converted.housekeeping
-    return Part(matrix.name, tables, values, converted.scale, reading, labels, *measures, question, matrix.summed)
+    return Part(
+        matrix.name, tables, values, converted.scale, reading, converted.measures, labels, question, matrix.summed
+    )
 
 
 def _note_genes(matrix: Matrix, genes: GeneMap, findings: Findings) -> None:
@@ -327,17 +323,14 @@ def _check_units(matrix: Matrix, converted: Converted, units: Units) -> None:
             f"{matrix.name}: read as {units.label}, but {some(samples[large])} reach {np.nanmax(highest):,.0f}, "
             f"which no logged value does. {OTHER_UNITS}"
         )
-    if not units.log:
-        _check_linear(matrix, converted, units)
-
-
-def _check_linear(matrix: Matrix, converted: Converted, units: Units) -> None:
+    if units.log:
+        return
     may_be_negative = units.quantity is Quantity.ARRAY  # with its background taken away
     if not may_be_negative and np.mean(matrix.values[:SAMPLES_JUDGED] < 0) > 0.1:
         raise InputError(f"{matrix.name}: many values are negative, so they are not {units.label}. {OTHER_UNITS}")
     if units.relative or units.quantity in (Quantity.CP10K, Quantity.CP10K_READS, Quantity.RATIO):
         return
-    small = np.flatnonzero(converted.highest < 25)
+    small = np.flatnonzero(highest < 25)
     logged = [matrix.samples[row] for row in small if np.nansum(matrix.values[row] % 1) > 0]
     if logged and len(converted.symbols) >= 30:
         raise InputError(

@@ -102,9 +102,8 @@ def _parquet(source: Source) -> Table:
         if not numeric:
             return np.fromiter(column.to_pylist(), object)
         values = column.to_numpy()
-        return (
-            values.astype(np.float32) if np.fmax.reduce(np.abs(values), initial=0) < 2**24 else values
-        )  # ids stay exact
+        is_small = np.fmax.reduce(np.abs(values), initial=0) < 2**24  # a larger number may be an id, and stays exact
+        return values.astype(np.float32) if is_small else values
 
     with parquet.ParquetFile(source.path, pre_buffer=False) as file:
         limits.check_matrix(source.name, *sorted((file.metadata.num_rows, file.metadata.num_columns - 1)))

@@ -81,10 +81,8 @@ def clinical_table(name: str, frame: pd.DataFrame) -> Table:
 
 def anndata_tables(name: str, data: "AnnData", corrections: Corrections, findings: Findings) -> list[Table]:
     """The chosen matrix, with every column of `var` that may hold gene ids; and `obs` as a clinical sheet."""
-    matrices = {"X": data.X, **data.layers, "raw": data.raw.X if data.raw is not None else None}
-    matrices = {
-        layer: matrix for layer, matrix in matrices.items() if layer and matrix is not None
-    }  # X is also layers[None]
+    stored = {"X": data.X, **data.layers, "raw": data.raw.X if data.raw is not None else None}  # X is layers[None] too
+    matrices = {layer: matrix for layer, matrix in stored.items() if layer and matrix is not None}
     if not matrices or 0 in data.shape:
         raise InputError(f"{name}: there is no matrix in X, in a layer or in raw.")
     layer = corrections.layer or _best_layer(matrices)

@@ -280,11 +280,9 @@ class GeneMap:
 
     def without(self, symbols: Iterable[str]) -> "GeneMap":
         dropped = set(symbols)
-        return (
-            replace(self, rows={name: rows for name, rows in self.rows.items() if name not in dropped})
-            if dropped
-            else self
-        )
+        if not dropped:
+            return self
+        return replace(self, rows={name: rows for name, rows in self.rows.items() if name not in dropped})
 
 
 def map_genes(columns: Sequence[Sequence[str]]) -> GeneMap:

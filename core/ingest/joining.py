@@ -35,7 +35,7 @@ def without_repeats(parts: list[Part], findings: Findings) -> list[Part]:
                 findings.leave_out(name, "its samples are in another matrix")
         else:
             holders = dict.fromkeys(samples, part) | holders
-    return [part for part in parts if not any(part is each for each in dropped)]
+    return [part for part in parts if part not in dropped]
 
 
 def _is_repeat(part: Part, holder: Part) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from . import limits
-from .cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING, heading_key, is_number, names_ids, spaced
+from .cells import EMPTY, GENE_HEADING, SAMPLE_HEADING, heading_key, heads_people, is_number, names_ids, spaced
 from .findings import Findings, NotExpression, some
 from .genes import MIRNA, IdType, gene_share, id_type, is_gene, is_row_numbers, names_genes
 from .matching import sample_name
@@ -53,6 +53,9 @@ class Matrix:
     is_nanostring: bool = False  # it has NanoString's classes of probe
     probes: bool = False  # its ids are those of genes, which an annotation gave for its probes
     summed: bool = False  # from transcripts
+
+    def with_rows(self, rows: np.ndarray) -> "Matrix":
+        return replace(self, ids=[[ids[row] for row in rows] for ids in self.ids], values=self.values[:, rows])
 
 
 def mirna_share(ids: Sequence[str]) -> float:
@@ -185,29 +188,20 @@ def _annotations(described: list[tuple[str, list[str]]]) -> pd.DataFrame | None:
 
 def _stacked_samples(table: Table) -> list[int]:
     """The columns of sample ids, in a table with one row for each sample and gene."""
-    headed = [position for position, key in enumerate(table.keys) if _heads_people(key)]
+
+    def distinct(position: int) -> float:
+        return len(set(table.column(position))) / len(table.column(position))
+
+    headed = [position for position, key in enumerate(table.keys) if heads_people(key)]
     if headed[:1] == [0]:  # otherwise "Sample" is only the corner cell, which names the header row
-        is_repeated = len(set(table.column(0))) < 0.8 * len(table.column(0)) and gene_share(table.column(0)) < 0.1
-        return (
-            [0]
-            if len(label_columns(table)) > 1
-            and (len(table.header) < 6 or is_repeated)
-            and gene_share(table.column(0)) < 0.5
-            else []
-        )
+        genes = gene_share(table.column(0))
+        is_long = len(table.header) < 6 or (distinct(0) < 0.8 and genes < 0.1)
+        return [0] if len(label_columns(table)) > 1 and is_long and genes < 0.5 else []
     return [
         position
         for position in headed
-        if table.holds_words(position)
-        or (
-            table.keys[position].endswith(("sample", "id"))
-            and len(set(table.column(position))) < len(table.column(position)) / 2
-        )
+        if table.holds_words(position) or (table.keys[position].endswith(("sample", "id")) and distinct(position) < 0.5)
     ]
-
-
-def _heads_people(key: str) -> bool:
-    return bool(SAMPLE_HEADING.fullmatch(key) or PATIENT_HEADING.fullmatch(key))
 
 
 def _sample_columns(table: Table, labels: set[int]) -> dict[int, str]:
@@ -264,11 +258,8 @@ def _refuse_wordy_samples(table: Table, labels: list[int], columns: dict[int, st
         cells = [cell for cell in table.column(position) if cell not in EMPTY]
         among_samples = min(columns) < position < max(columns) and len(labels) < len(columns) / 2
         known = _heads_ids(table.keys[position]) or ANNOTATION.fullmatch(table.keys[position])
-        if (
-            among_samples
-            and not known
-            and sum(cell[-1].isdigit() and not cell[0].isalpha() for cell in cells) > len(cells) / 5
-        ):
+        numbers = sum(cell[-1].isdigit() and not cell[0].isalpha() for cell in cells)
+        if among_samples and not known and numbers > len(cells) / 5:
             word = next(cell for cell in cells if not is_number(cell))
             raise InputError(
                 f"{table.name}, column '{table.header[position]}': '{word[:40]}' is not a number. "

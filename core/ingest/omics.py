@@ -51,6 +51,8 @@ def read_mutations(
     tables: list[Table], samples: pd.Index, sequenced: list[str], on_panel: set[str] | None, findings: Findings
 ) -> Mutations | None:
     """A sample counts as profiled if it has a mutation, or is listed as sequenced and is not without a gene panel."""
+    if not tables:
+        return None
     parts, listed = [], list(sequenced)
     for table in tables:
         columns = maf_columns(table)
@@ -90,12 +92,9 @@ def _variants(table: Table, columns: dict[str, int]) -> pd.DataFrame:
     if "region" not in columns:
         return calls
     # ANNOVAR classifies only what lies in exons, names every gene nearby, and gives a change for each transcript.
-    is_splicing = (
-        calls["region"].str.contains(r"(?<!ncRNA_)splicing") & ~calls["classification"].map(coding_kind).notna()
-    )
-    kinds = (
-        calls["classification"].mask(calls["classification"].isin(EMPTY), calls["region"]).mask(is_splicing, "splicing")
-    )
+    kinds, regions = calls["classification"], calls["region"]
+    is_splicing = regions.str.contains(r"(?<!ncRNA_)splicing") & kinds.map(coding_kind).isna()
+    kinds = kinds.mask(kinds.isin(EMPTY), regions).mask(is_splicing, "splicing")
     changes = calls["protein_change"].str.extract(r"(p\.[^,;:]+)", expand=False).fillna("")
     calls = calls.assign(classification=kinds, protein_change=changes, gene=calls["gene"].str.split(r"[;,]|\\x3b"))
     return calls.explode("gene").reset_index().drop_duplicates().drop(columns="index")

@@ -1,14 +1,13 @@
 """Expression that an earlier reading has converted, so that adding a run to a long series reads only the new files."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import MEASURES, Cohort
+from .corrections import source_of
 from .expression import Part
 from .findings import ExpressionReading, FileReading, Findings, Role, Series
 
@@ -23,23 +22,10 @@ class ReadBefore:
     expression: Sequence[ExpressionReading]
 
     def as_part(self) -> Part:
-        def measure(values: pd.Series | None) -> np.ndarray:
-            return np.full(len(self.series.ids), np.nan) if values is None else values.to_numpy()
-
-        cohort, reading = self.cohort, self.expression[-1]
-        return Part(
-            name=reading.name,
-            tables=Counter(self.series.files),
-            values=cohort.expression.set_axis(self.series.ids, copy=False),
-            scale=cohort.scale,
-            reading=reading,
-            annotations=None,
-            depth=measure(cohort.depth),
-            background=measure(cohort.background),
-            housekeeping=measure(cohort.housekeeping),
-            question=None,
-            summed=False,
-        )
+        cohort, reading, ids = self.cohort, self.expression[-1], self.series.ids
+        measures = {name: pd.Series(getattr(cohort, name), cohort.samples, float).to_numpy() for name in MEASURES}
+        values = cohort.expression.set_axis(ids, copy=False)
+        return Part(reading.name, Counter(self.series.files), values, cohort.scale, reading, measures)
 
     def listed(self, details: dict[str, str]) -> list[FileReading]:
         """The files that were not opened again. `details` describes those whose samples are still used."""
@@ -72,8 +58,3 @@ def series_of(
     about_them = [note for note in findings.notes if note in notes or note.partition(": ")[0] in sources]
     alone = rows.loc[rows["alone"], "file"]
     return Series(list(rows["id"]), list(rows["file"]), sorted(sources), list(alone), about_them)
-
-
-def source_of(table: str) -> str:
-    """The file that holds a table, such as the workbook of a sheet."""
-    return re.sub(r" \[.*\]$", "", table)

@@ -15,12 +15,7 @@ import numpy as np
 
 from .cells import spaced
 from .conversion import FEWEST_AT_FLOOR, linear
-from .regression import (
-    MANY_GENES,
-    Fit,
-    Regression,
-    regression_on,
-)
+from .regression import MANY_GENES, Fit, Regression, regression_on
 from .tpm import FEWEST_GENES, MILLION, ByIdentity, Model
 from .units import BITS, LARGEST_CT, LARGEST_LOG, Quantity, Units
 
@@ -203,8 +198,7 @@ class Spread:
 
 def recognise(values: np.ndarray, symbols: Sequence[str], model: Model, probes: bool) -> Recognition:
     """`values` holds some of the samples, by `symbols`; `probes` says that the file's ids were those of an array."""
-    finite = np.where(np.isfinite(values), values, np.nan)
-    values = values[np.fmax.reduce(finite, axis=1) > np.fmin.reduce(finite, axis=1)]
+    values = _varying(values)
     if not values.size:
         return Recognition(Units(Quantity.COUNTS), "There are too few values to tell.")
     seen = Spread.of(values)
@@ -240,8 +234,7 @@ def as_usual(
     found: Recognition, usual: Units, values: np.ndarray, symbols: Sequence[str], model: Model, probes: bool
 ) -> Recognition | None:
     """A later run in the `usual` units of its series; None if it plainly differs. A weak signal is no difference."""
-    finite = np.where(np.isfinite(values), values, np.nan)
-    values = values[np.fmax.reduce(finite, axis=1) > np.fmin.reduce(finite, axis=1)]
+    values = _varying(values)
     if found.units == usual or not values.size:
         return Recognition(usual, found.why)
     seen = Spread.of(values)
@@ -252,6 +245,12 @@ def as_usual(
     lead = CLEAR_LEAD if has_fractions else PLAIN_LEAD
     fits = usual in distances and distances[usual] < min(distances.values()) + lead
     return Recognition(usual, "The earlier runs are in these units, and the values fit them.") if fits else None
+
+
+def _varying(values: np.ndarray) -> np.ndarray:
+    """The samples that have more than one value."""
+    finite = np.where(np.isfinite(values), values, np.nan)
+    return values[np.fmax.reduce(finite, axis=1) > np.fmin.reduce(finite, axis=1)]
 
 
 def _give_the_same_calls(first: Units, second: Units) -> bool:

@@ -60,12 +60,10 @@ class Regression:
         if not enough.any():
             return None
         logs, weights = np.log2(np.where(expressed, abundance, 1)[enough]), (expressed * self.weights)[enough]
-        covariance = np.linalg.inv(np.tensordot(weights, self.products, 1) + self.shrinkage)
-        terms = np.einsum("sij,sj->si", covariance, (weights * logs) @ self.design)
+        terms, covariance = self._solve(logs, weights)
         if len(self.genes) >= MANY_GENES:  # a specimen without stroma has all but lost some, and they are no guide
             weights = weights * (logs - terms @ self.design.T > -SILENCED)
-            covariance = np.linalg.inv(np.tensordot(weights, self.products, 1) + self.shrinkage)
-            terms = np.einsum("sij,sj->si", covariance, (weights * logs) @ self.design)
+            terms, covariance = self._solve(logs, weights)
         scatter = np.sum(weights * (logs - terms @ self.design.T) ** 2, axis=1) / np.count_nonzero(weights, axis=1)
         over_tpm = logs - self.design[:, 0] - terms[:, 3:] @ self.design[:, 3:].T
         level = np.sum(weights * over_tpm, axis=1) / weights.sum(axis=1)
@@ -76,6 +74,10 @@ class Regression:
         variances = np.vstack([variances * np.minimum(scatter, 1), np.full(len(logs), SCATTER_SD**2)])
         measures, variances = np.median([measures, variances], axis=2)
         return Fit(measures.tolist(), (variances / min(len(logs), 5)).tolist())  # samples share the pipeline's bias
+
+    def _solve(self, logs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        covariance = np.linalg.inv(np.tensordot(weights, self.products, 1) + self.shrinkage)
+        return np.einsum("sij,sj->si", covariance, (weights * logs) @ self.design), covariance
 
 
 def _slope(pattern: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
 from . import limits
-from .accessions import accessions_of
-from .cells import EMPTY, GENE_HEADING, PATIENT_HEADING, SAMPLE_HEADING
+from .cells import EMPTY, GENE_HEADING, heads_people
 from .clinical import names_a_field
 from .content import is_annotation
 from .corrections import Corrections, of_file
@@ -40,6 +39,11 @@ STUDY_ROLES = {
     ("COPY_NUMBER_ALTERATION", "DISCRETE"): Role.COPY_NUMBER,
     ("COPY_NUMBER_ALTERATION", "DISCRETE_LONG"): Role.COPY_NUMBER,
 }
+# By a part of a file's name: how its public accession is written in it, and how that is named in a sentence
+ACCESSIONS = {
+    "series_matrix": (re.compile(r'^!Series_geo_accession\t"?(GSE\d+)', re.MULTILINE), "GEO series {}"),
+    "meta_study": (re.compile(r"^cancer_study_identifier: *(\w+)", re.MULTILINE), "cBioPortal study {}"),
+}
 STUDY_SETTINGS = {"cancer_study_identifier", "data_filename", "case_list_ids"}  # of which its other files have one
 
 
@@ -58,11 +62,11 @@ class Sorted:
 def sort_files(
     sources: list[Source], corrections: Corrections, model: Model, findings: Findings, new_path: Callable[[], Path]
 ) -> Sorted:
-    result, wanted = Sorted(accessions=accessions_of(sources)), []
+    result, wanted = Sorted(accessions=_accessions(sources)), []
     declared = _study_roles(sources)
     for source in sources:
         file = PurePosixPath(source.name).name
-        stated = _stated_role(source.name, corrections)
+        stated = _role_named(of_file(corrections.roles, source.name))
         role = stated or declared.get(source.name) or (Role.IGNORE if DOCUMENT.fullmatch(file) else None)
         if file == "cases_sequenced.txt":
             result.sequenced += _settings(source).get("case_list_ids", "").split()
@@ -71,20 +75,20 @@ def sort_files(
         if role is Role.IGNORE:
             findings.files.append(FileReading(source.name, role, "as you said" if stated else "not needed"))
         else:
-            wanted.append((source, role))
+            wanted.append((source, role, source.given and stated is not None))
     limits.check_samples("The files together", len(wanted))
-    for source, role in wanted:
+    for source, role, is_stated in wanted:
         try:
             tables = open_tables(source, corrections, findings, new_path)
         except NotATable as refusal:
-            if source.given and _stated_role(source.name, corrections):
+            if is_stated:
                 raise
             result.refusals.append((source.given, refusal))
             findings.leave_out(source.name, "not a table", str(refusal))
             continue
         if len(tables) == 1:
             tables[0].role = role or tables[0].role or _role(tables[0], model)
-            tables[0].stated = source.given and _stated_role(source.name, corrections) is not None
+            tables[0].stated = is_stated
         else:  # the sheets of a workbook, or a matrix with its own clinical data: the file's role cannot be that of all
             for table in tables:
                 own, found = _role_named(corrections.roles.get(table.name)), table.role or _role(table, model)
@@ -101,10 +105,6 @@ def with_roles(tables: list[Table], corrections: Corrections, model: Model, is_f
         stated = _role_named(corrections.roles.get(table.name))
         table.role = stated or table.role or (Role.EXPRESSION if is_first else _role(table, model))
     return tables
-
-
-def _stated_role(name: str, corrections: Corrections) -> Role | None:
-    return _role_named(of_file(corrections.roles, name))
 
 
 def _role_named(role: str | None) -> Role | None:
@@ -127,8 +127,7 @@ def _role(table: Table, model: Model) -> Role | None:
 
     labels = label_columns(table)
     first = table.keys[labels[0]]
-    headed_genes = GENE_HEADING.fullmatch(first)
-    headed_people = SAMPLE_HEADING.fullmatch(first) or PATIENT_HEADING.fullmatch(first)
+    headed_genes, headed_people = GENE_HEADING.fullmatch(first), heads_people(first)
     if fields and not headed_genes and (in_rows < 0.75 or headed_people or fields > 1):
         return Role.CLINICAL
     if is_annotation(table, model):
@@ -153,9 +152,24 @@ def _copy_number_or_expression(table: Table) -> Role:
     return Role.COPY_NUMBER if named or gistic else Role.EXPRESSION
 
 
-def _settings(source: Source) -> dict[str, str]:
+def _beginning(source: Source) -> str:
     with source.path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = file.read(2**22).splitlines()
+        return file.read(2**22)
+
+
+def _accessions(sources: list[Source]) -> tuple[str, ...]:
+    """Those that the files state of themselves, for the methods paragraph."""
+    return tuple(
+        words.format(accession)
+        for source in sources
+        for part, (pattern, words) in ACCESSIONS.items()
+        if part in PurePosixPath(source.name).name
+        for accession in pattern.findall(_beginning(source))
+    )
+
+
+def _settings(source: Source) -> dict[str, str]:
+    lines = _beginning(source).splitlines()
     return {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..vocabulary.barcodes import tcga_patient
-from .corrections import Corrections, of_file
+from .corrections import Corrections, of_file, source_of
 from .expression import Part
 from .findings import Findings, Question, counted, some
 from .joining import without_repeats
@@ -50,7 +50,7 @@ ANSWERS: dict[str, str] = {
 
 def arrival_of(table: str, arrivals: Arrivals) -> Arrival:
     """That of the table's file, or of the workbook or archive that holds it."""
-    path = PurePosixPath(re.sub(r" \[.*\]$", "", table))
+    path = PurePosixPath(source_of(table))
     return next((arrivals[name] for name in (table, str(path), *map(str, path.parents)) if name in arrivals), Arrival())
 
 
@@ -64,8 +64,8 @@ def in_order(parts: Sequence[Part], arrivals: Arrivals, corrections: Corrections
     for _, together in groupby(sorted(parts, key=drop), drop):
         group = list(together)
         answered = [part for part in group if of_file(corrections.repeats, part.reading.name)]
-        useful = without_repeats([part for part in group if not _among(part, answered)], findings)
-        kept += [part for part in group if _among(part, [*answered, *useful])]
+        useful = without_repeats([part for part in group if part not in answered], findings)
+        kept += [part for part in group if part in answered or part in useful]
     return kept
 
 
@@ -105,12 +105,10 @@ def with_series(clinical: pd.DataFrame, rows: pd.DataFrame, arrivals: Arrivals) 
         found["superseded"] = rows["superseded"].map({True: "Yes", False: "No"})
     runs = _runs(rows)
     if runs.nunique() > 1:
-        dates = {file: arrival_of(file, arrivals).date for file in rows["file"].unique()}
+        dates = {file: date for file in rows["file"].unique() if (date := arrival_of(file, arrivals).date)}
         found["run"] = runs
-        if all(dates.values()):
-            found["run_date"] = rows["file"].map(
-                {file: f"{date.astimezone():%Y-%m-%d}" for file, date in dates.items() if date}
-            )
+        if len(dates) == rows["file"].nunique():
+            found["run_date"] = rows["file"].map(lambda file: f"{dates[file].astimezone():%Y-%m-%d}")
     given = {name: clinical[name].where(clinical[name].notna(), found[name]) for name in found if name in clinical}
     return clinical.assign(**(found | given))
 
@@ -190,7 +188,3 @@ def _id(id: str, file: str, part: Part, arrivals: Arrivals) -> str:
     """A sample that is named after its file does not take the number that the store gave the file."""
     number = NUMBERED.search(file) if file in arrivals and part.tables[file] == 1 else None
     return id.replace(number[0], "") if number else id
-
-
-def _among(part: Part, parts: Sequence[Part]) -> bool:
-    return any(part is each for each in parts)

@@ -20,9 +20,7 @@ from .genes import are_transcripts, genes, is_gene
 class Numbers:
     labels: list[list[str]]  # one list for each label column
     values: np.ndarray  # value columns x rows
-    described: Sequence[
-        tuple[str, list[str]]
-    ] = ()  # rows of labels among the genes: a name, and a cell for each column
+    described: Sequence[tuple[str, list[str]]] = ()  # rows of labels among the genes, each with its name
 
 
 class Table(ABC):
@@ -151,11 +149,10 @@ class ArrayTable(Table):
         cells = np.empty((len(values), self.count_rows()), np.float32)
         for index, position in enumerate(values):
             column = self.columns[position]
+            is_numeric = column.dtype.kind in "fiu"
             try:
                 cells[index] = (
-                    column
-                    if column.dtype.kind in "fiu"
-                    else [self._number(cell, 0, position, ".") for cell in texts(column)]
+                    column if is_numeric else [self._number(cell, 0, position, ".") for cell in texts(column)]
                 )
             except InputError:
                 rows = enumerate(map(list, zip(*map(texts, self.columns), strict=True)), 1)
@@ -172,9 +169,8 @@ class FrameTable(ArrayTable):
 
 
 def _array(cells: pd.Series) -> np.ndarray:
-    return (
-        cells.to_numpy() if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu" else cells.to_numpy(object)
-    )
+    is_numeric = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu"
+    return cells.to_numpy(None if is_numeric else object)
 
 
 class MatrixTable(ArrayTable):

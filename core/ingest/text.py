@@ -23,7 +23,7 @@ from ..errors import InputError
 from ..resources import THREADS
 from . import limits
 from .blocks import BlockParser
-from .cells import EMPTY, decimal_marks, spaced
+from .cells import DECIMAL_MARKS, EMPTY, decimal_marks, spaced
 from .findings import Findings, Question, counted
 from .genes import is_gene
 from .header import Row, filled, find_header, is_comment
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 SEPARATORS = "\t;,| "  # in order of preference: a decimal comma is never taken for a separator
-DECIMAL_MARKS = {"point": ".", "comma": ","}
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SNIFFED_BYTES, NOT_ASCII = 2**20, bytes(range(0x80, 0x100))
 HEAD_BYTES, HEAD_LINES = 2**18, 16
@@ -182,9 +181,8 @@ class TextTable(Table):
             mark = decimal or self._decimal([row[position] for _, row in rows for position in values]) or "."
             return self._cell_by_cell(rows, labels, values, mark, of_genes)
 
-        matrix = np.empty(
-            (len(values), self.count_rows()), np.float32, "C" if of_genes else "F"
-        )  # a sample in one piece
+        # In the order that keeps each sample in one piece
+        matrix = np.empty((len(values), self.count_rows()), np.float32, "C" if of_genes else "F")
         texts: list[list[str]] = [[] for _ in labels]
         described: list[tuple[str, list[str]]] = []
         done = 0

@@ -7,14 +7,13 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from ..cells import EMPTY, GROUPED, decimal_marks, is_number, to_number
+from ..cells import DECIMAL_MARKS, EMPTY, GROUPED, decimal_marks, is_number, to_number
 from ..corrections import Corrections
 from ..findings import Findings, Question
 from .sheet import Typed
 
 DASHES = str.maketrans("−–—", "---")
 DECIMAL = "decimal"  # the key under which a clinical sheet's decimal mark is corrected
-MARKS = {"point": ".", "comma": ","}
 
 
 @dataclass
@@ -43,7 +42,7 @@ class Cells:
     def _decimal(self, column: Typed, cells: Sequence[str]) -> str:
         """Only a cell such as 1,234 hangs on it. The rest of its column decides, or else the rest of the sheet."""
         marked = [cell for cell in cells if is_number(cell) and ("." in cell or "," in cell)]
-        if stated := MARKS.get(self.corrections.codings.get(DECIMAL, "")):
+        if stated := DECIMAL_MARKS.get(self.corrections.codings.get(DECIMAL, "")):
             return stated
         if not marked or not all(GROUPED["."].fullmatch(cell) or GROUPED[","].fullmatch(cell) for cell in marked):
             return decimal_marks(marked) or "."

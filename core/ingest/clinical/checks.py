@@ -50,12 +50,7 @@ def check(reader: Reader, samples: int, expression: pd.DataFrame | None, scale: 
         if answer == "drop":
             reader.withhold(name, None)
     if expression is not None and reader.used:
-        genes = pd.DataFrame(
-            {
-                gene: expression[gene].to_numpy(float) if gene in expression else np.full(samples, np.nan)
-                for gene in GENES
-            }
-        )
+        genes = expression.reindex(columns=GENES).astype(float).reset_index(drop=True)
         for parsed in list(reader.used):
             if reason := next(_against_rna(parsed, genes, scale), None):
                 _doubt(reader, [parsed], reason)
@@ -136,67 +131,36 @@ def _against_each_other(read: pd.DataFrame) -> Iterator[tuple[tuple[str, ...], s
     found: list[tuple[tuple[str, ...], str]] = []
     signs = {"Positive": 1, "Negative": 0}
     if "her2" in read and not read.columns.intersection(her2.TESTS).empty:
-        tested = her2.status_of_tests(read.reindex(columns=her2.TESTS).astype(object)).map(signs)
-        differ(
-            "her2", read["her2"].map(signs), tested, "it and the HER2 tests disagree in {} that either calls positive"
-        )
+        reported, tested = read["her2"], her2.status_of_tests(read.reindex(columns=her2.TESTS).astype(object))
+        text = "it and the HER2 tests disagree in {} that either calls positive"
+        differ("her2", reported.map(signs), tested.map(signs), text)
     has_tumour = {"0": 0, "1-3": 1, "4+": 1, "Positive": 1}
     counted, grouped = node_groups(field("positive_nodes")).map(has_tumour), field("node_group").map(has_tumour)
     rule(("positive_nodes",), (grouped == 0) & counted.notna(), counted == 1, "it counts nodes in {} that are N0")
     rule(("node_group",), (counted == 1) & grouped.notna(), grouped == 0, "it is N0 in {} with positive nodes")
     t_class = field("pt").astype(str).str[:2]
     large = (field("size_mm") > 20).astype(float).where(field("size_mm").notna())
-    differ(
-        "size_mm",
-        large,
-        t_class.map({"T1": 0, "T2": 1, "T3": 1}),
-        "it and pT disagree in {} that either puts over 2 cm",
-    )
+    large_by_pt = t_class.map({"T1": 0, "T2": 1, "T3": 1})
+    differ("size_mm", large, large_by_pt, "it and pT disagree in {} that either puts over 2 cm")
     invasive = t_class.isin(["T1", "T2", "T3", "T4"]) | (counted == 1) | (grouped == 1)
     invasive |= field("clinical_stage").isin(["I", "II", "III", "IV"])
     for name in ("stage", "pathological_stage"):
         in_situ = (field(name) == "0") & ~treated_before_surgery(read, name)
         rule((name,), in_situ, invasive, "{} at stage 0 are invasive, so it may be the stage after treatment")
-    rule(
-        ("pr",),
-        (field("pr") == "Positive") & field("er").notna(),
-        field("er") == "Negative",
-        "{} that are PR-positive are ER-negative",
-        certain=False,
-    )
-    rule(
-        ("endocrine",),
-        (field("er") == "Negative") & field("endocrine").notna(),
-        field("endocrine") == "Yes",
-        "{} that are ER-negative would have had it",
-        certain=False,
-    )
-    died = (
-        field("death_date").notna()
-        | field("days_to_death").notna()
-        | field("death_cause").notna()
-        | (field("dss_event") == 1)
-    )
-    rule(
-        ("os_event",),
-        died & field("os_event").notna(),
-        field("os_event") == 0,
-        "it is censored in {} who died by another column",
-    )
+    er, pr, endocrine = field("er"), field("pr"), field("endocrine")
+    negative, pr_positive = er == "Negative", (pr == "Positive") & er.notna()
+    rule(("pr",), pr_positive, negative, "{} that are PR-positive are ER-negative", certain=False)
+    text = "{} that are ER-negative would have had it"
+    rule(("endocrine",), negative & endocrine.notna(), endocrine == "Yes", text, certain=False)
+    of_death = read.reindex(columns=["death_date", "days_to_death", "death_cause"])
+    died, status = of_death.notna().any(axis=1) | (field("dss_event") == 1), field("os_event")
+    rule(("os_event",), died & status.notna(), status == 0, "it is censored in {} who died by another column")
     followed = field("os_days")
     for name in (name for name in read if name.endswith("_days") and name != "os_days"):
         both, pair = read[name].notna() & followed.notna(), (name, "os_days")
-        rule(
-            pair,
-            both,
-            read[name] > 2 * followed + DAYS["months"],
-            f"{name} is over twice os_days in {{}} with both, as if their units differed",
-        )
         censored = both & (field(name.removesuffix("days") + "event") == 0)
-        rule(
-            pair,
-            censored,
-            read[name] < followed / 6,
-            f"{name} is a fraction of os_days in {{}} without an event, as if their units differed",
-        )
+        longer, shorter = read[name] > 2 * followed + DAYS["months"], read[name] < followed / 6
+        remark = "as if their units differed"
+        rule(pair, both, longer, f"{name} is over twice os_days in {{}} with both, {remark}")
+        rule(pair, censored, shorter, f"{name} is a fraction of os_days in {{}} without an event, {remark}")
     yield from found

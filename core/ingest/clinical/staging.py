@@ -7,21 +7,11 @@ that is pathological, or unmarked, is used.
 import re
 from functools import partial
 
+from ...vocabulary.fields import STAGES
 from .coding import Coding, Field, Said
 
 STAGE_FIELDS = {"": "stage", "p": "pathological_stage", "c": "clinical_stage", "y": "post_treatment_stage"}
-STAGE_NAMES = {
-    "0": "0",
-    "is": "0",
-    "1": "I",
-    "i": "I",
-    "2": "II",
-    "ii": "II",
-    "3": "III",
-    "iii": "III",
-    "4": "IV",
-    "iv": "IV",
-}
+STAGE_NAMES = {"is": "0"} | {typed: name for number, name in enumerate(STAGES) for typed in (str(number), name.lower())}
 NODE_GROUPS = {"0": "0", "1": "1-3", "2": "4+", "3": "4+"}
 MICROMETASTASES = {"node_group": "1-3", "micrometastases": "Yes"}
 
