@@ -74,6 +74,8 @@ def screen(
     Returns:
         A row for each `marker` and `group`, most significant first: `patients`, `events`, the `ratio` per standard
         deviation from `lower_95` to `upper_95`, `p`, the `fdr` over all rows, and a `note` where there is no ratio.
+        With `by`, `interaction_p` tests whether the marker's ratio differs between the classes, as `subgroups` does,
+        and `interaction_fdr` allows for the number of markers.
 
     Example:
         >>> cohort = se.example()

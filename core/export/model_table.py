@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from ..analysis.outcomes.regression import Term
+from ..analysis.outcomes.regression import Term, events_of
 from ..analysis.summary.table_one import INDENT
 from ..figures.forest import UNITS, ratio_text
 
@@ -22,7 +22,8 @@ def model_table(univariable: Sequence[Term], multivariable: Sequence[Term], rati
             rows += [[variable]] if level and not place else []
             name = f"{INDENT}{level}" if level else f"{variable}, per {UNITS.get(variable, 'unit')}"
             rows.append([name, *(cell for terms in by_key for cell in _cells(terms.get((variable, level))))])
-    heads = [f"{model}: {head}" for model in models for head in ("events / n", f"{ratio.lower()} (95% CI)", "p")]
+    of_each = f"{events_of(ratio)} / n", f"{ratio.lower()} (95% CI)", "p"
+    heads = [f"{model}: {head}" for model in models for head in of_each]
     return pd.DataFrame(rows, columns=["Variable", *heads]).fillna("")
 
 

@@ -4,17 +4,19 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.groups.comparisons import SIGNIFICANT, p_equals
-from .base import BLUE, UNKNOWN, VERMILION, Figure, axis, figure
+from .base import BLUE, RULE, VERMILION, Figure, axis, figure
 from .labels import BARE_AXIS, shortened
 
 ROW, FRAME = 19, 60  # pixels
 NARROWEST = 460
 
 
-def enrichment_bars(sets: pd.DataFrame, x_title: str = "Enrichment t") -> Figure:
-    """One bar per row of `gene_set_enrichment`'s result. Those that are not significant are grey."""
+def enrichment_bars(
+    sets: pd.DataFrame, x_title: str = "Enrichment t", sides: tuple[str, str] = (VERMILION, BLUE)
+) -> Figure:
+    """One bar per row of `gene_set_enrichment`'s result: a colour of `sides` if higher or lower, or else pale."""
     sets = sets.sort_values("t")
-    shades = np.where(sets["fdr"] >= SIGNIFICANT, UNKNOWN, np.where(sets["t"] > 0, VERMILION, BLUE))
+    shades = np.where(sets["fdr"] >= SIGNIFICANT, RULE, np.where(sets["t"] > 0, *sides))
     rows = list(range(len(sets)))
     trace = {
         "type": "bar", "orientation": "h", "x": sets["t"].to_numpy().round(2), "y": rows,

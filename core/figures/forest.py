@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from ..analysis.groups.comparisons import fdr, format_p
-from ..analysis.outcomes.regression import REFERENCE, Term, terms_table
+from ..analysis.outcomes.regression import REFERENCE, Term, events_of, terms_table
 from ..vocabulary.fields import CLINICAL_COLUMNS
 from .base import ACCENT, INK, MUTED, Figure, axis, figure, line_at
 from .labels import BARE_AXIS, shortened
@@ -70,9 +70,10 @@ def forest(
         terms, rows, labels = [*terms, total], [*rows, len(labels)], [*labels, _bold(total.level)]
 
     lines, p = dict(zip(rows, terms, strict=True)), np.array([term.p for term in terms])
+    counts = {row: f"{term.events:,} / {term.patients:,}" for row, term in lines.items() if term.patients}
     columns = {
         "Ratio (95% CI)": {row: term.note or ratio_text(term) for row, term in lines.items()},
-        "Events / n": {row: f"{term.events:,} / {term.patients:,}" for row, term in lines.items() if term.patients},
+        f"{events_of(ratio).capitalize()} / n": counts,
     }
     if interactions is None:
         adjusted = fdr(p) if fdrs is None else np.array(fdrs)

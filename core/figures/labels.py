@@ -36,10 +36,14 @@ def _wrapped(name: str) -> Markup:
     return Markup("<br>").join(wrap(name, min(max(longest_word, 12), 16)))
 
 
-def apart(places: np.ndarray, candidates: np.ndarray, most: int) -> list[int]:
-    """The first candidates (rows of `places`, x and y as shares of the axes) that leave each other room for a label."""
+def apart(places: np.ndarray, candidates: np.ndarray, most: int, width: float = 0) -> list[int]:
+    """The first candidates (rows of `places`, x and y as shares of the axes) that leave each other room for a label.
+
+    `width` is the share that a label takes, if it is longer than a gene's symbol.
+    """
     chosen: list[int] = []
+    room = max(LABEL_ROOM[0], width), LABEL_ROOM[1]
     for row in candidates:
-        if len(chosen) < most and (np.abs(places[chosen] - places[row]) > LABEL_ROOM).any(axis=1).all():
+        if len(chosen) < most and (np.abs(places[chosen] - places[row]) > room).any(axis=1).all():
             chosen.append(row)
     return chosen

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.groups.comparisons import SIGNIFICANT
-from .base import BLUE, MUTED, UNKNOWN, VERMILION, Figure, axis, figure, line_at
-from .labels import apart
+from .base import BLUE, MUTED, RULE, VERMILION, Figure, axis, figure, line_at
+from .labels import apart, shortened
 
 CANDIDATES_PER_SIDE, MOST_LABELS = 15, 20
+LONGEST_LABEL, LETTER = 30, 0.014  # a letter's width, as a share of a narrow plot's
 GRID = (260, 170)  # genes that would hide each other in one cell of this grid are drawn once
 
 
@@ -17,10 +18,13 @@ def directions(genes: pd.DataFrame, least: float) -> np.ndarray:
     return (np.sign(change) * ((genes["fdr"] < SIGNIFICANT) & (change.abs() >= least))).to_numpy()
 
 
-def volcano(genes: pd.DataFrame, least: float, x_title: str, sets_option: str = "") -> Figure:
+def volcano(
+    genes: pd.DataFrame, least: float, x_title: str, sets_option: str = "", shades: tuple[str, str] = (VERMILION, BLUE)
+) -> Figure:
     """`genes` has `log2_fold_change` and `fdr`, most significant first.
 
-    A click sets the option to the gene, or to its `key` if there is such a column.
+    A click sets the option to the gene, or to its `key` if there is such a column. `shades` are those of the
+    higher genes and of the lower ones.
     """
     direction = directions(genes, least)
     x, y = genes["log2_fold_change"].to_numpy(), -np.log10(genes["fdr"].to_numpy().clip(1e-300))
@@ -29,7 +33,7 @@ def volcano(genes: pd.DataFrame, least: float, x_title: str, sets_option: str = 
     cells = (places * GRID).round() @ (GRID[1] + 1, 1)
     visible = np.sort(np.unique(cells * 3 + direction, return_index=True)[1])
     traces, keys = [], pd.Index(genes.get("key", genes.index))
-    for side, shade in ((0, UNKNOWN), (-1, BLUE), (1, VERMILION)):
+    for side, shade in ((0, RULE), (-1, shades[1]), (1, shades[0])):
         rows = visible[direction[visible] == side]
         traces.append({
             "type": "scatter", "mode": "markers",
@@ -38,13 +42,22 @@ def volcano(genes: pd.DataFrame, least: float, x_title: str, sets_option: str = 
             "customdata": keys[rows], "meta": {"option": sets_option} if sets_option else {},
         })  # fmt: skip
     leading = [np.flatnonzero(direction == side)[:CANDIDATES_PER_SIDE] for side in (-1, 1)]
-    labelled = apart(places, np.sort(np.concatenate(leading)), MOST_LABELS)
+    candidates = np.unique(np.concatenate([[0], *leading]))  # the first gene is named, however little it changes
+    names = {row: shortened(genes.index[row], LONGEST_LABEL) for row in candidates}
+    width = LETTER * max(map(len, names.values()))
+    # A label that would reach over the edge ends at its point.
+    inwards = np.sign(x) * (np.abs(places[:, 0]) + width / 2 > 0.5)
+    labelled = apart(places - np.outer(inwards, [width / 2, 0]), candidates, MOST_LABELS, width)
+    anchors = {-1: "left", 0: "center", 1: "right"}
     style = {"name": "optional", "yanchor": "bottom", "yshift": 1, "font": {"size": 10.5, "color": MUTED}}
     return figure(
         traces,
         xaxis=axis(x_title, range=[-reach, reach]),
         yaxis=axis("−log10 FDR", range=[-0.02 * top, top]),
         shapes=[line_at("y", -np.log10(SIGNIFICANT)), line_at("x", -least), line_at("x", least)],
-        annotations=[{"text": genes.index[row], "x": x[row], "y": y[row], **style} for row in labelled],
+        annotations=[
+            {"text": names[row], "x": x[row], "y": y[row], "xanchor": anchors[inwards[row]], **style}
+            for row in labelled
+        ],
         showlegend=False,
     )

@@ -167,6 +167,11 @@ def terms_table(terms: Iterable[Term], ratio: str) -> pd.DataFrame:
     return pd.DataFrame(map(vars, terms)).rename(columns=names)
 
 
+def events_of(ratio: str) -> str:
+    """What the events behind that kind of ratio are called. A response is good news, and an event is not."""
+    return "responses" if ratio.lower().startswith("odds") else "events"
+
+
 def wald(coefficient: float, error: float) -> Estimate:
     """A ratio from its logarithm and that logarithm's standard error."""
     with np.errstate(over="ignore"):  # a ratio per unit of a number whose whole range is far below one unit
@@ -219,12 +224,13 @@ def plan_model(
     if strata is not None:
         outcome = outcome.assign(stratum=pd.factorize(strata.reindex(outcome.index), sort=True)[0])
         known &= outcome["stratum"] >= 0
-    left_out = [f"{(~known).sum():,} of the patients lack a value and are left out."] if not known.all() else []
-    costly = [
-        f"{lacking:,} lack {label}"
-        for label, lacking in values.isna().sum().items()
-        if lacking > MANY_LOST * len(values)
-    ]
+    lacking = values.isna().sum().to_dict() | ({} if strata is None else {"a stratum": (outcome["stratum"] < 0).sum()})
+    lacks = {label: f"{count:,} lack{'s' * int(count == 1)} {label}" for label, count in lacking.items() if count}
+    left_out = (
+        [f"The model leaves out {(~known).sum():,} of the patients: {'; '.join(lacks.values())}."] if lacks else []
+    )
+    costly = [words for label, words in lacks.items() if lacking[label] > MANY_LOST * len(values)]
+    counted = "events" if classes_need_events else "responses"
     values, outcome = values[known], outcome[known]
     classed = [label for label in values if not pd.api.types.is_numeric_dtype(values[label])]
     values = values.astype(dict.fromkeys(classed, "category"))
@@ -235,7 +241,9 @@ def plan_model(
         left_out.append(f"Left out of the model, with their patients: {faults}.")
     events = int(outcome["event"].sum())
     if events < FEWEST_EVENTS:
-        raise Unavailable(f"These groups are too small for a {kind} model: it needs at least {FEWEST_EVENTS} events.")
+        raise Unavailable(
+            f"These groups are too small for a {kind} model: it needs at least {FEWEST_EVENTS} {counted}."
+        )
 
     cautions = []
     terms: list[Term] = []
@@ -264,10 +272,10 @@ def plan_model(
         cautions.append(f"Many patients are left out of this model: {'; '.join(costly)}.")
     if events < EVENTS_PER_TERM * len(columns):
         ratios = f"{len(columns)} ratio{'s' * (len(columns) > 1)}"
-        cautions.append(f"With {events} events for {ratios}, the estimates are unstable.")
+        cautions.append(f"With {events} {counted} for {ratios}, the estimates are unstable.")
     elif sparse := [term for term in terms if term.note in ("", REFERENCE) and term.events < FEWEST_EVENTS]:
         named = "; ".join(f"{term.events} in {term.variable}: {term.level}" for term in sparse)
-        cautions.append(f"Too few events for a reliable ratio ({named}).")
+        cautions.append(f"Too few {counted} for a reliable ratio ({named}).")
 
     names = {key: f"x{place}" for place, key in enumerate(columns)}
     frame = outcome.assign(**{names[key]: column.astype(float) for key, column in columns.items()})

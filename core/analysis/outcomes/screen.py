@@ -13,7 +13,7 @@ from ...resources import THREADS
 from ..groups.comparisons import SMALLEST_GROUP, fdr
 from ..memory import remembered
 from .batch_fits import Models
-from .biomarker import MARKER, NO_RATIO, effect, per_sd
+from .biomarker import MARKER, NO_RATIO, effect, per_sd, subgroups
 from .endpoint import EVERYONE, Patients
 from .regression import TOO_SMALL, Term, plan_model
 from .response import MEANS_NO
@@ -34,7 +34,8 @@ def screen(
     """A row for each marker and each class of `by`, the most significant first. The FDR is over all the rows.
 
     The columns are `marker`, `group`, NUMBERS, `fdr` and a `note` where there is no ratio. A standard deviation is that
-    of all the patients, so that the classes' ratios can be compared.
+    of all the patients, so that the classes' ratios can be compared. With `by`, each row also has its marker's
+    `interaction_p`, as `subgroups` gives it, and `interaction_fdr` over the markers.
     """
     rows = markers.index.get_indexer(patients.samples)
     patients, rows = patients.where(rows >= 0), rows[rows >= 0]
@@ -56,6 +57,10 @@ def screen(
         )
     table = pd.concat(parts, ignore_index=True).astype({"patients": int, "events": int})
     table = table.assign(fdr=fdr(table["p"]))[["marker", "group", *NUMBERS, "fdr", "note"]]
+    if by is not None:
+        has_ratio = np.column_stack([part["p"].notna() for part in parts])
+        p = _interactions(patients, values, classes, covariates or {}, has_ratio)
+        table = table.assign(interaction_p=np.tile(p, len(parts)), interaction_fdr=np.tile(fdr(p), len(parts)))
     return table.sort_values("p", kind="stable", ignore_index=True)
 
 
@@ -140,6 +145,28 @@ def _tested(patients: Patients, values: np.ndarray, covariates: Mapping[str, pd.
     ratios = np.exp(logs[:, None] + Z_95 * errors[:, None] * [0, -1, 1])
     table = pd.DataFrame(np.column_stack([counts, ratios, 2 * ndtr(-np.abs(logs / errors))]), columns=NUMBERS)
     return table.assign(note=np.where(np.isnan(logs), notes, ""))
+
+
+def _interactions(
+    patients: Patients, values: np.ndarray, classes: pd.Series, covariates: Mapping[str, pd.Series], known: np.ndarray
+) -> np.ndarray:
+    """Each column's p-value of a difference between its ratios. `known` says, as markers x classes, which it has."""
+    p, codes = np.full(len(known), np.nan), classes.cat.codes.to_numpy(int)
+    strata = codes + known.shape[1] * (0 if patients.strata is None else pd.factorize(patients.strata)[0])
+    within = patients.stratified(pd.Series(strata, patients.samples))
+    comparable = known.sum(axis=1) > 1
+    for pattern in np.unique(known[comparable], axis=0):
+        alike, inside = np.flatnonzero((known == pattern).all(axis=1)), np.isin(codes, np.flatnonzero(pattern))
+        own = values[np.ix_(inside, alike)]
+        for rows, columns, models in _batches(within.where(inside), own, covariates):
+            if models:
+                p[alike[columns]] = models.interaction(own[np.ix_(rows, columns)], codes[inside][rows])
+    separated = [] if isinstance(patients, FollowUp) else np.flatnonzero(comparable & np.isnan(p)).tolist()
+    for place in separated if len(separated) * known.shape[1] <= MOST_ALONE else ():  # by Firth's penalty
+        p[place] = subgroups(
+            patients, pd.Series(values[:, place], patients.samples), "", classes, covariates
+        ).interaction.p
+    return p
 
 
 def _batches(

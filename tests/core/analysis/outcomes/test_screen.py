@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from .....core.analysis.groups.comparisons import fdr
-from .....core.analysis.outcomes.biomarker import effect, per_sd
+from .....core.analysis.outcomes.biomarker import effect, per_sd, subgroups
 from .....core.analysis.outcomes.cox import cox
 from .....core.analysis.outcomes.response import responses
 from .....core.analysis.outcomes.screen import TOO_FEW_VARY, between_two, screen
@@ -57,6 +57,22 @@ def test_each_row_equals_its_single_model(trial, outcome, adjusted, stratified, 
     assert found["p"].count() >= len(found) - 1
     assert found["p"].dropna().is_monotonic_increasing
     assert found["fdr"].tolist() == pytest.approx(fdr(found["p"]), nan_ok=True)
+
+
+@pytest.mark.parametrize("outcome", [follow_up, responses])
+@pytest.mark.parametrize(("adjusted", "by"), [([], "stage"), (["age"], "arm")])
+def test_the_test_between_classes_equals_the_single_models(trial, outcome, adjusted, by):
+    table, markers = trial
+    markers = markers[["strong", "gaps", "separates"]].assign(
+        in_one=markers["strong"] * (1 - 2 * (table["arm"] == "new"))
+    )
+    patients, covariates = outcome(table).stratified(table["site"] if adjusted else None), dict(table[adjusted].items())
+    found = screen(patients, markers, covariates, table[by]).groupby("marker").first()
+    for name, marker in markers.items():
+        single = subgroups(patients, per_sd(marker, patients), by, table[by], covariates).interaction
+        assert np.log(found.loc[name, "interaction_p"]) == pytest.approx(np.log(single.p), rel=1e-3, abs=1e-3), name
+    assert found["interaction_fdr"].tolist() == pytest.approx(fdr(found["interaction_p"]))
+    assert (found.loc["in_one", "interaction_fdr"] < 0.001) == (by == "arm")
 
 
 def test_a_marker_that_hardly_varies_is_not_tested(trial):
