@@ -42,6 +42,7 @@ window.subtypes = window.subtypes || {};
     select: (conditions) => narrow({ selection: conditions }),
     keep: () => narrow({ filters: [...view.filters, ...view.selection], selection: [] }),
     filter: (condition) => narrow({ filters: [...view.filters, condition] }),
+    refilter: ([column, conditions]) => narrow({ filters: [...view.filters.filter((each) => each.column !== column), ...conditions] }),
     unfilter: (place) => narrow({ filters: view.filters.filter((_, index) => index !== place) }),
     undo: () => past.length && move(past.pop()),
     option: ([key, value]) => change({ options: { ...view.options, [key]: value } }),
@@ -174,16 +175,6 @@ window.subtypes = window.subtypes || {};
       setProps("on-screen", { data: { ...painted } });
       const number = parseFloat(value.replace(",", "."));
       actions.option([key, Number.isFinite(number) ? number : null]);
-    },
-
-    applyFilter(column, classes, low, high) {
-      const bound = (value) => (typeof value === "number" ? value : null);
-      const condition = classes.length
-        ? { column, values: classes.map((value) => (value.startsWith("\0") ? null : value)) }
-        : { column, low: bound(low), high: bound(high) };
-      const filtering = dash_clientside.callback_context.triggered_id === "filter-apply";
-      narrow(filtering ? { filters: [...view.filters, condition] } : { selection: [condition] });
-      document.getElementById("filter-menu").open = false;
     },
 
     // `parts` holds JSON for only what the server took to differ from the screen; `fingerprints` covers everything.

@@ -19,7 +19,9 @@ from ..core.vocabulary.schemes import BCC_NAMES, released_name
 from .commands import sends
 
 MOST_MATCHES = 30
-LIST_SIZE: dict[str, Any] = {"maxHeight": 460, "optionHeight": 28}  # pixels
+# A choice closes any menu, which would cover the result. Sizes are in pixels.
+DROPDOWN: dict[str, Any] = {"maxHeight": 520, "optionHeight": 28, "closeOnSelect": True}
+DROPDOWN |= {"labels": {"search": "Type, then press Enter"}}
 # In a menu's `default`: the cohort's subtype scheme, and the one that it is most worth comparing with.
 SCHEME, OTHER_SCHEME = "@scheme", "@other_scheme"
 
@@ -122,7 +124,12 @@ class Menu(Option):
     def control(self, scene: Scene) -> Component:
         clearable = self.multi or self.optional
         return dcc.Dropdown(
-            id=self.id, multi=self.multi, clearable=clearable, placeholder="None", **LIST_SIZE, **self.props(scene)
+            id=self.id,
+            multi=self.multi,
+            clearable=clearable,
+            placeholder="None",
+            **DROPDOWN,
+            **self.props(scene),
         )
 
 

@@ -111,6 +111,7 @@ class Section:
     needs: Callable[[Scene], object] = lambda scene: None  # raises `Unavailable` if the cohort cannot fill it
     presets: Sequence[Preset] = ()
     folds: Sequence["Section"] = ()  # further analyses, which open one at a time below its panels
+    hands_on: Callable[[Scene], Mapping[str, Any]] = lambda scene: {}  # options of other sections, set on leaving it
 
     def lack(self, scene: Scene) -> str:
         """What the cohort lacks for this section, whatever is filtered or chosen. Empty if nothing."""

@@ -51,6 +51,7 @@ ALSO_CALLED = {
 # What can be done with a variable: the words, the page and section, and the option that takes it.
 USES = (
     ("Survival by {}", "outcomes", "curves", "survival_by"),
+    ("Cox model of {}, adjusted", "outcomes", "cox", "survival_by"),
     ("Response by {}", "outcomes", "response", "survival_by"),
     ("{} on the map", "explore", "overview", "colour"),
     ("Table 1 by {}", "summary", "overview", "table_by"),

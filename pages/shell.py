@@ -1,6 +1,7 @@
 """The frame around every page, and the routing from an address to a page."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
@@ -83,7 +84,12 @@ def _scene(cohort: str, place: list[str], token: str, earlier: View) -> Scene:
     if page not in PAGES:
         raise NotFound(NO_SUCH_PAGE)
     kept = earlier if earlier.cohort == cohort else View()
-    scene = Scene(library().open(cohort), kept.model_copy(update={"cohort": cohort, "options": kept.options | options}))
+    scene = Scene(library().open(cohort), kept)
+    if kept.page in PAGES and (kept.page, kept.section) != (page, section):
+        left = PAGES[kept.page].on_screen(kept.section)[0]
+        with suppress(Unavailable):
+            options = {**left.hands_on(left.scene(scene)), **options}
+    scene = Scene(scene.dataset, kept.model_copy(update={"cohort": cohort, "options": kept.options | options}))
     section = section or PAGES[page].opens_on or [*PAGES[page].offered(scene), *PAGES[page].sections][0].key
     scene = Scene(scene.dataset, scene.view.model_copy(update={"page": page, "section": section}))
     return at_token(scene, token) if token and page == SAMPLE_PAGE else scene

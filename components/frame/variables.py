@@ -16,11 +16,11 @@ from ...core.views.view import Condition
 from ..card import templates
 from ..commands import Reply, command
 from ..current import library, scene_of
-from ..options import LIST_SIZE
+from ..options import DROPDOWN
 from .section import popover
 
 SOURCE, CROSSED = "variable-source", "variable-crossed"
-KINDS: dict[str, Kind] = {"filter-column": "any", SOURCE: "any", CROSSED: "classes"}  # the bar's menus, by id
+KINDS: dict[str, Kind] = {SOURCE: "any", CROSSED: "classes"}  # the form's menus, by id
 BELOW = "A value on a cut goes into the lower class"
 
 
@@ -55,12 +55,11 @@ def layout(scene: Scene) -> Component:
 def menu(scene: Scene, id: str, label: str, placeholder: str) -> list[Component]:
     """One of KINDS, with its label."""
     options = _entries(scene, id, "", None)
-    return [html.Label(label, htmlFor=id), dcc.Dropdown(id=id, options=options, placeholder=placeholder, **LIST_SIZE)]
+    return [html.Label(label, htmlFor=id), dcc.Dropdown(id=id, options=options, placeholder=placeholder, **DROPDOWN)]
 
 
 def _entries(scene: Scene, id: str, typed: str, chosen: str | None) -> list[dict[str, Any]]:
-    entries = dropdown(scene, KINDS[id], typed, [chosen] if chosen else [])
-    return [entry for entry in entries if entry["value"] != SELECTION]
+    return dropdown(scene, KINDS[id], typed, [chosen] if chosen else [], without=SELECTION)
 
 
 @command("save-variable")

@@ -9,18 +9,16 @@ from dash.development.base_component import Component
 
 from ...core.errors import Unavailable
 from ...core.views.scene import GROUP, GROUPS, REST, SAMPLE, Scene
-from ...core.views.variables import single_classes
 from ...core.views.view import View
 from ...core.views.wording import EVERY_SPECIMEN, describe, describe_all
-from ..card import readable, templates
+from ..card import templates
 from ..commands import Reply, command
 from ..current import library, refresh, scene_of
 from ..samples import cohort_notes
-from . import variables
+from . import filters, variables
 from .section import popover
 
 LONGEST_NAME = 60
-UNKNOWN = "\0unknown"  # the checklist's value for a missing one
 
 
 def summary(scene: Scene) -> dict[str, Any]:
@@ -46,26 +44,6 @@ def summary(scene: Scene) -> dict[str, Any]:
 
 
 def layout(scene: Scene) -> list[Component]:
-    add_filter = [
-        *variables.menu(scene, "filter-column", "Variable or gene", "Choose, or type a gene"),
-        dcc.Checklist(id="filter-classes", options=[], value=[], className="classes"),
-        html.Div(
-            [
-                html.Label([word, dcc.Input(id=f"filter-{end}", type="number", step="any")])
-                for word, end in (("From", "low"), ("To", "high"))
-            ],
-            id="filter-range",
-            className="pair",
-            hidden=True,
-        ),
-        html.Div(
-            [
-                html.Button("Filter", id="filter-apply", className="button primary", disabled=True),
-                html.Button("Select", id="filter-select", className="button", disabled=True),
-            ],
-            className="pair",
-        ),
-    ]
     groups = [
         html.Label("Save the selection, or else the filtered samples, as a group", htmlFor="group-name"),
         html.Div(
@@ -81,7 +59,7 @@ def layout(scene: Scene) -> list[Component]:
     return [
         html.Div(id="view-summary", role="status"),
         html.Button("Undo", id="undo", className="button", **{"data-do": "undo"}),  # type: ignore[arg-type]
-        popover("Filter", add_filter, id="filter-menu"),
+        filters.layout(),
         popover("Groups", groups, id="group-menu"),
         variables.layout(scene),
         *_notes(scene),
@@ -118,9 +96,9 @@ def delete_group(name: Any, view: dict[str, Any]) -> Reply:
     gone = {f"{GROUP}{name}", *([GROUPS] if len(kept) < 2 else [])}
     scene.variables.require_unused(*gone)
     library().save_setting(scene.dataset.id, "groups", kept)
-    filters = [condition for condition in scene.view.filters if condition.column not in gone]
+    kept_filters = [condition for condition in scene.view.filters if condition.column not in gone]
     selection = () if any(condition.column in gone for condition in scene.view.selection) else scene.view.selection
-    changed = View(filters=tuple(filters), selection=selection).model_dump(include={"filters", "selection"})
+    changed = View(filters=tuple(kept_filters), selection=selection).model_dump(include={"filters", "selection"})
     return Reply(props={"group-message": {"children": "Deleted."}}, view=changed)
 
 
@@ -128,52 +106,6 @@ def register(app: Dash, on_page: Callable[[Scene], Scene]) -> None:
     """`on_page` gives the scene as the open section draws it."""
 
     variables.register(app)
-
-    @app.callback(
-        Output("filter-classes", "options"),
-        Output("filter-classes", "value"),
-        Output("filter-range", "hidden"),
-        Output("filter-low", "value"),
-        Output("filter-high", "value"),
-        Output("filter-low", "placeholder"),
-        Output("filter-high", "placeholder"),
-        Input("filter-column", "value"),
-        State("view", "data"),
-        prevent_initial_call=True,
-    )
-    def offer_values(key: str | None, view: dict[str, Any]) -> tuple[Any, ...]:
-        scene = scene_of(view)
-        if not key or not scene.has(key):
-            return [], [], True, None, None, "", ""
-        values = scene.whole.comparing([key]).values(key)
-        if scene.is_numeric(key):
-            return [], [], False, None, None, readable(values.min()), readable(values.max())
-        counts = values.value_counts()
-        classes = [
-            {"value": level, "label": f"{level} ({counts[level]:,})"} for level in scene.levels(key) if level in counts
-        ]
-        unknown = [{"value": UNKNOWN, "label": f"Unknown ({values.isna().sum():,})"}] if values.isna().any() else []
-        named = single_classes().get(key)  # "Luminal against the rest" is chosen to get the luminal
-        return classes + unknown, [named.name] if named else [], True, None, None, "", ""
-
-    app.clientside_callback(
-        "(classes, low, high) => Array(2).fill(!classes.length && typeof low !== 'number' && typeof high !== 'number')",
-        Output("filter-apply", "disabled"),
-        Output("filter-select", "disabled"),
-        Input("filter-classes", "value"),
-        Input("filter-low", "value"),
-        Input("filter-high", "value"),
-    )
-    app.clientside_callback(
-        "(...state) => subtypes.applyFilter(...state.slice(2))",
-        Input("filter-apply", "n_clicks"),
-        Input("filter-select", "n_clicks"),
-        State("filter-column", "value"),
-        State("filter-classes", "value"),
-        State("filter-low", "value"),
-        State("filter-high", "value"),
-        prevent_initial_call=True,
-    )
 
     @app.callback(
         Output("group-message", "children"),

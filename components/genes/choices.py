@@ -1,17 +1,15 @@
 """The options that the panels of the Genes page share, and the samples that they compare."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import pandas as pd
 
 from ...core.analysis.genes.gene_sets import GeneSets, progeny_weights
 from ...core.analysis.groups.patients import identify, independent
-from ...core.errors import InputError, Unavailable
+from ...core.errors import Unavailable
 from ...core.methods.peers.parameters import hallmark_sets
 from ...core.views.scene import Scene
 from ...core.vocabulary.gene_names import resolve
-from ...core.vocabulary.signature_text import read_gmt
 from ..grouping import SPLIT, SUBTYPES
 from ..options import Choice, TextFile, Variable
 
@@ -70,19 +68,13 @@ def group_notes(scene: Scene, key: str) -> list[str]:
     return scene.caveats([key]) + [f"{name} has no {scene.label(key)}, and is left out." for name in gone]
 
 
-def file_sets(scene: Scene) -> tuple[dict[str, list[str]], list[str]]:
-    """The gene sets of the cohort's GMT file, or none and a note on why it could not be read."""
-    file = scene.dataset.settings.get(GMT.key)
-    return _read(file["text"], file["name"]) if file else ({}, [])
-
-
 def chosen_sets(scene: Scene) -> GeneSets:
     """The sets that SETS names. A signature with both signs is two sets."""
     choice = SETS.value(scene)
     if choice == HALLMARKS:
         return {readable_set(name): genes for name, genes in hallmark_sets().items()}
     if choice == FILE:
-        sets, faults = file_sets(scene)
+        sets, faults = scene.variables.file_sets
         if faults:
             raise Unavailable(faults[0])
         return sets
@@ -102,11 +94,3 @@ def found_genes(names: Sequence[str], known: pd.Index) -> tuple[list[str], list[
     """The genes that are `known`, under the cohort's symbols, and notes on how the names were read."""
     found = resolve(names, known)
     return found.genes, found.notes
-
-
-@lru_cache(maxsize=4)
-def _read(text: str, name: str) -> tuple[dict[str, list[str]], list[str]]:
-    try:
-        return read_gmt(text, name), []
-    except InputError as fault:
-        return {}, [str(fault)]

@@ -17,12 +17,13 @@ from ...core.analysis.memory import remembered
 from ...core.analysis.subtypes.occasions import in_order
 from ...core.cohort import Scale
 from ...core.errors import Unavailable
+from ...core.figures.base import AXIS_LINE, BLUE, VERMILION
 from ...core.figures.enrichment import enrichment_bars
 from ...core.figures.paired import paired_lines
 from ...core.figures.volcano import directions, volcano
 from ...core.views.scene import REST, Scene
 from ...core.views.wording import variable_in_words
-from ..grouping import SUBTYPES, Grouping
+from ..grouping import SPLIT, SUBTYPES, Grouping, class_colours
 from ..linked import links
 from ..options import Choice, Gene, Number, Variable
 from ..panel import Drawing, Fact, Panel
@@ -56,9 +57,7 @@ SECOND = Choice("differential_second", "Against", _others)
 COVARIATES = Variable(
     "differential_covariates", "Adjust for", multi=True, help="Samples that lack one of these are left out."
 )
-LEAST_CHANGE = Number(
-    "least_change", "Least log2 change", 1, 0, 20, help="Smaller changes are drawn in grey.", rare=True
-)
+LEAST_CHANGE = Number("least_change", "Least log2 change", 1, 0, 20, help="Smaller changes are drawn pale.", rare=True)
 
 
 @dataclass(frozen=True)
@@ -84,6 +83,14 @@ class Contrast:
     @property
     def groups(self) -> str:
         return variable_in_words(self.scene, self.variable)
+
+    @property
+    def shades(self) -> tuple[str, str]:
+        """Of the first group and the second, on every figure. Pairs have those of a rise and of a fall."""
+        if self.design.paired:
+            return VERMILION, BLUE
+        own = class_colours(self.scene, self.scene.groups(self.variable, SPLIT.value(self.scene))) | {REST: AXIS_LINE}
+        return own[self.first], own.get(self.second, VERMILION if self.first == REST else AXIS_LINE)
 
     @property
     def change(self) -> str:
@@ -173,14 +180,16 @@ def draw_volcano(shown: TopGene, scene: Scene) -> Drawing:
         Fact("Genes tested", f"{len(genes):,}"),
     ]
     caption = (
-        f"Each point is a gene, by {contrast.method}. Coloured ones have an FDR under {SIGNIFICANT} and change by at "
-        f"least {least:g}. Click one to plot it."
+        f"Each point is a gene, by {contrast.method}. All but the pale ones have an FDR under {SIGNIFICANT} "
+        f"and change by at least {least:g}. Click one to plot it."
     )
     title = Markup("{}, {} against {}<br>Scale: {}").format(
         contrast.change, contrast.first, contrast.second, contrast.scale.name
     )
     notes = group_notes(contrast.scene, contrast.variable) + contrast.notes
-    return contrast.drawing(caption, genes, figure=volcano(genes, least, title, shown.key), facts=facts, notes=notes)
+    return contrast.drawing(
+        caption, genes, figure=volcano(genes, least, title, shown.key, contrast.shades), facts=facts, notes=notes
+    )
 
 
 def draw_gene(shown: TopGene, scene: Scene) -> Drawing:
@@ -191,7 +200,8 @@ def draw_gene(shown: TopGene, scene: Scene) -> Drawing:
     classes = pd.Categorical.from_codes(codes, [contrast.first, contrast.second])
     sides = pd.Series(classes, design.first.append(design.second), name=contrast.variable)
     feature = Feature(values, f"{gene}, {contrast.scale.name}", gene=gene)
-    drawing = replace(box_drawing(scene, feature, sides, test=False), subtitle=f"{gene}, {contrast.title}")
+    shades = dict(zip(classes.categories, contrast.shades, strict=True))
+    drawing = replace(box_drawing(scene, feature, sides, False, shades), subtitle=f"{gene}, {contrast.title}")
     if design.paired:
         pairs = pd.DataFrame({"before": design.second, "after": design.first})
         drawn = paired_lines(
@@ -235,11 +245,11 @@ def draw_sets(shown: TopGene, scene: Scene) -> Drawing:
     ]
     caption = (
         f"The {len(top)} most enriched of {len(sets):,} sets, by limma's camera test of a set against the other "
-        f"genes. Red is higher in {contrast.first}, blue in {contrast.second}, and grey has an FDR of {SIGNIFICANT} or "
+        f"genes. To the right is higher in {contrast.first}, and a pale bar has an FDR of {SIGNIFICANT} or "
         f"more. First comes {top.index[0]} (FDR {format_p(top['fdr'].iloc[0])}), led by {top['leading'].iloc[0]}. "
         "The CSV has every set with its leading genes."
     )
-    drawn = enrichment_bars(top, f"Enrichment t, {contrast.first} against {contrast.second}")
+    drawn = enrichment_bars(top, f"Enrichment t, {contrast.first} against {contrast.second}", contrast.shades)
     return contrast.drawing(caption, sets, figure=drawn, facts=facts)
 
 

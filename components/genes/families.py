@@ -14,7 +14,7 @@ from ...core.methods.ssgsea import SIGNATURES
 from ...core.views.scene import GENE, Scene
 from ..options import Choice, Gene, GeneList
 from ..panel import Drawing, Panel
-from .choices import file_sets, found_genes
+from .choices import found_genes
 from .features import Family, Feature, draw_boxes, draw_overview, draw_pairs
 
 MOST_SETS = 300
@@ -37,7 +37,7 @@ def _many_genes(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _sets(scene: Scene) -> dict[str, Sequence[str]]:
-    return dict(list((SIGNATURES | file_sets(scene)[0]).items())[:MOST_SETS])
+    return dict(list((SIGNATURES | scene.variables.file_sets[0]).items())[:MOST_SETS])
 
 
 def _own(scene: Scene) -> dict[str, str]:
@@ -61,7 +61,7 @@ def _signature(scene: Scene) -> Feature:
 
 
 def _many_signatures(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
-    (values, notes), (sets, faults) = _all_scored(set_scores(scene.dataset, _sets(scene))), file_sets(scene)
+    (values, notes), (sets, faults) = _all_scored(set_scores(scene.dataset, _sets(scene))), scene.variables.file_sets
     own = pd.DataFrame({key: scene.all_values(name) for key, name in _own(scene).items()}, values.index)
     return pd.concat([own, values], axis=1), faults + notes + _beyond(len(SIGNATURES | sets), "sets")
 

@@ -12,9 +12,10 @@ from ...core.errors import Unavailable
 from ...core.figures.base import DIVERGING
 from ...core.figures.by_group import by_group
 from ...core.figures.pairs import pair_grid
+from ...core.figures.points import boxes
 from ...core.pool import Adjustment
 from ...core.views.scene import Scene
-from ..linked import boxes
+from ..linked import links
 from ..options import Menu
 from ..panel import Drawing
 from .choices import compared, counted, group_notes, left_out
@@ -44,14 +45,17 @@ class Family:
     of_genes: bool = False
 
 
-def box_drawing(scene: Scene, feature: Feature, groups: pd.Series, test: bool = True) -> Drawing:
+def box_drawing(
+    scene: Scene, feature: Feature, groups: pd.Series, test: bool = True, shades: dict[str, str] | None = None
+) -> Drawing:
     values, known, adjustment = _comparable(scene, feature, groups)
     sentences = [feature.description, "Boxes show the median and quartiles; lasso points to select them."]
     title, shown = feature.title, values
     if adjustment.strata is not None:
         title, shown = f"{title}, adjusted for cohort", within_strata(values.to_frame(), known, adjustment.strata)
         shown = shown.squeeze(axis=1)
-    drawn = boxes(scene, shown, known, title, margin={"t": 22})
+    linked = replace(links(scene), colours=lambda _: shades) if shades else links(scene)
+    drawn = boxes(shown, known, title, linked, margin={"t": 22})
     if test and len(known.cat.categories) > 1:
         outcome = kruskal_wallis(values, known, adjustment.strata)
         sentences += [counted(scene, known), outcome.sentence]

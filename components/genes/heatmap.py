@@ -16,7 +16,7 @@ from ..grouping import SPLIT
 from ..linked import expression_heatmap
 from ..options import OTHER_SCHEME, Choice, GeneList, Variable
 from ..panel import Drawing, Panel
-from .choices import BY, file_sets, found_genes, readable_set
+from .choices import BY, found_genes, readable_set
 
 PAM50, VARIABLE, SIGNATURE_GENES, USERS = "pam50", "variable", "signatures", "set:"
 MOST_VARIABLE, MOST_GENES, FEWEST_SAMPLES = 50, 300, 3
@@ -24,7 +24,7 @@ MOST_VARIABLE, MOST_GENES, FEWEST_SAMPLES = 50, 300, 3
 
 def _sets(scene: Scene) -> dict[str, Iterable[str]]:
     hallmarks = {f"Hallmark: {readable_set(name)}": genes for name, genes in hallmark_sets().items()}
-    return {**scene.dataset.signatures, **file_sets(scene)[0], **hallmarks}
+    return {**scene.dataset.signatures, **scene.variables.file_sets[0], **hallmarks}
 
 
 def _lists(scene: Scene) -> dict[str, str]:

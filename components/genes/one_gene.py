@@ -19,8 +19,8 @@ from ...core.views.wording import sentences
 from ..grouping import SUBTYPES
 from ..options import Gene, Variable
 from ..outcomes.survival import cohorts
-from ..outcomes.survival.choices import HORIZON, labelled
-from ..outcomes.survival.marker import OUTCOME
+from ..outcomes.survival.choices import HORIZON, counted_as, labelled
+from ..outcomes.survival.marker import MARKER, OUTCOME
 from ..outcomes.survival.screen import COVARIATES, Screened, high_against_low, screened
 from ..panel import Drawing, Fact, Panel, Section
 from .choices import compared, patients_of
@@ -90,7 +90,11 @@ def draw_ratios(scene: Scene) -> Drawing:
         terms, [within.about["outcome"]], True, within.ratio, total=total, fdrs=[*table["fdr"], float("nan")]
     )
     caption = sentences(
-        within.words, "Above 1, a high level goes with more events; the FDR allows for testing each group."
+        within.words,
+        f"Above 1, a high level goes with more {counted_as(within.patients)}; the FDR allows for testing each group.",
+        f"Whether the groups differ: {p_equals(p, 'interaction p')}."
+        if pd.notna(p := table["interaction_p"].min())
+        else "",
     )
     both = labelled(pd.concat([table, overall.table.drop(columns="fdr")], ignore_index=True), within.about)
     return Drawing(caption, total.patients, both, figure, subtitle=within.words)
@@ -149,4 +153,5 @@ SECTION = Section(
     ],
     (CHOSEN, BY),
     folds=[ACROSS_COHORTS],
+    hands_on=lambda scene: {MARKER.key: GENE + CHOSEN.value(scene)} if CHOSEN.key in scene.view.options else {},
 )

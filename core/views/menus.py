@@ -19,6 +19,7 @@ from .variables import (
     GROUP,
     GROUPS,
     MUTATED,
+    SCORES,
     SELECTION,
     SPECIMEN,
     OneClass,
@@ -78,7 +79,7 @@ FOLLOW_UP = {f"{endpoint}_{part}" for endpoint in ENDPOINTS for part in ("days",
 
 def suits(scene: Scene, key: str, kind: Kind) -> bool:
     """Whether a menu of that kind may hold the variable."""
-    if key.startswith(GENE):
+    if key.startswith((GENE, *SCORES)):
         return kind != "classes" and scene.has(key)
     if key.startswith("@"):
         return kind != "numbers" and (key in _made_here(scene) or (_is_derived(key) and scene.has(key)))
@@ -115,6 +116,9 @@ def matching(scene: Scene, kind: Kind, typed: str) -> dict[str, str]:
     labels = {key: scene.label(key) for key in _listed(scene) if suits(scene, key, kind)}
     found = {key: label for key, label in labels.items() if _holds(f"{label} {key * (key[0] != '@')}", words)}
     if kind != "classes":
+        found |= {
+            key: label for key, label in scene.variables.scores.items() if _holds(label, words) and scene.has(key)
+        }
         genes = gene_names.search(typed, scene.dataset.cohort.expression.columns, MOST_MATCHES)
         found |= {GENE + gene: label for gene, label in genes.items()}
     if kind != "numbers":
@@ -122,6 +126,14 @@ def matching(scene: Scene, kind: Kind, typed: str) -> dict[str, str]:
         classes = matching_classes(scene, typed).items()
         found |= {key: scene.label(key) for key, one in classes if scene.dataset.distinct[one.column] > 2}
     return found
+
+
+def with_class(scene: Scene, typed: str) -> list[str]:
+    """The columns of her files that have a class which the words begin, as "lobular" does."""
+    keys = (key for key in scene.dataset.cohort.clinical if suits(scene, key, "classes"))
+    return [
+        key for key in keys if any(str(name).lower().startswith(typed.strip().lower()) for name in scene.levels(key))
+    ]
 
 
 def matching_classes(scene: Scene, typed: str) -> dict[str, OneClass]:
@@ -138,7 +150,9 @@ def matching_classes(scene: Scene, typed: str) -> dict[str, OneClass]:
     return {key: one for key, one in meant.items() if words and (scene.all_values(key) == one.name).any()}
 
 
-def dropdown(scene: Scene, kind: Kind, typed: str = "", kept: Sequence[str] = ()) -> list[dict[str, Any]]:
+def dropdown(
+    scene: Scene, kind: Kind, typed: str = "", kept: Sequence[str] = (), without: str = ""
+) -> list[dict[str, Any]]:
     """The entries of a dropdown after typing. It holds those of `kept`, such as the chosen ones, whatever is typed.
 
     A dropdown has no headings, so they are entries that cannot be chosen. It hides an entry unless its label or its
@@ -146,6 +160,7 @@ def dropdown(scene: Scene, kind: Kind, typed: str = "", kept: Sequence[str] = ()
     """
     found = matching(scene, kind, typed)
     menu = {key: scene.label(key) for key in kept} | opening(scene, kind, kept) | found
+    menu.pop(without, None)
     under: dict[Heading, list[dict[str, Any]]] = {heading: [] for heading in Heading}
     for key in sorted(menu, key=lambda key: (key != scene.scheme, key not in scene.schemes, _is_extra(key))):
         entry = {"value": key, "label": menu[key]}
@@ -165,6 +180,8 @@ def dropdown(scene: Scene, kind: Kind, typed: str = "", kept: Sequence[str] = ()
 def heading_of(scene: Scene, key: str) -> Heading:
     if key.startswith(GENE):
         return Heading.GENES
+    if key.startswith(tuple(SCORES)):
+        return Heading.SIGNATURES
     if alteration_of(key):
         return Heading.ALTERATIONS
     if one := single_classes().get(key):

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
 from ..analysis.genes import alterations
+from ..analysis.genes.gene_sets import progeny_weights
+from ..analysis.genes.set_scores import Scores, pathway_scores, set_scores
 from ..analysis.groups.counting import NORMAL_TISSUE, SPECIMENS, counted, specimens
 from ..analysis.subtypes.labellings import is_subtyping
 from ..analysis.subtypes.occasions import in_order
@@ -15,9 +17,11 @@ from ..dataset import Dataset
 from ..errors import InputError, Unavailable
 from ..methods.catalogue import method_of, result_columns
 from ..methods.method import Column
+from ..methods.ssgsea import SIGNATURES
 from ..vocabulary.codings import UNDETERMINED, coarsest
 from ..vocabulary.fields import CLINICAL_COLUMNS
 from ..vocabulary.schemes import SCHEMES, display_name, displayed
+from ..vocabulary.signature_text import read_gmt
 from .own_variables import OWN, Definition, definitions
 
 # A variable's key is a column of the sample table, or one of these. "@" keeps them apart from the user's columns.
@@ -29,6 +33,9 @@ GROUP = "@group:"  # followed by the name of a saved group: that name, or Rest
 GROUPS = "@groups"  # the saved group of each sample that is in exactly one
 ONE_CLASS = "@class:"  # followed by a column, "=" and one of its classes: that class, or Rest
 MUTATED, AMPLIFIED, DELETED = "@mutation:", "@amplification:", "@deletion:"  # each followed by a symbol
+GENE_SET, PATHWAY = "@set:", "@pathway:"  # each followed by a name: its score
+SCORES = {GENE_SET: "Set", PATHWAY: "Pathway"}
+GMT = "gmt"  # the cohort's setting that holds her file of gene sets
 
 REST, LUMINAL = "Rest", "Luminal"
 SCORE_OF_RISK_GROUP = {"ror_group": "ror", "ssp_ror_group": "ssp_ror_sized", "sspbc_ror_group": "sspbc_ror_sized"}
@@ -95,6 +102,27 @@ class Variables:
         """The variables that the user has made, by key."""
         return definitions(self.dataset.settings)
 
+    @property
+    def file_sets(self) -> tuple[dict[str, list[str]], list[str]]:
+        """The gene sets of the cohort's GMT file, or none and a note on why it could not be read."""
+        file = self.dataset.settings.get(GMT)
+        return _read_sets(file["text"], file["name"]) if file else ({}, [])
+
+    @property
+    def scores(self) -> dict[str, str]:
+        """The gene sets and pathways that are scored when asked for, with their labels."""
+        names = {GENE_SET: SIGNATURES | self.file_sets[0], PATHWAY: progeny_weights()}
+        return {prefix + name: f"{SCORES[prefix]}: {name}" for prefix in SCORES for name in names[prefix]}
+
+    def scored(self, key: str) -> Scores:
+        """The scores among which is that of a gene set's or a pathway's key."""
+        if key not in self.scores:
+            raise Unavailable("That gene set has been removed.")
+        if key.startswith(PATHWAY):
+            return pathway_scores(self.dataset)
+        name = key.removeprefix(GENE_SET)
+        return set_scores(self.dataset, {name: (SIGNATURES | self.file_sets[0])[name]})
+
     def made_from(self, key: str) -> list[str]:
         """The keys of her variables that rest on this one, directly or not."""
         direct = [other for other, definition in self.own.items() if key in definition.sources]
@@ -127,6 +155,8 @@ class Variables:
             if (gene := key.removeprefix(GENE)) not in self.dataset.cohort.expression.columns:
                 raise Unavailable(f"{gene} is not in the expression file.")
             return self.dataset.cohort.expression[gene].astype(float).set_axis(table.index)
+        if key.startswith(tuple(SCORES)):
+            return self.scored(key).of(key.partition(":")[2])
         if alteration := alteration_of(key):
             return self._altered(*alteration)
         if one := single_classes().get(key):
@@ -190,6 +220,9 @@ class Variables:
         if key.startswith(GROUP):
             name = key.removeprefix(GROUP)
             return Column(key, f"Group: {name}", "A saved group against the rest.", (name, REST))
+        if key.startswith(tuple(SCORES)):
+            prefix, colon, name = key.partition(":")
+            return Column(key, f"{SCORES[prefix + colon]}: {name}", "")
         if found := alteration_of(key):
             kind, gene = found
             meaning = f"{kind.altered} means {kind.meaning}. A sample that was not profiled is unknown."
@@ -246,6 +279,14 @@ class Variables:
         """Of those that this dataset has."""
         present = set(self.dataset.table.columns)
         return {column.label for key, column in self._ours.items() if key in present or key.startswith("@")}
+
+
+@lru_cache(maxsize=4)
+def _read_sets(text: str, name: str) -> tuple[dict[str, list[str]], list[str]]:
+    try:
+        return read_gmt(text, name), []
+    except InputError as fault:
+        return {}, [str(fault)]
 
 
 def _by_number(name: str) -> tuple[list[str | float], str]:

@@ -114,10 +114,8 @@ def test_any_column_or_gene_filters_and_colours(app):
     app.open("example")
     ages = downloaded_samples(app)["age"]
     app.page.locator("#filter-menu summary").click()
-    app.pick(app.page.locator("#filter-column"), "Age")
-    expect(app.page.locator("#filter-range")).to_be_visible()
-    app.page.locator("#filter-low").fill("60")
-    app.page.locator("#filter-apply").click()
+    app.page.get_by_label("Age, from").fill("60")
+    app.page.keyboard.press("Enter")
     expect(app.page.locator("#view-summary")).to_contain_text(f"{(ages >= 60).sum()} of ")
     app.choose("colour", "FOXA1")
     assert app.figure("umap")[0]["marker"]["colorbar"]["title"]["text"] == "FOXA1, log2(TPM + 1)"

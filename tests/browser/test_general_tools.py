@@ -28,12 +28,32 @@ def test_which_signatures_foretell_a_response_in_which_arm(app, trial):
     expect(app.panel("screen-marker")).to_contain_text(f"by {third}, split at its median")
     expect(app.panel("screen-marker").locator(".plot")).to_contain_text("Treatment arm: control")
 
+    app.go("outcomes", "marker")
+    expect(app.panel("subgroups")).to_contain_text(f"ratio of {third}, per SD")
+
     app.go("outcomes", "response")
     with app.page.expect_download() as saved:
         app.panel("model-table").get_by_role("button", name="Save for Word").click()
     assert "Univariable: odds ratio (95% CI)" in [
         cell.text for cell in Document(saved.value.path()).tables[0].rows[0].cells
     ]
+
+
+def test_one_click_in_the_filter_menu_keeps_a_class_and_ticks_keep_several(app, trial):
+    app.open(trial, "outcomes/response")
+    menu, bar = app.page.locator("#filter-menu"), app.page.locator("#view-summary")
+    menu.locator("summary").click()
+    menu.get_by_role("button", name="Luminal").first.click()
+    expect(bar).to_contain_text("BCC subtype: BCC-LumA, BCC-LumB")
+    expect(menu).not_to_have_attribute("open", "")
+    menu.locator("summary").click()
+    menu.get_by_role("form", name="BCC subtype").get_by_label("Basal, among others").check()
+    expect(bar.locator(".chip")).to_contain_text(["Basal, BCC-Lum"])
+    menu.get_by_role("searchbox").fill("durva")
+    expect(menu.get_by_role("form")).to_have_count(1)
+    menu.get_by_text("Select them instead").click()
+    menu.get_by_role("button", name="durvalumab").click()
+    expect(bar.locator(".chip.selection")).to_contain_text("Treatment arm: durvalumab/olaparib")
 
 
 def test_a_gene_leads_to_the_next_and_a_split_plot_selects_within_its_part(app, trial):

@@ -5,6 +5,7 @@ import numpy as np
 from ...components.options import OTHER_SCHEME, SCHEME, Variable
 from ...components.panel import Drawing, Panel, Section, attempt
 from ...core.pool import Member, Pool
+from ...core.views.menus import dropdown
 from ...core.views.scene import Scene
 from ...core.views.view import View
 from ..small import small_dataset
@@ -43,6 +44,12 @@ def test_menus_follow_the_scheme():
     for settings, expected in (({}, ["bcc", "pam50"]), ({"scheme": "pam50"}, ["pam50", "bcc"])):
         scene = Scene(with_pam50(settings=settings), View())
         assert [BY.value(scene), other.value(scene)] == expected
+
+
+def test_a_heading_goes_with_its_last_entry():
+    labels = [entry["label"] for entry in dropdown(Scene(with_pam50(), View()), "any", without="@selection")]
+    assert "Clinical" in labels
+    assert "Yours" not in labels
 
 
 def test_a_menu_has_headings_with_the_scheme_first_and_details_only_when_searched_for():

@@ -1,15 +1,17 @@
 """The options that the outcome panels share, and the patients that they lead to."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import pandas as pd
 
+from ....core.analysis.outcomes.biomarker import ratio_name
 from ....core.analysis.outcomes.endpoint import Patients
-from ....core.analysis.outcomes.regression import MANY_LOST
-from ....core.analysis.outcomes.response import as_classes, responses, yes_first
-from ....core.analysis.outcomes.survival import NO_FOLLOW_UP, FollowUp, endpoints, follow_up
+from ....core.analysis.outcomes.regression import MANY_LOST, events_of
+from ....core.analysis.outcomes.response import MEANS_NO, as_classes, responses, yes_first
+from ....core.analysis.outcomes.survival import FEWEST_EVENTS, NO_FOLLOW_UP, FollowUp, endpoints, follow_up
 from ....core.errors import Unavailable
 from ....core.pool import COHORT
 from ....core.store.example import EXAMPLE
@@ -25,6 +27,7 @@ PCR = "pcr"
 NOT_RANDOMISED = (
     "Unless it was randomised, treatment was given by risk. A difference in outcome does not show its effect."
 )
+CONTROL_WORDS = re.compile(r"control|placebo|standard|alone|^(no|0)$", re.IGNORECASE)
 LANDMARKS = (5, 10)  # years
 NO_RESPONSE = "Add a clinical file with a column for pCR (pcr), or choose any yes-or-no column as the outcome."
 Some = TypeVar("Some", bound=Patients)
@@ -150,9 +153,26 @@ def variables_of(scene: Scene, keys: Iterable[str]) -> dict[str, pd.Series]:
     return {scene.label(key): scene.values(key) if scene.is_numeric(key) else scene.groups(key) for key in keys}
 
 
-def references_of(scene: Scene, keys: Iterable[str]) -> dict[str, str]:
-    """By label, the reference classes of those of these variables that have one of their own."""
-    return {scene.label(key): name for key in keys if (name := scene.variables.reference(key))}
+def references_of(scene: Scene, keys: Iterable[str], found: Patients) -> dict[str, str]:
+    """By label, the reference class of each variable that has classes: the first of `ranked_classes` with events."""
+    references = {}
+    for key in (key for key in keys if not scene.is_numeric(key)):
+        events = scene.all_values(key)[found.samples[found.event]].value_counts()
+        ranked, own = ranked_classes(scene, key), scene.variables.reference(key)
+        references[scene.label(key)] = own or next(
+            (name for name in ranked if events.get(name, 0) >= FEWEST_EVENTS), ""
+        )
+    return references
+
+
+def ranked_classes(scene: Scene, key: str) -> list[str]:
+    """A control arm, or a clinical field's No or lowest class, comes first; else the largest, whatever the filters."""
+    sizes = scene.all_values(key)[scene.whole.shown].value_counts()
+    if key in CLINICAL_COLUMNS and CLINICAL_COLUMNS[key].levels:
+        return sorted(scene.levels(key), key=lambda name: not MEANS_NO.fullmatch(name))
+    return sorted(
+        scene.levels(key), key=lambda name: (key != "arm" or not CONTROL_WORDS.search(name), -sizes.get(name, 0))
+    )
 
 
 def grouped_by(scene: Scene, groups: pd.Series | None) -> str:
@@ -167,6 +187,10 @@ def cut_points(scene: Scene, groups: pd.Series | None) -> str:
 def outcome_name(scene: Scene, found: Patients) -> str:
     horizon = HORIZON.value(scene) if isinstance(found, FollowUp) else None
     return found.endpoint + (f" within {horizon:g} years" if horizon else "")
+
+
+def counted_as(found: Patients) -> str:
+    return events_of(ratio_name(found))
 
 
 def event_meaning(scene: Scene, found: Patients) -> str:
@@ -193,4 +217,7 @@ def labelled(table: pd.DataFrame, about: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _by_cohort(scene: Scene, found: Some) -> Some:
-    return found.stratified(scene.dataset.adjustment(found.groups).strata)
+    """They are compared within a pool's members, and those in no group are said to lack its variable."""
+    lacking = f"without a value for {grouped_by(scene, found.groups) or 'the groups'}"
+    excluded = {lacking if reason == "in no group" else reason: count for reason, count in found.excluded.items()}
+    return replace(found, excluded=excluded).stratified(scene.dataset.adjustment(found.groups).strata)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ....core.analysis.outcomes.biomarker import added_value, effect, per_sd, ratio_name, subgroups
@@ -18,6 +19,7 @@ from .choices import (
     PCR,
     LikeEndpoint,
     Score,
+    counted_as,
     event_meaning,
     labelled,
     outcome_name,
@@ -95,7 +97,7 @@ def draw_added_value(scene: Scene) -> Drawing:
     if not clinical:
         raise Unavailable("Choose clinical variables above, such as age, size, nodes and grade, to fill this in.")
     marker = per_sd(scene.values(key), found) if scene.is_numeric(key) else scene.groups(key)
-    added = added_value(found, label, marker, clinical, references_of(scene, [key, *CLINICAL.value(scene)]))
+    added = added_value(found, label, marker, clinical, references_of(scene, [key, *CLINICAL.value(scene)], found))
     model, test = added.model, added.test
     others = ", ".join(variable for variable in model.variables if variable != label)
     concordances = {"clinical variables": added.clinical, "marker alone": added.marker, "both": added.both}
@@ -115,6 +117,7 @@ def draw_added_value(scene: Scene) -> Drawing:
         event_meaning(scene, found),
         f"Adding {label} to {others} takes the {model.CONCORDANCE} from {added.clinical.value:.3f} to "
         f"{added.both.value:.3f}, on the same patients. {test.sentence}",
+        found.exclusions,
         *model.left_out,
     )
     index = model.CONCORDANCE.lower().replace("-", "_")
@@ -135,16 +138,28 @@ def draw_subgroups(scene: Scene) -> Drawing:
         marker, contrast = (groups == chosen).astype(float).where(groups.notna()), f"{chosen} against the rest"
     taken = (key, OUTCOME.value(scene))
     adjusted = [each for each in CLINICAL.value(scene) if each not in taken] if ADJUST.value(scene) else []
+    values = pd.DataFrame({scene.label(key): marker} | variables_of(scene, adjusted)).reindex(found.samples)
+    lacking = "; ".join(f"{count:,} lack {label}" for label, count in values.isna().sum().items() if count)
+    found = found.where(values.notna().all(axis=1).to_numpy())
+
+    def of(term: Term, members: np.ndarray) -> Term:
+        """A line counts all its patients, so that the lines of a variable add up."""
+        return replace(term, patients=int(members.sum()), events=int(found.event[members].sum()))
+
     overall = replace(effect(found, marker, variables_of(scene, adjusted)), level="All patients")
+    overall = of(overall, np.ones(len(found.event), bool))
     if overall.note:
-        raise Unavailable(f"There are too few patients or events here for a ratio of {contrast}.")
+        raise Unavailable(f"There are too few patients or {counted_as(found)} here for a ratio of {contrast}.")
 
     terms: list[Term] = []
     tests: dict[str, float] = {}
     for each in (each for each in SUBGROUPS.value(scene) if each not in taken):
         covariates = variables_of(scene, (other for other in adjusted if other != each))
-        within = subgroups(found, marker, scene.label(each), _subgroup_classes(scene, each, found), covariates)
-        terms += within.terms
+        classes = _subgroup_classes(scene, each, found).reindex(found.samples)
+        within = subgroups(found, marker, scene.label(each), classes, covariates)
+        terms += [of(term, (classes == term.level).to_numpy()) for term in within.terms]
+        if within.terms and classes.isna().any():
+            terms.append(of(Term(scene.label(each), "Unknown", 0, 0, note="Not tested"), classes.isna().to_numpy()))
         tests |= {scene.label(each): within.interaction.p} if within.terms else {}
     outcome, ratio, others = outcome_name(scene, found), ratio_name(found), ", ".join(map(scene.label, adjusted))
     caption = sentences(
@@ -152,6 +167,9 @@ def draw_subgroups(scene: Scene) -> Drawing:
         event_meaning(scene, found),
         f"Adjusted for {others}." if others else "Not adjusted.",
         "" if found.strata is None else "Stratified by cohort.",
+        found.exclusions,
+        lacking and f"Of the patients, {lacking}: they are left out.",
+        "A covariate's class that is too small within a subgroup is counted, but is not in its model." * bool(others),
         "Only a small interaction p (likelihood ratio, uncorrected) says that the subgroups differ.",
     )
     table = forest_table([*terms, overall], ratio=ratio)

@@ -1,6 +1,5 @@
 """Cox and logistic models of the chosen groups and covariates: alone, together, as adjusted curves, and checked."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -20,6 +19,7 @@ from ....core.figures.forest import forest, forest_table
 from ....core.figures.survival import predicted_curves
 from ....core.pool import COHORT
 from ....core.views.scene import REST, Scene
+from ....core.vocabulary.fields import CLINICAL_COLUMNS
 from ...options import Choice, Variable
 from ...panel import Drawing, Fact, Panel
 from ...sharing.downloads import table_buttons
@@ -29,6 +29,7 @@ from .choices import (
     Source,
     chosen_groups,
     confounding_notes,
+    counted_as,
     cut_points,
     event_meaning,
     grouped_by,
@@ -43,8 +44,7 @@ from .curves import STOPPED, curve_style
 
 MODEL_TABLE = "model-table"
 LARGEST = "@largest"
-CONTROL_WORDS = re.compile(r"control|placebo|standard|alone|^(no|0)$", re.IGNORECASE)
-HOW_TO_READ = "A ratio above 1 means more events than in the reference class; a line that crosses 1 is not significant."
+HOW_TO_READ = "A ratio above 1 means more {} than in the reference class; a line that crosses 1 is not significant."
 CONCORDANCE = "How often the model ranks a pair of its own patients rightly, with a 95% interval: 0.5 is chance."
 
 
@@ -56,7 +56,9 @@ def _references(source: Source, scene: Scene) -> dict[str, str]:
     counts = response_rates(found)
     fit = (counts["patients"] >= SMALLEST_GROUP) & ((counts["events"] > 0) | (not isinstance(found, FollowUp)))
     levels = {level: level for level in counts.index[fit]}
-    if (own := scene.variables.reference(str(groups.name)) or REST) in levels:
+    key = str(groups.name)
+    is_ranked = scene.variables.reference(key) or key == "arm" or key in CLINICAL_COLUMNS
+    if (own := references_of(scene, [key], found).get(scene.label(key)) if is_ranked else REST) in levels:
         return {own: own} | levels
     return levels if levels and scene.is_numeric(str(groups.name)) else {LARGEST: "The largest group"} | levels
 
@@ -125,16 +127,11 @@ def question(scene: Scene, source: Source, given: Given | None = None) -> Questi
                 notes.append(f"Not adjusted for {scene.label(key)}. {reason}")
     if not variables:
         raise Unavailable("Choose groups, or a variable under 'Adjust for', to fill this in.")
-    references = {  # set once, so that every model has the same ones
-        label: values.reindex(found.samples).value_counts(sort=False).idxmax()
-        for label, values in variables.items()
-        if isinstance(values.dtype, pd.CategoricalDtype)
-    }
-    references |= references_of(scene, given.covariates)
-    if "arm" in given.covariates and grouping != "arm":
-        references |= {scene.label("arm"): name for name in scene.levels("arm") if CONTROL_WORDS.search(name)}
-    if given.reference != LARGEST:
-        references[scene.label(grouping)] = given.reference
+    covariates = [key for key in given.covariates if scene.label(key) in variables]
+    references = references_of(scene, covariates, found)  # set once, so that every model has the same ones
+    if groups is not None:
+        largest = found.groups.value_counts(sort=False).idxmax()
+        references[scene.label(grouping)] = largest if given.reference == LARGEST else given.reference
     stratified_by = scene.label(strata) if strata else ""
     return Question(found, groups, variables, references, outcome_name(scene, found), stratified_by, notes)
 
@@ -164,7 +161,14 @@ def draw_univariable(source: Source, scene: Scene) -> Drawing:
     ratio = ratio_name(asked.patients)
     table = labelled(forest_table(terms, True, ratio), asked.about | {"model": "one for each variable"})
     figure = forest(terms, asked.phrases, True, ratio)
-    return Drawing(f"{subtitle} {HOW_TO_READ}", largest, table, figure, notes=asked.notes + notes, subtitle=subtitle)
+    return Drawing(
+        f"{subtitle} {HOW_TO_READ.format(counted_as(asked.patients))}",
+        largest,
+        table,
+        figure,
+        notes=asked.notes + notes,
+        subtitle=subtitle,
+    )
 
 
 def draw_multivariable(source: Source, scene: Scene) -> Drawing:
@@ -261,6 +265,7 @@ def _opening(scene: Scene, asked: Question) -> str:
         f"{', '.join([asked.outcome + (by and f' by {by}'), *asked.phrases[1:]])}.",
         event_meaning(scene, asked.patients),
         cut_points(scene, asked.groups),
+        asked.patients.exclusions,
     )
 
 

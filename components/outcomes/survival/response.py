@@ -21,6 +21,7 @@ from ...options import Choice, Variable
 from ...panel import Drawing, Panel
 from ...splitting import one_figure, one_table, one_text, split_classes, split_option, split_words
 from .choices import (
+    CONTROL_WORDS,
     chosen_groups,
     confounding_notes,
     cut_points,
@@ -30,7 +31,7 @@ from .choices import (
     sentences,
     split_patients,
 )
-from .models import CONTROL_WORDS, question
+from .models import question
 
 WHISKERS = "Whiskers are 95% Wilson intervals."
 

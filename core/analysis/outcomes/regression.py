@@ -225,11 +225,10 @@ def plan_model(
         outcome = outcome.assign(stratum=pd.factorize(strata.reindex(outcome.index), sort=True)[0])
         known &= outcome["stratum"] >= 0
     lacking = values.isna().sum().to_dict() | ({} if strata is None else {"a stratum": (outcome["stratum"] < 0).sum()})
-    lacks = {label: f"{count:,} lack{'s' * int(count == 1)} {label}" for label, count in lacking.items() if count}
-    left_out = (
-        [f"The model leaves out {(~known).sum():,} of the patients: {'; '.join(lacks.values())}."] if lacks else []
-    )
-    costly = [words for label, words in lacks.items() if lacking[label] > MANY_LOST * len(values)]
+    lacks = {label: count for label, count in lacking.items() if count}
+    absent = ", ".join(label if len(lacks) == 1 else f"{label} ({count:,})" for label, count in lacks.items())
+    left_out = [f"The model leaves out {(~known).sum():,} of the patients, for want of {absent}."] if lacks else []
+    costly = [f"{count:,} lack {label}" for label, count in lacks.items() if count > MANY_LOST * len(values)]
     counted = "events" if classes_need_events else "responses"
     values, outcome = values[known], outcome[known]
     classed = [label for label in values if not pd.api.types.is_numeric_dtype(values[label])]

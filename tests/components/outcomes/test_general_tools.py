@@ -10,12 +10,13 @@ from docx import Document
 from scipy.stats import fisher_exact, kruskal, spearmanr
 
 from ....components.explore import plot
-from ....components.genes import one_gene
+from ....components.genes import differential, one_gene
 from ....components.outcomes.survival import curves, marker, models, response, screen
 from ....components.sharing.descriptions import described
 from ....components.sharing.downloads import table_file
 from ....core.analysis.summary.table_one import INDENT
 from ....core.export.model_table import journal_p
+from ....core.figures.volcano import volcano
 from ....core.views.scene import Scene
 from ....core.views.view import Condition
 from ....pages.outcomes import PAGE
@@ -103,6 +104,25 @@ def test_a_screen_in_each_arm_has_one_fdr_and_names_the_genes_that_it_lacks():
     assert drawing.table["fdr"].max() == drawing.table["p"].max()
     assert "BRCA9" in drawing.notes[0]
     assert set(screen.draw_volcano(scene).figure["data"][2]["customdata"]) == {"A0"}
+
+
+def test_biomarker_opens_on_the_marker_that_was_just_viewed():
+    screened = study(options={"screen_of": "listed", "screen_genes": "A0 N1", "screen_marker": "N1"})
+    assert screen.SECTION.hands_on(screened) == {"marker_tested": "@gene:N1"}
+    assert one_gene.SECTION.hands_on(study(options={"one_gene": "A1"})) == {"marker_tested": "@gene:A1"}
+    assert one_gene.SECTION.hands_on(study()) == {}
+
+
+def test_a_volcano_has_the_boxes_colours_and_names_its_first_gene_inside_the_plot():
+    scene = study(options={"differential_by": "kind", "differential_first": "B", "least_change": 20})
+    points, boxes = (panel.draw(scene) for panel in differential.PANELS[:2])
+    traces = *points.figure["data"][1:], *boxes.figure["data"][:2]
+    lower, higher, first, second = (trace["marker"]["color"] for trace in traces)
+    assert (higher, lower) == (first, second)
+    assert higher == scene.colours("kind")["B"]
+    assert [label["text"] for label in points.figure["layout"]["annotations"]] == [points.table.index[0]]
+    far = pd.DataFrame({"log2_fold_change": [3, -3], "fdr": 0.001}, ["Hallmark: HYPOXIA", "Pathway: Androgen"])
+    assert [label["xanchor"] for label in volcano(far, 0, "")["layout"]["annotations"]] == ["right", "left"]
 
 
 def test_one_gene_is_tested_and_cut_within_each_group():

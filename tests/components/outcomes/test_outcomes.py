@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ....components.outcomes.survival import cohorts, curves, models, response
+from ....components.outcomes.survival import cohorts, curves, marker, models, response
 from ....components.outcomes.survival.choices import ENDPOINT
 from ....components.sharing.report import view_report
 from ....core.pool import Member, Pool
@@ -128,6 +128,45 @@ def test_both_forest_plots_have_the_same_reference_when_a_covariate_is_missing()
     scene.dataset.cohort.clinical.loc[scene.dataset.cohort.clinical.index[:30:3], "age"] = np.nan  # ten of class A
     for panel in (models.UNIVARIABLE, models.MULTIVARIABLE):
         assert list(panel.draw(scene).table.query("note == 'Reference'")["level"]) == ["A", "placebo"]
+
+
+def graded(**view):
+    """Grade 3 is the commonest. Nine patients have no grade, and five others no age."""
+    scene = study(**view)
+    clinical = scene.dataset.cohort.clinical
+    grade, age = np.resize([*"122333123", None], 90), clinical["age"].mask(np.arange(90) < 5)
+    cohort = replace(scene.dataset.cohort, clinical=clinical.assign(grade=grade, age=age))
+    return Scene(replace(scene.dataset, cohort=cohort), scene.view)
+
+
+def test_a_models_caption_says_who_lacks_what():
+    caption = models.MULTIVARIABLE.draw(graded(options={"survival_by": "grade", "cox_covariates": ["age"]})).caption
+    assert "9 without a value for Grade" in caption
+    assert "leaves out 5 of the patients, for want of Age." in caption
+
+
+def test_grade_1_is_the_reference_in_every_model():
+    options = {"cox_covariates": ["grade"], "marker_covariates": ["grade"], "marker_tested": "@gene:A0"}
+    panels = models.MULTIVARIABLE, models.MULTIVARIABLE_ODDS, marker.ADDED_VALUE
+    for panel, by in [(models.UNIVARIABLE, "grade"), *((panel, "half") for panel in panels)]:
+        table = panel.draw(graded(options=options | {"survival_by": by})).table
+        assert list(table.query("variable == 'Grade' and note == 'Reference'")["level"]) == ["1"]
+
+
+def test_adjusted_subgroups_add_up_to_all_patients():
+    options = {"marker_tested": "@gene:A0", "marker_subgroups": ["grade", "kind", "age"], "subgroups_adjusted": ["on"]}
+    table = marker.IN_SUBGROUPS.draw(graded(options=options | {"marker_covariates": ["age", "kind"]})).table
+    sums = table.groupby("variable")[["patients", "events"]].sum()
+    assert (len(sums), len(sums.drop_duplicates()), sums["patients"].iloc[0]) == (4, 1, 85)
+
+
+def test_no_panel_calls_a_response_an_event():
+    scene = study(options={"marker_outcome": "pcr", "marker_tested": "@gene:A0", "screen_of": "genes"})
+    for panel in (each for key in ("response", "marker", "screen") for each in PAGE.section(key).panels):
+        if panel.key != "roc" and panel.is_present(scene):
+            drawing = panel.draw(scene)
+            layout, heads = drawing.figure and drawing.figure["layout"], drawing.shown is not None and [*drawing.shown]
+            assert "event" not in f"{drawing.caption} {drawing.notes} {layout} {heads}".lower(), panel.key
 
 
 def test_the_example_opens_on_the_progression_free_interval():
