@@ -1,6 +1,7 @@
-// The worklist's ticks and links, and the review of one sample (components/sample/worklist.py and review.py).
+// The worklist's ticks and links, and the review of one sample (components/sample/worklist.py).
 (function () {
   const TICKED = "ticked";
+  const selectTicked = (values) => subtypes.actions.select([{ column: "@sample", values, label: TICKED }]);
 
   // A tick changes the selection that the ticks made. The table may be a step behind it, so it is asked only at first.
   function tick(box) {
@@ -8,7 +9,13 @@
     const inTable = [...document.querySelectorAll("[data-tick]:checked")].map((each) => each.dataset.tick);
     const samples = new Set(first?.label === TICKED ? first.values : inTable);
     samples[box.checked ? "add" : "delete"](box.dataset.tick);
-    subtypes.actions.select(samples.size ? [{ column: "@sample", values: [...samples], label: TICKED }] : []);
+    selectTicked([...samples]);
+  }
+
+  // Without a selection every sample is ticked.
+  function tickAll({ checked }) {
+    for (const box of document.querySelectorAll("[data-tick]")) box.checked = checked;
+    checked ? subtypes.actions.select([]) : selectTicked([]);
   }
 
   function save(review, mark) {
@@ -19,6 +26,7 @@
 
   document.addEventListener("change", ({ target }) => {
     if (target.matches("[data-tick]")) tick(target);
+    if (target.matches("[data-tick-all]")) tickAll(target);
     if (target.matches(".review textarea")) save(target.closest(".review"));
   });
 

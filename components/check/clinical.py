@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 
 from ...core.analysis.groups.patients import Specimen, identify
 from ...core.ingest.clinical import FIELD_NAMES, coding_key
-from ...core.ingest.clinical.coding import UNKNOWN
+from ...core.ingest.clinical.coding import UNKNOWN, UNKNOWN_CODES, number
 from ...core.ingest.corrections import OTHER_CELLS
 from ...core.ingest.findings import FieldReading, Question, Suggestion, counted, some
 from ...core.ingest.reading import Reading
@@ -16,6 +16,7 @@ from .controls import action, card, cell_key, correction, listed, table
 
 # Offered even when no column was found, because ROR, receptor groups and survival hang on them.
 USUAL = ("age", "size_mm", "positive_nodes", "grade", "stage", "er", "pr", "her2", "os_days", "os_event")
+TRUE_SIZE = "If it is a true size, write it with its unit in the sheet, as in “99 mm”."
 NO_SHEET = (
     "There is no clinical sheet. Subtypes need none. Survival needs a time and a status, the ROR risk group needs "
     "tumour size and nodes, and IHC is compared with the calls where it is given. You can add a sheet later."
@@ -110,6 +111,8 @@ def _label(field: str) -> str:
 def _row(field: FieldReading, reading: Reading, editable: bool) -> list[object]:
     label = _label(field.field)
     unknown = f"Not understood, and left empty in this field: {some(field.unknown, 12)}."
+    if codes := [cell for cell in field.unknown if number(cell) in UNKNOWN_CODES]:
+        unknown += f" Many sheets write {some(codes)} for “unknown”. {TRUE_SIZE * (field.field == 'size_mm')}"
     values: list[object] = [field.summary, html.P(unknown, className="note") if field.unknown else None]
     if not editable or field.derived:
         return [label, field.column, "", values]

@@ -11,8 +11,10 @@ from ..labellings import agreement_drawing
 from ..linked import coloured_points, sample_points
 from ..options import Choice
 from ..panel import Drawing, Launcher, Panel, Section
+from .ensemble_run import until_run
 
 KEY = "bcc_clustering"
+LAUNCHER = Launcher(KEY, "Cluster the filtered samples")
 COLOUR = Choice(
     "clustering_colour",
     "Colour by",
@@ -62,15 +64,16 @@ def against_classifier(scene: Scene) -> Drawing:
 SECTION = Section(
     "clustering",
     "BCC clustering",
-    [
+    until_run(
+        LAUNCHER,
         *(
             Panel(f"step-{place + 1}", f"Step {place + 1}: {step.subtype}", partial(step_map, place=place), width=4)
             for place, step in enumerate(steps())
         ),
         Panel("against-classifier", "Clusters against the classifier", against_classifier, width=12, height=240),
-    ],
+    ),
     (COLOUR,),
-    Launcher(KEY, "Cluster the filtered samples"),
+    LAUNCHER,
     "How BCC's subtypes were first found: map the tumours by UMAP, set aside one subtype's HDBSCAN clusters, and map "
     "the rest again. HER2-low here is the molecular subtype, not the IHC class.",
 )

@@ -17,7 +17,7 @@ from ...core.views.scene import Scene
 from ..labellings import agreement_drawing
 from ..options import Choice
 from ..panel import Drawing, Fact, Figure, Panel, Section
-from .ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set
+from .ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, until_run
 
 HEADINGS = {
     "set": "Samples", "list": "Genes", "n": "n", "labelled": "With an original label", "inconsistent": "Inconsistent",
@@ -157,7 +157,8 @@ def draw_distances(scene: Scene) -> Drawing:
 SECTION = Section(
     "ensemble",
     "Do the labels hold up? A vote of 24 classifiers",
-    [
+    until_run(
+        LAUNCHER,
         Panel("summary", "Agreement", draw_summary, width=12, height=120, filtered=False),
         Panel("changes", "Original against new labels", draw_changes, (SET,), width=5, height=280),
         Panel("votes", "Votes per sample", draw_votes, (SET,), width=7, height=350),
@@ -165,7 +166,7 @@ SECTION = Section(
         Panel("classes", "Agreement on each class", draw_classes, (SET,), height=520, filtered=False),
         Panel("distribution", "Class shares", draw_distribution, height=280, filtered=False),
         Panel("distances", "Distance between the shares", draw_distances, height=280, filtered=False),
-    ],
+    ),
     launcher=LAUNCHER,
     introduction="24 different classifiers learn your labels and vote on samples they have not seen (Milioli 2015). "
     "Their majority shows which labels hold up, and joins the sample table as Ensemble label.",

@@ -1,12 +1,14 @@
 """How the ensemble is started, and how the panels of its two sections read what it found."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ...core.analysis.discover.cm1_list import LISTS
 from ...core.errors import Unavailable
 from ...core.views.scene import Scene
 from ..options import SCHEME, Choice, GeneList, Toggle, Variable
-from ..panel import Launcher
+from ..panel import Launcher, Panel
 
 EVERY_SET = "@all"
 
@@ -44,6 +46,11 @@ LAUNCHER = Launcher(
         Toggle("ensemble_baseline", "Also on PAM50's genes", True),
     ),
 )
+
+
+def until_run(launcher: Launcher, first: Panel, *others: Panel) -> list[Panel]:
+    """Before there is a result, one card says so for all."""
+    return [first, *(replace(each, when=lambda scene: launcher.procedure in scene.dataset.outcomes) for each in others)]
 
 
 def _sets(scene: Scene) -> dict[str, str]:

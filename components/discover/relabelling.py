@@ -19,7 +19,7 @@ from ..outcomes.survival.choices import COVARIATES, ENDPOINT, HORIZON
 from ..outcomes.survival.curves import survival_drawing
 from ..outcomes.survival.models import Given, draw_adjusted
 from ..panel import Drawing, Panel, Section
-from .ensemble_run import LAUNCHER, SET, before_and_after
+from .ensemble_run import LAUNCHER, SET, before_and_after, until_run
 
 BEFORE, AFTER = 0, 1
 
@@ -78,11 +78,12 @@ def _pair(key: str, title: str, draw: Callable[[int, Scene], Drawing], height: i
 SECTION = Section(
     "relabelling",
     "Before and after the vote",
-    [
+    until_run(
+        LAUNCHER,
         *_pair("marker", "Marker", draw_marker, 280),
         *_pair("survival", "Survival", draw_survival, 400),
         *_pair("adjusted", "Adjusted survival", draw_cox, 300),
-    ],
+    ),
     options=(SET, LIST, MARKER, ENDPOINT, HORIZON, COVARIATES),
     launcher=replace(LAUNCHER, folded="Run the ensemble…"),
     introduction="Do the ensemble's labels fit the clinical markers and survival better than the original ones? "

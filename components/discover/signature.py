@@ -16,6 +16,7 @@ from ..labellings import agreement_drawing
 from ..options import SCHEME, Choice, Number, Variable
 from ..panel import Drawing, Fact, Launcher, Panel, Section
 from .cm1 import few_genes_notes, heatmap_drawing
+from .ensemble_run import until_run
 
 MOST_SETS_SHOWN = 12
 
@@ -183,7 +184,8 @@ def draw_enrichment(scene: Scene) -> Drawing:
 SECTION = Section(
     "signature",
     "IHC signature",
-    [
+    until_run(
+        LAUNCHER,
         Panel("summary", "How well the signature parts the groups", draw_summary, width=7, height=200, filtered=False),
         Panel("search", "Choice of its size", draw_search, width=5, height=220, filtered=False),
         Panel("clusters", "Representatives overall", draw_clusters, height=200, filtered=False),
@@ -192,7 +194,7 @@ SECTION = Section(
         Panel("enrichment", "Enriched gene sets", draw_enrichment, (SETS, GMT), width=7, height=120, filtered=False),
         Panel("heatmap", "Expression of the signature", draw_heatmap, width=12),
         Panel("network", "Co-expression network", draw_network, (THRESHOLD,), width=12),
-    ],
+    ),
     launcher=LAUNCHER,
     introduction="Reduce the genes that differ between the receptor groups, or any other classes, to at most 120 "
     "that stand for the rest (Dai 2015).",

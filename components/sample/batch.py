@@ -6,28 +6,28 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 
 from ...core.errors import InputError
 from ...core.export.tables import to_csv
 from ...core.ingest.findings import counted, some
 from ...core.views.scene import Scene
-from ..commands import explain
 from ..current import library, scene_of
 from ..panel import Drawing, Panel, Section
 from ..sharing.choices import PREFERENCE, Letterhead, Sharing
 from ..sharing.patients import KEY_FILE, Reports
-from .worklist import EVERY_RUN, RUN, ticked, unreviewed_suspects
+from .worklist import EVERY_RUN, RUN, listed, ticked, unreviewed_suspects
 
 FOLDERS = "report folders"  # the key of her preference
 MOST_REPORTS = 500  # about half a minute's work, which a request may take
-LONGEST_LABORATORY = 120  # characters
+LONGEST_NAME = 120  # characters of the laboratory's
 HIDE = "Hide ids, headings and comments"
+ZIP, DOCUMENT, KEY = "batch-zip", "batch-document", "batch-key"
 BUTTONS = {
-    "batch-zip": "Download a file for each (ZIP)",
-    "batch-document": "Download one document",
-    "batch-key": "Download the key to hidden ids",
+    ZIP: "Download a file for each (ZIP)",
+    DOCUMENT: "Download one document",
+    KEY: "Download the key to hidden ids",
 }
 
 
@@ -43,40 +43,28 @@ def _controls(scene: Scene) -> Component:
     letterhead, folders = Letterhead.of(preferences), preferences.get(FOLDERS)
     options = [{"value": key, "label": label} for key, label in columns.items()]
     chosen = [name for name in letterhead.columns if name in columns]
+    folders = folders if folders in columns else None
     fields: dict[str, Any] = {
-        "Laboratory": dcc.Input(
-            letterhead.laboratory, id="batch-laboratory", debounce=True, maxLength=LONGEST_LABORATORY
-        ),
+        "Laboratory": dcc.Input(letterhead.laboratory, id="batch-laboratory", debounce=True, maxLength=LONGEST_NAME),
         "Head each report with": dcc.Dropdown(options, chosen, id="batch-columns", multi=True, placeholder="None"),
-        "Folders by": dcc.Dropdown(
-            options, folders if folders in columns else None, id="batch-folders", placeholder="None"
-        ),
+        "Folders by": dcc.Dropdown(options, folders, id="batch-folders", placeholder="None"),
     }
-    labelled = [
-        html.Div([html.Label(label, htmlFor=each.id), each], className="field") for label, each in fields.items()
-    ]
+    labelled = [html.Div([html.Label(name, htmlFor=each.id), each], className="field") for name, each in fields.items()]
     buttons = [
-        html.Button(label, id=key, className="button primary" if key == "batch-zip" else "button")
-        for key, label in BUTTONS.items()
+        html.Button(label, id=key, className="button" + " primary" * (key == ZIP)) for key, label in BUTTONS.items()
     ]
-    return html.Div(
-        [
-            html.Div(labelled, className="controls"),
-            dcc.Checklist({"on": HIDE}, [], id="batch-hide", persistence=True, persistence_type="session"),
-            html.Div(buttons, className="steps"),
-            html.P(id="batch-problem", className="note", role="alert", hidden=True),
-            dcc.Download(id="batch-download"),
-        ],
-        className="batch",
-    )
+    hide = dcc.Checklist({"on": HIDE}, [], id="batch-hide", persistence=True, persistence_type="session")
+    parts = [html.Div(labelled, className="controls"), hide, html.Div(buttons, className="steps")]
+    return html.Div([*parts, dcc.Download(id="batch-download")], className="batch")
 
 
 def draw(scene: Scene) -> Drawing:
     samples = ticked(scene)
-    which = "on the worklist" if scene.selected is None else "that you ticked"
+    held = len(listed(scene)) - len(samples)
     caption = (
-        f"For the {counted(len(samples), 'sample')} {which}. The laboratory and the headings are kept for all your "
-        "cohorts. Hidden ids are numbered anew when files are added, so download the key with the reports, and keep it."
+        f"For the {counted(len(samples), 'ticked sample')}{f'; {held:,} held back' if held else ''}. "
+        "Untick a sample to hold its report back. The laboratory and the headings are kept for all your cohorts. "
+        "Hidden ids are numbered anew when files are added, so download the key with the reports, and keep it."
     )
     suspects = unreviewed_suspects(scene)
     notes = [f"Review before you send: {some(suspects)} may be swapped, duplicated or too weak."] if suspects else []
@@ -87,7 +75,7 @@ def _remember(scene: Scene, laboratory: str | None, chosen: Sequence[str], folde
     """What she chose in another cohort is kept, unless this one offered it too."""
     preferences, offered = library().preferences(), _columns(scene)
     elsewhere = [name for name in Letterhead.of(preferences).columns if name not in offered]
-    letterhead = Letterhead((laboratory or "").strip()[:LONGEST_LABORATORY], (*filter(offered.get, chosen), *elsewhere))
+    letterhead = Letterhead((laboratory or "").strip()[:LONGEST_NAME], (*filter(offered.get, chosen), *elsewhere))
     library().save_preference(PREFERENCE, {"laboratory": letterhead.laboratory, "columns": list(letterhead.columns)})
     if folders in offered or preferences.get(FOLDERS) in offered:
         library().save_preference(FOLDERS, folders)
@@ -95,11 +83,11 @@ def _remember(scene: Scene, laboratory: str | None, chosen: Sequence[str], folde
 
 
 def _download(button: str, reports: Reports, folders_by: str) -> tuple[bytes, str]:
-    if button == "batch-key":
+    if button == KEY:
         return to_csv(reports.key(folders_by)), KEY_FILE
     samples = list(ticked(reports.scene))
     if not samples:
-        raise InputError("No sample on the worklist is ticked. Tick some, or clear the selection.")
+        raise InputError("No sample on the worklist is ticked. Tick some, or all with the box that heads them.")
     if len(samples) > MOST_REPORTS:
         raise InputError(
             f"That is {len(samples):,} reports, and {MOST_REPORTS} can be made here at once. Choose a run, filter, or "
@@ -107,7 +95,7 @@ def _download(button: str, reports: Reports, folders_by: str) -> tuple[bytes, st
         )
     run = RUN.value(reports.scene)
     name = "reports" if run == EVERY_RUN or reports.sharing.hide_ids else f"{run} reports"
-    if button == "batch-document":
+    if button == DOCUMENT:
         return reports.document(samples).encode(), f"{name}.html"
     with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
         for path, content in reports.files(samples, folders_by):
@@ -125,8 +113,6 @@ def register(app: Dash, tumour: Section) -> None:
 
     @app.callback(
         Output("batch-download", "data"),
-        Output("batch-problem", "children"),
-        Output("batch-problem", "hidden"),
         *(Input(button, "n_clicks") for button in BUTTONS),
         State("view", "data"),
         State("batch-hide", "value"),
@@ -134,16 +120,12 @@ def register(app: Dash, tumour: Section) -> None:
         running=[(Output(button, "disabled"), True, False) for button in BUTTONS],
         prevent_initial_call=True,
     )
-    def download(
-        _zip: int, _one: int, _key: int, view: dict[str, Any], hide: list[str], *chosen: Any
-    ) -> tuple[Any, str, bool]:
-        try:
-            scene, hides = scene_of(view).everyone, bool(hide) or ctx.triggered_id == "batch-key"
-            reports = Reports(scene, tumour, Sharing(hide_ids=hides, letterhead=_remember(scene, *chosen)))
-            folders_by = chosen[-1] if chosen[-1] in _columns(scene) else ""
-            return dcc.send_bytes(*_download(ctx.triggered_id, reports, folders_by)), "", True
-        except Exception as error:
-            return no_update, explain(error), False
+    def download(_zip: int, _one: int, _key: int, view: dict[str, Any], hide: list[str], *chosen: Any) -> Any:
+        scene, hides = scene_of(view).everyone, bool(hide) or ctx.triggered_id == KEY
+        reports = Reports(scene, tumour, Sharing(hide_ids=hides, letterhead=_remember(scene, *chosen)))
+        return dcc.send_bytes(
+            *_download(ctx.triggered_id, reports, chosen[-1] if chosen[-1] in _columns(scene) else "")
+        )
 
 
 REPORTS = Panel("reports", "Reports", draw, width=12, widget=_controls, when=lambda scene: scene.live)

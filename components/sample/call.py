@@ -6,16 +6,16 @@ from datetime import date
 import numpy as np
 
 from ...core.analysis.samples.percentiles import ranges_of
+from ...core.export.provenance import RELATIVE
 from ...core.figures.base import COLOURS
 from ...core.findings import Severity
 from ...core.methods.catalogue import columns_in
 from ...core.methods.method import Role
 from ...core.methods.pam50 import CLOSE_CALL
 from ...core.resources import VERSION
-from ...core.views.scene import Scene
 from ...core.vocabulary.schemes import BASAL, FAMILIES, HER2, LUMINAL, NORMAL, display_name
-from ..panel import Drawing, Panel
-from .tumour import Tumour, chosen_tumour, render
+from ..panel import Drawing
+from .tumour import SUSPECT, Tumour, render, tumour_panel
 
 CLEAR_CALL = 0.9
 NAMES = {
@@ -24,17 +24,15 @@ NAMES = {
     "Her2": "HER2-enriched",
     "Basal": "Basal-like",
     "Normal": "Normal-like",
-    "HER2-low": "HER2-low RNA subtype",  # never bare: in the clinic, HER2-low is a class of IHC
 }
-# Findings in a clinician's words, by their codes. Any other is shown in its own.
+# Findings in a clinician's words, by their codes. Any other is shown in its own, which {} also stands for.
 WARNINGS = {
     "not-breast": "This sample does not look like breast tissue, so it has no results. Check its origin and its file.",
     "too-little-tumour": "This sample is mostly or wholly normal breast: it holds too little tumour for a subtype.",
     "normal-tissue": "This sample resembles normal breast. It may hold little tumour, so every result is in doubt.",
     "atypical": "This sample is atypical for breast. The results hold only if it is a breast tumour.",
     "outlier": "This sample stands far from the others of its study. Its RNA may be of low quality.",
-    "duplicate": "This sample has the same values as another of its study. They may have been mixed up.",
-    "possible-swap": "This sample and another of its run would fit each other's pathology. They may have been swapped.",
+    "duplicate": "{}. They may have been mixed up.",
 }
 IN_A_CONFIDENT_HEADLINE = ("schemes-differ", "near-normal")
 CLINICAL = {
@@ -119,17 +117,17 @@ def calls_of(tumour: Tumour) -> list[Call]:
 def headline_of(tumour: Tumour, calls: list[Call]) -> Headline:
     """The one thing that holds under every scheme, and how sure it is."""
     if not calls:
-        return Headline("No subtype", "" if tumour.has(Severity.REFUSED) else "The notes at the foot say why.")
+        return Headline("No subtype", "" if tumour.has(Severity.REFUSED) else "See Quality and notes.")
     headline = _pattern(tumour, calls)
     if tumour.has(Severity.DOUBT):
         nearest = " or ".join(dict.fromkeys(FAMILIES[call.subtype] for call in calls))
         return Headline("Subtype in doubt", f"The nearest pattern is {nearest}. Do not rely on it.", "In doubt", True)
-    if tumour.is_suspect:
+    if tumour.has(*SUSPECT):
         return replace(headline, certainty="Check the sample first", doubtful=True)
     if headline.certainty:
         return headline
     sure = [call.chance_of(FAMILIES[call.subtype]) for call in calls if call.chances]
-    if not sure or tumour.is_relative:
+    if not sure or tumour.has(RELATIVE):
         meaning = f"{headline.meaning} These data allow only a call against the other tumours of the study."
         return Headline(headline.text, meaning, "A relative call", True)
     if min(sure) < CLOSE_CALL:
@@ -215,7 +213,7 @@ def _explanations(tumour: Tumour, calls: list[Call]) -> list[str]:
             "The HER2-low RNA subtype is not the HER2-low of pathology (IHC 1+, or 2+ without amplification), and "
             "does not give the tumour's HER2 status."
         )
-    if calls and "normal-removed" in set(tumour.findings["code"]):
+    if calls and tumour.has("normal-removed"):
         found.append(
             f"About {tumour.get('normal_share'):.0%} of the RNA comes from normal breast. The subtype, markers and "
             "risk score describe the tumour with that part removed; single genes are as measured."
@@ -223,17 +221,21 @@ def _explanations(tumour: Tumour, calls: list[Call]) -> list[str]:
     return found
 
 
-def draw(scene: Scene) -> Drawing:
-    tumour = chosen_tumour(scene)
-    calls = calls_of(tumour)
+def warnings_of(tumour: Tumour) -> list[str]:
+    """Without those that the headline gives."""
+    said = () if tumour.has(Severity.DOUBT, *SUSPECT) else IN_A_CONFIDENT_HEADLINE
+    return [WARNINGS.get(code, "{}.").format(text) for code, text in tumour.warnings if code not in said]
+
+
+def draw(tumour: Tumour) -> Drawing:
+    scene, calls = tumour.scene, calls_of(tumour)
     headline, confident = headline_of(tumour, calls), not tumour.has(Severity.DOUBT)
-    said = IN_A_CONFIDENT_HEADLINE if confident else ()
     leading = luminal_answer(calls) or next(iter(calls), None)
     html = render(
         "call",
         tumour=tumour,
         clinical=[text.format(value) for key, text in CLINICAL.items() if (value := tumour.get(key)) is not None],
-        warnings=[WARNINGS.get(code, f"{text}.") for code, text in tumour.warnings if code not in said],
+        warnings=warnings_of(tumour),
         headline=headline,
         shade=COLOURS[display_name(leading.key, leading.subtype)] if leading and not headline.doubtful else "",
         calls=[_row(call, calls, confident) for call in calls],
@@ -247,4 +249,4 @@ def draw(scene: Scene) -> Drawing:
     return Drawing(caption, 1, table.assign(headline=headline.text, certainty=headline.certainty), html=html)
 
 
-CALL = Panel("sample-call", "Molecular subtype", draw, width=12)
+CALL = tumour_panel("call", "Molecular subtype", draw, width=12)

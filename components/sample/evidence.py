@@ -1,16 +1,21 @@
-"""The genes behind the tumour's call."""
+"""What the tumour's call rests on: its genes, and the sample's quality."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from ...core.cohort import Cohort
+from ...core.export.provenance import RELATIVE
 from ...core.figures.base import COLOURS
 from ...core.methods.inputs import Inputs
 from ...core.methods.pam50 import gene_contributions
+from ...core.methods.quality import FEWEST_SAMPLES, PASSED, UNCHECKED
+from ...core.methods.tissue import TUMOUR
 from ...core.profile.centroids import P11, P18, pam50_genes
-from ...core.views.scene import Scene
-from ..panel import Drawing, Panel
+from ..panel import Drawing
 from .call import name_of
-from .tumour import chosen_tumour, render
+from .tumour import IN_THE_HEADLINE, SUSPECT, Tumour, render, tumour_panel
 
 GENES_FOR, GENES_AGAINST = 6, 3
 ROLES = {
@@ -25,14 +30,25 @@ ROLES = {
     ),
     **dict.fromkeys((*P11, *P18), "proliferation"),
 }
+MARKS = {
+    TUMOUR: "The RNA is consistent with a breast tumour",
+    PASSED: "It passed the quality checks that these data allow",
+    UNCHECKED: f"RNA quality was not checked: that takes a study of {FEWEST_SAMPLES} samples or more",
+}
 
 
-def draw_genes(scene: Scene) -> Drawing:
-    tumour = chosen_tumour(scene)
+def _as_measured(tumour: Tumour) -> Cohort:
+    """The tumour alone. Centred values mean something only with the rest of their study."""
+    whole = tumour.scene.dataset.as_measured(tumour.id)
+    alone = replace(whole, expression=whole.expression.loc[[tumour.id]], clinical=whole.clinical.loc[[tumour.id]])
+    return alone if whole.scale.within_sample else whole
+
+
+def draw_genes(tumour: Tumour) -> Drawing:
     subtype, rival = tumour.require("pam50", "single-sample PAM50 call"), tumour.get("pam50_runner_up")
-    cohort = tumour.cohort
+    cohort = _as_measured(tumour)
     row = cohort.samples.get_loc(tumour.id)
-    inputs, genes = Inputs(cohort, scene.dataset.models), np.array(pam50_genes())
+    inputs, genes = Inputs(cohort, tumour.scene.dataset.models), np.array(pam50_genes())
     weight, level = gene_contributions(inputs, subtype, rival).to_numpy()[row], inputs.profile.centred[row]
     measured = np.flatnonzero(~np.isnan(cohort.values(genes)[row]))
     ranked = measured[np.argsort(-weight[measured], kind="stable")]
@@ -48,13 +64,28 @@ def draw_genes(scene: Scene) -> Drawing:
     caption = "The PAM50 genes that weigh most between the call and its runner-up; a longer bar weighs more."
     if behind := tumour.get("bcc_genes"):
         caption += f" Behind the BCC call: {behind}."
-    return Drawing(
-        caption, 1, pd.DataFrame({"log_odds": weight, "high": high}, pd.Index(genes, name="gene")), html=html
-    )
+    table = pd.DataFrame({"log_odds": weight, "high": high}, pd.Index(genes, name="gene"))
+    return Drawing(caption, 1, table, html=html)
 
 
 def _label(gene: str, is_high: bool) -> str:
     return f"{'High' if is_high else 'Low'} {gene}" + (f" ({ROLES[gene]})" if gene in ROLES else "")
 
 
-GENES = Panel("sample-genes", "The genes behind the PAM50 call", draw_genes)
+GENES = tumour_panel("genes", "The genes behind the PAM50 call", draw_genes)
+
+
+def draw_quality(tumour: Tumour) -> Drawing:
+    """Leaves out the findings that the top of the page has given."""
+    given = {IN_THE_HEADLINE, "normal-removed", *(code for code, _ in tumour.warnings)}
+    checks = ("quality",) if tumour.has(RELATIVE) else ("tissue", "quality")
+    notes = [MARKS[mark] for mark in map(tumour.get, checks) if mark in MARKS]
+    notes = [note for note in notes if not (tumour.has(*SUSPECT) and note == MARKS[PASSED])]
+    if (share := tumour.get("normal_share")) is not None:
+        amount = "Under 1%" if share < 0.01 else f"About {share:.0%}"
+        notes.append(f"{amount} of the RNA comes from normal breast")
+    notes += dict.fromkeys(each.text for each in tumour.findings if each.code not in given)
+    return Drawing("", 1, tumour.table("tissue", "normal_share", "quality", "flags"), html=render("quality", notes))
+
+
+QUALITY = tumour_panel("quality", "Quality and notes", draw_quality)

@@ -1,12 +1,9 @@
 """A few tumours cannot be compared with each other, so they are shown against the reference tumours."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from ...core.analysis.explore.reference_map import reference_map
-from ...core.analysis.samples.origin import not_primary
 from ...core.analysis.samples.percentiles import SCORES, USUAL, percentiles, percentiles_among_all, ranges_of
 from ...core.errors import Unavailable
 from ...core.figures.reference import MOST_NAMED, in_words, numbered_names, on_reference_map, percentile_table
@@ -19,7 +16,7 @@ from ..linked import links
 from ..options import Gene
 from ..panel import Drawing, Panel, Section
 from .call import calls_of, luminal_answer, name_of
-from .tumour import chosen_tumour, render
+from .tumour import Tumour, render, tumour_panel
 
 GENES = Gene("percentile_genes", "More genes (type to search)", multi=True)
 NO_PLACE = "A place on the map takes breast tissue and half of the PAM50 genes."
@@ -36,9 +33,8 @@ def reference_scheme(scene: Scene) -> str:
 
 
 def _chosen(scene: Scene) -> pd.Index:
-    return (
-        scene.table.index[scene.selected] if scene.selected is not None and scene.selected.any() else scene.table.index
-    )
+    selected = scene.selected
+    return selected.index[selected] if selected is not None and selected.any() else scene.table.index
 
 
 def map_caption(scene: Scene, count: int) -> str:
@@ -61,84 +57,53 @@ def draw_map(scene: Scene) -> Drawing:
     return Drawing(caption, len(places), places, drawn, notes=notes, subtitle=f"Among TCGA, by {scene.label(scheme)}")
 
 
-def _percentiles(scene: Scene, samples: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
-    """Under their labels, with notes on what has none. A call that is in doubt is no ground for a comparison."""
-    found = percentiles(scene.dataset, [*USUAL, *GENES.value(scene)], reference_scheme(scene), samples)
-    if found.isna().all(axis=None):
-        raise Unavailable("Percentiles take a single-sample subtype, and there is none here.")
-    found, notes = _comparable(found)
-    return found.rename(columns=SCORES), notes
-
-
 def _comparable(found: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Without the measures that have no percentile, and with notes on those and on the uncorrected ones."""
     absent = found.columns[found.isna().all()]
-    notes = [f"No percentile for {', '.join(SCORES.get(name, name) for name in absent)}. {COMPARABLE}"] * bool(
-        len(absent)
-    )
+    names = ", ".join(SCORES.get(name, name) for name in absent)
+    notes = [f"No percentile for {names}. {COMPARABLE}"] if names else []
     if uncorrected := [name for name in found if name not in (*absent, *SCORES, *pam50_genes())]:
         notes.append(f"Not corrected for the laboratory, which can shift a percentile: {', '.join(uncorrected)}.")
     return found.drop(columns=absent), notes
 
 
-def _doubted(scene: Scene) -> set[str]:
-    findings = scene.dataset.findings
-    return set(findings.loc[findings["severity"] == Severity.DOUBT, "sample"])
-
-
-def _as_shown(scene: Scene, found: pd.DataFrame) -> pd.DataFrame:
-    """For download: "≤ 2" is not 2, and a percentile within a subtype is worth no more than the call."""
-    table = found.map(in_words).add_suffix(", percentile within subtype")
-    return table.assign(call=np.where(found.index.isin(_doubted(scene)), "in doubt", "not in doubt"))
-
-
 def draw_percentiles(scene: Scene) -> Drawing:
-    samples, doubted = _chosen(scene), _doubted(scene)
-    placed = samples[scene.dataset.space.loc[samples, AXES[0]].notna()]  # numbered as on the map
-    found, notes = _percentiles(scene, list(placed))
-    subtypes = displayed(scene.table.loc[placed, reference_scheme(scene)]).fillna("no subtype")
+    scheme, findings = reference_scheme(scene), scene.dataset.findings
+    placed = scene.dataset.space.loc[_chosen(scene), AXES].dropna().index  # numbered as on the map
+    found = percentiles(scene.dataset, [*USUAL, *GENES.value(scene)], scheme, list(placed))
+    if found.isna().all(axis=None):
+        raise Unavailable("Percentiles take a single-sample subtype, and there is none here.")
+    found, notes = _comparable(found)
+    doubted = placed.isin(findings["sample"][findings["severity"] == Severity.DOUBT])
+    calls = displayed(scene.table.loc[placed, scheme]).fillna("no subtype") + np.where(doubted, ", in doubt", "")
+    found = found.rename(columns=SCORES)
     shown = found.head(MOST_NAMED)
-    names = [
-        f"{name}: {subtypes[sample]}{', in doubt' if sample in doubted else ''}"
-        for name, sample in zip(numbered_names(shown.index), shown.index, strict=True)
-    ]
+    names = [f"{name}: {call}" for name, call in zip(numbered_names(shown.index), calls, strict=False)]
     if len(shown) < len(found):
         notes.append(f"These are the first {len(shown)} of {len(found):,} tumours.")
     caption = (
         "Each number is the percentage of TCGA tumours of the same subtype that have a lower value: 50 is typical. "
         "ROR is the score from genes alone."
     )
-    table = pd.concat([subtypes, _as_shown(scene, found)], axis=1)
+    table = pd.concat([calls, found.map(in_words).add_suffix(", percentile within subtype")], axis=1)
     drawn = percentile_table(shown.set_axis(names))
-    return Drawing(
-        caption, len(shown), table, drawn, notes=notes, subtitle=f"Within {scene.label(reference_scheme(scene))}"
-    )
+    return Drawing(caption, len(shown), table, drawn, notes=notes, subtitle=f"Within {scene.label(scheme)}")
 
 
-def draw_own_percentiles(scene: Scene) -> Drawing:
+def draw_own_percentiles(tumour: Tumour) -> Drawing:
     """Within its subtype, a HER2-high tumour could have a low ERBB2. So the subtype only gives a range."""
-    tumour, ranges = chosen_tumour(scene), ranges_of(scene.dataset)
-    answer = luminal_answer(calls_of(tumour))
+    scene, ranges, answer = tumour.scene, ranges_of(tumour.scene.dataset), luminal_answer(calls_of(tumour))
     scheme = answer.key if answer and answer.key in ranges.quantiles else reference_scheme(scene)
     subtype = tumour.require(scheme, "percentiles")
-    is_primary = not not_primary(tumour.scene.table, tumour.findings).iloc[0]
-    measures = [name for name in (*USUAL, *GENES.value(scene)) if is_primary or name != "ror_genomic"]
+    measures = [name for name in (*USUAL, *GENES.value(scene)) if tumour.get("is_primary") or name != "ror_genomic"]
     found, notes = _comparable(percentiles_among_all(scene.dataset, measures, [tumour.id]))
-    has_range = subtype in ranges.quantiles[scheme] and not tumour.has(Severity.DOUBT)
-    rows = [
-        (
-            OWN_LABELS.get(name, name),
-            place,
-            _ordinal(place),
-            ranges.usual_range(name, scheme, subtype) if has_range else None,
-        )
-        for name, place in found.iloc[0].items()
-    ]
-    caption = (
-        f"Its rank among {sum(ranges.sizes['bcc'].values()):,} public breast tumours (TCGA): the 50th is the middle."
-    )
-    if has_range:
+    tumours, usual = sum(ranges.sizes["bcc"].values()), {}
+    caption = f"Its rank among {tumours:,} public breast tumours (TCGA): the 50th is the middle."
+    if subtype in ranges.quantiles[scheme] and not tumour.has(Severity.DOUBT):
+        usual = {name: ranges.usual_range(name, scheme, subtype) for name in found}
         caption += f" Eight in ten {name_of(display_name(scheme, subtype))} tumours lie in the shaded range."
+    places = found.iloc[0].items()
+    rows = [(OWN_LABELS.get(name, name), place, _ordinal(place), usual.get(name)) for name, place in places]
     table = found.rename(columns=SCORES).map(in_words).add_suffix(", percentile among breast tumours")
     return Drawing(caption, 1, table, notes=notes, html=render("percentiles", rows))
 
@@ -148,7 +113,7 @@ def _ordinal(place: float) -> str:
     return in_words(place) + ("th" if 10 < place < 20 else {1: "st", 2: "nd", 3: "rd"}.get(int(place) % 10, "th"))
 
 
-OWN_PERCENTILES = Panel("sample-percentiles", "Percentile among breast tumours", draw_own_percentiles, (GENES,))
+OWN_PERCENTILES = tumour_panel("percentiles", "Percentile among breast tumours", draw_own_percentiles, options=(GENES,))
 REFERENCE = Section(
     "reference",
     "Against the reference",

@@ -57,8 +57,9 @@ def _remarks(scene: Scene, runs: pd.Series) -> dict[str, list[str]]:
     remarks: dict[str, list[str]] = {}
     measures, subtypes = _measures(scene), _subtypes(scene).dropna()
     for measure in MEASURES:
+        name = measure.label.partition(" (")[0].lower()
         for run, shift in series.shifts(measures[measure.key], runs, measure.least).items():
-            remarks.setdefault(str(run), []).append(f"{'higher' if shift > 0 else 'lower'} {_name(measure)}")
+            remarks.setdefault(str(run), []).append(f"{'higher' if shift > 0 else 'lower'} {name}")
     shares = {"flagged samples": _flagged(scene)} | {level: subtypes == level for level in subtypes.cat.categories}
     for name, marked in shares.items():
         for run in series.excesses(marked, runs):
@@ -72,18 +73,13 @@ def warning_of(scene: Scene, run: str) -> list[str]:
     return [f"{run} stands apart from the runs before it: {', '.join(remarks)}. See Runs."] if remarks else []
 
 
-def _name(measure: Measure) -> str:
-    return measure.label.partition(" (")[0].lower()
-
-
-def _drifts(scene: Scene, runs: pd.Series, measures: tuple[Measure, ...]) -> list[str]:
-    values = _measures(scene)
-    found = ((measure, series.drift(values[measure.key], runs, measure.least)) for measure in measures)
-    return [_drift_in_words(measure.label, *drift) for measure, drift in found if drift]
-
-
-def _drift_in_words(label: str, change: float, runs: int) -> str:
-    return f"Drift: {label} has {'risen' if change > 0 else 'fallen'} by {abs(change):.2g} over the last {runs} runs."
+def _drift(label: str, values: pd.Series, runs: pd.Series, least: float) -> list[str]:
+    if not (found := series.drift(values, runs, least)):
+        return []
+    change, count = found
+    return [
+        f"Drift: {label} has {'risen' if change > 0 else 'fallen'} by {abs(change):.2g} over the last {count} runs."
+    ]
 
 
 def draw_overview(scene: Scene) -> Drawing:
@@ -103,16 +99,16 @@ def draw_overview(scene: Scene) -> Drawing:
     is_judged = runs.count() - table.loc[newest, "Samples"] >= series.FEWEST_EARLIER
     verdict = "Stands apart" if newest in remarks else "Like the earlier runs" if is_judged else "Too early to judge"
     notes = [f"{run} stands apart from the runs before it: {', '.join(remarks[run])}." for run in apart[:MOST_PICKS]]
-    return Drawing(
+    values = _measures(scene)
+    notes += [note for each in MEASURES for note in _drift(each.label, values[each.key], runs, each.least)]
+    caption = (
         "Medians of each run, the newest first. A run stands apart if it differs from the runs before it by far more "
-        "than chance, and by enough to matter. A flagged sample has a warning or a call in doubt.",
-        len(drawn),
-        table,
-        facts=[Fact(f"Newest run, {newest}", verdict)],
-        shown=table.reset_index().replace({"Date": "-"}, "\N{NON-BREAKING HYPHEN}", regex=True),
-        notes=[*notes, *_drifts(scene, runs, MEASURES)],
-        picks=[Pick(f"Select {run}", [picking[run]]) for run in dict.fromkeys([newest, *apart[:MOST_PICKS]])],
+        "than chance, and by enough to matter. A flagged sample has a warning or a call in doubt."
     )
+    shown = table.reset_index().replace({"Date": "-"}, "\N{NON-BREAKING HYPHEN}", regex=True)
+    picks = [Pick(f"Select {run}", [picking[run]]) for run in dict.fromkeys([newest, *apart[:MOST_PICKS]])]
+    facts = [Fact(f"Newest run, {newest}", verdict)]
+    return Drawing(caption, len(drawn), table, facts=facts, shown=shown, notes=notes, picks=picks)
 
 
 def _over_time(*measures: Measure, lacking: str) -> Callable[[Scene], Drawing]:
@@ -207,25 +203,15 @@ def draw_control(scene: Scene) -> Drawing:
         for scheme, called in calls.items()
         if called.nunique() > 1
     ]
-    notes += [_drift_in_words(label, *drift)] if (drift := series.drift(values, runs, least=0)) else []
+    notes += _drift(label, values, runs, least=0)
     marker = {"color": np.where(departs, VERMILION, ACCENT).tolist(), "size": 9}
     points = sample_points(scene, runs.cat.codes, values, marker, hovertemplate="%{hovertext}<br>%{y}<extra></extra>")
     names = list(runs.cat.categories)
-    figure = scatter(
-        [points],
-        "",
-        label,
-        xaxis=axis(tickvals=list(range(len(names))), ticktext=names, range=[-0.6, len(names) - 0.4]),
-        shapes=[line_at("y", values.mean(), "Mean")],
-    )
+    xaxis = axis(tickvals=list(range(len(names))), ticktext=names, range=[-0.6, len(names) - 0.4])
+    figure = scatter([points], "", label, xaxis=xaxis, shapes=[line_at("y", values.mean(), "Mean")])
     facts = [Fact("Mean", f"{values.mean():.3g}"), *([Fact("Standard deviation", f"{spread:.2g}")] * (len(values) > 1))]
     caption = "The control in each run. From its fifth value on, one that departs from the earlier ones is orange."
     return Drawing(caption, len(values), table, _wide_enough(figure, runs), facts, notes=notes)
-
-
-def _needs_runs(scene: Scene) -> None:
-    if not scene.has(RUN):
-        raise Unavailable(NO_RUNS)
 
 
 NO_SIGNAL = "Signal needs probe counts, such as NanoString's, and depth needs read counts."
@@ -239,4 +225,4 @@ PANELS = [
     Panel("runs-subtypes", "Subtypes", draw_subtypes),
     Panel("runs-control", "Control sample", draw_control, (CONTROL, SCORE)),
 ]
-RUNS = Section("runs", "Runs", PANELS, (LATEST,), every_sample=True, needs=_needs_runs)
+RUNS = Section("runs", "Runs", PANELS, (LATEST,), every_sample=True, needs=all_runs)

@@ -1,22 +1,24 @@
 """Which tumour the page shows, and what its panels share."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from ...core.analysis.groups.counting import counted
-from ...core.cohort import Cohort
+from ...core.analysis.samples.origin import not_primary
 from ...core.errors import Unavailable
-from ...core.findings import Severity, of_samples
+from ...core.findings import GRAVEST_FIRST, Severity, of_samples
 from ...core.methods.catalogue import DECLARED, GUARD, method_of
 from ...core.methods.cutoffs import her2_status
+from ...core.methods.ror import is_large
 from ...core.views.scene import Scene
 from ..card import templates
 from ..options import MOST_MATCHES, Listing, Menu
+from ..panel import Drawing, Panel
 
 
 @dataclass(frozen=True)
@@ -46,78 +48,58 @@ class Sample(Menu):
 SECTION = "tumour"
 SAMPLE = Sample("sample", "Sample (type to search)", lacking="No sample passes the filters.")
 SUSPECT = ("possible-swap", "duplicate", "low-signal")  # it may be another's, or badly measured
-IN_THE_HEADLINE = ("close-call",)
+IN_THE_HEADLINE = "close-call"
 
 
 @dataclass(frozen=True)
 class Tumour:
-    """`scene` is filtered to this one sample."""
+    """All that the report and the worklist say of a sample is read from this."""
 
     id: str
     scene: Scene
+    row: dict[str, Any]  # of the sample table, with `is_primary`, `is_large`, and `her2` as ISH and IHC settle it
+    findings: list[Any]  # rows of `shown_findings`
 
     def get(self, key: str) -> Any:
         """A result or a clinical value; None if there is none."""
-        value = self._row.get(key)
+        value = self.row.get(key)
         return None if pd.isna(value) else value
-
-    @cached_property
-    def _row(self) -> dict[str, Any]:
-        return dict(zip(self.scene.table.columns, self.scene.table.to_numpy(dtype=object)[0], strict=True))
 
     def require(self, key: str, what: str) -> Any:
         if (value := self.get(key)) is None or self.has(Severity.REFUSED):
-            reason = "see the warning above" if self.has(Severity.REFUSED) else "see the notes below"
+            reason = "see the warning above" if self.has(Severity.REFUSED) else "see Quality and notes"
             raise Unavailable(f"The {what} could not be computed: {reason}.")
         return value
 
     def table(self, *keys: str) -> pd.DataFrame:
-        return self.scene.table[[key for key in keys if key in self.scene.table]]
+        return pd.DataFrame([self.row], pd.Index([self.id], name="sample")).filter(keys)
 
-    @cached_property
-    def findings(self) -> pd.DataFrame:
-        return shown_findings(self.scene, [self.id])
+    def has(self, *kinds: str) -> bool:
+        """Whether a finding has one of these severities or codes."""
+        return any(each.severity in kinds or each.code in kinds for each in self.findings)
 
-    def has(self, severity: Severity) -> bool:
-        return severity in self.findings["severity"].to_numpy()
-
-    @cached_property
+    @property
     def warnings(self) -> list[tuple[str, str]]:
         """The code and the text of each finding that must be read before the results, the gravest first."""
-        found = self.findings[~self.findings["code"].isin(IN_THE_HEADLINE)]
-        grave = (found[found["severity"] == each] for each in (Severity.REFUSED, Severity.DOUBT, Severity.WARNING))
-        return list(dict.fromkeys(pair for rows in grave for pair in zip(rows["code"], rows["text"], strict=True)))
-
-    @property
-    def is_suspect(self) -> bool:
-        """Whether the sample itself is in question, however clear its pattern."""
-        return bool(self.findings["code"].isin(SUSPECT).any())
-
-    @cached_property
-    def her2(self) -> str | None:
-        """By pathology. It follows from ISH or the IHC score where no status settles it."""
-        return {1.0: "Positive", 0.0: "Negative"}.get(her2_status(self.scene.table).iloc[0], self.get("her2"))
-
-    @property
-    def is_relative(self) -> bool:
-        """Whether its values came centred, so that its results hold only against the rest of its study."""
-        return "relative-to-cohort" in set(self.findings["code"])
+        grave = (each for severity in GRAVEST_FIRST for each in self.findings if each.severity == severity)
+        return list(dict.fromkeys((each.code, each.text) for each in grave if each.code != IN_THE_HEADLINE))
 
     @property
     def in_doubt(self) -> bool:
         """The models take for granted that a sample is a breast tumour. Their confidence means nothing if it is not."""
-        return bool(((self.findings["method"] == GUARD.key) & (self.findings["severity"] == Severity.DOUBT)).any())
+        return any(each.method == GUARD.key and each.severity == Severity.DOUBT for each in self.findings)
 
-    @property
-    def cohort(self) -> Cohort:
-        """The tumour alone, as it was measured. Centred values mean something only with the rest of their study."""
-        whole = self.scene.dataset.as_measured(self.id)
-        if not whole.scale.within_sample:
-            return whole
-        row = whole.samples.get_loc(self.id)
-        return replace(
-            whole, expression=whole.expression.iloc[row : row + 1], clinical=whole.clinical.iloc[row : row + 1]
-        )
+
+def tumours(scene: Scene, samples: Sequence[str] | pd.Index) -> list[Tumour]:
+    table, findings = scene.dataset.table.loc[samples], shown_findings(scene, samples)
+    settled = her2_status(table).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
+    her2 = settled.where(settled.notna(), table.get("her2"))
+    table = table.assign(her2=her2, is_primary=~not_primary(table, findings), is_large=is_large(table))
+    said: dict[str | None, list[Any]] = defaultdict(list)
+    for each in findings.itertuples():
+        said[None if pd.isna(each.sample) else str(each.sample)].append(each)
+    rows = (dict(zip(table.columns, row, strict=True)) for row in table.to_numpy(dtype=object))
+    return [Tumour(id, scene, row, said[id] + said[None]) for id, row in zip(table.index, rows, strict=True)]
 
 
 def shown_findings(scene: Scene, samples: Iterable[str]) -> pd.DataFrame:
@@ -127,13 +109,13 @@ def shown_findings(scene: Scene, samples: Iterable[str]) -> pd.DataFrame:
     return findings[~findings["method"].isin(absent)]
 
 
-def chosen_tumour(scene: Scene) -> Tumour:
-    """Kept on the scene, as a cached property is, since every panel asks for it."""
-    if "tumour" not in vars(scene):
-        sample = SAMPLE.value(scene)
-        unselected = replace(scene, view=scene.view.model_copy(update={"selection": ()}))
-        vars(scene)["tumour"] = Tumour(sample, unselected.only([sample]))
-    return vars(scene)["tumour"]
+def tumour_panel(key: str, title: str, draw: Callable[[Tumour], Drawing], **more: Any) -> Panel:
+    def draw_chosen(scene: Scene) -> Drawing:
+        if "tumour" not in vars(scene):  # kept on the scene, as a cached property is, since every panel asks for it
+            vars(scene)["tumour"] = tumours(scene, [SAMPLE.value(scene)])[0]
+        return draw(vars(scene)["tumour"])
+
+    return Panel(f"sample-{key}", title, draw_chosen, **more)
 
 
 def render(part: str, *values: Any, template: str = "sample.html", **named: Any) -> Markup:

@@ -1,24 +1,28 @@
-"""The worklist: a run, or a small cohort, on one table."""
+"""The worklist: a run or a small cohort on one table, and the review of each of its samples."""
 
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
-from ...core.analysis.samples.origin import not_primary
-from ...core.analysis.samples.reviews import review_of
-from ...core.findings import needing_a_look
-from ...core.methods.cutoffs import her2_status
+from ...core.analysis.samples.reviews import LONGEST_COMMENT, SETTING, review_of, with_review
+from ...core.errors import Unavailable
+from ...core.export.provenance import RELATIVE
 from ...core.views.scene import Scene
+from ..commands import command
+from ..current import library, scene_of, user_name
 from ..options import Choice
 from ..panel import Drawing, Fact, Panel
+from .call import calls_of, headline_of, warnings_of
+from .outlook import risk_group, risk_score
+from .receptors import marker_row
 from .runs import warning_of
-from .tumour import SUSPECT, render, shown_findings
+from .tumour import IN_THE_HEADLINE, SAMPLE, SUSPECT, Tumour, render, shown_findings, tumours
 
 SECTION = "worklist"
 MOST_ROWS = 200  # more are a study, for which Explore has the sample table
 EVERY_RUN = "@every run"
-SIGNS = {"Positive": "pos", "Negative": "neg", "Equivocal": "equiv"}
-UNKNOWN = "none"
+RECEPTORS = ("er", "pr", "her2")
 
 
 def _runs(scene: Scene) -> dict[str, str]:
@@ -54,58 +58,77 @@ def unreviewed_suspects(scene: Scene) -> list[str]:
     return [sample for sample in suspects if not review_of(scene.dataset, sample)[0].on]
 
 
-def _table(scene: Scene, samples: pd.Index) -> pd.DataFrame:
-    keys = ["patient", "bcc", "pam50", "ror", "ror_group", "er", "rna_er", "pr", "rna_pr", "her2", "rna_her2"]
-    table = pd.DataFrame({key: scene.values(key)[samples] for key in keys if key in scene.table and _any(scene, key)})
-    table = table.reindex(index=samples, columns=keys)
-    settled = her2_status(scene.table.loc[samples]).map({1.0: "Positive", 0.0: "Negative"})
-    table["her2"] = settled.where(settled.notna(), table["her2"])
-    findings = needing_a_look(shown_findings(scene, samples))
-    table["primary"] = ~not_primary(scene.table.loc[samples], findings)
-    table[["ror", "ror_group"]] = table[["ror", "ror_group"]].where(table["primary"], axis=0)
-    looks, reviews = findings.groupby("sample")["text"].agg(list), [review_of(scene.dataset, id) for id in samples]
-    table["needs_a_look"] = [
-        [*(f"Review it again: {change}" for change in changes), *looks.get(sample, ())]
-        for sample, (_, changes) in zip(samples, reviews, strict=True)
-    ]
-    return table.assign(reviewed=[each.on for each, _ in reviews], comment=[each.comment for each, _ in reviews])
-
-
-def _any(scene: Scene, key: str) -> bool:
-    return bool(scene.table[key].notna().any())
-
-
-def _row(sample: str, values: dict[str, Any], genes_only: float, is_ticked: bool) -> dict[str, Any]:
-    row = {key: "" if not isinstance(value, list) and pd.isna(value) else value for key, value in values.items()}
-    if not row["primary"]:
-        row["ror"] = "Not a primary"
-    elif row["ror"] != "":
-        row["ror"] = f"{row['ror']:g} {row['ror_group']}".strip()
-    elif pd.notna(genes_only):
-        row["ror"] = f"{genes_only:g}, genes only"
-    pairs = [[SIGNS.get(row[key], UNKNOWN) for key in (name, f"rna_{name}")] for name in ("er", "pr", "her2")]
-    receptors = [{"text": " / ".join(pair), "differs": set(pair) == {"pos", "neg"}} for pair in pairs]
-    return row | {"sample": sample, "ticked": is_ticked, "receptors": receptors, "looks": row["needs_a_look"]}
+def _row(tumour: Tumour) -> dict[str, Any]:
+    """What its report says, in the same words."""
+    calls, (review, changes) = calls_of(tumour), review_of(tumour.scene.dataset, tumour.id)
+    headline, names = headline_of(tumour, calls), {call.key: call.name for call in calls}
+    looks = warnings_of(tumour)
+    if tumour.has(RELATIVE):  # its headline says that of the whole study, in place of how close the call is
+        looks += [f"{each.text}." for each in tumour.findings if each.code == IN_THE_HEADLINE]
+    elif headline.doubtful and not looks:
+        looks = [f"{headline.certainty}. {headline.meaning}"]
+    looks[:0] = [f"Review it again: {change}." for change in changes]
+    row = {"patient": tumour.get("patient"), "bcc": names.get("bcc"), "pam50": names.get("pam50"), "ror": None}
+    row |= {"ror_group": risk_group(tumour) if calls else None, "primary": tumour.get("is_primary")}
+    with suppress(Unavailable):
+        row |= {"ror": risk_score(tumour), "genes_alone": tumour.get("ror") is None}
+    row |= {key: tumour.get(key) for name in RECEPTORS for key in (name, f"rna_{name}")}
+    return row | {"needs_a_look": " ".join(looks), "reviewed": review.on, "comment": review.comment}
 
 
 def draw(scene: Scene) -> Drawing:
-    samples = listed(scene)
-    table, chosen = _table(scene, samples), set(() if scene.selected is None else ticked(scene))
-    genes_only = scene.table.get("ror_genomic", {})
-    rows = [
-        _row(str(sample), values, genes_only.get(sample), sample in chosen)
-        for sample, values in table.head(MOST_ROWS).to_dict("index").items()
+    listing = tumours(scene, listed(scene))
+    rows, chosen = list(map(_row, listing)), set(ticked(scene))
+    table = pd.DataFrame(rows, pd.Index([each.id for each in listing], name="sample"))
+    shown = [
+        row
+        | {"sample": each.id, "ticked": each.id in chosen, "receptors": [marker_row(each, key) for key in RECEPTORS]}
+        for each, row in zip(listing[:MOST_ROWS], rows, strict=False)
     ]
     facts = [
-        Fact("Need a look", f"{table['needs_a_look'].map(bool).sum():,}"),
-        Fact("Reviewed", f"{table['reviewed'].map(bool).sum():,} of {len(table):,}"),
+        Fact("Reports that need a look", f"{sum(bool(row['needs_a_look']) for row in rows):,}"),
+        Fact("Reviewed", f"{sum(bool(row['reviewed']) for row in rows):,} of {len(rows):,}"),
     ]
     notes = [f"These are the first {MOST_ROWS} samples. Filter to see the others."] * (len(table) > MOST_ROWS)
     notes += [] if (run := RUN.value(scene)) == EVERY_RUN else warning_of(scene, run)
-    caption = "A receptor is shaded where pathology and RNA differ. The ROR groups were made for ER+/HER2- disease."
-    html = render("worklist", rows, scene.live, template="worklist.html")
-    table = table.assign(needs_a_look=table["needs_a_look"].map("; ".join))
+    caption = "A receptor is shaded where pathology and RNA disagree. A ROR group is given for ER+/HER2- disease only."
+    html = render("worklist", shown, scene.live, template="worklist.html")
     return Drawing(caption, len(table), table, facts=facts, notes=notes, html=html)
 
 
 WORKLIST = Panel("worklist", "Worklist", draw, width=12)
+
+
+def _neighbours(scene: Scene, sample: str) -> tuple[int, int, str, str]:
+    """Its place, the count, and the samples before and after it, in the shortest list that has it."""
+    samples = next(each for each in (ticked(scene), listed(scene), scene.table.index) if sample in each)
+    place, padded = samples.get_loc(sample), ["", *samples, ""]
+    return place + 1, len(samples), padded[place], padded[place + 2]
+
+
+def draw_review(scene: Scene) -> Drawing:
+    sample = SAMPLE.value(scene)
+    review, changes = review_of(scene.dataset, sample)
+    if scene.live:
+        html = render("form", sample, review, *_neighbours(scene, sample), LONGEST_COMMENT, template="worklist.html")
+    else:
+        html = render("said", review, template="worklist.html")
+    notes = [f"A new analysis changed what was reviewed, and cleared the mark: {'; '.join(changes)}."] * bool(changes)
+    table = pd.DataFrame({"comment": review.comment, "reviewed": review.on}, pd.Index([sample], name="sample"))
+    return Drawing("", 1, table, notes=notes, html=html)
+
+
+def _is_wanted(scene: Scene) -> bool:
+    """A report has it only if there is something to say."""
+    return scene.live or SAMPLE.value(scene) in scene.dataset.settings.get(SETTING, {})
+
+
+@command("review")
+def save(asked: dict[str, Any], view: dict[str, Any]) -> None:
+    """Keeps the comment. `mark` is true or false to set or clear the mark, and otherwise absent."""
+    dataset, mark = scene_of(view).dataset, asked.get("mark")
+    said = str(asked["sample"]), str(asked["comment"]), None if mark is None else bool(mark), user_name() or ""
+    library().change_setting(dataset.id, SETTING, lambda stored: with_review(stored, dataset, *said))
+
+
+REVIEW = Panel("sample-review", "The laboratory's review", draw_review, width=12, when=_is_wanted)

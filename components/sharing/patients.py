@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from ...core.dataset import Dataset
 from ...core.errors import InputError
 from ...core.export.anonymity import PATIENT, Anonymiser, without_others
 from ...core.export.file_names import file_names
@@ -41,22 +42,26 @@ class Reports:
     def document(self, samples: Sequence[str]) -> str:
         """One file with a sheet for each sample."""
         sheets = [self._sheet(sample) for sample in samples]
-        return templates.get_template("patient.html").render(
-            sheets=sheets,
-            sharing=self.sharing,
-            methods=self._methods,
-            dataset=self._shared.dataset,
-            version=VERSION,
-            made=datetime.now(UTC),
-            styles=_styles(),
+        styles = styles_of(tuple(ROOT / sheet for sheet in STYLES))
+        return filled_in(
+            "patient.html", self._shared.dataset, self.sharing, self._methods, sheets=sheets, styles=styles
         )
 
     def files(self, samples: Sequence[str], folders_by: str = "") -> Iterator[tuple[str, bytes]]:
         """A file for each sample, with its path. The values of the column `folders_by` name the folders."""
-        names, folders = file_names(map(self._shown_id, samples)), self._folders(folders_by)
+        names, folders = file_names(map(self.name_of, samples)), self._folders(folders_by)
         for sample in samples:
             folder = f"{folders[sample]}/" if folders_by else ""
-            yield f"{folder}{names[self._shown_id(sample)]}.html", self.document([sample]).encode()
+            yield f"{folder}{names[self.name_of(sample)]}.html", self.document([sample]).encode()
+
+    def name_of(self, sample: str) -> str:
+        """For its file: its id, and its patient unless ids are hidden."""
+        patient = "" if self.sharing.hide_ids or not self.scene.has(PATIENT) else self._patients[sample]
+        return self._shown_id(sample) if patient in ("", sample) else f"{sample} (patient {patient})"
+
+    @cached_property
+    def _patients(self) -> pd.Series:
+        return self._texts(PATIENT)
 
     def key(self, folders_by: str = "") -> pd.DataFrame:
         """From each hidden id back to its sample. Numbers change with the files, so it has the reports' SHA-256."""
@@ -92,13 +97,11 @@ class Reports:
         shown, view = self._shown_id(sample), self._shared.view
         view = view.model_copy(update={"filters": (these([shown]),), "options": view.options | {SAMPLE.key: shown}})
         scene = Scene(self._shared.dataset, view, every_sample=True)
-        cards = [
-            card(panel, attempt(panel, scene), live=False) | {"key": panel.key, "width": panel.width}
-            for panel in self.section.panels
-            if panel.is_present(scene)
-        ]
+        drawn = [(panel, attempt(panel, scene)) for panel in self.section.panels if panel.is_present(scene)]
+        lacking = {panel.title: reason for panel, reason in drawn if isinstance(reason, str)}
+        cards = [card(panel, each, live=False) | vars(panel) for panel, each in drawn if panel.title not in lacking]
         headings = {label: texts[sample] for label, texts in self._headings.items() if texts[sample]}
-        return {"id": shown, "headings": headings, "cards": cards}
+        return {"headings": headings, "cards": cards, "lacking": lacking}
 
     @cached_property
     def _headings(self) -> dict[str, pd.Series]:
@@ -129,6 +132,12 @@ def refuse_unknown_columns(scene: Scene, columns: Sequence[str]) -> None:
         raise InputError(f"There is no column '{unknown[0]}'. The clinical columns are {known}.")
 
 
+def filled_in(template: str, dataset: Dataset, sharing: Sharing, methods: MethodsText, **content: Any) -> str:
+    """Every report ends with its methods, and says how and when it was made."""
+    made = {"version": VERSION, "made": datetime.now(UTC), "methods": methods}
+    return templates.get_template(template).render(dataset=dataset, sharing=sharing, **made, **content)
+
+
 @cache
-def _styles() -> Markup:
-    return Markup("\n".join((ROOT / sheet).read_text("utf-8") for sheet in STYLES))
+def styles_of(sheets: tuple[Path, ...]) -> Markup:
+    return Markup("\n".join(sheet.read_text("utf-8") for sheet in sheets))

@@ -4,11 +4,9 @@ import base64
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cache
 from html import unescape
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import orjson
@@ -16,11 +14,10 @@ from markupsafe import Markup
 
 from ...core.dataset import Dataset
 from ...core.export.anonymity import Anonymiser, texts_in, without_others
-from ...core.export.provenance import MethodsText, methods_text
-from ...core.resources import VERSION
+from ...core.export.provenance import methods_text
 from ...core.views.scene import Scene
 from ...core.views.view import Condition, View
-from ..card import card, templates, to_json
+from ..card import card, to_json
 from ..options import Menu
 from ..panel import Drawing, Page, Panel, Section, attempt
 from ..sample import tumour
@@ -28,10 +25,9 @@ from ..samples import cohort_notes
 from ..summary.paper import methods_of
 from .choices import AS_IT_IS, Sharing
 from .descriptions import choices, described, scope, subtitle_of, title_of, value_of, without_gestures
-from .patients import Reports
+from .patients import ROOT, Reports, filled_in, styles_of
 
-ASSETS = Path(__file__).resolve().parents[2] / "assets"
-OWN_FILES = Path(__file__).parents[1] / "templates"
+ASSETS, OWN_FILES = ROOT / "assets", ROOT / "components" / "templates"
 SCRIPTS = ("paint.js", "legible.js", "export.js", "zip.js")
 SAMPLE_PAGE = "sample"
 OUTSIDE = "This panel shows samples outside the filter, so it was left out."
@@ -62,29 +58,23 @@ def view_report(scene: Scene, page: Page, sharing: Sharing = AS_IT_IS) -> str:
     if (section := page.section(scene.view.section)).key == tumour.SECTION:
         scene = section.scene(scene)
         return Reports(scene, section, sharing).document([tumour.SAMPLE.value(scene)])
-    chapters = [
-        _within_the_filter(_as_shared(scene, page, part, sharing)) for part in page.on_screen(scene.view.section)
-    ]
-    section, shared = chapters[0].section, chapters[0].scene
+    parts = page.on_screen(scene.view.section)
+    chapters = [_within_the_filter(_as_shared(part.scene(scene), page, part, sharing)) for part in parts]
     first, *folds = map(_chapter, chapters)
-    heading = {
-        "title": title_of(page, section),
-        "cohort": shared.dataset.name,
-        "scope": scope(shared),
-        "warnings": _warnings(shared),
-        "notes": cohort_notes(shared, grave=False),
-    }
-    return _render(heading, [first | {"title": ""}, *folds], shared.dataset, sharing)
+    return _render(title_of(page, parts[0]), chapters[0].scene, [first | {"title": ""}, *folds], sharing)
+
+
+def _drawn(scene: Scene, section: Section) -> list[tuple[Panel, Drawing | str]]:
+    return [(panel, described(scene, section, panel)) for panel in section.panels if panel.is_present(scene)]
 
 
 def _as_shared(scene: Scene, page: Page, section: Section, sharing: Sharing) -> Chapter:
-    scene = section.scene(scene)
-    panels = [panel for panel in section.panels if panel.is_present(scene)]
     if not sharing.hide_ids:
         shared = section.scene(without_others(scene))
-        return Chapter(page, section, shared, [(panel, described(shared, section, panel)) for panel in panels])
+        return Chapter(page, section, shared, _drawn(shared, section))
     anonymiser = Anonymiser(scene.dataset, sharing.ticked)
     shared = section.scene(anonymiser.scene(scene.view))
+    panels = [panel for panel in section.panels if panel.is_present(scene)]
     drawn = [(panel, _anonymously(panel, section, scene, shared, anonymiser)) for panel in panels]
     return Chapter(page, section, shared, drawn)
 
@@ -115,8 +105,8 @@ def chapters_of(scene: Scene, pages: Mapping[str, Page]) -> list[Chapter]:
         for section in [page.section(tumour.SECTION)] if page.key == SAMPLE_PAGE else page.parts:
             view = scene.view.model_copy(update={"page": page.key, "section": section.key})
             there = section.scene(replace(scene, view=view))
-            drawn = [(panel, described(there, section, panel)) for panel in section.panels if panel.is_present(there)]
-            chapters.append(Chapter(page, section, there, [each for each in drawn if isinstance(each[1], Drawing)]))
+            filled = [each for each in _drawn(there, section) if isinstance(each[1], Drawing)]
+            chapters.append(Chapter(page, section, there, filled))
     return [chapter for chapter in chapters if chapter.drawn]
 
 
@@ -149,25 +139,13 @@ def _within_the_filter(chapter: Chapter) -> Chapter:
 
 def report_of(scene: Scene, drawn: Sequence[Chapter], sharing: Sharing = AS_IT_IS, of_study: bool = False) -> str:
     """The report of a whole cohort. A study's has Summary's methods paragraph, and buttons that save the figures."""
-    chapters, dataset = list(map(_chapter, drawn)), scene.dataset
+    chapters = list(map(_chapter, drawn))
     # On paper these run to many sheets, so they come last.
     listings = [each for chapter in chapters for each in chapter["cards"] if each["long"]]
     chapters = [chapter | {"cards": [each for each in chapter["cards"] if not each["long"]]} for chapter in chapters]
     chapters.append({"title": "Sample by sample", "page": "listings", "cards": listings})
-    heading = {
-        "title": "Cohort report",
-        "cohort": dataset.name,
-        "scope": scope(scene),
-        "warnings": _warnings(scene),
-        "notes": [*dataset.cohort.notes, *cohort_notes(scene, grave=False)],
-        "saves": of_study,
-    }
     filled = [chapter for chapter in chapters if chapter["cards"]]
-    return _render(heading, filled, dataset, sharing, methods=methods_of(scene) if of_study else None)
-
-
-def _warnings(scene: Scene) -> list[str]:
-    return list(filter(None, [scene.dataset.outdated, *cohort_notes(scene, grave=True)]))
+    return _render("Cohort report", scene, filled, sharing, scene.dataset.cohort.notes, of_study)
 
 
 def _chapter(chapter: Chapter) -> dict[str, Any]:
@@ -229,39 +207,23 @@ def _still(layout: dict[str, Any]) -> dict[str, Any]:
 
 
 def _render(
-    heading: dict[str, Any],
-    chapters: list[dict[str, Any]],
-    dataset: Dataset,
-    sharing: Sharing,
-    methods: MethodsText | None = None,
+    title: str, scene: Scene, chapters: list[Any], sharing: Sharing, notes: Sequence[str] = (), of_study: bool = False
 ) -> str:
-    """Unless `methods` is given, the paragraph covers what the panels show."""
-    content = orjson.loads(to_json({"heading": heading, "chapters": chapters}))
-    cards = [each for chapter in content["chapters"] for each in chapter["cards"]]
-    scripts, styles, policy = _embedded()
-    painted = to_json(cards).decode()
-    return templates.get_template("report.html").render(
-        **content,
-        cards=Markup(painted.replace("<", "\\u003c")),
-        sharing=sharing,
-        methods=methods or methods_text(dataset, shown=unescape(painted)),
-        dataset=dataset,
-        version=VERSION,
-        made=datetime.now(UTC),
-        scripts=scripts,
-        styles=styles,
-        policy=policy,
-    )
+    """Outside a study, the methods paragraph covers what the panels show."""
+    dataset, cards = scene.dataset, to_json([each for chapter in chapters for each in chapter["cards"]]).decode()
+    heading = {"title": title, "cohort": dataset.name, "scope": scope(scene), "saves": of_study}
+    heading["warnings"] = list(filter(None, [dataset.outdated, *cohort_notes(scene, grave=True)]))
+    heading["notes"] = [*notes, *cohort_notes(scene, grave=False)]
+    methods = methods_of(scene) if of_study else methods_text(dataset, shown=unescape(cards))
+    content = {"heading": heading, "chapters": chapters, "cards": Markup(cards.replace("<", "\\u003c"))}
+    return filled_in("report.html", dataset, sharing, methods, **content, **_embedded())
 
 
 @cache
-def _embedded() -> tuple[list[Markup], Markup, str]:
+def _embedded() -> dict[str, Any]:
     """The scripts, the styles, and a policy that lets those scripts alone run and lets nothing be fetched."""
-    sources = (
-        files("plotly") / "package_data" / "plotly.min.js",
-        *(ASSETS / name for name in SCRIPTS),
-        OWN_FILES / "report.js",
-    )
+    plotly = files("plotly") / "package_data" / "plotly.min.js"
+    sources = (plotly, *(ASSETS / name for name in SCRIPTS), OWN_FILES / "report.js")
     scripts = [Markup(source.read_text("utf-8").replace("</script", "<\\/script")) for source in sources]
     sheets = [*(sheet for sheet in sorted(ASSETS.glob("*.css")) if sheet.name != "app.css"), OWN_FILES / "report.css"]
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
@@ -270,4 +232,4 @@ def _embedded() -> tuple[list[Markup], Markup, str]:
         f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; "
         "base-uri 'none'; form-action 'none'"
     )
-    return scripts, Markup("\n".join(sheet.read_text("utf-8") for sheet in sheets)), policy
+    return {"scripts": scripts, "styles": styles_of(tuple(sheets)), "policy": policy}

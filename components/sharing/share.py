@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 from werkzeug.utils import secure_filename
 
@@ -37,56 +37,37 @@ STUDY = "Every figure, table and paragraph, with your filters and menus, and a P
 WITH_IDS = "It will hold sample ids, the cohort's name, and every column that its panels show."
 ANYWAY = "Send the note as it is"
 DOWNLOADS = ("share-view", "share-filtered", "share-cohort")
+AS_A_FILE = "One interactive page that opens offline and prints to PDF."
+AS_A_LINK = "Anyone who has it sees this view as it is now, and nothing else."
 ONLY_HERE = "This address works only on this computer, so a link will not open for anyone else. Send the file instead."
 
 
 def layout(cohort: str = "") -> Component:
     """What she has entered outlasts a change of page. The ticks belong to one cohort. For the note, see share.js."""
-    kept: dict[str, Any] = {"persistence": cohort or True, "persistence_type": "session"}
+    kept: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
     here = not reaches_others()
-    file = [
-        html.H2("As a file"),
-        html.P("One interactive page that opens offline and prints to PDF.", className="hint"),
-        html.Div(
-            [
-                html.Button("Download this view", id="share-view", className="button" + " primary" * here),
-                html.Button(id="share-filtered", className="button", hidden=True),
-                html.Button("Download the whole cohort", id="share-cohort", className="button"),
-            ],
-            className="pair",
-        ),
+    downloads = [
+        html.Button("Download this view", id="share-view", className="button" + " primary" * here),
+        html.Button(id="share-filtered", className="button", hidden=True),
+        html.Button("Download the whole cohort", id="share-cohort", className="button"),
     ]
-    link = [
-        html.H2("As a link"),
-        html.P(ONLY_HERE, className="note")
-        if here
-        else html.P("Anyone who has it sees this view as it is now, and nothing else.", className="hint"),
-        html.Div(
-            [
-                html.Label("Expiry", htmlFor="share-expiry", className="unseen"),
-                dcc.Dropdown(
-                    [{"value": days, "label": label} for days, label in EXPIRY_DAYS.items()],
-                    "30",
-                    id="share-expiry",
-                    clearable=False,
-                    searchable=False,
-                    persistence=True,
-                    persistence_type="session",
-                ),
-                html.Button("Create a link", id="share-link", className="button" + " primary" * (not here)),
-            ],
-            className="pair",
-        ),
-        html.Div(id="share-links", role="status"),
+    file = [html.H2("As a file"), html.P(AS_A_FILE, className="hint"), html.Div(downloads, className="pair")]
+    days = [{"value": days, "label": label} for days, label in EXPIRY_DAYS.items()]
+    making = [
+        html.Label("Expiry", htmlFor="share-expiry", className="unseen"),
+        dcc.Dropdown(days, "30", id="share-expiry", clearable=False, searchable=False, **kept),
+        html.Button("Create a link", id="share-link", className="button" + " primary" * (not here)),
     ]
+    reach = html.P(ONLY_HERE, className="note") if here else html.P(AS_A_LINK, className="hint")
+    link = [html.H2("As a link"), reach, html.Div(making, className="pair"), html.Div(id="share-links", role="status")]
     sheet = [
         html.Label("Note for the reader (optional)", htmlFor="share-note"),
         dcc.Textarea(id="share-note", maxLength=LONGEST_NOTE, rows=2, value=""),
         html.P(id="share-warning", className="note", role="alert"),
         dcc.Checklist([], [], id="share-anyway"),
-        dcc.Checklist({"on": HIDE}, [], id="share-hide", persistence=True, persistence_type="session"),
+        dcc.Checklist({"on": HIDE}, [], id="share-hide", **kept),
         html.P(id="share-holds", className="hint", role="status"),
-        dcc.Checklist([], [], id="share-ticked", **kept),
+        dcc.Checklist([], [], id="share-ticked", **kept | {"persistence": cohort or True}),
         *([*file, *link] if here else [*link, *file]),
         html.H2("For your own work"),
         html.P("These always hold the ids and all clinical columns.", className="hint"),
@@ -157,7 +138,8 @@ def _file(scene: Scene, pages: Mapping[str, Page], sharing: Sharing, button: str
     """The name and the content of what one of `DOWNLOADS` saves."""
     dataset = scene.dataset
     if button == "share-view":
-        name = secure_filename("" if sharing.hide_ids else _tumour(scene)) or scene.view.page
+        sample = "" if sharing.hide_ids else _tumour(scene)
+        name = secure_filename(sample and _reports(scene, pages, sharing).name_of(sample)) or scene.view.page
         return name, view_report(scene, pages[scene.view.page], sharing)
     filters = scene.view.filters if button == "share-filtered" else ()
     samples = scene.everyone.table.index if filters else dataset.table.index
@@ -182,6 +164,15 @@ def _contents(scene: Scene, parts: list[Section]) -> tuple[str, list[dict[str, s
     return f"{holds} {'Anything else leaves only if you tick it:' if ticks else ''}", ticks
 
 
+def _extras(scene: Scene) -> list[Component]:
+    tables = [
+        html.A(label, href=f"/cohorts/{scene.dataset.id}/results.{kind}", className="button", download="")
+        for label, kind in ((f"Results of all {len(scene.dataset.table):,}, CSV", "csv"), ("Excel", "xlsx"))
+    ]
+    key = html.Button("Key to hidden ids", className="button", **sends("key"))
+    return [*tables, key, _copy_button("Copy methods paragraph", str(methods_of(scene)), "button")]
+
+
 def _tumour(scene: Scene) -> str:
     """The id on the Tumour tab, so that one patient's link or file is not sent for another's."""
     on_its_tab = scene.view.page == SAMPLE_PAGE and scene.view.section in ("", SECTION)
@@ -194,13 +185,15 @@ def revoke(token: Any, view: dict[str, Any]) -> Reply:
     return Reply("The link is revoked.")
 
 
-def _key(scene: Scene, pages: Mapping[str, Page]) -> Download:
-    sharing = Sharing(hide_ids=True, letterhead=Letterhead.of(library().preferences()))
-    return Download(KEY_FILE, to_csv(Reports(scene, pages[SAMPLE_PAGE].section(SECTION), sharing).key()))
+def _reports(scene: Scene, pages: Mapping[str, Page], sharing: Sharing) -> Reports:
+    return Reports(scene, pages[SAMPLE_PAGE].section(SECTION), sharing)
 
 
 def register(app: Dash, pages: Mapping[str, Page]) -> None:
-    command("key")(lambda _, view: _key(scene_of(view), pages))
+    @command("key")
+    def key(_: Any, view: dict[str, Any]) -> Download:
+        return Download(KEY_FILE, to_csv(_reports(scene_of(view), pages, _entered(None, ["on"], [])).key()))
+
     command("study")(lambda _, view: study_download(scene_of(view), pages))
     sheet = [State(f"share-{name}", "value") for name in ("note", "hide", "ticked", "anyway")]
     app.clientside_callback("(view) => { subtypes.showNote(view); }", Input("view", "data"))
@@ -222,44 +215,19 @@ def register(app: Dash, pages: Mapping[str, Page]) -> None:
         return warning, {warning: ANYWAY} if warning else []
 
     @app.callback(
-        Output("share-filtered", "children"),
-        Output("share-filtered", "hidden"),
-        Output("share-cohort", "children"),
-        Input("share-open", "n_clicks"),
-        State("view", "data"),
-        prevent_initial_call=True,
+        Input("share-open", "n_clicks"), Input("share-hide", "value"), State("view", "data"), prevent_initial_call=True
     )
-    def count_samples(_: int, view: dict[str, Any]) -> tuple[str, bool, str]:
+    def fill(_: int, hide: list[str], view: dict[str, Any]) -> None:
         scene = scene_of(view)
         shown, whole = counted(len(scene.table), "filtered sample"), counted(len(scene.dataset.table), "sample")
-        return f"Download the {shown}", bool(scene.everyone.shown.all()), f"Download the whole cohort: {whole}"
-
-    @app.callback(
-        Output("share-holds", "children"),
-        Output("share-ticked", "options"),
-        Input("share-open", "n_clicks"),
-        Input("share-hide", "value"),
-        State("view", "data"),
-        prevent_initial_call=True,
-    )
-    def list_contents(_: int, hide: list[str], view: dict[str, Any]) -> tuple[str, list[dict[str, str]]]:
-        scene = scene_of(view)
-        return _contents(scene, pages[scene.view.page].on_screen(scene.view.section)) if hide else (WITH_IDS, [])
-
-    @app.callback(
-        Output("share-extras", "children"),
-        Input("share-open", "n_clicks"),
-        State("view", "data"),
-        prevent_initial_call=True,
-    )
-    def offer_extras(_: int, view: dict[str, Any]) -> list[Component]:
-        scene = scene_of(view)
-        tables = [
-            html.A(label, href=f"/cohorts/{scene.dataset.id}/results.{kind}", className="button", download="")
-            for label, kind in ((f"Results of all {len(scene.dataset.table):,}, CSV", "csv"), ("Excel", "xlsx"))
-        ]
-        key = html.Button("Key to hidden ids", className="button", **sends("key"))
-        return [*tables, key, _copy_button("Copy methods paragraph", str(methods_of(scene)), "button")]
+        holds, ticks = (
+            _contents(scene, pages[scene.view.page].on_screen(scene.view.section)) if hide else (WITH_IDS, [])
+        )
+        set_props("share-filtered", {"children": f"Download the {shown}", "hidden": bool(scene.everyone.shown.all())})
+        set_props("share-cohort", {"children": f"Download the whole cohort: {whole}"})
+        set_props("share-holds", {"children": holds})
+        set_props("share-ticked", {"options": ticks})
+        set_props("share-extras", {"children": _extras(scene)})
 
     @app.callback(
         Output("share-download", "data"),

@@ -1,5 +1,6 @@
 """What the cohort got: its subtypes under one scheme, and the samples that need a look."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,8 +17,8 @@ from ...core.vocabulary.schemes import displayed
 from ..card import templates
 from ..commands import sends
 from ..grouping import class_colours
-from ..outcomes.survival.choices import labelled, sentences
-from ..panel import Drawing, Fact, Panel, Pick
+from ..outcomes.survival.choices import sentences
+from ..panel import Drawing, Panel
 from ..sample.tumour import shown_findings
 
 parts: Any = templates.get_template("summary.html").module
@@ -47,7 +48,7 @@ REASONS = {
     "near-normal": "Luminal or Normal-like",
     "her2-discordant": "IHC against ISH",
 }
-VERDICTS = {Severity.REFUSED: "No subtype", Severity.DOUBT: "In doubt"}
+VERDICTS = {Severity.REFUSED: "No subtype", Severity.DOUBT: "In doubt", Severity.WARNING: "Call stands, with a warning"}
 MOST_LISTED = 100
 REFERENCE_STUDY = "TCGA-BRCA"  # its own tumours are not compared with it
 
@@ -63,32 +64,23 @@ def _is_reference(findings: pd.DataFrame) -> bool:
     return any(REFERENCE_STUDY in text for text in findings.loc[findings["code"] == TRAINED_ON, "text"])
 
 
-def _other_scheme(scene: Scene) -> str:
-    return next((key for key in scene.schemes if key != scene.scheme), "")
-
-
-def draw_shares(scene: Scene, key: str = "") -> Drawing:
-    """By the cohort's scheme, unless another is named."""
-    key = key or scene.scheme
+def draw_shares(scene: Scene, other: bool = False) -> Drawing:
+    """By the cohort's scheme, or by the other."""
+    key = next(key for key in scene.schemes if key != scene.scheme) if other else scene.scheme
     own = calls(scene, key)
     known = ranges_of(scene.dataset).map_calls
     reference = displayed(pd.Series(known.get(key) or known["pam50"]), key).value_counts()
     classes = [name for name in scene.levels(key) if name in reference or name in own.cat.categories]
     shares = subtype_shares(own.cat.set_categories(classes))
     source = f"TCGA (n = {reference.sum():,})"
+    intervals = [f"{row.share:.1%} ({100 * row.lower_95:.1f}–{row.upper_95:.1%})" for row in shares.itertuples()]
     shown = pd.DataFrame(
-        {
-            "Subtype": classes,
-            "Tumours": shares["tumours"].map("{:,}".format).to_numpy(),
-            "Share (95% CI)": [
-                f"{row.share:.1%} ({100 * row.lower_95:.1f}–{row.upper_95:.1%})" for row in shares.itertuples()
-            ],
-        }
+        {"Subtype": classes, "Tumours": shares["tumours"].map("{:,}".format), "Share (95% CI)": intervals}
     )
     compared = not _is_reference(scene.dataset.findings)
     if compared:
         shares["reference_share"] = reference.reindex(classes, fill_value=0) / reference.sum()
-        shown[source] = shares["reference_share"].map("{:.1%}".format).to_numpy()
+        shown[source] = shares["reference_share"].map("{:.1%}".format)
     buttons = {
         NAMES[each]: sends("scheme", each) | {"aria-pressed": str(each == key).lower()}
         for each in scene.schemes
@@ -112,15 +104,11 @@ def draw_shares(scene: Scene, key: str = "") -> Drawing:
     )
     shades = colours(classes) | colours(scene.levels(key)) | class_colours(scene, own)
     figure = share_bars(shares, shades, scene.conditions(own), source)
-    return Drawing(
+    caption, table = (
         f"{subtitle} Click a bar to select its subtype.",
-        len(own),
-        labelled(shares.reset_index(), {"scheme": scene.label(key)}),
-        figure,
-        shown=shown,
-        html=parts.scheme(why, buttons),
-        subtitle=subtitle,
+        shares.reset_index().assign(scheme=scene.label(key)),
     )
+    return Drawing(caption, len(own), table, figure, shown=shown, html=parts.scheme(why, buttons), subtitle=subtitle)
 
 
 def flagged(scene: Scene) -> pd.DataFrame:
@@ -134,44 +122,35 @@ def draw_flagged(scene: Scene) -> Drawing:
     found, total = flagged(scene), len(scene.everyone.table)
     subtypes = scene.all_values(scene.scheme) if scene.has(scene.scheme) else pd.Series(dtype=object)
     table = found.assign(subtype=found["sample"].map(subtypes))[["sample", "subtype", "severity", "code", "text"]]
-    count = found["sample"].nunique()
-    if not count:
-        return Drawing(
-            f"No check has anything to say against {'any of these samples' if total > 1 else 'this sample'}.",
-            total,
-            table,
-        )
-    by_sample = table.groupby("sample", sort=False).agg({"subtype": "first", "severity": "first", "text": "; ".join})
-    shown = pd.DataFrame(
-        {
-            "Sample": by_sample.index,
-            "Call": [
-                ", ".join(filter(None, [subtype if isinstance(subtype, str) else "", VERDICTS.get(severity)]))
-                for subtype, severity in zip(by_sample["subtype"], by_sample["severity"], strict=True)
-            ],
-            "Why": by_sample["text"].to_numpy(),
-        }
-    )
-    picks = []
-    for code, samples in found.groupby("code", sort=False)["sample"].unique().items():
-        reason = REASONS.get(code) or code.replace("-", " ").capitalize()
-        picks.append(Pick(f"{reason} ({len(samples):,})", [these(samples, reason)]))
-    gravest = by_sample["severity"].value_counts()
-    facts = [Fact("Need a look", f"{count:,} of {total:,}")]
-    facts += [Fact(words, f"{gravest[severity]:,}") for severity, words in VERDICTS.items() if severity in gravest]
+    if found.empty:
+        whom = "any of these samples" if total > 1 else "this sample"
+        return Drawing(f"No check has anything to say against {whom}.", total, table)
+    listing = table.groupby("sample", sort=False).agg({"subtype": "first", "severity": "first", "text": "; ".join})
+    shown = listing.assign(severity=listing["severity"].map(VERDICTS)).reset_index().head(MOST_LISTED)
+    shown.columns = pd.Index(["Sample", "Call", "Verdict", "Why"])
+    kinds = []
+    for severity, gravest in listing.groupby("severity", sort=False):
+        own = found[found["sample"].isin(gravest.index) & (found["severity"] == severity)]
+        by_code = sorted(own.groupby("code")["sample"].unique().items(), key=lambda each: -len(each[1]))
+        reasons = [
+            these(samples, REASONS.get(code) or code.replace("-", " ").capitalize()) for code, samples in by_code
+        ]
+        kinds.append((VERDICTS[severity], len(gravest), reasons))
     caption = sentences(
-        f"The gravest {MOST_LISTED} are listed. The CSV has all." if count > MOST_LISTED else "The gravest come first.",
-        "Click a reason to select its samples, then see them on Explore or Sample.",
+        f"Each of these {len(listing):,} samples counts once, under its gravest finding, and may have several reasons.",
+        "A close call lies near the line between two subtypes, as some tumours of every cohort do.",
+        f"The gravest {MOST_LISTED} are listed. The CSV has all." if len(listing) > MOST_LISTED else "",
+        "Click a reason to select its samples.",
     )
-    return Drawing(caption, total, table, facts=facts, shown=shown.head(MOST_LISTED), picks=picks)
+    return Drawing(caption, total, table, shown=shown, html=parts.reasons(kinds, scene.live))
 
 
 SHARES = Panel("shares", "Subtypes", draw_shares, height=226)
 OTHER_SHARES = Panel(
     "other-shares",
     "Subtypes by the other scheme",
-    lambda scene: draw_shares(scene, _other_scheme(scene)),
+    partial(draw_shares, other=True),
     height=226,
-    when=lambda scene: bool(_other_scheme(scene)),
+    when=lambda scene: len(scene.schemes) > 1,
 )
 FLAGGED = Panel("flagged", "Samples that need a look", draw_flagged, width=12)

@@ -29,9 +29,15 @@ def test_a_run_goes_from_the_drop_to_each_clinicians_folder(app, tmp_path):
     expect(app.panel("worklist")).to_contain_text("Left by a tab")
     expect(app.panel("worklist")).to_contain_text("1 of 4")
 
+    page.get_by_label(f"Tick {ids[3]}").uncheck()
+    expect(app.panel("reports")).to_contain_text("3 ticked samples; 1 held back")
+    page.get_by_label("Tick all").check()
+    expect(app.panel("reports")).to_contain_text("4 ticked samples.")
+    page.get_by_label("Tick all").uncheck()
+    expect(app.panel("reports")).to_contain_text("0 ticked samples")
     for id in ids[:2]:
         page.get_by_label(f"Tick {id}").check()
-    expect(app.panel("reports")).to_contain_text("2 samples that you ticked")
+    expect(app.panel("reports")).to_contain_text("2 ticked samples")
     page.get_by_label("Laboratory").fill("Core laboratory")
     app.pick(page.locator("#batch-columns"), "name")
     app.pick(page.locator("#batch-folders"), "clinician")

@@ -147,7 +147,7 @@ def cards_of(report):
 
 def as_sent(html):
     """Without the live page's controls, and without the ids of others, which no finding in a link names."""
-    html = re.sub(r'<t[hd][^>]*><(span class="unseen">Ticked</span|input[^>]*)></t[hd]>|</?button[^>]*>', "", html)
+    html = re.sub(r"<t[hd][^>]*><input[^>]*></t[hd]>|</?button[^>]*>", "", html)
     html = re.sub(r'<span class="stamp">.*?</span>Print', "", html)
     return re.sub(r"&#39;TCGA-[\w-]+&#39;", "another sample", html)
 

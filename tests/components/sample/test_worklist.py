@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from ....components.sample import batch, call, quality, review, worklist
+from ....components.sample import batch, call, evidence, outlook, worklist
 from ....core.analysis.samples.reviews import SETTING, with_review
 from ....core.dataset import Dataset
 from ....core.errors import InputError
@@ -33,8 +33,8 @@ def test_it_opens_on_the_latest_run_without_superseded_attempts(series):
 
 def test_next_steps_through_the_ticked_samples(series):
     first, second, third = series.table.index[3:]
-    assert f'data-go="{second}">Next' in review.draw(scene_of(series, options={"sample": first})).html
-    assert f'data-go="{third}">Next' in review.draw(scene_of(series, selection=(these([first, third]),))).html
+    assert f'data-go="{second}">Next' in worklist.draw_review(scene_of(series, options={"sample": first})).html
+    assert f'data-go="{third}">Next' in worklist.draw_review(scene_of(series, selection=(these([first, third]),))).html
 
 
 def test_a_changed_call_clears_the_mark_and_keeps_the_comment(series):
@@ -69,4 +69,24 @@ def test_a_suspect_sample_is_named_until_it_is_reviewed_and_its_report_does_not_
     assert batch.draw(scene_of(reviewed)).notes == []
     opened = scene_of(suspect, options={"sample": sample})
     assert "Check the sample first" in call.CALL.draw(opened).html
-    assert "passed" not in quality.draw(opened).html
+    assert "passed" not in evidence.QUALITY.draw(opened).html
+
+
+def test_a_row_says_what_the_report_says(series):
+    sample = series.table.index[3]
+    outlier = pd.DataFrame([(sample, "quality", "outlier", "warning", "Of principal components")], columns=COLUMNS)
+    results = series.results.assign(ror=20.0, ror_group="Low", rna_er="Negative")
+    clinical = series.cohort.clinical.drop(columns="er")
+    dataset = replace(series, findings=outlier, results=results, cohort=replace(series.cohort, clinical=clinical))
+    scene = scene_of(dataset, options={"sample": sample})
+    row, report = worklist.draw(scene).table.loc[sample], call.CALL.draw(scene).html
+    assert row["needs_a_look"].startswith("This sample stands far")
+    assert all(words in report for words in row[["needs_a_look", "bcc", "pam50"]])
+    assert (row["ror"], row["ror_group"], "Low group" in outlook.ROR.draw(scene).html) == (20, None, False)
+
+
+def test_all_are_ticked_until_one_is_held_back(series):
+    assert worklist.draw(scene_of(series)).html.count(" checked") == 4  # three samples, and the box for all
+    others = scene_of(series, selection=(these(series.table.index[4:]),))
+    assert worklist.draw(others).html.count(" checked") == 2
+    assert "2 ticked samples; 1 held back" in batch.draw(others).caption

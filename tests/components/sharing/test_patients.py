@@ -55,7 +55,8 @@ def test_a_file_is_small_needs_no_script_and_holds_one_patient(scene):
             "research use",
         ):
             assert wanted in text
-        assert not re.search("<script|<button|internal error", text)
+        assert not re.search('<script|<button|internal error|class="empty', text)
+        assert "<b>Risk of recurrence (ROR).</b>" in text or "of 100" in text
 
 
 def test_no_panel_of_a_report_needs_plotly(scene):
@@ -77,7 +78,7 @@ def test_the_key_leads_from_a_hidden_id_back_to_its_patient(scene):
 
 def test_python_writes_them_and_refuses_an_unknown_column(result, tmp_path):
     paths = se.reports(result, tmp_path / "new", headings=["name"])
-    assert paths == [tmp_path / "new" / f"{id}.html" for id in IDS]
+    assert paths == [tmp_path / "new" / f"{id} (patient patient-{id[3:]}).html" for id in IDS]
     assert "name-MARKA" in paths[0].read_text()
     with pytest.raises(se.InputError, match=r"no column 'doctor'.*clinician"):
         se.reports(result, tmp_path, folders_by="doctor")

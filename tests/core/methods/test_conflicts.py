@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from ....components.sample.call import calls_of, headline_of
-from ....components.sample.tumour import Tumour
+from ....components.sample.tumour import tumours
 from ....components.summary.subtypes import flagged
 from ....core.dataset import Dataset
 from ....core.methods.runner import classify
@@ -68,7 +68,7 @@ def test_all_that_a_report_warns_of_reaches_summary_and_flags(result):
     listed = set(flagged(scene)["sample"])
     certainties = set()
     for sample in table[(table["bcc"] != table["pam50"]) | (table["pam50_confidence"] < 0.8)].index[::3]:
-        tumour = Tumour(sample, scene.only([sample]))
+        tumour = tumours(scene, [sample])[0]
         headline = headline_of(tumour, calls_of(tumour))
         if headline.doubtful or tumour.warnings:
             certainties.add(headline.certainty)
