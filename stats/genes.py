@@ -9,9 +9,11 @@ from ..core.analysis.genes import alterations as altered_genes
 from ..core.analysis.genes import coexpression as network
 from ..core.analysis.genes import differential, gene_sets, set_scores
 from ..core.analysis.genes.set_scores import Scores
+from ..core.analysis.genes.uploaded_scale import uploaded_scale
 from ..core.analysis.groups.comparisons import with_stratum
 from ..core.analysis.groups.cuts import class_name
 from ..core.cohort import Cohort
+from ..core.errors import Unavailable
 from ..core.methods.peers import parameters
 from .arguments import covariates_of
 
@@ -43,13 +45,21 @@ def differential_expression(
         >>> clinical = cohort.clinical
         >>> genes = se.stats.differential_expression(cohort, clinical["er"], "Positive", "Negative", clinical[["age"]])
     """
-    data = data if isinstance(data, Cohort) else read.matrix(data, "data")
-    samples = data.samples if isinstance(data, Cohort) else data.index
+    expression = data.expression if isinstance(data, Cohort) else read.matrix(data, "data")
+    scale, samples = uploaded_scale(data) if isinstance(data, Cohort) else differential.AS_GIVEN, expression.index
     adjusted = None if covariates is None else pd.DataFrame(covariates_of(covariates, samples), samples)
     patients = None if patients is None else read.ids(patients, "patients", samples)
-    sides = class_name(first), None if second is None else class_name(second)
-    groups = read.classes(groups, "groups", samples)
-    return differential.differential_expression(data, groups, *sides, adjusted, patients)
+    groups = read.classes(groups, "groups", samples).dropna()
+    names = [class_name(name) for name in (first, second) if name is not None]
+    if absent := [name for name in names if not (groups == name).any()]:
+        classes = ", ".join(sorted(groups.unique()))
+        raise Unavailable(f"No sample of the matrix is in '{absent[0]}'. The classes are {classes}.")
+    inside = groups == names[0]
+    against = ~inside if second is None else groups == names[1]
+    design = differential.design_of(groups.index[inside], groups.index[against], adjusted, patients)
+    genes = differential.ranked(differential.fit(expression, design, scale))
+    genes.attrs["scale"] = scale.name
+    return genes
 
 
 def hallmark_sets() -> dict[str, list[str]]:

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import digamma, polygamma, stdtr
 
-from ...cohort import Cohort
 from ...errors import Unavailable
 from ...resources import THREADS
 from ..groups.comparisons import fdr
 from ..subtypes.pairs import pair_up
-from .uploaded_scale import UploadedScale, uploaded_scale
+from .uploaded_scale import UploadedScale
 
 FEWEST_REPLICATES = 3  # variances are shared between genes, so this test needs fewer samples than the others
 BLOCK = 256  # genes at a time, so that the matrix is never copied whole
@@ -39,35 +38,6 @@ class Design:
 
     def __hash__(self) -> int:
         return hash(self._identity())
-
-
-def differential_expression(
-    data: Cohort | pd.DataFrame,
-    groups: pd.Series,
-    first: str,
-    second: str | None = None,
-    covariates: pd.DataFrame | None = None,
-    patients: pd.Series | None = None,
-) -> pd.DataFrame:
-    """Compare the samples of class `first` with those of `second`, or with all the others. One row per tested gene.
-
-    The columns are `log2_fold_change` (first minus second), `mean`, `t`, `p` and `fdr`, most significant first.
-    A cohort is tested in the units of its file, and a DataFrame (samples x genes, log2) as it is; `attrs["scale"]`
-    names them. `covariates` has a column of numbers or classes for each thing to adjust for. With `patients`, the test
-    is on the differences within each patient who has a sample in both classes.
-    """
-    expression, scale = (data.expression, uploaded_scale(data)) if isinstance(data, Cohort) else (data, AS_GIVEN)
-    groups = groups[groups.index.isin(expression.index)].dropna()
-    if absent := [name for name in (first, second) if name is not None and not (groups == name).any()]:
-        classes = ", ".join(sorted(map(str, groups.unique())))
-        remedy = f"The classes are {classes}." if classes else "Index `groups` by sample id."
-        raise Unavailable(f"No sample of the matrix is in '{absent[0]}'. {remedy}")
-    against = groups != first if second is None else groups == second
-    genes = ranked(
-        fit(expression, design_of(groups.index[groups == first], groups.index[against], covariates, patients), scale)
-    )
-    genes.attrs["scale"] = scale.name
-    return genes
 
 
 def moderated_t(expression: pd.DataFrame, first: pd.Index, second: pd.Index) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from ..memory import remembered
 # off fourfold still leaves fold changes correlated at 0.99.
 PER_TPM = {
     Quantity.COUNTS: 40, Quantity.RSEM: 20, Quantity.TAG_COUNTS: 10, Quantity.CPM: 1, Quantity.TPM: 1,
-    Quantity.FPKM: 0.4, Quantity.FPKM_UQ: 7000,
+    Quantity.FPKM: 0.4, Quantity.FPKM_UQ: 7000, Quantity.CP10K: 0.01, Quantity.CP10K_READS: 0.01,
 }  # fmt: skip
 COUNTED = (Quantity.COUNTS, Quantity.RSEM, Quantity.TAG_COUNTS)
 AVERAGE_KILOBASES = 4.2  # of the exons of the gene behind a transcript, in TCGA's tumours

@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.formula.api import ols
 
-from .....core.analysis.genes.differential import differential_expression, moderated_t
+from .....core.analysis.genes.differential import moderated_t
+from .....core.cohort import Cohort, Scale
 from .....core.errors import Unavailable
 from .....core.ingest import read
+from .....core.ingest.units import UNITS, Units
+from .....stats import differential_expression
 
 
 def noise(samples=12, genes=200):
@@ -97,6 +102,14 @@ def test_fold_changes_agree_with_limma_on_the_uploaded_values(units, scale, her2
     assert ours.attrs["scale"].endswith(scale)
     assert ours["log2_fold_change"].corr(theirs) > 0.995
     assert ours["log2_fold_change"]["DRAIC"] == pytest.approx(theirs["DRAIC"], rel=0.1)
+
+
+@pytest.mark.parametrize("scale", [Scale.TPM, Scale.RNA_SEQ_PANEL])
+def test_rna_seq_in_any_units_can_be_tested(scale):
+    expression, groups = noise(genes=3).abs().set_axis(["ESR1", "PGR", "KRT5"], axis=1), pd.Series(["a", "b"] * 6)
+    cohort = Cohort(expression.astype("float32"), scale, expression[[]])
+    for units in (key for key in UNITS if Units.parse(key).quantity.is_rna_seq):
+        assert differential_expression(replace(cohort, units=units), groups, "a")["p"].count() == 3
 
 
 def test_a_misspelt_class_is_answered_with_the_classes():
