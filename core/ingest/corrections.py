@@ -13,6 +13,7 @@ OF_EXPRESSION = ("units", "genes_in", "gene_ids", "decimal", "layer")
 BY_FILE = (*(f"file_{name}" for name in OF_EXPRESSION), "roles", "id_columns", "repeats")
 OF_FIELD = ("columns", "codings", "meanings", "confirm")  # these go by clinical field
 OTHER_CELLS = "*"  # in `meanings`, every cell that is not understood
+EITHER = {"genes_in": ("rows", "columns"), "decimal": ("point", "comma")}
 CONFIRMATIONS = ("keep", "reverse", "drop")
 
 
@@ -47,6 +48,10 @@ class Corrections:
             if isinstance(given.get(name), Mapping):
                 by_file = dict(given[name])
                 given |= {name: by_file.pop("", None), f"file_{name}": by_file}
+        for name, (one, other) in EITHER.items():
+            for answer in (given.get(name), *given.get(f"file_{name}", {}).values()):
+                if answer not in (None, one, other):
+                    raise InputError(f"`{name}` takes '{one}' or '{other}', not {answer!r}.")
         given["meanings"] = _as_text(given.get("meanings", {}))
         id_column = given.pop("id_column", {})
         given["id_columns"] = {"": id_column} if isinstance(id_column, str) else dict(id_column)

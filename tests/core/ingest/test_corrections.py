@@ -74,3 +74,9 @@ def test_corrections_go_with_their_file(numbered, tmp_path):
     kept = {"file_units": {"counts.tsv": "counts"}}
     stated = Corrections(codings={"size_mm": "cm"}, id_columns={"sheet.csv": "sample"}, **kept)
     assert read_files([numbered, sheet], stated).reading.without(stated, "sheet.csv") == Corrections(**kept)
+
+
+@pytest.mark.parametrize("answer", [{"decimal": ","}, {"decimal": {"data": "Comma"}}, {"genes_in": "column"}])
+def test_an_answer_that_is_none_of_the_choices_is_refused(answer):
+    with pytest.raises(InputError, match=f"`{next(iter(answer))}` takes '"):
+        read(counts(), **answer)
