@@ -8,9 +8,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from io import BytesIO
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
 
 import pooch
 import requests
@@ -43,10 +42,6 @@ class ErrorPage(InputError):
     """A message came in place of the file."""
 
 
-class _Enough(Exception):
-    """As much has come as was wanted."""
-
-
 @dataclass(frozen=True)
 class Transfer:
     """The downloads for one cohort, whose own page at the archive is `page`."""
@@ -59,8 +54,14 @@ class Transfer:
         """The file in the cache. `check` raises EOFError if it is cut short; a gzip file checks itself."""
 
         def download(_: str, partial: str, _pooch: object) -> None:
-            with Path(partial).open("wb") as file:
-                self._receive(address, _Receiver(self, address, name, file))
+            self.progress(0, f"Downloading {name}: 0 MB")
+            with Path(partial).open("wb") as file, self._asking(address, name) as (chunks, announced):
+                for chunk in chunks:
+                    _check_size(max(announced, file.tell() + len(chunk)), address, name)
+                    file.write(chunk)
+                    share = min(file.tell() / announced, 1) if announced else 0
+                    total = f" of {announced / 1e6:,.0f}" if announced else ""
+                    self.progress(share, f"Downloading {name}: {file.tell() / 1e6:,.0f}{total} MB")
             (check or self._check_gzip)(Path(partial))
 
         with self._explaining(address, name):
@@ -85,27 +86,29 @@ class Transfer:
         return self.cache / hashlib.sha256(mirrored(address).encode()).hexdigest()
 
     def _start(self, address: str, name: str) -> bytes:
-        start = BytesIO()
-        with self._explaining(address, name or "a list of files"), suppress(_Enough):
-            self._receive(address, _Receiver(self, address, name, start, BEGINNING_BYTES))
-        return start.getvalue()
+        self.progress(0, "Asking the archive")
+        start = bytearray()
+        with self._explaining(address, name or "a list of files"), self._asking(address, name) as (chunks, _):
+            while len(start) < BEGINNING_BYTES and (chunk := next(chunks, b"")):
+                start += chunk
+        return bytes(start)
 
-    def _receive(self, address: str, receiver: "_Receiver") -> None:
-        receiver.report()
+    @contextmanager
+    def _asking(self, address: str, name: str) -> Iterator[tuple[Iterator[bytes], int]]:
+        """The answer piece by piece, and its length if that is announced. With a `name`, it must be a file."""
         headers = {"Accept-Encoding": "identity"}  # so that the length which is announced is the file's own
-        hooks = {"response": receiver.begin}
-        downloader = pooch.HTTPDownloader(chunk_size=CHUNK, timeout=PATIENCE, headers=headers, hooks=hooks)
-        try:
-            downloader(mirrored(address), receiver, None)
-        except (requests.ConnectionError, requests.Timeout) as error:
-            if receiver.response is not None:
+        with requests.get(mirrored(address), headers=headers, timeout=PATIENCE, stream=True) as response:
+            response.raise_for_status()
+            length, chunks = response.headers.get("Content-Length", ""), response.iter_content(CHUNK)
+            try:
+                if not (first := next(chunks, b"")):
+                    raise EOFError
+                if name and _is_message(first, name.endswith(".gz") and "Content-Encoding" not in response.headers):
+                    cause = f"The archive sent an error page in place of {name}. Try again later."
+                    raise ErrorPage(f"{cause} {self.by_hand(address)}")
+                yield chain([first], chunks), int(length) if length.isdecimal() else 0
+            except requests.ConnectionError as error:  # the archive had answered, so the transfer broke off
                 raise EOFError from error
-            raise
-        finally:
-            if receiver.response is not None:
-                receiver.response.close()
-        if not receiver.received:
-            raise EOFError
 
     def _check_gzip(self, path: Path) -> None:
         with path.open("rb") as file:
@@ -136,56 +139,18 @@ class Transfer:
             raise InputError(f"{cause} {self.by_hand(address)}") from None
 
 
-class _Receiver:
-    """What pooch writes to. It counts the bytes, and stops a file that is too large or is a message."""
+def _is_message(start: bytes, expects_gzip: bool) -> bool:
+    if expects_gzip:
+        return not GZIP.startswith(start[:2])
+    return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{"))
 
-    def __init__(self, transfer: Transfer, address: str, name: str, file: IO[bytes], enough: int = 0) -> None:
-        self.transfer, self.address, self.name, self.file, self.enough = transfer, address, name, file, enough
-        self.response: requests.Response | None = None
-        self.received = self.announced = 0
 
-    def begin(self, response: requests.Response, **_: Any) -> None:
-        if not response.ok:
-            response.close()  # only its status is read
-        elif not response.is_redirect:
-            length = response.headers.get("Content-Length", "")
-            self.response, self.announced = response, int(length) if length.isdecimal() else 0
-            self._check_size(0 if self.enough else self.announced)
-
-    def write(self, chunk: bytes) -> None:
-        if self.name and not self.received and self._is_message(chunk):
-            cause = f"The archive sent an error page in place of {self.name}. Try again later."
-            raise ErrorPage(f"{cause} {self.transfer.by_hand(self.address)}")
-        self.received += len(chunk)
-        self._check_size(self.received)
-        self.file.write(chunk)
-        self.report()
-        if 0 < self.enough <= self.received:
-            raise _Enough
-
-    def flush(self) -> None:
-        self.file.flush()
-
-    def report(self) -> None:
-        if self.enough:
-            self.transfer.progress(0, "Asking the archive")
-            return
-        total = f" of {self.announced / 1e6:,.0f}" if self.announced else ""
-        share = min(self.received / self.announced, 1) if self.announced else 0
-        self.transfer.progress(share, f"Downloading {self.name}: {self.received / 1e6:,.0f}{total} MB")
-
-    def _is_message(self, start: bytes) -> bool:
-        assert self.response is not None
-        if self.name.endswith(".gz") and "Content-Encoding" not in self.response.headers:
-            return not GZIP.startswith(start[:2])
-        return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{"))
-
-    def _check_size(self, size: int) -> None:
-        if size > limits.UPLOADED_BYTES:
-            raise limits.TooLarge(
-                f"{self.name} is larger than {limits.UPLOADED_BYTES / limits.GIGABYTE:g} GB, which is the limit for a "
-                f"cohort. You can download it by hand from {shown(self.address)} and split it into parts."
-            )
+def _check_size(size: int, address: str, name: str) -> None:
+    if size > limits.UPLOADED_BYTES:
+        raise limits.TooLarge(
+            f"{name} is larger than {limits.UPLOADED_BYTES / limits.GIGABYTE:g} GB, which is the limit for a "
+            f"cohort. You can download it by hand from {shown(address)} and split it into parts."
+        )
 
 
 def _unpacked(start: bytes) -> bytes:
