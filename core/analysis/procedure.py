@@ -11,8 +11,7 @@ from ..cohort import Cohort
 from ..dataset import Outcome
 from ..methods.runner import Progress
 
-# A procedure's key is the name of the module in core.analysis that holds its PROCEDURE.
-MODULES = {  # by the key under which a procedure's runs are stored
+MODULES = {  # the module that holds each PROCEDURE, by the key under which its runs are stored
     "embedding": "explore.embedding",
     "admixture_refit": "subtypes.admixture_refit",
     "bcc_clustering": "discover.bcc_clustering",

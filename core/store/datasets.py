@@ -142,11 +142,8 @@ def _load(folder: CohortFolder, sources: Sources) -> Dataset:
     earlier, dataset = _open.get(folder, (None, None))
     if dataset and earlier == sources:  # another thread opened it while this one waited
         return dataset
-    if not (
-        dataset
-        and earlier
-        and (earlier.record.analysis, earlier.analysis_stamps) == (record.analysis, sources.analysis_stamps)
-    ):
+    analysed = earlier and (earlier.record.analysis, earlier.analysis_stamps)
+    if not dataset or analysed != (record.analysis, sources.analysis_stamps):
         dataset = _load_analysis(folder, record.analysis)
     described = f"{record.model_dump_json()} {sources.changed_members} {sources.signatures} {sources.models.version}"
     return replace(

@@ -115,14 +115,12 @@ class Library:
 
     def fetch_again(self, id: str, platform: str = "", file: str = "") -> None:
         """After a failure, or with the answer to what the download asked."""
-        folder, answers = self._folder(id), {"platform": platform, "file": file}
+        folder = self._folder(id)
+        answers = {key: answer for key, answer in (("platform", platform), ("file", file)) if answer}
         with folder.lock():
             job = folder.job(DOWNLOAD)
             if job and not job.active and job.options:
-                submit(
-                    folder,
-                    Job(key=DOWNLOAD, options=job.options | {key: each for key, each in answers.items() if each}),
-                )
+                submit(folder, Job(key=DOWNLOAD, options=job.options | answers))
 
     def download(self, id: str) -> Job | None:
         """The cohort's download, for as long as its files have not come."""

@@ -11,7 +11,7 @@ import orjson
 import pandas as pd
 from pydantic import TypeAdapter
 
-from ..cohort import Cohort, Mutations, Scale, Specimen
+from ..cohort import MEASURES, Cohort, Mutations, Scale, Specimen
 from ..dataset import Dataset, Outcome
 from ..ingest.findings import Series
 from ..ingest.reading import Reading
@@ -21,20 +21,18 @@ from .folder import creating
 from .old_flags import findings_from_flags
 
 GENES_PER_WRITE = 512
-
-OF_EACH_SAMPLE = ("depth", "background", "housekeeping")
+MATRICES = ("expression", "copy_number", "mirna")
 
 
 def save_cohort(folder: Path, cohort: Cohort, reading: Reading | None = None) -> None:
-    _save_matrix(folder, "expression", cohort.expression)
     _save_table(folder / "clinical.parquet", cohort.clinical)
-    for name, matrix in (("copy_number", cohort.copy_number), ("mirna", cohort.mirna)):
-        if matrix is not None:
+    for name in MATRICES:
+        if (matrix := getattr(cohort, name)) is not None:
             _save_matrix(folder, name, matrix)
     if cohort.mutations:
         _save_table(folder / "mutations.parquet", cohort.mutations.calls)
     profiled = cohort.mutations.profiled if cohort.mutations else None
-    measures = {name: getattr(cohort, name) for name in OF_EACH_SAMPLE}
+    measures = {name: getattr(cohort, name) for name in MEASURES}
     listed = {name: None if each is None else each.reindex(cohort.samples).tolist() for name, each in measures.items()}
     facts = {"scale": cohort.scale.name, "units": cohort.units, "notes": cohort.notes, "specimen": cohort.specimen}
     _save_json(folder / "cohort.json", facts | {"profiled": profiled, "accessions": cohort.accessions} | listed)
@@ -48,25 +46,18 @@ def load_cohort(folder: Path) -> Cohort:
     mutations = None
     if facts["profiled"] is not None:
         mutations = Mutations(_load_table(folder / "mutations.parquet"), tuple(facts["profiled"]))
-    optional = {name: _load_matrix(folder, name) for name in ("copy_number", "mirna") if (folder / name).exists()}
-    expression = _load_matrix(folder, "expression")
-    measures = {
-        name: pd.Series(facts[name], expression.index, dtype=float) for name in OF_EACH_SAMPLE if facts.get(name)
-    }
+    stored = {name: _load_matrix(folder, name) for name in MATRICES if name == "expression" or (folder / name).exists()}
+    samples = stored["expression"].index
+    stored |= {name: pd.Series(facts[name], samples, dtype=float) for name in MEASURES if facts.get(name)}
     return Cohort(
-        expression=expression,
         scale=Scale[facts["scale"]],
         clinical=_load_table(folder / "clinical.parquet"),
         mutations=mutations,
-        copy_number=optional.get("copy_number"),
-        mirna=optional.get("mirna"),
         notes=tuple(facts["notes"]),
         accessions=tuple(facts.get("accessions", ())),
-        depth=measures.get("depth"),
-        background=measures.get("background"),
-        housekeeping=measures.get("housekeeping"),
         units=facts["units"] if "units" in facts else _units_read(folder),
         specimen=Specimen(facts.get("specimen", Specimen.TISSUE)),
+        **stored,
     )
 
 

@@ -85,8 +85,7 @@ def cm1_scores(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     log2 units: the 1 assumes that scale. A sample without a label is left out.
     """
     labels = labels.reindex(expression.index).astype("category")
-    values, codes = expression.to_numpy(), labels.cat.codes.to_numpy()
-    summaries = [_summary(values, codes == code) for code in range(len(labels.cat.categories))]
+    summaries = [_summary(expression.to_numpy(), labels == name) for name in labels.cat.categories]
     return _from_summaries(np.stack(summaries, axis=1), labels.dropna(), expression.columns)
 
 

@@ -5,7 +5,9 @@ With `strata`, such as each sample's cohort in a pool, a test compares samples w
 scipy.stats is imported where it is used: it takes most of a second, and the Explore page does not need it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -85,15 +87,10 @@ def kruskal_wallis(values: pd.Series, groups: pd.Series, strata: pd.Series | Non
     """Whether any group's values tend to be higher than another's. With strata, it is van Elteren's test."""
     from scipy.stats import kruskal
 
-    groups = with_stratum(groups, strata)
-    members, too_small = testable(values, groups)
-    if reason := _why_not(members):
-        return Comparison("Kruskal-Wallis", reason=reason)
-    if strata is not None:
-        places, known, within = _stratified(values, groups, strata, members)
-        return _mantel_haenszel("Kruskal-Wallis", _indicators(places), ranks_within(known, within), within, too_small)
-    statistic, p = kruskal(*members.values())
-    return Comparison("Kruskal-Wallis", statistic, p, too_small)
+    def plain(places: np.ndarray, known: np.ndarray) -> tuple[float, float]:
+        return kruskal(*(known[places == place] for place in np.unique(places)))
+
+    return _compare("Kruskal-Wallis", plain, values, groups, strata, ordered=False)
 
 
 def all_pairs(values: pd.Series, groups: pd.Series, strata: pd.Series | None = None) -> pd.DataFrame:
@@ -104,13 +101,13 @@ def all_pairs(values: pd.Series, groups: pd.Series, strata: pd.Series | None = N
     """
     from scipy.stats import studentized_range
 
-    groups = with_stratum(groups, strata)
-    members, _ = testable(values, groups)
+    tested = _Tested.of(values, groups, strata)
     rows = []
-    for first, second in combinations(members, 2):
-        places, known, within = _stratified(values, groups, strata, {first: members[first], second: members[second]})
-        z, _, freedom = mantel_haenszel(places == places[0], ranks_within(known, within), within)
-        p = float(studentized_range.sf(np.sqrt(2) * abs(z), len(members), np.inf)) if freedom else np.nan
+    for (place, first), (other, second) in combinations(tested.names.items(), 2):
+        pair = np.isin(tested.places, (place, other))
+        known, within = tested.values[pair], tested.strata[pair]
+        z, _, freedom = mantel_haenszel(tested.places[pair] == place, ranks_within(known, within), within)
+        p = float(studentized_range.sf(np.sqrt(2) * abs(z), len(tested.names), np.inf)) if freedom else np.nan
         rows.append((first, second, np.sqrt(2) * z, p if np.ptp(known) else 1.0))
     return pd.DataFrame(rows, columns=["first", "second", "statistic", "p"])
 
@@ -122,30 +119,18 @@ def trend(values: pd.Series, groups: pd.Series, strata: pd.Series | None = None)
     """
     from scipy.stats import kendalltau
 
-    groups = with_stratum(groups, strata)
-    members, too_small = testable(values, groups)
-    if reason := _why_not(members):
-        return Comparison("trend", reason=reason)
-    if strata is not None:
-        places, known, within = _stratified(values, groups, strata, members)
-        return _mantel_haenszel("trend", places, ranks_within(known, within), within, too_small)
-    tau, p = kendalltau(*_scored(members, groups), method="asymptotic")
-    return Comparison("trend", tau, p, too_small)
+    return _compare("trend", partial(kendalltau, method="asymptotic"), values, groups, strata)
 
 
 def trend_in_proportions(has_feature: pd.Series, groups: pd.Series, strata: pd.Series | None = None) -> Comparison:
     """Cochran and Armitage's test that a share rises or falls along ordered groups. `has_feature` is 1, 0 or NaN."""
     from scipy.special import ndtr
 
-    groups = with_stratum(groups, strata)
-    members, too_small = testable(has_feature.astype(float), groups)
-    if reason := _why_not(members):
-        return Comparison("trend", reason=reason)
-    if strata is not None:
-        return _mantel_haenszel("trend", *_stratified(has_feature.astype(float), groups, strata, members), too_small)
-    positions, values = _scored(members, groups)
-    z = np.corrcoef(positions, values)[0, 1] * np.sqrt(len(values))
-    return Comparison("trend", z, 2 * ndtr(-abs(z)), too_small)
+    def plain(places: np.ndarray, known: np.ndarray) -> tuple[float, float]:
+        z = np.corrcoef(places, known)[0, 1] * np.sqrt(len(known))
+        return z, 2 * ndtr(-abs(z))
+
+    return _compare("trend", plain, has_feature, groups, strata, ranked=False)
 
 
 def signed_rank(changes: pd.Series) -> Comparison:
@@ -170,38 +155,45 @@ def fisher_enriched(inside: ArrayLike, group_size: ArrayLike, overall: ArrayLike
     return hypergeom.sf(np.asarray(inside) - 1, total, overall, group_size)
 
 
-def _why_not(members: dict[str, np.ndarray]) -> str:
-    if len(members) < 2:
-        return TOO_SMALL
-    return "" if np.ptp(np.concatenate(list(members.values()))) else NO_VARIATION
+@dataclass(frozen=True)
+class _Tested:
+    """The samples that have a value and are in a group that is large enough. Groups and strata are numbered."""
+
+    places: np.ndarray
+    values: np.ndarray
+    strata: np.ndarray
+    names: dict[int, str]  # of the groups, by their place in the order
+    too_small: tuple[str, ...]
+
+    @classmethod
+    def of(cls, values: pd.Series, groups: pd.Series, strata: pd.Series | None) -> "_Tested":
+        groups = with_stratum(groups, strata).astype("category").reindex(values.index)
+        members, too_small = testable(values, groups)
+        names = {place: name for place, name in enumerate(groups.cat.categories) if name in members}
+        places = groups.cat.codes.to_numpy(int)
+        within = np.zeros_like(places) if strata is None else pd.factorize(strata.reindex(values.index))[0]
+        kept = np.isin(places, list(names)) & values.notna().to_numpy()
+        return cls(places[kept], values.to_numpy(float)[kept], within[kept], names, too_small)
 
 
-def _scored(members: dict[str, np.ndarray], groups: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's group, as its place in the order, and its value."""
-    places = groups.astype("category").cat.categories.get_indexer(list(members))
-    return np.repeat(places, [len(member) for member in members.values()]), np.concatenate(list(members.values()))
-
-
-def _stratified(
-    values: pd.Series, groups: pd.Series, strata: pd.Series | None, members: dict[str, np.ndarray]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """As `_scored`, with each sample's stratum as a number."""
-    places, known = _scored(members, groups)
-    if strata is None:
-        return places, known, np.zeros(len(places), dtype=int)
-    numbers = pd.Series(pd.factorize(strata.reindex(values.index))[0], values.index).where(values.notna())
-    within, _ = testable(numbers, groups)
-    return places, known, np.concatenate([within[name] for name in members])
-
-
-def _indicators(codes: np.ndarray) -> np.ndarray:
-    return np.equal.outer(codes, np.unique(codes))
-
-
-def _mantel_haenszel(
-    name: str, groups: np.ndarray, values: np.ndarray, strata: np.ndarray, too_small: tuple[str, ...]
+def _compare(
+    name: str,
+    plain: Callable[[np.ndarray, np.ndarray], tuple[float, float]],
+    values: pd.Series,
+    groups: pd.Series,
+    strata: pd.Series | None,
+    ordered: bool = True,
+    ranked: bool = True,
 ) -> Comparison:
-    statistic, p, freedom = mantel_haenszel(groups, values, strata)
+    """`plain` gives the statistic and p from each sample's place and value. Within strata, the test is Mantel's."""
+    tested = _Tested.of(values, groups, strata)
+    if len(tested.names) < 2 or not np.ptp(tested.values):
+        return Comparison(name, reason=TOO_SMALL if len(tested.names) < 2 else NO_VARIATION)
+    if strata is None:
+        return Comparison(name, *plain(tested.places, tested.values), tested.too_small)
+    sides = tested.places if ordered else np.equal.outer(tested.places, list(tested.names))
+    scores = ranks_within(tested.values, tested.strata) if ranked else tested.values
+    statistic, p, freedom = mantel_haenszel(sides, scores, tested.strata)
     if not freedom:
         return Comparison(f"stratified {name}", reason=CONFOUNDED)
-    return Comparison(f"stratified {name}", statistic, p, too_small)
+    return Comparison(f"stratified {name}", statistic, p, tested.too_small)

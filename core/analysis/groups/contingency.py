@@ -58,9 +58,7 @@ def _fisher(counts: tuple[tuple[int, ...], ...]) -> tuple[float, float]:
     if table.shape == (2, 2):
         odds_ratio, p = fisher_exact(table)
         return float(odds_ratio), float(p)
-    margins = sorted(
-        sorted(table.sum(axis=side)) for side in (0, 1)
-    )  # so that a table gets one p, however it is laid out
+    margins = sorted(sorted(table.sum(axis=side)) for side in (0, 1))  # so that its layout cannot change p
     drawn = random_table(*margins).rvs(RANDOM_TABLES, random_state=0)
     log_factorials = gammaln(np.arange(table.sum() + 1) + 1)  # the greater their sum, the less likely a table is
     as_unlikely = log_factorials[drawn.astype(int)].sum(axis=(1, 2)) >= log_factorials[table].sum() - 1e-7

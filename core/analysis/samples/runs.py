@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...cohort import Cohort
 from ...ingest.conversion import HOUSEKEEPERS
+from ..groups.comparisons import fisher_enriched
 
 RUNS_REMEMBERED = 20  # a run is compared with so many before it, so a lasting change becomes the usual level
 FEWEST_EARLIER = 8  # samples; fewer show no spread to judge by
@@ -95,15 +96,13 @@ def shifts(values: pd.Series, runs: pd.Series, least: float) -> pd.Series:
 
 def excesses(marked: pd.Series, runs: pd.Series) -> list[str]:
     """The runs with more `marked` samples than those before them, by Fisher's exact test. Later runs ignore them."""
-    from scipy.stats import hypergeom
-
     counts = marked.groupby(runs, observed=True).agg(["sum", "count"])
     usual: list[tuple[int, int]] = []
     found = []
     for name, hits, size in counts.itertuples():
         earlier_hits, earlier = np.sum([(0, 0), *usual[-RUNS_REMEMBERED:]], axis=0)
         is_more = earlier >= FEWEST_EARLIER and hits * earlier > earlier_hits * size
-        if is_more and hypergeom.sf(hits - 1, earlier + size, earlier_hits + hits, size) < RARE:
+        if is_more and fisher_enriched(hits, size, earlier_hits + hits, earlier + size) < RARE:
             found.append(name)
         else:
             usual.append((hits, size))

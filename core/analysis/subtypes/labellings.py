@@ -103,12 +103,6 @@ def common_scale(levels: Iterable[str]) -> list[str] | None:
     return None if scale is None else [level for level in scale if level in present]
 
 
-def discordant(calls: pd.DataFrame) -> pd.Series:
-    """For the samples with at least two calls, whether any of them differ."""
-    counted = votes(calls)
-    return counted["agree"] < counted["methods"]
-
-
 def votes(calls: pd.DataFrame) -> pd.DataFrame:
     """For each sample with two calls or more: how many `methods` call it, and how many `agree` on the commonest."""
     counts = _indicators(calls).sum(axis=1, dtype=int)

@@ -8,7 +8,7 @@ from .coding import ENOUGH, UNKNOWN_CODES, Coding, Evidence, Field, Said, by_wor
 
 MARKERS = {"er": "er", "pr": "pg?r", "her2": r"her[ -]?2(/?neu)?|erbb2", "ki67": "ki-?67", "hormone": "hr"}
 OWN_NAME = {marker: re.compile(rf"^(({name}|gene|ihc|[fscd]?ish)[ _:]*(?=.))+") for marker, name in MARKERS.items()}
-NAMED = {marker: re.compile(rf"(?<![a-z])({name})(?![a-z])") for marker, name in MARKERS.items()}
+NAMED = {marker: re.compile(rf"(?<![a-z])({MARKERS[marker]})(?![a-z])") for marker in ("er", "pr", "her2", "ki67")}
 REMARK = r"( ?[(,:;].*| [\d<>~≥].*)?"
 AMPLIFIED = r"amp(l|lified|lification)?"
 WORDS = {

@@ -45,6 +45,7 @@ def test_columns_that_disagree_are_asked_about(field, columns):
     ("field", "columns", "expected"),
     [
         ("er", {"ER": ["pos", "neg"], "ER %": ["90", "0"]}, [P, N]),
+        ("er", {"ER": ["pos (24 hr fixation)", "neg"]}, [P, N]),
         ("er", {"er": ["1", "2"], "ER status": ["pos", "neg"]}, [P, N]),
         ("er", {"ER": ["pos", "neg"], "ER in metastasis": ["neg", "pos"]}, [P, N]),
         ("er", {"ER": ["pos", ""], "ER status": ["", "neg"]}, [P, N]),

@@ -6,10 +6,10 @@ from .....core.analysis.subtypes.agreement import agreement
 from .....core.analysis.subtypes.labellings import (
     as_subtypes,
     common_scale,
-    discordant,
     is_subtyping,
     pairwise_agreement,
     subtype_of,
+    votes,
 )
 
 
@@ -55,7 +55,7 @@ def test_only_ordered_classes_have_a_scale():
 
 def test_a_missing_call_is_no_disagreement():
     table = pd.DataFrame([["a", "a", None], ["a", None, "b"], ["a", None, None]])
-    assert discordant(table).to_dict() == {0: False, 1: True}
+    assert votes(table).to_dict("list") == {"agree": [2, 1], "methods": [2, 2]}
 
 
 def test_a_classifier_s_own_class_names_mean_what_its_column_declares():
