@@ -30,27 +30,44 @@ class BlockParser:
         return self._as_csv(data)
 
     def _as_one_column(self, data: bytes) -> Numbers:
-        """Plain numbers alone. The CSV reader pays for each column: it takes twice as long for 1,000, and 13 times as
-        long for 19,000.
+        """Plain numbers alone. The CSV reader pays for each column: it takes three times as long for 1,000, and longer
+        still for 19,000.
+
+        Arrow sees the block, uncopied, as one array of cells and separators in turn. The separators are null.
         """
-        rows = compute.split_pattern(pa.array(data.splitlines(), pa.binary()), self.separator)
-        if (np.diff(rows.offsets) != self.width).any():
-            raise pa.ArrowInvalid("a row has another width")
-        cells = rows.flatten()
-        labels = [list(map(_unquoted, _texts(cells[label :: self.width]))) for label in self.labels]
-        is_filled = np.diff(np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)) > 0
+        if b"\r" in data or not data.endswith(b"\n"):
+            data = b"\n".join([*data.splitlines(), b""])
+        offsets = self._offsets(np.frombuffer(data, np.uint8))
+        buffers, count = [pa.py_buffer(offsets), pa.py_buffer(data)], len(offsets) - 1
+        pieces = pa.Array.from_buffers(pa.binary(), count, [None, *buffers])
+        labels = [list(map(_unquoted, _texts(pieces[2 * label :: 2 * self.width]))) for label in self.labels]
+        is_filled = offsets[1::2] > offsets[:-1:2]
         if self.spells_empty:
-            is_filled &= ~compute.is_in(cells, SPELT_EMPTY).to_numpy(zero_copy_only=False)
-        is_filled = is_filled.reshape(len(rows), self.width)
-        to_parse = pa.py_buffer(np.packbits(is_filled & self._is_value, bitorder="little"))
-        _, offsets, digits = cells.buffers()
+            is_filled &= ~compute.is_in(pieces, SPELT_EMPTY).to_numpy(zero_copy_only=False)[::2]
+        is_filled = is_filled.reshape(-1, self.width)
+        and_separators = (is_filled & self._is_value).astype("<u2").view(np.uint8)  # a 0 after each
+        to_parse = pa.py_buffer(np.packbits(and_separators, bitorder="little"))
         if self.decimal == ",":
-            digits = pa.py_buffer(digits.to_pybytes().translate(COMMA_AS_POINT))
-        numbers = pa.Array.from_buffers(cells.type, len(cells), [to_parse, offsets, digits]).cast(pa.float32())
-        matrix = np.frombuffer(numbers.buffers()[1], np.float32, len(cells)).reshape(len(rows), self.width)
+            buffers[1] = pa.py_buffer(data.translate(COMMA_AS_POINT))
+        numbers = pa.Array.from_buffers(pa.binary(), count, [to_parse, *buffers]).cast(pa.float32())
+        matrix = np.frombuffer(numbers.buffers()[1], np.float32, count)[::2].reshape(is_filled.shape)
         if not is_filled.all():
             matrix = np.where(is_filled, matrix, np.float32("nan"))
         return Numbers(labels, matrix[:, self._value_places].T)
+
+    def _offsets(self, text: np.ndarray) -> np.ndarray:
+        """Where each cell starts and ends, and then the end of the text."""
+        ends_line = text == ord("\n")
+        ends = np.flatnonzero(ends_line | (text == ord(self.separator)))
+        if (
+            len(ends) != np.count_nonzero(ends_line) * self.width
+            or not ends_line[ends[self.width - 1 :: self.width]].all()
+        ):
+            raise pa.ArrowInvalid("a row has another width")
+        offsets = np.zeros(2 * len(ends) + 1, np.int32)
+        offsets[1::2] = ends
+        offsets[2::2] = offsets[1::2] + 1
+        return offsets
 
     @cached_property
     def _is_value(self) -> np.ndarray:

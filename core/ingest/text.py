@@ -36,7 +36,7 @@ SEPARATORS = "\t;,| "  # in order of preference: a decimal comma is never taken 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SNIFFED_BYTES, NOT_ASCII = 2**20, bytes(range(0x80, 0x100))
 HEAD_BYTES, HEAD_LINES = 2**18, 16
-BLOCK_BYTES, BLOCK_ROWS = 2**21, 16
+BLOCK_BYTES, BLOCK_ROWS = 2**20, 16
 CELLS_JUDGED = 20_000
 
 csv.field_size_limit(limits.LINE_BYTES)

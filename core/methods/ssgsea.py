@@ -16,7 +16,7 @@ KERATIN = ("KRT5", "KRT14", "KRT15", "KRT16")
 PROLIFERATION = ("BIRC5", "CCNB1", "CDC20", "CEP55", "MKI67", "NDC80", "NUF2", "PTTG1", "RRM2", "TYMS", "UBE2C")
 SIGNATURES = {"Adipose": ADIPOSE, "Keratin": KERATIN, "Proliferation": PROLIFERATION}
 
-_CELLS_AT_ONCE = 2**17
+_CELLS_AT_ONCE = 2**18
 
 
 def ssgsea(
@@ -89,7 +89,7 @@ class _Ranker:
     def __call__(self, block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The wanted genes' ranks and places from the bottom (0 where missing), and each sample's number of genes."""
         samples, genes = block.shape
-        measured = genes - np.count_nonzero(np.isnan(block), axis=1, keepdims=True)
+        measured = np.array([[genes - np.count_nonzero(row)] for row in np.isnan(block)])  # with an axis it is slower
         keys = np.left_shift(_in_order(block), 32, dtype=np.int64, order="C")
         keys |= self._low_bits
         keys.sort(axis=1)
