@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ..analysis.groups.patients import after_baseline
@@ -112,6 +114,14 @@ class _Part:
     def has(self, method: Method) -> bool:
         return any(column.name in self.filled for column in method.columns)
 
+    @cached_property
+    def measured(self) -> np.ndarray:
+        """For each gene, whether any sample has a value. The first sample settles that for nearly all."""
+        values = self.cohort.expression.to_numpy()
+        measured = ~np.isnan(values[:1]).all(axis=0)
+        measured[~measured] = ~np.isnan(values[:, ~measured]).all(axis=0)
+        return measured
+
 
 def _parts(dataset: Dataset) -> list[_Part]:
     cohorts = {member.name: member.cohort for member in dataset.pool.members} if dataset.pool else {"": dataset.cohort}
@@ -182,8 +192,8 @@ def _remarks(method: Method, models: Models, part: _Part) -> Iterator[str]:
     if given and (lacking := [column.label for column in main if column.name not in part.filled]):
         yield f"giving only {listed(given)}" if len(given) <= MOST_NAMED else f"not giving {listed(lacking, 'or')}"
     if method.installed(models) and len(genes := list(dict.fromkeys(method.genes(models)))) > 1:
-        expression = part.cohort.expression
-        measured = int(expression[expression.columns.intersection(genes)].notna().any().sum())
+        positions = part.cohort.positions(genes)
+        measured = int(part.measured[positions[positions >= 0]].sum())
         yield f"{measured:,} of {len(genes):,} genes measured"
 
 
