@@ -57,7 +57,7 @@ def main(arguments: list[str]) -> None:
         obtain_chromium()
         compile_source()  # the tests start hundreds of processes
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", "-n", "2", "--dist", "loadgroup", *arguments[1:]]
+        command = [str(PYTHON), "-m", "pytest", "-n", "2", *arguments[1:]]
     if os.name == "nt":
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)

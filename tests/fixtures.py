@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -23,12 +24,25 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two halves of about equal length run side by side, each in order, so a server's state is the same every time."""
+    """A free worker takes the next group, whose tests run in order. The longest comes first.
+
+    The browser's tests share a server, whose state is thus the same every time, and others the reference cohorts.
+    """
+    items.sort(key=lambda item: not _shares_the_server(item))
+    with_references = {item.path for item in items if "references" in item.fixturenames}
     for item in items:
-        in_browser = item.nodeid.startswith("tests/browser") and "test_every_page" not in item.nodeid
-        item.add_marker(pytest.mark.xdist_group("browser" if in_browser else "rest"))
+        group = "browser" if _shares_the_server(item) else "references" if item.path in with_references else None
+        item.add_marker(pytest.mark.xdist_group(group or item.module.__name__.removeprefix("subtype_explorer.tests.")))
         if "shared" not in item.fixturenames and not item.nodeid.startswith(SLOW):
             item.add_marker(pytest.mark.quick)
+
+
+def _shares_the_server(item):
+    return item.nodeid.startswith("tests/browser") and not hasattr(item.module, "address")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all that was imported
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import psutil
 import pytest
@@ -29,6 +29,8 @@ PASSWORD = "a long enough password"
 
 @pytest.fixture(autouse=True)
 def store(tmp_path, monkeypatch):
+    """An empty data folder. Its example is small, since any view of other cohorts builds it; a server's is whole."""
+    monkeypatch.setattr(example, "FILES", (RSEM_FILE,))
     monkeypatch.setenv("SUBTYPES_DATA_DIR", str(tmp_path / "store"))
     return tmp_path / "store"
 
@@ -38,6 +40,7 @@ def library(store):
     return Library(LOCAL)
 
 
+@cache
 def tumours(count=3, after=0):
     """An expression file with a few tumours of TCGA."""
     return rsem_tumours().iloc[:, after : after + count].to_csv(sep="\t").encode()
@@ -116,8 +119,7 @@ def running(command, **more):
 def server(command=(*SUBTYPES, "serve", "--port", "{port}"), **more):
     """Yields the process, with its `port` and `url`. It finds a small example, and spends no time on the real one."""
     if not sign_in_required():
-        with patch.object(example, "FILES", (RSEM_FILE,)):
-            example.example_folder(LOCAL)
+        example.example_folder(LOCAL)
     port = free_port()
     with running([part.format(port=port) for part in command], **more) as process:
         process.port, process.url = port, f"http://127.0.0.1:{port}"
