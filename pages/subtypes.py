@@ -17,7 +17,7 @@ MARKERS = Section(
     "markers",
     "ER, PR, HER2, Ki67 and grade: RNA against pathology",
     [markers.SUMMARY, markers.CONFUSION, markers.GRADE_SURVIVAL],
-    (MODELS,),
+    (markers.MARKER, MODELS),
     introduction="Each marker as predicted from expression, against the pathology report. Grade 2 is a mixed group: "
     "expression shows which of its tumours resemble grade 1 or grade 3.",
     needs=markers.MARKER.value,
@@ -39,7 +39,8 @@ HER2_LOW = Section(
     "HER2-low",
     meanings.PANELS,
     introduction="One name is used for BCC's molecular subtype, a range of ERBB2 RNA and a pathologist's class. They "
-    "are different groups of tumours.",
+    "are different groups of tumours. In the paper BCC's has the most EGFR and CLDN8, the least IGF1R, and more AR "
+    "than Basal: Genes, under Signatures and scores, shows those in your cohort.",
     needs=lambda scene: scene.values("bcc"),
 )
 ADMIXTURE = Section(
@@ -60,7 +61,6 @@ ADMIXTURE = Section(
             introduction="Do the admixed tumours of a subtype differ from its pure ones, in the clinic or in their "
             "genes?",
             needs=chosen_purity,
-            presets=groups.PRESETS,
         ),
         Section(
             "admixture-survival",
@@ -70,7 +70,6 @@ ADMIXTURE = Section(
             introduction="Do the admixed tumours of a subtype do worse than its pure ones, and does it matter which "
             "other subtype they resemble?",
             needs=lambda scene: (ENDPOINT.value(scene), chosen_purity(scene)),
-            presets=groups.PRESETS,
         ),
         Section(
             "metagenes",

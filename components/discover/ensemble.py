@@ -16,9 +16,10 @@ from ...core.methods.cm1 import INCONSISTENT
 from ...core.views.scene import Scene
 from ..labellings import agreement_drawing
 from ..options import Choice
-from ..panel import Drawing, Fact, Figure, Panel, Section
+from ..panel import Drawing, Fact, Panel, Section
 from .ensemble_run import EVERY_SET, LAUNCHER, SET, before_and_after, in_set, until_run
 
+MARKS = ((ACCENT, "circle"), (ORANGE, "diamond"))  # of the two lists of genes
 HEADINGS = {
     "set": "Samples", "list": "Genes", "n": "n", "labelled": "With an original label", "inconsistent": "Inconsistent",
     "kappa_original": "Kappa with original", "rand_original": "Adjusted Rand", "kappa_among": "Kappa among classifiers",
@@ -88,48 +89,29 @@ def draw_votes(scene: Scene) -> Drawing:
     return Drawing(caption, len(votes), table, stacked, notes=thinning_notes(len(votes)))
 
 
-def _of_one_set(scene: Scene, table: str, count: str) -> tuple[pd.DataFrame, str, int]:
-    """A table's rows for the chosen set, or else for the training set, with its name and the summary's `count`."""
-    outcome = scene.outcome(LAUNCHER.procedure)
-    name = outcome.facts["training"] if SET.value(scene) == EVERY_SET else SET.value(scene)
-    rows, summary = outcome.tables[table], outcome.tables["summary"]
-    return rows[rows["set"] == name], name, summary[count][summary["set"] == name].max()
-
-
 MEASURES = {"cramers_v": "Cramér's V", "sensitivity": "Average sensitivity", "accuracy": "Accuracy"}
-MEASURE = Choice("ensemble_measure", "Measure", MEASURES)
-
-
-def _dots(rows: pd.DataFrame, along: str, value: str, title: str) -> Figure:
-    traces = [
-        {
-            "type": "scatter", "mode": "markers", "name": name, "x": part[value].round(3), "y": part[along],
-            "marker": {"color": shade, "size": 8, "symbol": symbol}, "hovertemplate": "%{y}: %{x}<extra></extra>",
-        }
-        for (name, part), shade, symbol in zip(
-            rows.groupby("list", sort=False), (ACCENT, ORANGE), ("circle", "diamond"), strict=False
-        )
-    ]  # fmt: skip
-    names = axis(type="category", autorange="reversed", dtick=1, showgrid=True, gridcolor=FAINT, ticks="")
-    return figure(traces, xaxis=axis(title), yaxis=names, showlegend=True)
+MEASURE = Choice("ensemble_measure", "Measure", MEASURES | {"kappa": "Fleiss' kappa of each class"})
 
 
 def draw_members(scene: Scene) -> Drawing:
-    rows, name, n = _of_one_set(scene, "members", "labelled")
-    measure = MEASURE.value(scene)
+    """Of the chosen set, or else of the training set."""
+    outcome, measure = scene.outcome(LAUNCHER.procedure), MEASURE.value(scene)
+    name = outcome.facts["training"] if SET.value(scene) == EVERY_SET else SET.value(scene)
+    table, along, count = ("members", "classifier", "labelled") if measure in MEASURES else ("classes", "class", "n")
+    rows, summary = (outcome.tables[key][outcome.tables[key]["set"] == name] for key in (table, "summary"))
     if rows[measure].isna().all():
-        raise Unavailable(f"{name} has too few original labels to judge the classifiers by.")
-    drawn = _dots(rows, "classifier", measure, MEASURES[measure])
-    caption = f"{name}: each classifier against the original labels; 1 is best."
-    return Drawing(caption, n, scene.outcome(LAUNCHER.procedure).tables["members"], drawn)
-
-
-def draw_classes(scene: Scene) -> Drawing:
-    rows, name, n = _of_one_set(scene, "classes", "n")
-    caption = f"{name}: how well the 24 classifiers agree with each other on each class; 1 is always."
-    return Drawing(
-        caption, n, scene.outcome(LAUNCHER.procedure).tables["classes"], _dots(rows, "class", "kappa", "Fleiss' kappa")
-    )
+        raise Unavailable(f"{name} has too few labels to judge the classifiers by.")
+    traces = [
+        {
+            "type": "scatter", "mode": "markers", "name": genes, "x": part[measure].round(3), "y": part[along],
+            "marker": {"color": shade, "size": 8, "symbol": symbol}, "hovertemplate": "%{y}: %{x}<extra></extra>",
+        }
+        for (genes, part), (shade, symbol) in zip(rows.groupby("list", sort=False), MARKS, strict=False)
+    ]  # fmt: skip
+    names = axis(type="category", autorange="reversed", dtick=1, showgrid=True, gridcolor=FAINT, ticks="")
+    drawn = figure(traces, xaxis=axis(MEASURE.in_words(scene)), yaxis=names, showlegend=True)
+    judged = "each classifier against the original labels" if measure in MEASURES else "the 24 against each other"
+    return Drawing(f"{name}: {judged}; 1 is best.", summary[count].max(), outcome.tables[table], drawn)
 
 
 def draw_distribution(scene: Scene) -> Drawing:
@@ -162,10 +144,9 @@ SECTION = Section(
         Panel("summary", "Agreement", draw_summary, width=12, height=120, filtered=False),
         Panel("changes", "Original against new labels", draw_changes, (SET,), width=5, height=280),
         Panel("votes", "Votes per sample", draw_votes, (SET,), width=7, height=350),
-        Panel("members", "Each classifier", draw_members, (SET, MEASURE), height=460, filtered=False),
-        Panel("classes", "Agreement on each class", draw_classes, (SET,), height=520, filtered=False),
-        Panel("distribution", "Class shares", draw_distribution, height=280, filtered=False),
-        Panel("distances", "Distance between the shares", draw_distances, height=280, filtered=False),
+        Panel("members", "The classifiers", draw_members, (SET, MEASURE), height=460, filtered=False),
+        Panel("distribution", "Class shares", draw_distribution, height=500, filtered=False),
+        Panel("distances", "Distance between the shares", draw_distances, width=12, height=220, filtered=False),
     ),
     launcher=LAUNCHER,
     introduction="24 different classifiers learn your labels and vote on samples they have not seen (Milioli 2015). "

@@ -28,24 +28,18 @@ def _training_classes(scene: Scene) -> dict[str, str]:
     return {level: level for level in scene.groups(split).cat.categories} if split else {"": "Nine tenths, in turn"}
 
 
-LAUNCHER = Launcher(
-    "ensemble",
-    "Run the ensemble",
-    (
-        Variable("ensemble_labels", "Labels to learn", ("pam50_published", SCHEME), "classes"),
-        Choice("ensemble_genes", "Genes", LISTS, help="The CM1 list is chosen anew from each fold's training samples."),
-        GeneList("ensemble_pasted", "Pasted list", help="Used when Genes is set to Pasted list."),
-        SPLIT,
-        Choice("ensemble_training", "Train on", _training_classes),
-        Toggle(
-            "ensemble_scale",
-            "Scale each set",
-            True,
-            help="Scale each gene from 0 to 1 within the training set and each test set, as different platforms need.",
-        ),
-        Toggle("ensemble_baseline", "Also on PAM50's genes", True),
-    ),
+GENES = Choice("ensemble_genes", "Genes", LISTS, help="The CM1 list is chosen anew from each fold's training samples.")
+SCALING = "Scale each gene from 0 to 1 within the training set and each test set, as different platforms need."
+OPTIONS = (
+    Variable("ensemble_labels", "Labels to learn", ("pam50_published", SCHEME), "classes"),
+    GENES,
+    GeneList("ensemble_pasted", "Pasted list", when=lambda scene: GENES.value(scene) == "pasted"),
+    SPLIT,
+    Choice("ensemble_training", "Train on", _training_classes, when=lambda scene: bool(SPLIT.value(scene))),
+    Toggle("ensemble_scale", "Scale each set", True, help=SCALING, when=lambda scene: bool(SPLIT.value(scene))),
+    Toggle("ensemble_baseline", "Also on PAM50's genes", True),
 )
+LAUNCHER = Launcher("ensemble", "Run the ensemble", OPTIONS)
 
 
 def until_run(launcher: Launcher, first: Panel, *others: Panel) -> list[Panel]:
@@ -59,7 +53,7 @@ def _sets(scene: Scene) -> dict[str, str]:
     return {EVERY_SET: "All samples"} | ({name: name for name in names} if len(names) > 1 else {})
 
 
-SET = Choice("ensemble_set", "Samples", _sets, help="The training set, or one of the test sets.")
+SET = Choice("ensemble_set", "Samples", _sets, when=lambda scene: len(_sets(scene)) > 1)
 
 
 def before_and_after(scene: Scene, after: str = "ensemble_label") -> tuple[pd.Series, pd.Series]:

@@ -13,11 +13,11 @@ from ...core.views.wording import sentences, variable_in_words
 from ..genes.choices import counted
 from ..genes.features import ABOVE_RIGHT
 from ..grouping import SPLIT
+from ..labellings import counts_table
 from ..linked import boxes, crosstab, scatter
 from ..options import SCHEME, Variable
 from ..panel import Drawing, Panel, Section
 from ..samples import finding_notes
-from ..sharing.downloads import counts_table
 from ..splitting import one_figure, one_table, one_text, split_classes, split_option, split_samples, split_words
 
 MOST_CODES = 4  # a column of her file with no more values than this, such as 0 and 1, is drawn as classes

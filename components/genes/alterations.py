@@ -11,7 +11,7 @@ from ...core.analysis.groups.comparisons import SIGNIFICANT, format_p
 from ...core.errors import Unavailable
 from ...core.figures.base import GREEN, INK, MUTED, ORANGE, PURPLE, SKY, UNKNOWN, VERMILION, axis, figure
 from ...core.figures.by_group import by_group
-from ...core.figures.counts import CELL_SHADES
+from ...core.figures.cells import CELL_SHADES
 from ...core.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes
 from ...core.figures.labels import apart
 from ...core.views.scene import Scene, these

@@ -11,7 +11,6 @@ from ...core.views.scene import SELECTION, Scene
 from ...core.views.wording import describe_all, sentences
 from ..card import templates
 from ..commands import Download, sends
-from ..labellings import counts_table as counts_table
 from ..panel import Drawing
 from .descriptions import legend_of
 

@@ -72,7 +72,7 @@ def draw_confusion(scene: Scene) -> Drawing:
 
 
 def draw_grade_survival(scene: Scene) -> Drawing:
-    split = risk.split_grade_2(_paired(scene, "grade"))
+    split = risk.split_grade_2(_paired(scene, "grade")).rename("Grade, split by RNA")
     if not OUTER_GRADES.value(scene):
         split = split[~split.isin(["1", "3"])].cat.remove_unused_categories()
     drawing = survival_drawing(scene.only(split.index), split, GRADE_SURVIVAL.height, GRADE_SHADES)
@@ -80,7 +80,7 @@ def draw_grade_survival(scene: Scene) -> Drawing:
 
 
 SUMMARY = Panel("summary", "Predicted markers against pathology", draw_summary, width=12)
-CONFUSION = Panel("confusion", "Pathology and prediction", draw_confusion, (MARKER,), width=5, height=380)
+CONFUSION = Panel("confusion", "Pathology and prediction", draw_confusion, width=5, height=380)
 GRADE_SURVIVAL = Panel(
     "grade-survival",
     "Survival within grade 2",

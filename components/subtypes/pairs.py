@@ -32,8 +32,8 @@ from ..linked import links
 from ..options import SCHEME, Choice, Variable
 from ..panel import Drawing, Fact, Panel, Section
 
-MOST_OCCASIONS = 12
-NO_CALL = "No call"
+OCCASIONS, MOST_OCCASIONS = ("timepoint", "site", SPECIMEN), 12
+NO_CALL, CHANGE = "No call", "Mean change (95% interval)"
 USUAL_SCORES = (
     "proliferation", "ror_s", "immune_score", "stromal_score", "normal_share",
     *(GENE + gene for gene in ("ESR1", "PGR", "ERBB2", "MKI67")),
@@ -46,17 +46,18 @@ NO_PAIRS = (
 
 @remembered
 def _varying(table: pd.DataFrame, candidates: tuple[str, ...]) -> list[str]:
-    """The candidates that have a few classes, and differ between the samples of a patient."""
+    """The candidates with a few classes that differ within a patient: OCCASIONS, then by in how many they do."""
     patients = identify(table)[0]
     repeated = np.bincount(patients)[patients] > 1
     values = table.assign(**{SPECIMEN: as_labelled(table)}).loc[repeated, list(candidates)]
-    varies = (values.groupby(patients[repeated]).nunique() > 1).any()
-    return [key for key in candidates if varies[key] and values[key].nunique() <= MOST_OCCASIONS]
+    varies = (values.groupby(patients[repeated]).nunique() > 1).sum()
+    found = [key for key in candidates if varies[key] and values[key].nunique() <= MOST_OCCASIONS]
+    return sorted(found, key=lambda key: -np.inf if key in OCCASIONS else -varies[key])
 
 
 def _variables(scene: Scene) -> dict[str, str]:
     table, clinical = scene.dataset.table, scene.dataset.cohort.clinical
-    keys = dict.fromkeys(key for key in ("timepoint", "site", SPECIMEN, *clinical) if key in table or key == SPECIMEN)
+    keys = dict.fromkeys(key for key in (*OCCASIONS, *clinical) if key in table or key == SPECIMEN)
     return {key: scene.label(key) for key in _varying(table, tuple(keys))}
 
 
@@ -254,11 +255,7 @@ def draw_change(scene: Scene) -> Drawing:
     pairs, feature, both = _score(scene)
     change = both["after"] - both["before"]
     found, test = paired_changes(feature.values.to_frame(), pairs.samples).iloc[0], signed_rank(change)
-    facts = [
-        Fact("Mean change (95% interval)", _change_text(found)),
-        Fact("Rose", f"{found['rose']:.0f}"),
-        Fact("Fell", f"{found['fell']:.0f}"),
-    ]
+    facts = [Fact(CHANGE, _change_text(found)), *(Fact(way, f"{found[way.lower()]:.0f}") for way in ("Rose", "Fell"))]
     drawn = paired_lines(
         feature.values, pairs.samples, pairs.before, pairs.after, feature.title, links(pairs.scene), margin={"t": 22}
     )
@@ -292,22 +289,14 @@ def draw_scores(scene: Scene) -> Drawing:
     keys = [key for key in dict.fromkeys([SCORE.value(scene), *USUAL_SCORES, *own]) if scene.has(key)]
     values = pd.DataFrame({scene.label_with_units(key): scene.all_values(key) for key in keys})
     table = paired_changes(values, pairs.samples).query("pairs > 0")
-    shown = pd.DataFrame(
-        {
-            "Score": table.index,
-            "Pairs": table["pairs"],
-            f"Mean, {pairs.before}": table["mean_before"],
-            f"Mean, {pairs.after}": table["mean_after"],
-            "Mean change (95% interval)": [_change_text(row) for _, row in table.iterrows()],
-            "Rose / fell": table["rose"].astype(str) + " / " + table["fell"].astype(str),
-            "p": table["p"].map(format_p),
-            "FDR": table["fdr"].map(format_p),
-        }
+    headings = {"pairs": "Pairs", "mean_before": f"Mean, {pairs.before}", "mean_after": f"Mean, {pairs.after}"}
+    headings |= {"change": CHANGE, "rose": "Rose", "fell": "Fell", "p": "p", "fdr": "FDR"}
+    written = table.assign(
+        change=[_change_text(row) for _, row in table.iterrows()], **table[["p", "fdr"]].map(format_p)
     )
-    caption = (
-        f"{pairs.after} minus {pairs.before} within each patient. The p is Wilcoxon's, of ranks and not of the mean."
-    )
-    table = table.assign(before=pairs.before, after=pairs.after)
+    shown = written[list(headings)].rename(columns=headings)
+    caption = f"{pairs.after} minus {pairs.before} in each patient. The p is Wilcoxon's, of ranks and not of the mean."
+    table, shown = table.assign(before=pairs.before, after=pairs.after), shown.reset_index(names="Score")
     return Drawing(caption, len(pairs.samples), table, shown=shown, notes=pairs.notes, subtitle=pairs.title)
 
 

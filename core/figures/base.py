@@ -43,12 +43,13 @@ COLOURS = {
     "Positive": "#882255", "Equivocal": "#999933", "Negative": "#44aa99",
     "Mutated": VERMILION, "Amplified": VERMILION, "Deleted": BLUE,
     "Wild type": AXIS_LINE, "Not amplified": AXIS_LINE, "Not deleted": AXIS_LINE,
-    "Selected": INK, "Rest": "#9aa5b1",
+    "Flagged": ORANGE, "Selected": INK, "Rest": "#9aa5b1",
     "HER2-enriched": PURPLE, "Normal-like": GREEN, "Normal tissue": MUTED, "Undetermined": AXIS_LINE,
 }  # fmt: skip
 GOLDEN_TURN = 0.381966  # hues that are this share of the circle apart never repeat
 LETTER = 6.5  # pixels, about
 DIVERGING = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
+FIXED_LEGEND: dict[str, Any] = {"itemclick": False, "itemdoubleclick": False}  # a click on it hides nothing
 
 _AXIS = {
     "automargin": True, "showgrid": False, "zeroline": False, "showline": True, "linecolor": AXIS_LINE,

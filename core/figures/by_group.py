@@ -1,4 +1,4 @@
-"""A shaded table of features by groups."""
+"""A shaded table with a line for each row, such as features by groups."""
 
 from typing import Any
 
@@ -6,12 +6,14 @@ import pandas as pd
 
 from ..analysis.groups.comparisons import format_p
 from .base import Figure, axis, figure
-from .labels import BARE_AXIS, column_heads, shortened
+from .labels import column_heads, row_heads, shortened
 
 ROW, HEAD = 22, 56  # pixels
 
 
-def by_group(values: pd.DataFrame, sizes: pd.Series, fdr: pd.Series | None = None, **cells: Any) -> Figure:
+def by_group(
+    values: pd.DataFrame, sizes: pd.Series | None = None, fdr: pd.Series | None = None, **cells: Any
+) -> Figure:
     """`sizes` counts each group. `fdr` adds a column on the right. `cells` completes the heatmap trace."""
     trace = {
         "type": "heatmap", "z": values.to_numpy().round(3), "showscale": False, "xgap": 2, "ygap": 2,
@@ -22,12 +24,12 @@ def by_group(values: pd.DataFrame, sizes: pd.Series, fdr: pd.Series | None = Non
         right = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8}
         annotations = [{"text": format_p(value), "y": row, **right} for row, value in enumerate(fdr)]
         annotations.append({"text": "FDR", "yref": "paper", "y": 1, "yanchor": "bottom", **right})
-    heads = column_heads(list(values.columns), [int(sizes[name]) for name in values.columns])
+    heads = column_heads(list(values.columns), () if sizes is None else [int(sizes[name]) for name in values.columns])
     names = [shortened(name, 42) for name in values.index]
     return figure(
         [trace],
         xaxis=axis(side="top", **heads),
-        yaxis=axis(range=[len(names) - 0.5, -0.5], tickvals=list(range(len(names))), ticktext=names, **BARE_AXIS),
+        yaxis=axis(**row_heads(names)),
         annotations=annotations,
         height=ROW * len(names) + HEAD * (2 if heads["tickangle"] else 1),
         margin={"r": 8 if fdr is None else 70, "t": 28, "b": 6},

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .base import BLUE, VERMILION, Figure, axis, figure
-from .labels import BARE_AXIS
+from .labels import row_heads
 
 
 def correlation_bars(correlations: pd.Series, title: str, sets_option: str = "") -> Figure:
@@ -16,7 +16,5 @@ def correlation_bars(correlations: pd.Series, title: str, sets_option: str = "")
         "hovertemplate": "%{hovertext}: %{x:.2f}<extra></extra>", "customdata": correlations.index,
         "meta": {"option": sets_option} if sets_option else {},
     }  # fmt: skip
-    names = axis(tickvals=places, ticktext=list(correlations.index), range=[len(places) - 0.4, -0.6], **BARE_AXIS)
-    return figure(
-        [bars], xaxis=axis(title, range=[-1, 1], zeroline=True, fixedrange=True), yaxis=names, showlegend=False
-    )
+    xaxis = axis(title, range=[-1, 1], zeroline=True, fixedrange=True)
+    return figure([bars], xaxis=xaxis, yaxis=axis(**row_heads(list(correlations.index))), showlegend=False)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..analysis.subtypes.agreement import cross_tab
 from .base import ALONE, Figure, Links, axis, figure
-from .cells import CELL_SHADES as CELL_SHADES
 from .cells import shaded_table
 
 

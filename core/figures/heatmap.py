@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.genes.profiles import clustered, ordered_within, z_scores
-from .base import ALONE, DIVERGING, FAINT, UNKNOWN, Figure, Links, axis, figure
+from .base import ALONE, DIVERGING, FAINT, FIXED_LEGEND, UNKNOWN, Figure, Links, axis, figure
 from .labels import BARE_AXIS, shortened
 
 MOST_COLUMNS = 2000  # more than a screen has pixels for
@@ -83,7 +83,7 @@ def under_strips(
         xaxis={"type": "category", "visible": False, "range": [-0.5, len(samples) - 0.5], "fixedrange": True},
         yaxis=axis(domain=[0, max(body, 1) / inner], visible=bool(traces), **plain | dict(rows or {})),
         yaxis2=axis(domain=[1 - band / inner, 1], **plain),
-        legend={**place, "itemclick": False, "itemdoubleclick": False},
+        legend=FIXED_LEGEND | place,
         showlegend=True, height=inner + 6 + bottom, margin={"l": 60, "r": 8, "t": 6, "b": bottom},
     )  # fmt: skip
 
@@ -97,20 +97,11 @@ def classes_trace(codes: np.ndarray, palette: Sequence[str], x: Sequence[str], y
     }  # fmt: skip
 
 
-def legend_key(title: str, name: str, shade: str) -> dict[str, Any]:
+def legend_key(title: str, name: str, shade: str, symbol: str = "square") -> dict[str, Any]:
     """An empty trace that only adds a line to the legend."""
-    group = (
-        {"legendgroup": title, "legendgrouptitle": {"text": shortened(title), "font": {"size": 11}}} if title else {}
-    )
-    marker = {"symbol": "square", "color": shade}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [None],
-        "y": [None],
-        "name": shortened(name),
-        "marker": marker,
-    } | group
+    group = {"legendgroup": title, "legendgrouptitle": {"text": shortened(title), "font": {"size": 11}}}
+    key = {"name": shortened(name), "marker": {"symbol": symbol, "color": shade}, **(group if title else {})}
+    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], **key}
 
 
 def thinned(samples: pd.Index) -> pd.Index:

@@ -8,6 +8,16 @@ import pandas as pd
 
 from .base import ALONE, MUTED, Figure, Links, axis, faded, figure
 
+INSIDE_RIGHT = {"xref": "paper", "yref": "paper", "x": 1, "xanchor": "right", "yanchor": "top"}
+ALONG_THE_LEFT = INSIDE_RIGHT | {
+    "x": 0,
+    "y": 0.5,
+    "xanchor": "left",
+    "yanchor": "middle",
+    "xshift": -46,
+    "textangle": -90,
+}
+
 
 def histograms(
     values: pd.DataFrame,
@@ -35,36 +45,10 @@ def histograms(
                 "hovertemplate": "%{y} samples from %{x}<extra></extra>", "meta": {"brush": key},
             })  # fmt: skip
         top = 1 - place / len(shades)
-        axes[f"yaxis{suffix}"] = {
-            "domain": [top - 0.86 / len(shades), top],
-            "nticks": 3,
-            "fixedrange": True,
-            "automargin": False,
-        }
-        labels.append(
-            {
-                "text": (titles or {}).get(key, key),
-                "xref": "paper",
-                "yref": "paper",
-                "x": 1,
-                "y": top,
-                "xanchor": "right",
-                "yanchor": "top",
-                "font": {"color": MUTED},
-            }
-        )
-    labels.append(
-        {
-            "text": "Samples",
-            "xref": "paper",
-            "yref": "paper",
-            "x": 0,
-            "y": 0.5,
-            "xshift": -46,
-            "textangle": -90,
-            "xanchor": "left",
-        }
-    )
+        domain = [top - 0.86 / len(shades), top]
+        axes[f"yaxis{suffix}"] = {"domain": domain, "nticks": 3, "fixedrange": True, "automargin": False}
+        labels.append({"text": (titles or {}).get(key, key), "y": top, "font": {"color": MUTED}, **INSIDE_RIGHT})
+    labels.append({"text": "Samples", **ALONG_THE_LEFT})
     xaxis = axis(x_title, range=list(span), anchor=f"y{suffix}", fixedrange=False)
     layout = {"xaxis": xaxis, **axes, "annotations": labels, "dragmode": "select", "selectdirection": "h", **layout}
     for whole in traces if chosen is None else traces[::2]:

@@ -30,6 +30,16 @@ def column_heads(names: Sequence[str], sizes: Sequence[int] = ()) -> dict[str, A
     }  # fmt: skip
 
 
+def row_heads(names: Sequence[str]) -> dict[str, Any]:
+    """Axis settings that name the rows at 0, 1, 2..., from the top down."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(names),
+        "range": [len(names) - 0.5, -0.5],
+        **BARE_AXIS,
+    }
+
+
 def _wrapped(name: str) -> Markup:
     """Short lines, which stretch a little to keep a word whole."""
     longest_word = max(map(len, name.split()), default=0)

@@ -9,7 +9,7 @@ from ..analysis.genes.coexpression import Network
 from .base import DIVERGING, MUTED, ORANGE, Figure, faded, figure
 
 NEGATIVE, POSITIVE = str(DIVERGING[0][1]), str(DIVERGING[-1][1])
-HEIGHT = 620
+SMALLEST, LARGEST, PER_GENE = 300, 620, 12  # its height, in pixels
 REACH = 1.4  # of the axes, in radii: room for the names
 LETTER = 3.2  # half a letter's width, in pixels
 
@@ -35,7 +35,8 @@ def network(found: Network, marked: Collection[str]) -> Figure:
     })  # fmt: skip
     hidden = {"visible": False, "range": [-REACH, REACH], "fixedrange": True}
     return figure(
-        traces, xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, showlegend=False, height=HEIGHT,
+        traces, xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, showlegend=False,
+        height=int(np.clip(PER_GENE * len(genes), SMALLEST, LARGEST)),
         annotations=[_name(gene, place) for gene, place in zip(genes, places, strict=True)],
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
     )  # fmt: skip

@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .base import ALONE, INK, LETTER, Figure, Links, axis, colours, figure
-from .labels import BARE_AXIS, column_heads, shortened
+from .base import ALONE, FIXED_LEGEND, INK, LETTER, Figure, Links, axis, colours, figure
+from .by_group import by_group
+from .labels import shortened
 from .points import sample_points
 
 MOST_NAMED = 12
 LEADER = 0.09  # from a tumour to its number, as a share of the map
 PERCENTILE_SHADES = [[0, "#92c5de"], [0.3, "#f7f7f7"], [0.7, "#f7f7f7"], [1, "#f4a582"]]
-ROW, COLUMN = 30, 60  # pixels
+COLUMN = 60  # pixels
 
 
 def on_reference_map(places: pd.DataFrame, known: pd.DataFrame, subtypes: pd.Series, links: Links = ALONE) -> Figure:
@@ -20,15 +21,15 @@ def on_reference_map(places: pd.DataFrame, known: pd.DataFrame, subtypes: pd.Ser
 
     A few tumours are numbered, and named in the legend.
     """
+    few = len(places) <= MOST_NAMED
     dots = {"type": "scatter", "mode": "markers", "hoverinfo": "name"}
     traces = [
         dots | {
             "name": subtype, "x": known["umap_1"][subtypes == subtype], "y": known["umap_2"][subtypes == subtype],
-            "marker": {"size": 4, "color": shade, "opacity": 0.55},
+            "marker": {"size": 4, "color": shade, "opacity": 0.55 if few else 0.25},
         }
         for subtype, shade in colours(list(subtypes.cat.categories)).items()
     ]  # fmt: skip
-    few = len(places) <= MOST_NAMED
     marker = {"size": 12, "symbol": "diamond", "opacity": 1, "line": {"color": "white", "width": 1.5}}
     marker = (marker if few else {"size": 3}) | {"color": INK}
     names = numbered_names(places.index) if few else ["These tumours"] * len(places)
@@ -41,14 +42,7 @@ def on_reference_map(places: pd.DataFrame, known: pd.DataFrame, subtypes: pd.Ser
         traces,
         xaxis=axis(visible=False, range=spans[0]),
         yaxis=axis(visible=False, range=spans[1]),
-        legend={
-            "orientation": "v",
-            "x": 1,
-            "y": 0.5,
-            "yanchor": "middle",
-            "itemclick": False,
-            "itemdoubleclick": False,
-        },
+        legend=FIXED_LEGEND | {"orientation": "v", "x": 1, "y": 0.5, "yanchor": "middle"},
         annotations=_numbers(places[["umap_1", "umap_2"]].to_numpy(), high - low) if few else [],
         margin={"l": 4, "r": 130, "t": 4, "b": 4},
     )
@@ -60,32 +54,16 @@ def numbered_names(samples: pd.Index) -> list[str]:
 
 def percentile_table(found: pd.DataFrame) -> Figure:
     """Tumours x measures, shaded where a percentile is far from the middle."""
-    trace = {
-        "type": "heatmap", "z": found.to_numpy(), "zmin": 0, "zmax": 100, "colorscale": PERCENTILE_SHADES,
-        "showscale": False, "xgap": 2, "ygap": 2, "text": found.map(in_words).to_numpy(), "texttemplate": "%{text}",
-        "textfont": {"size": 12, "color": INK}, "hoverinfo": "skip",
-    }  # fmt: skip
-    rows = axis(range=[len(found) - 0.5, -0.5], tickvals=list(range(len(found))), ticktext=list(found.index))
-    return figure(
-        [trace],
-        xaxis=axis(side="top", **column_heads(list(found.columns))),
-        yaxis=rows | BARE_AXIS,
-        height=ROW * len(found) + 70,
-        margin={"t": 40, "b": 6},
-        meta={"min_width": round(LETTER * max(map(len, found.index)) + COLUMN * found.shape[1])},
-    )
+    text = {"text": found.map(in_words).to_numpy(), "texttemplate": "%{text}", "hoverinfo": "skip"}
+    drawn = by_group(found, zmin=0, zmax=100, colorscale=PERCENTILE_SHADES, **text)
+    drawn["layout"]["meta"] = {"min_width": round(LETTER * max(map(len, found.index)) + COLUMN * found.shape[1])}
+    return drawn
 
 
 def in_words(percentile: float) -> str:
-    return (
-        ""
-        if np.isnan(percentile)
-        else "≤ 2"
-        if percentile <= 2
-        else "≥ 98"
-        if percentile >= 98
-        else f"{percentile:.0f}"
-    )
+    if np.isnan(percentile):
+        return ""
+    return "≤ 2" if percentile <= 2 else "≥ 98" if percentile >= 98 else f"{percentile:.0f}"
 
 
 def _numbers(places: np.ndarray, size: np.ndarray) -> list[dict[str, Any]]:

@@ -24,5 +24,5 @@ def test_features_follow_the_subtype_and_have_an_fdr(app):
     app.open("example", "subtypes/features")
     expect(app.panel("table-one").locator("thead")).to_contain_text("FDR")
     app.choose("admixture_of", "LumB")
-    app.page.get_by_role("button", name="By the other subtype that they resemble").click()
+    app.choose("admixture_split", "Admixed with what")
     expect(app.panel("table-one")).to_contain_text("Pure LumB")

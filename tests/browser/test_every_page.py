@@ -7,11 +7,11 @@ from .accessibility import serious_violations
 
 # What a cohort may lack, and the panels (page/section/panel) that may be empty for it. Any other must draw.
 EXCUSES = {
-    "a run": "*/*/refit* discover/ensemble/* discover/relabelling/* discover/signature/* discover/clustering/*",
+    "a run": "discover/ensemble/* discover/relabelling/* discover/signature/* discover/clustering/*",
     "therapy": "outcomes/treatment/endocrine",
     "clinical file": "summary/*/table-one explore/*/survival outcomes/recurrence/groups outcomes/recurrence/survival",
     "protein changes": "genes/alterations/hotspots",
-    "TPM": "subtypes/her2-low/overlap subtypes/her2-low/two-meanings sample/*/sample-erbb2",
+    "TPM": "subtypes/her2-low/overlap sample/*/sample-erbb2",
     "most genes": "explore/*/admixture subtypes/her2-low/lar subtypes/proportions/entropy subtypes/proportions/drc "
     "subtypes/features/gene genes/differential/sets genes/gene/gene-altered sample/*/sample-admixture",
     "other samples": "subtypes/pair/measures subtypes/methods/pairs subtypes/methods/discordant subtypes/her2-low/lar "

@@ -10,8 +10,6 @@ def test_real_pairs_of_a_primary_and_its_bone_metastasis_and_of_fixed_and_frozen
         table = pd.read_csv(app.download("switching").path(), index_col=0)
         return table.select_dtypes("number").filter(like=": ").rename(columns=lambda name: name.partition(": ")[2])
 
-    app.choose("pairs_by", "tumour")
-    app.settle()
     expect(app.panel("switching")).to_contain_text("BCC subtype, metastasis")
     counts = switching()
     assert counts.to_numpy().sum() == 11

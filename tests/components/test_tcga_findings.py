@@ -82,8 +82,8 @@ def test_her2_low_is_high_in_androgen_and_low_in_oestrogen_signalling(tcga, path
 
 def test_her2_low_has_the_papers_genes(tcga):
     def order(gene):
-        caption = drawn(tcga, "subtypes/her2-low/traits", her2_low_gene=gene).caption
-        return caption.partition("these are: ")[2].partition(".")[0].split(", ")
+        table = drawn(tcga, "genes/scores/boxes", scores_of="gene", portrait_gene=gene).table
+        return list(table.groupby("BCC subtype", observed=True).median().iloc[:, 0].sort_values(ascending=False).index)
 
     assert order("AR").index("BCC-HER2-low") < order("AR").index("Basal")
     assert [order(gene).index("BCC-HER2-low") for gene in ("EGFR", "CLDN8", "IGF1R")] == [0, 0, 4]
@@ -103,7 +103,6 @@ def test_most_triple_negative_her2_low_is_lar_but_most_lar_is_not_her2_low(tcga)
         ("genes/heatmap/heatmap", {}),
         ("discover/cm1/heatmap", {"cm1_labels": "pam50"}),
         ("subtypes/cutoffs/levels", {}),
-        ("subtypes/her2-low/traits", {}),
         ("subtypes/methods/calls", {}),
     ],
 )

@@ -12,12 +12,12 @@ from ...options import Choice, Variable
 from ...outcomes.survival import models
 from ...outcomes.survival.choices import ENDPOINT, patients
 from ...outcomes.survival.curves import survival_drawing
-from ...panel import Drawing, Panel, Preset
+from ...panel import Drawing, Panel
 from ...summary.paper import TABLE, characteristics
 from .options import chosen_purity, purity_notes
 
 ALTERNATES, HEIGHT = "alternates", 380
-GROUPINGS = {"quartiles": "Quartiles of purity", "tertiles": "Tertiles of purity", ALTERNATES: "Other subtype"}
+GROUPINGS = {"quartiles": "Quartiles of purity", "tertiles": "Tertiles of purity", ALTERNATES: "Admixed with what"}
 IN_THE_PAPER = (
     "age", "size_mm", f"{ONE_CLASS}node_group=0", f"{ONE_CLASS}stage=I", f"{ONE_CLASS}grade=3", "er", "pr", "her2",
     "proliferation", "ror_genomic", "score_21_gene", "score_70_gene",
@@ -30,7 +30,6 @@ PAPER_BY_ALTERNATE = "In Kumar 2023 the crude ratios were 1.43 with LumB, 1.68 w
 BY = Choice("admixture_split", "Group by", GROUPINGS)
 ROWS = Variable("admixture_rows", "Rows", IN_THE_PAPER, multi=True, rare=True)
 COVARIATES = Variable("admixture_covariates", "Adjust for", ("age", "stage", "size_mm"), multi=True, rare=True)
-PRESETS = [Preset("By the other subtype that they resemble", {BY.key: ALTERNATES})]
 
 
 def _groups(scene: Scene) -> tuple[pd.Series, list[str]]:

@@ -16,8 +16,9 @@ from ....core.analysis.subtypes.purity_groups import (
     top_quartile,
 )
 from ....core.errors import Unavailable
-from ....core.figures.base import COLOURS, INK, MUTED, faded
+from ....core.figures.base import COLOURS, FIXED_LEGEND, INK, MUTED, faded
 from ....core.figures.cells import shaded_table
+from ....core.figures.heatmap import legend_key
 from ....core.methods.admixture import ADMIXTURE, SUBTYPES
 from ....core.views.scene import GENE, Scene
 from ...explore.plot import plot_drawing
@@ -82,12 +83,9 @@ def _layered(
             counts = np.histogram(scene.table.loc[layer[key], key], whole["x"])[0]
             traces.append(whole | {"y": np.append(counts, counts[-1]), "fillcolor": faded(shade, opacity[name])})
         traces += [trace | {"fill": "none", "line": {"shape": "hv", "width": 1.2, "color": INK}} for trace in selected]
-    legend = [{"name": name, "marker": {"color": faded(MUTED, opacity[name]), "symbol": "square"}} for name in layers]
-    legend += (
-        [] if scene.selected is None else [{"name": "Selected", "marker": {"color": INK, "symbol": "square-open"}}]
-    )
-    keys = [{"type": "scatter", "mode": "markers", "x": [None], "y": [None], **entry} for entry in legend]
-    layout = drawn["layout"] | {"showlegend": True, "legend": {"itemclick": False, "itemdoubleclick": False}}
+    keys = [legend_key("", name, faded(MUTED, opacity[name])) for name in layers]
+    keys += [] if scene.selected is None else [legend_key("", "Selected", INK, "square-open")]
+    layout = drawn["layout"] | {"showlegend": True, "legend": FIXED_LEGEND}
     return {"data": [*(trace | {"showlegend": False} for trace in traces), *keys], "layout": layout}
 
 

@@ -1,4 +1,4 @@
-"""The three things that are called HER2-low, and what sets BCC's apart (Turova 2025, Fig. 3)."""
+"""The three things that are called HER2-low, and the overlap of BCC's with the LAR type (Turova 2025, Fig. 3)."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -7,16 +7,16 @@ import pandas as pd
 
 from ....core.analysis.groups.contingency import association
 from ....core.analysis.groups.patients import independent
-from ....core.analysis.subtypes.her2 import ERBB2, MEANINGS, PORTRAIT, by_median, meanings
+from ....core.analysis.subtypes.her2 import ERBB2, MEANINGS, meanings
 from ....core.errors import Unavailable
-from ....core.views.scene import GENE, Scene
-from ...explore.plot import plot_drawing
+from ....core.views.scene import Scene
 from ...labellings import cross_drawing
 from ...options import Choice
 from ...panel import Drawing, Fact, Panel, Pick
 from .standards import standard, standards, without_tpm
 
 SUBTYPE, BAND, IHC = MEANINGS
+ALL = "all"
 DEFINITIONS = {
     SUBTYPE: "A molecular subtype: little ESR1, active androgen signalling, no ERBB2 amplification",
     BAND: "ERBB2 RNA from 6 to 8.5 log2 TPM",
@@ -43,46 +43,28 @@ def definitions(scene: Scene) -> Drawing:
     return Drawing(caption, len(judged), shown, shown=shown, picks=picks)
 
 
-def overlap(scene: Scene) -> Drawing:
-    members = meanings(_labellings(scene))
-    names = pd.Index([SHORT[name] for name in members])
-    kinds = pd.Series([" and ".join(names[row]) or "None" for row in members.to_numpy()], members.index)
-    order = kinds[members.sum(axis=1).sort_values(ascending=False, kind="stable").index].unique()
-    kinds = kinds.astype(pd.CategoricalDtype(order)).rename("HER2-low by")
-    caption = "The meanings in which each sample is HER2-low, among those with all of these results."
-    return replace(cross_drawing(scene, kinds, scene.groups("bcc"), (), caption), notes=without_tpm(scene, ERBB2))
-
-
-def _pairs(scene: Scene) -> dict[str, str]:
+def _comparisons(scene: Scene) -> dict[str, str]:
     known = [name for name, (key, _) in MEANINGS.items() if key in _labellings(scene.whole)]
-    return {f"{first}/{second}": f"{SHORT[first]} and {SHORT[second]}" for first, second in combinations(known, 2)}
+    pairs = {f"{first}/{second}": f"{SHORT[first]} and {SHORT[second]}" for first, second in combinations(known, 2)}
+    return ({ALL: "All three"} if len(pairs) > 1 else {}) | pairs
 
 
-TWO = Choice("her2_low_pair", "Compare", _pairs, lacking="This needs HER2 IHC scores, or ERBB2 in TPM from RNA-seq.")
+COMPARED = Choice("her2_low_pair", "Compare", _comparisons, lacking="This needs HER2 IHC scores, or ERBB2 in TPM.")
 
 
-def pair(scene: Scene) -> Drawing:
-    first, second = TWO.value(scene).split("/")
-    (row_key, row_level), (column_key, column_level) = MEANINGS[first], MEANINGS[second]
-    rows, columns = standard(scene, row_key), standard(scene, column_key)
-    in_first, in_second = (rows == row_level) & columns.notna(), (columns == column_level) & rows.notna()
-    caption = (
-        f"{(in_first & in_second).sum():,} of the {in_first.sum():,} in the {first} are among the {in_second.sum():,} "
-        f"in the {second}."
-    )
-    notes = without_tpm(scene, ERBB2) if "erbb2_band" in (row_key, column_key) else []
+def overlap(scene: Scene) -> Drawing:
+    names = list(MEANINGS) if (chosen := COMPARED.value(scene)) == ALL else chosen.split("/")
+    labellings = {MEANINGS[name][0]: standard(scene, MEANINGS[name][0]) for name in names}
+    members = meanings(labellings)
+    counts = ", ".join(f"{count:,} in the {name}" for name, count in members.sum().items())
+    caption = f"Of the samples with these results: {counts}. In all of these: {members.all(axis=1).sum():,}."
+    rows, columns, *_ = labellings.values()
+    if chosen == ALL:  # the subtypes against the other two together
+        others = pd.Index([SHORT[BAND], SHORT[IHC]])
+        kinds = [" and ".join(others[row]) or "Neither" for row in members[[BAND, IHC]].to_numpy()]
+        columns = pd.Series(kinds, members.index, "category", "HER2-low by")
+    notes = without_tpm(scene, ERBB2) if BAND in names else []
     return replace(cross_drawing(scene, rows, columns, (), caption), notes=notes)
-
-
-TRAIT = Choice("her2_low_gene", "Gene", {gene: gene for gene in PORTRAIT}, ("EGFR",))
-
-
-def trait(scene: Scene) -> Drawing:
-    gene = TRAIT.value(scene)
-    drawing = plot_drawing(scene, ("bcc", GENE + gene))
-    order = ", ".join(by_median(scene.values(GENE + gene), independent(scene.table, scene.groups("bcc"))))
-    here = order and f" From the highest median down, these are: {order}."
-    return replace(drawing, caption=f"In the paper it is {PORTRAIT[gene]}.{here} {drawing.caption}")
 
 
 def lar_overlap(scene: Scene) -> Drawing:
@@ -109,9 +91,7 @@ def lar_overlap(scene: Scene) -> Drawing:
 
 
 PANELS = (
-    Panel("definitions", "What each one means", definitions, width=5),
-    Panel("overlap", "How they overlap", overlap, width=7, height=240),
-    Panel("two-meanings", "Two of the meanings", pair, (TWO,), width=4, height=280),
-    Panel("traits", "Genes that set the subtype apart", trait, (TRAIT,), width=4, height=280),
-    Panel("lar", "Overlap with the luminal androgen receptor type", lar_overlap, width=4, height=280),
+    Panel("definitions", "What each one means", definitions, width=12),
+    Panel("overlap", "How they overlap", overlap, (COMPARED,), width=7, height=280),
+    Panel("lar", "Overlap with the luminal androgen receptor type", lar_overlap, width=5, height=280),
 )

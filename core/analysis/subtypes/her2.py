@@ -9,7 +9,6 @@ import pandas as pd
 from ...errors import Unavailable
 from ...methods.cutoffs import BANDS, ERBB2_HIGH, ERBB2_MEDIUM, ESR1_POSITIVE, IHC_CLASSES, bands, ihc_classes
 from ...vocabulary.schemes import BCC_LUMINAL, BCC_NAMES
-from ..groups.comparisons import testable
 
 COPY_NUMBER, IHC_CLASS = "ERBB2 copy number", "HER2 IHC class"
 COPY_CLASSES = {-2: "Deep deletion", -1: "Loss", 0: "Diploid", 1: "Gain", 2: "Amplified"}
@@ -20,12 +19,7 @@ MEANINGS = {
     "Medium ERBB2 RNA band": ("erbb2_band", "Medium"),
     "IHC HER2-low class": (IHC_CLASS, IHC_CLASSES[1]),
 }
-PORTRAIT = {  # what the paper found
-    "AR": "higher in the HER2-low subtype than in Basal",
-    "EGFR": "highest in the HER2-low subtype",
-    "CLDN8": "highest in the HER2-low subtype",
-    "IGF1R": "lowest in the HER2-low subtype",
-}
+PORTRAIT = ("AR", "EGFR", "CLDN8", "IGF1R")  # the genes that set BCC's HER2-low apart (Turova 2025, Fig. 3)
 
 
 @dataclass(frozen=True)
@@ -141,19 +135,8 @@ def detection(question: Question, band: pd.Series, classes: pd.Series) -> Detect
     return Detection(question, *(int(rows.sum()) for rows in (called & truth, truth, ~called & ~truth, ~truth)))
 
 
-def by_median(values: pd.Series, groups: pd.Series) -> list[str]:
-    """The groups that are large enough to compare, from the highest median down."""
-    members, _ = testable(values, groups)
-    return sorted(members, key=lambda name: -np.median(members[name]))
-
-
 def meanings(found: Mapping[str, pd.Series]) -> pd.DataFrame:
     """Whether each sample is HER2-low by each of the labellings of MEANINGS in `found`, if it has them all."""
-    if len(found) < 2:
-        raise Unavailable(
-            "Comparing the meanings needs two of: the BCC subtype, ERBB2 in TPM, and a clinical column with the HER2 "
-            "IHC score."
-        )
     known = pd.DataFrame(found).dropna()
     if known.empty:
         raise Unavailable("No sample here has a value in every one of the meanings.")
