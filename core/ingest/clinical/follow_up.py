@@ -154,14 +154,20 @@ def _event_field(endpoint: str) -> Field:
 def _event_coding(seen: Evidence) -> str:
     if re.search(ONE_IS_EVENT, seen.heading):
         return "1-event"
-    if any(re.match("2 ?:", cell) for cell in seen.distinct) and not any(
-        re.match("0 ?:", cell) for cell in seen.distinct
-    ):
+
+    def has(cell: str) -> bool:
+        return any(map(re.compile(cell).fullmatch, seen.distinct))
+
+    if has("2 ?:.*") and not has("0 ?:.*"):
         return "2-event"
-    if seen.says("alive") and not seen.says(DIED) and not any(re.match("[01] ?:", cell) for cell in seen.distinct):
+    if has(rf"1 ?: ?({ALIVE}|{NO_EVENT})") and has(rf"0 ?: ?({DEATH}|{RELAPSE})"):  # the words gainsay both codes
+        return "0-event|1-event"
+    if seen.says("alive") and not seen.says(DIED) and not has("[01] ?:.*"):
         return "2-event|2-censored" if 2 in seen.numbers else "0-event"
-    has_codes = any(re.fullmatch(r"\d|y(es)?|no?|true|false", cell) for cell in seen.distinct)
-    if has_codes and seen.says("cens(or(ed|ing)?)?|free(?= |$)|alive"):  # "yes" may be the good news
+    # "Yes" may be the good news. Under the name of an endpoint, only 1 is by custom the event.
+    is_good = seen.says("cens(or(ed|ing)?)?|free(?= |$)|alive") and has(r"\d|y(es)?|no?|true|false")
+    is_survival = seen.says(r"vital|surv(ival)?|os|dss|[a-z]{1,2}fs") and not seen.says(f"event|{DIED}")
+    if is_good or (is_survival and has("y(es)?|no?")):
         return "2-event|2-censored" if 2 in seen.numbers and 0 not in seen.numbers else "0-event|1-event"
     if seen.only(1) and len(seen.numbers) > 3 and not seen.says("event"):
         return "1-event|2-event"

@@ -10,12 +10,14 @@ from ..cells import heading_key, is_number, names_ids
 GDC_ENTITY = r"(cases|demographic|diagnoses|follow_ups|pathology_details|samples)"
 SOURCE_AFFIX = re.compile(rf"[:.]ch1$|^({GDC_ENTITY}\.)+|\.{GDC_ENTITY}$")
 LEGEND = re.compile(r"[(\[]\s*(\d+\s*[=:][^,;]+(?:[,;]\s*\d+\s*[=:][^,;]+)+)[)\]]$")  # as in "ER (1=neg, 2=pos)"
+MINUS = re.compile(r"(?<=[^\W_]) ?\(?[-−–]\)?$")  # as in "ER-" and "LN (-)", but not "ER +/-"
 # Under a merged heading like these, "ER" or "T" is not that of the tumour at diagnosis, or not the pathologist's.
 OTHER_OCCASION = re.compile(r".*(post|after|recurr|relaps|metasta|dcis).*|clinical( stag\w+| tnm)? (t|n|tnm)( stage)?")
 
 
 def key_of(heading: str) -> str:
     name = SOURCE_AFFIX.sub("", LEGEND.sub("", heading))
+    name = MINUS.sub(" negative", re.sub("[<≤]", " under ", name))  # a key has no signs, and these reverse a yes
     return heading_key(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID$)", " ", name))
 
 

@@ -70,6 +70,8 @@ def _her2_coding(seen: Evidence) -> str:
         return "score"
     if not seen.only(0, 1, *UNKNOWN_CODES):
         return "score|0-1|1-negative|1-positive"
+    if "+" in seen.distinct:  # without ++ or 2+ beside it, a plus may be a verdict
+        return "score|0-1" if 0 in seen.numbers else "0-1"
     if seen.says("ihc") and not is_status and 1 not in seen.numbers:
         return "score"
     could_be_scores = seen.says("ihc") or len(seen.numbers) < ENOUGH  # a few tumours may all score 0 or 1+

@@ -19,6 +19,9 @@ OTHERWISE = (
     r"c[tn]|y[pc][tn]|clin\w*|post\w*|after|time\w*|visit|relaps\w*|recur\w*|metasta\w*|free|[a-z]{1,2}fs|[a-z]fi|dss"
     r"|family|dcis|situ|prior|previous|predicted|m?rna|expression"
 )
+# Under a heading with one of these, yes and 1 mean the opposite of what they would for the field.
+DENIAL = r"neg(ative)?|no[nt]?|n0|without|naive|under"
+YES_OR_NO = re.compile(r"[01]|y(es)?|no?|true|false")
 
 
 class Match(IntEnum):
@@ -102,6 +105,8 @@ def match(reader: Reader, field: Field, column: Typed) -> Match:
     if not (headed or proof or usual or (clue.numbers and clue.numbers(seen.numbers))):
         return Match.NONE
     if (clue.unless and seen.says(clue.unless)) or not any(column.of_samples) or not reader.fits(field, column):
+        return Match.NONE
+    if seen.says(DENIAL) and not seen.says(r"pos\w*|yes") and all(map(YES_OR_NO.fullmatch, seen.cells)):
         return Match.NONE
     if seen.says(OTHERWISE):
         return Match.VALUES if proof or usual else Match.NONE

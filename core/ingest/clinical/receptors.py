@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from .coding import ENOUGH, UNKNOWN_CODES, Coding, Evidence, Field, Said, by_words, number
 
 MARKERS = {"er": "er", "pr": "pg?r", "her2": r"her[ -]?2(/?neu)?|erbb2", "ki67": "ki-?67", "hormone": "hr"}
@@ -32,6 +34,7 @@ CODES = {
 }
 KI67_LEVELS = {"Positive": "High", "Negative": "Low"}
 RECEPTOR_POSITIVE, ALLRED_POSITIVE, FMOL_POSITIVE, KI67_HIGH = 1, 3, 10, 20
+HIGHEST_LOG2 = 20  # a million reads
 
 
 def without_marker(field: str, cell: str) -> str:
@@ -134,7 +137,11 @@ def _receptor_coding(seen: Evidence) -> str:
     if ((seen.numbers > 100) & (seen.numbers != 999)).any():
         return "fmol|percent"
     coding = _staining_coding(seen)
-    return "percent|allred" if coding == "percent" and not _in_percent(seen) and seen.numbers.max() <= 8 else coding
+    if coding != "percent" or _in_percent(seen):
+        return coding
+    if seen.numbers.max() <= HIGHEST_LOG2 and np.mean(seen.numbers % 1 > 0) > 1 / 2:
+        return "0-1"  # under which they are not understood: they are more likely the gene's expression
+    return "percent|allred" if seen.numbers.max() <= 8 else coding
 
 
 def _receptor(name: str, spelt: str, long_form: str) -> Field:
@@ -165,6 +172,8 @@ def _for_ki67(coding: Coding) -> Coding:
 
 def _ki67_coding(seen: Evidence) -> str:
     coding = _staining_coding(seen)
+    if coding == "percent" and not _in_percent(seen) and len(seen.numbers) > 3 and seen.only(0, 1, 2, 3, 4):
+        return "percent|0-1|1-negative"  # they may be classes
     return "0-1|percent" if coding == "0-1" and set(seen.numbers) == {1} and not seen.says("status") else coding
 
 

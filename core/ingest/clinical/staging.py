@@ -18,6 +18,7 @@ MICROMETASTASES = {"node_group": "1-3", "micrometastases": "Yes"}
 PREFIX = r"m?(?P<prefix>y[pc]?|[pc])?"
 T = re.compile(rf"(?<![a-z]){PREFIX}t ?(?P<class>[0-4x]|is)(?P<part>mic?|[a-d])?(?!\d)")
 N = re.compile(rf"(?<![^\d\Wa-dxsi_]){PREFIX}n ?(?P<class>[0-3x])(?!\d)[ (]*(?P<micro>mi)?")
+SEVERAL = re.compile(r"([tn])[0-4][a-d]? ?(-|/|to|or) ?(y?[pc])?\1?[0-4](?!\d)|[<>≤≥]=? ?(y?[pc])?[tn] ?[0-4]")
 METASTASIS = re.compile(r"(?<![^\d\Wa-dxipy_])m ?1")
 GRADE = re.compile(r"(?<![a-z])g ?([1-3])\b")
 NUMERAL = r"(?P<numeral>iv|is|i{1,3}|[0-4x]) ?[a-c]?"
@@ -30,7 +31,7 @@ def read_tnm(cell: str, unmarked: str = "") -> Said:
     """All that a cell with a T or an N says. `unmarked` is the prefix that the heading gives to a cell without one."""
     t = T.search(cell)
     n = N.search(cell, t.end() if t else 0)  # the first N, because a later "Pn0" is perineural invasion
-    if not (first := t or n):
+    if not (first := t or n) or SEVERAL.search(cell):  # as T1-2 and >T1 are not one class
         return None
     kind = (first["prefix"] or unmarked)[:1]
     kind_of_n = (n["prefix"] or kind)[:1] if n else kind

@@ -12,8 +12,9 @@ from .coding import ENOUGH, UNKNOWN_CODES, Coding, Evidence, Field, Said, by_wor
 from .staging import MICROMETASTASES, read_tnm
 
 # Beyond these lie codes, such as an age group of 2 or 999 for "unknown".
-YOUNGEST, OLDEST, LARGEST_MM, MOST_NODES = 10, 120, 400, 90
+YOUNGEST, OLDEST, LARGEST_MM, MOST_NODES = 10, 120, 400, 80
 UNKNOWN_SIZE = 99
+DIMENSION = re.compile(r"(\d+\.?\d*|\.\d+) ?([cm]m)?")
 BAND = re.compile(r"<(?P<under>[\d.]+)|>(?P<over>[\d.]+)|>?(?P<low>[\d.]+)[-,]<?(?P<high>[\d.]+)")
 OVER_2_CM = "T2+"  # T2 or larger
 YES, NO = (
@@ -36,9 +37,16 @@ def _age(cell: str, per_year: float) -> Said:
 
 
 def _pt(cell: str) -> Said:
+    if re.fullmatch(r"> ?p?t1|(≥|>=) ?p?t2|p?t[23] ?[-/] ?(p?t)?[34]", cell):
+        return {"pt": OVER_2_CM}
     bare = re.fullmatch(r"(y?[pc]?) ?(([0-4]|is|x)(mic?|[a-d])?( ?\(.*\))?)", cell)
     said = read_tnm(f"{bare[1]}t{bare[2]}" if bare else cell)
     return _size_band(cell) if said is None else said
+
+
+def _pt_class(cell: str) -> Said:
+    """Under a heading for T, 1-2 is more likely two classes than a band in centimetres."""
+    return None if re.fullmatch(r"[1-4] ?- ?[1-4]", cell) else _pt(cell)
 
 
 def _size_band(cell: str) -> Said:
@@ -71,17 +79,17 @@ def _pt_coding(seen: Evidence) -> str:
 
 def _size(cell: str, unit: str) -> Said:
     """Of several dimensions, as in "2.1 x 1.5 cm", the largest counts."""
-    found = re.fullmatch(
-        r"(?:~|ca\.? ?)?((?:(?:\d+\.?\d*|\.\d+) ?(?:[cm]m)? ?[x×*] ?){0,2}(?:\d+\.?\d*|\.\d+)) ?([cm]m)?", cell
-    )
-    if not found:
+    if not re.fullmatch(rf"(~|ca\.? ?)?({DIMENSION.pattern} ?[x×*] ?){{0,2}}{DIMENSION.pattern}", cell):
         return _pt(cell)
-    value = max(map(float, re.findall(r"[\d.]+", found[1])))
-    if value == 0:
+    dimensions = DIMENSION.findall(cell)
+    stated = next((own for _, own in reversed(dimensions) if own), "")
+    millimetres = max(
+        round(float(value) * (10 if (own or stated or unit) == "cm" else 1), 3) for value, own in dimensions
+    )
+    if millimetres == 0:
         return {}
-    if value == UNKNOWN_SIZE and not found[2]:
+    if number(cell) == UNKNOWN_SIZE:
         return None
-    millimetres = round(value * (10 if (found[2] or unit) == "cm" else 1), 3)
     return {"size_mm": millimetres} if millimetres <= LARGEST_MM else None
 
 
@@ -89,13 +97,17 @@ def _size_coding(seen: Evidence) -> str:
     sizes = seen.numbers[seen.numbers != UNKNOWN_SIZE]
     if set(sizes) == {0, 1} or (seen.says("over|above|larger|greater") and set(sizes) <= {0, 1}):
         return "over-2cm"
+    like_mm = sizes.size and np.median(sizes) >= 8 and sizes.max() > 15
+    like_cm = len(sizes) >= ENOUGH and np.median(sizes) <= 5 and sizes.max() <= 20
     if seen.says("cm|centimet(er|re)s?"):
-        return "cm"
-    if seen.says("mm|millimet(er|re)s?") or not sizes.size or (np.median(sizes) >= 8 and sizes.max() > 15):
+        return "cm|mm" if like_mm else "cm"
+    if seen.says("mm|millimet(er|re)s?"):
+        return "mm|cm" if like_cm else "mm"
+    if like_mm or not sizes.size:
         return "mm"
     if seen.only(0, 1, 2, 3, 4, UNKNOWN_SIZE):
         return "pt|cm|mm" + "|over-2cm" * seen.only(0, 1)
-    return "cm" if len(sizes) >= ENOUGH and np.median(sizes) <= 5 and sizes.max() <= 20 else "mm|cm"
+    return "cm" if like_cm else "mm|cm"
 
 
 _node_classes = by_words(
@@ -103,8 +115,8 @@ _node_classes = by_words(
     {
         r"(node|ln)?[ _-]?neg(ative)?|no|false|none|-|n-|submicromet|itc|isolated tumou?r cells": "0",
         r"1 ?(to|-) ?3": "1-3",
-        r"4 ?(tox|\+|or more)|(>=|≥) ?4|> ?3|4 ?(to|-) ?9|(>=|≥) ?10|10\+|> ?9": "4+",
-        r"(node|ln)?[ _-]?pos(itive)?|yes|true|\+|p?n\+": "Positive",
+        r"4 ?(tox|\+|or more)|(>=|≥) ?4|> ?3|4 ?(to|-) ?9|(>=|≥) ?10|10\+|> ?9|p?n2 ?[-/] ?(p?n)?3": "4+",
+        r"(node|ln)?[ _-]?pos(itive)?|yes|true|\+|p?n\+|p?n1 ?[-/] ?(p?n)?[23]": "Positive",
     },
 )
 
@@ -117,8 +129,10 @@ def _node_count(cell: str) -> Said:
     if re.fullmatch(r"-|0 ?(/|of) ?0", cell):  # none was examined
         return {}
     # 3/12 is three of the twelve examined
-    found = re.fullmatch(r"(\d+)( ?(/|(out )?of) ?\d+)?[ (]*(?P<remark>mi(c|cro[a-z]*)?|sn|sln|i[+-])?\)?", cell)
-    if not found or int(found[1]) > MOST_NODES:
+    found = re.fullmatch(
+        r"(\d+)(?: ?(?:/|(?:out )?of) ?(\d+))?[ (]*(?P<remark>mi(c|cro[a-z]*)?|sn|sln|i[+-])?\)?", cell
+    )
+    if not found or int(found[1]) > min(int(found[2] or MOST_NODES), MOST_NODES):
         return _node_words(cell)
     are_micro = (found["remark"] or "").startswith("mi") and 1 <= int(found[1]) <= 3
     return {"positive_nodes": float(found[1]), **(MICROMETASTASES if are_micro else {})}
@@ -261,7 +275,7 @@ FIELDS = (
     Field(
         "pt",
         (PATHOLOGICAL + r"(tumor_pathologic_)?p?_?t(_(stage|class|category))?",),
-        {"pt": Coding("pT classes", _pt), "over-2cm": OVER_2_CM_CODING},
+        {"pt": Coding("pT classes", _pt_class), "over-2cm": OVER_2_CM_CODING},
         _pt_coding,
         meanings=PT_MEANINGS,
     ),
