@@ -174,7 +174,9 @@ def _count_summaries(values: np.ndarray, columns: np.ndarray, yardstick: Yardsti
         relative = np.abs(judged[:first, None] - summaries)[..., varied] / spread[varied]
         errors[first] = np.median(np.nan_to_num(relative, nan=1), axis=2).min()
     best = min(errors, key=errors.__getitem__)
-    return best if errors[best] < 0.005 else 0
+    if errors[best] >= 0.005:
+        return 0
+    return _count_summaries(values, columns[:best], yardstick) or best  # it may be the mean of one group of several
 
 
 def refuse_other_numbers(

@@ -243,11 +243,16 @@ def _note_genes(matrix: Matrix, genes: GeneMap, findings: Findings) -> None:
 
 
 def _refuse_stacked_samples(matrix: Matrix, genes: GeneMap) -> None:
-    all_repeated = len(genes.repeated) == len(genes.rows) >= 5
-    if all_repeated and len(matrix.samples) < 3 and genes.id_type is not IdType.PROBE and not matrix.probes:
+    """The rows of one gene would be merged, and with them the samples."""
+    if genes.id_type is IdType.PROBE or matrix.probes or len(genes.repeated) < max(5, len(genes.rows) / 2):
+        return
+    firsts, lasts = ([genes.rows[name][end] for name in genes.repeated] for end in (0, -1))
+    above, below = matrix.values[0, firsts], matrix.values[0, lasts]
+    in_blocks = max(firsts) < min(lasts) and not np.array_equal(above, below, equal_nan=True)
+    if in_blocks or (len(matrix.samples) < 3 and len(genes.repeated) == len(genes.rows)):
         raise NotExpression(
             "several rows for every gene",
-            f"{matrix.name}: every gene has several rows, as if samples lay one under another. Head the column of "
+            f"{matrix.name}: the genes have several rows, as if samples lay one under another. Head the column of "
             "sample ids 'sample', or give each sample a column of its own.",
         )
 

@@ -133,10 +133,19 @@ def _is_heading(row: Row, numeric: list[int], width: int, has_genes: bool) -> bo
 
 
 def _fitted(names: Row, data: list[Row]) -> Row:
-    """R leaves out the heading of its row names; other programs end each line with a separator."""
+    """R leaves out the heading of its row names; other programs end each line with a separator; some do both."""
     width = len(data[0])
     if len(names) == width - 1 and any(row[-1] for row in data):
         return ["", *names]
+    is_numbered = all(any(map(str.isdigit, name)) for name in names[:2])  # as samples are, and a corner cell is not
+    if (
+        len(names) == width
+        and is_numbered
+        and not names[-1]
+        and is_number(data[-1][-1])
+        and _starts_with_gene(data[-1])
+    ):
+        return ["", *names[:-1]]
     if len(names) > width and not any(names[width:]):
         return names[:width]
     used = max(position for row in data for position, cell in enumerate(row) if cell) + 1

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,8 @@ ANNOTATION = re.compile(
     r"|(row_?)?(total|sum|mean|average|median|sd|stdev|variance|min|max)|.*detection(_?p_?val(ue)?)?(_\d+)?"
     r"|base_?mean|ave_?expr|log_?cpm|log2?_?(fc|fold_?change)|fold_?change|lfcse|stat|p_?val(ue)?|padj|adj_p_val|fdr"
     r"|(avg|min|max|std_?dev(_of)?)_count|percent_(cv|samples.*)|.*_flag"
-    r"|q_?value|fpkm_(conf_lo|conf_hi|status)|.*(bead_std(err|ev)|avg_nbeads|transcript_id)"
+    r"|q_?value|.+_(p_?val(ue)?|padj|fdr|q_?value)|fpkm_(conf_lo|conf_hi|status)"
+    r"|.*(bead_std(err|ev)|avg_nbeads|transcript_id)"
 )
 TEST_RESULT = re.compile(r"log2?_?(fc|fold_?change)")
 SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median", re.IGNORECASE)
@@ -151,8 +153,9 @@ def _genes_in_rows(table: Table, findings: Findings) -> Matrix:
     ]
     ids = [cells for cells in ids if any(cells) and not is_row_numbers(cells[:500])] or ids
     if stacked and len(columns) == 1 and ids:
-        return _pivoted(table.name, by_position[stacked[0]], ids[0], numbers.values[0])
+        return _pivoted(table.name, by_position[stacked[0]], ids, numbers.values[0])
     first, last = min(columns), max(columns)
+    _refuse_tables_side_by_side(table, by_position, first, last)
     others = [
         name
         for position, name in enumerate(table.header)
@@ -267,8 +270,27 @@ def _refuse_wordy_samples(table: Table, labels: list[int], columns: dict[int, st
             )
 
 
-def _pivoted(name: str, samples: list[str], ids: list[str], values: np.ndarray) -> Matrix:
-    """From one row for each sample and gene."""
+def _refuse_tables_side_by_side(table: Table, labels: dict[int, list[str]], first: int, last: int) -> None:
+    """The same ids again, between the `first` and the `last` column of values, must be in the same order."""
+    leading = [cells for position, cells in labels.items() if position < first]
+    for ours, position in product(leading, (position for position in labels if first < position < last)):
+        known = set(ours) - EMPTY
+        moved = sum(cell != own and cell in known for cell, own in zip(labels[position], ours, strict=True))
+        if moved > max(len(ours) / 100, 2) and len(known) > len(ours) / 2:  # an alias may be another gene's symbol
+            raise InputError(
+                f"{table.name}: column {position + 1} lists the ids again in another order, as if two tables lay "
+                "side by side. Give each table as a file or a sheet of its own."
+            )
+
+
+def _pivoted(name: str, samples: list[str], labels: list[list[str]], values: np.ndarray) -> Matrix:
+    """From one row for each sample and gene. A label under which a sample has all its genes again makes another."""
+    ids, *others = labels
+    for cells in others:
+        parted = list(map(" ".join, zip(samples, cells, strict=True)))
+        count, filled = len(set(parted)), len(set(zip(parted, ids, strict=True)))
+        if count > len(set(samples)) and filled > 0.8 * count * len(set(ids)):
+            samples = parted
     (rows, sample_names), (columns, gene_names) = pd.factorize(np.array(samples)), pd.factorize(np.array(ids))
     limits.check_matrix(name, len(sample_names), len(gene_names))
     matrix = np.full((len(sample_names), len(gene_names)), np.nan, np.float32)
@@ -302,6 +324,7 @@ def _genes_in_columns(table: Table, findings: Findings) -> Matrix:
     if not values:
         raise InputError(f"{table.name}: no column holds expression values. Give a column of numbers for each gene.")
     numbers = table.numbers(labels, values)
+    _refuse_tables_side_by_side(table, dict(zip(labels, numbers.labels, strict=True)), values[0], values[-1])
     samples = [name or f"row {row + 1}" for row, name in enumerate(numbers.labels[0])]
     empty = np.isnan(spaced(numbers.values, 200)).all(axis=0)
     kept = [row for row, name in enumerate(samples) if not (SUMMARY.fullmatch(name) or (empty[row] and " " in name))]

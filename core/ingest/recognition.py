@@ -360,5 +360,6 @@ def _rarity(units: Units, seen: Spread) -> float | None:
         case Quantity.PROBE_COUNTS if many and log in ("", "log2") and seen.nothing < 0.05:
             return 2 if whole else 10  # normalised, they are much like an array's intensities
         case Quantity.RATIO if not log and not whole:
-            return 4 + TOO_FAR * seen.has_floor + _beyond(abs(math.log2(max(seen.middle, 1e-9))) - 0.5, 0.35)
+            is_bounded = seen.has_floor or seen.highest <= 1  # as shares are, such as those of methylation
+            return 4 + TOO_FAR * is_bounded + _beyond(abs(math.log2(max(seen.middle, 1e-9))) - 0.5, 0.35)
     return None

@@ -59,6 +59,12 @@ LAYOUTS = {
     "an empty label row": lambda table: under_header(table, "Subtype\t\t\t\t"),
     "an empty row above the header": lambda table: "\t\t\t\t\n" + tsv(table),
     "an empty row that names the ids": lambda table: under_header(table.rename_axis(None), "gene\t\t\t\t"),
+    "a p-value beside each sample": lambda table: table.join(1 / (table.add_suffix("_pval") + 1)).sort_index(axis=1),
+    "two tables side by side, in one order": lambda table: table.assign(again=table.index).iloc[:, [0, 1, 4, 2, 3]],
+    "no corner cell, and a tab after the header": lambda table: table.to_csv(sep="\t", index_label=False).replace(
+        "\n", "\t\n", 1
+    ),
+    "the whole table twice": lambda table: tsv(table) * 2,
     "GCT 1.3 with row annotations": gct_with_row_annotations,
     "mouse rows in their own case": lambda table: pd.concat(
         [table, table.rename(index=str.capitalize).filter(regex="^(?!.*orf).*[a-z]", axis=0) * 9]
@@ -85,6 +91,19 @@ def test_mouse_rows_are_counted(table, tmp_path):
 def test_a_shuffled_or_shallow_sample_at_the_edge_is_still_a_sample(table, tmp_path):
     odd = before(table, shuffled=table.iloc[::-1, 0].to_numpy()).assign(shallow=table.iloc[:, 0] // 30)
     assert len(expression(write(tmp_path / "file.tsv", odd))) == 6
+
+
+def test_the_means_of_two_groups_take_no_samples_with_them(tmp_path):
+    table = counts(samples=6)
+    with_means = table.assign(control=table.iloc[:, :3].mean(axis=1), treated=table.iloc[:, 3:].mean(axis=1))
+    assert list(expression(write(tmp_path / "file.tsv", with_means)).index) == list(table)
+
+
+def test_a_long_table_keeps_the_timepoints_of_a_patient_apart(table, clean, tmp_path):
+    names = pd.MultiIndex.from_product([["P1", "P2"], ["pre", "post"]], names=["patient", "time"])
+    rows = table.set_axis(names, axis=1).rename_axis("gene").melt(value_name="count", ignore_index=False)
+    found = expression(write(tmp_path / "file.tsv", rows))
+    assert_same(found, clean.set_axis(pd.Index(map(" ".join, names), name="sample")))
 
 
 def test_rows_that_describe_the_samples_become_clinical_data(table, clean, tmp_path):

@@ -4,6 +4,7 @@ import gzip
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 from ....core.errors import InputError
@@ -42,6 +43,22 @@ FAULTS = {
     "all zero": (lambda table: table * 0, "no sample has any expression"),
     "no sample ids": (lambda table: table.T.to_csv(index=False), "no column holds sample ids"),
     "one sample logged": (lambda table: table.assign(odd=np.log2(table.iloc[:, 0] + 1)), "odd stay under 25"),
+    "tables one under another": (
+        lambda table: table.to_csv() + table.iloc[:, ::-1].add_prefix("other ").to_csv(),
+        "samples lay one under another",
+    ),
+    "tables side by side": (
+        lambda table: table.reset_index().join(table[::-1].reset_index(), rsuffix=".1").to_csv(index=False),
+        "column 6 lists the ids again in another order",
+    ),
+    "tables side by side, genes in columns": (
+        lambda table: pd.concat([table[:99].T.reset_index(), table[99:].T[::-1].reset_index()], axis=1),
+        "lists the ids again in another order",
+    ),
+    "shares that are no expression": (
+        lambda table: table * 0 + np.random.default_rng(0).beta(0.5, 0.5, table.shape),
+        "the units are not clear",
+    ),
     "test results": (lambda table: table.set_axis(["baseMean", "log2FoldChange", "pvalue", "padj"], axis=1), "test"),
 }
 
