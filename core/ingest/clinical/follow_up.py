@@ -65,6 +65,7 @@ EVENT_CODES = {
 }
 NUMERIC_DATE = re.compile(r"(\d\d?)[-./](\d\d?)[-./]\d{2,4}( .*)?")
 EXCEL_EPOCH = datetime(1899, 12, 30).toordinal()
+REAL_YEARS = range(1901, 3000)  # databases fill an empty date with their first or last day: 1900-01-01, 9999-12-31
 NEVER = "Did not happen"
 DATES = "dates"  # the one key under which the order of day and month is corrected, for all the columns
 
@@ -108,6 +109,8 @@ def _time_coding(seen: Evidence) -> str:
     if stated := [unit for unit, words in UNIT_WORDS.items() if seen.says(words) or seen.heading.endswith(unit)]:
         return stated[0]
     longest = seen.numbers[~np.isin(seen.numbers, (999, 9999))].max(initial=0)
+    if seen.numbers.size > 2 and seen.only(*range(1970, 2050)):
+        return "years"  # under which they are too long to be understood: they are years of the calendar
     if longest > 600 or not seen.numbers.size:
         return "days"
     if longest <= 40:
@@ -202,7 +205,7 @@ def _date(field: str, day_first: bool, cell: str) -> Said:
         )
     except (ValueError, OverflowError):
         return None
-    return {field: float(first.toordinal())} if first == second else None
+    return {field: float(first.toordinal())} if first == second and first.year in REAL_YEARS else None
 
 
 def date_order(cells: Iterable[str]) -> str:

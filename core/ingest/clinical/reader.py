@@ -24,6 +24,7 @@ MOST_OF_THE_RARE = 1 / 4  # of the cells outside the commonest class: few deaths
 MOST_LISTED = 40  # distinct values of one column
 WAITS = "Waits for your answer."
 NUMBERS = ("size_mm", "positive_nodes", "her2_ratio")  # their menus hold classes, but their cells seldom do
+CASE_OR_CONTROL = {"0", "1", "yes", "no", "true", "false", "case", "control"}
 OPPOSITES: dict[str | float, str | float] = {"Positive": "Negative", "High": "Low", "Yes": "No", "1": "3", 1.0: 0.0}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 
@@ -147,6 +148,8 @@ class Reader(Cells):
         return date_order(cell for column in self.columns for cell in set(column.filled)).split("|")
 
     def fits(self, field: Field, column: Typed) -> bool:
+        if field.name == "patient":  # "Case" may also tell cases from controls
+            return not set(self.plain(column).values()) <= CASE_OR_CONTROL
         return field.verbatim or any(parsed.fits for parsed in self.readings(field, column))
 
     def parse(self, field: Field, column: Typed, coding: str) -> Parsed:
@@ -158,7 +161,7 @@ class Reader(Cells):
     def _said(self, field: Field, column: Typed, coding: str) -> dict[str, Said]:
         plain, read = self.plain(column), field.codings[coding].read
         if field.verbatim:
-            return {cell: {field.name: cell} for cell in plain}
+            return {cell: {} if field.name == "patient" and cell in EMPTY else {field.name: cell} for cell in plain}
         said = {cell: read(text) for cell, text in plain.items()}
         said |= {cell: {} for cell in plain if said[cell] is None and cell in EMPTY}
         said |= _dashes(said, plain)

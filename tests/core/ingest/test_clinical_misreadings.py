@@ -33,6 +33,8 @@ def test_yes_under_a_denial_is_neither_read_nor_suggested(heading, cells):
         ("RFS", ANSWERS, "rfs_event"),
         ("OS status", ["0:DECEASED", "1:LIVING"], "os_event"),
         ("RFS status", ["0:Recurred", "1:Not recurred"], "rfs_event"),
+        ("Last follow up", ["2015", "2016", "2013"], "os_days"),
+        ("Case", ONES, "patient"),
         ("PGR", ["10.2", "7.3", "11.1", "8.4"], "pr"),
     ],
 )
@@ -52,9 +54,17 @@ def test_a_column_in_doubt_is_not_used_and_she_is_told(heading, cells, field):
         ("Positive nodes", ["0", "88", "3", "3/3"], "positive_nodes", [0, None, 3, 3]),
         ("Size", ["15 mm x 2 cm", "2 cm x 15 mm", "2.1cm x 1.5", "3 x 1 cm"], "size_mm", [20, 20, 21, 30]),
         ("HER2 IHC", ["+", "-", "-", "+"], "her2", [P, N, N, P]),
+        ("Patient", ["a", "-", "-", "b"], "patient", ["a", None, None, "b"]),
         ("OS event", ANSWERS, "os_event", [1, 0, 0, 1]),
     ],
 )
 def test_the_cells_are_read_as_they_are_meant(heading, cells, field, expected):
     clinical, findings = read({heading: cells})
     assert (values(clinical, field), findings.questions) == (expected, [])
+
+
+@pytest.mark.parametrize("filler", ["9999-12-31", "1900-01-01"])
+def test_a_databases_filler_is_no_date_of_death(filler):
+    dates = {"Diagnosis date": ["2010-01-20"] * 3, "Last follow up": ["2015-01-20"] * 3}
+    clinical, findings = read(dates | {"Date of death": ["2012-01-20", "2013-01-20", filler]})
+    assert ("os_event" in clinical, [question.cell for question in findings.questions]) == (False, [filler])

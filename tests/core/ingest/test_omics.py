@@ -85,10 +85,12 @@ def test_a_file_of_other_samples_is_left_out_with_a_note(folder):
     assert "its samples (Z9) are not the cohort's" in notes(folder)
 
 
-def test_annovars_truncating_mutations_are_coding(folder):
-    kinds = ["stopgain", "stoploss", "startloss", "splicing", "nonsynonymous SNV", "synonymous SNV", "ncRNA_splicing"]
+def test_only_a_mutation_that_changes_the_protein_is_coding(folder):
+    kinds = ["stopgain", "stoploss", "startloss", "splicing", "nonsynonymous SNV", "Non-synonymous", "Frame-shift"]
+    kinds += ["synonymous SNV", "ncRNA_splicing", "splice_donor_region_variant", "splice_donor_5th_base_variant"]
+    kinds += ["5_prime_UTR_premature_start_codon_gain_variant"]
     write(folder / "m.maf", MAF + "".join(f"TP53\t{kind}\tA\t\n" for kind in kinds))
-    assert read_cohort([folder]).mutations.calls["coding"].tolist() == [True] * 5 + [False] * 2
+    assert read_cohort([folder]).mutations.calls["coding"].tolist() == [True] * 7 + [False] * 5
 
 
 @pytest.mark.parametrize("has_samples", [True, False])
