@@ -30,7 +30,7 @@ ENTREZ_ID = re.compile(r"[+-]?\d{3,}")  # no weight is a whole number this large
 DECIMAL_COMMA = re.compile(r"(?<=[\s;])([+-]?\d{1,2}),(?=\d+\s*$)", re.MULTILINE)
 SIGNED = re.compile(r"([+-]?)(.+?)([+-]?)")
 GENE_HEADING = re.compile(r"(hgnc|hugo)?(genes?)?(symbols?|names?|ids?)?|entrez(gene)?(id)?|ensembl(gene)?(id)?")
-WEIGHT_HEADING = re.compile(r"weights?|coef(f|ficients?)?|beta|signs?|direction|log2?f(old)?c(hange)?")
+WEIGHT_HEADING = re.compile(r"weights?|coef(f|ficients?)?|beta|signs?|direction|(log2?)?f(old)?c(hange)?")
 NAME_HEADING = re.compile(r"(signature|(gene)?set)(name)?|name|term|source")
 
 
@@ -146,6 +146,11 @@ def _from_table(lines: list[tuple[int, str]], name: str, where: str) -> dict[str
         others = [place for place, heading in enumerate(headings) if heading and place not in genes + names]
         others = [place for place in others if not ANNOTATION.fullmatch(heading_key(titles[place]))]
         weights = [place for place in others if _holds_weights([row[place] for row in rows])]
+    elif headings[weights[0]].startswith("f") and _are_ratios([row[weights[0]] for row in rows]):
+        raise InputError(
+            f"{where}: under '{titles[weights[0]]}', a number below 1 may be a gene that goes down. Give log2 fold "
+            "changes under 'logFC', or the signs + and -."
+        )
     found: dict[str, list[tuple[str, str]]] = {}
     for row in rows:
         own = (row[names[0]] if names else "") or name
@@ -168,6 +173,10 @@ def _by_direction(table: list[list[str]], where: str) -> dict[str, float]:
 def _holds_weights(cells: list[str]) -> bool:
     filled = [cell.lower().replace(",", ".") for cell in cells if cell]
     return bool(filled) and all(map(_is_weight, filled)) and not (len(filled) > 2 and is_row_numbers(filled))
+
+
+def _are_ratios(cells: list[str]) -> bool:
+    return any(re.match(r"0?[.,]\d", cell) for cell in cells) and not any(cell.startswith("-") for cell in cells)
 
 
 def _is_weight(word: str) -> bool:

@@ -143,3 +143,9 @@ def test_a_result_gains_the_columns_and_says_what_was_missing():
     np.testing.assert_allclose(result.table["Mine"], result.cohort.expression["ESR1"], atol=1e-4)
     assert "Mine has 2 genes up and 0 down: ESR1 +1, NOSUCH +1." in result.notes
     assert result.notes[-1] == "None: no score from 0 of its 1 genes. Not in this cohort's files: NOSUCH."
+
+
+def test_fold_changes_keep_their_direction():
+    assert read_weights("Gene\tFold change\nESR1\t2.5\nKRT5\t-2", "Mine") == {"ESR1": 2.5, "KRT5": -2}
+    with pytest.raises(InputError, match="below 1 may be a gene that goes down"):
+        read_weights("Gene\tFC\nESR1\t2.5\nKRT5\t0.5", "Mine")

@@ -12,11 +12,9 @@ from ..subtypes.labellings import is_subtyping, subtype_of
 from ..subtypes.occasions import Stage, moment
 
 SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type|tumou?r[ _.]?descriptor", re.IGNORECASE)
-NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent", re.IGNORECASE)
-LATER_WORDS = re.compile(r"metasta|recurr|relaps", re.IGNORECASE)
-DENIED = re.compile(
-    r"(?<![a-z])(no[nt]?|without|ab)[ _-]?(normal|metasta|recurr|relaps)|[a-z]+[ _-]free", re.IGNORECASE
-)
+NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent|non[ _-]?(tumou?r|cancer)|mammoplasty", re.IGNORECASE)
+LATER_WORDS = re.compile(r"metasta|(?<![a-z])mets?(?![a-z])|recurr|relaps", re.IGNORECASE)
+DENIED = re.compile(r"(?<![a-z])(no[nt]?|without|ab)[ _-]?(normal|met|recurr|relaps)|[a-z]+[ _-]free", re.IGNORECASE)
 ON_PURPOSE = 0.8  # a group with this share of one kind of sample, such as metastases, is there to be compared
 
 

@@ -82,6 +82,10 @@ def test_timepoints_are_put_in_order(names):
         ("Non-normal", Specimen.PRIMARY),
         ("Colon metastasis", Specimen.LATER_TUMOUR),
         ("Micrometastasis", Specimen.LATER_TUMOUR),
+        ("LN met", Specimen.LATER_TUMOUR),
+        ("Primary, no mets", Specimen.PRIMARY),
+        ("Metaplastic", Specimen.PRIMARY),
+        ("Non-tumor", Specimen.NORMAL),
         ("solid_tissue_normal", Specimen.NORMAL),
     ],
 )
