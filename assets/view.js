@@ -72,6 +72,10 @@ window.subtypes = window.subtypes || {};
       open.open = open.contains(event.target) && !event.target.closest(".run");
     }
   });
+  // A menu with `data-sends` sends that command, with its choice after the rest of the argument.
+  document.addEventListener("change", ({ target: { dataset, value } }) => {
+    if (dataset.sends) subtypes.command(dataset.sends, [...JSON.parse(dataset.with), value]);
+  });
   document.addEventListener("keydown", (event) => {
     const typing = event.target.closest("input, textarea");
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) actions.undo();

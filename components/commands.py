@@ -52,10 +52,14 @@ def command(name: str) -> Callable[[Handler], Handler]:
     return declare
 
 
+def does(action: str, argument: Any = None) -> dict[str, Any]:
+    """The attributes of a button that runs one of the actions of assets/view.js."""
+    return {"data-do": action, "data-with": json.dumps(argument)}
+
+
 def sends(name: str, argument: Any = None, confirm: str = "") -> dict[str, Any]:
     """The attributes of a button that sends a command, after the question `confirm` if there is one."""
-    attributes = {"data-do": "command", "data-with": json.dumps([name, argument])}
-    return attributes | ({"data-confirm": confirm} if confirm else {})
+    return does("command", [name, argument]) | ({"data-confirm": confirm} if confirm else {})
 
 
 def explain(error: Exception) -> str:

@@ -3,10 +3,11 @@
 Keys are global. Panels that share an option object follow the same choice, on any page.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, partial
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, TypeVar
 
 from dash import dcc, html
 from dash.development.base_component import Component
@@ -26,10 +27,19 @@ DROPDOWN |= {"labels": {"search": "Type, then press Enter"}}
 SCHEME, OTHER_SCHEME = "@scheme", "@other_scheme"
 
 Listing = Callable[[], Mapping[str, str]]  # gives a menu, which takes time and is often not needed
+Value = TypeVar("Value")
+Default = Sequence[str] | Callable[[Scene], Sequence[str]]  # the preferred values. It may raise `Unavailable`
+
+
+def _for(scene: Scene, declared: Value | Callable[[Scene], Value]) -> Value:
+    """What an option declares may depend on the scene."""
+    return declared(scene) if callable(declared) else declared
 
 
 @dataclass(frozen=True)
 class Option:
+    KIND: ClassVar[str] = "plain"  # which callbacks its control has
+
     key: str
     label: str
     _: KW_ONLY
@@ -51,13 +61,9 @@ class Option:
     def control(self, scene: Scene) -> Component:
         raise NotImplementedError
 
-    def extras(self) -> list[Component]:
-        """What stands beside the control."""
-        return []
-
     @property
     def id(self) -> dict[str, str]:
-        return {"option": self.key, "kind": "plain"}
+        return {"option": self.key, "kind": self.KIND}
 
 
 @dataclass(frozen=True)
@@ -67,14 +73,14 @@ class Menu(Option):
     _: KW_ONLY
     multi: bool = False
     optional: bool = False
-    lacking: str = ""  # what to say when there is nothing to choose
+    lacking: str | Callable[[Scene], str] = ""  # what to say when there is nothing to choose
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
         """Each value with its label."""
         raise NotImplementedError
 
     def preferred(self, scene: Scene) -> Sequence[str]:
-        raise NotImplementedError
+        return _for(scene, getattr(self, "default", ()))
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
         return value in menu()
@@ -94,32 +100,36 @@ class Menu(Option):
         chosen = scene.view.options.get(self.key, ...)
         if self.multi:
             return usable(chosen if isinstance(chosen, list) else self.preferred(scene))
-        if self.optional:
-            return None if chosen is None else next(iter(usable([chosen, *self.preferred(scene)])), None)
-        if candidates := usable([chosen, *self.preferred(scene)]) or list(menu()):
-            return candidates[0]
-        raise Unavailable(self.nothing_to_choose())
+        if self.optional and chosen is None:
+            return None
+        if (candidates := usable([chosen]) or usable(self.preferred(scene))) or self.optional:
+            return next(iter(candidates), None)
+        if menu():
+            return next(iter(menu()))
+        nothing = f"This cohort has nothing to choose for '{self.label}'. A clinical file may supply it."
+        raise Unavailable(_for(scene, self.lacking) or nothing)
+
+    def chosen(self, scene: Scene) -> list[str]:
+        """The value as a list, which is empty if there is none."""
+        try:
+            value = self.value(scene)
+        except Unavailable:
+            return []
+        return value if self.multi else [value] if value else []
 
     def in_words(self, scene: Scene) -> str:
-        try:
-            value = self.value(scene)
-        except Unavailable:
-            return ""
-        chosen = value if self.multi else [value] if value else []
-        return ", ".join(self.name(scene, key) for key in chosen)
+        return ", ".join(self.name(scene, key) for key in self.chosen(scene))
 
-    def nothing_to_choose(self) -> str:
-        return self.lacking or f"This cohort has nothing to choose for '{self.label}'. A clinical file may supply it."
+    def entries(self, scene: Scene, search: str, chosen: list[str]) -> list[dict[str, Any]]:
+        menu = self.menu(scene, search)
+        menu |= {key: self.name(scene, key) for key in chosen if key not in menu}
+        return [{"value": key, "label": label} for key, label in menu.items()]
 
     def props(self, scene: Scene, search: str = "") -> dict[str, Any]:
-        try:
-            value = self.value(scene)
-            menu = self.menu(scene, search)
-        except Unavailable:
-            return {"value": None, "options": []}
-        chosen = value if self.multi else [value] if value else []
-        menu |= {key: self.name(scene, key) for key in chosen if key not in menu}
-        return {"value": value, "options": [{"value": key, "label": label} for key, label in menu.items()]}
+        chosen, entries = self.chosen(scene), []
+        with suppress(Unavailable):
+            entries = self.entries(scene, search, chosen)
+        return {"value": chosen if self.multi else next(iter(chosen), None), "options": entries}
 
     def control(self, scene: Scene) -> Component:
         clearable = self.multi or self.optional
@@ -135,33 +145,24 @@ class Menu(Option):
 
 @dataclass(frozen=True)
 class Choice(Menu):
-    """`choices` maps values to labels, and may depend on the scene. `default` lists the preferred values."""
+    """`choices` maps values to labels."""
 
     choices: Mapping[str, str] | Callable[[Scene], Mapping[str, str]]
-    default: Sequence[str] = ()
+    default: Default = ()
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
-        return dict(self.choices(scene) if callable(self.choices) else self.choices)
-
-    def preferred(self, scene: Scene) -> Sequence[str]:
-        return self.default
+        return dict(_for(scene, self.choices))
 
 
 @dataclass(frozen=True)
 class Gene(Menu):
-    """A gene symbol, found by typing."""
+    """A gene symbol, found by typing. A label holds what was typed, since the control hides the ones that do not."""
 
-    default: Sequence[str] = ()
-
-    @property
-    def id(self) -> dict[str, str]:
-        return {"option": self.key, "kind": "search"}
+    KIND = "search"
+    default: Default = ()
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
-        return _matching_genes(scene, search)
-
-    def preferred(self, scene: Scene) -> Sequence[str]:
-        return self.default
+        return gene_names.search(search, scene.dataset.cohort.expression.columns, MOST_MATCHES)
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
         return value in scene.dataset.cohort.expression.columns
@@ -171,18 +172,12 @@ class Gene(Menu):
 class Variable(Menu):
     """The key of any variable, for `Scene.values` and `Scene.groups`. It opens on a dozen; typing finds the rest."""
 
-    default: Sequence[str] = ()
+    KIND = "search"
+    default: Default = ()
     kind: menus.Kind = "any"
-
-    @property
-    def id(self) -> dict[str, str]:
-        return {"option": self.key, "kind": "search"}
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
         return menus.opening(scene, self.kind) | menus.matching(scene, self.kind, search)
-
-    def preferred(self, scene: Scene) -> Sequence[str]:
-        return self.default
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
         return menus.suits(scene, value, self.kind)
@@ -190,31 +185,23 @@ class Variable(Menu):
     def name(self, scene: Scene, value: str) -> str:
         return scene.label(value)
 
-    def props(self, scene: Scene, search: str = "") -> dict[str, Any]:
-        try:
-            value = self.value(scene)
-        except Unavailable:
-            value = None
-        chosen = value if isinstance(value, list) else [value] if value else []
-        return {"value": value, "options": menus.dropdown(scene, self.kind, search, chosen)}
+    def entries(self, scene: Scene, search: str, chosen: list[str]) -> list[dict[str, Any]]:
+        return menus.dropdown(scene, self.kind, search, chosen)
 
 
 @dataclass(frozen=True)
 class Number(Option):
     """A number, held within `low` and `high`. An empty box means the default, which may be None."""
 
-    default: float | None
+    KIND = "number"
+    default: float | Callable[[Scene], float] | None
     low: float
     high: float
     step: float | Literal["any"] = "any"
 
     def value(self, scene: Scene) -> Any:
         chosen = scene.view.options.get(self.key)
-        return min(max(chosen, self.low), self.high) if isinstance(chosen, int | float) else self.default
-
-    @property
-    def id(self) -> dict[str, str]:
-        return {"option": self.key, "kind": "number"}
+        return min(max(chosen, self.low), self.high) if isinstance(chosen, int | float) else _for(scene, self.default)
 
     def props(self, scene: Scene) -> dict[str, Any]:
         return {"value": "" if (number := self.value(scene)) is None else f"{number:g}"}
@@ -226,10 +213,10 @@ class Number(Option):
 
 @dataclass(frozen=True)
 class Toggle(Option):
-    default: bool = False
+    default: bool | Callable[[Scene], bool] = False
 
     def value(self, scene: Scene) -> bool:
-        return bool(scene.view.options.get(self.key, self.default))
+        return bool(scene.view.options.get(self.key, _for(scene, self.default)))
 
     def props(self, scene: Scene) -> dict[str, Any]:
         return {"value": ["on"] if self.value(scene) else []}
@@ -245,16 +232,13 @@ class GeneList(Option):
     default: str = ""
 
     def value(self, scene: Scene) -> list[str]:
-        return gene_names.split_names(self._text(scene))
+        return gene_names.split_names(self.props(scene)["value"])
 
     def props(self, scene: Scene) -> dict[str, Any]:
-        return {"value": self._text(scene)}
+        return {"value": str(scene.view.options.get(self.key, self.default) or "")}
 
     def control(self, scene: Scene) -> Component:
         return dcc.Input(id=self.id, debounce=True, placeholder="Paste gene symbols", **self.props(scene))
-
-    def _text(self, scene: Scene) -> str:
-        return str(scene.view.options.get(self.key, self.default) or "")
 
 
 @dataclass(frozen=True)
@@ -273,12 +257,15 @@ class TextFile(Option):
         button = html.Button(name or "Choose a file…", className="button chosen" if name else "button")
         return {"children": button.to_plotly_json()}
 
-    def extras(self) -> list[Component]:
-        removal = sends("remove-text-file", self.key, confirm="Remove this file from the cohort?")
-        return [html.Button("Remove", className="link remove", **removal)]
-
     def control(self, scene: Scene) -> Component:
-        return dcc.Upload(id=self.id, **self.props(scene))
+        removal = sends("remove-text-file", self.key, confirm="Remove this file from the cohort?")
+        remove = html.Button("Remove", className="link remove", **removal)
+        return html.Div([dcc.Upload(id=self.id, **self.props(scene)), remove])
+
+
+def as_menu(names: Iterable[str]) -> dict[str, str]:
+    """Choices that are their own labels."""
+    return {name: name for name in names}
 
 
 def _meanings(scene: Scene, value: str) -> list[str]:
@@ -288,8 +275,3 @@ def _meanings(scene: Scene, value: str) -> list[str]:
     if value == OTHER_SCHEME:
         return [key for key in scene.schemes if key != scene.scheme]
     return [value, BCC_NAMES.get(value) or released_name(value)]
-
-
-def _matching_genes(scene: Scene, typed: str) -> dict[str, str]:
-    """Symbols with their labels. A label holds what was typed, since the control hides the ones that do not."""
-    return gene_names.search(typed, scene.dataset.cohort.expression.columns, MOST_MATCHES)

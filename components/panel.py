@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,13 +10,13 @@ from dash import Dash
 from dash.development.base_component import Component
 
 from ..core.errors import Unavailable
+from ..core.figures.base import Figure as Figure
 from ..core.views.scene import Scene
 from ..core.views.view import Condition, View
+from ..core.views.wording import sentences
 from .options import Menu, Option, Variable
 
 log = logging.getLogger(__name__)
-
-Figure = dict[str, Any]  # Plotly's JSON: plain dicts are many times faster to build than graph objects
 
 
 @dataclass(frozen=True)
@@ -49,12 +48,14 @@ class Drawing:
     picks: Sequence[Pick] = ()
     html: str = ""  # more content; escaped unless it is Markup
     subtitle: str = ""  # what was compared; by default, how the panel's controls are set
-    title: str = (
-        ""  # of its table in Word, if not the panel's. Its caption then starts with this, and names the filters
-    )
+    title: str = ""  # of its table in Word, if not the panel's. Its caption then starts with this
     # `sharing.descriptions.described` fills these in and completes `subtitle`. Whatever is saved repeats the three.
     counted: str = ""  # who: the filters, those of any run that it draws on, and the selection if it plays a part
     file: str = ""  # the name of a download, without an ending
+
+    def led_by(self, words: str) -> "Drawing":
+        """With these words before its caption and its subtitle."""
+        return replace(self, caption=sentences(words, self.caption), subtitle=sentences(words, self.subtitle))
 
 
 @dataclass(frozen=True)
@@ -127,10 +128,8 @@ class Section:
 
         def is_usable(preset: Preset) -> bool:
             chosen = replace(scene, view=scene.view.model_copy(update={"options": dict(preset.options)}))
-            menus = (options[key] for key in preset.options if isinstance(options[key], Menu))
-            with suppress(Unavailable):
-                return all(menu.value(chosen) == preset.options[menu.key] for menu in menus)
-            return False
+            menus = (menu for key in preset.options if isinstance(menu := options[key], Menu))
+            return all(menu.chosen(chosen) in (wanted := preset.options[menu.key] or [], [wanted]) for menu in menus)
 
         return list(filter(is_usable, self.presets))
 

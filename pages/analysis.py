@@ -13,7 +13,6 @@ from ..components.card import card, to_json
 from ..components.cohorts import outdated
 from ..components.commands import Download, command
 from ..components.current import library, refresh, scene_of
-from ..components.frame import scheme as scheme  # declares its command
 from ..components.frame import view_bar
 from ..components.frame.section import section_layout
 from ..components.options import Menu, Option, TextFile

@@ -1,9 +1,6 @@
 from ..components.explore import plot
-from ..components.explore.admixture import ADMIXTURE
-from ..components.explore.crosstab import CROSSTAB
-from ..components.explore.erbb2 import ERBB2
 from ..components.explore.map import UMAP
-from ..components.explore.samples import SAMPLES
+from ..components.explore.overview import ADMIXTURE, CROSSTAB, ERBB2, SAMPLES
 from ..components.outcomes.survival.curves import CURVES
 from ..components.panel import Page, Section
 

@@ -1,10 +1,9 @@
 from ..components.grouping import SPLIT
 from ..components.outcomes.risk import guideline, recurrence, treatment
-from ..components.outcomes.risk.choices import BY_GUIDELINE, MODELS
-from ..components.outcomes.survival import cohorts, competing, marker, models, response, screen
+from ..components.outcomes.risk.choices import MODELS
+from ..components.outcomes.survival import choices, cohorts, competing, marker, models, response, screen
 from ..components.outcomes.survival.choices import COVARIATES, ENDPOINT, GROUPING, HORIZON, RESPONSE, YES, responders
-from ..components.outcomes.survival.curves import INTERVALS, KAPLAN_MEIER, WHOLE
-from ..components.outcomes.survival.tables import PAIRS, RATES
+from ..components.outcomes.survival.curves import INTERVALS, KAPLAN_MEIER, PAIRS, RATES, WHOLE
 from ..components.panel import Page, Section
 
 SHARED = (ENDPOINT, GROUPING, SPLIT, HORIZON)
@@ -21,7 +20,7 @@ ACROSS_COHORTS = Section(
     "cohorts",
     "Across your cohorts",
     [cohorts.ACROSS],
-    (cohorts.SCORE, cohorts.OUTCOME, HORIZON, cohorts.COVARIATES, cohorts.LEFT_OUT),
+    (cohorts.SCORE, *cohorts.OPTIONS),
     introduction="Does a score hold up in your other cohorts? Filters apply to each of them. Leave out the "
     "cohort in which a signature was found, since it flatters the result.",
     needs=cohorts.OUTCOME.value,
@@ -37,7 +36,7 @@ TREATMENT = Section(
         treatment.GUIDELINE_AGAINST_GIVEN,
         treatment.GUIDELINE_SURVIVAL,
     ],
-    (MODELS, treatment.OLDEST, BY_GUIDELINE),
+    (MODELS, treatment.OLDEST, guideline.BY_GUIDELINE),
     introduction="How often would subtype and ROR have changed the chemotherapy of this cohort? This describes "
     "a cohort in retrospect. It is not advice for any patient.",
     needs=treatment.emulation,
@@ -74,10 +73,10 @@ PAGE = Page(
             "marker",
             "Biomarker",
             [marker.ADDED_VALUE, marker.IN_SUBGROUPS],
-            (marker.MARKER, marker.OUTCOME, HORIZON, marker.CLINICAL),
+            (marker.MARKER, choices.OUTCOME, HORIZON, marker.CLINICAL),
             introduction="Does a signature, a gene or a subtype say more than the clinical variables do, and in whom? "
             "A number is not cut into groups: searching for its best cut-off would make the p-value too small.",
-            needs=marker.OUTCOME.value,
+            needs=lambda scene: choices.OUTCOME.menu(scene) or choices.OUTCOME.value(scene),
             folds=[ACROSS_COHORTS],
         ),
         screen.SECTION,
@@ -92,5 +91,4 @@ PAGE = Page(
             folds=[TREATMENT],
         ),
     ],
-    guideline.register,
 )

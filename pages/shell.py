@@ -8,8 +8,7 @@ from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from ..components import commands
-from ..components.current import library
-from ..components.frame import account
+from ..components.current import library, user_name
 from ..components.sharing.report import SAMPLE_PAGE
 from ..core.errors import InputError, Unavailable
 from ..core.store.folder import NotFound
@@ -104,5 +103,9 @@ def _menu(path: str, scene: Scene | None = None) -> list[Component]:
         for key, page in PAGES.items()
         if scene and (key == scene.view.page or page.offered(scene))
     ]
-    general = [link("Cohorts", "/", path == "/"), link("Methods", "/methods", path == "/methods"), *account.menu()]
+    general = [link("Cohorts", "/", path == "/"), link("Methods", "/methods", path == "/methods")]
+    if name := user_name():
+        owner: dict[str, Any] = {"data-account": name}  # for assets/account.js
+        button = html.Button(f"Sign out {name}", className="link")
+        general.append(html.Form(button, action="/sign-out", method="post", **owner))
     return [html.Div(own, className="own"), html.Div(general, className="general")]

@@ -8,28 +8,28 @@ from ...core.analysis.groups.relations import SPEARMAN, relation
 from ...core.errors import Unavailable
 from ...core.figures.base import Figure
 from ...core.methods.catalogue import method_of
+from ...core.views.menus import MOST_CODES
 from ...core.views.scene import GENE, Scene
 from ...core.views.wording import sentences, variable_in_words
 from ..genes.choices import counted
-from ..genes.features import ABOVE_RIGHT
-from ..grouping import SPLIT
-from ..labellings import counts_table
-from ..linked import boxes, crosstab, scatter
+from ..genes.features import ABOVE_RIGHT, BOXES
+from ..grouping import SPLIT, Part, joined, split, split_classes, split_option
+from ..labellings import cross_drawing
+from ..linked import boxes, scatter
 from ..options import SCHEME, Variable
 from ..panel import Drawing, Panel, Section
 from ..samples import finding_notes
-from ..splitting import one_figure, one_table, one_text, split_classes, split_option, split_samples, split_words
 
-MOST_CODES = 4  # a column of her file with no more values than this, such as 0 and 1, is drawn as classes
 HEIGHT, PART_HEIGHT = 480, 330
 READING = {  # by how many of the two are numbers
     0: "Shading is the share of the row; with a selection, cells read selected / all. Click a cell to select it.",
-    1: "Boxes show the median and quartiles; lasso points to select them.",
+    1: BOXES,
     2: "Lasso points to select them.",
 }
 
 
 def _is_number(scene: Scene, key: str) -> bool:
+    """A column of her file with a few values, such as 0 and 1, is drawn as classes."""
     is_coded = scene.variables.is_from_sheet(key) and scene.dataset.distinct.get(key, 0) <= MOST_CODES
     return scene.is_numeric(key) and not is_coded
 
@@ -57,10 +57,9 @@ def plot_drawing(
     if (known := across.index[across.notna() & up.notna()]).empty:
         raise Unavailable(f"No sample here has both {scene.label(keys[0])} and {scene.label(keys[1])}.")
     genes = [key.removeprefix(GENE) for key in keys if key.startswith(GENE)]
-    scores = {key: method.key for key in keys if (method := method_of(key)) and _is_number(scene, key)}
-
-    figures, tables, results, notes, drawn = {}, {}, {}, scene.caveats(keys), {}
-    for part, samples in split_samples(scene, known, by).items():
+    scores = {key: meaning for key in keys if (meaning := scene.meaning(key))}
+    (classes, split_words), parts, notes, drawn = split(scene, known, by), {}, scene.caveats(keys), list[pd.Series]()
+    for name, samples in classes.items():
         groups = _one_per_patient(scene, across[samples], up[samples])
         if groups.empty:
             continue
@@ -68,23 +67,21 @@ def plot_drawing(
         adjustment = scene.dataset.adjustment(x if numbers == 2 else groups, genes, bool(scores))
         test = relation(x, y, adjustment.strata)
         rho = f"ρ = {test.statistic:.2f}. " if test.name.endswith(SPEARMAN) and not test.reason else ""
-        figures[part], tables[part] = _figure_and_table(scene, x, y, colour)
+        figure, table = _figure_and_table(scene, x, y, colour)
         remark = {"text": "" if test.reason else rho + test.headline, **ABOVE_RIGHT}
-        figures[part]["layout"] |= {"annotations": [remark], "margin": {"t": 24}}
-        results[part], drawn[part] = rho + test.sentence, groups
-        notes += [adjustment.note] if adjustment.note and adjustment.note not in notes else []
-    if not figures:
+        figure["layout"] |= {"annotations": [remark], "margin": {"t": 24}}
+        parts[name], drawn = Part(figure, table, rho + test.sentence), [*drawn, groups]
+        notes += filter(None, [adjustment.note])
+    if not parts:
         raise Unavailable("No patient here falls in just one of these groups.")
+    figure, table, result = joined(parts, 3, PART_HEIGHT)
     compared = f"{variable_in_words(scene, keys[1])} against {variable_in_words(scene, keys[0])}."
-    subtitle = sentences(compared, split_words(scene, known, by), one_text(results))
-    who = max((counted(scene, groups) for groups in drawn.values()), key=len)
+    subtitle, who = sentences(compared, split_words, result), max((counted(scene, each) for each in drawn), key=len)
     alike = "Two scores that share genes always correlate, so go by ρ and not by p." if len(scores) == 2 else ""
-    caption = sentences(subtitle, *(scene.column(key).help for key in scores), alike, who, READING[numbers])
-    notes += [
-        note for key in dict.fromkeys(scores.values()) for note in finding_notes(scene, known, key, "approximate")
-    ]
-    figure, n = one_figure(figures, 3, PART_HEIGHT), sum(map(len, drawn.values()))
-    return Drawing(caption, n, one_table(tables), figure, notes=notes, subtitle=subtitle)
+    caption = sentences(subtitle, *scores.values(), alike, who, READING[numbers])
+    for method in filter(None, map(method_of, scores)):
+        notes += finding_notes(scene, known, method.key, "approximate")
+    return Drawing(caption, sum(map(len, drawn)), table, figure, notes=list(dict.fromkeys(notes)), subtitle=subtitle)
 
 
 def _one_per_patient(scene: Scene, x: pd.Series, y: pd.Series) -> pd.Series:
@@ -97,7 +94,8 @@ def _figure_and_table(scene: Scene, x: pd.Series, y: pd.Series, colour: str | No
     x, y = (y, x) if is_numeric_dtype(x) and not is_numeric_dtype(y) else (x, y)  # boxes stand upright
     x_title, y_title = (scene.label_with_units(str(each.name)) for each in (x, y))
     if not is_numeric_dtype(y):
-        return crosstab(scene, y, x, y_title, x_title), counts_table(scene, y, x, y_title, x_title)
+        crossed = cross_drawing(scene, y, x, (y_title, x_title))
+        return crossed.figure or {}, crossed.table
     table = pd.DataFrame({x_title: x, y_title: y}).rename_axis("sample")
     if is_numeric_dtype(x):
         return scatter(scene, x, y, colour, x_title, y_title), table

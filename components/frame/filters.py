@@ -54,7 +54,7 @@ def _row(scene: Scene, key: str) -> dict[str, Any]:
     filters = (each.values or () for each in scene.view.filters if each.column == key)
     kept = {value and display_name(key, value) for named in filters for value in named}
     sizes = {level: (values == level).sum() for level in scene.levels(key)} | {None: values.isna().sum()}
-    classes = [(level or "Unknown", [level], size, level in kept) for level, size in sizes.items() if size]
+    classes: list[Any] = [(level or "Unknown", [level], size, level in kept) for level, size in sizes.items() if size]
     if luminal := single_classes().get(f"{ONE_CLASS}{key}={LUMINAL}"):
         levels = [display_name(key, value) for value in luminal.values]
         classes[:0] = [(LUMINAL, levels, size, None)] if (size := values.isin(levels).sum()) else []

@@ -1,6 +1,5 @@
 """The frame of a section on the live page: its controls and an empty card per panel, which paint.js fills."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from dash import dcc, html, stringify_id
 from dash.development.base_component import Component
 
 from ...core.views.scene import Scene
+from ..commands import does
 from ..options import Option, Toggle
 from ..panel import Launcher, Panel, Section
 
@@ -41,7 +41,7 @@ def _part(section: Section, scene: Scene, placed: set[str]) -> list[Component]:
     rare = fields([option for option in section.all_options().values() if option.rare])
     toolbar = [*controls(section.options, section.launcher), *([popover("Settings", rare, "settings")] if rare else [])]
     presets = [
-        html.Button(preset.label, className="button small", **_does("options", json.dumps(preset.options)))
+        html.Button(preset.label, className="button small", **does("options", preset.options))
         for preset in section.usable_presets(scene)
     ]
     toolbar += [html.Div(["Or show:", *presets], className="presets")] if presets else []
@@ -56,14 +56,10 @@ def _part(section: Section, scene: Scene, placed: set[str]) -> list[Component]:
 
 
 def _card(panel: Panel, scene: Scene, controls: list[Component]) -> Component:
+    kinds = {"svg": "Download the figure as SVG", "png": "Download the figure as PNG", "csv": "Download the numbers"}
     downloads = [
-        html.Button(
-            kind,
-            className=f"link {kind.lower()}",
-            title=f"Download {what}",
-            **_does("download", f'["{panel.key}", "{kind.lower()}"]'),
-        )
-        for kind, what in (("SVG", "the figure as SVG"), ("PNG", "the figure as PNG"), ("CSV", "the numbers"))
+        html.Button(kind.upper(), className=f"link {kind}", title=title, **does("download", [panel.key, kind]))
+        for kind, title in kinds.items()
     ]
     return html.Section(
         [
@@ -81,16 +77,11 @@ def _card(panel: Panel, scene: Scene, controls: list[Component]) -> Component:
     )
 
 
-def _does(action: str, argument: str) -> dict[str, Any]:
-    """The attributes by which assets/view.js knows what a button does."""
-    return {"data-do": action, "data-with": argument}
-
-
 def _field(option: Option, scene: Scene) -> Component:
     kind = type(option).__name__.lower() + (" multi" if getattr(option, "multi", False) else "")
     label = None if isinstance(option, Toggle) else html.Label(option.label, htmlFor=stringify_id(option.id))
     return html.Div(
-        [label, option.control(scene), *option.extras()],
+        [label, option.control(scene)],
         id=f"field-{option.key}",
         className=f"field {kind}",
         title=option.help or None,
@@ -98,17 +89,14 @@ def _field(option: Option, scene: Scene) -> Component:
     )
 
 
-def popover(title: str, content: list[Component], kind: str = "", **more: Any) -> Component:
-    return html.Details(
-        [html.Summary(title, className="button"), html.Div(content, className="sheet")],
-        className=f"popover {kind}",
-        **more,
-    )
+def popover(title: str, content: Sequence[Component], kind: str = "", **more: Any) -> Component:
+    parts = [html.Summary(title, className="button"), html.Div(content, className="sheet")]
+    return html.Details(parts, className=f"popover {kind}", **more)
 
 
 def _launcher(launcher: Launcher, fields: list[Component]) -> list[Component]:
     key = launcher.procedure
-    resets = _does("reset", json.dumps([option.key for option in launcher.resets]))
+    resets = does("reset", [option.key for option in launcher.resets])
     start = [*fields, html.Button(launcher.label, id={"run": key}, className="button primary run", **resets)]
     return [
         *([popover(launcher.folded, start)] if launcher.folded else start),

@@ -12,15 +12,15 @@ from ...core.views.drafts import LONGEST_NAME, checked, draft
 from ...core.views.menus import Kind, dropdown
 from ...core.views.own_variables import OWN, SETTING, Definition, Recipe, read_cuts
 from ...core.views.scene import SELECTION, Scene
-from ...core.views.view import Condition
 from ..card import templates
-from ..commands import Reply, command
+from ..commands import Reply, command, does
 from ..current import library, scene_of
 from ..options import DROPDOWN
 from .section import popover
 
 SOURCE, CROSSED = "variable-source", "variable-crossed"
 KINDS: dict[str, Kind] = {SOURCE: "any", CROSSED: "classes"}  # the form's menus, by id
+parts: Any = templates.get_template("variables.html").module
 BELOW = "A value on a cut goes into the lower class"
 
 
@@ -29,30 +29,23 @@ def layout(scene: Scene) -> Component:
         html.Label(["Cut at", dcc.Input(id="variable-cuts", placeholder="Such as 50, 65", value="")]),
         dcc.Checklist({"on": BELOW}, [], id="variable-below"),
     ]
-    save: dict[str, Any] = {"data-do": "saveVariable"}
-    clear: dict[str, Any] = {"data-do": "editVariable"}
+    save = html.Button("Save", className="button primary", **does("saveVariable"))
     form = [
         html.Div(id="variable-list"),
         html.H2("New variable", id="variable-heading"),
-        *menu(scene, SOURCE, "Made from", "A variable, a gene or a group"),
+        *_menu(scene, SOURCE, "Made from", "A variable, a gene or a group"),
         html.Div(cutting, id="variable-cutting", hidden=True),
-        *menu(scene, CROSSED, "Crossed with (optional)", "None"),
+        *_menu(scene, CROSSED, "Crossed with (optional)", "None"),
         html.Div(id="variable-classes"),
         html.Label(["Name", dcc.Input(id="variable-name", maxLength=LONGEST_NAME, value="")]),
-        html.Div(
-            [
-                html.Button("Save", className="button primary", **save),
-                html.Button("Clear", className="button", **clear),
-            ],
-            className="pair",
-        ),
+        html.Div([save, html.Button("Clear", className="button", **does("editVariable"))], className="pair"),
         dcc.Store(id="variable-edited"),
         dcc.Store(id="variable-draft"),
     ]
     return popover("New variable", form, id="variable-menu")
 
 
-def menu(scene: Scene, id: str, label: str, placeholder: str) -> list[Component]:
+def _menu(scene: Scene, id: str, label: str, placeholder: str) -> list[Component]:
     """One of KINDS, with its label."""
     options = _entries(scene, id, "", None)
     return [html.Label(label, htmlFor=id), dcc.Dropdown(id=id, options=options, placeholder=placeholder, **DROPDOWN)]
@@ -71,7 +64,7 @@ def save(given: dict[str, Any], view: dict[str, Any]) -> Reply:
     definition = checked(scene, key, Definition(**given["recipe"], **given["entered"]))
     _change(scene, key, definition.model_dump(mode="json", exclude_defaults=True))
     message = f"Saved {definition.name}. It is now in every menu, under Yours."
-    return Reply(message, props=_form(scene, None), view=_without(scene, key, set(definition.colours)))
+    return Reply(message, props=_form(scene, None), view=scene.view.without({key}, definition.colours))
 
 
 @command("delete-variable")
@@ -79,7 +72,7 @@ def delete(key: str, view: dict[str, Any]) -> Reply:
     scene = scene_of(view)
     scene.variables.require_unused(key)
     _change(scene, key, None)
-    return Reply("Deleted.", props=_form(scene, None), view=_without(scene, key, set()))
+    return Reply("Deleted.", props=_form(scene, None), view=scene.view.without({key}))
 
 
 @command("edit-variable")
@@ -92,20 +85,6 @@ def _change(scene: Scene, key: str, stored: dict[str, Any] | None) -> None:
         return {id: each for id, each in ((kept or {}) | {key.removeprefix(OWN): stored}).items() if each}
 
     library().change_setting(scene.dataset.id, SETTING, changed)
-
-
-def _without(scene: Scene, key: str, classes: set[str]) -> dict[str, Any]:
-    """The View without the filters, and the selection, that name a class which the variable no longer has."""
-
-    def stands(condition: Condition) -> bool:
-        return condition.column != key or (bool(classes) and set(condition.values or ()) <= {None, *classes})
-
-    view = scene.view
-    kept = {
-        "filters": tuple(filter(stands, view.filters)),
-        "selection": view.selection * all(map(stands, view.selection)),
-    }
-    return view.model_copy(update=kept).model_dump(include=set(kept))
 
 
 def _form(scene: Scene, key: str | None) -> dict[str, dict[str, Any]]:
@@ -143,7 +122,7 @@ def register(app: Dash) -> None:
     def list_classes(
         source: str | None, crossed: str | None, cuts: str, below: list[str], key: str | None, view: dict[str, Any]
     ) -> tuple[dict[str, Any], bool]:
-        scene, parts = scene_of(view), _parts()
+        scene = scene_of(view)
         if not source:
             return {"html": ""}, True
         is_number = scene.has(source) and scene.is_numeric(source)
@@ -159,8 +138,4 @@ def register(app: Dash) -> None:
 
 
 def variable_list(scene: Scene) -> str:
-    return str(_parts().listing({key: scene.column(key) for key in scene.variables.own}))
-
-
-def _parts() -> Any:
-    return templates.get_template("variables.html").module
+    return str(parts.listing({key: scene.column(key) for key in scene.variables.own}))

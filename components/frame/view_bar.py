@@ -7,18 +7,16 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from ...core.errors import Unavailable
+from ...core.errors import InputError, Unavailable
+from ...core.views.drafts import LONGEST_NAME
 from ...core.views.scene import GROUP, GROUPS, REST, SAMPLE, Scene
-from ...core.views.view import View
 from ...core.views.wording import EVERY_SPECIMEN, describe, describe_all
 from ..card import templates
-from ..commands import Reply, command
+from ..commands import Reply, command, does
 from ..current import library, refresh, scene_of
 from ..samples import cohort_notes
 from . import filters, variables
 from .section import popover
-
-LONGEST_NAME = 60
 
 
 def summary(scene: Scene) -> dict[str, Any]:
@@ -44,32 +42,22 @@ def summary(scene: Scene) -> dict[str, Any]:
 
 
 def layout(scene: Scene) -> list[Component]:
+    name = dcc.Input(id="group-name", placeholder="Name (optional)", maxLength=LONGEST_NAME)
+    notes = [html.P(text) for text in cohort_notes(scene, grave=False)]  # the grave ones get a banner
     groups = [
         html.Label("Save the selection, or else the filtered samples, as a group", htmlFor="group-name"),
-        html.Div(
-            [
-                dcc.Input(id="group-name", placeholder="Name (optional)", maxLength=LONGEST_NAME),
-                html.Button("Save", id="group-save", className="button primary"),
-            ],
-            className="pair",
-        ),
+        html.Div([name, html.Button("Save", id="group-save", className="button primary")], className="pair"),
         html.P(id="group-message", className="hint", role="status"),
         html.Div(id="group-list"),
     ]
     return [
         html.Div(id="view-summary", role="status"),
-        html.Button("Undo", id="undo", className="button", **{"data-do": "undo"}),  # type: ignore[arg-type]
+        html.Button("Undo", id="undo", className="button", **does("undo")),
         filters.layout(),
         popover("Groups", groups, id="group-menu"),
         variables.layout(scene),
-        *_notes(scene),
+        *([popover(f"Notes ({len(notes)})", notes, id="cohort-notes")] if notes else []),
     ]
-
-
-def _notes(scene: Scene) -> list[Component]:
-    """What the methods say of the whole cohort, unless it is grave enough for a banner."""
-    texts = cohort_notes(scene, grave=False)
-    return [popover(f"Notes ({len(texts)})", [html.P(text) for text in texts], id="cohort-notes")] if texts else []
 
 
 def group_list(scene: Scene) -> dict[str, Any]:
@@ -88,6 +76,17 @@ def default_group_name(scene: Scene) -> str:
     return next(name for name in names if name not in scene.saved_groups)
 
 
+@command("scheme")
+def switch_scheme(key: Any, view: dict[str, Any]) -> Reply:
+    """Menus that were set to the old scheme go back to following the cohort's."""
+    scene = scene_of(view)
+    if key not in scene.schemes:
+        raise InputError("This cohort has no calls by that scheme.")
+    library().save_setting(scene.dataset.id, "scheme", key)
+    options = {name: value for name, value in scene.view.options.items() if value not in (scene.scheme, key)}
+    return Reply(f"Every page now groups by {scene.label(key)}.", view={"scheme": "", "options": options})
+
+
 @command("delete-group")
 def delete_group(name: Any, view: dict[str, Any]) -> Reply:
     """A filter or a selection that used the group goes with it."""
@@ -96,10 +95,7 @@ def delete_group(name: Any, view: dict[str, Any]) -> Reply:
     gone = {f"{GROUP}{name}", *([GROUPS] if len(kept) < 2 else [])}
     scene.variables.require_unused(*gone)
     library().save_setting(scene.dataset.id, "groups", kept)
-    kept_filters = [condition for condition in scene.view.filters if condition.column not in gone]
-    selection = () if any(condition.column in gone for condition in scene.view.selection) else scene.view.selection
-    changed = View(filters=tuple(kept_filters), selection=selection).model_dump(include={"filters", "selection"})
-    return Reply(props={"group-message": {"children": "Deleted."}}, view=changed)
+    return Reply(props={"group-message": {"children": "Deleted."}}, view=scene.view.without(gone))
 
 
 def register(app: Dash, on_page: Callable[[Scene], Scene]) -> None:

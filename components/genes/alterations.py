@@ -51,8 +51,7 @@ def _genes(scene: Scene) -> tuple[list[str], list[str]]:
     cohort = scene.dataset.cohort
     known = found.listed_genes(cohort)
     if pasted := PASTED.value(scene):
-        genes, notes = found_genes(pasted, known)
-        return genes[:MOST_GENES], notes + ([f"The first {MOST_GENES} are used."] if len(genes) > MOST_GENES else [])
+        return found_genes(pasted, known, MOST_GENES)
     if GENES.value(scene) == FREQUENT:
         return found.most_mutated(cohort, scene.table.index, MOST_FREQUENT), []
     return [gene for gene in found.DRIVERS if gene in known], []
@@ -112,13 +111,8 @@ def draw_oncoprint(scene: Scene) -> Drawing:
         f"deletion (−2); white was not profiled. Percentages are of the samples with either result for "
         f"that gene. {counted(scene, groups)} Click a mark or a bar to select the samples with that alteration."
     )
-    table = pd.concat(
-        [
-            groups.rename(scene.label(str(groups.name))),
-            altered.set_axis([" ".join(name) for name in altered.columns], axis=1),
-        ],
-        axis=1,
-    )
+    table = altered.set_axis([" ".join(name) for name in altered.columns], axis=1)
+    table.insert(0, scene.label(str(groups.name)), groups, allow_duplicates=True)
     return Drawing(caption, len(groups), table, drawn, notes=notes + thinning_notes(len(groups)))
 
 
@@ -204,9 +198,8 @@ def draw_hotspots(scene: Scene) -> Drawing:
         f"Each stem is a residue of {gene}, as high as the number of samples mutated there, and coloured by its "
         f"commonest kind. {'Click one to select them.' if selected is None else 'Pale ones have no selected sample.'}"
     )
-    return Drawing(
-        caption, changes["sample"].nunique(), changes.assign(gene=gene), _lollipops(spots, gene), subtitle=gene
-    )
+    n, table = changes["sample"].nunique(), changes.assign(gene=gene)
+    return Drawing(caption, n, table, _lollipops(spots, gene), subtitle=gene)
 
 
 def _lollipops(spots: pd.DataFrame, gene: str) -> Figure:

@@ -68,6 +68,12 @@ def group_notes(scene: Scene, key: str) -> list[str]:
     return scene.caveats([key]) + [f"{name} has no {scene.label(key)}, and is left out." for name in gone]
 
 
+def by_member(scene: Scene, samples: pd.Index) -> tuple[tuple[str, ...], ...]:
+    """The samples of each of a pool's members, since what varies most across those is the platform."""
+    pool = scene.dataset.pool
+    return tuple(map(tuple, samples.groupby(pool.membership[samples]).values() if pool else [samples]))
+
+
 def chosen_sets(scene: Scene) -> GeneSets:
     """The sets that SETS names. A signature with both signs is two sets."""
     choice = SETS.value(scene)
@@ -90,7 +96,10 @@ def readable_set(name: str) -> str:
     return name.removeprefix("HALLMARK_").replace("_", " ")
 
 
-def found_genes(names: Sequence[str], known: pd.Index) -> tuple[list[str], list[str]]:
-    """The genes that are `known`, under the cohort's symbols, and notes on how the names were read."""
+def found_genes(names: Sequence[str], known: pd.Index, most: int | None = None) -> tuple[list[str], list[str]]:
+    """The first genes that are `known`, under the cohort's symbols, and notes on how the names were read."""
     found = resolve(names, known)
-    return found.genes, found.notes
+    beyond = [f"The first {most} of the {len(found.genes):,} genes are used."] * (
+        len(found.genes[:most]) < len(found.genes)
+    )
+    return found.genes[:most], [*found.notes, *beyond]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ from ...core.views.scene import REST, Scene
 from ...core.views.wording import variable_in_words
 from ..grouping import SPLIT, SUBTYPES, Grouping, class_colours
 from ..linked import links
-from ..options import Choice, Gene, Number, Variable
+from ..options import Choice, Gene, Number, Variable, as_menu
 from ..panel import Drawing, Fact, Panel
 from .choices import GMT, SETS, chosen_sets, compared, group_notes, left_out, patients_of
 from .features import ABOVE_RIGHT, Feature, box_drawing
@@ -42,7 +41,7 @@ def _classes(scene: Scene) -> dict[str, str]:
     if not patients_of(scene, groups.index).is_unique:
         largest = in_order(groups.value_counts(sort=False).nlargest(2).index)
         levels = [*largest[::-1], *levels]
-    return {level: level for level in levels}
+    return as_menu(levels)
 
 
 def _others(scene: Scene) -> dict[str, str]:
@@ -72,13 +71,12 @@ class Contrast:
     notes: list[str]
 
     @property
-    def n(self) -> int:
-        return len(self.design.first) + len(self.design.second)
+    def adjusted(self) -> str:
+        return f", adjusted for {', '.join(self.design.covariates)}" if self.design.covariates else ""
 
     @property
     def title(self) -> str:
-        adjusted = f", adjusted for {', '.join(self.design.covariates)}" if self.design.covariates else ""
-        return f"{self.groups}: {self.first} against {self.second}{', paired' if self.design.paired else ''}{adjusted}"
+        return f"{self.groups}: {self.first} against {self.second}{', paired' * self.design.paired}{self.adjusted}"
 
     @property
     def groups(self) -> str:
@@ -101,8 +99,7 @@ class Contrast:
         """The test, in words that follow "by"."""
         design = self.design
         who = f"within {len(design.first):,} patients' pairs" if design.paired else "with one sample per patient"
-        adjusted = f", adjusted for {', '.join(design.covariates)}" if design.covariates else ""
-        return f"limma's moderated t-test on {self.scale.name}, {who}{adjusted}"
+        return f"limma's moderated t-test on {self.scale.name}, {who}{self.adjusted}"
 
     def drawing(self, caption: str, table: pd.DataFrame, **more: Any) -> Drawing:
         """Every row of the download says what was compared."""
@@ -110,7 +107,9 @@ class Contrast:
             groups=self.groups, compared=self.first, against=self.second, scale=self.scale.name,
             paired=self.design.paired, adjusted_for=", ".join(self.design.covariates),
         )  # fmt: skip
-        return Drawing(caption, self.n, described, subtitle=self.title, **more)
+        return Drawing(
+            caption, len(self.design.first) + len(self.design.second), described, subtitle=self.title, **more
+        )
 
 
 def contrast_of(scene: Scene, sides: pd.Series, paired: bool, covariates: dict[str, pd.Series]) -> Contrast:
@@ -119,11 +118,9 @@ def contrast_of(scene: Scene, sides: pd.Series, paired: bool, covariates: dict[s
     adjustment = scene.dataset.adjustment(sides, list(cohort.expression.columns) if scene.dataset.pool else [])
     if adjustment.strata is not None:
         covariates = covariates | {"cohort": adjustment.strata}
+    adjusted, patients = pd.DataFrame(covariates) if covariates else None, patients_of(scene, sides.index)
     design = design_of(
-        sides.index[sides == first],
-        sides.index[sides == second],
-        pd.DataFrame(covariates) if covariates else None,
-        patients_of(scene, sides.index) if paired else None,
+        sides.index[sides == first], sides.index[sides == second], adjusted, patients if paired else None
     )
     scale, kept = uploaded_scale(cohort), design.first.append(design.second)
     lacking = "a covariate" if not paired else "a partner or a covariate" if covariates else "a partner"
@@ -158,21 +155,8 @@ def _chosen(scene: Scene) -> Contrast:
     return contrast_of(scene, sides, paired, {scene.label(key): scene.values(key) for key in keys})
 
 
-@dataclass(frozen=True)
-class TopGene(Gene):
-    """The most significant gene, until the user chooses one."""
-
-    contrast: Callable[[Scene], Contrast] = _chosen
-
-    def value(self, scene: Scene) -> Any:
-        chosen = scene.view.options.get(self.key)
-        if isinstance(chosen, str) and self.allows(scene, chosen, dict):
-            return chosen
-        return self.contrast(scene).genes.index[0]
-
-
-def draw_volcano(shown: TopGene, scene: Scene) -> Drawing:
-    contrast, least = shown.contrast(scene), LEAST_CHANGE.value(scene)
+def draw_volcano(contrast: Contrast, shown: Gene, scene: Scene) -> Drawing:
+    least = LEAST_CHANGE.value(scene)
     genes, design, direction = contrast.genes, contrast.design, directions(contrast.genes, least)
     facts = [
         Fact(f"Higher in {contrast.first} (n = {len(design.first):,})", f"{(direction > 0).sum():,}"),
@@ -192,9 +176,8 @@ def draw_volcano(shown: TopGene, scene: Scene) -> Drawing:
     )
 
 
-def draw_gene(shown: TopGene, scene: Scene) -> Drawing:
-    contrast, gene = shown.contrast(scene), shown.value(scene)
-    design, scene = contrast.design, contrast.scene
+def draw_gene(contrast: Contrast, shown: Gene, scene: Scene) -> Drawing:
+    gene, design, scene = shown.value(scene), contrast.design, contrast.scene
     values = contrast.scale.gene(scene.dataset.cohort.expression, gene)
     codes = np.repeat([0, 1], [len(design.first), len(design.second)])
     classes = pd.Categorical.from_codes(codes, [contrast.first, contrast.second])
@@ -217,26 +200,22 @@ def draw_gene(shown: TopGene, scene: Scene) -> Drawing:
     return replace(drawing, caption=f"{gene}: {verdict}. {drawing.caption}")
 
 
-def draw_top(shown: TopGene, scene: Scene) -> Drawing:
-    contrast = shown.contrast(scene)
+def draw_top(contrast: Contrast, shown: Gene, scene: Scene) -> Drawing:
     top = contrast.genes.head(TOP_GENES)
-    table = pd.DataFrame(
-        {
-            "Gene": top.index,
-            "Higher in": np.where(top["t"] > 0, contrast.first, contrast.second),
-            contrast.change: top["log2_fold_change"].map("{:.2f}".format),
-            "Mean": top["mean"].map("{:.2f}".format),
-            "Moderated t": top["t"].map("{:.1f}".format),
-            "p": top["p"].map(_exact),
-            "FDR": top["fdr"].map(_exact),
-        }
-    )
+    formats = {
+        "log2_fold_change": "{:.2f}".format,
+        "mean": "{:.2f}".format,
+        "t": "{:.1f}".format,
+        "p": _exact,
+        "fdr": _exact,
+    }
+    table = top.transform(formats).set_axis([contrast.change, "Mean", "Moderated t", "p", "FDR"], axis=1)
+    table.insert(0, "Higher in", np.where(top["t"] > 0, contrast.first, contrast.second))
     caption = f"The {len(top)} most significant genes, by {contrast.method}. The CSV has all {len(contrast.genes):,}."
-    return contrast.drawing(caption, contrast.genes, shown=table)
+    return contrast.drawing(caption, contrast.genes, shown=table.rename_axis("Gene").reset_index())
 
 
-def draw_sets(shown: TopGene, scene: Scene) -> Drawing:
-    contrast = shown.contrast(scene)
+def draw_sets(contrast: Contrast, shown: Gene, scene: Scene) -> Drawing:
     sets = gene_set_enrichment(contrast.genes, chosen_sets(scene))
     top, significant = sets.head(TOP_SETS), sets["fdr"] < SIGNIFICANT
     facts = [
@@ -258,12 +237,17 @@ def _exact(p: float) -> str:
 
 
 def panels(contrast: Callable[[Scene], Contrast], gene_option: str) -> list[Panel]:
-    shown = TopGene(gene_option, "Gene", contrast=contrast)
+    """The gene that is shown is the most significant, until the user chooses one."""
+    shown = Gene(gene_option, "Gene", lambda scene: contrast(scene).genes.index[:1])
+
+    def of(draw: Callable[[Contrast, Gene, Scene], Drawing]) -> Callable[[Scene], Drawing]:
+        return lambda scene: draw(contrast(scene), shown, scene)
+
     return [
-        Panel("volcano", "Volcano plot", partial(draw_volcano, shown), (LEAST_CHANGE,), width=7, height=420),
-        Panel("gene", "Expression of one gene", partial(draw_gene, shown), (shown,), width=5, height=460),
-        Panel("top", "Top genes", partial(draw_top, shown)),
-        Panel("sets", "Enriched gene sets", partial(draw_sets, shown), (SETS, GMT), height=200),
+        Panel("volcano", "Volcano plot", of(draw_volcano), (LEAST_CHANGE,), width=7, height=420),
+        Panel("gene", "Expression of one gene", of(draw_gene), (shown,), width=5, height=460),
+        Panel("top", "Top genes", of(draw_top)),
+        Panel("sets", "Enriched gene sets", of(draw_sets), (SETS, GMT), height=200),
     ]
 
 

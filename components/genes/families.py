@@ -1,169 +1,188 @@
-"""What the Genes page compares between groups: genes, signatures, pathways, hallmarks and the microenvironment."""
+"""A family of genes or scores by group: one as boxes, each pair of groups tested, and all side by side."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ...core.analysis.genes.gene_sets import progeny_weights
-from ...core.analysis.genes.set_scores import Scores, pathway_scores, set_scores
+from ...core.analysis.genes.profiles import group_differences, group_medians
+from ...core.analysis.groups.comparisons import all_pairs, kruskal_wallis
 from ...core.errors import Unavailable
-from ...core.figures.labels import shortened
+from ...core.figures.base import DIVERGING
+from ...core.figures.by_group import by_group
+from ...core.figures.pairs import pair_grid
 from ...core.methods.catalogue import BY_KEY
-from ...core.methods.method import Role
-from ...core.methods.ssgsea import SIGNATURES
 from ...core.views.scene import GENE, Scene
-from ..options import Choice, Gene, GeneList
+from ...core.views.variables import GENE_SET, MOST_SETS, PATHWAY
+from ...core.views.wording import sentences
+from ..options import Choice, Gene, GeneList, Menu, as_menu
 from ..panel import Drawing, Panel
-from .choices import found_genes
-from .features import Family, Feature, draw_boxes, draw_overview, draw_pairs
+from .choices import compared, found_genes, group_notes, left_out
+from .features import box_drawing, feature_of
 
-MOST_SETS = 300
-CELL_SCORES = "It compares samples with each other: it is no share of the cells, and two kinds cannot be compared."
+MOST_ROWS, MOST_NAMED = 50, 5
 OWN = "own:"  # followed by the column of one of the user's signatures
 
 
-def _showing(family: str) -> Callable[[Scene], bool]:
-    return lambda scene: FAMILY.value(scene) == family
+@dataclass(frozen=True)
+class Family:
+    """`members` gives each one's value in the menu of the key `option`, with its label."""
+
+    option: str
+    title: str
+    noun: str
+    members: Callable[[Scene], dict[str, str]]
+    prefix: str = ""  # makes a variable's key of such a value
+    usual: tuple[str, ...] = ()
+
+    def key(self, value: str) -> str:
+        return value.removeprefix(OWN) if value.startswith(OWN) else self.prefix + value
+
+    def scored(self, scene: Scene) -> dict[str, str]:
+        return {value: label for value, label in self.members(scene).items() if scene.has(self.key(value))}
+
+    def is_shown(self, scene: Scene) -> bool:
+        return _family(scene) is self
+
+    @cached_property
+    def choice(self) -> Menu:
+        """If no member has a score, all are listed, and the panels say why of the first."""
+        if self.prefix == GENE:
+            return Gene(self.option, "Gene", self.usual, when=self.is_shown)
+        label = self.noun.capitalize()
+        return Choice(
+            self.option, label, lambda scene: self.scored(scene) or self.members(scene), self.usual, when=self.is_shown
+        )
 
 
-def _gene(scene: Scene) -> Feature:
-    gene = CHOSEN_GENE.value(scene)
-    return Feature(scene.values(GENE + gene), scene.label_with_units(GENE + gene), gene=gene)
-
-
-def _many_genes(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
-    genes, notes = found_genes(LISTED.value(scene)[:MOST_SETS], scene.dataset.cohort.expression.columns)
-    return scene.expression(genes), notes + _beyond(len(LISTED.value(scene)), "genes")
-
-
-def _sets(scene: Scene) -> dict[str, Sequence[str]]:
-    return dict(list((SIGNATURES | scene.variables.file_sets[0]).items())[:MOST_SETS])
-
-
-def _own(scene: Scene) -> dict[str, str]:
-    """The user's signatures that have a score here, the latest first."""
-    names = [column.name for column in reversed(scene.dataset.signature_columns) if scene.has(column.name)]
-    return {OWN + name: name for name in names}
+def _listed(scene: Scene) -> tuple[list[str], list[str]]:
+    return found_genes(LISTED.value(scene), scene.dataset.cohort.expression.columns, MOST_SETS)
 
 
 def _signatures(scene: Scene) -> dict[str, str]:
-    """Hers, then those built in that have a score here. If none has, the panels say why of the first."""
-    names = list(dict.fromkeys(("Proliferation", *_sets(scene))))
-    scored = set_scores(scene.dataset, _sets(scene)).values
-    return _own(scene) | {name: name for name in [name for name in names if name in scored] or names}
+    """Hers, the latest first, then the gene sets."""
+    own = {OWN + column.name: column.name for column in reversed(scene.dataset.signature_columns)}
+    return own | {name: name for name in ("Proliferation", *scene.variables.gene_sets)}
 
 
-def _signature(scene: Scene) -> Feature:
-    name = SIGNATURE.value(scene)
-    if name in _own(scene):
-        return _column(scene, name.removeprefix(OWN))
-    return _scored(set_scores(scene.dataset, _sets(scene)), name)
-
-
-def _many_signatures(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
-    (values, notes), (sets, faults) = _all_scored(set_scores(scene.dataset, _sets(scene))), scene.variables.file_sets
-    own = pd.DataFrame({key: scene.all_values(name) for key, name in _own(scene).items()}, values.index)
-    return pd.concat([own, values], axis=1), faults + notes + _beyond(len(SIGNATURES | sets), "sets")
-
-
-def _scored(scores: Scores, name: str) -> Feature:
-    return Feature(scores.of(name), f"{shortened(name, 32)}, {scores.units}", scores.describe(name))
-
-
-def _all_scored(scores: Scores) -> tuple[pd.DataFrame, list[str]]:
-    return scores.values, _unscored([name for name in scores.coverage if name not in scores.values])
-
-
-def _unscored(names: Sequence[str]) -> list[str]:
-    named = ", ".join(names) if len(names) <= 5 else f"{len(names):,} of these"
-    return [f"Too few genes were measured to score {named}."] if names else []
-
-
-def _beyond(count: int, what: str) -> list[str]:
-    return [f"Only the first {MOST_SETS} of the {count:,} {what} are used."] if count > MOST_SETS else []
-
-
-def _column(scene: Scene, key: str) -> Feature:
-    column = scene.column(key)
-    caution = CELL_SCORES if column.role is Role.MICROENVIRONMENT else ""
-    return Feature(scene.values(key), shortened(column.label, 44), f"{column.help} {caution}".strip())
-
-
-def _results(noun: str, option: str, default: str, *methods: str) -> Family:
-    """The family of these methods' result columns. A percentile says no more than its score."""
+def _columns(*methods: str) -> Callable[[Scene], dict[str, str]]:
+    """These methods' result columns. A percentile says no more than its score."""
     columns = [column for key in methods for column in BY_KEY[key].columns if not column.name.endswith("_percentile")]
-    labels = {column.name: column.label.removeprefix("Hallmark: ") for column in columns}
-
-    def menu(scene: Scene) -> dict[str, str]:
-        return {key: label for key, label in labels.items() if scene.has(key)} or labels
-
-    def many(scene: Scene) -> tuple[pd.DataFrame, list[str]]:
-        scene.values(choice.value(scene))  # says why, if there is no score at all
-        values = scene.table[list(menu(scene))]
-        return values, _unscored([label for key, label in labels.items() if key not in values])
-
-    choice = Choice(option, noun.capitalize(), menu, (default,), when=_showing(option))
-    return Family(noun, choice, lambda scene: _column(scene, choice.value(scene)), many)
-
-
-def _has_pathways(scene: Scene) -> bool:
-    try:
-        return not pathway_scores(scene.dataset).values.empty
-    except Unavailable:
-        return False
+    return lambda _: {column.name: column.label.removeprefix("Hallmark: ") for column in columns}
 
 
 def _families(scene: Scene) -> dict[str, str]:
-    """Those of which the cohort has enough genes. Signatures stay, since she can add her own."""
-    scored = {
-        "pathway": _has_pathways(scene),
-        "hallmark": any(scene.has(column.name) for column in BY_KEY["hallmarks"].columns),
-        "microenvironment": any(scene.has(key) for key in FAMILIES["microenvironment"].choice.menu(scene)),
-    }
-    return {key: title for key, title in TITLES.items() if scored.get(key, True)}
+    """Those of which the cohort has enough genes. Signatures and genes stay, since she can add her own."""
+    return {key: each.title for key, each in FAMILIES.items() if each.prefix in (GENE, GENE_SET) or each.scored(scene)}
 
 
-def _of_family(draw: Callable[[Family, Scene], Drawing]) -> Callable[[Scene], Drawing]:
-    return lambda scene: draw(FAMILIES[FAMILY.value(scene)], scene)
+def _family(scene: Scene) -> Family:
+    return FAMILIES[FAMILY.value(scene)]
 
 
-TITLES = {
-    "signature": "Signatures",
-    "gene": "A list of genes",
-    "pathway": "Pathways",
-    "hallmark": "Hallmark gene sets",
-    "microenvironment": "Immune and stromal cells",
-}
-FAMILY = Choice("scores_of", "Compare", _families)
-CHOSEN_GENE = Gene("portrait_gene", "Gene", ("ESR1", "ERBB2"), when=_showing("gene"))
-LISTED = GeneList(
-    "portrait_genes", "Genes", "ESR1 PGR FOXA1 ERBB2 GRB7 AR EGFR KRT5 FOXC1 MKI67", when=_showing("gene")
-)
-SIGNATURE = Choice(
-    "signature",
-    "Signature",
-    _signatures,
-    when=_showing("signature"),
-)
-PATHWAY = Choice(
-    "pathway", "Pathway", lambda _: {name: name for name in progeny_weights()}, ("Estrogen",), when=_showing("pathway")
-)
+def _chosen(scene: Scene) -> str:
+    return _family(scene).key(_family(scene).choice.value(scene))
+
+
+def draw_boxes(scene: Scene) -> Drawing:
+    return box_drawing(scene, feature_of(scene, _chosen(scene)), compared(scene))
+
+
+def draw_pairs(scene: Scene) -> Drawing:
+    feature = feature_of(scene, _chosen(scene))
+    values, groups, adjustment = feature.within(scene, compared(scene))
+    if (overall := kruskal_wallis(values, groups, adjustment.strata)).reason:
+        raise Unavailable(overall.sentence)
+    pairs, by = all_pairs(values, groups, adjustment.strata), scene.label(str(groups.name))
+    tested = [name for name in groups.cat.categories if name not in overall.too_small]
+    caption = sentences(
+        "Dwass-Steel-Critchlow-Fligner p-values, which allow for the number of pairs. Shaded ones are under 0.05.",
+        f"Too small to test: {', '.join(overall.too_small)}." if overall.too_small else "",
+        adjustment.note,
+    )
+    table, drawn = pairs.assign(of=feature.title, groups=by), pair_grid(pairs, tested, f"{feature.title}: adjusted p")
+    return Drawing(caption, groups.isin(tested).sum(), table, drawn, subtitle=f"{scene.label(_chosen(scene))} by {by}")
+
+
+def _all_values(scene: Scene, family: Family) -> tuple[pd.DataFrame, list[str]]:
+    """Samples x the members that have a score, and notes on the others."""
+    scored = family.scored(scene)
+    notes = _listed(scene)[1] if family.prefix == GENE else []
+    if family.prefix == GENE_SET:
+        sets, faults = scene.variables.file_sets
+        notes += faults + [f"Only the first {MOST_SETS} sets are used."] * bool(
+            sets.keys() - family.members(scene).keys()
+        )
+    if unscored := [label for value, label in family.members(scene).items() if value not in scored]:
+        named = ", ".join(unscored) if len(unscored) <= MOST_NAMED else f"{len(unscored):,} of these"
+        notes.append(f"Too few genes were measured to score {named}.")
+    if not scored:
+        raise Unavailable(sentences(*notes) or f"Choose some {family.noun}s to fill this in.")
+    return pd.DataFrame({value: scene.all_values(family.key(value)) for value in scored})[scene.shown], notes
+
+
+def draw_overview(scene: Scene) -> Drawing:
+    family, everyone = _family(scene), compared(scene)
+    values, notes = _all_values(scene, family)
+    groups = everyone[values.loc[everyone.index].notna().any(axis=1)].cat.remove_unused_categories()
+    notes += [*group_notes(scene, str(groups.name)), *left_out(scene, everyone.index, groups.index, "these genes")]
+    if len(groups.cat.categories) < 2:
+        raise Unavailable(sentences(*notes, "There is only one group here, so there is nothing to compare."))
+    genes = list(values) if family.prefix == GENE else []
+    adjustment, labels = scene.dataset.adjustment(groups, genes, not genes), family.members(scene)
+    values = values[list(adjustment.genes)] if genes else values
+    medians = group_medians(values, groups, adjustment.strata)
+    tests = group_differences(values, groups, adjustment.strata)
+    drawn = tests.index
+    if lacking := int(values.loc[groups.index].isna().any(axis=1).sum()):
+        notes.append(f"{lacking:,} of the samples lack some of these. Each row uses the samples that have it.")
+    if len(drawn) > MOST_ROWS:
+        drawn = tests["statistic"].fillna(0).nlargest(MOST_ROWS).index
+        notes.append(f"The {MOST_ROWS} that differ most are drawn; the CSV has all {len(tests):,}.")
+    caption = sentences(
+        "Each group's median, in standard deviations from the mean of all samples. The FDR is of the Kruskal-Wallis "
+        f"test, over these {len(tests):,} {family.noun}s; a dash means too small to test. Click a row to plot it.",
+        adjustment.note,
+    )
+    named = medians.loc[drawn].rename(index=labels)
+    keys, names = (np.repeat(rows.to_numpy()[:, None], medians.shape[1], axis=1) for rows in (drawn, named.index))
+    overview = by_group(
+        named, groups.value_counts(), tests["fdr"][drawn],
+        zmin=-2.5, zmax=2.5, colorscale=DIVERGING, texttemplate="%{z:.1f}", customdata=keys,
+        hovertext=names, hovertemplate="%{hovertext}: %{z:.2f}<extra></extra>", meta={"option": family.option},
+    )  # fmt: skip
+    table = pd.concat([medians.add_prefix("Median z-score in "), tests.add_prefix("kruskal_wallis_")], axis=1)
+    table, subtitle = table.rename(index=labels).rename_axis(family.noun), f"By {scene.label(str(groups.name))}"
+    return Drawing(caption, len(groups), table, overview, notes=notes, subtitle=subtitle)
+
 
 FAMILIES = {
-    "signature": Family("signature", SIGNATURE, _signature, _many_signatures),
-    "gene": Family("gene", CHOSEN_GENE, _gene, _many_genes, of_genes=True),
-    "pathway": Family(
-        "pathway",
-        PATHWAY,
-        lambda scene: _scored(pathway_scores(scene.dataset), PATHWAY.value(scene)),
-        lambda scene: _all_scored(pathway_scores(scene.dataset)),
+    "signature": Family("signature", "Signatures", "signature", _signatures, GENE_SET),
+    "gene": Family(
+        "portrait_gene", "A list of genes", "gene", lambda scene: as_menu(_listed(scene)[0]), GENE, ("ESR1", "ERBB2")
     ),
-    "hallmark": _results("hallmark", "hallmark", "hallmark_estrogen_response_early", "hallmarks"),
-    "microenvironment": _results("score", "microenvironment", "immune_score", "estimate", "mcp_counter"),
+    "pathway": Family("pathway", "Pathways", "pathway", lambda _: as_menu(progeny_weights()), PATHWAY, ("Estrogen",)),
+    "hallmark": Family(
+        "hallmark", "Hallmark gene sets", "hallmark", _columns("hallmarks"), "", ("hallmark_estrogen_response_early",)
+    ),
+    "microenvironment": Family(
+        "microenvironment",
+        "Immune and stromal cells",
+        "score",
+        _columns("estimate", "mcp_counter"),
+        "",
+        ("immune_score",),
+    ),
 }
-CHOICES = tuple(family.choice for family in FAMILIES.values())
+FAMILY, SIGNATURE = Choice("scores_of", "Compare", _families), FAMILIES["signature"].choice
+LISTED = GeneList(
+    "portrait_genes", "Genes", "ESR1 PGR FOXA1 ERBB2 GRB7 AR EGFR KRT5 FOXC1 MKI67", when=FAMILIES["gene"].is_shown
+)
 PANELS = (
-    Panel("boxes", "By group", _of_family(draw_boxes), CHOICES, 7, 330),
-    Panel("pairs", "Each pair of groups", _of_family(draw_pairs), width=5, height=380),
-    Panel("overview", "Side by side", _of_family(draw_overview), (LISTED,), 12, 140),
+    Panel("boxes", "By group", draw_boxes, [family.choice for family in FAMILIES.values()], 7, 330),
+    Panel("pairs", "Each pair of groups", draw_pairs, width=5, height=380),
+    Panel("overview", "Side by side", draw_overview, (LISTED,), 12, 140),
 )

@@ -16,7 +16,7 @@ from ..grouping import SPLIT
 from ..linked import expression_heatmap
 from ..options import OTHER_SCHEME, Choice, GeneList, Variable
 from ..panel import Drawing, Panel
-from .choices import BY, found_genes, readable_set
+from .choices import BY, by_member, found_genes, readable_set
 
 PAM50, VARIABLE, SIGNATURE_GENES, USERS = "pam50", "variable", "signatures", "set:"
 MOST_VARIABLE, MOST_GENES, FEWEST_SAMPLES = 50, 300, 3
@@ -45,11 +45,12 @@ def draw(scene: Scene) -> Drawing:
     first = BY.value(scene)
     keys = [first, *(key for key in STRIPS.value(scene) if scene.all_values(key)[scene.shown].notna().any())]
     strips = {scene.label(key): scene.groups(key, SPLIT.value(scene)) for key in keys}
-    groups, measured = strips[scene.label(first)], scene.dataset.cohort.expression.columns
+    groups, matrix = strips[scene.label(first)], scene.dataset.cohort.expression
     variable = GENES.value(scene) == VARIABLE and not PASTED.value(scene)
-    genes, notes = (
-        (_by_variability(scene), []) if variable else found_genes(PASTED.value(scene) or _chosen(scene), measured)
-    )
+    if variable:
+        genes, notes = list(variability(matrix, by_member(scene, scene.table.index)).index), list[str]()
+    else:
+        genes, notes = found_genes(PASTED.value(scene) or _chosen(scene), matrix.columns)
     if not genes:
         raise Unavailable(notes[0])
     adjustment = scene.dataset.adjustment(groups, genes)
@@ -72,20 +73,9 @@ def draw(scene: Scene) -> Drawing:
     return Drawing(caption, len(table), table, expression_heatmap(scene, shown, strips), notes=notes, subtitle=subtitle)
 
 
-def _by_variability(scene: Scene) -> list[str]:
-    """Within a pool's members, since what varies most across them is the platform."""
-    samples, pool = scene.table.index, scene.dataset.pool
-    strata = samples.groupby(pool.membership[samples]).values() if pool else [samples]
-    return list(variability(scene.dataset.cohort.expression, tuple(map(tuple, strata))).index)
-
-
 def _chosen(scene: Scene) -> list[str]:
-    choice = GENES.value(scene)
-    if choice == PAM50:
-        return list(pam50_genes())
-    if choice == SIGNATURE_GENES:
-        return [gene for genes in SIGNATURES.values() for gene in genes]
-    return list(_sets(scene)[choice.removeprefix(USERS)])
+    ours = {PAM50: pam50_genes(), SIGNATURE_GENES: [gene for genes in SIGNATURES.values() for gene in genes]}
+    return list((ours | {USERS + name: genes for name, genes in _sets(scene).items()})[GENES.value(scene)])
 
 
 HEATMAP = Panel("heatmap", "Expression heatmap", draw, width=12, height=600)

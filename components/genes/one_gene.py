@@ -19,12 +19,12 @@ from ...core.views.wording import sentences
 from ..grouping import SUBTYPES
 from ..options import Gene, Variable
 from ..outcomes.survival import cohorts
-from ..outcomes.survival.choices import HORIZON, counted_as, labelled
-from ..outcomes.survival.marker import MARKER, OUTCOME
+from ..outcomes.survival.choices import HORIZON, OUTCOME
+from ..outcomes.survival.marker import MARKER
 from ..outcomes.survival.screen import COVARIATES, Screened, high_against_low, screened
 from ..panel import Drawing, Fact, Panel, Section
-from .choices import compared, patients_of
-from .features import Feature, box_drawing
+from .choices import by_member, compared, patients_of
+from .features import box_drawing, feature_of
 
 MOST_ALIKE, MOST_OPPOSITE = 12, 6  # genes drawn
 
@@ -33,11 +33,7 @@ BY = Variable("one_gene_by", "Within each", SUBTYPES, "classes")
 
 
 def _boxes(scene: Scene, groups: pd.Series) -> Drawing:
-    gene = CHOSEN.value(scene)
-    drawing = box_drawing(
-        scene, Feature(scene.everyone.values(GENE + gene), scene.label_with_units(GENE + gene), gene=gene), groups
-    )
-    return replace(drawing, subtitle=f"{gene} by {scene.label(str(groups.name))}")
+    return box_drawing(scene, feature_of(scene.everyone, GENE + CHOSEN.value(scene)), groups)
 
 
 def draw_groups(scene: Scene) -> Drawing:
@@ -78,37 +74,27 @@ def _screened(scene: Scene, by: pd.Series | None) -> Screened:
 
 def draw_ratios(scene: Scene) -> Drawing:
     overall, within = _screened(scene, None), _screened(scene, scene.groups(BY.value(scene)))
-    table = (
-        within.table.set_index("group")
-        .reindex(scene.levels(BY.value(scene)) or None)
-        .dropna(subset="marker")
-        .reset_index()
-    )
+    rows, p = within.in_order(within.table), within.table["interaction_p"].min()
     (total,) = screen_terms(overall.table.assign(marker="", group="All patients"), "marker", "group")
-    terms = screen_terms(table.assign(marker=""), "marker", "group")
-    figure = forest(
-        terms, [within.about["outcome"]], True, within.ratio, total=total, fdrs=[*table["fdr"], float("nan")]
+    terms, fdrs = screen_terms(rows.assign(marker=""), "marker", "group"), [*rows["fdr"], float("nan")]
+    figure = forest(terms, within.phrases, True, f"{within.ratio} per SD", total=total, fdrs=fdrs)
+    reading = sentences(
+        f"Above 1, a high level goes with more {within.events}; the FDR allows for testing each group.",
+        f"Whether the groups differ: {p_equals(p, 'interaction p')}." if pd.notna(p) else "",
     )
-    caption = sentences(
-        within.words,
-        f"Above 1, a high level goes with more {counted_as(within.patients)}; the FDR allows for testing each group.",
-        f"Whether the groups differ: {p_equals(p, 'interaction p')}."
-        if pd.notna(p := table["interaction_p"].min())
-        else "",
+    return replace(within, table=pd.concat([rows, overall.table.drop(columns="fdr")])).drawn(
+        reading, figure, total.patients
     )
-    both = labelled(pd.concat([table, overall.table.drop(columns="fdr")], ignore_index=True), within.about)
-    return Drawing(caption, total.patients, both, figure, subtitle=within.words)
 
 
 def draw_halves(scene: Scene) -> Drawing:
-    return high_against_low(scene, _screened(scene, scene.groups(BY.value(scene))), CHOSEN.value(scene))
+    return high_against_low(_screened(scene, scene.groups(BY.value(scene))), CHOSEN.value(scene))
 
 
 def draw_correlated(scene: Scene) -> Drawing:
     gene, pool = CHOSEN.value(scene), scene.dataset.pool
     samples = independent(scene.table, pd.Series("", scene.table.index)[scene.values(GENE + gene).notna()]).index
-    strata = [samples] if pool is None else samples.groupby(pool.membership[samples]).values()
-    found = correlations_with(scene.dataset.cohort.expression, gene, tuple(map(tuple, strata)))
+    found = correlations_with(scene.dataset.cohort.expression, gene, by_member(scene, samples))
     drawn = pd.concat([found[found > 0].head(MOST_ALIKE), found[found < 0].tail(MOST_OPPOSITE)])
     subtitle = f"Pearson's correlation with {gene}{'' if pool is None else ', within each cohort'}."
     caption = f"{subtitle} Click a bar to open its gene. The CSV has all {len(found):,} genes."
@@ -118,11 +104,11 @@ def draw_correlated(scene: Scene) -> Drawing:
 
 
 def draw_cohorts(scene: Scene) -> Drawing:
-    return cohorts.across_cohorts(scene, GENE + CHOSEN.value(scene))
+    return cohorts.draw(scene, GENE + CHOSEN.value(scene))
 
 
 def _has_outcome(scene: Scene) -> bool:
-    return bool(OUTCOME.menu(scene)) and OUTCOME.value(scene) is not None
+    return bool(OUTCOME.chosen(scene))
 
 
 def _has_alterations(scene: Scene) -> bool:
@@ -137,7 +123,7 @@ ACROSS_COHORTS = Section(
     "gene-cohorts",
     "This gene across your cohorts",
     [Panel("gene-cohorts", "The gene in each cohort", draw_cohorts, width=9, height=160)],
-    (CHOSEN, cohorts.OUTCOME, HORIZON, cohorts.COVARIATES, cohorts.LEFT_OUT),
+    (CHOSEN, *cohorts.OPTIONS),
     needs=cohorts.OUTCOME.value,
 )
 SECTION = Section(

@@ -12,30 +12,30 @@ from markupsafe import Markup
 from ...core.errors import InputError
 from ...core.ingest.genes import genes
 from ...core.signatures import LEAST_SHARE, score_signatures
+from ...core.views.drafts import LONGEST_NAME
 from ...core.views.scene import Scene
+from ...core.views.variables import MOST_SETS
 from ...core.vocabulary.gene_names import Resolved, approved_symbol
 from ...core.vocabulary.signature_text import Weights, read_signature_file, read_weights
 from ..card import templates
-from ..commands import Reply, command
+from ..commands import Reply, command, does
 from ..current import library, scene_of
 from ..panel import Drawing, Panel
-from .families import MOST_SETS, SIGNATURE
+from .families import SIGNATURE
 
-LONGEST_NAME = 60
 UNNAMED = "My signature"
 EXAMPLES = "ESR1 PGR -KRT5\nor a weight after each gene, as pasted from two columns of a spreadsheet"
 
 
 def form(scene: Scene) -> Component:
     """assets/signatures.js sends it. Nothing is cleared until the signature has been saved."""
-    add: dict[str, Any] = {"data-do": "addSignature"}
-    choose: dict[str, Any] = {"data-do": "chooseSignatures"}
+    hint = "A GMT file, or a table of genes."
     return html.Div(
         [
             html.Label(["Name", dcc.Input(id="signature-name", placeholder=UNNAMED, maxLength=LONGEST_NAME, value="")]),
             html.Label(["Genes", dcc.Textarea(id="signature-genes", placeholder=EXAMPLES, rows=2, value="")]),
-            html.Button("Add", className="button primary", **add),
-            html.Button("From a file…", className="button", title="A GMT file, or a table of genes.", **choose),
+            html.Button("Add", className="button primary", **does("addSignature")),
+            html.Button("From a file…", className="button", title=hint, **does("chooseSignatures")),
         ],
         className="controls signature-form",
     )

@@ -99,7 +99,7 @@ class PairedScore(Variable):
         def is_scarce(key: str) -> bool:
             return any(scene.all_values(key)[samples].isna().mean() > 0.5 for samples in sides)
 
-        return sorted(filter(scene.has, self.default), key=is_scarce)
+        return sorted(filter(scene.has, super().preferred(scene)), key=is_scarce)
 
 
 BY = Choice("pairs_by", "Paired by", _variables, lacking=NO_PAIRS, help="What tells a patient's samples apart.")

@@ -21,7 +21,7 @@ from ...core.views.scene import Scene
 from ...core.views.wording import describe
 from ..grouping import SPLIT, SUBTYPES, Grouping
 from ..options import Toggle, Variable
-from ..outcomes.survival.choices import PCR, cut_points, grouped_by, sentences, usual_endpoint, variables_of
+from ..outcomes.survival.choices import PCR, grouped_by, sentences, usual_endpoint, variables_of
 from ..panel import Drawing, Panel, Section
 from ..sharing.downloads import table_buttons
 from .subtypes import FLAGGED, NAMES, OTHER_SHARES, SHARES, calls, flagged, parts
@@ -75,7 +75,7 @@ def characteristics(
     footnote = sentences(
         made.footnote,
         adjustment.note if adjustment.strata is None and name != COHORT else "",
-        cut_points(scene, groups),
+        "" if groups is None else scene.cut_points(groups),
         f"{len(again):,} of the patients are also in an earlier cohort. {IN_TWO_COHORTS}" if again else "",
         _left_out(scene, groups, listed.index),
         _scope(scene),

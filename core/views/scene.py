@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..analysis.genes.set_scores import Scores
 from ..analysis.groups.counting import counted, set_apart, tally
 from ..analysis.groups.cuts import SPLITS, cut
 from ..analysis.memory import remembered
@@ -17,7 +18,7 @@ from ..errors import Unavailable
 from ..figures.base import colours
 from ..findings import Severity, of_samples
 from ..methods.catalogue import method_of
-from ..methods.method import Column
+from ..methods.method import Column, Role
 from ..vocabulary.codings import COARSER
 from ..vocabulary.schemes import SCHEMES, display_name, display_names, released_name
 from .variables import GENE as GENE
@@ -32,6 +33,7 @@ from .view import Condition, View
 
 MOST_LEVELS = 30  # a text column with more classes than this is not offered for grouping
 FEWEST_APART = 3  # a smaller class may hold only normal tissue by chance
+CELL_SCORES = "It compares samples with each other: it is no share of the cells, and two kinds cannot be compared."
 AS_DRAWN = ", as drawn"  # follows the name of a class of which a figure holds only a part
 
 
@@ -253,7 +255,18 @@ class Scene:
 
     def label_with_units(self, key: str) -> str:
         """For an axis, a colour bar or a column of a download."""
+        if key in self.variables.scores and self.has(key):
+            return f"{self.label(key)}, {self.variables.scored(key)[0].units}"
         return f"{self.label(key)}, {self.dataset.cohort.scale}" if key.startswith(GENE) else self.label(key)
+
+    def meaning(self, key: str) -> str:
+        """What a score is made of, for a caption. Empty for any other variable."""
+        if key in self.variables.scores:
+            return Scores.describe(*self.variables.scored(key))
+        column = self.column(key)
+        own = [each.name for each in self.dataset.signature_columns]
+        is_score = self.is_numeric(key) and (method_of(key) or column.name in own)
+        return f"{column.help}{f' {CELL_SCORES}' * (column.role is Role.MICROENVIRONMENT)}" if is_score else ""
 
     def caveats(self, keys: Sequence[str]) -> list[str]:
         """What a reader must know before comparing these variables."""

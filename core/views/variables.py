@@ -1,8 +1,10 @@
 """Every variable of a dataset: a call, a clinical column, a gene, a group. It has one key, and a label of its own."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -35,6 +37,7 @@ ONE_CLASS = "@class:"  # followed by a column, "=" and one of its classes: that 
 MUTATED, AMPLIFIED, DELETED = "@mutation:", "@amplification:", "@deletion:"  # each followed by a symbol
 GENE_SET, PATHWAY = "@set:", "@pathway:"  # each followed by a name: its score
 SCORES = {GENE_SET: "Set", PATHWAY: "Pathway"}
+MOST_SETS = 300  # more would take long to score, and to look through
 GMT = "gmt"  # the cohort's setting that holds her file of gene sets
 
 REST, LUMINAL = "Rest", "Luminal"
@@ -109,19 +112,25 @@ class Variables:
         return _read_sets(file["text"], file["name"]) if file else ({}, [])
 
     @property
+    def gene_sets(self) -> dict[str, Sequence[str]]:
+        """Ours, then the first of her file's."""
+        return dict(islice((SIGNATURES | self.file_sets[0]).items(), MOST_SETS))
+
+    @cached_property
     def scores(self) -> dict[str, str]:
-        """The gene sets and pathways that are scored when asked for, with their labels."""
-        names = {GENE_SET: SIGNATURES | self.file_sets[0], PATHWAY: progeny_weights()}
+        """The gene sets and pathways, which are scored when asked for, with their labels."""
+        names = {GENE_SET: self.gene_sets, PATHWAY: progeny_weights()}
         return {prefix + name: f"{SCORES[prefix]}: {name}" for prefix in SCORES for name in names[prefix]}
 
-    def scored(self, key: str) -> Scores:
-        """The scores among which is that of a gene set's or a pathway's key."""
+    def scored(self, key: str) -> tuple[Scores, str]:
+        """For a gene set's or a pathway's key, all such scores and its name among them."""
         if key not in self.scores:
             raise Unavailable("That gene set has been removed.")
-        if key.startswith(PATHWAY):
-            return pathway_scores(self.dataset)
-        name = key.removeprefix(GENE_SET)
-        return set_scores(self.dataset, {name: (SIGNATURES | self.file_sets[0])[name]})
+        return pathway_scores(self.dataset) if key.startswith(PATHWAY) else self._set_scores, key.partition(":")[2]
+
+    @cached_property
+    def _set_scores(self) -> Scores:
+        return set_scores(self.dataset, self.gene_sets)
 
     def made_from(self, key: str) -> list[str]:
         """The keys of her variables that rest on this one, directly or not."""
@@ -156,7 +165,7 @@ class Variables:
                 raise Unavailable(f"{gene} is not in the expression file.")
             return self.dataset.cohort.expression[gene].astype(float).set_axis(table.index)
         if key.startswith(tuple(SCORES)):
-            return self.scored(key).of(key.partition(":")[2])
+            return Scores.of(*self.scored(key))
         if alteration := alteration_of(key):
             return self._altered(*alteration)
         if one := single_classes().get(key):
@@ -221,8 +230,7 @@ class Variables:
             name = key.removeprefix(GROUP)
             return Column(key, f"Group: {name}", "A saved group against the rest.", (name, REST))
         if key.startswith(tuple(SCORES)):
-            prefix, colon, name = key.partition(":")
-            return Column(key, f"{SCORES[prefix + colon]}: {name}", "")
+            return Column(key, self.scores.get(key, "A removed gene set"), "")
         if found := alteration_of(key):
             kind, gene = found
             meaning = f"{kind.altered} means {kind.meaning}. A sample that was not profiled is unknown."

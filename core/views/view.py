@@ -1,5 +1,6 @@
 """The View: a small serialisable value that says what the user is looking at. Every panel reads the same one."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -29,3 +30,12 @@ class View(BaseModel):
     filters: tuple[Condition, ...] = ()
     selection: tuple[Condition, ...] = ()
     options: dict[str, Any] = {}
+
+    def without(self, gone: Collection[str], classes: Collection[str] = ()) -> dict[str, Any]:
+        """As JSON, the filters and the selection that stand when these variables are gone, or have only `classes`."""
+
+        def stands(each: Condition) -> bool:
+            return each.column not in gone or (bool(classes) and set(each.values or ()) <= {None, *classes})
+
+        kept = {"filters": filter(stands, self.filters), "selection": self.selection * all(map(stands, self.selection))}
+        return {name: [each.model_dump() for each in conditions] for name, conditions in kept.items()}

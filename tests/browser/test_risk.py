@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 
@@ -20,10 +22,8 @@ def test_an_edited_guideline_escalates_patients_until_it_is_restored(app, metabr
     expect(app.panel("guideline")).to_be_hidden()
     app.page.get_by_text("Enter a guideline").click()
     expect(app.panel("by-guideline")).to_contain_text("can escalate nobody")
-    app.panel("guideline").locator('.ag-row[row-index="17"] [col-id="Grade 3"]').click()
-    app.panel("guideline").get_by_role("combobox").click()
-    app.page.get_by_role("option", name="ChemoEndo").click()
-    app.panel("by-guideline").get_by_role("button", name="Select the escalated").click()
+    app.panel("guideline").get_by_label("LumB, above 60, pT2, grade 3").select_option("ChemoEndo")
+    app.panel("by-guideline").get_by_role("button", name=re.compile(r"Select the \d+ escalated")).click()
     expect(app.page.locator(".chip.selection")).to_be_visible()
     assert f"{app.selected()} of" in app.panel("by-guideline").locator(".facts dd").first.inner_text()
 

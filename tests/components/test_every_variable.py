@@ -37,7 +37,7 @@ def test_a_menu_opens_on_about_a_dozen_and_typing_finds_the_rest(scene):
         return [entry["value"] for entry in menu.props(scene, typed)["options"] if not entry.get("disabled")]
 
     for menu in MENUS.values():
-        assert len(offered(menu)) <= max(12, len(menu.default)), menu.key
+        assert len(offered(menu)) <= max(12, len(menu.chosen(scene))), menu.key
     for menu in {menu.kind: menu for menu in MENUS.values()}.values():
         assert (KEY in offered(menu)) == (menu.kind != "numbers")
         assert ("@gene:FOXA1" in offered(menu, "foxa")) == (menu.kind != "classes")

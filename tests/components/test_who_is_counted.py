@@ -10,8 +10,8 @@ import pytest
 
 from ...components.genes import differential
 from ...components.outcomes.risk import recurrence
-from ...components.outcomes.survival import cohorts, competing, marker, models, tables
-from ...components.outcomes.survival.choices import ENDPOINT
+from ...components.outcomes.survival import cohorts, competing, curves, marker, models
+from ...components.outcomes.survival.choices import ENDPOINT, OUTCOME
 from ...components.sharing.descriptions import described
 from ...components.sharing.downloads import csv_of
 from ...components.subtypes import pairs
@@ -104,7 +104,7 @@ def test_table_one_by_cohort_holds_every_patient_of_each_member(tcga):
     drawing = paper.draw_table(scene_of(pooled, table_by="cohort"))
     assert list(drawing.table.columns[1:4]) == ["All patients (n = 120)", "A (n = 80)", "B (n = 70)"]
     assert "30 of the patients are also in an earlier cohort" in drawing.caption
-    assert tables.draw_rates(scene_of(pooled, survival_by="cohort")).n == tables.draw_rates(scene_of(tcga)).n
+    assert curves.draw_rates(scene_of(pooled, survival_by="cohort")).n == curves.draw_rates(scene_of(tcga)).n
 
 
 def test_a_metastasis_that_is_unlike_breast_is_still_one_of_a_pair(tcga):
@@ -118,13 +118,13 @@ def test_a_metastasis_that_is_unlike_breast_is_still_one_of_a_pair(tcga):
 
 
 def test_under_a_horizon_rates_are_given_at_the_horizon_and_not_beyond():
-    shown = tables.draw_rates(study(options={"horizon": 3})).shown
+    shown = curves.draw_rates(study(options={"horizon": 3})).shown
     assert [name for name in shown if name.startswith("At ")] == ["At 3 years (95% CI)"]
 
 
 def test_every_menu_of_outcomes_opens_on_the_endpoint_of_the_curves(tcga):
     scene = scene_of(tcga, endpoint="dss")
-    assert {menu.value(scene) for menu in (ENDPOINT, competing.EVENT, marker.OUTCOME, cohorts.OUTCOME)} == {"dss"}
+    assert {menu.value(scene) for menu in (ENDPOINT, competing.EVENT, OUTCOME, cohorts.OUTCOME)} == {"dss"}
     drawing = cohorts.draw(scene_of(replace(tcga, id="example")))
     assert set(drawing.table["endpoint"]) == {"Progression-free interval"}
 

@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
-from ....core.analysis.outcomes.treatment import NORWEGIAN, guideline_of
-from ....core.errors import Unavailable
 from ....core.views.scene import Scene
-from ...options import Choice, Toggle
+from ...options import Choice
 
 
 @dataclass(frozen=True)
@@ -35,24 +31,5 @@ MODELS = Choice(
 )
 
 
-@dataclass(frozen=True)
-class Asked(Toggle):
-    """On from the start in a cohort whose guideline has been entered."""
-
-    def value(self, scene: Scene) -> bool:
-        return bool(scene.view.options.get(self.key, guideline_of(scene.dataset.settings) != NORWEGIAN))
-
-
-BY_GUIDELINE = Asked("by_guideline", "Enter a guideline")
-
-
 def predictor(scene: Scene) -> Predictor:
     return PREDICTORS[MODELS.value(scene)]
-
-
-def risk_groups(scene: Scene) -> pd.Series:
-    """Low, Intermediate and High, or the reason why there are none."""
-    chosen = predictor(scene)
-    if scene.has(chosen.subtype) and not scene.has(chosen.risk_group):
-        raise Unavailable("Risk groups need a clinical file with tumour size (or pT) and the number of positive nodes.")
-    return scene.groups(chosen.risk_group)

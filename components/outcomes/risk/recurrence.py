@@ -1,7 +1,5 @@
 """Risk of recurrence by subtype, its risk groups, and any two scores against each other."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from ....core.analysis.groups.patients import independent
@@ -15,17 +13,17 @@ from ...explore.plot import plot_drawing
 from ...linked import stacked_bars
 from ...options import SCHEME, Choice, Variable
 from ...panel import Drawing, Fact, Panel
-from ..survival.choices import ENDPOINT, HORIZON, Score
+from ..survival.choices import ENDPOINT, HORIZON, scores
 from ..survival.curves import survival_drawing
-from .choices import MODELS, predictor, risk_groups
+from .choices import MODELS, predictor
 
 SCORES = ("ror", "ror_genomic", "ror_s", "ror_p", "ssp_ror", "sspbc_ror", "score_21_gene", "score_70_gene")
 
 BY = Variable("risk_by", "Subtypes or groups", (SCHEME,), "classes")
-SCORE = Score("risk_score", "Score", SCORES, "numbers")
+SCORE = Variable("risk_score", "Score", scores(*SCORES), "numbers")
 GROUP_COUNT = Choice("risk_groups", "Risk groups", {"three": "Three", "two": "Two: High against the rest"})
-ACROSS = Score("risk_x", "Across", SCORES[1:], "numbers")
-UP = Score("risk_y", "Up", ("score_21_gene", "ssp_ror", "ror_p"), "numbers")
+ACROSS = Variable("risk_x", "Across", scores(*SCORES[1:]), "numbers")
+UP = Variable("risk_y", "Up", scores("score_21_gene", "ssp_ror", "ror_p"), "numbers")
 
 
 def draw_scores(scene: Scene) -> Drawing:
@@ -33,7 +31,9 @@ def draw_scores(scene: Scene) -> Drawing:
 
 
 def _chosen_groups(scene: Scene) -> pd.Series:
-    groups = risk_groups(scene)
+    if scene.has((chosen := predictor(scene)).subtype) and not scene.has(chosen.risk_group):
+        raise Unavailable("Risk groups need a clinical file with tumour size (or pT) and the number of positive nodes.")
+    groups = scene.groups(chosen.risk_group)
     return risk.two_groups(groups) if GROUP_COUNT.value(scene) == "two" else groups
 
 
@@ -57,9 +57,8 @@ def draw_groups(scene: Scene) -> Drawing:
 
 
 def draw_survival(scene: Scene) -> Drawing:
-    shades = {**COLOURS, risk.LOWER_RISK: COLOURS["Low"]}
-    drawing = survival_drawing(scene, _chosen_groups(scene), SURVIVAL.height, shades)
-    return replace(drawing, caption=f"By {scene.label(predictor(scene).risk_group)}. {drawing.caption}")
+    groups = _chosen_groups(scene).rename(predictor(scene).risk_group)
+    return survival_drawing(scene, groups, SURVIVAL.height, {**COLOURS, risk.LOWER_RISK: COLOURS["Low"]})
 
 
 def draw_two_scores(scene: Scene) -> Drawing:

@@ -7,16 +7,16 @@ import pandas as pd
 
 from ....core.analysis.outcomes import treatment
 from ....core.analysis.outcomes.treatment import DE_ESCALATED, ESCALATED, Emulation
-from ....core.analysis.subtypes.agreement import cross_tab
 from ....core.errors import Unavailable
 from ....core.figures.base import BLUE, ORANGE
-from ....core.views.scene import Scene, these
-from ...linked import crosstab
+from ....core.views.scene import Scene
+from ...labellings import cross_drawing, picks_of
 from ...options import Number
-from ...panel import Drawing, Fact, Panel, Pick
+from ...panel import Drawing, Fact, Panel
 from ..survival.choices import ENDPOINT, HORIZON
 from ..survival.curves import survival_drawing
-from .choices import BY_GUIDELINE, predictor
+from .choices import predictor
+from .guideline import BY_GUIDELINE
 
 OLDEST = Number("oldest", "Up to age", None, 51, 120, 1, help="The paper's comparison stops at 70.", rare=True)
 
@@ -37,10 +37,8 @@ def draw_eligible(scene: Scene) -> Drawing:
     table = pd.DataFrame(found.steps.items(), columns=["Criterion", "Left"])
     caption = "Each criterion applies to those left by the one above. An unknown value does not meet its criterion."
     notes = [f"For {found.from_rna:,} of them ER or HER2 is predicted, for want of pathology."] * bool(found.from_rna)
-    picks = [Pick("Select these patients", [these(found.patients.index, "In the treatment emulation")])]
-    return Drawing(
-        caption, len(found.patients), table, shown=table, notes=notes, picks=picks * bool(len(found.patients))
-    )
+    picks = picks_of(found.patients.index, "patients", "In the treatment emulation")
+    return Drawing(caption, len(found.patients), table, shown=table, notes=notes, picks=picks)
 
 
 def _comparison(scene: Scene, rows: pd.Series, given: pd.Series, changes: pd.Series, caption: str) -> Drawing:
@@ -50,13 +48,10 @@ def _comparison(scene: Scene, rows: pd.Series, given: pd.Series, changes: pd.Ser
         if compared:
             value = f"{len(samples):,} of {compared:,} ({len(samples) / compared:.0%})"
             facts.append(Fact(name, value, f"Chemotherapy is {meaning}."))
-        if len(samples):
-            picks.append(Pick(f"Select the {name.lower()}", [these(samples, name)]))
+        picks += picks_of(samples, name.lower(), name)
     missing = "Add chemotherapy and endocrine therapy to the clinical file to compare with the treatment given."
     notes = [missing] if (given == treatment.UNKNOWN).all() else []
-    figure = crosstab(scene, rows, given, str(rows.name), str(given.name))
-    table = cross_tab(rows, given).rename_axis(str(rows.name)).add_prefix(f"{given.name}: ")
-    return Drawing(caption, int(rows.count()), table, figure, facts, notes=notes, picks=picks)
+    return replace(cross_drawing(scene, rows, given, caption=caption), facts=facts, notes=notes, picks=picks)
 
 
 def draw_by_ror(scene: Scene) -> Drawing:
@@ -86,7 +81,7 @@ def draw_survival(by_guideline: bool, scene: Scene) -> Drawing:
     shades = dict(zip(treatment.ADVICE.values(), (BLUE, ORANGE), strict=True))
     drawing = survival_drawing(scene.only(groups.index), groups, SURVIVAL.height, shades)
     whose = f"Patients who had endocrine therapy alone, by the advice of {'the guideline' if by_guideline else 'ROR'}."
-    return replace(drawing, caption=f"{whose} {drawing.caption}", subtitle=f"{whose} {drawing.subtitle}")
+    return drawing.led_by(whose)
 
 
 ELIGIBLE = Panel("eligible", "Who is included", draw_eligible, width=3)

@@ -1,14 +1,14 @@
 """One score in each of the user's cohorts, and pooled. A link or a report holds only the open cohort."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ....core.analysis.groups.comparisons import p_equals
-from ....core.analysis.outcomes.biomarker import effect, per_sd, pooled_ratio, ratio_name, same_patients
+from ....core.analysis.outcomes.biomarker import effect, per_sd, pooled_ratio, same_patients
 from ....core.analysis.outcomes.endpoint import Patients
 from ....core.analysis.outcomes.regression import Term
 from ....core.analysis.outcomes.survival import endpoints
@@ -17,29 +17,20 @@ from ....core.figures.forest import forest, forest_table, ratio_text
 from ....core.store.example import EXAMPLE, NAME
 from ....core.store.folder import NotFound
 from ....core.views.scene import GENE, Scene
-from ....core.views.variables import ALTERATIONS
+from ....core.views.variables import ALTERATIONS, ONE_CLASS, SCORES
 from ....core.views.view import View
 from ...current import library
 from ...options import Choice, Variable
 from ...panel import Drawing, Fact, Panel
-from .choices import (
-    HORIZON,
-    PCR,
-    RESPONSE,
-    YES,
-    counts_as_response,
-    event_meaning,
-    labelled,
-    outcome_name,
-    sentences,
-    usual_endpoint,
-    variables_of,
-)
-from .marker import NO_OUTCOME, SCORES, Marker, with_outcome
+from . import choices
+from .choices import HORIZON, NO_OUTCOME, PCR, labelled, sentences, usual_endpoint, variables_of
+from .marker import usual_markers
+from .outcome import Outcome
 
 RECURRENCE = "@recurrence"
 RECURRENCES = ("dmfs", "drfs", "rfs", "dfs", "pfi", "dfi", "pfs")  # a cohort gives the curves' one, or its first
 PRIVATE = "Other cohorts are never part of a link or a report."
+I_SQUARED = "I² is the share of the variation between cohorts beyond chance; Cochran's Q."
 
 
 def _other_cohorts(scene: Scene) -> dict[str, str]:
@@ -54,17 +45,15 @@ def _others(scene: Scene) -> list[Scene]:
     """Her other cohorts by name, without filters. Pools are skipped: they repeat their members."""
     datasets = []
     for id in _other_cohorts(scene).keys() - LEFT_OUT.value(scene):
-        try:
+        with suppress(NotFound, InputError):  # deleted just now, or damaged: the list of cohorts says so
             datasets.append(library().open(id))
-        except (NotFound, InputError):  # deleted just now, or damaged: the list of cohorts says so
-            continue
     ordered = sorted(datasets, key=lambda dataset: (dataset.id == EXAMPLE, dataset.name.lower(), dataset.id))
     return [Scene(dataset, View()) for dataset in ordered if dataset.pool is None]
 
 
 def _carries_over(key: str) -> bool:
     """Samples, saved groups and her own variables belong to one cohort."""
-    return not key.startswith("@") or key.startswith((GENE, *ALTERATIONS))
+    return not key.startswith("@") or key.startswith((GENE, ONE_CLASS, *SCORES, *ALTERATIONS))
 
 
 def _outcomes(scene: Scene) -> dict[str, str]:
@@ -82,18 +71,16 @@ def _outcomes(scene: Scene) -> dict[str, str]:
     return of([scene]) | (scene.beyond(f"outcomes without {LEFT_OUT.value(scene)}", lambda: of(_others(scene))) or {})
 
 
-@dataclass(frozen=True)
-class Outcome(Choice):
-    """Until she chooses, the endpoint of the survival curves. If that is a recurrence, other cohorts give theirs."""
-
-    def preferred(self, scene: Scene) -> Sequence[str]:
-        return [RECURRENCE if key in RECURRENCES else key for key in usual_endpoint(scene)]
+def _usual_outcome(scene: Scene) -> list[str]:
+    """The endpoint of the survival curves. If that is a recurrence, other cohorts give theirs."""
+    return [RECURRENCE if key in RECURRENCES else key for key in usual_endpoint(scene)]
 
 
-OUTCOME = Outcome("cohorts_outcome", "Outcome", _outcomes, lacking=NO_OUTCOME)
-SCORE = Marker("cohorts_score", "Signature, score or gene", SCORES, "numbers")
+OUTCOME = Choice("cohorts_outcome", "Outcome", _outcomes, _usual_outcome, lacking=NO_OUTCOME)
+SCORE = Variable("cohorts_score", "Signature, score or gene", usual_markers, "numbers")
 COVARIATES = Variable("cohorts_covariates", "Adjust for", multi=True)
 LEFT_OUT = Choice("cohorts_left_out", "Leave out", _other_cohorts, multi=True)
+OPTIONS = (OUTCOME, HORIZON, COVARIATES, LEFT_OUT)
 
 
 @dataclass(frozen=True)
@@ -102,13 +89,8 @@ class _Question:
 
     scene: Scene
     outcome: str
-    score: str
-    covariates: list[str]
-
-    @property
-    def yes(self) -> str:
-        """The class of pCR that counts as a response."""
-        return counts_as_response(self.scene, PCR) if self.outcome == PCR and self.scene.has(PCR) else "Yes"
+    keys: list[str]  # the score, then the covariates
+    earlier: dict[str, Patients] = field(default_factory=dict)  # by cohort, since no patient may count in two
 
     def key_in(self, other: Scene, key: str) -> str:
         """A signature's key gives way to a clinical column of its name, so it may differ from cohort to cohort."""
@@ -127,126 +109,94 @@ class _Question:
             raise Unavailable("its files have changed since it was analysed")
         carried = (each for each in self.scene.view.filters if _carries_over(each.column))
         filters = tuple(each.model_copy(update={"column": self.key_in(other, each.column)}) for each in carried)
-        options = {HORIZON.key: HORIZON.value(self.scene), RESPONSE.key: PCR, YES.key: self.yes}
+        yes = choices.counts_as_response(self.scene, PCR) if self.scene.has(PCR) else "Yes"
+        options = {HORIZON.key: HORIZON.value(self.scene), choices.RESPONSE.key: PCR, choices.YES.key: yes}
         return Scene(other.dataset, View(filters=filters, options=options))
 
-
-@dataclass(frozen=True)
-class _Tested:
-    """The score's ratio in one cohort, whose name is the term's `level`."""
-
-    term: Term
-    endpoint: str
-    outcome: str  # with any horizon
-    ratio: str  # its kind
-    meaning: str
-
-
-def _test(asked: _Question, scene: Scene, name: str, earlier: dict[str, Patients]) -> _Tested:
-    """The cohort's patients join `earlier`, since no patient may count in two."""
-    followed, outcome = endpoints(scene.dataset.table), asked.outcome
-    if outcome == RECURRENCE:
-        nearest = (each for each in (*usual_endpoint(asked.scene), *RECURRENCES) if each in RECURRENCES)
-        outcome = next((each for each in nearest if each in followed), outcome)
-    if outcome not in followed and scene.dataset.distinct.get(outcome) != 2:
-        raise Unavailable("it lacks this outcome")
-    key, *covariates = (asked.key_in(scene, each) for each in (asked.score, *asked.covariates))
-    try:
-        found = with_outcome(scene, outcome)
-        term = effect(found, per_sd(scene.values(key), found), variables_of(scene, covariates))
-    except Unavailable:
-        raise Unavailable("no patient here has the values") from None
-    if twin := next((other for other, patients in earlier.items() if same_patients(patients, found)), None):
-        raise Unavailable(f"it shares patients with {twin}")
-    earlier[name] = found
-    own = any(column.name == key for column in scene.dataset.signature_columns)  # its help counts the measured genes
-    meaning = sentences(f"{found.endpoint}.", event_meaning(scene, found), scene.column(key).help * own)
-    common = outcome_name(scene, replace(found, endpoint="Recurrence") if asked.outcome == RECURRENCE else found)
-    return _Tested(replace(term, level=name), found.endpoint, common, ratio_name(found), meaning)
-
-
-def _own_parts(scene: Scene) -> Iterator[tuple[str, Scene]]:
-    """The open cohort by its name. A pool gives its members, and stands for them."""
-    if scene.dataset.pool is None:
-        yield scene.dataset.name or "This cohort", scene
-    else:
-        members = scene.dataset.pool.membership[scene.table.index]
-        yield from ((name, scene.only(members.index[members == name])) for name in members.unique())
-
-
-def _each_cohort(asked: _Question) -> tuple[list[_Tested], list[str]]:
-    """Those that could be tested, and the others with the reason."""
-    scene, earlier = asked.scene, dict[str, Patients]()
-
-    def result(name: str, there: Scene, is_other: bool) -> dict[str, Any] | str:
+    def answer(self, name: str, scene: Scene) -> dict[str, Any] | str:
+        """The score's term in one cohort, and its outcome in words, as JSON. Or else why there is none."""
         try:
-            return asdict(_test(asked, asked.asked_of(there) if is_other else there, name, earlier))
+            return self._tested(name, scene if scene.dataset is self.scene.dataset else self.asked_of(scene))
         except Unavailable as reason:
             return f"{name} ({reason})"
 
-    def elsewhere() -> list[dict[str, Any] | str]:
-        return [result(other.dataset.name, other, is_other=True) for other in _others(scene)]
+    def _tested(self, name: str, scene: Scene) -> dict[str, Any]:
+        followed, outcome = endpoints(scene.dataset.table), self.outcome
+        if outcome == RECURRENCE:
+            nearest = (each for each in (*usual_endpoint(self.scene), *RECURRENCES) if each in RECURRENCES)
+            outcome = next((each for each in nearest if each in followed), outcome)
+        if outcome not in followed and scene.dataset.distinct.get(outcome) != 2:
+            raise Unavailable("it lacks this outcome")
+        key, *covariates = (self.key_in(scene, each) for each in self.keys)
+        try:
+            found = choices.with_outcome(scene, outcome)
+            term = effect(found, per_sd(scene.values(key), found), variables_of(scene, covariates))
+        except Unavailable:
+            raise Unavailable("no patient here has the values") from None
+        if twin := next((other for other, patients in self.earlier.items() if same_patients(patients, found)), None):
+            raise Unavailable(f"it shares patients with {twin}")
+        self.earlier[name] = found
+        common = Outcome(scene, replace(found, endpoint="Recurrence") if self.outcome == RECURRENCE else found)
+        own = any(column.name == key for column in scene.dataset.signature_columns)  # its help counts the genes found
+        meaning = sentences(f"{found.endpoint}.", common.meaning, scene.column(key).help * own)
+        words = {"endpoint": found.endpoint, "outcome": common.name, "ratio": common.ratio, "meaning": meaning}
+        return {"term": asdict(replace(term, level=name)), **words}
 
-    results = [result(name, part, is_other=False) for name, part in _own_parts(scene)]
-    results += scene.beyond(f"{asked.outcome} by {asked.score}, for {asked.covariates}", elsewhere) or []
-    tested = [replace(_Tested(**each), term=Term(**each["term"])) for each in results if isinstance(each, dict)]
-    return tested, [each for each in results if isinstance(each, str)]
+    def answers(self) -> list[dict[str, Any] | str]:
+        """The open cohort's comes first. A pool gives its members, and stands for them."""
+        scene, parts = self.scene, {self.scene.dataset.name or "This cohort": self.scene}
+        if scene.dataset.pool:
+            members = scene.dataset.pool.membership[scene.table.index]
+            parts = {name: scene.only(members.index[members == name]) for name in members.unique()}
+        own = [self.answer(name, part) for name, part in parts.items()]
+        asked = f"{self.outcome} by {self.keys[0]}, for {self.keys[1:]}"
+        return own + (
+            scene.beyond(asked, lambda: [self.answer(each.dataset.name, each) for each in _others(scene)]) or []
+        )
 
 
-def draw(scene: Scene) -> Drawing:
-    return across_cohorts(scene, SCORE.value(scene))
-
-
-def across_cohorts(scene: Scene, key: str) -> Drawing:
+def draw(scene: Scene, key: str = "") -> Drawing:
+    """Of the chosen SCORE, unless another is given."""
+    key = key or SCORE.value(scene)
     covariates = [each for each in COVARIATES.value(scene) if each != key]
-    tested, skipped = _each_cohort(_Question(scene, OUTCOME.value(scene), key, covariates))
+    answers = _Question(scene, OUTCOME.value(scene), [key, *covariates]).answers()
+    tested = [each for each in answers if isinstance(each, dict)]
+    skipped = [each for each in answers if isinstance(each, str)]
     notes = [f"Not tested: {'; '.join(skipped)}."] if skipped else []
-    terms = [each.term for each in tested]
-    fitted = [term for term in terms if not term.note]
-    if not fitted:
+    terms = [Term(**each["term"]) for each in tested]
+    if not (fitted := [term for term in terms if not term.note]):
         raise Unavailable(sentences(f"No cohort has enough events to test {scene.label(key)}.", *notes))
     if len(tested) > 1 and not all(_carries_over(each.column) for each in scene.view.filters):
         notes.append("A filter on samples, a saved group or your own variable holds for the open cohort only.")
 
-    total, facts, mixed = None, [], {}
+    cohorts, n = (
+        pd.DataFrame(tested).assign(cohort=[term.level for term in terms]),
+        sum(term.patients for term in fitted),
+    )
+    name, ratio, others = cohorts["outcome"][0], cohorts["ratio"][0], ", ".join(map(scene.label, covariates))
+    total, facts, table = None, [], forest_table(terms, ratio=f"{ratio} per SD")
     if len(fitted) > 1:
         pooled = pooled_ratio(fitted)
-        counts = sum(term.patients for term in fitted), sum(term.events for term in fitted)
-        total = Term("", "Pooled", *counts).with_estimate(pooled.ratio)
+        total = Term("", "Pooled", n, sum(term.events for term in fitted)).with_estimate(pooled.ratio)
         spread = f"I² = {pooled.i_squared:.0%}, τ² = {pooled.tau_squared:.3f}, {p_equals(pooled.heterogeneity.p)}"
-        facts = [
-            Fact("Pooled ratio per SD", ratio_text(total), "The random-effects mean (DerSimonian and Laird)."),
-            Fact(
-                "Heterogeneity", spread, "I² is the share of the variation between cohorts beyond chance; Cochran's Q."
-            ),
-        ]
-        mixed = {
-            "i_squared": pooled.i_squared,
-            "tau_squared": pooled.tau_squared,
-            "heterogeneity_p": pooled.heterogeneity.p,
-        }
-
-    name, ratio, others = tested[0].outcome, tested[0].ratio, ", ".join(map(scene.label, covariates))
-    by_meaning: dict[str, list[str]] = {}
-    for one in tested:
-        by_meaning.setdefault(one.meaning, []).append(one.term.level)
+        mean = Fact("Pooled ratio per SD", ratio_text(total), "The random-effects mean (DerSimonian and Laird).")
+        facts, table = (
+            [mean, Fact("Heterogeneity", spread, I_SQUARED)],
+            forest_table([*terms, total], ratio=f"{ratio} per SD"),
+        )
+        mixed = pooled.i_squared, pooled.tau_squared, pooled.heterogeneity.p
+        table.loc[len(terms), ["i_squared", "tau_squared", "heterogeneity_p"]] = mixed
     subtitle = sentences(
         f"{name} by {scene.label(key)}. The {ratio.lower()} is for one standard deviation, within each cohort.",
         f"Adjusted for {others}." if others else "Not adjusted.",
         f"Pooled by random effects: {facts[1].value}." if total else "",
-        *(f"{', '.join(names)}: {meaning}" for meaning, names in by_meaning.items()),
+        *(f"{', '.join(names)}: {meaning}" for meaning, names in cohorts.groupby("meaning", sort=False)["cohort"]),
     )
-    table = forest_table([*terms, *filter(None, [total])], ratio=f"{ratio} per SD").drop(columns="variable")
-    table.insert(1, "endpoint", pd.Series([each.endpoint for each in tested]))
-    table = table.rename(columns={"level": "cohort"})
-    table = table.assign(
-        **{column: np.where(table.index < len(terms), np.nan, value) for column, value in mixed.items()}
-    )
+    table = table.assign(variable=cohorts["endpoint"]).rename(columns={"variable": "endpoint", "level": "cohort"})
     table = labelled(table, {"outcome": name, "score": scene.label(key), "adjusted_for": others})
+    caption = sentences(subtitle, "Add another cohort to test it there too." * (len(tested) < 2), PRIVATE)
     figure = forest(terms, [name], ratio=f"{ratio} per SD", total=total)
-    more = "Add another cohort to test it there too." * (len(tested) < 2)
-    caption = sentences(subtitle, more, PRIVATE)
-    return Drawing(caption, sum(term.patients for term in fitted), table, figure, facts, notes=notes, subtitle=subtitle)
+    return Drawing(caption, n, table, figure, facts, notes=notes, subtitle=subtitle)
 
 
 ACROSS = Panel("across-cohorts", "One score in each cohort", draw, width=9, height=160)

@@ -1,43 +1,43 @@
-"""Kaplan-Meier curves: of any groups, on the Explore page and on the Outcomes page."""
+"""Survival by any groups: Kaplan-Meier curves, their medians and rates, and the log-rank test of each pair."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from ....core.analysis.outcomes.screen import between_two
-from ....core.analysis.outcomes.survival import FEW_AT_RISK, Curve, FollowUp, curves, log_rank
+from ....core.analysis.outcomes.survival import (
+    FEW_AT_RISK,
+    FEWEST_EVENTS,
+    Curve,
+    FollowUp,
+    curves,
+    log_rank,
+    pairwise_log_rank,
+)
+from ....core.errors import Unavailable
 from ....core.figures.forest import ratio_text
 from ....core.figures.labels import shortened
+from ....core.figures.pairs import pair_grid
 from ....core.figures.survival import has_bands, survival_curves
-from ....core.views.scene import REST, SELECTION, Scene
-from ...grouping import class_colours
+from ....core.views.scene import REST, Scene
+from ...grouping import Part, class_colours, joined, split_classes, split_option
 from ...options import Choice, Toggle
 from ...panel import Drawing, Panel
-from ...splitting import one_figure, one_table, one_text, split_classes, split_option, split_words
-from .choices import (
-    ENDPOINT,
-    GROUPING,
-    chosen_groups,
-    confounding_notes,
-    cut_points,
-    event_meaning,
-    grouped_by,
-    labelled,
-    outcome_name,
-    patients,
-    sentences,
-    split_patients,
-)
+from .choices import ENDPOINT, GROUPING, HORIZON, chosen_groups, patients, sentences
+from .outcome import Outcome
 
 INTERVALS = Choice(
     "intervals", "95% intervals", {"few": "For one or two groups", "always": "Always", "never": "Never"}, rare=True
 )
 WHOLE = Toggle("whole_curves", "Continue the curves when few patients are left", rare=True)
 SPLIT_BY = split_option("survival_split")
-COMPACT_HEIGHT, FULL_HEIGHT = 262, 410
+LANDMARKS = (5, 10)  # years
 STOPPED = f"Curves stop below {FEW_AT_RISK} at risk, or a fifth of a small group."
+Interval = tuple[float, float, float]  # a value, and the ends of its 95% interval
 
 
 def survival_drawing(
@@ -54,94 +54,133 @@ def survival_drawing(
 
     Each class of `by` gets a figure of its own, in rows of `columns`.
     """
-    followed = patients(scene, groups, endpoint)
-    parts, style = split_patients(scene, followed, by), curve_style(scene, followed, groups)
-    style["shades"] = shades or style["shades"]
-    fitted, tests = (
-        {name: curves(part) for name, part in parts.items()},
-        {name: log_rank(part) for name, part in parts.items()},
-    )
-    reference = scene.variables.reference(str(followed.groups.name)) or REST
-    figures, tables, results = {}, {}, {}
-    for name, part in parts.items():
-        test, ratio = tests[name], None if tests[name].reason else between_two(part, reference)
-        lines = [] if test.reason else [test.headline]
-        results[name], tables[name] = test.sentence if len(fitted[name]) > 1 else "", _steps(fitted[name])
-        if ratio:
+    outcome = Outcome(scene, followed := patients(scene, groups, endpoint))
+    parts, split = outcome.split(by)
+    fitted, tests = {name: curves(part) for name, part in parts.items()}, [*map(log_rank, parts.values())]
+    reference, drawn = scene.variables.reference(str(followed.groups.name)) or REST, {}
+    for (name, part), test in zip(parts.items(), tests, strict=True):
+        lines, result = [] if test.reason else [test.headline], test.sentence if len(fitted[name]) > 1 else ""
+        if not test.reason and (ratio := between_two(part, reference)):
             lines.append(f"{shortened(ratio.level, 16)}: HR {ratio_text(ratio)}")
-            results[name] += f" The hazard ratio (HR) of {ratio.level} against {ratio.variable} is {ratio_text(ratio)}."
-        own: dict[str, Any] = style | {"conditions": style["conditions"] and scene.conditions(part.groups)}
-        figures[name] = survival_curves(
-            fitted[name], y_title=followed.endpoint, height=height, censor_marks=not compact,
-            remark=Markup("<br>").join(lines), beside=() if by is None else list(fitted.values()), **own,
+            result += f" The hazard ratio (HR) of {ratio.level} against {ratio.variable} is {ratio_text(ratio)}."
+        figure = survival_curves(
+            fitted[name], height=height, censor_marks=not compact, remark=Markup("<br>").join(lines),
+            beside=() if by is None else list(fitted.values()), **curve_style(outcome, part, shades),
         )  # fmt: skip
+        drawn[name] = Part(figure, steps_table({group: vars(each) for group, each in fitted[name].items()}), result)
 
-    grouping, outcome, meaning = (
-        grouped_by(scene, groups),
-        outcome_name(scene, followed),
-        event_meaning(scene, followed),
+    figure, table, result = joined(drawn, columns, height)
+    marks = curve_marks(
+        scene, [curve for each in fitted.values() for curve in each.values()], followed.groups.nunique()
     )
-    result, split = one_text(results), split_words(scene, followed.samples, by)
-    untested = all(test.reason for test in tests.values())
-    adjusted = "" if untested else "Not adjusted." if followed.strata is None else "Stratified by cohort."
-    left_out = sum(followed.excluded.values())
-    marks = curve_marks(scene, {name: curve for each in fitted.values() for name, curve in each.items()})
-    caption = sentences(
-        f"{outcome}: {sum(part.event.sum() for part in parts.values()):,} events.",
-        meaning,
-        split,
-        marks,
-        "" if compact else "Ticks mark censored patients.",
-        "Click a curve to select its group." if style["conditions"] else "",
-        result if not compact or untested or any(test.too_small for test in tests.values()) else "",
-        "" if compact and followed.strata is None else adjusted,
-        f"Samples left out: {left_out:,} (see Outcomes)." if compact and left_out else followed.exclusions,
-        cut_points(scene, groups),
-    )
-    compared = f"{outcome}{grouping and ' by '}{grouping}."
-    subtitle = sentences(compared, meaning, cut_points(scene, groups), split, result, adjusted, marks)
-    table = labelled(one_table(tables).reset_index(drop=True), {"endpoint": outcome, "grouped_by": grouping})
-    notes = [*scene.caveats([str(followed.groups.name)]), *confounding_notes(scene, followed)]
-    n, figure = sum(len(part.years) for part in parts.values()), one_figure(figures, columns, height)
-    return Drawing(caption, n, table, figure, notes=notes, subtitle=subtitle)
+    events, click = f"{table['events'].sum():,} events.", "Click a curve to select its group." * outcome.is_selectable
+    untested, n = all(test.reason for test in tests), sum(len(part.years) for part in parts.values())
+    drawing = outcome.drawing(
+        [events, split, result, marks], table, figure, adjusted=None if untested else (), n=n,
+        reading=f"Ticks mark censored patients. {click}".strip(), notes=outcome.cautions(followed.groups),
+    )  # fmt: skip
+    if not compact:
+        return drawing
+    unseen = result if untested or tests[0].too_small else ""  # the figure has the rest
+    left_out = f"Samples left out: {sum(followed.excluded.values()):,} (see Outcomes)." * bool(followed.excluded)
+    opening = f"{', '.join(outcome.phrases)}: {events}"
+    return replace(drawing, caption=sentences(opening, outcome.meaning, marks, click, unseen, left_out))
 
 
-def curve_style(scene: Scene, followed: FollowUp, groups: pd.Series | None) -> dict[str, Any]:
-    """The arguments that all figures of curves take from the scene."""
-    plain = groups is None or groups.name == SELECTION
+def curve_style(outcome: Outcome[FollowUp], part: FollowUp, shades: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """The arguments that all figures of curves take from the scene. `part` has the patients of this figure."""
+    scene = outcome.scene
     return {
-        "shades": class_colours(scene, followed.groups if groups is None else groups.astype("category")),
-        "conditions": {} if plain else scene.conditions(followed.groups),
-        "legend_title": "" if plain else grouped_by(scene, groups),
+        "y_title": part.endpoint,
+        "shades": shades or class_colours(scene, outcome.patients.groups),
+        "conditions": scene.conditions(part.groups) if outcome.is_selectable else {},
+        "legend_title": outcome.grouping * outcome.is_selectable,
         "intervals": _intervals(scene),
         "whole": WHOLE.value(scene),
     }
-
-
-def curve_marks(scene: Scene, fitted: Mapping[str, Curve]) -> str:
-    """What the bands are, and why the curves stop."""
-    stopped = not WHOLE.value(scene) and any(curve.reliable_until < curve.years[-1] for curve in fitted.values())
-    return sentences("Bands are 95% intervals." * has_bands(len(fitted), _intervals(scene)), STOPPED * stopped)
-
-
-def draw_compact(scene: Scene) -> Drawing:
-    return survival_drawing(scene, chosen_groups(scene), COMPACT_HEIGHT, compact=True)
-
-
-def draw_full(scene: Scene) -> Drawing:
-    return survival_drawing(scene, chosen_groups(scene), FULL_HEIGHT, by=split_classes(scene, SPLIT_BY))
 
 
 def _intervals(scene: Scene) -> bool | None:
     return {"always": True, "never": False}.get(INTERVALS.value(scene))
 
 
-def _steps(fitted: Mapping[str, Curve]) -> pd.DataFrame:
-    steps = pd.concat({name: pd.DataFrame(vars(curve)) for name, curve in fitted.items()}, names=["group", None])
-    return steps.reset_index("group").reset_index(drop=True).rename(columns={"lower": "lower_95", "upper": "upper_95"})
+def curve_marks(scene: Scene, fitted: list[Curve], groups: int) -> str:
+    """What the bands are, and why the curves stop."""
+    stopped = not WHOLE.value(scene) and any(curve.reliable_until < curve.years[-1] for curve in fitted)
+    return sentences("Bands are 95% intervals." * has_bands(groups, _intervals(scene)), STOPPED * stopped)
 
 
-CURVES = Panel("survival", "Survival", draw_compact, (ENDPOINT, GROUPING), width=4, height=COMPACT_HEIGHT)
-KAPLAN_MEIER = Panel(
-    "curves", "Kaplan-Meier curves", draw_full, (SPLIT_BY, INTERVALS, WHOLE), width=7, height=FULL_HEIGHT
-)
+def steps_table(steps: Mapping[str, Mapping[str, np.ndarray]]) -> pd.DataFrame:
+    table = pd.concat({group: pd.DataFrame(each) for group, each in steps.items()}, names=["group", None])
+    return table.reset_index("group").rename(columns={"lower": "lower_95", "upper": "upper_95"})
+
+
+def landmarks(scene: Scene) -> list[float]:
+    """The years at which rates are given. Follow-up ends at the horizon, so that is then the last."""
+    horizon = HORIZON.value(scene)
+    return [*(years for years in LANDMARKS if years < horizon), horizon] if horizon else list(LANDMARKS)
+
+
+def rates_table(outcome: Outcome[FollowUp], said: str, rows: Iterable[dict[str, Any]]) -> Drawing:
+    """A cell may be an Interval, which is one column on screen and three in the download."""
+    numbers, shown = dict[str, pd.Series](), {}
+    for heading, cells in pd.DataFrame(rows).items():
+        if isinstance(cells[0], tuple):
+            numbers |= {
+                f"{heading}{end}": cells.str[place] for place, end in enumerate(("", ", lower 95%", ", upper 95%"))
+            }
+            shown[f"{heading} (95% CI)"] = cells.map(_median if heading.startswith("Median") else _rate)
+        else:
+            numbers[heading], shown[heading] = cells, cells if cells.dtype == object else cells.map("{:,}".format)
+    dash = "A dash means that nobody was followed that long."
+    return outcome.drawing([said, dash], pd.DataFrame(numbers), shown=pd.DataFrame(shown))
+
+
+def _rate(interval: Interval) -> str:
+    share, lower, upper = interval
+    return "–" if np.isnan(share) else f"{share:.0%}" + f" ({lower * 100:.0f}–{upper:.0%})" * bool(0 < share < 1)
+
+
+def _median(interval: Interval) -> str:
+    median, lower, upper = ("NR" if np.isnan(years) else f"{years:.1f}" for years in interval)
+    return "NR" if median == "NR" else f"{median} ({lower}–{upper})"
+
+
+def draw_compact(scene: Scene) -> Drawing:
+    return survival_drawing(scene, chosen_groups(scene), CURVES.height, compact=True)
+
+
+def draw_full(scene: Scene) -> Drawing:
+    return survival_drawing(scene, chosen_groups(scene), KAPLAN_MEIER.height, by=split_classes(scene, SPLIT_BY))
+
+
+def draw_rates(scene: Scene) -> Drawing:
+    outcome = Outcome(scene, patients(scene, chosen_groups(scene)))
+    rows = (
+        {"Group": name, "Patients": curve.patients, "Events": int(curve.events.sum()), "Median, years": curve.median}
+        | {f"At {years:g} years": curve.rate(years) for years in landmarks(scene)}
+        for name, curve in curves(outcome.patients).items()
+    )
+    said = "The median is the time by which half have had an event (NR: not reached). A rate is the share without one."
+    return rates_table(outcome, said, rows)
+
+
+def draw_pairs(scene: Scene) -> Drawing:
+    followed = patients(scene, chosen_groups(scene))
+    if len(names := list(followed.groups.cat.categories)) < 2:
+        raise Unavailable("There is only one group here. Choose a grouping with two or more to compare them.")
+    if (overall := log_rank(followed)).reason:
+        raise Unavailable(overall.sentence)
+    pairs = pairwise_log_rank(followed)
+    said = (
+        "Each cell gives the FDR over all the pairs, with the unadjusted p below it. Shaded cells have an FDR under "
+        f"0.05. A pair with a tiny group or under {FEWEST_EVENTS} events is too small to test."
+    )
+    figure = pair_grid(pairs, names, f"{followed.endpoint}: {overall.name} FDR")
+    return Outcome(scene, followed).drawing([said], pairs, figure, adjusted=(), about={"test": overall.name})
+
+
+CURVES = Panel("survival", "Survival", draw_compact, (ENDPOINT, GROUPING), width=4, height=262)
+KAPLAN_MEIER = Panel("curves", "Kaplan-Meier curves", draw_full, (SPLIT_BY, INTERVALS, WHOLE), width=7, height=410)
+PAIRS = Panel("pairs", "Log-rank test of each pair", draw_pairs, width=5, height=400)
+RATES = Panel("rates", "Medians and rates", draw_rates, width=12)

@@ -119,7 +119,7 @@ def draw_accuracy(scene: Scene) -> Drawing:
     receptor, band, known = _receptor(scene), _band(scene), _standards(scene)
     found = [detection(each, band, known[each.standard]) for each in receptor.questions if each.standard in known]
     if not found:
-        raise Unavailable(AGAINST[RECEPTOR.value(scene)].nothing_to_choose())
+        raise Unavailable("Add a clinical file with the pathologist's results for this receptor to fill this in.")
     shown = pd.DataFrame(
         {"To find": each.question.target, f"{band.name} band": " or ".join(each.question.bands), **_rates(each)}
         for each in found

@@ -96,7 +96,7 @@ def test_the_treated_arm_is_compared_with_the_control():
     drawing = response.draw_interaction(study())
     counts = pd.crosstab(*(study().table[name] for name in ("arm", "pcr")))
     odds = counts["Yes"] / counts["No"]
-    assert set(drawing.table["comparison"]) == {"new drug against placebo"}
+    assert set(drawing.table["marker"]) == {"new drug against placebo"}
     assert drawing.table["odds_ratio"].iloc[-1] == pytest.approx(odds["new drug"] / odds["placebo"])
 
 

@@ -3,8 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ....components.genes.families import FAMILIES
-from ....components.genes.features import draw_pairs
+from ....components.genes.families import draw_pairs
 from ....components.subtypes.agreement import methods, pair
 from ....core.analysis.cohorts.pooling import pool
 from ....core.dataset import Dataset
@@ -67,4 +66,4 @@ def test_normal_like_signatures_are_compared_within_the_cohorts_of_a_pool(cohort
     halves = [subset(cohort, np.arange(start, len(cohort.samples), 2)) for start in (0, 1)]
     pooled = pool([Dataset.of(classify(half, ["pam50_cohort"]), name) for half, name in zip(halves, "AB", strict=True)])
     view = View(options={"signature": "Keratin", "portrait_by": "pam50_cohort"})
-    assert draw_pairs(FAMILIES["signature"], Scene(pooled, view)).caption.endswith("Adjusted for cohort.")
+    assert draw_pairs(Scene(pooled, view)).caption.endswith("Adjusted for cohort.")
