@@ -1,9 +1,10 @@
 """Whole-process time and memory of the command.
 
-python -m subtype_explorer.benchmarks.command FOLDER [FILE...]
+python -m subtype_explorer.benchmarks.command FOLDER [SIZE...]
 """
 
 import sys
+import tempfile
 from pathlib import Path
 from statistics import median
 
@@ -11,46 +12,70 @@ from .timing import SUBTYPES, baseline, process, row
 
 CLASSIFY = [*SUBTYPES, "classify"]
 METHODS = {"default": [], "all": ["--methods", "all"]}
-ROUNDS = 9
+ROUNDS = {1: 9, 100: 5, 1_000: 5, 3_000: 3, 10_000: 1}
+IMPORT_PANDAS = [sys.executable, "-c", "import pandas"]
 BARE_CALAMINE = (
     "import sys, python_calamine as c; "
     "c.load_workbook(sys.argv[1]).get_sheet_by_name('Sheet1', load_merged_cells=False).to_python()"
 )
 
 
-def main(folder: Path, others: list[str]) -> None:
+def main(folder: Path, sizes: list[int]) -> None:
+    process([*CLASSIFY, *_files(folder, 1), *METHODS["all"]], 1)  # writes the bytecode
     row("--help", f"{process([*SUBTYPES, '--help'], 5)[0]:.2f} s")
-    for size in (1, 1_000, 3_000, 10_000):
-        files: list[str | Path] = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
-        units: list[float] = []
-        runs: dict[str, list[tuple[float, float]]] = {name: [] for name in METHODS}
-        for _ in range(1 if size == 10_000 else ROUNDS):  # in turn, since a shared host's speed drifts
-            units.append(baseline(folder / f"{size}.tsv", 1))
-            for name, options in METHODS.items():
-                runs[name].append(process([*CLASSIFY, *files, *options], 1))
-        for name, measured in runs.items():
-            times, sizes = zip(*measured, strict=True)
-            against = f"{median(times) / median(units):.2f} baselines of {median(units):.2f} s"
-            row(f"classify, {size:,}, {name}", f"{median(times):.2f} s", against, f"{max(sizes):.0f} MB")
-    for file in sorted([*folder.glob("100.*"), *folder.glob("1000.*")]):
-        if file.suffix != ".maf":
-            seconds, megabytes = process([*CLASSIFY, file], 1)
-            row(f"classify {file.name}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
-    with_gaps, whole = (process([*CLASSIFY, folder / name])[0] for name in ("3000-gaps.tsv", "3000.tsv"))
-    row("classify, 3,000, each with its own empty cells", f"{with_gaps:.2f} s", f"{with_gaps / whole:.1f} times")
-    workbook = folder / "100.xlsx"
-    bare, seconds = (process([*start, workbook])[0] for start in ([sys.executable, "-c", BARE_CALAMINE], CLASSIFY))
-    row("classify, Excel, 100", f"{seconds:.2f} s", f"{seconds / bare:.1f} times calamine's {bare:.2f} s")
-    across, down = (process([*CLASSIFY, folder / name], 1)[1] for name in ("1000.transposed.csv", "1000.tsv"))
-    row("classify, genes in columns, 1,000", f"{across:.0f} MB", f"{across / down:.2f} times {down:.0f} MB")
-    for other in others:
-        seconds, megabytes = process([*CLASSIFY, other], 1)
-        row(f"classify {other}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
-    for size in (1, 1_000, 10_000):
-        files = [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
-        seconds, megabytes = process([*SUBTYPES, "report", *files, "--out", folder / "report.html"], 1)
-        row(f"report, {size:,}", f"{seconds:.2f} s", f"{megabytes:.0f} MB")
+    with tempfile.TemporaryDirectory() as out:
+        for size in sizes:
+            _against_baseline(folder, size)
+            _other_inputs(folder, size)
+            if size <= 1_000:
+                _once(f"report, {size:,}", *SUBTYPES, "report", *_files(folder, size), "--out", Path(out, "all.html"))
+            if size <= 100:
+                each = ["--each-sample", "--out", Path(out, str(size))]
+                _once(f"patients' reports, {size}", *SUBTYPES, "report", *_files(folder, size), *each)
+
+
+def _files(folder: Path, size: int) -> list[str | Path]:
+    return [folder / f"{size}.tsv", "--clinical", folder / f"{size}-clinical.csv"]
+
+
+def _once(name: str, *command: str | Path) -> tuple[float, float]:
+    seconds, megabytes = process(command, 1)
+    row(name, f"{seconds:.2f} s", f"{megabytes:.0f} MB")
+    return seconds, megabytes
+
+
+def _against_baseline(folder: Path, size: int) -> None:
+    units: list[float] = []
+    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in METHODS}
+    for _ in range(ROUNDS[size]):  # in turn, since a shared host's speed drifts
+        # One tumour's baseline is importing pandas.
+        units.append(baseline(folder / f"{size}.tsv", 1) if size > 1 else process(IMPORT_PANDAS, 1)[0])
+        for name, options in METHODS.items():
+            runs[name].append(process([*CLASSIFY, *_files(folder, size), *options], 1))
+    for name, measured in runs.items():
+        times, sizes = zip(*measured, strict=True)
+        against = f"{median(times) / median(units):.2f} baselines of {median(units):.2f} s"
+        row(f"classify, {size:,}, {name}", f"{median(times):.2f} s", against, f"{max(sizes):.0f} MB")
+
+
+def _other_inputs(folder: Path, size: int) -> None:
+    """Each form of the matrix that there is of this size, without the clinical sheet."""
+    files = [file for file in sorted(folder.glob(f"{size}[.-]*")) if not file.name.endswith((".maf", "clinical.csv"))]
+    if len(files) == 1:
+        return
+    plain = folder / f"{size}.tsv"
+    seconds, megabytes = _once(f"classify {plain.name}", *CLASSIFY, plain)
+    for file in (file for file in files if file != plain):
+        own_seconds, own_megabytes = process([*CLASSIFY, file], 1)
+        cells = [f"{own_seconds:.2f} s, {own_seconds / seconds:.2f} times the TSV's"]
+        cells.append(f"{own_megabytes:.0f} MB, {own_megabytes / megabytes:.2f} times")
+        if file.suffix == ".xlsx":
+            bare = process([sys.executable, "-c", BARE_CALAMINE, file])[0]
+            cells.append(f"{own_seconds / bare:.1f} times calamine's {bare:.2f} s")
+        row(f"classify {file.name}", *cells)
+    if size <= 1_000:
+        _once(f"classify {plain.name} with a further run", *CLASSIFY, plain, folder / "run.tsv")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])  # such as TCGA's counts.parquet
+    main(Path(sys.argv[1]), [int(size) for size in sys.argv[2:]] or [1, 100, 1_000, 3_000])

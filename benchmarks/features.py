@@ -46,9 +46,11 @@ def main(folder: Path, sizes: list[int]) -> None:
             list(Reports(Scene(dataset, View()), TUMOUR, Sharing()).files(list(cohort.samples[:100])))
         dataset = _with_procedures(dataset)
         for page, section in _sections():
-            for panel in section.panels:
+            for panel in (panel for panel in section.panels if panel.is_present(_scene(dataset, page, section))):
                 start = time.perf_counter()
-                to_json(card(panel, attempt(panel, _scene(dataset, page, section)), live=True))
+                drawn = to_json(card(panel, attempt(panel, _scene(dataset, page, section)), live=True))
+                if b"internal error" in drawn:
+                    raise RuntimeError(f"{panel.title} failed")
                 if (seconds := time.perf_counter() - start) > WORTH_NAMING:
                     row(f"{page.title}: {panel.title}", size, f"{seconds:.2f} s")
 

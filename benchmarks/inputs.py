@@ -18,6 +18,7 @@ from ..core.training.references import References
 
 SIZES = (1, 100, 1_000, 3_000, 10_000)
 GENES = 19_901
+RUN_SIZE = 24  # a laboratory's week
 EMPTY_SHARE = 0.05
 MUTATED_GENES = 500  # with all, the largest table of mutations would pass the limit on rows
 CLINICAL = [
@@ -53,6 +54,9 @@ def main(cohorts: Path, folder: Path) -> None:
         )
         origin = pd.DataFrame({"Tumor_Sample_Barcode": samples}, tcga.samples[drawn])
         origin.join(mutations, how="inner").to_csv(folder / f"{size}.maf", sep="\t", index=False)
+        if size == 100:
+            run = table[:, : RUN_SIZE + 1].rename(lambda name: name if name == "gene" else f"Run-{name}")
+            run.write_csv(folder / "run.tsv", separator="\t", float_precision=3)
         if size in (100, 1_000):
             _other_formats(table, folder / f"{size}.tsv", workbook=size == 100)
         if size == 3_000:

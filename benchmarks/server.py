@@ -1,6 +1,6 @@
 """The API, and twenty people exploring during a large upload, on loopback.
 
-python -m subtype_explorer.benchmarks.server FOLDER
+python -m subtype_explorer.benchmarks.server FOLDER [SIZE LARGE_SIZE]
 """
 
 import random
@@ -17,18 +17,18 @@ import requests
 from ..tests.browser.driver import serving
 from .timing import centiles, row, timed
 
-PEOPLE, SECONDS = 20, 120
+PEOPLE, SECONDS = 20, 45
 THINKING = (1.0, 3.0)  # seconds between one person's actions
 PAGES = ("explore", "explore", "explore", "summary", "subtypes", "outcomes", "genes", "sample")
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, size: int = 1_000, large: int = 10_000) -> None:
     with tempfile.TemporaryDirectory() as store, serving(Path(store)) as address:
-        cohort = _analysed(address, folder, 1_000)
-        time.sleep(30)  # its UMAP
-        _api(address, folder)
+        cohort = _analysed(address, folder, size)
+        _until_idle()
+        _api(address, folder, size)
         with ThreadPoolExecutor(PEOPLE + 1) as pool:
-            upload = pool.submit(_analysed, address, folder, 10_000)
+            upload = pool.submit(_analysed, address, folder, large)
             people = [pool.submit(_explore, address, cohort, seed) for seed in range(PEOPLE)]
             memory = []
             for _ in range(6):
@@ -39,15 +39,27 @@ def main(folder: Path) -> None:
         row(f"{PEOPLE} people, {len(waits):,} actions, no error", centiles(waits), f"server MB: {', '.join(memory)}")
 
 
-def _api(address: str, folder: Path) -> None:
+def _until_idle() -> None:
+    """Until the example and the cohort's UMAP are made."""
+
+    def used() -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in psutil.Process().children(recursive=True))
+
+    before = 0.0
+    while (now := used()) - before > 0.1:
+        before = now
+        time.sleep(1)
+
+
+def _api(address: str, folder: Path, size: int) -> None:
     waits = []
     for _ in range(20):
         start = time.perf_counter()
         _post(f"{address}/api/v1/classify", folder / "1.tsv")
         waits.append(time.perf_counter() - start)
     row("API, one sample", centiles(waits))
-    with timed("API, 1,000 samples"):
-        _post(f"{address}/api/v1/classify", folder / "1000.tsv")
+    with timed(f"API, {size:,} samples"):
+        _post(f"{address}/api/v1/classify", folder / f"{size}.tsv")
 
 
 def _post(url: str, *files: Path) -> dict[str, Any]:
@@ -94,4 +106,4 @@ def _web_server() -> psutil.Process:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
