@@ -1,7 +1,7 @@
 // The header's search box: a combobox whose list comes from pages/search.py.
 window.subtypes = window.subtypes || {};
 (function () {
-  const PAUSE = 150; // milliseconds without a key before the server is asked
+  const PAUSE = 20; // milliseconds without a key before the server is asked: enough for a scanner's burst of keys
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const [box, list] = ["search", "search-results"].map((id) => () => document.getElementById(id));
   let found = [];

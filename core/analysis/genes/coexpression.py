@@ -64,6 +64,8 @@ def correlations_with(expression: pd.DataFrame, gene: str, strata: tuple[tuple[s
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
-    known = ~np.isnan(values)
-    means = values.sum(axis=0, where=known, dtype=float) / np.maximum(known.sum(axis=0), 1)
-    return np.where(known, values - means, 0)
+    values, missing = values.astype(float), np.isnan(values)
+    if not missing.any():
+        return np.subtract(values, values.mean(axis=0), out=values)
+    means = values.sum(axis=0, where=~missing) / np.maximum((~missing).sum(axis=0), 1)
+    return np.where(missing, 0, values - means)

@@ -19,7 +19,7 @@ from .regression import TOO_SMALL, Term, plan_model
 from .response import MEANS_NO
 from .survival import FEWEST_EVENTS, Z_95, FollowUp
 
-BLOCK = 96  # markers at a time: the arrays of one step then fit in the processor's cache
+BLOCK = 192  # markers at a time: the arrays of one step then fit in the processor's cache
 MOST_ALONE = 200  # a model that needs Firth's penalty takes about 50 ms, against 0.1 ms for one in a block
 TOO_FEW_VARY = "Too few patients differ"
 NUMBERS = ["patients", "events", "ratio", "lower_95", "upper_95", "p"]
@@ -115,12 +115,16 @@ def _standardised(values: np.ndarray, strata: pd.Series | None) -> np.ndarray:
     """Each column as `per_sd` gives it."""
     values, codes = values.astype(float), np.zeros(len(values)) if strata is None else pd.factorize(strata)[0]
     values[codes < 0] = np.nan
-    known = ~np.isnan(values)
+    missing = np.isnan(values)
+    np.copyto(values, 0, where=missing)
     for code in np.unique(codes):
         rows = slice(None) if strata is None else codes == code
-        values[rows] -= values[rows].sum(axis=0, where=known[rows]) / np.maximum(known[rows].sum(axis=0), 1)
-    spread = np.sqrt((values**2).sum(axis=0, where=known) / np.maximum(known.sum(axis=0) - 1, 1))
-    return np.divide(values, np.where(spread > 0, spread, 1), out=values)
+        values[rows] -= values[rows].sum(axis=0) / np.maximum((~missing[rows]).sum(axis=0, dtype=np.int32), 1)
+    np.copyto(values, 0, where=missing)
+    spread = np.sqrt(np.einsum("ij,ij->j", values, values) / np.maximum((~missing).sum(axis=0, dtype=np.int32) - 1, 1))
+    values /= np.where(spread > 0, spread, 1)
+    np.copyto(values, np.nan, where=missing)
+    return values
 
 
 def _tested(patients: Patients, values: np.ndarray, covariates: Mapping[str, pd.Series]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.types import is_numeric_dtype
 from scipy.special import chdtrc
 
 from ...errors import Unavailable
@@ -159,8 +160,8 @@ def pairwise_log_rank(followed: FollowUp) -> pd.DataFrame:
 
 
 def _recorded(table: pd.DataFrame, endpoint: str) -> bool:
-    columns = [table.get(f"{endpoint}_{part}") for part in ("days", "event")]
-    return all(pd.api.types.is_numeric_dtype(column) and column.count() for column in columns)
+    names = [f"{endpoint}_{part}" for part in ("days", "event")]
+    return all(name in table and is_numeric_dtype(table[name]) and pd.notna(table[name].array).any() for name in names)
 
 
 def _rows_by_group(followed: FollowUp) -> tuple[dict[str, np.ndarray], tuple[str, ...]]:
