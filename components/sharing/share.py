@@ -67,7 +67,7 @@ def layout(cohort: str = "") -> Component:
         dcc.Checklist([], [], id="share-anyway"),
         dcc.Checklist({"on": HIDE}, [], id="share-hide", **kept),
         html.P(id="share-holds", className="hint", role="status"),
-        dcc.Checklist([], [], id="share-ticked", **kept | {"persistence": cohort or True}),
+        dcc.Checklist([], [], id="share-ticked", persistence=cohort or True, persistence_type="session"),
         *([*file, *link] if here else [*link, *file]),
         html.H2("For your own work"),
         html.P("These always hold the ids and all clinical columns.", className="hint"),
