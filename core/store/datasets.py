@@ -3,7 +3,8 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -66,21 +67,29 @@ def close_dataset(folder: CohortFolder) -> None:
 
 def save_dataset(folder: CohortFolder, dataset: Dataset, reading: Reading | None = None) -> None:
     """Store a cohort that was classified elsewhere."""
-    with ExitStack() as stack:
-        cohort, results = stack.enter_context(folder.staging()), stack.enter_context(folder.staging())
-        outcomes = {key: stack.enter_context(folder.staging()) for key in dataset.outcomes}
-        save_cohort(cohort, dataset, reading)
-        parts.save_results(results, dataset)
-        for key, staged in outcomes.items():
-            parts.save_outcome(staged, dataset.outcomes[key])
+    with storing(folder, len(dataset.results), dataset.outcomes, dataset.input_hash, dataset.models_version) as staged:
+        save_cohort(staged[0], dataset, reading)
+        parts.save_results(staged[1], dataset)
+
+
+@contextmanager
+def storing(
+    folder: CohortFolder, samples: int, outcomes: Mapping[str, Outcome], input_hash: str, models_version: str
+) -> Iterator[tuple[Path, Path]]:
+    """Folders to fill with a cohort and with its results. They then become its analysis, with these outcomes."""
+    with folder.staging() as cohort, folder.staging() as results, ExitStack() as stack:
+        yield cohort, results
+        staged = {key: stack.enter_context(folder.staging()) for key in outcomes}
+        for key, part in staged.items():
+            parts.save_outcome(part, outcomes[key])
         with folder.changing() as record:
-            record.draft, record.samples = folder.keep(cohort), len(dataset.results)
+            record.draft, record.samples = folder.keep(cohort), samples
             record.analysis = Analysis(
                 cohort=record.draft,
                 results=folder.keep(results),
-                outcomes={key: folder.keep(staged) for key, staged in outcomes.items()},
-                input_hash=dataset.input_hash,
-                models_version=dataset.models_version,
+                outcomes={key: folder.keep(part) for key, part in staged.items()},
+                input_hash=input_hash,
+                models_version=models_version,
                 upload=record.upload,
             )
 

@@ -1,6 +1,6 @@
 """Every user's own copy of the example cohort."""
 
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from ..methods.runner import classify
 from ..resources import DATA
 from . import locks, parts
 from .checksums import LISTING
-from .cohort_folder import Analysis, CohortFolder, Damaged, Record, cohort_folders
+from .cohort_folder import CohortFolder, Damaged, Record, cohort_folders
 from .damage import opening_parts, repair
-from .datasets import save_dataset
+from .datasets import save_dataset, storing
 from .folder import NotFound
 from .hashes import input_hash
 from .job import EMBEDDING
@@ -92,20 +92,8 @@ def _share_anothers(folder: CohortFolder) -> bool:
 
 
 def _link(folder: CohortFolder, cohort: Path, results: Path, samples: int) -> None:
-    with ExitStack() as stack:
-        own_cohort, own_results, own_map = (stack.enter_context(folder.staging()) for _ in range(3))
-        for source, staged in ((cohort, own_cohort), (results, own_results)):
+    with storing(folder, samples, {EMBEDDING: example_outcome()}, _hash_of(FILES), installed_models().version) as own:
+        for source, staged in zip((cohort, results), own, strict=True):
             for file in source.iterdir():
                 if file.name != LISTING:
                     (staged / file.name).hardlink_to(file)
-        parts.save_outcome(own_map, example_outcome())
-        with folder.changing() as record:
-            record.draft, record.samples = folder.keep(own_cohort), samples
-            record.analysis = Analysis(
-                cohort=record.draft,
-                results=folder.keep(own_results),
-                outcomes={EMBEDDING: folder.keep(own_map)},
-                input_hash=_hash_of(FILES),
-                models_version=installed_models().version,
-                upload=record.upload,
-            )

@@ -1,7 +1,7 @@
 """A score per sample for each gene set or pathway, with what it rests on."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -74,8 +74,8 @@ def set_scores(dataset: Dataset, sets: GeneSets) -> Scores:
     listed = tuple((name, tuple(genes)) for name, genes in sets.items())
     ranked = [matrix for matrix in _members(dataset) if matrix.shape[1] >= FEWEST_RANKED]
     if not ranked:
-        return _remembered(dataset.cohort.expression, _score_listed, listed)
-    parts = [_remembered(matrix, _score_listed, listed) for matrix in ranked]
+        return _score_listed(dataset.cohort.expression, listed)
+    parts = [_score_listed(matrix, listed) for matrix in ranked]
     shares = [part.values / matrix.shape[1] for part, matrix in zip(parts, ranked, strict=True)]
     return replace(_joined(parts, shares, dataset), units="ssGSEA score per gene")  # it grows with their number
 
@@ -85,7 +85,7 @@ def pathway_scores(dataset: Dataset) -> Scores:
     parts, reasons = [], []
     for matrix in _members(dataset) or [dataset.cohort.expression]:
         try:
-            parts.append(_remembered(matrix, score_pathways))
+            parts.append(_score_pathways(matrix))
         except Unavailable as reason:
             reasons.append(reason)
     if not parts:
@@ -125,9 +125,8 @@ def _joined(parts: list[Scores], values: list[pd.DataFrame], dataset: Dataset) -
 
 
 @remembered
-def _remembered(expression: pd.DataFrame, score: Callable[..., Scores], *arguments: Hashable) -> Scores:
-    return score(expression, *arguments)
-
-
 def _score_listed(expression: pd.DataFrame, sets: tuple[tuple[str, tuple[str, ...]], ...]) -> Scores:
     return score_gene_sets(expression, dict(sets))
+
+
+_score_pathways = remembered(score_pathways)

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ...errors import Unavailable
-from .regression import REFERENCE, Design, Model, plan_model, wald
+from .regression import REFERENCE, Design, Model, estimated, plan_model, wald
 from .risk_sets import RiskSets
 from .survival import FollowUp, kaplan_meier
 
@@ -95,7 +95,7 @@ def cox(
     plan = plan_model("Cox", outcome, variables, strata, references, classes_need_events=True)
     fitter, names = _converged(plan.design), plan.design.names
     estimates = {key: wald(fitter.params_[name], fitter.standard_errors_[name]) for key, name in names.items()}
-    return Cox(plan.estimated(estimates), plan.left_out, plan.warnings, plan.design)
+    return Cox(estimated(plan.terms, estimates), plan.left_out, plan.warnings, plan.design)
 
 
 def _converged(design: Design) -> Any:

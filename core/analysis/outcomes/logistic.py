@@ -14,7 +14,7 @@ from scipy.special import chdtrc, expit
 
 from ...errors import Unavailable
 from .endpoint import Patients
-from .regression import Design, Estimate, Key, Model, plan_model, wald
+from .regression import Design, Estimate, Key, Model, estimated, plan_model, wald
 from .survival import FEWEST_EVENTS, Z_95
 
 MOST_STEPS = {False: 20, True: 300}  # by whether it is penalised: a separated fit gains about one unit at each step
@@ -66,7 +66,7 @@ def logistic(
         raise Unavailable(REDUNDANT)
     penalised = _Problem.of(plan.design).penalised
     warnings = (SEPARATED,) * penalised + plan.warnings
-    return Logistic(plan.estimated(_estimates(plan.design)), plan.left_out, warnings, plan.design, penalised)
+    return Logistic(estimated(plan.terms, _estimates(plan.design)), plan.left_out, warnings, plan.design, penalised)
 
 
 @dataclass(frozen=True)

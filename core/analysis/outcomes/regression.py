@@ -146,19 +146,8 @@ class Model(Shown):
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
-class Plan:
-    """A model that has not been fitted yet."""
-
-    terms: tuple[Term, ...]
-    left_out: tuple[str, ...]
-    warnings: tuple[str, ...]
-    design: Design
-
-    def estimated(self, estimates: Mapping[Key, Estimate]) -> tuple[Term, ...]:
-        return tuple(
-            term if term.note else term.with_estimate(estimates[term.variable, term.level]) for term in self.terms
-        )
+def estimated(terms: Iterable[Term], estimates: Mapping[Key, Estimate]) -> tuple[Term, ...]:
+    return tuple(term if term.note else term.with_estimate(estimates[term.variable, term.level]) for term in terms)
 
 
 def terms_table(terms: Iterable[Term], ratio: str) -> pd.DataFrame:
@@ -217,8 +206,11 @@ def plan_model(
     strata: pd.Series | None,
     references: Mapping[str, str] | None,
     classes_need_events: bool,
-) -> Plan:
-    """Keep the patients who have every variable, and give each class but the reference a predictor of its own."""
+) -> Model:
+    """Keep the patients who have every variable, and give each class but the reference a predictor of its own.
+
+    The model is not fitted, so its terms have no ratios yet.
+    """
     values = pd.DataFrame({label: series.reindex(outcome.index) for label, series in variables.items()})
     known = values.notna().all(axis=1)
     if strata is not None:
@@ -278,7 +270,7 @@ def plan_model(
 
     names = {key: f"x{place}" for place, key in enumerate(columns)}
     frame = outcome.assign(**{names[key]: column.astype(float) for key, column in columns.items()})
-    return Plan(tuple(terms), tuple(left_out), tuple(cautions), Design(frame, names))
+    return Model(tuple(terms), tuple(left_out), tuple(cautions), Design(frame, names))
 
 
 def _estimable(classes: pd.DataFrame, event: np.ndarray, need_events: bool) -> tuple[np.ndarray, dict[Key, Term]]:

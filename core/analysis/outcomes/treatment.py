@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, Unavailable
+from ...vocabulary.codings import UNDETERMINED
 from ..groups.patients import independent, normal_tissue
 from .risk import LOWER_RISK, ordered, two_groups
 
-UNDETERMINED, UNKNOWN = "Undetermined", "Unknown"
+UNKNOWN = "Unknown"
 ESCALATED, DE_ESCALATED = "Escalated", "De-escalated"
 TREATMENTS = ("None", "Endo", "ChemoEndo")
 ADVICE = {"No": "No chemo", "Yes": "Chemo advised"}
