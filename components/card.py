@@ -20,7 +20,9 @@ def readable(value: Any) -> str:
     return f"{value:,.0f}" if abs(float(value)) >= 1000 or float(value).is_integer() else f"{value:.3g}"
 
 
-templates = Environment(loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True)
+templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, auto_reload=False
+)
 templates.filters |= {"readable": readable, "json": lambda value: to_json(value).decode()}
 
 

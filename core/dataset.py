@@ -1,9 +1,9 @@
 """A cohort with its results: what the store opens and what the panels draw from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -19,6 +19,9 @@ from .result import Result
 from .signatures import signature_columns
 from .views.view import Condition
 from .vocabulary.fields import CLINICAL_COLUMNS
+
+MOST_KEPT = 500  # results of `once`, each about the size of a column; the pages ask for some 100
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,18 @@ class Dataset:
     @cached_property
     def numeric(self) -> frozenset[str]:
         return frozenset(self.table.select_dtypes("number").columns)
+
+    def once(self, key: Hashable, work: Callable[[], Kept]) -> Kept:
+        """What `work` gives, kept for later requests. It rests on the dataset alone, and must not be changed."""
+        if (found := self._kept.get(key)) is None:
+            if len(self._kept) >= MOST_KEPT:
+                self._kept.clear()
+            found = self._kept[key] = work()
+        return found
+
+    @cached_property
+    def _kept(self) -> dict[Hashable, Any]:
+        return {}
 
     def adjustment(self, groups: pd.Series, genes: Sequence[str] = (), scores: bool = False) -> Adjustment:
         """How to compare `groups`, on these genes or on `scores` made of many. Raises `Unavailable` if one cannot."""

@@ -72,7 +72,9 @@ class Tumour:
         return value
 
     def table(self, *keys: str) -> pd.DataFrame:
-        return pd.DataFrame([self.row], pd.Index([self.id], name="sample")).filter(keys)
+        return pd.DataFrame(
+            [{key: self.row[key] for key in keys if key in self.row}], pd.Index([self.id], name="sample")
+        )
 
     def has(self, *kinds: str) -> bool:
         """Whether a finding has one of these severities or codes."""

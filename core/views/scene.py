@@ -67,8 +67,6 @@ class Scene:
     from_others: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)  # see `beyond`
     used: Used = field(default_factory=Used, repr=False, compare=False)
     page: "Scene | None" = field(default=None, repr=False, compare=False)  # the scene that `only` narrowed
-    _values: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False, compare=False)
-    _levels: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
     _groups: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
@@ -178,9 +176,9 @@ class Scene:
 
     def levels(self, key: str) -> list[str]:
         """A text variable's classes in display order, whatever the filters."""
-        if key not in self._levels:
-            self._levels[key] = self.variables.levels(key, self.all_values(key))
-        return list(self._levels[key])
+        if key == SELECTION:
+            return self.variables.levels(key, self._selection)
+        return list(self.dataset.once(("levels", key), lambda: self.variables.levels(key, self.all_values(key))))
 
     def colours(self, key: str) -> dict[str, str]:
         """The colour of each of its `levels`, on every figure."""
@@ -277,10 +275,9 @@ class Scene:
 
     def all_values(self, key: str) -> pd.Series:
         """One variable over all the dataset's samples, whatever the filters and whether or not they count."""
-        if key not in self._values:
-            self._values[key] = self._selection() if key == SELECTION else self.variables.values(key)
-        return self._values[key]
+        return self._selection if key == SELECTION else self.dataset.once(key, lambda: self.variables.values(key))
 
+    @cached_property
     def _selection(self) -> pd.Series:
         if not self.view.selection:
             raise Unavailable("Select some samples to compare them with the rest.")
