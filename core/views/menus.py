@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from ..analysis.genes.alterations import DRIVERS, listed_genes
+from ..analysis.genes.set_scores import scorable_sets
 from ..methods.catalogue import method_of
 from ..methods.method import Role
 from ..pool import COHORT
@@ -16,6 +17,7 @@ from .scene import MOST_LEVELS, Scene
 from .variables import (
     ALTERATIONS,
     GENE,
+    GENE_SET,
     GROUP,
     GROUPS,
     MUTATED,
@@ -116,9 +118,8 @@ def matching(scene: Scene, kind: Kind, typed: str) -> dict[str, str]:
     labels = {key: scene.label(key) for key in _listed(scene) if suits(scene, key, kind)}
     found = {key: label for key, label in labels.items() if _holds(f"{label} {key * (key[0] != '@')}", words)}
     if kind != "classes":
-        found |= {
-            key: label for key, label in scene.variables.scores.items() if _holds(label, words) and scene.has(key)
-        }
+        named = {key: label for key, label in scene.variables.scores.items() if _holds(label, words)}
+        found |= {key: label for key, label in named.items() if _can_be_scored(scene, key)}
         genes = gene_names.search(typed, scene.dataset.cohort.expression.columns, MOST_MATCHES)
         found |= {GENE + gene: label for gene, label in genes.items()}
     if kind != "numbers":
@@ -206,7 +207,7 @@ def _listed(scene: Scene) -> list[str]:
 
 def _made_here(scene: Scene) -> list[str]:
     saved = [GROUP + name for name in reversed(scene.saved_groups)]
-    specimen = [SPECIMEN] if scene.all_values(SPECIMEN).nunique() > 1 else []
+    specimen = [SPECIMEN] if _varies(scene, SPECIMEN) else []
     return [SELECTION, *reversed(scene.variables.own), *saved, *([GROUPS] if len(saved) > 1 else []), *specimen]
 
 
@@ -219,7 +220,19 @@ def _matching_alterations(scene: Scene, words: list[str]) -> dict[str, str]:
     names = [word for word in words if not any(each.is_meant_by(word) for each in ALTERATIONS.values())]
     genes = gene_names.search(" ".join(names), listed_genes(cohort), MOST_ALTERED) if names else DRIVERS
     keys = (prefix + gene for gene in genes for prefix in kinds or ALTERATIONS)
-    return {key: scene.label(key) for key in keys if scene.has(key) and scene.all_values(key).nunique() > 1}
+    return {key: scene.label(key) for key in keys if _varies(scene, key)}
+
+
+def _can_be_scored(scene: Scene, key: str) -> bool:
+    """Without ranking every sample's genes, which takes too long for each letter that is typed."""
+    if not key.startswith(GENE_SET):
+        return scene.has(key)
+    sets = scene.dataset.once("scorable sets", lambda: scorable_sets(scene.dataset, scene.variables.gene_sets))
+    return key.removeprefix(GENE_SET) in sets
+
+
+def _varies(scene: Scene, key: str) -> bool:
+    return scene.dataset.once(("varies", key), lambda: scene.has(key) and scene.all_values(key).nunique() > 1)
 
 
 def _holds(text: str, words: list[str]) -> bool:

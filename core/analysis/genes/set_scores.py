@@ -49,14 +49,22 @@ def score_gene_sets(expression: pd.DataFrame, sets: GeneSets) -> Scores:
     """ssGSEA of samples x genes; or, for a panel of too few genes to rank, the members' mean z-score in the cohort."""
     found = measured_members(sets, expression.columns)
     coverage = {name: (len(found[name]), len(listed)) for name, listed in sets.items()}
-    members = {
-        name: found[name] for name, (present, listed) in coverage.items()
-        if present >= max(LEAST_SHARE * listed, min(2, listed))
-    }  # fmt: skip
+    members = _with_enough(found, sets)
     if expression.shape[1] < FEWEST_RANKED:
         means = {name: z_scores(expression[genes]).mean(axis=1) for name, genes in members.items()}
         return Scores(pd.DataFrame(means, expression.index), coverage, "Mean z-score")
     return Scores(ssgsea(expression, members), coverage, "ssGSEA score")
+
+
+def _with_enough(found: dict[str, list[str]], sets: GeneSets) -> dict[str, list[str]]:
+    fewest = {name: max(LEAST_SHARE * len(listed), min(2, len(listed))) for name, listed in sets.items()}
+    return {name: found[name] for name in sets if len(found[name]) >= fewest[name]}
+
+
+def scorable_sets(dataset: Dataset, sets: GeneSets) -> set[str]:
+    """The names of those that `set_scores` gives a score."""
+    matrices = _ranked(dataset) or [dataset.cohort.expression]
+    return {name for matrix in matrices for name in _with_enough(measured_members(sets, matrix.columns), sets)}
 
 
 def score_pathways(expression: pd.DataFrame) -> Scores:
@@ -72,8 +80,7 @@ def score_pathways(expression: pd.DataFrame) -> Scores:
 def set_scores(dataset: Dataset, sets: GeneSets) -> Scores:
     """`score_gene_sets`, remembered. A pool's members are ranked on their own genes, and its panels get no score."""
     listed = tuple((name, tuple(genes)) for name, genes in sets.items())
-    ranked = [matrix for matrix in _members(dataset) if matrix.shape[1] >= FEWEST_RANKED]
-    if not ranked:
+    if not (ranked := _ranked(dataset)):
         return _score_listed(dataset.cohort.expression, listed)
     parts = [_score_listed(matrix, listed) for matrix in ranked]
     shares = [part.values / matrix.shape[1] for part, matrix in zip(parts, ranked, strict=True)]
@@ -113,6 +120,10 @@ def all_signatures(dataset: Dataset, more: GeneSets, label: Callable[[str], str]
 
 def _members(dataset: Dataset) -> list[pd.DataFrame]:
     return [member.cohort.expression for member in dataset.pool.members] if dataset.pool else []
+
+
+def _ranked(dataset: Dataset) -> list[pd.DataFrame]:
+    return [matrix for matrix in _members(dataset) if matrix.shape[1] >= FEWEST_RANKED]
 
 
 def _joined(parts: list[Scores], values: list[pd.DataFrame], dataset: Dataset) -> Scores:
