@@ -51,7 +51,7 @@ def library() -> Library:
 
 
 def admit() -> None:
-    """Refuse a stranger. Of anybody else, tell the dashboard's components, which read it in `components.current`."""
+    """Refuse a stranger. Of anybody else, tell the dashboard's components, which read it from `g`."""
     g.library, g.is_local = library(), is_local()
     g.user_name = current_user.user.name if current_user.is_authenticated else None
     g.public_address, g.reaches_others = public_address(), reaches_others()

@@ -12,28 +12,8 @@ from ..core.views.view import View
 
 
 def library() -> Library:
-    """The cohorts of whoever made this request. The server's guard has put them, and what follows, on `g`."""
+    """The cohorts of whoever made this request. `api.access` has put them on `g`, with what else is known of her."""
     return g.library
-
-
-def user_name() -> str | None:
-    """The account that is signed in, if any."""
-    return g.user_name
-
-
-def is_local() -> bool:
-    """Whether there are no accounts and the user sits at this machine, and so owns the app."""
-    return g.is_local
-
-
-def public_address() -> str:
-    """The app's address as the visitor's browser has it."""
-    return g.public_address
-
-
-def reaches_others() -> bool:
-    """Whether that address would work on another machine."""
-    return g.reaches_others
 
 
 def scene_of(stored: dict[str, Any]) -> Scene:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..core.analysis.subtypes.agreement import agreement, cross_tab
 from ..core.errors import Unavailable
+from ..core.figures.counts import crosstab
 from ..core.views.scene import Scene, these
-from .linked import crosstab
+from .linked import links
 from .panel import Drawing, Fact, Pick
 
 KAPPA = "Cohen's: agreement beyond chance. 0 is none and 1 is perfect."
@@ -33,7 +34,7 @@ def cross_drawing(
         raise Unavailable(f"No sample here has both {first} and {second}.")
     reading = "Shading is the share of the row." if scene.selected is None else "Cells read selected / all."
     caption, axes = f"{caption} {reading} Click a cell to select it.".strip(), (rows, columns, first, second)
-    return Drawing(caption, n, counts_table(scene, *axes), crosstab(scene, *axes))
+    return Drawing(caption, n, counts_table(scene, *axes), crosstab(*axes, links(scene)))
 
 
 def agreement_drawing(

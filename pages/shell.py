@@ -6,9 +6,10 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
+from flask import g
 
 from ..components import commands
-from ..components.current import library, user_name
+from ..components.current import library
 from ..components.sharing.report import SAMPLE_PAGE
 from ..core.errors import InputError, Unavailable
 from ..core.store.folder import NotFound
@@ -104,7 +105,7 @@ def _menu(path: str, scene: Scene | None = None) -> list[Component]:
         if scene and (key == scene.view.page or page.offered(scene))
     ]
     general = [link("Cohorts", "/", path == "/"), link("Methods", "/methods", path == "/methods")]
-    if name := user_name():
+    if name := g.user_name:
         owner: dict[str, Any] = {"data-account": name}  # for assets/account.js
         button = html.Button(f"Sign out {name}", className="link")
         general.append(html.Form(button, action="/sign-out", method="post", **owner))

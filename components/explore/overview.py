@@ -2,18 +2,15 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from ...core.analysis.subtypes import her2
 from ...core.errors import Unavailable
 from ...core.figures.base import COLOURS, line_at
-from ...core.figures.points import boxes
 from ...core.views.scene import Scene
 from ..labellings import cross_drawing
-from ..linked import histograms, links
+from ..linked import histograms
 from ..options import OTHER_SCHEME, SCHEME, Variable
 from ..panel import Drawing, Panel
-from ..subtypes.her2.standards import axis_title, in_tpm, levels, without_tpm
+from ..subtypes.her2.standards import in_tpm, levels_drawing
 
 SHADES = {"p_luma": COLOURS["LumA"], "p_lumb": COLOURS["LumB"], "p_her2": COLOURS["Her2"], "p_basal": COLOURS["Basal"]}
 ALWAYS_LISTED = ("receptor_group", "erbb2_band", "ror", "ror_group", "age", "stage", "flags")
@@ -31,18 +28,12 @@ def draw_crosstab(scene: Scene) -> Drawing:
 
 def draw_erbb2(scene: Scene) -> Drawing:
     receptor = her2.ERBB2
-    groups, values, title = scene.groups(BY.value(scene)), levels(scene, receptor), axis_title(scene, receptor)
     if in_tpm(scene, receptor):
         lines = [line_at("y", cutoff, f"{cutoff:g}") for cutoff in receptor.published]
         caption = "The lines part the Low, Medium and High RNA bands, which are not IHC scores."
     else:
         lines, caption = [], "The cut-offs at 6 and 8.5 hold for TPM only, so they are not drawn for these data."
-    table = pd.concat([groups, values.rename(title)], axis=1).dropna()
-    figure = boxes(values, groups, title, links(scene), shapes=lines)
-    span = [*table[title].agg(["min", "max"]).dropna(), *(line["y0"] for line in lines)]
-    if span:  # room for the lines and their labels, however few the tumours
-        figure["layout"]["yaxis"]["range"] = [min(span) - 0.5, max(span) + 0.5]
-    return Drawing(caption, len(table), table, figure, notes=without_tpm(scene, receptor))
+    return levels_drawing(scene, receptor, scene.groups(BY.value(scene)), lines, caption)
 
 
 def draw_admixture(scene: Scene) -> Drawing:

@@ -6,12 +6,13 @@ from tempfile import TemporaryDirectory
 
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
+from flask import g
 
 from ...core.errors import InputError
 from ...core.store.entry import State as CohortState
 from ...core.store.example import EXAMPLE
 from ...core.store.models import import_sspbc, installed_models
-from ..current import is_local, library
+from ..current import library
 
 INTRODUCTION = (
     "Staaf's own gene-pair models are not included, because their licence is unclear. Import data/sspbc.models.rda "
@@ -30,7 +31,7 @@ def layout() -> Component:
         [
             html.H2("Import the published sspbc models"),
             html.P(INTRODUCTION),
-            chooser if is_local() else None if installed_models().sspbc else command,
+            chooser if g.is_local else None if installed_models().sspbc else command,
             html.Div(html.P(IMPORTED) if installed_models().sspbc else None, id="sspbc-status", role="status"),
         ],
         className="card sspbc-import",
@@ -55,7 +56,7 @@ def register(app: Dash) -> None:
 
 
 def _import(content: bytes, name: str) -> None:
-    if not is_local():
+    if not g.is_local:
         raise InputError("Only whoever runs this server can import the models, with 'subtypes import-sspbc FILE'.")
     with TemporaryDirectory() as folder:
         path = Path(folder, "upload.rda")

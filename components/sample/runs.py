@@ -165,17 +165,12 @@ def _controls(table: pd.DataFrame) -> dict[str, pd.Index]:
     return {name: found[name] for name in likeliest}
 
 
-class Control(Choice):
-    """Only a name that says so is taken for a control unasked: a patient may come back too."""
-
-    def preferred(self, scene: Scene) -> list[str]:
-        return list(filter(CONTROL_WORDS.search, self.menu(scene)))
-
-
-CONTROL = Control(
+CONTROL = Choice(
     "control_sample",
     "Control sample",
     lambda scene: {name: f"{name} ({len(ids)} samples)" for name, ids in _controls(scene.table).items()},
+    # Only a name that says so is taken for a control unasked: a patient may come back too.
+    lambda scene: list(filter(CONTROL_WORDS.search, _controls(scene.table))),
     optional=True,
     help="A word that its id has in every run, or its patient.",
 )

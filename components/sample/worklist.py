@@ -4,13 +4,14 @@ from contextlib import suppress
 from typing import Any
 
 import pandas as pd
+from flask import g
 
 from ...core.analysis.samples.reviews import LONGEST_COMMENT, SETTING, review_of, with_review
 from ...core.errors import Unavailable
 from ...core.export.provenance import RELATIVE
 from ...core.views.scene import Scene
 from ..commands import command
-from ..current import library, scene_of, user_name
+from ..current import library, scene_of
 from ..options import Choice
 from ..panel import Drawing, Fact, Panel
 from .call import calls_of, headline_of, warnings_of
@@ -127,7 +128,7 @@ def _is_wanted(scene: Scene) -> bool:
 def save(asked: dict[str, Any], view: dict[str, Any]) -> None:
     """Keeps the comment. `mark` is true or false to set or clear the mark, and otherwise absent."""
     dataset, mark = scene_of(view).dataset, asked.get("mark")
-    said = str(asked["sample"]), str(asked["comment"]), None if mark is None else bool(mark), user_name() or ""
+    said = str(asked["sample"]), str(asked["comment"]), None if mark is None else bool(mark), g.user_name or ""
     library().change_setting(dataset.id, SETTING, lambda stored: with_review(stored, dataset, *said))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
+from flask import g
 from werkzeug.utils import secure_filename
 
 from ...core.dataset import Dataset
@@ -19,7 +20,7 @@ from ...core.store.links import Link
 from ...core.views.old_views import reopened
 from ...core.views.scene import Scene
 from ..commands import Download, Reply, command, sends
-from ..current import library, public_address, reaches_others, scene_of
+from ..current import library, scene_of
 from ..panel import Page, Section
 from ..sample.tumour import SAMPLE, SECTION
 from ..summary.paper import methods_of
@@ -45,7 +46,7 @@ ONLY_HERE = "This address works only on this computer, so a link will not open f
 def layout(cohort: str = "") -> Component:
     """What she has entered outlasts a change of page. The ticks belong to one cohort. For the note, see share.js."""
     kept: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
-    here = not reaches_others()
+    here = not g.reaches_others
     downloads = [
         html.Button("Download this view", id="share-view", className="button" + " primary" * here),
         html.Button(id="share-filtered", className="button", hidden=True),
@@ -81,7 +82,7 @@ def layout(cohort: str = "") -> Component:
 
 
 def _link_row(link: Link, dataset: Dataset) -> Component:
-    address = f"{public_address()}/s/{link.token}"
+    address = f"{g.public_address}/s/{link.token}"
     facts = [
         f"Made {link.created.astimezone():%d %b %Y, %H:%M}",
         f"expires {link.expires:%d %b %Y}" if link.expires else "never expires",

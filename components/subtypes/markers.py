@@ -76,7 +76,7 @@ def draw_grade_survival(scene: Scene) -> Drawing:
     if not OUTER_GRADES.value(scene):
         split = split[~split.isin(["1", "3"])].cat.remove_unused_categories()
     drawing = survival_drawing(scene.only(split.index), split, GRADE_SURVIVAL.height, GRADE_SHADES)
-    return replace(drawing, caption=f"Grade by pathology, with grade 2 split by the RNA. {drawing.caption}")
+    return drawing.led_by("Grade by pathology, with grade 2 split by the RNA.")
 
 
 SUMMARY = Panel("summary", "Predicted markers against pathology", draw_summary, width=12)

@@ -1,6 +1,5 @@
 """Two samples of each patient: who switched subtype, how scores changed, and which genes did."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -89,24 +88,19 @@ def _afters(scene: Scene) -> dict[str, str]:
     return {step[side]: step[side] for side in (1, 0) for step in steps if step[1 - side] == before}
 
 
-class PairedScore(Variable):
-    """Opens on a score that most samples of both occasions have: normal tissue, for one, is given few."""
-
-    def preferred(self, scene: Scene) -> Sequence[str]:
-        occasions = _occasions(scene)
-        sides = [occasions.index[occasions == side.value(scene)] for side in (BEFORE, AFTER)]
-
-        def is_scarce(key: str) -> bool:
-            return any(scene.all_values(key)[samples].isna().mean() > 0.5 for samples in sides)
-
-        return sorted(filter(scene.has, super().preferred(scene)), key=is_scarce)
+def _usual_scores(scene: Scene) -> list[str]:
+    """First those that most samples of both occasions have: normal tissue, for one, is given few."""
+    occasions = _occasions(scene)
+    sides = [occasions.index[occasions == side.value(scene)] for side in (BEFORE, AFTER)]
+    measured = filter(scene.has, USUAL_SCORES)
+    return sorted(measured, key=lambda key: any(scene.all_values(key)[each].isna().mean() > 0.5 for each in sides))
 
 
 BY = Choice("pairs_by", "Paired by", _variables, lacking=NO_PAIRS, help="What tells a patient's samples apart.")
 BEFORE = Choice("pairs_before", "From", _befores)
 AFTER = Choice("pairs_after", "To", _afters)
 CALLS = Variable("pairs_calls", "Classes", (SCHEME,), "classes")
-SCORE = PairedScore("pairs_score", "Score or gene", USUAL_SCORES, "numbers")
+SCORE = Variable("pairs_score", "Score or gene", _usual_scores, "numbers")
 GROUPS = Variable("pairs_groups", "Groups at baseline", ("pcr", "arm", SCHEME))
 
 

@@ -50,6 +50,7 @@ GOLDEN_TURN = 0.381966  # hues that are this share of the circle apart never rep
 LETTER = 6.5  # pixels, about
 DIVERGING = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
 FIXED_LEGEND: dict[str, Any] = {"itemclick": False, "itemdoubleclick": False}  # a click on it hides nothing
+SHOWS_SELECTION = {"shows_selection": True}  # the `meta` of a layout that shows it by other means than points
 
 _AXIS = {
     "automargin": True, "showgrid": False, "zeroline": False, "showline": True, "linecolor": AXIS_LINE,

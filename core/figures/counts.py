@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.subtypes.agreement import cross_tab
-from .base import ALONE, Figure, Links, axis, figure
+from .base import ALONE, SHOWS_SELECTION, Figure, Links, axis, figure
 from .cells import shaded_table
 
 
@@ -22,7 +22,9 @@ def crosstab(rows: pd.Series, columns: pd.Series, row_title: str, column_title: 
     by_row, by_column = links.conditions(rows), links.conditions(columns)
     down, across = pd.Index(rows.cat.categories, name=row_title), pd.Index(columns.cat.categories, name=column_title)
     meta = {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]}
-    return shaded_table(pd.DataFrame(share, down, across), zmin=0, zmax=1, text=text, meta=meta)
+    return shaded_table(
+        pd.DataFrame(share, down, across), {"meta": dict(SHOWS_SELECTION)}, zmin=0, zmax=1, text=text, meta=meta
+    )
 
 
 def stacked_bars(groups: pd.Series, parts: pd.Series, x_title: str, links: Links = ALONE, **layout: Any) -> Figure:

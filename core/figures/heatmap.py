@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.genes.profiles import clustered, ordered_within, z_scores
-from .base import ALONE, DIVERGING, FAINT, FIXED_LEGEND, UNKNOWN, Figure, Links, axis, figure
+from .base import ALONE, DIVERGING, FAINT, FIXED_LEGEND, SHOWS_SELECTION, UNKNOWN, Figure, Links, axis, figure
 from .labels import BARE_AXIS, shortened
 
 MOST_COLUMNS = 2000  # more than a screen has pixels for
@@ -84,7 +84,8 @@ def under_strips(
         yaxis=axis(domain=[0, max(body, 1) / inner], visible=bool(traces), **plain | dict(rows or {})),
         yaxis2=axis(domain=[1 - band / inner, 1], **plain),
         legend=FIXED_LEGEND | place,
-        showlegend=True, height=inner + 6 + bottom, margin={"l": 60, "r": 8, "t": 6, "b": bottom},
+        meta=dict(SHOWS_SELECTION), showlegend=True, height=inner + 6 + bottom,
+        margin={"l": 60, "r": 8, "t": 6, "b": bottom},
     )  # fmt: skip
 
 

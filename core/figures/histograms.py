@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .base import ALONE, MUTED, Figure, Links, axis, faded, figure
+from .base import ALONE, MUTED, SHOWS_SELECTION, Figure, Links, axis, faded, figure
 
 INSIDE_RIGHT = {"xref": "paper", "yref": "paper", "x": 1, "xanchor": "right", "yanchor": "top"}
 ALONG_THE_LEFT = INSIDE_RIGHT | {
@@ -53,7 +53,7 @@ def histograms(
     layout = {"xaxis": xaxis, **axes, "annotations": labels, "dragmode": "select", "selectdirection": "h", **layout}
     for whole in traces if chosen is None else traces[::2]:
         _cut_first_bar(layout, whole)
-    return figure(traces, showlegend=False, **layout)
+    return figure(traces, showlegend=False, meta=dict(SHOWS_SELECTION), **layout)
 
 
 def _cut_first_bar(layout: dict[str, Any], trace: dict[str, Any]) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.subtypes.agreement import cross_tab
-from .base import ALONE, MUTED, Figure, Links, faded, figure
+from ..views.view import Condition
+from .base import ALONE, MUTED, SHOWS_SELECTION, Figure, Links, faded, figure
 from .labels import BARE_AXIS, shortened
 
 GAPS = 0.22  # the share of the height that lies between the classes
@@ -39,14 +40,14 @@ def sankey(left: pd.Series, right: pd.Series, left_title: str, right_title: str,
             "type": "scatter", "mode": "none", "x": np.tile(ALONG[1:-1], len(across)).round(3),
             "y": (top[1:-1] + across[:, None]).ravel().round(3),
             "hovertemplate": f"{escape(source)} → {escape(target)}: {count:,}<extra></extra>",
-            "meta": {"conditions": [from_left[source], from_right[target]]} if from_left else {},
+            "meta": {"conditions": _both(from_left[source], from_right[target])} if from_left else {},
         })  # fmt: skip
 
     sides = (
         (left, counts.sum(axis=1), left_tops, -BAR, left_title, "left", "yaxis"),
         (right, counts.sum(axis=0), right_tops, 1, right_title, "right", "yaxis2"),
     )
-    layout: dict[str, Any] = {"annotations": []}
+    layout: dict[str, Any] = {"annotations": [], "meta": dict(SHOWS_SELECTION)}
     for groups, sizes, tops, x, title, side, name in sides:
         heights, present = sizes.to_numpy() / total * (1 - GAPS), sizes.to_numpy() > 0
         traces.append({
@@ -67,6 +68,14 @@ def sankey(left: pd.Series, right: pd.Series, left_title: str, right_title: str,
     return figure(
         [*traces, *handles], xaxis=xaxis, barmode="overlay", showlegend=False, margin={"t": 24, "b": 8}, **layout
     )
+
+
+def _both(first: Condition, second: Condition) -> list[Condition]:
+    """Two lists of samples become one, so that a ribbon carries no ids but its own."""
+    if first.column != second.column:
+        return [first, second]
+    shared = tuple(sorted(map(str, set(first.values or ()).intersection(second.values or ()))))
+    return [Condition(column=first.column, values=shared, label=first.label and f"{first.label} and {second.label}")]
 
 
 def _tops(heights: np.ndarray) -> np.ndarray:

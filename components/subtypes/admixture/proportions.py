@@ -20,7 +20,7 @@ from ....core.figures.base import COLOURS, FIXED_LEGEND, INK, MUTED, faded
 from ....core.figures.cells import shaded_table
 from ....core.figures.heatmap import legend_key
 from ....core.methods.admixture import ADMIXTURE, SUBTYPES
-from ....core.views.scene import GENE, Scene
+from ....core.views.scene import GENE, Scene, these
 from ...explore.plot import plot_drawing
 from ...linked import histograms
 from ...options import Choice, Gene
@@ -72,15 +72,16 @@ def _layered(
     scene: Scene, shades: dict[str, str], layers: dict[str, pd.DataFrame], title: str, span: tuple[float, float]
 ) -> Figure:
     """Histograms with nested sets of tumours in deepening shades, and the selection as an outline."""
-    rows = {name: layer.reindex(scene.table.index, fill_value=False) for name, layer in layers.items()}
-    members, whose = rows["All"].iloc[:, 0].to_numpy(), SUBTYPE.value(scene)
-    drawn = histograms(scene, shades, title, span, rows=members, rows_name=whose, margin={"t": 28})
+    members = layers["All"].index
+    drawn = histograms(
+        scene.only(members), shades, title, [these(members, SUBTYPE.value(scene))], span=span, margin={"t": 28}
+    )
     opacity = dict(zip(layers, OPACITIES, strict=False))
     traces = []
     for key, shade in shades.items():
         whole, *selected = (trace for trace in drawn["data"] if trace["meta"]["brush"] == key)
-        for name, layer in rows.items():
-            counts = np.histogram(scene.table.loc[layer[key], key], whole["x"])[0]
+        for name, layer in layers.items():
+            counts = np.histogram(scene.table.loc[members[layer[key]], key], whole["x"])[0]
             traces.append(whole | {"y": np.append(counts, counts[-1]), "fillcolor": faded(shade, opacity[name])})
         traces += [trace | {"fill": "none", "line": {"shape": "hv", "width": 1.2, "color": INK}} for trace in selected]
     keys = [legend_key("", name, faded(MUTED, opacity[name])) for name in layers]

@@ -9,10 +9,11 @@ from ....core.analysis.groups.comparisons import SMALLEST_GROUP
 from ....core.analysis.subtypes.agreement import Agreement, agreement
 from ....core.analysis.subtypes.labellings import as_subtypes, as_three_classes, common_scale, is_subtyping
 from ....core.errors import Unavailable
+from ....core.figures.sankey import sankey
 from ....core.methods.method import Role
 from ....core.views.scene import Scene
 from ...labellings import KAPPA, agreement_drawing
-from ...linked import sankey
+from ...linked import links
 from ...options import OTHER_SCHEME, SCHEME, Toggle, Variable
 from ...panel import Drawing, Fact, Panel
 
@@ -78,7 +79,7 @@ def draw_crosstab(scene: Scene) -> Drawing:
 def draw_sankey(scene: Scene) -> Drawing:
     pair = _pair(scene)
     caption = "A ribbon's width is the number of samples that have both its classes. Click one to select them."
-    drawing, figure = draw_crosstab(scene), sankey(scene, pair.drawn[0], pair.drawn[1], *pair.titles)
+    drawing, figure = draw_crosstab(scene), sankey(pair.drawn[0], pair.drawn[1], *pair.titles, links(scene))
     return replace(drawing, caption=caption, figure=figure, notes=(), picks=())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -10,11 +11,10 @@ from ....core.errors import Unavailable
 from ....core.figures.base import line_at
 from ....core.views.scene import GENE, Scene
 from ...labellings import cross_drawing
-from ...linked import boxes
 from ...options import Choice, Number
 from ...panel import Drawing, Fact, Panel, Section
 from ...sharing.descriptions import choices
-from .standards import axis_title, in_tpm, levels, standard, standards, without_tpm
+from .standards import in_tpm, levels, levels_drawing, standard, standards, without_tpm
 
 RECEPTOR = Choice("cutoffs_of", "Gene", {"erbb2": "ERBB2, for HER2", "esr1": "ESR1, for ER"})
 RESET = "Type a value or drag the line. An empty box puts it back."
@@ -33,15 +33,11 @@ def _showing(key: str) -> Callable[[Scene], bool]:
     return lambda scene: RECEPTOR.value(scene) == key
 
 
-class Cutoff(Number):
-    """One of a receptor's cut-offs, whose key ends with its place. Where it starts depends on the cohort's units."""
-
-    def value(self, scene: Scene) -> float:
-        key, _, place = self.key.split("_")
-        chosen, receptor = super().value(scene), RECEPTORS[key]
-        if chosen is not None or not scene.has(GENE + receptor.gene):
-            return receptor.published[int(place)] if chosen is None else chosen
-        return receptor.starting_cutoffs(levels(scene.whole, receptor), in_tpm(scene, receptor))[int(place)]
+def _start(receptor: Receptor, place: int, scene: Scene) -> float:
+    """Where a cut-off starts depends on the cohort's units."""
+    if not scene.has(GENE + receptor.gene):
+        return receptor.published[place]
+    return receptor.starting_cutoffs(levels(scene.whole, receptor), in_tpm(scene, receptor))[place]
 
 
 def _standards(scene: Scene) -> dict[str, pd.Series]:
@@ -54,12 +50,14 @@ def _labels(scene: Scene) -> dict[str, str]:
 
 AGAINST = {key: Choice(f"{key}_against", "Against", _labels, when=_showing(key)) for key in RECEPTORS}
 CUTOFFS = [
-    Cutoff(f"{key}_cutoff_{place}", label, None, -50, 50, help=RESET, when=_showing(key))
-    for key, place, label in (("erbb2", 0, "Medium from"), ("erbb2", 1, "High above"), ("esr1", 0, "High from"))
+    Number(
+        f"{key}_cutoff_{place}", name, partial(_start, RECEPTORS[key], place), -50, 50, help=RESET, when=_showing(key)
+    )
+    for key, place, name in (("erbb2", 0, "Medium from"), ("erbb2", 1, "High above"), ("esr1", 0, "High from"))
 ]
 
 
-def _cutoffs(scene: Scene) -> dict[Cutoff, float]:
+def _cutoffs(scene: Scene) -> dict[Number, float]:
     return {line: line.value(scene) for line in CUTOFFS if line.when(scene)}
 
 
@@ -72,15 +70,12 @@ def _standard(scene: Scene) -> pd.Series:
 
 
 def draw_levels(scene: Scene) -> Drawing:
-    receptor, classes, cutoffs = _receptor(scene), _standard(scene), _cutoffs(scene)
-    values, title = levels(scene, receptor), axis_title(scene, receptor)
-    table = pd.concat([classes, values.rename(title)], axis=1).dropna()
-    lines = [line_at("y", value, f"{line.label} {value:g}", line) for line, value in cutoffs.items()]
-    figure, span = boxes(scene, values, classes, title, shapes=lines), [*values.agg(["min", "max"]), *cutoffs.values()]
-    figure["layout"]["yaxis"]["range"] = [min(span) - 0.5, max(span) + 0.5]  # leaves room to grab a line
-    figure["layout"]["xaxis"]["title"] = {"text": scene.label(str(classes.name))}
+    lines = [line_at("y", value, f"{line.label} {value:g}", line) for line, value in _cutoffs(scene).items()]
     caption = "One point per sample. Drag a dashed line to move its cut-off; the results table is not changed."
-    return Drawing(caption, len(table), table, figure, notes=_notes(scene) + without_tpm(scene, receptor))
+    drawing = levels_drawing(scene, _receptor(scene), _standard(scene), lines, caption)
+    if drawing.figure:
+        drawing.figure["layout"]["xaxis"]["title"] = {"text": AGAINST[RECEPTOR.value(scene)].in_words(scene)}
+    return replace(drawing, notes=[*_notes(scene), *drawing.notes])
 
 
 def _notes(scene: Scene) -> list[str]:

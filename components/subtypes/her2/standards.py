@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 
 from ....core.analysis.subtypes.her2 import COPY_NUMBER, IHC_CLASS, Receptor, copy_number_classes, ihc_class
 from ....core.cohort import Scale
 from ....core.errors import Unavailable
+from ....core.figures.base import axis
 from ....core.views.scene import GENE, Scene
+from ...linked import boxes
+from ...panel import Drawing
 
 
 def standard(scene: Scene, key: str) -> pd.Series:
@@ -42,9 +46,16 @@ def levels(scene: Scene, receptor: Receptor) -> pd.Series:
     return scene.values(receptor.column if in_tpm(scene, receptor) else GENE + receptor.gene)
 
 
-def axis_title(scene: Scene, receptor: Receptor) -> str:
-    scale = scene.dataset.cohort.scale
-    return f"{receptor.gene}, {Scale.TPM if in_tpm(scene, receptor) and not scale.is_tpm else scale}"
+def levels_drawing(scene: Scene, receptor: Receptor, groups: pd.Series, lines: list[Any], caption: str) -> Drawing:
+    """Boxes under the lines of cut-offs. There is room to see and grab each line, however few the tumours."""
+    scale, values = scene.dataset.cohort.scale, levels(scene, receptor)
+    title = f"{receptor.gene}, {Scale.TPM if in_tpm(scene, receptor) and not scale.is_tpm else scale}"
+    table = pd.concat([groups, values.rename(title)], axis=1).dropna()
+    span = [*values.agg(["min", "max"]), *(line["y0"] for line in lines)]
+    figure = boxes(
+        scene, values, groups, title, shapes=lines, yaxis=axis(title, range=[min(span) - 0.5, max(span) + 0.5])
+    )
+    return Drawing(caption, len(table), table, figure, notes=without_tpm(scene, receptor))
 
 
 def without_tpm(scene: Scene, receptor: Receptor) -> list[str]:
