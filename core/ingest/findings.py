@@ -59,7 +59,7 @@ class Question:
             example = {self.key: self._example}
             return f"{self.text} Say what each means ({some(self.choices, 12)}), as in meanings={example}."
         keyed = self.key and not self.only_file
-        answers = (f"{self._argument}={ ({self.key: each} if keyed else each)!r}" for each in self.choices)
+        answers = (f"{self._argument}={ ({self.key: each} if keyed else each)!r}" for each in map(str, self.choices))
         return f"{self.text} Pass {' or '.join(answers)}."
 
 

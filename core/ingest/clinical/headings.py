@@ -9,21 +9,27 @@ from ..cells import heading_key, is_number, names_ids
 # What GEOquery, the GDC and Xena add to a heading
 GDC_ENTITY = r"(cases|demographic|diagnoses|follow_ups|pathology_details|samples)"
 SOURCE_AFFIX = re.compile(rf"[:.]ch1$|^({GDC_ENTITY}\.)+|\.{GDC_ENTITY}$")
-LEGEND = re.compile(r"[(\[]\s*(\d+\s*[=:][^,;]+(?:[,;]\s*\d+\s*[=:][^,;]+)+)[)\]]$")  # as in "ER (1=neg, 2=pos)"
+LEGEND = re.compile(r"[(\[]?\s*\b(\d+\s*[=:][^,;]+(?:[,;]\s*\d+\s*[=:][^,;]+?)+)[)\]]?$")  # as in "ER (1=neg, 2=pos)"
+CODE_LAST = re.compile(r"(?<=[(\[,;/])\s*([^\W\d][^=(\[,;/]*?)\s*=\s*(\d+)(?=\s*[,;/)\]])")  # "(neg=1, pos=2)"
+BEFORE_A_CODE = re.compile(r"(?<![\s,;(\[])[\s/]+(?=\d+\s*=)")  # "1=neg / 2=pos"
 MINUS = re.compile(r"(?<=[^\W_]) ?\(?[-−–]\)?$")  # as in "ER-" and "LN (-)", but not "ER +/-"
 # Under a merged heading like these, "ER" or "T" is not that of the tumour at diagnosis, or not the pathologist's.
 OTHER_OCCASION = re.compile(r".*(post|after|recurr|relaps|metasta|dcis).*|clinical( stag\w+| tnm)? (t|n|tnm)( stage)?")
 
 
 def key_of(heading: str) -> str:
-    name = SOURCE_AFFIX.sub("", LEGEND.sub("", heading))
+    name = SOURCE_AFFIX.sub("", LEGEND.sub("", _usual_legend(heading)))
     name = MINUS.sub(" negative", re.sub("[<≤]", " under ", name))  # a key has no signs, and these reverse a yes
     return heading_key(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID$)", " ", name))
 
 
 def legend_of(heading: str) -> dict[str, str]:
-    found = LEGEND.search(heading.casefold())
+    found = LEGEND.search(_usual_legend(heading).casefold())
     return dict(re.findall(r"(\d+)\s*[=:]\s*([^,;]*[^,;\s])", found[1])) if found else {}
+
+
+def _usual_legend(heading: str) -> str:
+    return BEFORE_A_CODE.sub(", ", CODE_LAST.sub(r"\2=\1", heading)) if "=" in heading else heading
 
 
 def merged_headings(

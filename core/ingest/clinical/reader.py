@@ -161,7 +161,8 @@ class Reader(Cells):
     def _said(self, field: Field, column: Typed, coding: str) -> dict[str, Said]:
         plain, read = self.plain(column), field.codings[coding].read
         if field.verbatim:
-            return {cell: {} if field.name == "patient" and cell in EMPTY else {field.name: cell} for cell in plain}
+            nobody = {cell for cell in plain if field.name == "patient" and not re.search(r"\w", cell)}  # as a dash
+            return {cell: {} if cell in nobody else {field.name: cell} for cell in plain}
         said = {cell: read(text) for cell, text in plain.items()}
         said |= {cell: {} for cell in plain if said[cell] is None and cell in EMPTY}
         said |= _dashes(said, plain)

@@ -45,6 +45,7 @@ class Typed:
     file: str
     arrival: int = 0  # that of its table
     alias: str = ""  # a second name: its label in SPSS, or its heading with or without the merged one above it
+    remarks: str = ""  # what stands in it beside no id, such as "0 = dead"
 
     @cached_property
     def key(self) -> str:
@@ -56,7 +57,7 @@ class Typed:
 
     @cached_property
     def _legend(self) -> dict[str, str]:
-        return legend_of(self.heading) or legend_of(self.alias)
+        return legend_of(self.heading) or legend_of(self.alias) or legend_of(f"({self.remarks})")
 
     def decoded(self, cell: str) -> str:
         """What the heading's legend says for a code. A code that it leaves out cannot be understood."""
@@ -89,7 +90,7 @@ def line_up(tables: list[Table], samples: list[str], corrections: Corrections, f
             continue
         table.role = Role.CLINICAL
         found |= np.array(join.ids) != ""
-        own = _columns(table, _primary_diagnoses(frame, join), join, findings)
+        own = _columns(table, _primary_diagnoses(_first_table(table, frame, join, findings), join), join, findings)
         earlier = {heading.casefold(): column for heading, column in columns.items()}
         for column in (replace(column, alias=aliases.get(column.heading, "")) for column in own):
             if namesake := earlier.get(column.heading.casefold()):
@@ -152,6 +153,26 @@ def _named(frame: pd.DataFrame, headings: list[str], aliases: Sequence[str]) -> 
     return frame.set_axis(list(named), axis=1), named
 
 
+def _first_table(table: Table, frame: pd.DataFrame, join: Join, findings: Findings) -> pd.DataFrame:
+    """Without a second table, which repeats the heading of the ids: below with other headings, or beside the first
+    with the ids in another order. Its values would go to the wrong fields or samples.
+    """
+    ids = frame.iloc[:, join.position]
+    headings = [re.sub(r" \(\d+\)$", "", heading) for heading in frame]
+    headed = np.flatnonzero(ids == ids.name)  # the first two rows may be more of the header, as in TCGA's own sheets
+    below = [row for row in headed if row > 1 and list(frame.iloc[row]) != headings]
+    again = (place for place in range(join.position + 1, len(headings)) if headings[place] == ids.name)
+    beside = [
+        place for place in again if (frame.iloc[:, place].ne(ids) & frame.iloc[:, place].isin(set(ids) - {""})).any()
+    ]
+    if below or beside:
+        findings.note(
+            f"{table.name}: a second table, {'below' if below else 'beside'} the first, was not read. Give it as a "
+            "file or a sheet of its own."
+        )
+    return frame.iloc[: min(below, default=None), : min(beside, default=None)]
+
+
 def _primary_diagnoses(frame: pd.DataFrame, join: Join) -> pd.DataFrame:
     """The GDC gives a row for each of a patient's diagnoses. Those of earlier and later cancers are dropped."""
     for heading in frame:
@@ -185,7 +206,8 @@ def _report_stranger(
 
 
 def _columns(table: Table, frame: pd.DataFrame, join: Join, findings: Findings) -> list[Typed]:
-    name, frame = table.name, frame[frame.iloc[:, join.position] != ""]  # a row without an id is a legend or a total
+    has_id = frame.iloc[:, join.position] != ""  # any other row is a legend or a total
+    name, frame, legends = table.name, frame[has_id], frame[~has_id].to_numpy()
     ids = frame.iloc[:, join.position].to_numpy()
     wanted = set(join.ids) - {""}
     unmatched = tuple(each for each in dict.fromkeys(ids) if each and each not in wanted)
@@ -210,7 +232,8 @@ def _columns(table: Table, frame: pd.DataFrame, join: Join, findings: Findings) 
             cells = _longest(cells, ids)
         if disputed := _settle_repeats(cells, {row: first_rows[ids[row]] for row in repeats}, ids):
             torn[heading] = disputed
-        columns += [Typed(heading, cells, rows, unknown, name, table.arrival)] if any(cells) else []
+        remarks = ", ".join(cell for cell in legends[:, position] if "=" in cell)
+        columns += [Typed(heading, cells, rows, unknown, name, table.arrival, remarks=remarks)] if any(cells) else []
     if torn:
         whom = some(dict.fromkeys(each for disputed in torn.values() for each in disputed))
         findings.note(f"{name}: several rows disagree about {whom}, in {some(torn)}. There the value is left unknown.")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ....core import ingest
+from .made import write
 from .test_clinical import N, P, read, values
 
 ONES, ANSWERS = ["1", "0", "0", "1"], ["yes", "no", "no", "yes"]
@@ -55,6 +57,9 @@ def test_a_column_in_doubt_is_not_used_and_she_is_told(heading, cells, field):
         ("Size", ["15 mm x 2 cm", "2 cm x 15 mm", "2.1cm x 1.5", "3 x 1 cm"], "size_mm", [20, 20, 21, 30]),
         ("HER2 IHC", ["+", "-", "-", "+"], "her2", [P, N, N, P]),
         ("Patient", ["a", "-", "-", "b"], "patient", ["a", None, None, "b"]),
+        ("OS status 0=dead 1=alive", ONES, "os_event", [0, 1, 1, 0]),
+        ("OS status (0=dead / 1=alive)", ONES, "os_event", [0, 1, 1, 0]),
+        ("RFS (no event=1, event=0)", ONES, "rfs_event", [0, 1, 1, 0]),
         ("OS event", ANSWERS, "os_event", [1, 0, 0, 1]),
     ],
 )
@@ -68,3 +73,20 @@ def test_a_databases_filler_is_no_date_of_death(filler):
     dates = {"Diagnosis date": ["2010-01-20"] * 3, "Last follow up": ["2015-01-20"] * 3}
     clinical, findings = read(dates | {"Date of death": ["2012-01-20", "2013-01-20", filler]})
     assert ("os_event" in clinical, [question.cell for question in findings.questions]) == (False, [filler])
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "expected"),
+    [
+        ("id,OS status\n,0=dead; 1=alive\nA,0\nB,1\nC,1\nD,0\n", "os_event", [1, 0, 0, 1]),
+        ("id,OS status\nA,0\nB,1\nC,1\nD,0\n,\n,0 = dead\n,1 = alive\n", "os_event", [1, 0, 0, 1]),
+        ("id,ER,PR\nA,pos,neg\nB,pos,neg\n\nid,PR,ER\nC,neg,pos\nD,neg,pos\n", "er", [P, P, None, None]),
+        ("id,Age,id,ER\nA,30,D,pos\nB,40,C,pos\nC,50,B,neg\nD,60,A,neg\n", "er", [None] * 4),
+        ("uuid,id,ER\nuuid,id,er_status\nw,A,pos\nx,B,pos\ny,C,neg\nz,D,neg\n", "er", [P, P, N, N]),
+        ("id,Age,id,ER\nA,30,A,pos\nB,40,B,pos\nC,50,C,neg\nD,60,D,neg\n", "er", [P, P, N, N]),
+    ],
+)
+def test_a_legend_is_followed_and_a_second_table_is_not_mixed_in(text, field, expected, table, tmp_path):
+    cohort = ingest.read(table.set_axis(list("ABCD"), axis=1), write(tmp_path / "sheet.csv", text))
+    assert values(cohort.clinical.reindex(columns=[field]), field) == expected
+    assert any("a second table" in note for note in cohort.notes) == (None in expected)

@@ -80,3 +80,8 @@ def test_corrections_go_with_their_file(numbered, tmp_path):
 def test_an_answer_that_is_none_of_the_choices_is_refused(answer):
     with pytest.raises(InputError, match=f"`{next(iter(answer))}` takes '"):
         read(counts(), **answer)
+
+
+def test_the_answers_about_repeats_can_be_typed_as_they_are_shown(table):
+    notes = read([table, table.iloc[:, ::-1].set_axis(table.columns, axis=1)]).notes
+    assert any("Pass repeats={'data 2': 'replace'} or" in note for note in notes)
