@@ -42,9 +42,10 @@ window.subtypes = window.subtypes || {};
     if (box()?.value === typed && document.activeElement === box()) show(reply?.data || []);
   }
 
-  function go(place) {
-    const { path, panel, options, filter, unfilters } = found[place] || {};
+  async function go(place) {
+    const { path, panel, options, filter, unfilters, command } = found[place] || {};
     if (!path) return;
+    if (command) await subtypes.command(...command);
     while (unfilters && subtypes.view().filters.length) subtypes.actions.unfilter(0);
     if (filter) subtypes.actions.filter(filter);
     for (const entry of Object.entries(options)) subtypes.actions.option(entry);

@@ -47,6 +47,10 @@ window.subtypes = window.subtypes || {};
     undo: () => past.length && move(past.pop()),
     option: ([key, value]) => change({ options: { ...view.options, [key]: value } }),
     options: (values) => change({ options: { ...view.options, ...values } }),
+    open: ([href, values]) => {
+      actions.options(values);
+      setProps("address", { href });
+    },
     reset: (keys) => keys.some((key) => key in view.options) && change({ options: without(keys) }),
     command: ([name, argument]) => subtypes.command(name, argument),
     download: ([panel, format]) =>

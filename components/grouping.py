@@ -28,7 +28,8 @@ def _cuts_a_number(scene: Scene) -> bool:
 SPLIT = Choice(
     "split",
     "Split numbers at",
-    {"median": "Median", "tertiles": "Tertiles", "quartiles": "Quartiles"},
+    {"median": "Median", "tertiles": "Tertiles", "quartiles": "Quartiles"}
+    | {"top": "Top quartile against the rest", "bottom": "Bottom quartile against the rest"},
     help="How a gene or another number is cut into groups.",
     when=_cuts_a_number,
 )
@@ -49,6 +50,12 @@ def class_colours(scene: Scene, groups: pd.Series) -> dict[str, str]:
     key, levels = str(groups.name), list(groups.cat.categories)
     declared = scene.colours(key) if scene.has(key) else {}
     return declared if set(levels) <= set(declared) else colours(levels)
+
+
+def by_member(scene: Scene, samples: pd.Index) -> tuple[tuple[str, ...], ...]:
+    """The samples of each of a pool's members, since what varies most across those is the platform."""
+    pool = scene.dataset.pool
+    return tuple(map(tuple, samples.groupby(pool.membership[samples]).values() if pool else [samples]))
 
 
 def split_option(key: str, label: str = "Split by") -> Variable:

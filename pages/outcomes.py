@@ -3,7 +3,7 @@ from ..components.outcomes.risk import guideline, recurrence, treatment
 from ..components.outcomes.risk.choices import MODELS
 from ..components.outcomes.survival import choices, cohorts, competing, marker, models, response, screen
 from ..components.outcomes.survival.choices import COVARIATES, ENDPOINT, GROUPING, HORIZON, RESPONSE, YES, responders
-from ..components.outcomes.survival.curves import INTERVALS, KAPLAN_MEIER, PAIRS, RATES, WHOLE
+from ..components.outcomes.survival.curves import INTERVALS, KAPLAN_MEIER, PAIRS, RATES, SPLIT_BY, WHOLE
 from ..components.panel import Page, Section
 
 SHARED = (ENDPOINT, GROUPING, SPLIT, HORIZON)
@@ -46,7 +46,14 @@ PAGE = Page(
     "outcomes",
     "Outcomes",
     [
-        Section("curves", "Survival", [KAPLAN_MEIER, PAIRS, RATES], SHARED, needs=ENDPOINT.value, folds=[COMPETING]),
+        Section(
+            "curves",
+            "Survival",
+            [KAPLAN_MEIER, PAIRS, RATES],
+            (*SHARED, SPLIT_BY),
+            needs=ENDPOINT.value,
+            folds=[COMPETING],
+        ),
         Section(
             "cox",
             "Cox models",
@@ -75,7 +82,8 @@ PAGE = Page(
             [marker.ADDED_VALUE, marker.IN_SUBGROUPS],
             (marker.MARKER, choices.OUTCOME, HORIZON, marker.CLINICAL),
             introduction="Does a signature, a gene or a subtype say more than the clinical variables do, and in whom? "
-            "A number is not cut into groups: searching for its best cut-off would make the p-value too small.",
+            "A number is not cut into groups: searching for its best cut-off would make the p-value too small. "
+            "To test many markers at once, go to Screen.",
             needs=lambda scene: choices.OUTCOME.menu(scene) or choices.OUTCOME.value(scene),
             folds=[ACROSS_COHORTS],
         ),

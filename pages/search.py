@@ -21,12 +21,14 @@ from ..core.ingest.genes import genes as known_genes
 from ..core.views.menus import Heading, heading_of, matching, matching_classes
 from ..core.views.scene import SELECTION, Scene
 from ..core.views.view import Condition
+from ..core.views.wording import sentences
 from ..core.vocabulary.barcodes import tcga_patient
-from ..core.vocabulary.gene_names import approved_symbol, resolve, search
+from ..core.vocabulary.gene_names import approved_symbol, resolve, search, split_names
 from .addresses import CHOSEN_SAMPLE
 from .catalogue import PAGES
 
 MOST = 8  # of each kind
+LEAST_KNOWN = 0.7  # words are a list of genes if more than this share are genes; our choice
 # Words of a title, with what else people call that.
 ALSO_CALLED = {
     "Kaplan-Meier": "KM plot survival curve log-rank prognosis",
@@ -48,13 +50,13 @@ ALSO_CALLED = {
     "Switching": "paired matched before after",
     "each cohort": "meta-analysis validation forest plot",
 }
-# What can be done with a variable: the words, the page and section, and the option that takes it.
+# What can be done with a variable: the words, the page and section, the option that takes it, and other words for it.
 USES = (
-    ("Survival by {}", "outcomes", "curves", "survival_by"),
-    ("Cox model of {}, adjusted", "outcomes", "cox", "survival_by"),
-    ("Response by {}", "outcomes", "response", "survival_by"),
-    ("{} on the map", "explore", "overview", "colour"),
-    ("Table 1 by {}", "summary", "overview", "table_by"),
+    ("Survival by {}", "outcomes", "curves", "survival_by", "KM Kaplan curves prognosis outcome"),
+    ("Cox model of {}, adjusted", "outcomes", "cox", "survival_by", "hazard regression survival"),
+    ("Response by {}", "outcomes", "response", "survival_by", "pCR odds outcome"),
+    ("{} on the map", "explore", "overview", "colour", "UMAP colour"),
+    ("Table 1 by {}", "summary", "overview", "table_by", "characteristics"),
 )
 
 
@@ -69,6 +71,7 @@ class Found:
     options: dict[str, Any] = field(default_factory=dict)
     unfilters: bool = False  # the filters hide it
     filter: dict[str, Any] | None = None  # a Condition to add to the filters
+    command: tuple[str, Any] | None = None  # to send first
 
 
 def layout() -> Component:
@@ -91,15 +94,15 @@ def find(scene: Scene, typed: str) -> list[Found]:
     symbols = search(typed, measured, MOST)
     genes = [_gene(scene, gene, label) for gene, label in symbols.items()]
     kinds = _filters(scene, typed), _analyses(scene, _words(typed)), _variables(scene, typed), _samples(scene, typed)
-    found = [*(each for kind in kinds for each in islice(kind, MOST)), *genes]
+    found = [*_gene_list(scene, typed), *(each for kind in kinds for each in islice(kind, MOST)), *genes]
     found.sort(
         key=lambda each: each.title.upper() not in (typed.upper(), f"{approved_symbol(typed)} ({typed})".upper())
     )
     symbol = approved_symbol(typed)
     if symbol.upper() in known_genes().approved and not resolve([typed], measured).genes:
-        is_altered = any(each.title.startswith(f"Survival by {symbol} ") for each in found)
-        detail = "It is not in the expression file." + " Its alterations are listed below." * is_altered
-        place = 0 if symbol.upper() == typed.upper() else len(found)  # an alias may be a plain word
+        altered = [place + 1 for place, each in enumerate(found) if f" {symbol} " in each.title]
+        detail = "It is not in the expression file." + " Its alterations are listed above." * bool(altered)
+        place = max(altered, default=0) if symbol.upper() == typed.upper() else len(found)  # an alias may be a word
         found.insert(place, Found(f"{symbol} was not measured", detail))
     return found or [Found("Nothing found", "Try a gene, a sample's id, a clinical column or an analysis.")]
 
@@ -122,10 +125,41 @@ def _filters(scene: Scene, typed: str) -> Iterator[Found]:
     """For a class that is named, such as "luminal" or "grade 3". She stays where she is."""
     page = PAGES[scene.view.page]
     for one in matching_classes(scene, typed).values():
-        if any(_holds(one.name, [word]) for word in _words(typed)):
+        if any(_holds(f"{one.name} {one.also}", [word]) for word in _words(typed)):
             only = Condition(column=one.column, values=one.values).model_dump()
             path = _path(scene, page, page.section(scene.view.section))
             yield Found(f"Only {scene.label(one.column)}: {one.name}", "Filter", path, filter=only)
+
+
+def _gene_list(scene: Scene, typed: str) -> Iterator[Found]:
+    """For two or more genes that were pasted."""
+    names, genes = split_names(typed), PAGES["genes"]
+    known = [name for name in names if approved_symbol(name.lstrip("-")).upper() in known_genes().approved]
+    if len(known) < 2 or len(known) <= LEAST_KNOWN * len(names):
+        return
+    found = resolve((name.lstrip("-") for name in names), scene.dataset.cohort.expression.columns)
+    detail, listed = sentences(f"{len(found.genes)} of {len(names)} are measured.", *found.notes), " ".join(found.genes)
+    if not found.genes:
+        yield Found("None of these genes was measured", detail)
+        return
+    scores, signature = _path(scene, genes, genes.section("scores")), ("add-signature", {"name": "", "genes": typed})
+    yield Found(
+        "Score these genes as a signature", detail, scores, options={"scores_of": "signature"}, command=signature
+    )
+    for title, page, key, options in (
+        (
+            "These genes by group",
+            genes,
+            "scores",
+            {"scores_of": "gene", "portrait_genes": listed, "portrait_gene": found.genes[0]},
+        ),
+        ("Heatmap of these genes", genes, "heatmap", {"heatmap_pasted": listed}),
+        ("Each against the outcome", PAGES["outcomes"], "screen", {"screen_of": "listed", "screen_genes": listed}),
+    ):
+        if not page.section(key).lack(scene):
+            yield Found(
+                title, title_of(page, page.section(key)), _path(scene, page, page.section(key)), options=options
+            )
 
 
 def _analyses(scene: Scene, words: Sequence[str]) -> Iterator[Found]:
@@ -150,16 +184,19 @@ def _analyses(scene: Scene, words: Sequence[str]) -> Iterator[Found]:
 
 
 def _variables(scene: Scene, typed: str) -> Iterator[Found]:
-    """Every use of the best match, and one of each of the others."""
+    """Every use of the best match, and one of each of the others. "Survival by pCR" names the use too."""
+    use, *after = re.split(r" (?:by|of|for) ", typed, maxsplit=1)
+    asked = [each for each in USES if after and any(_holds(f"{each[0]} {each[4]}", [word]) for word in _words(use))]
+    typed = after[0] if asked else typed
     matches = {
         key: label
         for key, label in matching(scene, "any", typed).items()
-        if key != SELECTION and heading_of(scene, key) not in (Heading.GENES, Heading.FOLLOW_UP)
+        if key != SELECTION and heading_of(scene, key) not in (Heading.FOLLOW_UP, None if asked else Heading.GENES)
     }
     best_first = sorted(matches, key=lambda key: (not _holds(matches[key], _words(typed)), len(matches[key])))
     uses = [
         (words, _path(scene, PAGES[page], section), option)
-        for words, page, key, option in (USES if matches else ())
+        for words, page, key, option, _ in (asked or USES if matches else ())
         if not (section := PAGES[page].section(key)).lack(scene)
     ]
     for place, key in enumerate(best_first):

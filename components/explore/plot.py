@@ -69,6 +69,7 @@ def plot_drawing(
         rho = f"ρ = {test.statistic:.2f}. " if test.name.endswith(SPEARMAN) and not test.reason else ""
         figure, table = _figure_and_table(scene, x, y, colour)
         remark = {"text": "" if test.reason else rho + test.headline, **ABOVE_RIGHT}
+        remark |= {"yanchor": "top", "bgcolor": "white"} if numbers == 2 else {}  # a scatter's legend stands above it
         figure["layout"] |= {"annotations": [remark], "margin": {"t": 24}}
         parts[name], drawn = Part(figure, table, rho + test.sentence), [*drawn, groups]
         notes += filter(None, [adjustment.note])

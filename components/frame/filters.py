@@ -33,8 +33,9 @@ def choices(typed: Any, view: dict[str, Any]) -> Reply:
 def rows(scene: Scene, typed: str) -> list[dict[str, Any]]:
     """The likeliest variables, with classes before numbers; or those that the words, or a class of theirs, name."""
     if typed.strip():
-        found = [*menus.with_class(scene, typed), *menus.matching(scene, "any", typed)]
-        keys = [single_classes()[key].column if key in single_classes() else key for key in found]
+        named = [one.column for one in menus.matching_classes(scene, typed).values()]
+        others = (key for key in menus.matching(scene, "any", typed) if not key.startswith(ONE_CLASS))
+        keys = [*named, *menus.with_class(scene, typed), *others]
     else:
         keys = sorted(menus.opening(scene, "any", scene.schemes[:2]), key=lambda key: _place(scene, key))
         keys = [key for key in keys if scene.dataset.distinct.get(key) != 1]

@@ -15,7 +15,7 @@ from ...core.figures.cells import CELL_SHADES
 from ...core.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes
 from ...core.figures.labels import apart
 from ...core.views.scene import Scene, these
-from ...core.views.variables import ALTERATIONS
+from ...core.views.variables import ALTERATIONS, alteration_of
 from ...core.views.view import Condition
 from ..linked import under_strips
 from ..options import Choice, GeneList
@@ -69,6 +69,8 @@ def _altered(scene: Scene) -> tuple[pd.DataFrame, pd.Series, list[str]]:
 def _tested(scene: Scene) -> tuple[pd.DataFrame, pd.Series, str]:
     """Each alteration's test in each group, the groups, and what a caption must add for a pool."""
     altered, groups, _ = _altered(scene)
+    if own := alteration_of(str(groups.name)):  # it is trivially enriched in its own carriers
+        altered = altered.drop(columns=[(own[1], own[0].kind)], errors="ignore")
     adjustment = scene.dataset.adjustment(groups)
     tests = found.enrichment(altered, groups, adjustment.strata).assign(groups=scene.label(str(groups.name)))
     return tests, groups, adjustment.note

@@ -68,12 +68,6 @@ def group_notes(scene: Scene, key: str) -> list[str]:
     return scene.caveats([key]) + [f"{name} has no {scene.label(key)}, and is left out." for name in gone]
 
 
-def by_member(scene: Scene, samples: pd.Index) -> tuple[tuple[str, ...], ...]:
-    """The samples of each of a pool's members, since what varies most across those is the platform."""
-    pool = scene.dataset.pool
-    return tuple(map(tuple, samples.groupby(pool.membership[samples]).values() if pool else [samples]))
-
-
 def chosen_sets(scene: Scene) -> GeneSets:
     """The sets that SETS names. A signature with both signs is two sets."""
     choice = SETS.value(scene)

@@ -56,7 +56,10 @@ SECOND = Choice("differential_second", "Against", _others)
 COVARIATES = Variable(
     "differential_covariates", "Adjust for", multi=True, help="Samples that lack one of these are left out."
 )
-LEAST_CHANGE = Number("least_change", "Least log2 change", 1, 0, 20, help="Smaller changes are drawn pale.", rare=True)
+LEAST_CHANGE = Number(
+    "least_change", "Least change", lambda scene: float(scene.dataset.cohort.scale != Scale.CENTRED), 0, 20, rare=True,
+    help="Smaller changes are drawn pale. A twofold one is 1, but centred values have no fold change.",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -157,15 +160,17 @@ def _chosen(scene: Scene) -> Contrast:
 
 def draw_volcano(contrast: Contrast, shown: Gene, scene: Scene) -> Drawing:
     least = LEAST_CHANGE.value(scene)
-    genes, design, direction = contrast.genes, contrast.design, directions(contrast.genes, least)
-    facts = [
-        Fact(f"Higher in {contrast.first} (n = {len(design.first):,})", f"{(direction > 0).sum():,}"),
-        Fact(f"Higher in {contrast.second} (n = {len(design.second):,})", f"{(direction < 0).sum():,}"),
-        Fact("Genes tested", f"{len(genes):,}"),
-    ]
+    genes, facts = contrast.genes, [Fact("Genes tested", f"{len(contrast.genes):,}")]
+    for name, samples, sign in (
+        (contrast.first, contrast.design.first, 1),
+        (contrast.second, contrast.design.second, -1),
+    ):
+        found, large = ((directions(genes, change) == sign).sum() for change in (0, least))
+        counts = f"{found:,}" + f", {large:,} by {least:g} or more" * bool(least)
+        facts.insert(-1, Fact(f"Higher in {name} (n = {len(samples):,})", counts, f"At an FDR of {SIGNIFICANT}."))
     caption = (
-        f"Each point is a gene, by {contrast.method}. All but the pale ones have an FDR under {SIGNIFICANT} "
-        f"and change by at least {least:g}. Click one to plot it."
+        f"Each point is a gene, by {contrast.method}. All but the pale ones have an FDR under {SIGNIFICANT}"
+        f"{f' and change by at least {least:g}' * bool(least)}. Click one to plot it."
     )
     title = Markup("{}, {} against {}<br>Scale: {}").format(
         contrast.change, contrast.first, contrast.second, contrast.scale.name

@@ -12,11 +12,11 @@ from ...core.methods.ssgsea import SIGNATURES
 from ...core.pool import COHORT
 from ...core.profile.centroids import pam50_genes
 from ...core.views.scene import GENE, Scene
-from ..grouping import SPLIT
+from ..grouping import SPLIT, by_member
 from ..linked import expression_heatmap
 from ..options import OTHER_SCHEME, Choice, GeneList, Variable
 from ..panel import Drawing, Panel
-from .choices import BY, by_member, found_genes, readable_set
+from .choices import BY, found_genes, readable_set
 
 PAM50, VARIABLE, SIGNATURE_GENES, USERS = "pam50", "variable", "signatures", "set:"
 MOST_VARIABLE, MOST_GENES, FEWEST_SAMPLES = 50, 300, 3

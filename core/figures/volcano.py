@@ -50,6 +50,7 @@ def volcano(
     labelled = apart(places - np.outer(inwards, [width / 2, 0]), candidates, MOST_LABELS, width)
     anchors = {-1: "left", 0: "center", 1: "right"}
     style = {"name": "optional", "yanchor": "bottom", "yshift": 1, "font": {"size": 10.5, "color": MUTED}}
+    style["bgcolor"] = "rgba(255,255,255,0.8)"  # or a dashed line would strike through it
     return figure(
         traces,
         xaxis=axis(x_title, range=[-reach, reach]),

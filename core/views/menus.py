@@ -142,7 +142,7 @@ def matching_classes(scene: Scene, typed: str) -> dict[str, OneClass]:
     words = re.findall(r"\w+", typed.lower())
 
     def is_meant(one: OneClass) -> bool:
-        named = re.findall(r"\w+", f"{scene.label(one.column)} {one.name}".lower())
+        named = re.findall(r"\w+", f"{scene.label(one.column)} {one.name} {one.also}".lower())
         return all(any(each.startswith(word) for each in named) for word in words)
 
     meant = {

@@ -97,15 +97,15 @@ def definitions(settings: Mapping[str, Any]) -> dict[str, Definition]:
     return {OWN + id: Definition.model_validate(stored) for id, stored in settings.get(SETTING, {}).items()}
 
 
-def read_cuts(typed: str) -> tuple[float, ...]:
-    """Numbers that are set apart by commas, semicolons or spaces, in rising order."""
+def read_cuts(typed: str, values: pd.Series | None = None) -> tuple[float, ...]:
+    """Numbers that are set apart by commas, semicolons or spaces, in rising order. "75%" is a centile of `values`."""
     cuts = set()
     for word in re.findall(r"[^\s,;]+", typed.replace("−", "-")):
         try:
-            cut = float(word)
+            cut = float(word if values is None or word[-1] != "%" else np.nanpercentile(values, float(word[:-1])))
         except ValueError:
             cut = math.nan
         if not math.isfinite(cut):
-            raise InputError(f"'{word}' is not a number. Type the values at which to cut, such as 50, 65.")
+            raise InputError(f"'{word}' is not a number. Type the values at which to cut, such as 50, 65 or 75%.")
         cuts.add(float(f"{cut:.10g}"))  # as it is named
     return tuple(sorted(cuts))

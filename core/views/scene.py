@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..analysis.genes.set_scores import Scores
 from ..analysis.groups.counting import counted, set_apart, tally
-from ..analysis.groups.cuts import SPLITS, cut
+from ..analysis.groups.cuts import CUTS, cut
 from ..analysis.memory import remembered
 from ..analysis.subtypes.labellings import is_subtyping
 from ..dataset import Dataset, Outcome
@@ -167,7 +167,7 @@ class Scene:
     def _grouped(self, key: str, split: str) -> pd.Series:
         values = self.values(key)
         if pd.api.types.is_numeric_dtype(values):
-            return cut(values, SPLITS[split])
+            return cut(values, CUTS[split])
         present = set(values.dropna().unique())
         if len(present) > MOST_LEVELS:
             raise Unavailable(f"{self.label(key)} has {len(present)} classes, too many to compare. Filter to fewer.")
@@ -190,7 +190,7 @@ class Scene:
         if not self.has(key := str(groups.name)) or not self.is_numeric(key):
             return ""
         spans = self.all_values(key).reindex(groups.index).groupby(groups, observed=True).agg(["min", "max"])
-        if not spans.index.isin([name for names in SPLITS.values() for name in names]).all():
+        if not spans.index.isin([name for names in CUTS.values() for name in names]).all():
             return ""
         ranges = "; ".join(f"{name} is {low:.4g} to {high:.4g}" for name, low, high in spans.itertuples())
         return f"{self.label_with_units(key)}: {ranges}."

@@ -79,6 +79,7 @@ class OneClass:
     column: str
     name: str
     values: tuple[str, ...]  # as the column has them
+    also: str = ""  # what else people call it
 
 
 @cache
@@ -86,6 +87,7 @@ def single_classes() -> dict[str, OneClass]:
     """By key. Only classes that we declare are among them, so no key holds a word of the user's."""
     columns = {**{key: result_columns()[key] for key in SCHEMES[:2]}, **CLINICAL_COLUMNS}
     found = [OneClass(key, LUMINAL, ("LumA", "LumB")) for key in SCHEMES[:2]]
+    found += [OneClass("receptor_group", "Triple-negative", ("HR-/HER2-",), "TNBC")]
     found += [OneClass(key, display_name(key, level), (level,)) for key in columns for level in columns[key].levels]
     return {f"{ONE_CLASS}{each.column}={each.name}": each for each in found}
 

@@ -77,7 +77,9 @@ def test_her_order_colours_and_reference_hold_in_figures_and_models(scene):
         ("kaplan meier", "Kaplan-Meier"), ("Kaplan-Meier", "Kaplan-Meier"), ("volcano", "Volcano"),
         ("odds ratio", "logistic"), ("hazard ratios", "Cox"), ("foxa1", "FOXA1"), ("HER2", "ERBB2"),
         ("pik3ca mutation", "Survival by PIK3CA mutation"), ("mine", "Survival by Mine"), ("zzzz", "Nothing found"),
-        ("signatures predict pCR", "strongest"),
+        ("signatures predict pCR", "strongest"), ("TNBC", "Triple-negative"), ("triple negative", "Triple-negative"),
+        ("survival by stage", "Survival by Stage"), ("hazard ratio of FOXA1", "Cox model of FOXA1"),
+        ("ESR1, PGR -KRT5 FOXA1 NOSUCH", "as a signature"),
     ],
 )  # fmt: skip
 def test_the_search_box_finds_a_thing_by_her_words(scene, typed, title):
@@ -87,7 +89,7 @@ def test_the_search_box_finds_a_thing_by_her_words(scene, typed, title):
 def test_the_search_box_knows_only_panels_and_options_that_exist():
     titles = " ".join(panel.title for _, part in PARTS for panel in part.panels).lower()
     assert [words for words in ALSO_CALLED if words.lower() not in titles] == []
-    for _, page, section, option in USES:
+    for _, page, section, option, _ in USES:
         assert (PAGES[page].section(section).key, option in PAGES[page].section(section).all_options()) == (
             section,
             True,
@@ -97,8 +99,10 @@ def test_the_search_box_knows_only_panels_and_options_that_exist():
 def test_a_gene_that_the_cohort_lacks_is_said_to_be_unmeasured(scene):
     cohort = scene.dataset.cohort
     dataset = replace(scene.dataset, cohort=replace(cohort, expression=cohort.expression.drop(columns="FOXA1")))
-    first = find(Scene(dataset, View()), "foxa1")[0]
-    assert (first.title, first.path) == ("FOXA1 was not measured", "")
+    found = {each.title: each.path for each in find(Scene(dataset, View()), "foxa1")}
+    assert (next(iter(found)), found["FOXA1 was not measured"]) == ("Survival by FOXA1 mutation", "")
+    unsequenced = replace(dataset, cohort=replace(dataset.cohort, mutations=None, copy_number=None))
+    assert find(Scene(unsequenced, View()), "foxa1")[0].title == "FOXA1 was not measured"
 
 
 def test_a_patient_is_found_outside_the_filter_and_her_id_is_in_no_address(scene):

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from ....core.analysis.outcomes.biomarker import spreads
 from ....core.analysis.outcomes.endpoint import Patients
 from ....core.analysis.outcomes.regression import MANY_LOST
 from ....core.analysis.outcomes.response import as_classes, responses, yes_first
@@ -16,7 +17,7 @@ from ....core.views.scene import Scene
 from ....core.views.wording import sentences as sentences
 from ....core.views.wording import variable_in_words
 from ....core.vocabulary.fields import CLINICAL_COLUMNS
-from ...grouping import SPLIT, SUBTYPES, Grouping
+from ...grouping import SPLIT, SUBTYPES, Grouping, by_member
 from ...options import Choice, Number, Variable
 
 PCR = "pcr"
@@ -121,6 +122,20 @@ def chosen_groups(scene: Scene, source: Source = patients) -> pd.Series | None:
         return None
     among = scene.only(everyone.samples) if scene.is_numeric(key) else scene
     return among.groups(key, SPLIT.value(scene)).reindex(scene.table.index)
+
+
+def unit_of(scene: Scene, markers: pd.DataFrame, outcome: str) -> pd.Series:
+    """The standard deviation that a ratio is for: of all patients with the outcome in the cohorts that are shown.
+
+    Neither a filter nor a split moves it, so the same patients have the same ratio wherever they appear.
+    """
+    samples, pool = with_outcome(scene.whole, outcome).samples, scene.dataset.pool
+    samples = samples[pool.membership[samples].isin(pool.membership[scene.table.index])] if pool else samples
+    return spreads(markers, by_member(scene, samples))
+
+
+def in_sd(scene: Scene, key: str, outcome: str) -> pd.Series:
+    return scene.values(key) / unit_of(scene, scene.all_values(key).to_frame(), outcome).iloc[0]
 
 
 def variables_of(scene: Scene, keys: Iterable[str]) -> dict[str, pd.Series]:

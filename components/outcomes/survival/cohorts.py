@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ....core.analysis.groups.comparisons import p_equals
-from ....core.analysis.outcomes.biomarker import effect, per_sd, pooled_ratio, same_patients
+from ....core.analysis.outcomes.biomarker import effect, pooled_ratio, same_patients
 from ....core.analysis.outcomes.endpoint import Patients
 from ....core.analysis.outcomes.regression import Term
 from ....core.analysis.outcomes.survival import endpoints
@@ -19,6 +19,7 @@ from ....core.store.folder import NotFound
 from ....core.views.scene import GENE, Scene
 from ....core.views.variables import ALTERATIONS, ONE_CLASS, SCORES
 from ....core.views.view import View
+from ....core.views.wording import describe_all
 from ...current import library
 from ...options import Choice, Variable
 from ...panel import Drawing, Fact, Panel
@@ -126,11 +127,13 @@ class _Question:
             nearest = (each for each in (*usual_endpoint(self.scene), *RECURRENCES) if each in RECURRENCES)
             outcome = next((each for each in nearest if each in followed), outcome)
         if outcome not in followed and scene.dataset.distinct.get(outcome) != 2:
-            raise Unavailable("it lacks this outcome")
+            raise Unavailable(
+                f"it lacks this outcome{'; it has ' * bool(followed)}{', '.join(followed.values()).lower()}"
+            )
         key, *covariates = (self.key_in(scene, each) for each in self.keys)
         try:
             found = choices.with_outcome(scene, outcome)
-            term = effect(found, per_sd(scene.values(key), found), variables_of(scene, covariates))
+            term = effect(found, choices.in_sd(scene, key, outcome), variables_of(scene, covariates))
         except Unavailable:
             raise Unavailable("no patient here has the values") from None
         if twin := next((other for other, patients in self.earlier.items() if same_patients(patients, found)), None):
@@ -166,7 +169,8 @@ def draw(scene: Scene, key: str = "") -> Drawing:
     terms = [Term(**each["term"]) for each in tested]
     if not (fitted := [term for term in terms if not term.note]):
         raise Unavailable(sentences(f"No cohort has enough events to test {scene.label(key)}.", *notes))
-    if len(tested) > 1 and not all(_carries_over(each.column) for each in scene.view.filters):
+    carried = [each for each in scene.view.filters if _carries_over(each.column)]
+    if len(tested) > 1 and len(carried) < len(scene.view.filters):
         notes.append("A filter on samples, a saved group or your own variable holds for the open cohort only.")
 
     cohorts, n = (
@@ -187,7 +191,8 @@ def draw(scene: Scene, key: str = "") -> Drawing:
         mixed = pooled.i_squared, pooled.tau_squared, pooled.heterogeneity.p
         table.loc[len(terms), ["i_squared", "tau_squared", "heterogeneity_p"]] = mixed
     subtitle = sentences(
-        f"{name} by {scene.label(key)}. The {ratio.lower()} is for one standard deviation, within each cohort.",
+        f"{name} by {scene.label(key)}. The {ratio.lower()} is for one standard deviation of all a cohort's patients.",
+        f"In each cohort, only {describe_all(scene, carried)}." if carried else "",
         f"Adjusted for {others}." if others else "Not adjusted.",
         f"Pooled by random effects: {facts[1].value}." if total else "",
         *(f"{', '.join(names)}: {meaning}" for meaning, names in cohorts.groupby("meaning", sort=False)["cohort"]),

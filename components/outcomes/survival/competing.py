@@ -13,7 +13,7 @@ from ....core.views.scene import Scene
 from ...options import Choice
 from ...panel import Drawing, Panel
 from .choices import chosen_groups, patients, usual_endpoint
-from .curves import curve_marks, curve_style, landmarks, rates_table, steps_table
+from .curves import SPLIT_BY, curve_marks, curve_style, landmarks, rates_table, steps_table
 from .outcome import Outcome
 
 OVERALL, HEIGHT = "os", 400
@@ -70,7 +70,9 @@ def draw_curves(place: int, scene: Scene) -> Drawing:
         | {"cumulative_incidence": each.share, "lower": each.lower, "upper": each.upper}
         for name, each in fitted.items()
     }
-    notes = outcome.cautions(own.groups)
+    notes = outcome.cautions(own.groups) + ["Split by does not apply here. Filter to a class instead."] * len(
+        SPLIT_BY.chosen(scene)
+    )
     return outcome.drawing(said, steps_table(steps), figure, about={"competing": other}, notes=notes)
 
 

@@ -36,6 +36,7 @@ INTERVALS = Choice(
 WHOLE = Toggle("whole_curves", "Continue the curves when few patients are left", rare=True)
 SPLIT_BY = split_option("survival_split")
 LANDMARKS = (5, 10)  # years
+PART_HEIGHT = 330  # pixels of one figure of a split
 STOPPED = f"Curves stop below {FEW_AT_RISK} at risk, or a fifth of a small group."
 Interval = tuple[float, float, float]  # a value, and the ends of its 95% interval
 
@@ -61,8 +62,8 @@ def survival_drawing(
     for (name, part), test in zip(parts.items(), tests, strict=True):
         lines, result = [] if test.reason else [test.headline], test.sentence if len(fitted[name]) > 1 else ""
         if not test.reason and (ratio := between_two(part, reference)):
-            lines.append(f"{shortened(ratio.level, 16)}: HR {ratio_text(ratio)}")
-            result += f" The hazard ratio (HR) of {ratio.level} against {ratio.variable} is {ratio_text(ratio)}."
+            lines.append(f"{shortened(ratio.level, 16)}: hazard ratio {ratio_text(ratio)}")
+            result += f" The hazard ratio of {ratio.level} against {ratio.variable} is {ratio_text(ratio)}."
         figure = survival_curves(
             fitted[name], height=height, censor_marks=not compact, remark=Markup("<br>").join(lines),
             beside=() if by is None else list(fitted.values()), **curve_style(outcome, part, shades),
@@ -121,7 +122,7 @@ def landmarks(scene: Scene) -> list[float]:
     return [*(years for years in LANDMARKS if years < horizon), horizon] if horizon else list(LANDMARKS)
 
 
-def rates_table(outcome: Outcome[FollowUp], said: str, rows: Iterable[dict[str, Any]]) -> Drawing:
+def rates_table(outcome: Outcome[FollowUp], said: str, rows: Iterable[dict[str, Any]], n: int | None = None) -> Drawing:
     """A cell may be an Interval, which is one column on screen and three in the download."""
     numbers, shown = dict[str, pd.Series](), {}
     for heading, cells in pd.DataFrame(rows).items():
@@ -133,7 +134,7 @@ def rates_table(outcome: Outcome[FollowUp], said: str, rows: Iterable[dict[str, 
         else:
             numbers[heading], shown[heading] = cells, cells if cells.dtype == object else cells.map("{:,}".format)
     dash = "A dash means that nobody was followed that long."
-    return outcome.drawing([said, dash], pd.DataFrame(numbers), shown=pd.DataFrame(shown))
+    return outcome.drawing([said, dash], pd.DataFrame(numbers), n=n, shown=pd.DataFrame(shown))
 
 
 def _rate(interval: Interval) -> str:
@@ -154,33 +155,45 @@ def draw_full(scene: Scene) -> Drawing:
     return survival_drawing(scene, chosen_groups(scene), KAPLAN_MEIER.height, by=split_classes(scene, SPLIT_BY))
 
 
-def draw_rates(scene: Scene) -> Drawing:
+def _split(scene: Scene) -> tuple[Outcome[FollowUp], dict[str, FollowUp], str]:
     outcome = Outcome(scene, patients(scene, chosen_groups(scene)))
+    return outcome, *outcome.split(split_classes(scene, SPLIT_BY))
+
+
+def draw_rates(scene: Scene) -> Drawing:
+    outcome, parts, split = _split(scene)
     rows = (
-        {"Group": name, "Patients": curve.patients, "Events": int(curve.events.sum()), "Median, years": curve.median}
+        ({"Within": heading} if heading else {})
+        | {"Group": name, "Patients": curve.patients, "Events": int(curve.events.sum()), "Median, years": curve.median}
         | {f"At {years:g} years": curve.rate(years) for years in landmarks(scene)}
-        for name, curve in curves(outcome.patients).items()
+        for heading, part in parts.items()
+        for name, curve in curves(part).items()
     )
     said = "The median is the time by which half have had an event (NR: not reached). A rate is the share without one."
-    return rates_table(outcome, said, rows)
+    return rates_table(outcome, sentences(split, said), rows, sum(len(part.years) for part in parts.values()))
 
 
 def draw_pairs(scene: Scene) -> Drawing:
-    followed = patients(scene, chosen_groups(scene))
-    if len(names := list(followed.groups.cat.categories)) < 2:
+    (outcome, parts, split), drawn, untested = _split(scene), {}, []
+    if len(names := list(outcome.patients.groups.cat.categories)) < 2:
         raise Unavailable("There is only one group here. Choose a grouping with two or more to compare them.")
-    if (overall := log_rank(followed)).reason:
-        raise Unavailable(overall.sentence)
-    pairs = pairwise_log_rank(followed)
+    for heading, part in parts.items():
+        if (test := log_rank(part)).reason:
+            untested.append(sentences(heading and f"{heading}.", test.sentence))
+        else:
+            pairs = pairwise_log_rank(part).assign(test=test.name)
+            drawn[heading] = Part(pair_grid(pairs, names, f"{part.endpoint}: {test.name} FDR"), pairs, "")
+    if not drawn:
+        raise Unavailable(sentences(*untested))
     said = (
-        "Each cell gives the FDR over all the pairs, with the unadjusted p below it. Shaded cells have an FDR under "
-        f"0.05. A pair with a tiny group or under {FEWEST_EVENTS} events is too small to test."
+        "Each cell gives the FDR over the pairs of its triangle, with the unadjusted p below it. Shaded cells have an "
+        f"FDR under 0.05. A pair with a tiny group or under {FEWEST_EVENTS} events is too small to test."
     )
-    figure = pair_grid(pairs, names, f"{followed.endpoint}: {overall.name} FDR")
-    return Outcome(scene, followed).drawing([said], pairs, figure, adjusted=(), about={"test": overall.name})
+    (figure, table, _), n = joined(drawn, 1, PART_HEIGHT), sum(len(parts[heading].years) for heading in drawn)
+    return outcome.drawing([split, said], table, figure, adjusted=(), notes=untested, n=n)
 
 
 CURVES = Panel("survival", "Survival", draw_compact, (ENDPOINT, GROUPING), width=4, height=262)
-KAPLAN_MEIER = Panel("curves", "Kaplan-Meier curves", draw_full, (SPLIT_BY, INTERVALS, WHOLE), width=7, height=410)
+KAPLAN_MEIER = Panel("curves", "Kaplan-Meier curves", draw_full, (INTERVALS, WHOLE), width=7, height=410)
 PAIRS = Panel("pairs", "Log-rank test of each pair", draw_pairs, width=5, height=400)
 RATES = Panel("rates", "Medians and rates", draw_rates, width=12)

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ....core.analysis.outcomes.biomarker import added_value, effect, per_sd, subgroups
+from ....core.analysis.groups.comparisons import p_equals
+from ....core.analysis.outcomes.biomarker import added_value, effect, subgroups
 from ....core.analysis.outcomes.endpoint import Patients
 from ....core.analysis.outcomes.regression import Term
 from ....core.errors import Unavailable
-from ....core.figures.forest import forest, forest_table
+from ....core.figures.forest import forest, forest_table, ratio_text
 from ....core.views.scene import Scene
 from ...options import Choice, Toggle, Variable
 from ...panel import Drawing, Fact, Panel
-from .choices import OUTCOME, grouped_by, scores, variables_of, with_outcome
+from .choices import OUTCOME, grouped_by, in_sd, scores, variables_of, with_outcome
 from .models import concordance_fact, references_of
 from .outcome import Outcome
 
@@ -49,7 +50,10 @@ def draw_added_value(scene: Scene) -> Drawing:
     found, key, clinical = with_outcome(scene), MARKER.value(scene), _others(scene, CLINICAL)
     if not clinical:
         raise Unavailable("Choose clinical variables above, such as age, size, nodes and grade, to fill this in.")
-    label, marker = scene.label(key), per_sd(scene.values(key), found) if scene.is_numeric(key) else scene.groups(key)
+    label, marker = (
+        scene.label(key),
+        in_sd(scene, key, OUTCOME.value(scene)) if scene.is_numeric(key) else scene.groups(key),
+    )
     added = added_value(
         found, label, marker, variables_of(scene, clinical), references_of(scene, [key, *clinical], found)
     )
@@ -73,7 +77,7 @@ def draw_added_value(scene: Scene) -> Drawing:
 def draw_subgroups(scene: Scene) -> Drawing:
     found, key = with_outcome(scene), MARKER.value(scene)
     if scene.is_numeric(key):
-        marker, contrast = per_sd(scene.values(key), found), f"{scene.label(key)}, per SD"
+        marker, contrast = in_sd(scene, key, OUTCOME.value(scene)), f"{scene.label(key)}, per SD"
     else:
         groups, chosen = scene.groups(key), CLASS.value(scene)
         marker, contrast = (groups == chosen).astype(float).where(groups.notna()), f"{chosen} against the rest"
@@ -131,9 +135,18 @@ def in_subgroups(
     table = forest_table([*terms, overall], ratio=outcome.ratio)
     table["interaction_p"] = table["variable"].map(tests)
     figure = forest(terms, outcome.phrases, ratio=outcome.ratio, interactions=tests, total=overall)
-    notes = outcome.cautions(marker)
-    return outcome.drawing(said, table, figure, adjusted=covariates, reading=reading, notes=notes, n=overall.patients)
+    facts = [Fact(f"{outcome.ratio} in all patients", f"{ratio_text(overall)}, {p_equals(overall.p)}")]
+    return outcome.drawing(
+        said,
+        table,
+        figure,
+        adjusted=covariates,
+        reading=reading,
+        notes=outcome.cautions(marker),
+        n=overall.patients,
+        facts=facts,
+    )
 
 
-ADDED_VALUE = Panel("added-value", "What the marker adds", draw_added_value)
+ADDED_VALUE = Panel("added-value", "What the marker adds", draw_added_value, when=CLINICAL.value)
 IN_SUBGROUPS = Panel("subgroups", "The marker in subgroups", draw_subgroups, (SUBGROUPS, CLASS, ADJUST))

@@ -206,7 +206,10 @@ def draw_check(scene: Scene) -> Drawing:
     )
     about = {"model": ", ".join(model.variables), "test": "score test of a change with time (cox.zph)"}
     names = ", ".join(table["variable"][drifting & (table["variable"] != WHOLE_MODEL)])
-    advice = [f"The ratios of {names} are averages over time. Stratify, or stop follow-up earlier under Settings."]
+    advice = [
+        f"The effect of {names} is not the same early and late. The model still stands as an average over the whole "
+        "follow-up, but not for any one time. To see the early effect, stop follow-up earlier under Settings."
+    ]
     return asked.drawing([said], table, about=about, notes=advice * bool(names), n=model.patients, shown=shown)
 
 

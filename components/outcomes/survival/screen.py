@@ -8,8 +8,10 @@ import pandas as pd
 
 from ....core.analysis.genes.set_scores import all_signatures
 from ....core.analysis.groups.comparisons import SIGNIFICANT, format_p
-from ....core.analysis.groups.cuts import SPLITS, quantile_classes
+from ....core.analysis.groups.cuts import CUTS, quantile_classes
+from ....core.analysis.outcomes.biomarker import spreads
 from ....core.analysis.outcomes.endpoint import Patients
+from ....core.analysis.outcomes.regression import EVENTS_PER_TERM
 from ....core.analysis.outcomes.screen import Question, remembered_screen, screen_terms
 from ....core.analysis.outcomes.survival import FollowUp
 from ....core.errors import Unavailable
@@ -17,18 +19,18 @@ from ....core.figures.forest import forest, ratio_text
 from ....core.figures.volcano import volcano
 from ....core.views.scene import GENE, Scene
 from ...genes.choices import found_genes
-from ...grouping import SPLIT, split, split_classes, split_option
+from ...grouping import SPLIT, by_member, split, split_classes, split_option
 from ...options import Choice, GeneList, Variable, as_menu
 from ...panel import Drawing, Fact, Figure, Panel, Section
 from . import marker
-from .choices import HORIZON, OUTCOME, sentences, variables_of, with_outcome
-from .curves import survival_drawing
+from .choices import HORIZON, OUTCOME, sentences, unit_of, variables_of, with_outcome
+from .curves import PART_HEIGHT, survival_drawing
 from .outcome import Outcome
 from .response import rates_drawing
 
 SIGNATURES, LISTED_GENES, ALL_GENES = "signatures", "listed", "genes"
 MOST_DRAWN, FEWEST_EACH, MOST_OFFERED = 20, 5, 40  # rows of the forest, in all and for each class; markers in the menu
-MOST_COMPARED, PART_HEIGHT = 8, 330
+MOST_COMPARED = 8
 
 TESTED = Choice(
     "screen_of", "Test", {SIGNATURES: "All signatures", LISTED_GENES: "A list of genes", ALL_GENES: "All genes"}
@@ -37,6 +39,7 @@ LISTED = GeneList(
     "screen_genes", "Genes", "ESR1 PGR ERBB2 MKI67 AURKA BCL2", when=lambda scene: TESTED.value(scene) == LISTED_GENES
 )
 COVARIATES = Variable("screen_covariates", "Adjust for", multi=True)
+CUT = Choice("marker_cut", "Cut it at", SPLIT.choices)
 WITHIN = split_option("screen_within", "In each (arm, subtype…)")
 
 
@@ -52,7 +55,7 @@ class Screened(Outcome[Patients]):
         return rows.sort_values("group", key=lambda names: pd.Categorical(names, order).codes, kind="stable")
 
     def drawn(self, reading: str, figure: Figure | None, n: int = 0, **more: Any) -> Drawing:
-        said = [self.split(self.classes)[1], "A ratio is for one standard deviation (SD) of all the patients."]
+        said = [self.split(self.classes)[1], "A ratio is for one standard deviation (SD) of all the cohort's patients."]
         about, n = (
             {"marker": "", "ratio_is": f"{self.ratio} per SD"},
             n or self.table.groupby("group")["patients"].max().sum(),
@@ -69,6 +72,9 @@ def screened(scene: Scene, markers: pd.DataFrame | None, by: pd.Series | None, w
     covariates = variables_of(scene, (key for key in COVARIATES.value(scene) if key not in taken))
     table = remembered_screen(expression, Question(found, markers, covariates, by))
     markers = expression if markers is None else markers
+    if scene.view.filters:
+        stretch = unit_of(scene, markers, taken[0]) / spreads(markers, by_member(scene, found.samples))
+        table = table.assign(**table[["ratio", "lower_95", "upper_95"]].pow(table["marker"].map(stretch), axis=0))
     return Screened(scene, found, what, markers=markers, classes=by, covariates=list(covariates), table=table)
 
 
@@ -94,9 +100,9 @@ def _strongest(scene: Scene) -> dict[str, str]:
 MARKER = Choice("screen_marker", "Marker", _strongest)
 
 
-def _hits(fdrs: pd.Series) -> list[Fact]:
+def _hits(fdrs: pd.Series, what: str = "FDR") -> list[Fact]:
     hits = f"{(fdrs < SIGNIFICANT).sum():,} of {len(fdrs):,}"
-    return [Fact(f"FDR under {SIGNIFICANT}", hits, "Of these, about one in twenty is expected to be chance.")]
+    return [Fact(f"{what} under {SIGNIFICANT}", hits, "Of these, about one in twenty is expected to be chance.")]
 
 
 def draw_strongest(scene: Scene) -> Drawing:
@@ -113,6 +119,11 @@ def draw_strongest(scene: Scene) -> Drawing:
         "Click a square to see its marker. The CSV has every test.",
     )
     notes = [f"Without a ratio: {', '.join(untested)}."] if untested else []
+    counts = tested.groupby("group")["events"].max()
+    few = [f"{count}{f' in {group}' * is_split}" for group, count in counts.items() if count < EVENTS_PER_TERM]
+    notes += [f"With so few {found.events} ({'; '.join(few)}), ratios are unstable and true ones are missed."] * bool(
+        few
+    )
     return found.drawn(reading, figure, facts=_hits(tested["fdr"]), notes=notes)
 
 
@@ -145,21 +156,27 @@ def draw_interactions(scene: Scene) -> Drawing:
         "The likelihood-ratio test of interaction asks whether it does, and the FDR allows for all markers."
     )
     shown = shown.rename_axis("Marker").reset_index(allow_duplicates=True)
-    return replace(found.drawn("", None, facts=_hits(tests["interaction_fdr"]), shown=shown), caption=caption)
+    return replace(
+        found.drawn(
+            "", None, facts=_hits(tests["interaction_fdr"], f"Markers that differ by {classes}, at an FDR"), shown=shown
+        ),
+        caption=caption,
+    )
 
 
 def high_against_low(found: Screened, name: str) -> Drawing:
-    """The outcome above and below a marker's median, which is taken within each class of a split."""
+    """The outcome by a marker that is cut as CUT says, within each class of a split."""
     scene, by, values = found.scene, found.classes, found.markers[name].reindex(found.patients.samples).dropna()
-    parts = split(scene, values.index, by)[0].values()
-    halves = pd.concat([quantile_classes(values[samples], SPLITS["median"]).astype(object) for samples in parts])
-    groups = halves.astype(pd.CategoricalDtype(SPLITS["median"], ordered=True)).rename(f"{name}, split at its median")
+    parts, how = split(scene, values.index, by)[0].values(), CUT.value(scene)
+    cuts = pd.concat([quantile_classes(values[samples], CUTS[how]).astype(object) for samples in parts])
+    order = pd.CategoricalDtype(list(dict.fromkeys(CUTS[how])), ordered=True)
+    groups = cuts.astype(order).rename(f"{name}, split at its {'median' if how == 'median' else 'quantiles'}")
     if isinstance(found.patients, FollowUp):
         drawing = survival_drawing(scene, groups, PART_HEIGHT, by=by, columns=3, endpoint=found.patients.key)
     else:
         drawing = rates_drawing(scene, groups, by, 3, OUTCOME.value(scene))
-    medians = "" if by is None else "Each class is cut at its own median."
-    caption = sentences(drawing.caption, medians, "Cutting in halves loses information, so go by the ratio per SD.")
+    medians = "" if by is None else "Each class is cut on its own."
+    caption = sentences(drawing.caption, medians, "Cutting a number loses information, so go by the ratio per SD.")
     return replace(drawing, caption=caption, subtitle=sentences(drawing.subtitle, medians))
 
 
@@ -181,8 +198,8 @@ SECTION = Section(
     [
         Panel("strongest", "The strongest markers", draw_strongest, width=7),
         Panel("screen-volcano", "Every marker", draw_volcano, width=5, height=440),
-        Panel("screen-interactions", "Do the classes differ?", draw_interactions, width=12, when=WITHIN.value),
-        Panel("screen-marker", "One marker", draw_marker, (MARKER,), width=12),
+        Panel("screen-interactions", "Where a marker matters more", draw_interactions, width=12, when=WITHIN.value),
+        Panel("screen-marker", "One marker", draw_marker, (MARKER, CUT), width=12),
     ],
     (TESTED, LISTED, OUTCOME, WITHIN, COVARIATES, SPLIT, HORIZON),
     introduction="Which of many genes or signatures go with survival or with response? Each gets a model of its own.",

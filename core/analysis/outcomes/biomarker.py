@@ -14,6 +14,7 @@ from ...errors import Unavailable
 from ...vocabulary.barcodes import tcga_patient
 from ..display import Shown
 from ..groups.comparisons import SMALLEST_GROUP, Comparison
+from ..memory import remembered
 from .cox import Cox, cox
 from .endpoint import Patients
 from .logistic import Logistic, logistic
@@ -44,6 +45,15 @@ def per_sd(values: pd.Series, patients: Patients) -> pd.Series:
     strata = np.zeros(len(values)) if patients.strata is None else patients.strata
     centred = values - values.groupby(strata, observed=True).transform("mean")
     return centred / (centred.std() or 1.0)
+
+
+@remembered
+def spreads(markers: pd.DataFrame, strata: tuple[tuple[str, ...], ...]) -> pd.Series:
+    """What `per_sd` would divide each column by, among the samples of these strata."""
+    parts = [markers.loc[list(samples)].astype(float) for samples in strata]
+    squares = sum((part.var(ddof=0) * part.count()).fillna(0) for part in parts)
+    spread = (squares / (sum(part.count() for part in parts) - 1)) ** 0.5
+    return spread.where(spread > 0, 1.0)
 
 
 @dataclass(frozen=True)

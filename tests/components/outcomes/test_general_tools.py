@@ -44,6 +44,37 @@ def test_a_part_of_a_split_equals_the_filter_to_it_and_the_parts_share_their_axe
     assert first[1] < second[0]
 
 
+@pytest.mark.parametrize("draw", [curves.draw_rates, curves.draw_pairs])
+def test_the_tables_beside_the_curves_follow_the_split(draw):
+    split, alone = draw(study(options={"survival_split": "arm"})).table, draw(study(filters=PLACEBO)).table
+    column = "part" if "part" in split else "Within"
+    part = split[split[column] == "Treatment arm: placebo"].drop(columns=column)
+    assert part.reset_index(drop=True).equals(alone)
+
+
+def test_the_same_patients_have_one_ratio_per_sd_whether_they_are_a_class_or_a_filter():
+    options = {"one_gene": "A0", "one_gene_by": "kind", "marker_tested": "@gene:A0", "marker_subgroups": []}
+    only_b = study(options=options, filters=(Condition(column="kind", values=("B",)),))
+    ratio = one_gene.draw_ratios(study(options=options)).table.set_index("group").loc["B", "ratio"]
+    others = (
+        one_gene.draw_ratios(only_b).table["ratio"].iloc[0],
+        one_gene.draw_cohorts(only_b).table["hazard_ratio_per_sd"].iloc[0],
+        marker.draw_subgroups(only_b).table["hazard_ratio"].iloc[0],
+    )
+    assert others == pytest.approx([ratio] * 3, rel=1e-3)
+    assert "only kind: B" in one_gene.draw_cohorts(only_b).caption
+
+
+@pytest.mark.parametrize("end", ["top", "bottom"])
+def test_a_quartile_stands_against_the_rest_in_survival_and_in_one_gene(end):
+    options = {"survival_by": "@gene:A0", "split": end, "one_gene": "A0", "one_gene_by": None, "marker_cut": end}
+    for draw in (curves.draw_full, one_gene.draw_halves):
+        drawing = draw(study(options=options))
+        assert drawing.table.groupby("group")["at_risk"].max().to_dict() == {f"{end.title()} quartile": 23, "Rest": 67}
+        assert "quartile against Rest" in drawing.caption
+    assert list(one_gene.draw_ratios(study(options=options)).table["group"]) == ["All"]
+
+
 def test_a_group_keeps_its_row_at_risk_where_a_part_lacks_another():
     figure = curves.draw_full(study(options={"survival_split": "half"})).figure
     assert figure["layout"]["yaxis2"]["ticktext"] == figure["layout"]["yaxis5"]["ticktext"]
@@ -55,7 +86,7 @@ def test_two_curves_show_the_hazard_ratio_of_their_cox_model():
     ratio = models.draw_univariable(models.patients, scene).table["hazard_ratio"].dropna().item()
     drawing = curves.draw_full(scene)
     assert f"of Yes against No is {ratio:.2f} (" in drawing.caption
-    assert f"HR {ratio:.2f}" in drawing.figure["layout"]["annotations"][-1]["text"]
+    assert f"hazard ratio {ratio:.2f}" in drawing.figure["layout"]["annotations"][-1]["text"]
     assert "hazard ratio" not in curves.draw_full(study()).caption
 
 

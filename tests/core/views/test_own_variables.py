@@ -82,6 +82,12 @@ def test_a_cut_that_is_no_number_is_refused(typed):
         read_cuts(typed)
 
 
+def test_a_cut_may_be_a_centile():
+    assert read_cuts("75%, 2", pd.Series([0, 4, 8, 12, 16, None])) == (2, 12)
+    with pytest.raises(InputError, match="'175%'"):
+        read_cuts("175%", pd.Series([0, 4]))
+
+
 def test_it_is_defined_in_the_methods_paragraph_and_keeps_a_label_of_its_own():
     scene = made(small_dataset(), ["Young", "Old"], name="Age", source="age", cuts=(50,))
     defined = "Age was made from Age, with the classes Young (under 50); Old (50 or more)."
