@@ -108,6 +108,10 @@ def _stained(field: str, positive_from: float, verdict: str) -> dict[str, Coding
     codings = {
         "percent": Coding(f"percent of cells, {verdict}", partial(read, scale=1)),
         "fraction": Coding(f"fraction of cells, {verdict}", partial(read, scale=100)),
+        "mixed": Coding(
+            f"percent of cells, but a fraction below 1, {verdict}",
+            lambda cell: read(cell, scale=100 if (number(cell) or 1) < 1 else 1),
+        ),
     }
     return coded(partial(_stain, field, positive_from)) | codings
 
@@ -122,6 +126,9 @@ def _staining_coding(seen: Evidence) -> str:
         return "percent" if in_percent else "0-1"
     if seen.numbers.min() >= 0 and seen.numbers.max() <= 1:  # Excel keeps 90% as 0.9
         return "fraction|percent" if in_percent and len(seen.numbers) < ENOUGH else "fraction"
+    below_one = seen.numbers[(seen.numbers > 0) & (seen.numbers < 1)]
+    if len(set(below_one)) > 1 and len(below_one) > len(seen.numbers) / 5:  # as when only some were typed with the sign
+        return "percent|mixed"
     if in_percent:
         return "percent"
     if seen.only(1, 2):

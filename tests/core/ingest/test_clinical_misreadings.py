@@ -90,3 +90,9 @@ def test_a_legend_is_followed_and_a_second_table_is_not_mixed_in(text, field, ex
     cohort = ingest.read(table.set_axis(list("ABCD"), axis=1), write(tmp_path / "sheet.csv", text))
     assert values(cohort.clinical.reindex(columns=[field]), field) == expected
     assert any("a second table" in note for note in cohort.notes) == (None in expected)
+
+
+def test_fractions_among_percentages_are_asked_about():
+    column = {"ER": ["0.9", "0", "80", "0.95", "<1"]}
+    assert list(read(column)[1].questions[0].choices) == ["percent", "mixed"]
+    assert values(read(column, codings={"er": "mixed"})[0], "er") == [P, N, P, P, N]
