@@ -12,7 +12,7 @@ from .timing import SUBTYPES, baseline, process, row
 
 CLASSIFY = [*SUBTYPES, "classify"]
 METHODS = {"default": [], "all": ["--methods", "all"]}
-ROUNDS = {1: 9, 100: 5, 1_000: 5, 3_000: 3, 10_000: 1}
+ROUNDS = {1: 7, 100: 3, 1_000: 3, 3_000: 3, 10_000: 1}
 IMPORT_PANDAS = [sys.executable, "-c", "import pandas"]
 BARE_CALAMINE = (
     "import sys, python_calamine as c; "

@@ -17,7 +17,7 @@ import requests
 from ..tests.browser.driver import serving
 from .timing import centiles, row, timed
 
-PEOPLE, SECONDS = 20, 45
+PEOPLE, SECONDS = 20, 40
 THINKING = (1.0, 3.0)  # seconds between one person's actions
 PAGES = ("explore", "explore", "explore", "summary", "subtypes", "outcomes", "genes", "sample")
 
