@@ -111,15 +111,16 @@ class Genes:
 
     def lengths(self, symbols: Sequence[str]) -> np.ndarray:
         """Bases in the union of each gene's exons. NaN if unknown."""
-        rows = compute.index_in(pa.array(symbols, pa.string()), self._hgnc["symbol"])
-        return self._lengths.take(rows).to_numpy()
+        return np.array([self._lengths.get(symbol, np.nan) for symbol in symbols], np.float32)
 
     @cached_property
-    def _lengths(self) -> pa.ChunkedArray:
+    def _lengths(self) -> dict[str, float]:
         """Of each approved gene, by its Ensembl id or else by its symbol."""
         known = self._annotation[::-1]  # of two rows for a symbol, the last
         rows = compute.coalesce(*(compute.index_in(self._hgnc[key], known[key]) for key in ("ensembl", "symbol")))
-        return known["length_bp"].take(rows).cast(pa.float32())
+        return dict(
+            zip(self.symbols, known["length_bp"].take(rows).cast(pa.float32()).to_numpy().tolist(), strict=True)
+        )
 
     @cached_property
     def _annotation(self) -> pa.Table:
@@ -186,7 +187,7 @@ def genes() -> Genes:
 
 def read_ahead() -> None:
     """For a thread of its own: the tables that every file needs, which Arrow reads without holding up Python."""
-    genes().lengths([])
+    genes().lengths(["ESR1"])
 
 
 def _best(matches: Iterable[Match | None]) -> Match | None:

@@ -96,15 +96,19 @@ class ByIdentity:
 
 @lru_cache(maxsize=4)
 def _lined_up(symbols: tuple[str, ...], key: ByIdentity) -> Reference:
-    positions = pd.Index(key.model["genes"], dtype=object).get_indexer(pd.Index(symbols, dtype=object))
-
-    def lined_up(name: str, absent: float) -> np.ndarray:
-        return np.append(key.model[name], absent)[positions]
-
-    mean_log, sd_log, names = lined_up("mean_log", np.nan), lined_up("sd_log", 1), listed_genes()
+    known, columns = _by_gene(key)
+    mean_log, sd_log, mean_tpm = columns.take(known.get_indexer(pd.Index(symbols, dtype=object)), axis=1)
+    names = listed_genes()
     weight = np.where(mean_log > EXPRESSED, 1 / (sd_log**2 + PIPELINE_VARIANCE), 0)
     listed = np.array([symbol in names for symbol in symbols], bool)
-    return Reference(listed, lined_up("mean_tpm", 0), mean_log, weight, kilobases(symbols))
+    return Reference(listed, mean_tpm, mean_log, weight, kilobases(symbols))
+
+
+@lru_cache(maxsize=2)
+def _by_gene(key: ByIdentity) -> tuple[pd.Index, np.ndarray]:
+    """The reference's genes and its three measures of each. A last column stands for any gene that it lacks."""
+    absent = {"mean_log": np.nan, "sd_log": 1, "mean_tpm": 0}
+    return pd.Index(key.model["genes"], dtype=object), np.array([[*key.model[name], absent[name]] for name in absent])
 
 
 def fit_reference(tpm: pd.DataFrame) -> dict[str, Any]:

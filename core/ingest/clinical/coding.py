@@ -65,11 +65,13 @@ class Field:
 
     @cached_property
     def _patterns(self) -> list[re.Pattern[str]]:
-        return [re.compile(pattern) for pattern in (re.escape(self.name), *self.headings)]
+        return [re.compile(pattern) for pattern in self.headings]
 
     def rank(self, *keys: str) -> int | None:
         """How well a column is headed for this field, from 0 for its very name; None if it is not."""
-        return next((place for place, each in enumerate(self._patterns) if any(map(each.fullmatch, keys))), None)
+        if self.name in keys:
+            return 0
+        return next((place for place, each in enumerate(self._patterns, 1) if any(map(each.fullmatch, keys))), None)
 
     def plausible(self, seen: Evidence) -> list[str]:
         return self.guess(seen).split("|") if self.guess else list(self.codings)[:1]
