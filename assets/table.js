@@ -3,6 +3,7 @@ window.subtypes = window.subtypes || {};
 (function () {
   const FROM_TABLE = "table filter";
   const grids = new Map();
+  const headsOf = new WeakMap(); // each grid's columns, as JSON
   const filterModels = new Map(); // the column filters behind each selection that they made, for undo
   let selected = null;
 
@@ -33,24 +34,29 @@ window.subtypes = window.subtypes || {};
     if (key === "Enter" && target.matches(".ag-cell")) target.querySelector("button")?.click();
   });
 
+  const columnDefinition = ({ name, numeric }, place) => ({
+    colId: name,
+    headerName: name,
+    headerTooltip: name,
+    valueGetter: ({ data }) => data[place],
+    tooltipValueGetter: ({ value }) => (String(value).length > 16 ? value : null),
+    cellDataType: false,
+    filter: numeric ? "agNumberColumnFilter" : "agTextColumnFilter",
+    filterParams: { debounceMs: 250, ...(numeric && { defaultOption: "greaterThanOrEqual" }) },
+    floatingFilter: true,
+    initialWidth: place ? (name === "Flags" ? 360 : 112) : 146,
+    ...(place === 0 && { pinned: "left", cellRenderer: sampleLink }),
+  });
+
   subtypes.fillGrid = async function (id, { columns, values }) {
     const grid = await dash_ag_grid.getApiAsync(id);
     if (grids.get(id) !== grid) grid.addEventListener("filterChanged", selectFiltered);
     grids.set(id, grid);
+    const heads = JSON.stringify(columns);
+    const areNew = headsOf.get(grid) !== heads; // a filter changes only the rows, and new heads take as long to draw
+    headsOf.set(grid, heads);
     grid.updateGridOptions({
-      columnDefs: columns.map(({ name, numeric }, place) => ({
-        colId: name,
-        headerName: name,
-        headerTooltip: name,
-        valueGetter: ({ data }) => data[place],
-        tooltipValueGetter: ({ value }) => (String(value).length > 16 ? value : null),
-        cellDataType: false,
-        filter: numeric ? "agNumberColumnFilter" : "agTextColumnFilter",
-        filterParams: { debounceMs: 250, ...(numeric && { defaultOption: "greaterThanOrEqual" }) },
-        floatingFilter: true,
-        initialWidth: place ? (name === "Flags" ? 360 : 112) : 146,
-        ...(place === 0 && { pinned: "left", cellRenderer: sampleLink }),
-      })),
+      ...(areNew && { columnDefs: columns.map(columnDefinition) }),
       rowData: values[0].map((_, row) => values.map((column) => column[row])),
       isExternalFilterPresent: () => selected !== null,
       doesExternalFilterPass: ({ data }) => selected.has(data[0]),

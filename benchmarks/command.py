@@ -30,7 +30,7 @@ def main(folder: Path, sizes: list[int]) -> None:
             if size <= 1_000:
                 _once(f"report, {size:,}", *SUBTYPES, "report", *_files(folder, size), "--out", Path(out, "all.html"))
             if size <= 100:
-                each = ["--each-sample", "--out", Path(out, str(size))]
+                each = ["--each-sample", "--out", f"{out}/{size}"]
                 _once(f"patients' reports, {size}", *SUBTYPES, "report", *_files(folder, size), *each)
 
 
