@@ -77,7 +77,11 @@ class Found:
 def layout() -> Component:
     box = dcc.Input(id="search", type="search", placeholder="Gene, sample, analysis…", autoComplete="off")
     results = html.Ul(id="search-results", role="listbox", title="What was found", hidden=True)
-    return html.Div([html.Label("Search", htmlFor="search", className="unseen"), box, results], role="search")
+    return html.Div(
+        [html.Label("Search", htmlFor="search", className="unseen"), box, results],
+        role="search",
+        className="search-box",
+    )
 
 
 @command("search")

@@ -236,8 +236,13 @@ class Scene:
 
     def has(self, key: str) -> bool:
         """Whether the variable has a value anywhere in the dataset."""
+        if key == SELECTION:
+            return self._has_a_value(key)
+        return bool(self.dataset.distinct.get(key)) or self.dataset.once(("has", key), lambda: self._has_a_value(key))
+
+    def _has_a_value(self, key: str) -> bool:
         try:
-            return bool(self.dataset.distinct.get(key) or self.all_values(key).notna().any())
+            return bool(self.all_values(key).notna().any())
         except Unavailable:
             return False
 
