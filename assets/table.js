@@ -3,6 +3,7 @@ window.subtypes = window.subtypes || {};
 (function () {
   const FROM_TABLE = "table filter";
   const grids = new Map();
+  const latest = new Map(); // what each grid is to show, by its id
   const headsOf = new WeakMap(); // each grid's columns, as JSON
   const filterModels = new Map(); // the column filters behind each selection that they made, for undo
   let selected = null;
@@ -48,8 +49,11 @@ window.subtypes = window.subtypes || {};
     ...(place === 0 && { pinned: "left", cellRenderer: sampleLink }),
   });
 
-  subtypes.fillGrid = async function (id, { columns, values }) {
+  // While the grid loads, several calls may wait for it, and they go on in any order. Each shows the latest content.
+  subtypes.fillGrid = async function (id, content) {
+    latest.set(id, content);
     const grid = await dash_ag_grid.getApiAsync(id);
+    const { columns, values } = latest.get(id);
     if (grids.get(id) !== grid) grid.addEventListener("filterChanged", selectFiltered);
     grids.set(id, grid);
     const heads = JSON.stringify(columns);

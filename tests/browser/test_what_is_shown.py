@@ -34,6 +34,19 @@ def test_the_table_lists_the_selection_after_a_filter_is_removed(app):
     assert rows_listed(app) == app.selected() == selected
 
 
+def test_a_table_that_is_slow_to_load_lists_the_latest_rows(app):
+    app.open("example")
+    late_then_at_once = """async () => {
+      const [grid, columns] = [await dash_ag_grid.getApiAsync("grid-samples"), [{ name: "Sample" }]];
+      const waits = [100, 0].map((delay) => new Promise((loaded) => setTimeout(loaded, delay, grid)));
+      window.dash_ag_grid = { ...dash_ag_grid, getApiAsync: () => waits.shift() };
+      const fill = (...ids) => subtypes.fillGrid("grid-samples", { columns, values: [ids] });
+      await Promise.all([fill("a", "b", "c"), fill("a")]);
+      return grid.getDisplayedRowCount();
+    }"""
+    assert app.page.evaluate(late_then_at_once) == 1
+
+
 def test_a_class_that_the_legend_hides_is_hidden_in_the_report(app):
     app.open("example")
     app.panel("umap").locator(".legend .traces", has_text="Basal").locator(".legendtoggle").click()
