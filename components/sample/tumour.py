@@ -25,9 +25,7 @@ from ..panel import Drawing, Panel
 class Sample(Menu):
     """A filtered sample, found by typing; by default the first that is selected, or else the first. Tumours lead."""
 
-    @property
-    def id(self) -> dict[str, str]:
-        return {"option": self.key, "kind": "search"}
+    KIND = "search"
 
     def menu(self, scene: Scene, search: str = "") -> dict[str, str]:
         is_tumour = pd.Series(counted(scene.dataset.table)[scene.shown], scene.table.index)
@@ -37,9 +35,6 @@ class Sample(Menu):
             is_tumour = is_tumour[scene.selected]
         samples = is_tumour.sort_values(ascending=False, kind="stable").index
         return {sample: sample for sample in samples[:MOST_MATCHES]}
-
-    def preferred(self, scene: Scene) -> Sequence[str]:
-        return ()
 
     def allows(self, scene: Scene, value: str, menu: Listing) -> bool:
         return value in scene.table.index

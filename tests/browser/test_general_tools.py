@@ -3,6 +3,8 @@ import pytest
 from docx import Document
 from playwright.sync_api import expect
 
+from .accessibility import serious_violations
+
 
 @pytest.fixture(scope="module")
 def trial(uploaded, shared):
@@ -43,6 +45,8 @@ def test_one_click_in_the_filter_menu_keeps_a_class_and_ticks_keep_several(app, 
     app.open(trial, "outcomes/response")
     menu, bar = app.page.locator("#filter-menu"), app.page.locator("#view-summary")
     menu.locator("summary").click()
+    expect(menu.get_by_role("form").first).to_be_visible()
+    assert serious_violations(app.page) == []
     menu.get_by_role("button", name="Luminal").first.click()
     expect(bar).to_contain_text("BCC subtype: BCC-LumA, BCC-LumB")
     expect(menu).not_to_have_attribute("open", "")

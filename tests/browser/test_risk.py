@@ -22,6 +22,7 @@ def test_an_edited_guideline_escalates_patients_until_it_is_restored(app, metabr
     expect(app.panel("guideline")).to_be_hidden()
     app.page.get_by_text("Enter a guideline").click()
     expect(app.panel("by-guideline")).to_contain_text("can escalate nobody")
+    expect(app.panel("guideline").locator("table:visible")).to_have_count(1)
     app.panel("guideline").get_by_label("LumB, above 60, pT2, grade 3").select_option("ChemoEndo")
     app.panel("by-guideline").get_by_role("button", name=re.compile(r"Select the \d+ escalated")).click()
     expect(app.page.locator(".chip.selection")).to_be_visible()

@@ -29,10 +29,8 @@ def draw(scene: Scene) -> Drawing:
         f"and Her2 count as LumB. n counts the filled cells, of {len(CELLS)}."
     )
     table = cases.add_prefix("Grade ").reset_index()
-    if not scene.live:
-        return Drawing(caption, len(guideline), table, shown=table)
     editor = templates.get_template("guideline.html").render(cases=cases, treatments=[UNDETERMINED, *TREATMENTS])
-    return Drawing(caption, len(guideline), table, html=Markup(editor))
+    return Drawing(caption, len(guideline), table, shown=table, html=Markup(editor) if scene.live else "")
 
 
 @command("guideline")

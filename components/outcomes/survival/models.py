@@ -65,7 +65,8 @@ def _references(source: Source, scene: Scene) -> dict[str, str]:
     fit = (counts["patients"] >= SMALLEST_GROUP) & ((counts["events"] > 0) | (source is responders))
     levels = {level: level for level in counts.index[fit]}
     own = reference_of(scene, key, found) if key in CLINICAL_COLUMNS else scene.variables.reference(key) or REST
-    return ({own: own} if own in levels else {} if levels and scene.is_numeric(key) else largest) | levels
+    first = {own: own} if own in levels else {} if levels and scene.is_numeric(key) else largest
+    return first | levels | largest
 
 
 REFERENCE = Choice("cox_reference", "Reference group", partial(_references, patients))

@@ -153,6 +153,11 @@ def test_grade_1_is_the_reference_in_every_model():
         assert list(table.query("variable == 'Grade' and note == 'Reference'")["level"]) == ["1"]
 
 
+def test_a_link_that_asks_for_the_largest_grade_as_reference_keeps_it():
+    table = models.UNIVARIABLE.draw(graded(options={"survival_by": "grade", "cox_reference": models.LARGEST})).table
+    assert list(table.query("variable == 'Grade' and note == 'Reference'")["level"]) == ["3"]
+
+
 def test_adjusted_subgroups_add_up_to_all_patients():
     options = {"marker_tested": "@gene:A0", "marker_subgroups": ["grade", "kind", "age"], "subgroups_adjusted": ["on"]}
     table = marker.IN_SUBGROUPS.draw(graded(options=options | {"marker_covariates": ["age", "kind"]})).table
