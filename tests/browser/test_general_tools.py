@@ -31,7 +31,7 @@ def test_which_signatures_foretell_a_response_in_which_arm(app, trial):
     expect(app.panel("screen-marker").locator(".plot")).to_contain_text("Treatment arm: control")
 
     app.go("outcomes", "marker")
-    expect(app.panel("subgroups")).to_contain_text(f"ratio of {third}, per SD")
+    expect(app.panel("subgroups")).to_contain_text(f"pCR by {third}, per SD")
 
     app.go("outcomes", "response")
     with app.page.expect_download() as saved:

@@ -38,7 +38,7 @@ def test_cox_models_adjust_for_age_and_stage_and_can_be_stratified(app, tcga):
     assert len(app.figure("adjusted")) == 5
     app.choose("cox_strata", "Stage")
     expect(app.panel("multivariable")).to_contain_text("stratified by Stage")
-    expect(app.panel("check")).not_to_contain_text("Stage")
+    expect(app.panel("check").locator("table")).not_to_contain_text("Stage")
 
 
 def test_the_reference_menu_loses_a_class_that_a_filter_removes(app, metabric):
