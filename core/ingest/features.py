@@ -105,6 +105,7 @@ def _summed(matrix: Matrix, columns: list[list[str]]) -> Matrix:
     genes, _ = pd.factorize(np.array(columns[0], object))
     firsts = np.unique(genes, return_index=True)[1]
     sums = np.array([np.bincount(genes, np.nan_to_num(sample)) for sample in matrix.values], np.float32)
+    sums[np.array([np.bincount(genes, ~np.isnan(sample)) == 0 for sample in matrix.values])] = np.nan
     return replace(matrix, ids=[[ids[row] for row in firsts] for ids in columns], values=sums, summed=True)
 
 

@@ -15,7 +15,7 @@ from .findings import Findings, NotExpression, some
 from .genes import MIRNA, IdType, gene_share, id_type, is_gene, is_row_numbers, names_genes
 from .matching import sample_name
 from .table import Table
-from .units import LARGEST_LOG
+from .units import LARGEST_CT, LARGEST_LOG
 
 ANNOTATION = re.compile(
     r"(gene_?|effective_|eff_|exon_|transcript_|feature_)?"
@@ -36,6 +36,14 @@ QUANTITIES = (
     "normali[sz]ed_counts?", "reads_per_million_mirna_mapped", "tpm", "tpm_unstranded", "fpkm", "rpkm", "cpm",
     "scaled_estimate", "value", "expression", "avg_signal", "signal", "cov",
 )  # fmt: skip
+# Beside a sample's name, best first. The bare name holds what the others were made from, unless counts are named.
+AFFIXES = (
+    *QUANTITIES[: QUANTITIES.index("counts?") + 1], "raw", "reads", "", *QUANTITIES,
+    "normali[sz]ed", "norm_counts?", "fpkm_uq", "tmm", "vst", "rlog", "log2?_?(?:cpm|tpm|fpkm|rpkm)",
+)  # fmt: skip
+AFFIX = "|".join(filter(None, AFFIXES)).replace("_", "[._ -]")
+AFFIXED = re.compile(rf"({AFFIX})[._ :|-]+(.+)|(.+?)[._ :|(\[-]+({AFFIX})[)\]]?", re.IGNORECASE)
+MISSING_CODE = re.compile(r"-(10*|9[9.]*|(\d)\2+)")
 
 SURELY_ENTREZ = 0.6  # a `gene_share`; over half of all counts are some gene's id by chance
 NAMED_UNITS = {"tpm": "tpm", "tpm_unstranded": "tpm", "fpkm": "fpkm", "rpkm": "fpkm", "cpm": "cpm"}
@@ -104,12 +112,28 @@ def shares(table: Table, share: Share = gene_share) -> tuple[float, float]:
 
 def read_matrix(table: Table, genes_in: str | None, findings: Findings, share: Share = gene_share) -> Matrix:
     if table.genes_in:
-        return replace(_genes_in_rows(table, findings), genes_in=table.genes_in)
-    if genes_in == "columns" or (
+        matrix = replace(_genes_in_rows(table, findings), genes_in=table.genes_in)
+    elif genes_in == "columns" or (
         genes_in is None and lies_across(shares(table, share)[0], len(table.column(0)), table.header[1:], share)
     ):
-        return _genes_in_columns(table, findings)
-    return _genes_in_rows(table, findings)
+        matrix = _genes_in_columns(table, findings)
+    else:
+        matrix = _genes_in_rows(table, findings)
+    return _without_codes(matrix, findings)
+
+
+def _without_codes(matrix: Matrix, findings: Findings) -> Matrix:
+    """A number such as -999, far below every measurement, stands for a missing value. A logarithm may well be -1."""
+    values, codes = matrix.values, []
+    lowest = np.fmin.reduce(values, axis=None, initial=0)
+    while MISSING_CODE.fullmatch(f"{lowest:.7g}"):
+        codes.append(lowest)
+        lowest = np.fmin.reduce(values, axis=None, initial=0, where=values > lowest)
+    codes = [code for code in codes if code < 3 * lowest and (code == -9 or max(-code, np.nanmax(values)) > LARGEST_CT)]
+    if not codes:
+        return matrix
+    findings.note(f"Cells of {some(f'{code:.7g}' for code in codes)} in a matrix are read as missing values.")
+    return replace(matrix, values=np.where(np.isin(values, codes), np.nan, values))
 
 
 def lies_across(in_rows: float, rows: int, header: list[str], share: Share = gene_share) -> bool:
@@ -242,17 +266,16 @@ def _sample_columns(table: Table, labels: set[int]) -> dict[int, str]:
 
 
 def _one_quantity(columns: dict[int, str]) -> dict[int, str]:
-    """Where each sample has several columns (S1_count, S1_FPKM), take the best kind."""
-    any_quantity = "|".join(QUANTITIES)
-    affixed = re.compile(rf"({any_quantity})[._ ](.+)|(.+?)[._ ]\(?({any_quantity})\)?", re.IGNORECASE)
+    """Where each sample has several columns (S1 or S1_count, beside S1_FPKM), take the best kind."""
     kinds: dict[str, dict[int, str]] = {}
     for position, name in columns.items():
-        if not (found := affixed.fullmatch(name)):
-            return columns
-        kinds.setdefault((found[1] or found[4]).lower(), {})[position] = found[2] or found[3]
-    if len(kinds) == 1:
+        found = AFFIXED.fullmatch(name)
+        kind, sample = (heading_key(found[1] or found[4]), found[2] or found[3]) if found else ("", name)
+        kinds.setdefault(kind, {})[position] = sample
+    samples = [sample for named in kinds.values() for sample in set(named.values())]
+    if len(kinds) < 2 or ("" in kinds and len(set(samples)) == len(samples)):
         return columns
-    return next(kinds[kind] for quantity in QUANTITIES for kind in kinds if re.fullmatch(quantity, kind))
+    return next(kinds[kind] for affix in AFFIXES for kind in kinds if re.fullmatch(affix, kind))
 
 
 def _refuse_wordy_samples(table: Table, labels: list[int], columns: dict[int, str]) -> None:
@@ -328,11 +351,13 @@ def _genes_in_columns(table: Table, findings: Findings) -> Matrix:
     samples = [name or f"row {row + 1}" for row, name in enumerate(numbers.labels[0])]
     empty = np.isnan(spaced(numbers.values, 200)).all(axis=0)
     kept = [row for row, name in enumerate(samples) if not (SUMMARY.fullmatch(name) or (empty[row] and " " in name))]
-    if summaries := list(filter(SUMMARY.fullmatch, samples)):
-        findings.note(f"{table.name}: these rows are not samples: {some(summaries)}.")
+    named = _one_quantity({row: samples[row] for row in kept})
+    if others := [*filter(SUMMARY.fullmatch, samples), *(samples[row] for row in kept if row not in named)]:
+        findings.note(f"{table.name}: these rows are not samples: {some(others)}.")
+    kept = list(named)
     matrix = numbers.values.T if len(kept) == len(samples) else numbers.values.T[kept]
     words = {table.header[position]: cells for position, cells in zip(labels[1:], numbers.labels[1:], strict=True)}
     words = {name: cells for name, cells in words.items() if heading_key(name)}
     annotations = pd.DataFrame(words).iloc[kept].reset_index(drop=True) if words else None
     ids = [table.header[position] for position in values]
-    return Matrix(table.name, [samples[row] for row in kept], [ids], matrix, "columns", annotations)
+    return Matrix(table.name, list(named.values()), [ids], matrix, "columns", annotations)

@@ -11,6 +11,7 @@ import orjson
 
 from ..errors import InputError
 from . import limits
+from .cells import names_ids
 from .sources import CHUNK, Source
 from .table import cell_text
 
@@ -22,28 +23,32 @@ ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 ODS_VALUE = {"{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type", f"{ODS}formula"}
 
 Row = tuple[int, int, int]  # its number, the column of its last value, and how many values it has
+Merge = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first cell and of its last, from 0
 
 
 def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tuple[str, Path]]:
     from python_calamine import CalamineWorkbook
 
+    of_ods: dict[str, list[Merge]] = {}  # by sheet; the library does not give them
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
             for member in archive.namelist():
                 if member.startswith("xl/worksheets/"):
                     rows_of = _xlsb_rows if member.endswith(".bin") else _xlsx_rows
                     _check_extent(source.name, rows_of(archive.open(member)))
-                for rows in _ods_sheets(archive.open(member)) if member == "content.xml" else ():
+                for name, rows, merges in _ods_sheets(archive.open(member)) if member == "content.xml" else ():
+                    of_ods[name] = merges
                     _check_extent(source.name, rows)
     with source.path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=not of_ods) for name in book.sheet_names]
     sheets = [sheet for sheet in sheets if sheet.height]
     for sheet in sheets:
         path = new_path()
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, delimiter="\t")
-            for row in sheet.iter_rows():
+            merges = of_ods.get(sheet.name, []) if of_ods else sheet.merged_cell_ranges
+            for row in _unmerged(sheet.iter_rows(), merges, (sheet.start or (0, 0))[1]):
                 labels = next((place for place, cell in enumerate(row) if type(cell) is float), len(row))
                 numbers = _plain_numbers(row[labels:])
                 start = "\t".join(map(cell_text, row[:labels]))
@@ -52,6 +57,26 @@ def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tup
                 else:
                     writer.writerow(map(cell_text, row))
         yield source.name if len(sheets) == 1 else f"{source.name} [{sheet.name}]", path
+
+
+def _unmerged(rows: Iterable[list[Any]], merges: list[Merge], margin: int) -> Iterator[list[Any]]:
+    """Give a merged cell's value to all that it spans. Titles and headings stay, as their gaps show what they are.
+
+    The library's rows start at the top of the sheet, but leave out the `margin` of empty columns.
+    """
+    waiting, spanning, in_body = sorted(merges, reverse=True), [], False
+    for number, row in enumerate(rows):
+        while waiting and waiting[-1][0][0] <= number:
+            (_, left), (bottom, right) = waiting.pop()
+            if in_body and 0 <= left - margin < len(row):
+                spanning.append((bottom, left - margin, right - margin, row[left - margin]))
+        spanning = sorted((each for each in spanning if each[0] >= number), key=lambda each: each[1])
+        for _, left, right, value in spanning:
+            is_record = left > 0 and row[0] != "" and not names_ids(cell_text(row[0]))
+            for place in range(left, min(right + 1, len(row)) if is_record else left + 1):
+                row[place] = value
+        in_body = in_body or len(row) - row.count("") > 1
+        yield row
 
 
 def _plain_numbers(cells: list[Any]) -> str | None:
@@ -107,11 +132,12 @@ def _xlsb_rows(sheet: IO[bytes]) -> Iterator[Row]:
     yield from [(row, column, cells)] if cells else ()
 
 
-def _ods_sheets(content: IO[bytes]) -> Iterator[list[Row]]:
+def _ods_sheets(content: IO[bytes]) -> Iterator[tuple[str, list[Row], list[Merge]]]:
     """OpenDocument has no addresses, but says how often a row or a cell is repeated."""
     from xml.etree import ElementTree
 
     rows: list[Row] = []
+    merges: list[Merge] = []
     height = 0
     for _, element in ElementTree.iterparse(content):
         if element.tag == f"{ODS}table-row":
@@ -120,7 +146,12 @@ def _ods_sheets(content: IO[bytes]) -> Iterator[list[Row]]:
             filled = [place for place, cell in enumerate(element) if ODS_VALUE & set(cell.keys())]
             if filled:
                 rows.append((height, sum(repeats[: filled[-1] + 1]), sum(repeats[place] for place in filled)))
+            for place in filled:
+                down, across = (int(element[place].get(f"{ODS}number-{way}-spanned", 1)) for way in ("rows", "columns"))
+                if down * across > 1:
+                    top, left = height - 1, sum(repeats[:place])
+                    merges.append(((top, left), (top + down - 1, left + across - 1)))
             element.clear()
         elif element.tag == f"{ODS}table":
-            yield rows
-            rows, height = [], 0
+            yield element.get(f"{ODS}name", ""), rows, merges
+            rows, merges, height = [], [], 0

@@ -10,7 +10,7 @@ def test_real_pairs_of_a_primary_and_its_bone_metastasis_and_of_fixed_and_frozen
         table = pd.read_csv(app.download("switching").path(), index_col=0)
         return table.select_dtypes("number").filter(like=": ").rename(columns=lambda name: name.partition(": ")[2])
 
-    expect(app.panel("switching")).to_contain_text("BCC subtype, metastasis")
+    expect(app.panel("switching")).to_contain_text("BCC subtype, Metastasis or recurrence")
     counts = switching()
     assert counts.to_numpy().sum() == 11
     called = counts.drop(index="Too little tumour").stack()  # one primary is nearly all normal tissue

@@ -11,10 +11,23 @@ from ..memory import remembered
 from ..subtypes.labellings import is_subtyping, subtype_of
 from ..subtypes.occasions import Stage, moment
 
-SAMPLE_TYPE_COLUMN = re.compile(r"(sample|specimen|tissue)[ _.]?type|tumou?r[ _.]?descriptor", re.IGNORECASE)
+SAMPLE_TYPE_COLUMN = re.compile(
+    r"((sample|specimen|tissue)[ _.]?type|tumou?r[ _.]?descriptor|tissue|specimen|tumou?r)([:.]ch1| \(.*\))?",
+    re.IGNORECASE,
+)
+# Under such a heading, "metastasis" is what became of the patient, and not what the sample is.
+OF_THE_PATIENT = re.compile(r"event|outcome|cause|death|relaps|recur|progress|follow|history|resist", re.IGNORECASE)
+PLAIN_TUMOUR = re.compile(
+    r"(.*: ?)?((primary|breast|invasive|ductal|lobular|tumou?r|cancer|carcinoma|idc|ilc|dcis)[ _-]?)+(tissue|sample)?",
+    re.IGNORECASE,
+)
 NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent|non[ _-]?(tumou?r|cancer)|mammoplasty", re.IGNORECASE)
 LATER_WORDS = re.compile(r"metasta|(?<![a-z])mets?(?![a-z])|recurr|relaps", re.IGNORECASE)
-DENIED = re.compile(r"(?<![a-z])(no[nt]?|without|ab)[ _-]?(normal|met|recurr|relaps)|[a-z]+[ _-]free", re.IGNORECASE)
+DENIED = re.compile(
+    r"(?<![a-z])(no[nt]?|without|ab|resembles)[ _-]?(normal|met|recurr|relaps)|[a-z]+[ _-]free"
+    r"|(?:(?<=tumor)|(?<=tumour)|(?<=primary)),? with .*",
+    re.IGNORECASE,
+)
 ON_PURPOSE = 0.8  # a group with this share of one kind of sample, such as metastases, is there to be compared
 
 
@@ -38,7 +51,7 @@ def identify(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
     type_codes = np.array([tcga_sample_type(str(sample)) or 1 for sample in table.index], dtype=int)
     normal, later = (type_codes >= 10) & (type_codes < 20), np.isin(type_codes, (2, 6, 7))
-    for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, table.columns):
+    for name in (name for name in table if _holds_sample_types(table[name])):
         normal |= _mentions(table[name], NORMAL_WORDS)
         later |= _mentions(table[name], LATER_WORDS)
     for name in table.columns.intersection(["timepoint", "site"]):
@@ -160,6 +173,19 @@ def _on_purpose(specimens: np.ndarray, groups: pd.Series) -> np.ndarray:
             if own.all() or (code not in subtypes and own[codes == code].mean() >= ON_PURPOSE):
                 wanted |= own & (codes == code)
     return wanted
+
+
+def _holds_sample_types(column: pd.Series) -> bool:
+    """By its heading, or because it calls some samples tumours and most others normal tissue or metastases."""
+    if SAMPLE_TYPE_COLUMN.fullmatch(str(column.name)):
+        return True
+    if column.dtype.kind != "O" or OF_THE_PATIENT.search(str(column.name)):
+        return False
+    cells = column.dropna()
+    if not (tumours := [value for value in cells.unique() if PLAIN_TUMOUR.fullmatch(str(value))]):
+        return False
+    others = cells[~cells.isin(tumours)]
+    return 2 * (_mentions(others, NORMAL_WORDS) | _mentions(others, LATER_WORDS)).sum() >= len(others)
 
 
 def _mentions(column: pd.Series, words: re.Pattern[str]) -> np.ndarray:

@@ -63,11 +63,12 @@ EVENT_CODES = {
     "2-censored": ("1 event, 2 censored", "2|no?|false", "1|y(es)?|true"),
     "any-event": ("0 censored, any other number an event", "0|no?|false", "[1-8]|y(es)?|true"),
 }
-NUMERIC_DATE = re.compile(r"(\d\d?)[-./](\d\d?)[-./]\d{2,4}( .*)?")
+NUMERIC_DATE = re.compile(r"(\d\d?)[-./ ](\d\d?)[-./ ](\d{2,4})( .*)?")
+DATE_ORDERS = {"day-first": "day before month", "month-first": "month before day", "year-first": "year, month, day"}
 EXCEL_EPOCH = datetime(1899, 12, 30).toordinal()
 REAL_YEARS = range(1901, 3000)  # databases fill an empty date with their first or last day: 1900-01-01, 9999-12-31
 NEVER = "Did not happen"
-DATES = "dates"  # the one key under which the order of day and month is corrected, for all the columns
+DATES = "dates"  # the one key under which the order of day, month and year is corrected, for all the columns
 
 
 def endpoint_fields(headings: Iterable[str]) -> list[Field]:
@@ -192,15 +193,20 @@ DEATH_CAUSE = Field(
 )
 
 
-def _date(field: str, day_first: bool, cell: str) -> Said:
+def _date(field: str, order: str, cell: str) -> Said:
     if re.fullmatch(NO_OCCASION, cell):
         return {}
     if re.fullmatch(r"[2-5]\d{4}", cell):
         return {field: float(EXCEL_EPOCH + int(cell))}
+    found = NUMERIC_DATE.fullmatch(cell)
+    if re.fullmatch(r"\d{6}", cell) or (found and order == "year-first" and len(found[3]) > 2):
+        return None  # nothing tells its order
     try:
         # A date that lacks its day or year takes it from the default, so two defaults give it away.
         first, second = (
-            parser.parse(cell, default=default, dayfirst=day_first and bool(NUMERIC_DATE.fullmatch(cell)))
+            parser.parse(
+                cell, default=default, dayfirst=bool(found) and order == "day-first", yearfirst=order == "year-first"
+            )
             for default in (datetime(1, 1, 1), datetime(2, 3, 3))
         )
     except (ValueError, OverflowError):
@@ -208,20 +214,26 @@ def _date(field: str, day_first: bool, cell: str) -> Said:
     return {field: float(first.toordinal())} if first == second and first.year in REAL_YEARS else None
 
 
-def date_order(cells: Iterable[str]) -> str:
-    """Which way round 01/02/2024 is, judged by all the dates of the sheet."""
-    dates = [found for cell in cells if (found := NUMERIC_DATE.fullmatch(cell)) and found[1] != found[2]]
-    day_first, month_first = (any(int(found[place]) > 12 for found in dates) for place in (1, 2))
-    if not dates or day_first != month_first:
-        return "month-first" if month_first else "day-first"
-    return "day-first|month-first"
+def date_orders(sheet: Iterable[str], column: Iterable[str]) -> list[str]:
+    """The ways round that a column's 01/02/03 may be, judged by all the dates of the sheet."""
+    dates, own = (
+        [tuple(map(int, found.groups()[:3])) for found in map(NUMERIC_DATE.fullmatch, cells) if found]
+        for cells in (sheet, column)
+    )
+    short = [date for date in dates if date[2] < 100]
+    fits = {
+        "day-first": all(day <= 31 and month <= 12 for day, month, _ in dates),
+        "month-first": all(day <= 31 and month <= 12 for month, day, _ in dates),
+    }
+    if own and all(date[2] < 100 for date in own):
+        # A 30 is a day, as that year has yet to come. A date may be planned, so this never proves the rarer order.
+        first, last = (any(datetime.now().year % 100 < date[end] <= 31 for date in short) for end in (0, 2))
+        fits["year-first"] = all(0 < day <= 31 and month <= 12 for _, month, day in short) and (last or not first)
+    return [order for order in fits if fits[order]] or list(fits)
 
 
 def _date_field(name: str, *occasions: str) -> Field:
-    codings = {
-        "day-first": Coding("day before month", partial(_date, name, True)),
-        "month-first": Coding("month before day", partial(_date, name, False)),
-    }
+    codings = {order: Coding(label, partial(_date, name, order)) for order, label in DATE_ORDERS.items()}
     headings = tuple(rf"(date_(of_)?)?({occasion})_?(date)?" for occasion in occasions)
     return Field(name, headings, codings, meanings={NEVER: {}})
 

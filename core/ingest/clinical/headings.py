@@ -63,7 +63,7 @@ def _joined(upper: list[str], lower: list[str], keeps_own: bool) -> tuple[list[s
     headings, aliases, group = [], [], ""
     for over, own in zip(upper, lower, strict=True):
         group = over or (group if own else "")
-        both = f"{group} {own}".strip()
+        both = own if own == group else f"{group} {own}".strip()
         if OTHER_OCCASION.fullmatch(both.casefold()) or not (group and own):
             heading, alias = both, ""
         else:

@@ -16,7 +16,7 @@ from ..corrections import OTHER_CELLS
 from ..findings import CellReading, FieldReading, Question, counted, some
 from .cells import Cells, plain_form
 from .coding import UNKNOWN, UNKNOWN_CODES, Evidence, Field, Said, number
-from .follow_up import DATE_FIELDS, DATES, date_order
+from .follow_up import DATE_FIELDS, DATES, NUMERIC_DATE, date_orders
 from .sheet import Typed
 
 MOST_NOT_UNDERSTOOD = 1 / 20  # of a field's filled cells
@@ -135,7 +135,7 @@ class Reader(Cells):
 
     def _plausible(self, field: Field, column: Typed) -> list[Parsed]:
         if field in DATE_FIELDS:
-            codings = self._date_orders
+            codings = date_orders(self._dates, set(column.filled))
         else:
             plain, stated = self.plain(column), self._stated_meanings(field)
             cells = [plain[cell] for cell in column.filled if plain[cell] not in stated]
@@ -144,8 +144,8 @@ class Reader(Cells):
         return [first, *others] if any(other.said != first.said for other in others) else [first]
 
     @cached_property
-    def _date_orders(self) -> list[str]:
-        return date_order(cell for column in self.columns for cell in set(column.filled)).split("|")
+    def _dates(self) -> list[str]:
+        return [cell for column in self.columns for cell in set(column.filled) if NUMERIC_DATE.fullmatch(cell)]
 
     def fits(self, field: Field, column: Typed) -> bool:
         if field.name == "patient":  # "Case" may also tell cases from controls

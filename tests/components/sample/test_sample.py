@@ -110,6 +110,7 @@ def test_percentiles_are_among_all_tumours_whatever_the_subtype(page):
         ((), {"site": "Liver"}),
         ((), {"site": "axillary lymph node"}),
         ((), {"sample_type": "Metastatic"}),
+        ((), {"tumour": "bone metastasis"}),
         ((("tissue", "host-tissue", "doubt", "It holds liver"),), {}),
     ],
 )

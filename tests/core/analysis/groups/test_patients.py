@@ -91,3 +91,24 @@ def test_timepoints_are_put_in_order(names):
 )
 def test_a_sample_type_is_not_what_it_denies(sample_type, kind):
     assert identify(pd.DataFrame({"Sample type": [sample_type]}))[1] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "kinds"),
+    [
+        ("tissue", ["normal", "breast"], [Specimen.NORMAL, Specimen.PRIMARY]),
+        ("tissue (clinical)", ["normal"], [Specimen.NORMAL]),
+        ("tumour", ["primary", "bone metastasis"], [Specimen.PRIMARY, Specimen.LATER_TUMOUR]),
+        ("group", ["Tumor", "Adjacent normal"], [Specimen.PRIMARY, Specimen.NORMAL]),
+        ("characteristics", ["tissue: breast cancer", "tissue: normal"], [Specimen.PRIMARY, Specimen.NORMAL]),
+        ("tissue", ["Breast tumor, with paired metastasis", "Breast tumor"], None),
+        ("tissue", ["Resembles normal breast"], [Specimen.RESEMBLES_NORMAL]),
+        ("subtype", ["LumA", "Normal"], None),
+        ("BMI", ["normal", "obese"], None),
+        ("M", ["metastatic", "non-metastatic"], None),
+        ("first event", ["primary", "metastasis"], None),
+        ("cause of death", ["breast cancer", "metastasis"], None),
+    ],
+)
+def test_a_column_of_sample_types_is_known_by_its_values(heading, cells, kinds):
+    assert list(identify(pd.DataFrame({heading: cells}))[1]) == (kinds or [Specimen.PRIMARY] * len(cells))
