@@ -93,7 +93,7 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     for option in reversed(options):
         command = option(command)
-    return command
+    return data_dir_option(command)
 
 
 def _classify(
@@ -127,7 +127,7 @@ def _classify(
     cohort, reading = read_strictly(expression, clinical, Corrections.of(**corrections), _models())
     click.echo("\n".join(account(cohort, reading)), err=True)
     result = interface.classify(cohort, methods, signatures=own)
-    for line in filter(None, [*result.notes, result.why_no_subtype]):
+    for line in result.remarks:
         click.echo(line, err=True)
     return result
 
@@ -194,6 +194,7 @@ def classify(out: Path | None, findings: Path | None, multiqc: Path | None, **in
 
 
 @subtypes.command()
+@data_dir_option
 def methods() -> None:
     """List the keys that 'classify --methods' takes."""
     from .core.methods import catalogue
@@ -211,6 +212,7 @@ def methods() -> None:
 @click.option("--hide-ids", is_flag=True, help="Number the samples instead of naming them.")
 @click.option("--key", type=OUTPUT, help="Also write the key from those numbers back to the samples, as CSV.")
 @click.option("--each-sample", is_flag=True, help="Write a small report for each sample, into the folder --out.")
+@click.option("--sample", "samples", metavar="ID", multiple=True, help="Only this sample's report; may be repeated.")
 @click.option("--laboratory", metavar="NAME", default="", help="The name that heads each sample's report.")
 @click.option("--heading", "headings", metavar="COLUMN", multiple=True, help="A column to head it; may be repeated.")
 @click.option("--folders-by", metavar="COLUMN", default="", help="Make a folder for each of this column's values.")
@@ -219,9 +221,13 @@ def report(out: Path, hide_ids: bool, key: Path | None, each_sample: bool, **inp
     from .core.store.hashes import input_hash
     from .pages import offline
 
-    layout = {name: given for name in ("laboratory", "headings", "folders_by") if (given := inputs.pop(name))}
+    layout = {
+        name: given for name in ("samples", "laboratory", "headings", "folders_by") if (given := inputs.pop(name))
+    }
     if layout and not each_sample:
-        raise InputError("--laboratory, --heading and --folders-by go with --each-sample.")
+        raise InputError("--sample, --laboratory, --heading and --folders-by go with --each-sample.")
+    if key and not hide_ids:
+        raise InputError("--key goes with --hide-ids. Without that, the report has the real ids.")
     if out.exists() and out.is_dir() != each_sample:
         raise InputError(
             f"--out: {out} must be a {'folder' if each_sample else 'file, unless you give --each-sample'}."

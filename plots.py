@@ -273,7 +273,8 @@ def kaplan_meier(
         >>> clinical = se.example().clinical
         >>> figure = se.plots.kaplan_meier(clinical, clinical["er"], "pfi")
     """
-    classes = None if groups is None else _classes(groups, "groups", read.table(clinical, "clinical").index)
+    samples = read.table(clinical, "clinical").index
+    classes = None if groups is None else _classes(groups, "groups", samples)
     followed = stats.follow_up(clinical, endpoint, classes)
     curves = stats.curves(followed)
     drawn = survival_curves(
@@ -320,6 +321,7 @@ def response_rates(clinical: pd.DataFrame, groups: pd.Series, outcome: str = "pc
         >>> figure = se.plots.response_rates(clinical, clinical["stage"], "pr")
     """
     classes = _classes(groups, "groups", read.table(clinical, "clinical").index)
+    outcome = read.spelt_as(outcome, clinical.columns)
     rates = stats.response_rates(stats.responses(clinical, outcome, classes))
     return _plotly(rate_bars(rates, _label(clinical[outcome]), _label(groups), LINKS.colours(classes)))
 

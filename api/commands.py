@@ -17,7 +17,7 @@ data_dir_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     callback=_use_data_folder,
     expose_value=False,
-    help="Where cohorts are kept. Default: SUBTYPES_DATA_DIR, or else your user data folder.",
+    help="Where accounts, cohorts and imported models are kept. Default: SUBTYPES_DATA_DIR, or your user data folder.",
 )
 
 

@@ -111,7 +111,9 @@ def delete(id: str) -> tuple[str, int]:
 
 def _files() -> dict[str, IO[bytes]]:
     request.max_content_length = UPLOADED_BYTES
-    given = [file for _, file in request.files.items(multi=True)]
+    if unknown := set(request.files) - {"file"}:
+        raise InputError(f"Unknown field '{min(unknown)}' for a file. Send each input as file, and any other as text.")
+    given = request.files.getlist("file")
     files = {(file.filename or "").rpartition("/")[2]: file.stream for file in given}
     if not files:
         raise InputError("Send the files as a multipart form, for example with curl -F file=@expression.tsv.")

@@ -1,7 +1,7 @@
 """A cohort: what ingest makes of the user's files, and all that a method may look at."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
 
@@ -104,6 +104,7 @@ class Cohort:
     background: pd.Series | None = None
     housekeeping: pd.Series | None = None
     accessions: tuple[str, ...] = ()  # those that its files state, such as "GEO series GSE25066"
+    headings: Mapping[str, str] = field(default_factory=dict)  # the field that each heading was read as; not stored
 
     def __repr__(self) -> str:
         samples, genes = self.expression.shape

@@ -3,6 +3,7 @@
 Code reads the code and the severity. People read the text.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from numpy.typing import ArrayLike
 COLUMNS = ["sample", "method", "code", "severity", "text"]
 NEARLY_ALL = 0.9  # a flag on nine samples in ten no longer tells them apart
 A_SERIES = 10  # samples; about a laboratory's run. What fewer share is particular to them
+BEFORE_REASON = re.compile(r"(?<! are)(?= withheld: )")  # not in "Methods that need ... are withheld: "
 
 
 class Severity(StrEnum):
@@ -102,7 +104,16 @@ def needing_a_look(findings: pd.DataFrame, methods: Collection[str] | None = Non
 
 def notes(findings: pd.DataFrame) -> list[str]:
     """What holds for the whole cohort, as sentences."""
-    return [f"{text}." for text in dict.fromkeys(of_cohort(findings)["text"])]
+    return list(by_reason(of_cohort(findings)["text"]).values())
+
+
+def by_reason(texts: Iterable[str]) -> dict[str, str]:
+    """A sentence for each different text. Results that are withheld for one reason share theirs."""
+    subjects: dict[str, list[str]] = {}
+    for text in dict.fromkeys(texts):
+        *subject, reason = BEFORE_REASON.split(text, maxsplit=1)
+        subjects.setdefault(reason, []).extend(subject)
+    return {reason: f"{', '.join(names)}{reason}." for reason, names in subjects.items()}
 
 
 def flags(findings: pd.DataFrame, samples: pd.Index) -> pd.Series:

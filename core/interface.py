@@ -1,7 +1,8 @@
 """The functions at the top of the package. They use the models that the command would."""
 
+import inspect
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -62,6 +63,7 @@ def read(
     Example:
         >>> cohort = se.read("data/templates/expression.csv", clinical="data/templates/clinical.csv")
     """
+    refuse_unknown(corrections)
     return ingest.read(source, clinical, models=models or installed_models(), **corrections)
 
 
@@ -90,6 +92,7 @@ def classify(
         >>> result = se.classify("data/templates/expression.csv", methods=["bcc", "pam50"])
         >>> calls = result.table[["bcc", "pam50"]]
     """
+    refuse_unknown(reading)
     models = models or installed_models()
     catalogue.chosen(methods, models)  # mistakes here are refused before a large file is read
     own = {} if signatures is None else read_signatures(signatures)
@@ -151,6 +154,7 @@ def fetch(
     """
     from .archives.fetching import fetch_into  # only a download loads the libraries that go online
 
+    refuse_unknown(reading)
     with tempfile.TemporaryDirectory(prefix="subtypes-") as scratch:
         folder = Path(out or scratch).expanduser()
         return read(fetch_into(folder, Wanted(accession, platform, file), download_cache()), **reading)
@@ -168,3 +172,9 @@ def example() -> Cohort:
         >>> ages = se.example().clinical["age"]
     """
     return read(DATA / "example")
+
+
+def refuse_unknown(reading: Collection[str], *others: str) -> None:
+    """As Python would, were the arguments of `read` spelt out in each function that passes them on."""
+    if unknown := set(reading) - {*inspect.signature(ingest.read).parameters, *others}:
+        raise TypeError(f"There is no argument '{min(unknown)}'. help() lists those that this function takes.")

@@ -65,8 +65,15 @@ class Result:
         severity, callers = self.findings["severity"], {method.key for name in asked if (method := method_of(name))}
         fatal = self.findings[severity.isin([said.Severity.REFUSED, said.Severity.ERROR])]
         withheld = self.findings[(severity == said.Severity.WITHHELD) & self.findings["method"].isin(callers)]
-        reasons = (fatal if len(fatal) else withheld)["text"].unique()[:3]
-        return " ".join(["No sample got a subtype.", *(f"{reason}." for reason in reasons)])
+        texts = (fatal if len(fatal) else withheld)["text"].unique()[:3]
+        sentences = said.by_reason([*said.of_cohort(self.findings)["text"], *texts])
+        return " ".join(["No sample got a subtype.", *(sentences[reason] for reason in said.by_reason(texts))])
+
+    @property
+    def remarks(self) -> list[str]:
+        """`notes` and then `why_no_subtype`, with nothing said twice."""
+        why = self.why_no_subtype
+        return [*(note for note in self.notes if note not in why), *filter(None, [why])]
 
     def write_to(self, adata: "AnnData", prefix: str = "") -> None:
         """Add the table to `adata.obs`, and the profile and the places to `obsm`. Samples are matched by name."""
@@ -83,7 +90,7 @@ class Result:
         adata.uns[f"{prefix}subtype_explorer"] = {"models": self.models.version, "columns": columns}
 
     def __repr__(self) -> str:
-        return "\n".join([self._heading(), *self._counts(), *self.notes, self.why_no_subtype]).strip()
+        return "\n".join([self._heading(), *self._counts(), *self.remarks])
 
     def _repr_html_(self) -> str:
         lines = "".join(f"<li>{escape(line)}</li>" for line in [*self._counts(), *self.notes])

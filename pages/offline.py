@@ -8,16 +8,17 @@ from typing import Any
 
 from ..components.sample.worklist import current
 from ..components.sharing.choices import Letterhead, Sharing
-from ..components.sharing.patients import Reports, refuse_unknown_columns
+from ..components.sharing.patients import Reports
 from ..components.sharing.report import SAMPLE_PAGE, chapters_of, cohort_report, view_report
 from ..components.sharing.study import study_files, with_choices
+from ..core.analysis import arguments as read
 from ..core.analysis.cohorts.pooling import pool
 from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.export.anonymity import Anonymiser
 from ..core.export.notes import warning_of
 from ..core.export.tables import to_csv, write_file
-from ..core.interface import classify
+from ..core.interface import classify, refuse_unknown
 from ..core.result import Result
 from ..core.views.scene import Scene
 from ..core.views.view import View
@@ -30,7 +31,7 @@ def report(
     path: str | PathLike[str],
     *,
     name: str = "",
-    sample: str | None = None,
+    sample: str | int | None = None,
     note: str = "",
     hide_ids: bool = False,
     keep: Sequence[str] = (),
@@ -43,7 +44,7 @@ def report(
     Parameters:
         source: What `classify` returned; or anything that it takes, on which all methods then run.
         path: The file to write.
-        name: The report's heading.
+        name: The report's heading, unless the ids are hidden.
         sample: The id of one tumour, for its page alone.
         note: A message to the reader.
         hide_ids: Whether to replace the samples' ids, and leave out the clinical columns that were not recognised.
@@ -59,18 +60,16 @@ def report(
         >>> result = se.classify(se.example())
         >>> path = se.report(result, "tumour.html", sample=result.table.index[0])
     """
-    result = source if isinstance(source, Result) else classify(source, "all", **reading)
-    dataset, sharing = Dataset.of(result, name, input_hash=input_hash), Sharing(note, hide_ids, tuple(keep))
-    if unknown := [column for column in keep if column not in dataset.table]:
-        raise InputError(f"keep= names '{unknown[0]}', which is not a column of the results or the clinical table.")
+    dataset = Dataset.of(_result(source, reading, hide_ids, keep=keep, key=key), name, input_hash=input_hash)
+    keep = _columns(dataset, keep, "keep")
+    sharing = Sharing(note, hide_ids, keep, Letterhead("" if hide_ids or sample is None else name, ()))
     if hide_ids and (warning := warning_of(note, Anonymiser(dataset, keep))):
         warnings.warn(warning, stacklevel=2)
     if sample is None:
         page = cohort_report(dataset, PAGES, sharing)
-    elif sample in dataset.table.index:
-        page = view_report(Scene(dataset, View(options={"sample": sample})), PAGES[SAMPLE_PAGE], sharing)
     else:
-        raise InputError(f"There is no sample '{sample}'. The first is '{dataset.table.index[0]}'.")
+        [sample] = read.chosen_samples([sample], "sample", dataset.table.index)
+        page = view_report(Scene(dataset, View(options={"sample": sample})), PAGES[SAMPLE_PAGE], sharing)
     write_file(Path(path), page.encode())
     if key:
         write_file(Path(key), to_csv(Reports(Scene(dataset, View()), TUMOUR, sharing).key()))
@@ -81,6 +80,7 @@ def reports(
     source: Any,
     folder: str | PathLike[str],
     *,
+    samples: Sequence[str | int] | None = None,
     laboratory: str = "",
     headings: Sequence[str] | None = None,
     folders_by: str = "",
@@ -94,6 +94,7 @@ def reports(
     Parameters:
         source: What `classify` returned; or anything that it takes, on which all methods then run.
         folder: Where to write. It is made if it does not exist.
+        samples: The ids of the samples that get a report. By default, all. The whole cohort is classified either way.
         laboratory: The laboratory's name, which heads every report.
         headings: The clinical columns that head a report, such as the name and the clinician. By default, `patient`.
         folders_by: A column whose values name a folder each.
@@ -109,12 +110,14 @@ def reports(
         >>> expression = se.example().expression.iloc[:3]
         >>> paths = se.reports(expression, "reports", units="log2-tpm", laboratory="Core laboratory")
     """
-    result = source if isinstance(source, Result) else classify(source, "all", **reading)
-    scene = Scene(Dataset.of(result, input_hash=input_hash), View(), every_sample=True)
-    refuse_unknown_columns(scene, [*(headings or ()), *filter(None, [folders_by])])
-    letterhead = Letterhead(laboratory) if headings is None else Letterhead(laboratory, tuple(headings))
+    dataset = Dataset.of(_result(source, reading, hide_ids, key=key), input_hash=input_hash)
+    scene = Scene(dataset, View(), every_sample=True)
+    ids = read.chosen_samples(current(scene.table).index if samples is None else samples, "samples", scene.table.index)
+    folders_by = folders_by and _columns(dataset, [folders_by], "folders_by")[0]
+    columns = Letterhead.columns if headings is None else _columns(dataset, headings, "headings")
+    letterhead = Letterhead(laboratory, columns)
     made, paths = Reports(scene, TUMOUR, Sharing(hide_ids=hide_ids, letterhead=letterhead)), []
-    for name, content in made.files(list(current(scene.table).index), folders_by):
+    for name, content in made.files(ids, folders_by):
         paths.append(path := Path(folder, name))
         write_file(path, content, make_folder=True)
     if key:
@@ -147,3 +150,23 @@ def study(
     for name, content in study_files(scene, chapters_of(scene, PAGES)).items():
         write_file(Path(folder, name), content)
     return Path(folder)
+
+
+def _result(source: Any, reading: Mapping[str, Any], hide_ids: bool, **for_hidden_ids: Any) -> Result:
+    """No argument is passed over: she would send a report that is not the one she asked for."""
+    refuse_unknown(reading, "signatures")
+    if not hide_ids and (unused := [name for name, given in for_hidden_ids.items() if given]):
+        raise InputError(f"{unused[0]}= goes with hide_ids=True. Without that, the report has the real ids.")
+    if isinstance(source, Result) and reading:
+        raise InputError(f"This result has been classified already. Pass {next(iter(reading))}= to classify().")
+    return source if isinstance(source, Result) else classify(source, "all", **reading)
+
+
+def _columns(dataset: Dataset, given: Sequence[str], name: str) -> tuple[str, ...]:
+    """Their names in the sample table. A clinical field also goes by its heading in her sheet."""
+    table, cohort = dataset.table, dataset.cohort
+    columns = tuple(each if each in table else cohort.headings.get(each, each) for each in read.names(given, name))
+    if unknown := [column for column in columns if column not in table]:
+        known = ", ".join(map(str, cohort.clinical.columns)) or "none, as there is no clinical sheet"
+        raise InputError(f"There is no column '{unknown[0]}'. The clinical columns are {known}.")
+    return columns

@@ -84,7 +84,7 @@ def screen(
         >>> found = se.stats.screen(followed, genes, cohort.clinical[["age"]], by=cohort.clinical["er"])
     """
     samples = patients_of(patients).samples
-    markers = read.matrix(markers, "markers")
+    markers = read.named_as(read.matrix(markers, "markers"), samples)
     read.series(markers.index.to_series(), "markers", samples)  # which refuses ids that are not the patients'
     return screening.screen(
         patients, markers, covariates_of(covariates, samples), read.optional_classes(by, "by", samples)

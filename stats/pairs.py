@@ -90,6 +90,7 @@ def signed_rank(changes: pd.Series) -> comparisons.Comparison:
 
 def _pairs(given: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
     pairs = read.table(given, "pairs", ["before", "after"])[["before", "after"]]
+    pairs = pairs.apply(lambda ids: read.named_as(ids.set_axis(ids), samples).index)
     if not pairs.isin(samples).all(axis=1).any():
         raise Unavailable("No patient of `pairs` has values for both of her samples. Index the values by sample id.")
     return pairs

@@ -43,6 +43,7 @@ def responses(
         >>> patients = se.stats.responses(clinical, "pr", clinical["er"], yes="Positive", among=clinical["age"] > 40)
     """
     table = read.table(table, "table")
+    outcome = read.spelt_as(outcome, table.columns)
     if read.instance(outcome, "outcome", str, "the name of a column") in table:
         table[outcome], yes = read.outcome(table[outcome], outcome, yes)
     groups, among = read.optional_classes(groups, "groups", table.index), read.mask(among, "among", table.index)

@@ -13,7 +13,6 @@ from ..core.analysis.outcomes.endpoint import Patients
 from ..core.analysis.samples import percentiles as reference
 from ..core.analysis.summary import shares
 from ..core.analysis.summary import table_one as characteristics_table
-from ..core.errors import InputError
 from ..core.result import Result
 from .arguments import findings_of, patients_of
 
@@ -138,7 +137,5 @@ def percentiles(
         >>> places = se.stats.percentiles(se.classify(se.example()), ["ESR1", "proliferation"])
     """
     known = read.instance(source, "source", Result, "what se.classify returns").table.index
-    samples = None if samples is None else read.names(samples, "samples")
-    if absent := [sample for sample in samples or () if sample not in known]:
-        raise InputError(f"`samples` has '{absent[0]}', which is not in the result. Its first sample is '{known[0]}'.")
+    samples = None if samples is None else read.chosen_samples(samples, "samples", known)
     return reference.percentiles(source, read.names(measures, "measures"), scheme, samples)

@@ -43,7 +43,7 @@ def follow_up(
     """
     table = read.table(table, "table")
     recorded = survival.endpoints(pd.DataFrame(1.0, table.index, table.columns).where(table.notna()))
-    endpoint = endpoint or next(iter(recorded), None)
+    endpoint = read.spelt_as(endpoint, recorded) or next(iter(recorded), None)
     if endpoint in recorded:
         days, event = f"{endpoint}_days", f"{endpoint}_event"
         table[days], table[event] = read.numbers(table[days], days), read.yes_or_no(table[event], event)
@@ -58,7 +58,7 @@ def curves(followed: FollowUp) -> ByGroup[Curve]:
         followed: What `follow_up` returned.
 
     Returns:
-        Each group's Kaplan-Meier curve, by its name.
+        Each group's Kaplan-Meier curve, by its name. `table` has them all.
 
     Example:
         >>> clinical = se.example().clinical

@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from ..core.ingest.specimens import STROMA
 from ..core.resources import DATA
+from .small import RSEM_FILE
 
 CLI = Path(__file__).resolve().parents[1] / "subtype_explorer.py"
 EXPRESSION, CLINICAL = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"
@@ -98,7 +100,9 @@ def test_methods_are_listed_and_chosen_by_key(subtypes):
 def test_what_holds_for_all_is_said_once_and_a_run_without_subtypes_ends_by_saying_why(subtypes, tmp_path):
     pd.read_csv(EXPRESSION, index_col=0).loc[["ESR1", "ERBB2", "PGR", "MKI67"]].to_csv(tmp_path / "few.csv")
     done = subtypes("classify", tmp_path / "few.csv", "--units", "rsem", "--findings", tmp_path / "found.csv")
-    assert done.stderr.splitlines()[-1].startswith("No sample got a subtype. BCC withheld: too few genes (4 of 50")
+    assert done.stderr.splitlines()[-1].startswith("No sample got a subtype. ")
+    assert "BCC" in done.stderr.splitlines()[-1]
+    assert done.stderr.count("withheld: too few genes (4 of 50") == 1
     assert pd.read_csv(io.StringIO(done.stdout))["flags"].isna().all()
     found = pd.read_csv(tmp_path / "found.csv").query("method == 'bcc'")
     assert found[["code", "severity"]].values.tolist() == [["too-few-genes", "withheld"]]
@@ -117,3 +121,17 @@ def test_training_names_its_folder_and_an_empty_folder_of_models_is_refused(subt
     refused = subtypes("--models", tmp_path, "classify", EXPRESSION)
     assert (refused.returncode, refused.stdout) == (2, "")
     assert refused.stderr.startswith(f"Error: There are no models in {tmp_path}.")
+
+
+def test_a_few_samples_of_a_cohort_get_reports(subtypes, tmp_path):
+    sample, out = pd.read_csv(EXPRESSION, index_col=0, nrows=1).columns[2], tmp_path / "reports"
+    done = subtypes("report", EXPRESSION, "--each-sample", "--sample", sample, "--out", out, "--data-dir", tmp_path)
+    assert [path.stem for path in out.glob("*")] == [sample], done.stderr
+
+
+def test_the_question_about_stroma_comes_first_and_stops_nothing(subtypes, tmp_path):
+    values = pd.read_csv(RSEM_FILE, sep="\t", index_col=0).iloc[:, :3]
+    values.loc[values.index.isin(STROMA)] /= 10_000
+    values.to_csv(tmp_path / "e.csv")
+    done = subtypes("classify", tmp_path / "e.csv", "--methods", "pam50")
+    assert (done.returncode, done.stderr[:37]) == (0, "These specimens have almost no stroma")

@@ -1,5 +1,6 @@
 """`import subtype_explorer as se`, as its users call it."""
 
+import inspect
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ import subtype_explorer as se
 
 from ..core.export.tables import to_csv
 from ..core.resources import DATA
+from .stats.examples import FUNCTIONS
 
 ROOT = Path(__file__).resolve().parents[1]
 EXPRESSION, CLINICAL = DATA / "templates/expression.csv", DATA / "templates/clinical.csv"
@@ -89,3 +91,46 @@ def test_a_report_is_written_from_a_result_of_some_methods(tmp_path):
     page = se.report(se.classify(MATRIX, ["bcc"], clinical=SHEET), tmp_path / "report.html").read_text("utf-8")
     assert MATRIX.columns[0] in page
     assert "internal error" not in page
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_no_function_ignores_an_argument(name, result, tmp_path, monkeypatch):
+    monkeypatch.setenv("SUBTYPES_ARCHIVE_URL", "off")
+    function = FUNCTIONS[name]
+    needed = [p for p in inspect.signature(function).parameters.values() if p.default is p.empty and p.kind < 2]
+    for source in (EXPRESSION, result.cohort, result):
+        given = [source, *[tmp_path / "out"] * len(needed)][: len(needed)]
+        with pytest.raises(TypeError, match="argument 'hide_id'"):
+            function(*given, hide_id=True)
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("write", ["report", "reports"])
+@pytest.mark.parametrize("unused", [{"clinical": SHEET}, {"signatures": {"a": ["ESR1"]}}, {"key": "key.csv"}], ids=min)
+def test_a_report_refuses_an_argument_that_does_not_apply(write, unused, result, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(se.InputError, match=min(unused)):
+        getattr(se, write)(result, "out", **unused)
+    assert not any(tmp_path.iterdir())
+
+
+def test_chosen_samples_get_reports_by_numeric_ids_with_her_headings_and_signature(tmp_path):
+    ids = range(524763, 524768)
+    sheet = pd.DataFrame({"tumor_size_mm": 37}, pd.Index(ids, name="sample"))
+    result = se.classify(MATRIX.set_axis(ids, axis=1), ["pam50"], clinical=sheet, signatures={"Mine": ["ESR1", "PGR"]})
+    [path] = se.reports(result, tmp_path, samples=[ids[1]], headings=["tumor_size_mm"], folders_by="tumor_size_mm")
+    assert path == tmp_path / "37" / "524764.html"
+    assert f"Mine is {result.table['Mine'].iloc[1]:.2f}" in path.read_text("utf-8")
+    page = se.report(result, tmp_path / "one.html", sample=ids[1], name="Ward 7").read_text("utf-8")
+    assert ("524764" in page, "Ward 7" in page, "524763" in page) == (True, True, False)
+    for samples in ([ids[0], 7], [], "524763"):
+        with pytest.raises(se.InputError, match="sample"):
+            se.reports(result, tmp_path / "none", samples=samples)
+    assert not (tmp_path / "none").exists()
+
+
+def test_a_reason_that_withholds_many_methods_is_said_once():
+    few = MATRIX.iloc[:, :4].add(1).transform("log2")
+    said = repr(se.classify(few.sub(few.mean(axis=1), axis=0), units="centred"))
+    assert said.count("undoing the centring") == 1
+    assert "No sample got a subtype. Tissue check, BCC, PAM50, " in said

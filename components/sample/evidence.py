@@ -8,6 +8,7 @@ import pandas as pd
 from ...core.cohort import Cohort
 from ...core.export.provenance import RELATIVE
 from ...core.figures.base import COLOURS
+from ...core.methods.catalogue import result_columns
 from ...core.methods.inputs import Inputs
 from ...core.methods.pam50 import gene_contributions
 from ...core.methods.quality import FEWEST_SAMPLES, PASSED, UNCHECKED
@@ -84,6 +85,9 @@ def draw_quality(tumour: Tumour) -> Drawing:
     if (share := tumour.get("normal_share")) is not None:
         amount = "Under 1%" if share < 0.01 else f"About {share:.0%}"
         notes.append(f"{amount} of the RNA comes from normal breast")
+    if tumour.has("signature-read"):  # its findings describe it, below
+        own = (name for name in tumour.scene.dataset.results.select_dtypes("number") if name not in result_columns())
+        notes += [f"The score of {name} is {score:.2f}" for name in own if (score := tumour.get(name)) is not None]
     notes += dict.fromkeys(each.text for each in tumour.findings if each.code not in given)
     return Drawing("", 1, tumour.table("tissue", "normal_share", "quality", "flags"), html=render("quality", notes))
 

@@ -66,7 +66,7 @@ def _basis(tumour: Tumour, nodes: int | None) -> str:
 def draw_ror(tumour: Tumour) -> Drawing:
     score, group, nodes = risk_score(tumour), risk_group(tumour), _node_class(tumour)
     scale, notes = Scale(score, ROR_SPAN), []
-    if tumour.get("ror_group") and nodes is not None:
+    if group and nodes is not None:
         cuts = [cut for cut in CUT_OFFS[nodes] if cut > 0]
         scale = Scale(score, ROR_SPAN, cuts, GROUPS if cuts else ("High at any score",), group)
     if tumour.in_doubt:

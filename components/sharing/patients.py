@@ -15,7 +15,6 @@ import pandas as pd
 from markupsafe import Markup
 
 from ...core.dataset import Dataset
-from ...core.errors import InputError
 from ...core.export.anonymity import PATIENT, Anonymiser, without_others
 from ...core.export.file_names import file_names
 from ...core.export.provenance import MethodsText, methods_text
@@ -124,12 +123,6 @@ class Reports:
         return self.scene.all_values(column).map(
             lambda value: "" if pd.isna(value) else f"{value:.15g}" if isinstance(value, float) else str(value).strip()
         )
-
-
-def refuse_unknown_columns(scene: Scene, columns: Sequence[str]) -> None:
-    if unknown := [name for name in columns if name not in scene.dataset.table]:
-        known = ", ".join(map(str, scene.dataset.cohort.clinical.columns)) or "none, as there is no clinical sheet"
-        raise InputError(f"There is no column '{unknown[0]}'. The clinical columns are {known}.")
 
 
 def filled_in(template: str, dataset: Dataset, sharing: Sharing, methods: MethodsText, **content: Any) -> str:

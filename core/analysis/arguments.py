@@ -19,6 +19,7 @@ from .subtypes.labellings import common_scale
 
 MOST_CLASSES = 100  # more than the sites of any cohort that we know; beyond it a column holds ids or measurements
 MOST_CODES = 10  # text such as "1", "2", "3" names classes; with more values than this it may be a measurement
+FIRST_ROWS = 1000  # a sheet that was filtered or sorted nearly always keeps one of these rows
 MEANINGS = {"1": 1.0, "true": 1.0, "yes": 1.0, "y": 1.0, "0": 0.0, "false": 0.0, "no": 0.0, "n": 0.0}
 HOLDS_NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean", "decimal")  # as pandas infers them
 Kind = TypeVar("Kind")
@@ -42,7 +43,31 @@ def names(given: Any, name: str) -> list[str]:
     """A list of genes or keys, each once."""
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise InputError(f"`{name}` takes a list, such as [{given!r}].")
-    return list(dict.fromkeys(str(each) for each in given if pd.notna(each)))
+    return list(dict.fromkeys(_text(each) for each in given if pd.notna(each)))
+
+
+def chosen_samples(given: Any, name: str, samples: pd.Index) -> list[str]:
+    """One or more of these samples."""
+    if not (chosen := names(given, name)):
+        raise InputError(f"`{name}` names no sample.")
+    if absent := [sample for sample in chosen if sample not in samples]:
+        raise InputError(f"There is no sample '{absent[0]}'. The first is '{samples[0]}'.")
+    return chosen
+
+
+def spelt_as(given: Any, known: Iterable[str]) -> Any:
+    """The known name that differs from the given one only in case, if there is just one."""
+    alike = [name for name in known if str(name).casefold() == str(given).casefold()]
+    return alike[0] if given is not None and len(alike) == 1 else given
+
+
+def named_as(given: Any, samples: pd.Index) -> Any:
+    """A Series or a table, with the ids of `samples` in place of those that read the same, such as 7 for "7"."""
+    if given.index.inferred_type == samples.inferred_type == "string":
+        return given
+    own = dict(zip(_as_text(samples), samples, strict=True))
+    ids = [own.get(text, id) for text, id in zip(_as_text(given.index), given.index, strict=True)]
+    return given.set_axis(pd.Index(ids, name=given.index.name), copy=False)
 
 
 def gene_sets(given: Any, name: str) -> dict[str, list[str]]:
@@ -111,7 +136,7 @@ def optional_classes(given: Any, name: str, samples: pd.Index) -> pd.Series | No
 def ids(given: Any, name: str, samples: pd.Index) -> pd.Series:
     """Such as each sample's patient: as they were given, and however many."""
     known = series(given, name, samples).notna()
-    return given.reindex(samples).astype(object).where(known, np.nan)
+    return _matched(given, name, samples).astype(object).where(known, np.nan)
 
 
 def one_class(given: Any, name: str, values: pd.Series) -> str:
@@ -139,7 +164,7 @@ def together(**given: Any) -> dict[str, pd.Series]:
     indexed = {name: each for name, each in given.items() if isinstance(each, pd.Series | str)}
     indices = [series(each, name).index for name, each in indexed.items()]
     samples = indices[0] if indices else pd.RangeIndex(np.size(next(iter(given.values()))))
-    if len(indexed) < len(given) and not all(samples.equals(index) for index in indices):
+    if len(indexed) < len(given) and not all(_as_text(samples).equals(_as_text(index)) for index in indices):
         raise InputError("An array cannot be matched to Series that are in different orders. Pass them all as Series.")
     return {
         name: series(each if name in indexed else _in_order_of(each, name, samples), name, samples)
@@ -221,10 +246,12 @@ def _columns(given: Any, name: str, samples: pd.Index | None) -> dict[str, pd.Se
     if samples is None:
         first, *others = (each.index for each in given.values())
         samples = first.append(others).unique()
+        samples = samples[~_as_text(samples).duplicated()]
     return {str(label): _plain(_matched(each, str(label), samples)) for label, each in given.items()}
 
 
 def _matched(given: Any, name: str, samples: pd.Index | None) -> Any:
+    given = given if samples is None else named_as(given, samples)
     index = given.index
     if index.has_duplicates:
         raise InputError(f"`{name}` has the id {index[index.duplicated()][0]!r} more than once. Keep one row for each.")
@@ -232,8 +259,23 @@ def _matched(given: Any, name: str, samples: pd.Index | None) -> Any:
         return given
     if not index.isin(samples).any():
         ours = f"Its first id is {index[0]!r}, and theirs {samples[0]!r}. " if len(index) and len(samples) else ""
+        ours += "An index of numbers needs a name. " if _may_be_rows(index) or _may_be_rows(samples) else ""
         raise InputError(f"`{name}` has no sample in common with the other arguments. {ours}Index all by sample id.")
     return given.reindex(samples)
+
+
+def _text(id: Any) -> str:
+    """A column of whole numbers becomes one of floats once it has an empty cell."""
+    return f"{id:.0f}" if isinstance(id, float) and id.is_integer() else str(id)
+
+
+def _as_text(ids: pd.Index) -> pd.Index:
+    """Pandas' own row numbers stay numbers, or they would pass for the samples "1", "2" and so on."""
+    return ids if _may_be_rows(ids) else ids.map(_text)
+
+
+def _may_be_rows(ids: pd.Index) -> bool:
+    return ids.name is None and is_numeric_dtype(ids) and ids.min() < FIRST_ROWS
 
 
 def _in_order_of(given: Any, name: str, samples: pd.Index) -> pd.Series:

@@ -15,6 +15,13 @@ Each = TypeVar("Each")
 class Shown:
     """A dataclass whose single values show as one row, its arrays as columns, and any other part under its name."""
 
+    def __init_subclass__(cls) -> None:
+        cls.__repr__ = Shown.__repr__  # type: ignore[method-assign]  # `dataclass` keeps one that the class has itself
+
+    def __repr__(self) -> str:
+        with np.printoptions(threshold=10, precision=4):
+            return f"{type(self).__name__}({', '.join(f'{name}={part!r}' for name, part in self._parts().items())})"
+
     def _parts(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.repr}  # type: ignore[arg-type]
 
@@ -24,6 +31,14 @@ class Shown:
 
 class ByGroup(dict[str, Each]):
     """A dict with a result for each group."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Their tables, one under another."""
+        return pd.concat({name: each.table for name, each in self.items()}, names=["group"])  # type: ignore[attr-defined]
+
+    def __repr__(self) -> str:
+        return repr(self.table)
 
     def _repr_html_(self) -> str:
         return as_html(self)

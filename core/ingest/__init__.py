@@ -56,7 +56,9 @@ def read(
     except OpenQuestion as unanswered:
         raise OpenQuestion(unanswered.question, unanswered.question.with_argument) from None
     likely = (suggestion.with_argument for suggestion in findings.suggestions)
-    return replace(cohort, notes=(*findings.notes, *(each.with_argument for each in findings.questions), *likely))
+    first = (each.with_argument for each in findings.questions if each.puts_calls_in_doubt)
+    notes = (*first, *findings.notes, *(each.with_argument for each in findings.questions), *likely)
+    return replace(cohort, notes=tuple(dict.fromkeys(notes)))
 
 
 def _listed(given: Any) -> list[Any]:

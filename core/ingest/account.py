@@ -7,7 +7,8 @@ from .units import Units
 
 def account(cohort: Cohort, findings: Findings) -> list[str]:
     samples, genes = cohort.expression.shape
-    lines = [f"Read {counted(samples, 'sample')} and {counted(genes, 'gene')}."]
+    lines = [question.with_option for question in findings.questions if question.puts_calls_in_doubt]
+    lines += [f"Read {counted(samples, 'sample')} and {counted(genes, 'gene')}."]
     several = len({reading.units for reading in findings.expression}) > 1
     for reading in findings.expression:
         whose, prefix = (f" of {reading.name}", f"{reading.name}=") if several and reading.name else ("", "")

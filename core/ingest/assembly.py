@@ -121,6 +121,7 @@ class _Assembly:
             self._stacked(omics.read_mirna, Role.MIRNA, samples),
             units=units.pop() if len(units) == 1 else "",
             accessions=tuple(dict.fromkeys([*(before.cohort.accessions if before else ()), *files.accessions])),
+            headings={each.column: each.field for each in findings.fields if each.column and each.field in clinical},
             **known,
         )
         unopened = self._list_files(cohort, rows)

@@ -34,6 +34,11 @@ class Question:
     cell: str = ""  # of a question about what cells mean, the commonest of them
 
     @property
+    def puts_calls_in_doubt(self) -> bool:
+        """The work goes on without its answer, so it is put before all else."""
+        return self.correction == "specimen"
+
+    @property
     def _argument(self) -> str:
         return self.correction.removeprefix("file_").replace("id_columns", "id_column")
 

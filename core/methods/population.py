@@ -170,6 +170,7 @@ def _judge(demands: Demands, population: Population, cohort: Cohort) -> list[Fin
             demand = f"a cohort with {in_words((least, most))} {words} tumours"
             predicted = population.predicted.get(FIELD_OF.get(words, ""), np.zeros_like(reference))[reference].any()
             source = ", counting the status predicted from RNA where pathology has none" if predicted else ""
+            source = ", by Ki67 predicted from RNA" if words == PROLIFERATIVE else source
             raise Unsuited("skewed-cohort", demand, f"this one has {shares[words]:.0%}{source}")
 
     remarks = []

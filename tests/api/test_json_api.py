@@ -8,8 +8,8 @@ from ...core.store.library import Library
 from ..hosting import tumours, work_off
 
 
-def form(content=None, **fields):
-    return {"file": (io.BytesIO(content or tumours()), "expression.tsv"), **fields}
+def form(content=None, more=None, **fields):
+    return {"file": [(io.BytesIO(content or tumours()), "expression.tsv"), *filter(None, [more])], **fields}
 
 
 @pytest.fixture
@@ -75,6 +75,7 @@ def test_nothing_is_called_while_the_calls_hang_on_a_question(client, with_worke
         ({"methods": "bcc,pam60"}, "'pam60' is not a method"),
         ({"corrections": '{"file_units": {"other.tsv": "tpm"}}'}, "other.tsv"),
         ({"unit": "tpm"}, "Unknown field 'unit'"),
+        ({"signature": (io.BytesIO(b"ESR1\nPGR\n"), "mine.txt")}, "Unknown field 'signature'"),
         ({"corrections": '{"gene_in": "rows"}'}, "gene_in"),
         ({"corrections": '{"decimal": ","}'}, "'point' or 'comma'"),
         ({"corrections": '{"gene_ids": "names"}'}, "names"),

@@ -27,6 +27,7 @@ SLIPS = {
     "`variables` takes Series by": lambda: stats.cox(FOLLOWED, ["pam50", "age"]),
     "`covariates` takes Series by": lambda: stats.effect(FOLLOWED, TABLE["score"], covariates="pam50"),
     "`followed` takes what follow_up returns": lambda: stats.cox(TABLE, TABLE[["score"]]),
+    "`clinical` takes a DataFrame": lambda: plots.kaplan_meier(FOLLOWED),
     "For a follow-up, use": lambda: stats.response_rates(FOLLOWED),
     "`columns` has no sample in common": lambda: plots.crosstab(TABLE["pam50"], TABLE["level"].reset_index(drop=True)),
     "'Complete', which is none of the classes: No, Yes": lambda: stats.responses(TABLE, yes="Complete"),
@@ -115,3 +116,30 @@ def test_a_table_that_was_changed_in_place_is_read_again():
 
 def test_a_statistic_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(stats.cox)) is stats.cox
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_numeric_ids_are_matched_as_text_and_row_numbers_are_not(kind):
+    numbered = TABLE.set_axis(pd.Index(np.arange(1, 61), kind, name="sample"))
+    table = TABLE.set_axis([str(id) for id in range(1, 61)])
+    for first, second in ((table, numbered[::-1]), (numbered, table[::-1])):
+        followed = stats.follow_up(first, "os", second["pam50"]).stratified(second["level"])
+        assert followed.groups.tolist() == TABLE["pam50"].tolist()
+        assert followed.strata.tolist() == TABLE["level"].tolist()
+    pairs = pd.DataFrame({"before": [1, 2], "after": [3, 4]}, dtype=kind)
+    assert len(stats.paired_changes(table[["score"]], pairs)) > 0
+    with pytest.raises(InputError, match="no sample in common"):
+        stats.follow_up(table, "os", table["pam50"].reset_index(drop=True).iloc[[5, 3, 9]])
+
+
+def test_an_outcome_is_named_in_any_case():
+    assert stats.follow_up(TABLE, "OS").key == "os"
+    assert plots.response_rates(TABLE, TABLE["pam50"], "pCR") == plots.response_rates(TABLE, TABLE["pam50"])
+
+
+def test_curves_have_a_table_and_print_briefly():
+    followed = stats.follow_up(TABLE, "os", TABLE["level"])
+    curves, incidence = stats.curves(followed), stats.cumulative_incidence(followed, TABLE["pcr"])
+    assert curves.table.loc["Low", "survival"].tolist() == curves["Low"].survival.tolist()
+    assert incidence.table.loc["Low", "share"].tolist() == incidence["Low"].share.tolist()
+    assert max(len(repr(each)) for each in (curves, stats.curves(FOLLOWED)["All"], incidence)) < 1500

@@ -6,6 +6,7 @@ The arguments are those of its docstring's example, so a new function is tested 
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -69,6 +70,11 @@ def left_out(given, random):
     return blanked(np.nan)(given, random).dropna() if given.ndim == 1 else blanked(np.nan)(given, random)
 
 
+def ids_of_another_type(given, random):
+    """The example's ids cannot be numbers. A path, too, is an id only once it is read as text."""
+    return given.rename(index=lambda id: PurePath(id) if str(id).startswith("TCGA") else id)
+
+
 def repeated(given, random):
     return pd.concat([given, given.iloc[:1]])
 
@@ -113,6 +119,8 @@ def answer(name, change=None, places=None):
 
 def content(value):
     """The texts and numbers of an answer, in an order that does not depend on that of the samples."""
+    if isinstance(value, PurePath):
+        return [str(value)]
     if isinstance(value, se.plots.Figure):
         return [value.to_json()]
     if isinstance(value, se.stats.Patients):
@@ -125,7 +133,9 @@ def content(value):
     if isinstance(value, pd.Series | pd.DataFrame):
         table = pd.DataFrame(value).astype(object)
         rows = table.to_numpy() if table.index.dtype == int else table.reset_index(allow_duplicates=True).to_numpy()
-        return content(sorted(rows.tolist(), key=lambda row: [cell for cell in row if isinstance(cell, str)]))
+        return content(
+            sorted(rows.tolist(), key=lambda row: [str(cell) for cell in row if isinstance(cell, str | PurePath)])
+        )
     if isinstance(value, Mapping):
         return content(list(value.items()))
     if isinstance(value, list | tuple | np.ndarray):
@@ -150,6 +160,12 @@ def test_neither_the_order_of_the_rows_nor_their_type_changes_the_answer(name):
             assert_same(answer(name, change), expected)
 
 
+@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("se.stats")])
+def test_ids_are_matched_as_text(name):
+    for place in tables(run_example(name)):
+        assert_same(answer(name, ids_of_another_type, [place]), answer(name))
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_every_way_to_leave_a_value_out_gives_one_answer(name):
     for place in tables(run_example(name)):
@@ -168,7 +184,7 @@ def test_what_cannot_be_used_gets_a_clear_error(name):
         if place[0] != "findings":  # its rows have no ids
             with pytest.raises(se.InputError, match="more than once"):
                 answer(name, repeated, [place])
-        with pytest.raises(se.InputError, match="takes"):
+        with pytest.raises(se.InputError, match=f"`{place[0]}` takes"):
             answer(name, lambda given, random: "age", [place])
         for change in (infinite, numbered, all_different, constant, blanked(np.nan, 1), lambda given, _: given[:2]):
             with suppress(*CLEAR):

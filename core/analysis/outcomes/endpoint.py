@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..arguments import yes_or_no
+from ..arguments import named_as, yes_or_no
 from ..display import Shown
 from ..groups.patients import Specimen, after_baseline, cohort_numbers, identify, preference, representatives
 
@@ -45,7 +45,7 @@ class Patients(Shown):
 
     def stratified(self, strata: pd.Series | None) -> Self:
         """The same patients, to be compared only within these classes."""
-        return replace(self, strata=None if strata is None else strata.reindex(self.samples))
+        return replace(self, strata=None if strata is None else named_as(strata, self.samples).reindex(self.samples))
 
 
 def complete_cases(event: PerPatient, **given: PerPatient | None) -> pd.DataFrame:

@@ -21,6 +21,10 @@ class Incidence(Shown):
     lower: np.ndarray
     upper: np.ndarray
 
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.either.table[["at_risk"]].assign(share=self.share, lower=self.lower, upper=self.upper)
+
     def at(self, years: float) -> tuple[float, float, float]:
         """The share and its 95% interval at one time; NaN beyond the follow-up."""
         if np.isnan(self.either.rate(years)[0]):

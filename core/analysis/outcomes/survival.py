@@ -45,6 +45,10 @@ class Curve(Shown):
     upper: np.ndarray
 
     @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(vars(self)).set_index("years")
+
+    @property
     def patients(self) -> int:
         return int(self.at_risk[0])
 

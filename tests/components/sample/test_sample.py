@@ -134,7 +134,7 @@ def test_a_missing_result_does_not_read_as_an_absent_trait(page):
 def test_normal_breast_gets_no_clear_call_and_no_risk_group(page):
     tumour, normal = page(**SMALL_AND_NODE_NEGATIVE), page(DOUBT, **SMALL_AND_NODE_NEGATIVE)
     assert ("A clear call" in tumour["call"], "Low group" in tumour["ror"]) == (True, True)
-    assert ("A clear call" in normal["call"], "Low group" in normal["ror"]) == (False, False)
+    assert ("A clear call" in normal["call"], "Low" in normal["ror"]) == (False, False)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,8 @@ def test_normal_breast_gets_no_clear_call_and_no_risk_group(page):
 )
 def test_a_risk_group_is_not_announced_outside_its_population(page, values, reason):
     text = page(**SMALL_AND_NODE_NEGATIVE, **values)["ror"]
-    assert (f"This tumour is {reason}" in text, "Low group" in text) == (True, False)
+    assert (f"This tumour is {reason}" in text, "Low" in text) == (True, False)
+    assert "High" not in page(positive_nodes=5.0, ror=20.0, ror_group="High", **values)["ror"]
 
 
 def test_rna_neither_settles_an_equivocal_her2_nor_hides_a_disagreement(page):

@@ -188,3 +188,12 @@ def test_a_consensus_that_normal_tissue_has_moved_says_so(references, some):
 def test_parker_s_own_ratios_pass_for_a_mixed_cohort_without_a_sheet(references):
     unc = references.cohort("unc")
     assert classify(replace(unc, clinical=unc.clinical[[]]), "pam50_cohort").table["pam50_cohort"].notna().all()
+
+
+def test_a_share_of_ki67_high_tumours_is_said_to_be_predicted(tcga):
+    table = classify(tcga, ["markers"]).table
+    slow = (table["rna_ki67"] == "Low") & (tcga.clinical["er"] == "Positive") & (tcga.clinical["her2"] != "Positive")
+    fast = replace(tcga, expression=tcga.expression[~slow], clinical=tcga.clinical[~slow])
+    said = [note for note in classify(fast, CALLERS).notes if "Ki67-high" in note]
+    assert said
+    assert all(note.endswith("by Ki67 predicted from RNA.") for note in said)
