@@ -13,7 +13,7 @@ window.subtypes = window.subtypes || {};
     <label class="of-one">Title<input name="heading" autocomplete="off"></label>
     <label class="of-one">Under the title<textarea name="subtitle" rows="2"></textarea></label>
     <div>
-      <label>Width<select name="millimetres"><option value="89">One column, 89 mm</option><option value="${TWO_COLUMNS}" selected>Two columns, ${TWO_COLUMNS} mm</option></select></label>
+      <label>Figure width<select name="millimetres"><option value="89">One column, 89 mm</option><option value="${TWO_COLUMNS}" selected>Two columns, ${TWO_COLUMNS} mm</option></select></label>
       <label>Font size<select name="points">${[6, 7, 8, 9, 10, 12].map((size) => `<option value="${size}"${size === 8 ? " selected" : ""}>${size} pt</option>`).join("")}</select></label>
     </div>
     <div class="preview of-one"><img alt="The figure as it will be saved"></div>

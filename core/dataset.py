@@ -54,6 +54,7 @@ class Dataset:
     stored_space: pd.DataFrame | None = None  # see `space`
     models: Models = field(default_factory=shipped)  # those in use now, which may be newer than the results
     signatures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # the user's own: each gene's weight
+    borrowed: frozenset[str] = frozenset()  # those of `signatures` that she did not add in this cohort
 
     @classmethod
     def of(cls, result: Result, name: str = "", **more: Any) -> "Dataset":

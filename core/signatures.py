@@ -17,6 +17,7 @@ from .result import Result
 from .vocabulary.gene_names import MOST_LISTED, Resolved, approved_symbol, resolve
 from .vocabulary.signature_text import Weights, checked, read_signature_file, read_weights
 
+ADDED_HERE = "signatures"  # the setting that lists those which were added in a cohort
 METHOD = "signatures"  # in the findings
 LEAST_SHARE = 0.25  # of a signature's weight
 CLASH = " (signature)"  # follows a name that another column has

@@ -17,7 +17,7 @@ COMPETING = Section(
     needs=competing.EVENT.value,
 )
 ACROSS_COHORTS = Section(
-    "cohorts",
+    cohorts.SECTION,
     "Across your cohorts",
     [cohorts.ACROSS],
     (cohorts.SCORE, *cohorts.OPTIONS),

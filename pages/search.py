@@ -5,7 +5,7 @@ What is typed goes in the body of a request, and what is chosen goes into the Vi
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -15,6 +15,7 @@ from dash.development.base_component import Component
 from ..components.commands import Reply, command
 from ..components.current import scene_of
 from ..components.options import Gene
+from ..components.outcomes.survival.marker import IN_SUBGROUPS, SUBGROUPS
 from ..components.panel import Page, Panel, Section
 from ..components.sharing.descriptions import title_of
 from ..core.ingest.genes import genes as known_genes
@@ -23,12 +24,14 @@ from ..core.views.scene import SELECTION, Scene
 from ..core.views.view import Condition
 from ..core.views.wording import sentences
 from ..core.vocabulary.barcodes import tcga_patient
+from ..core.vocabulary.fields import CLINICAL_COLUMNS
 from ..core.vocabulary.gene_names import approved_symbol, resolve, search, split_names
 from .addresses import CHOSEN_SAMPLE
 from .catalogue import PAGES
 
 MOST = 8  # of each kind
 LEAST_KNOWN = 0.7  # words are a list of genes if more than this share are genes; our choice
+TREATMENTS = {"chemo": "chemotherapy", "endocrine": "endocrine hormone tamoxifen", "arm": "arms"}  # words for each
 # Words of a title, with what else people call that.
 ALSO_CALLED = {
     "Kaplan-Meier": "KM plot survival curve log-rank prognosis",
@@ -38,7 +41,7 @@ ALSO_CALLED = {
     "ROC": "AUC",
     "Volcano": "DEG differentially expressed genes limma fold change",
     "Enriched gene sets": "GSEA pathway enrichment analysis",
-    "subgroups": "interaction treatment chemotherapy benefit predictive arms differ",
+    "subgroups": " ".join(["interaction treatment therapy benefit predictive differ", *TREATMENTS.values()]),
     "Oncoprint": "mutual exclusivity co-occurrence mutations copy number amplification CNA waterfall",
     "UMAP": "PCA t-SNE tSNE embedding clusters map",
     "Cross-tab": "contingency confusion table chi-squared",
@@ -181,10 +184,20 @@ def _analyses(scene: Scene, words: Sequence[str]) -> Iterator[Found]:
     for page, part, panel in matches[: 2 * MOST]:
         title, place = (panel.title, title_of(page, part)) if panel else (title_of(page, part), "")
         lack = part.lack(scene)
-        found.append(
-            Found(title, lack) if lack else Found(title, place, _path(scene, page, part), panel.key if panel else "")
-        )
+        one = Found(title, lack) if lack else Found(title, place, _path(scene, page, part), panel.key if panel else "")
+        found.append(_by_treatment(scene, one, words) if one.panel == IN_SUBGROUPS.key else one)
     yield from sorted(found, key=lambda each: not each.path)
+
+
+def _by_treatment(scene: Scene, found: Found, words: Sequence[str]) -> Found:
+    """A treatment that the words name makes the subgroups."""
+    key = next((key for key, names in TREATMENTS.items() if any(_holds(names, [word]) for word in words)), None)
+    if key is None:
+        return found
+    name = CLINICAL_COLUMNS[key].label.lower()
+    if not scene.has(key):
+        return replace(found, detail=f"This cohort has no column for {name}. Choose other subgroups there.")
+    return replace(found, title=f"{found.title}, by {name}", options={SUBGROUPS.key: [key]})
 
 
 def _variables(scene: Scene, typed: str) -> Iterator[Found]:

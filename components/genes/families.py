@@ -15,7 +15,7 @@ from ...core.figures.base import DIVERGING
 from ...core.figures.by_group import by_group
 from ...core.figures.pairs import pair_grid
 from ...core.methods.catalogue import BY_KEY
-from ...core.views.scene import GENE, Scene
+from ...core.views.scene import GENE, OWN_SIGNATURE, Scene
 from ...core.views.variables import GENE_SET, MOST_SETS, PATHWAY
 from ...core.views.wording import sentences
 from ..options import Choice, Gene, GeneList, Menu, as_menu
@@ -24,7 +24,6 @@ from .choices import compared, found_genes, group_notes, left_out
 from .features import box_drawing, feature_of
 
 MOST_ROWS, MOST_NAMED = 50, 5
-OWN = "own:"  # followed by the column of one of the user's signatures
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Family:
     usual: tuple[str, ...] = ()
 
     def key(self, value: str) -> str:
-        return value.removeprefix(OWN) if value.startswith(OWN) else self.prefix + value
+        return value.removeprefix(OWN_SIGNATURE) if value.startswith(OWN_SIGNATURE) else self.prefix + value
 
     def scored(self, scene: Scene) -> dict[str, str]:
         return {value: label for value, label in self.members(scene).items() if scene.has(self.key(value))}
@@ -63,9 +62,10 @@ def _listed(scene: Scene) -> tuple[list[str], list[str]]:
 
 
 def _signatures(scene: Scene) -> dict[str, str]:
-    """Hers, the latest first, then the gene sets."""
-    own = {OWN + column.name: column.name for column in reversed(scene.dataset.signature_columns)}
-    return own | {name: name for name in ("Proliferation", *scene.variables.gene_sets)}
+    """Hers that this cohort uses, the latest first, then the gene sets, then the rest of hers."""
+    used = {OWN_SIGNATURE + key: key for key in reversed(scene.signatures_in_use.values())}
+    every = {OWN_SIGNATURE + column.name: column.name for column in reversed(scene.dataset.signature_columns)}
+    return used | as_menu(("Proliferation", *scene.variables.gene_sets)) | every
 
 
 def _columns(*methods: str) -> Callable[[Scene], dict[str, str]]:

@@ -138,7 +138,7 @@ def _has_normal(scene: Scene) -> bool:
 
 
 ACROSS_COHORTS = Section(
-    "gene-cohorts",
+    cohorts.GENE_SECTION,
     "This gene across your cohorts",
     [Panel("gene-cohorts", "The gene in each cohort", draw_cohorts, width=9, height=160)],
     (CHOSEN, *cohorts.OPTIONS),

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ...core.errors import InputError
 from ...core.ingest.genes import genes
-from ...core.signatures import LEAST_SHARE, score_signatures
+from ...core.signatures import ADDED_HERE, LEAST_SHARE, score_signatures
 from ...core.views.drafts import LONGEST_NAME
 from ...core.views.scene import Scene
 from ...core.views.variables import MOST_SETS
@@ -108,6 +108,7 @@ def _save(found: Mapping[str, Weights], view: dict[str, Any], props: dict[str, A
     if not any(name in expression or approved_symbol(name).upper() in genes().approved for name in names):
         raise InputError(f"None of these is a gene. {Resolved({}, names).notes[0]}")
     new = {name: weights for name, weights in found.items() if name not in kept}
+    library().change_setting(view["cohort"], ADDED_HERE, lambda added: sorted({*(added or ()), *found}))
     if not new:
         return Reply(f"You already have {_counted(found)}.", props=props)
     library().save_signatures(new)

@@ -26,9 +26,10 @@ from ...core.views.view import View
 from ..card import templates, to_json
 from ..commands import Download
 from ..current import library
+from ..outcomes.survival import cohorts
 from ..panel import Page
 from ..summary.paper import TABLE, methods_of, results_text
-from .descriptions import legend_of, subtitle_of
+from .descriptions import legend_of, subtitle_of, title_of
 from .downloads import csv_of
 from .report import Chapter, chapters_of, figure_cards, report_of
 
@@ -41,7 +42,7 @@ def study_files(scene: Scene, chapters: list[Chapter]) -> dict[str, bytes]:
         "report.html": report_of(scene, chapters, of_study=True).encode(),
         "results.csv": to_csv(scene.dataset.table.join(scene.own_columns())),
     }
-    legends = []
+    legends, index = [], templates.get_template("study.txt").render(scene=scene, chapters=chapters, title_of=title_of)
     for chapter in chapters:
         for panel, drawing in chapter.drawings:
             name = chapter.file_name(panel)
@@ -52,14 +53,14 @@ def study_files(scene: Scene, chapters: list[Chapter]) -> dict[str, bytes]:
     paragraphs = [f"Methods\n\n{methods_of(scene)}"]
     with suppress(Unavailable):
         paragraphs.insert(0, f"Results\n\n{results_text(scene)}")
-    texts = {"paragraphs.txt": paragraphs, "legends.txt": legends}
+    texts = {"paragraphs.txt": paragraphs, "legends.txt": legends, "README.txt": [index]}
     return files | {name: ("\n\n".join(parts) + "\n").encode() for name, parts in texts.items()}
 
 
 def study_download(scene: Scene, pages: Mapping[str, Page]) -> Download:
     """For assets/share.js: the archive, and the figures that it must draw and add."""
     view = scene.linked_view.model_copy(update={"cohort": ""})
-    scene = Scene(scene.dataset, view, opens_others=True)
+    scene = Scene(scene.dataset_in_use, view, opens_others=cohorts.is_asked_for(view))
     chapters, archive = chapters_of(scene, pages), io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, content in (study_files(scene, chapters) | _recipe(scene)).items():

@@ -44,6 +44,7 @@ USUAL = (
     "arm",
     PCR,
 )
+NODES = {"0": "Negative", "1-3": "1-3 positive", "4+": "4 or more positive"}
 MOST_ENDPOINTS = 2  # in the results paragraph
 IN_TWO_COHORTS = "They stand in both columns, and count once, with the first, in all patients and in the tests."
 COPY = {"data-copies": True}  # assets/summary.js
@@ -71,6 +72,9 @@ def characteristics(
         ]
     again = list(listed.index.difference(chosen.index))
     values = pd.DataFrame(variables_of(scene, keys)).loc[listed.index]
+    if "node_group" in keys:
+        values[scene.label("node_group")] = values[scene.label("node_group")].cat.rename_categories(NODES)
+    values = values.rename(columns={scene.label("age"): "Age (years)"} if "age" in keys else {})
     made = table_one(values, None if groups is None else listed, adjustment.strata, again, ordered, with_fdr)
     footnote = sentences(
         made.footnote,
@@ -141,7 +145,7 @@ def draw_results(scene: Scene) -> Drawing:
 
 def methods_of(scene: Scene) -> MethodsText:
     """The one paragraph of Summary, of the Share sheet and of the study."""
-    return methods_text(scene.dataset, OTHERS.value(scene))
+    return methods_text(scene.dataset_in_use, OTHERS.value(scene))
 
 
 def draw_methods(scene: Scene) -> Drawing:

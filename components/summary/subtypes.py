@@ -8,10 +8,11 @@ import pandas as pd
 from ...core.analysis.groups.patients import independent, normal_tissue
 from ...core.analysis.samples.percentiles import ranges_of
 from ...core.analysis.summary.shares import subtype_shares
-from ...core.export.provenance import RELATIVE, TRAINED_ON
+from ...core.export.provenance import RELATIVE, TRAINED_ON, missing_genes
 from ...core.figures.base import colours
 from ...core.figures.shares import share_bars
 from ...core.findings import Severity, needing_a_look
+from ...core.methods.catalogue import method_of
 from ...core.views.scene import Scene, these
 from ...core.vocabulary.schemes import displayed
 from ..card import templates
@@ -108,14 +109,16 @@ def draw_shares(scene: Scene, other: bool = False) -> Drawing:
         f"{subtitle} Click a bar to select its subtype.",
         shares.reset_index().assign(scheme=scene.label(key)),
     )
-    return Drawing(caption, len(own), table, figure, shown=shown, html=parts.scheme(why, buttons), subtitle=subtitle)
+    html, notes = parts.scheme(why, buttons), missing_genes(scene.dataset, key)
+    return Drawing(caption, len(own), table, figure, shown=shown, notes=notes, html=html, subtitle=subtitle)
 
 
 def flagged(scene: Scene) -> pd.DataFrame:
-    """All that a tumour's report warns of. Tissue that is said to be normal needs no look."""
+    """What a tumour's report warns of, but for another scheme's call. Tissue said to be normal needs no look."""
     table = scene.everyone.table
     found = needing_a_look(shown_findings(scene, table.index))
-    return found[found["sample"].isin(table.index[~normal_tissue(table)])]
+    others = [method.key for method in map(method_of, scene.schemes) if method and method != method_of(scene.scheme)]
+    return found[found["sample"].isin(table.index[~normal_tissue(table)]) & ~found["method"].isin(others)]
 
 
 def draw_flagged(scene: Scene) -> Drawing:

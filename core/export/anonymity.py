@@ -110,6 +110,7 @@ class Anonymiser:
             stored_space=self._numbered(dataset.space),
             models=dataset.models,
             signatures={self._alias(name): weights for name, weights in dataset.signatures.items()},
+            borrowed=frozenset(map(self._alias, dataset.borrowed)),
         )
 
     @cached_property

@@ -14,7 +14,7 @@ from ..cohort import Cohort
 from ..dataset import Dataset
 from ..findings import of_samples
 from ..methods import quality
-from ..methods.catalogue import DECLARED
+from ..methods.catalogue import DECLARED, method_of
 from ..methods.method import Citation, Method, Role
 from ..models import Models
 from ..resources import VERSION
@@ -191,10 +191,28 @@ def _remarks(method: Method, models: Models, part: _Part) -> Iterator[str]:
     given = [column.label for column in main if column.name in part.filled]
     if given and (lacking := [column.label for column in main if column.name not in part.filled]):
         yield f"giving only {listed(given)}" if len(given) <= MOST_NAMED else f"not giving {listed(lacking, 'or')}"
-    if method.installed(models) and len(genes := list(dict.fromkeys(method.genes(models)))) > 1:
-        positions = part.cohort.positions(genes)
-        measured = int(part.measured[positions[positions >= 0]].sum())
-        yield f"{measured:,} of {len(genes):,} genes measured"
+    measured, wanted = _genes_measured(method, models, part)
+    if wanted > 1:
+        yield f"{measured:,} of {wanted:,} genes measured"
+
+
+def _genes_measured(method: Method, models: Models, part: _Part) -> tuple[int, int]:
+    """How many, and of how many."""
+    genes = list(dict.fromkeys(method.genes(models))) if method.installed(models) else []
+    positions = part.cohort.positions(genes)
+    return int(part.measured[positions[positions >= 0]].sum()), len(genes)
+
+
+def missing_genes(dataset: Dataset, column: str) -> list[str]:
+    """A sentence for the cohort, or for each member of a pool, that lacks genes of this result's method."""
+
+    def sentences(part: _Part) -> Iterator[str]:
+        if (method := method_of(column)) and part.has(method):
+            measured, wanted = _genes_measured(method, dataset.models, part)
+            if measured < wanted:
+                yield f"These calls rest on {measured:,} of {wanted:,} genes. The others were not measured."
+
+    return _for_whom(_parts(dataset), sentences)
 
 
 def _signatures(dataset: Dataset, shown: str | None) -> list[str]:

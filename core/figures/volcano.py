@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..analysis.groups.comparisons import SIGNIFICANT
 from .base import BLUE, MUTED, RULE, VERMILION, Figure, axis, figure, line_at
-from .labels import apart, shortened
+from .labels import LABEL_ROOM, apart, shortened
 
 CANDIDATES_PER_SIDE, MOST_LABELS = 15, 20
 LONGEST_LABEL, LETTER = 30, 0.014  # a letter's width, as a share of a narrow plot's
@@ -49,15 +49,25 @@ def volcano(
     inwards = np.sign(x) * (np.abs(places[:, 0]) + width / 2 > 0.5)
     labelled = apart(places - np.outer(inwards, [width / 2, 0]), candidates, MOST_LABELS, width)
     anchors = {-1: "left", 0: "center", 1: "right"}
-    style = {"name": "optional", "yanchor": "bottom", "yshift": 1, "font": {"size": 10.5, "color": MUTED}}
+    line = -np.log10(SIGNIFICANT)
+    hangs = (y < line) & (y > line - 1.5 * LABEL_ROOM[1] * top)  # above its point, this label would lie on the line
+    sides = {False: {"yanchor": "bottom", "yshift": 1}, True: {"yanchor": "top", "yshift": -1}}
+    style = {"name": "optional", "font": {"size": 10.5, "color": MUTED}}
     style["bgcolor"] = "rgba(255,255,255,0.8)"  # or a dashed line would strike through it
     return figure(
         traces,
         xaxis=axis(x_title, range=[-reach, reach]),
         yaxis=axis("−log10 FDR", range=[-0.02 * top, top]),
-        shapes=[line_at("y", -np.log10(SIGNIFICANT)), line_at("x", -least), line_at("x", least)],
+        shapes=[line_at("y", line), line_at("x", -least), line_at("x", least)],
         annotations=[
-            {"text": names[row], "x": x[row], "y": y[row], "xanchor": anchors[inwards[row]], **style}
+            {
+                "text": names[row],
+                "x": x[row],
+                "y": y[row],
+                "xanchor": anchors[inwards[row]],
+                **sides[hangs[row]],
+                **style,
+            }
             for row in labelled
         ],
         showlegend=False,

@@ -11,6 +11,7 @@ from pathlib import Path
 from ..dataset import Dataset, Outcome
 from ..ingest.reading import Reading
 from ..models import Models
+from ..signatures import ADDED_HERE
 from . import parts
 from .checksums import Stamp, stamps_of
 from .cohort_folder import Analysis, CohortFolder, Record
@@ -158,12 +159,13 @@ def _load(folder: CohortFolder, sources: Sources) -> Dataset:
     return replace(
         dataset,
         name=record.name,
-        settings=parts.load_settings(folder.part(record.settings)) if record.settings else {},
+        settings=(settings := parts.load_settings(folder.part(record.settings)) if record.settings else {}),
         revision=hashlib.sha256(described.encode()).hexdigest()[:16],
         outdated=why_outdated(record, sources.changed_members),
         files_changed=_files_changed(record) or bool(sources.changed_members),
         models=sources.models,
-        signatures=SIGNATURES.load(folder.owner),
+        signatures=(signatures := SIGNATURES.load(folder.owner)),
+        borrowed=frozenset(signatures).difference(settings.get(ADDED_HERE, ())),
     )
 
 

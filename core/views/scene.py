@@ -31,6 +31,7 @@ from .variables import SPECIMEN as SPECIMEN
 from .variables import Variables
 from .view import Condition, View
 
+OWN_SIGNATURE = "own:"  # followed by its column, in a menu that also holds gene sets
 MOST_LEVELS = 30  # a text column with more classes than this is not offered for grouping
 FEWEST_APART = 3  # a smaller class may hold only normal tissue by chance
 CELL_SCORES = "It compares samples with each other: it is no share of the cells, and two kinds cannot be compared."
@@ -136,6 +137,25 @@ class Scene:
     @property
     def saved_groups(self) -> dict[str, list[str]]:
         return self.variables.saved_groups
+
+    @cached_property
+    def signatures_in_use(self) -> dict[str, str]:
+        """Each one's column by its name: those added in this cohort, or named by the View or by a variable of hers."""
+        dataset, view = self.dataset, self.view
+        chosen = [each for value in view.options.values() for each in (value if isinstance(value, list) else [value])]
+        chosen += [each.column for each in (*view.filters, *view.selection)]
+        named = {str(each).removeprefix(OWN_SIGNATURE) for each in chosen}
+        return {
+            name: column.name
+            for name, column in zip(dataset.signatures, dataset.signature_columns, strict=True)
+            if name not in dataset.borrowed or column.name in named or self.variables.made_from(column.name)
+        }
+
+    @property
+    def dataset_in_use(self) -> Dataset:
+        """Without the signatures that only her other cohorts use."""
+        used = {name: self.dataset.signatures[name] for name in self.signatures_in_use}
+        return self.dataset if used == self.dataset.signatures else replace(self.dataset, signatures=used)
 
     def own_columns(self) -> pd.DataFrame:
         """The variables that the user has made, under their labels, over all the dataset's samples."""

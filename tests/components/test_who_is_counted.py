@@ -64,7 +64,7 @@ def test_a_fit_is_not_recalled_for_a_model_with_other_columns():
 def test_a_pool_has_the_coarsest_coding_of_nodes_and_a_paragraph_that_tells_its_members_apart(nki, tcga):
     pooled = pool([tcga, nki])
     table = paper.draw_table(scene_of(pooled, table_by="cohort", table_rows=["node_group"])).table
-    assert table["Characteristic"].str.strip().tolist()[:3] == ["Node group", "0", "Positive"]
+    assert table["Characteristic"].str.strip().tolist()[:3] == ["Node group", "Negative", "Positive"]
     assert float(table["p"][0]) > 0.05
     stored = View(filters=(Condition(column="node_group", values=("4+",)),))
     assert len(Scene(pooled, stored).table) == (tcga.table["node_group"] == "4+").sum()

@@ -80,8 +80,15 @@ def _usual_outcome(scene: Scene) -> list[str]:
 OUTCOME = Choice("cohorts_outcome", "Outcome", _outcomes, _usual_outcome, lacking=NO_OUTCOME)
 SCORE = Variable("cohorts_score", "Signature, score or gene", usual_markers, "numbers")
 COVARIATES = Variable("cohorts_covariates", "Adjust for", multi=True)
-LEFT_OUT = Choice("cohorts_left_out", "Leave out", _other_cohorts, multi=True)
+LEFT_OUT = Choice("cohorts_left_out", "Leave out", _other_cohorts, (EXAMPLE,), multi=True)
 OPTIONS = (OUTCOME, HORIZON, COVARIATES, LEFT_OUT)
+SECTION, GENE_SECTION = "cohorts", "gene-cohorts"
+
+
+def is_asked_for(view: View) -> bool:
+    """Whether she is looking across her cohorts, or has set a menu there."""
+    menus = (SCORE, OUTCOME, COVARIATES, LEFT_OUT)
+    return view.section in (SECTION, GENE_SECTION) or any(menu.key in view.options for menu in menus)
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ import pandas as pd
 
 from ....core.analysis.outcomes.incidence import Incidence, competing_deaths, cumulative_incidence
 from ....core.analysis.outcomes.survival import FollowUp, endpoints, log_rank
+from ....core.analysis.summary.shares import has_rate
 from ....core.errors import Unavailable
 from ....core.figures.survival import incidence_curves
 from ....core.views.scene import Scene
 from ...options import Choice
 from ...panel import Drawing, Panel
 from .choices import chosen_groups, patients, usual_endpoint
-from .curves import SPLIT_BY, curve_marks, curve_style, landmarks, rates_table, steps_table
+from .curves import NO_RATE, SPLIT_BY, curve_marks, curve_style, landmarks, rates_table, steps_table
 from .outcome import Outcome
 
 OVERALL, HEIGHT = "os", 400
@@ -80,7 +81,7 @@ def draw_table(scene: Scene) -> Drawing:
     causes = _causes(scene)
     rows = (
         {"Event": cause.patients.endpoint, "Group": name, "Patients": each.either.patients, "Events": each.events}
-        | {f"By {years:g} years": each.at(years) for years in landmarks(scene)}
+        | {f"By {at:g} years": each.at(at) if has_rate(each.either, at) else NO_RATE for at in landmarks(scene)}
         for cause, fitted in causes
         for name, each in fitted.items()
     )

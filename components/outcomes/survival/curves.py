@@ -11,6 +11,7 @@ from markupsafe import Markup
 from ....core.analysis.outcomes.screen import between_two
 from ....core.analysis.outcomes.survival import (
     FEW_AT_RISK,
+    FEW_SHARE,
     FEWEST_EVENTS,
     Curve,
     FollowUp,
@@ -18,6 +19,7 @@ from ....core.analysis.outcomes.survival import (
     log_rank,
     pairwise_log_rank,
 )
+from ....core.analysis.summary.shares import has_rate
 from ....core.errors import Unavailable
 from ....core.figures.forest import ratio_text
 from ....core.figures.labels import shortened
@@ -31,14 +33,18 @@ from .choices import ENDPOINT, GROUPING, HORIZON, chosen_groups, patients, sente
 from .outcome import Outcome
 
 INTERVALS = Choice(
-    "intervals", "95% intervals", {"few": "For one or two groups", "always": "Always", "never": "Never"}, rare=True
+    "intervals",
+    "95% intervals",
+    {"few": "Only with 1 or 2 curves", "always": "Always", "never": "Never"},
+    rare=True,
 )
 WHOLE = Toggle("whole_curves", "Continue the curves when few patients are left", rare=True)
 SPLIT_BY = split_option("survival_split")
 LANDMARKS = (5, 10)  # years
 PART_HEIGHT = 330  # pixels of one figure of a split
-STOPPED = f"Curves stop below {FEW_AT_RISK} at risk, or a fifth of a small group."
+STOPPED = f"A curve ends when fewer than {FEW_AT_RISK} patients remain (in a small group, {FEW_SHARE:.0%} of them)."
 Interval = tuple[float, float, float]  # a value, and the ends of its 95% interval
+NO_RATE = (np.nan, np.nan, np.nan)
 
 
 def survival_drawing(
@@ -133,7 +139,7 @@ def rates_table(outcome: Outcome[FollowUp], said: str, rows: Iterable[dict[str, 
             shown[f"{heading} (95% CI)"] = cells.map(_median if heading.startswith("Median") else _rate)
         else:
             numbers[heading], shown[heading] = cells, cells if cells.dtype == object else cells.map("{:,}".format)
-    dash = "A dash means that nobody was followed that long."
+    dash = "A dash means that too few patients were followed that long."
     return outcome.drawing([said, dash], pd.DataFrame(numbers), n=n, shown=pd.DataFrame(shown))
 
 
@@ -165,7 +171,7 @@ def draw_rates(scene: Scene) -> Drawing:
     rows = (
         ({"Within": heading} if heading else {})
         | {"Group": name, "Patients": curve.patients, "Events": int(curve.events.sum()), "Median, years": curve.median}
-        | {f"At {years:g} years": curve.rate(years) for years in landmarks(scene)}
+        | {f"At {at:g} years": curve.rate(at) if has_rate(curve, at) else NO_RATE for at in landmarks(scene)}
         for heading, part in parts.items()
         for name, curve in curves(part).items()
     )

@@ -21,8 +21,8 @@ from .outcome import Outcome
 
 
 def usual_markers(scene: Scene, *others: str) -> list[str]:
-    """Her newest signature, or else one of ours."""
-    own = [column.name for column in reversed(scene.dataset.signature_columns)]
+    """Her newest signature of this cohort, or else one of ours."""
+    own = reversed(scene.signatures_in_use.values())
     return scores(*own, "ror_s", "proliferation", "@gene:MKI67", *others)(scene)
 
 

@@ -206,10 +206,10 @@ def draw_check(scene: Scene) -> Drawing:
         "test of a change with time, for each variable of the full model and for all together."
     )
     about = {"model": ", ".join(model.variables), "test": "score test of a change with time (cox.zph)"}
-    names = ", ".join(table["variable"][drifting & (table["variable"] != WHOLE_MODEL)])
+    names = "; ".join(f"“{name}”" for name in table["variable"][drifting & (table["variable"] != WHOLE_MODEL)])
     advice = [
-        f"The effect of {names} is not the same early and late. The model still stands as an average over the whole "
-        "follow-up, but not for any one time. To see the early effect, stop follow-up earlier under Settings."
+        f"The hazard ratio in the first years differs from that in later years for: {names}. The model's ratio still "
+        "stands as an average over the whole follow-up. To see the first years alone, stop follow-up under Settings."
     ]
     return asked.drawing([said], table, about=about, notes=advice * bool(names), n=model.patients, shown=shown)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ....core.analysis.genes.set_scores import all_signatures
-from ....core.analysis.groups.comparisons import SIGNIFICANT, format_p
+from ....core.analysis.groups.comparisons import SIGNIFICANT, format_p, p_equals
 from ....core.analysis.groups.cuts import CUTS, quantile_classes
 from ....core.analysis.outcomes.biomarker import spreads
 from ....core.analysis.outcomes.endpoint import Patients
@@ -176,8 +176,14 @@ def high_against_low(found: Screened, name: str) -> Drawing:
     else:
         drawing = rates_drawing(scene, groups, by, 3, OUTCOME.value(scene))
     medians = "" if by is None else "Each class is cut on its own."
-    caption = sentences(drawing.caption, medians, "Cutting a number loses information, so go by the ratio per SD.")
-    return replace(drawing, caption=caption, subtitle=sentences(drawing.subtitle, medians))
+    advice = "Go by the ratio per SD, above: cutting a number into groups loses information."
+    label = f"{'Adjusted ' + found.ratio.lower() if found.covariates else found.ratio} per SD"
+    facts = [
+        Fact(label + f" in {term.level}" * (by is not None), term.note or f"{ratio_text(term)}, {p_equals(term.p)}")
+        for term in screen_terms(found.in_order(found.table[found.table["marker"] == name]), "marker", "group")
+    ]
+    caption, subtitle = sentences(advice, drawing.caption, medians), sentences(drawing.subtitle, medians)
+    return replace(drawing, facts=[*facts, *drawing.facts], caption=caption, subtitle=subtitle)
 
 
 def draw_marker(scene: Scene) -> Drawing:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from ..groups.comparisons import SIGNIFICANT, Comparison, p_equals
+from ..groups.comparisons import SIGNIFICANT, SMALLEST_GROUP, Comparison, p_equals
 from ..outcomes.endpoint import Patients
 from ..outcomes.response import compare_rates, response_rates, wilson
-from ..outcomes.survival import FollowUp, curves, kaplan_meier, log_rank
+from ..outcomes.survival import Curve, FollowUp, curves, kaplan_meier, log_rank
 from .table_one import percent
 
 LANDMARK = 5  # years
@@ -64,6 +64,11 @@ def in_sentence(name: str) -> str:
     return name[0].lower() + name[1:] if name[1:3].isalpha() and name[1:3].islower() else name
 
 
+def has_rate(curve: Curve, years: float) -> bool:
+    """Whether enough patients were followed that long for a table or a paragraph to give their rate."""
+    return curve.patients >= SMALLEST_GROUP and curve.reliable_until >= years
+
+
 def _survival(followed: FollowUp) -> str:
     name = in_sentence(followed.endpoint)
     median = kaplan_meier(followed.years, ~followed.event).median[0]  # the reverse Kaplan-Meier estimate
@@ -72,11 +77,7 @@ def _survival(followed: FollowUp) -> str:
     test = log_rank(followed)
     if test.reason:
         return opening
-    rates = {
-        group: curve.rate(LANDMARK)
-        for group, curve in curves(followed).items()
-        if curve.reliable_until >= LANDMARK and group not in test.too_small
-    }
+    rates = {group: curve.rate(LANDMARK) for group, curve in curves(followed).items() if has_rate(curve, LANDMARK)}
     parts = [
         f"{percent(share)}{f' ({_span(*ends)})' if 0 < share < 1 else ''} in {group}"
         for group, (share, *ends) in rates.items()

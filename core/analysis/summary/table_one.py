@@ -89,7 +89,7 @@ def _quartiles(values: pd.Series) -> str:
         return "–"
     numbers = values.quantile([0.5, 0.25, 0.75]).to_numpy()
     median, lower, upper = (f"{each:,.0f}" if abs(each) >= 100 else f"{each:.3g}" for each in numbers)
-    return f"{median} ({lower}{' to ' if np.any(numbers < 0) else '–'}{upper})"
+    return median if values.count() == 1 else f"{median} ({lower}{' to ' if np.any(numbers < 0) else '–'}{upper})"
 
 
 def _count(count: int, known: int) -> str:

@@ -16,7 +16,7 @@ from ..corrections import OTHER_CELLS
 from ..findings import CellReading, FieldReading, Question, counted, some
 from .cells import Cells, plain_form
 from .coding import UNKNOWN, UNKNOWN_CODES, Evidence, Field, Said, number
-from .follow_up import DATE_FIELDS, DATES, NUMERIC_DATE, date_orders
+from .follow_up import DATE_FIELDS, DATES, DAYS, NUMERIC_DATE, date_orders
 from .sheet import Typed
 
 MOST_NOT_UNDERSTOOD = 1 / 20  # of a field's filled cells
@@ -229,7 +229,10 @@ class Reader(Cells):
         matters = any(
             self.parse(field, column, other).said != self.parse(field, column, parsed.coding).said for other in labels
         )
-        summary = f"Read as {field.codings[parsed.coding].label}. " * matters + (summary or "No sample has a value.")
+        unit = _unit(field.name)
+        converted = f", and converted to {unit}" if unit and parsed.coding in {*DAYS, "cm"} - {unit} else ""
+        read_as = f"Read as {field.codings[parsed.coding].label}{converted}. "
+        summary = read_as * matters + (summary or "No sample has a value.")
         return FieldReading(
             field.name,
             column.heading,
@@ -295,6 +298,11 @@ def fill(values: dict[str, pd.Series], name: str, more: pd.Series) -> None:
     values[name] = values[name].where(values[name].notna(), more) if name in values else more
 
 
+def _unit(name: str) -> str:
+    """That in which a field is kept."""
+    return {"age": "years", "size_mm": "mm"}.get(name, "days" if "days" in name else "")
+
+
 def describe(name: str, values: pd.Series, named: bool = False) -> str:
     """One sentence on a field's values among the samples."""
     if named:
@@ -307,7 +315,7 @@ def describe(name: str, values: pd.Series, named: bool = False) -> str:
     if name.endswith("_date"):
         return f"{counted(len(known), 'date')}."
     if pd.api.types.is_numeric_dtype(known):
-        unit = {"age": " years", "size_mm": " mm"}.get(name, " days" if "days" in name else "")
+        unit = f" {_unit(name)}".rstrip()
         low, median, high = (
             f"{value:,.0f}" if value > 99 else f"{value:.3g}" for value in np.quantile(known, (0, 0.5, 1))
         )

@@ -130,6 +130,19 @@ def test_ambiguous_field_waits_for_an_answer(heading, cells, field, answer, expe
     assert values(read({heading: cells}, codings={field: answer})[0], field) == expected
 
 
+@pytest.mark.parametrize(
+    ("heading", "opening"),
+    [
+        ("os_years", "Read as years, and converted to days. 3 values from 548"),
+        ("Tumour size (cm)", "Read as centimetres, and converted to mm. 3 values from 15"),
+        ("os_days", "Read as days. 3 values"),
+    ],
+)
+def test_a_conversion_of_units_is_named(heading, opening):
+    _, findings = read({heading: ["1.5", "2", "3"], "os_event": ["0", "1", "0"]})
+    assert any(each.summary.startswith(opening) for each in findings.fields)
+
+
 def test_ish_settles_an_equivocal_score():
     clinical, _ = read({"HER2 IHC": ["2+", "2+", "2+", "3+", "0"], "FISH": ["amplified", "not amplified", "", "", ""]})
     assert values(clinical, "her2") == [P, N, E, P, N]

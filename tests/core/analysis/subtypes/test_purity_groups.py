@@ -82,9 +82,9 @@ def test_too_few_tumours_get_a_reason():
 def test_features_show_a_trend_and_unsequenced_tumours_are_not_wild_type():
     table = draw_features(scene_of()).table
     table = table.set_axis(table["Characteristic"].str.strip()).rename(columns=lambda name: name.partition(" (n")[0])
-    assert table.loc["Age", ["Q1 most admixed", "Q4 purest"]].str[:4].tolist() == ["75.5", "45.5"]
+    assert table.loc["Age (years)", ["Q1 most admixed", "Q4 purest"]].str[:4].tolist() == ["75.5", "45.5"]
     assert table.loc[["Mutated", "Missing"], "Q1 most admixed"].tolist() == ["4 (50%)", "2"]
-    tested = table.loc[["Age", "TP53 mutation"]]
+    tested = table.loc[["Age (years)", "TP53 mutation"]]
     assert set(tested["Test"]) == {"Trend"}
     assert (tested["FDR"].str.lstrip("< ").astype(float) < 0.01).all()
 
