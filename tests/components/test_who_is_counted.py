@@ -134,7 +134,8 @@ def test_other_cohorts_take_her_meaning_of_a_response_and_the_example_is_one(mon
     monkeypatch.setattr(cohorts, "library", lambda: SimpleNamespace(cohorts=list, open=others.get))
 
     def ratios(yes):
-        scene = study(options={"cohorts_score": "@gene:A0", "cohorts_outcome": "pcr", "response_yes": yes})
+        options = {"cohorts_score": "@gene:A0", "cohorts_outcome": "pcr", "cohorts_left_out": []}
+        scene = study(options=options | {"response_yes": yes})
         return cohorts.draw(replace(scene, opens_others=True)).table.set_index("cohort")["odds_ratio_per_sd"]
 
     assert list(ratios("Yes").index) == ["planted", "The example", "Pooled"]
