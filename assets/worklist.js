@@ -1,21 +1,14 @@
 // The worklist's ticks and links, and the review of one sample (components/sample/worklist.py).
 (function () {
-  const TICKED = "ticked";
-  const selectTicked = (values) => subtypes.actions.select([{ column: "@sample", values, label: TICKED }]);
+  let saving = Promise.resolve();
 
-  // A tick changes the selection that the ticks made. The table may be a step behind it, so it is asked only at first.
-  function tick(box) {
-    const [first] = subtypes.view().selection;
-    const inTable = [...document.querySelectorAll("[data-tick]:checked")].map((each) => each.dataset.tick);
-    const samples = new Set(first?.label === TICKED ? first.values : inTable);
-    samples[box.checked ? "add" : "delete"](box.dataset.tick);
-    selectTicked([...samples]);
-  }
-
-  // Without a selection every sample is ticked.
-  function tickAll({ checked }) {
-    for (const box of document.querySelectorAll("[data-tick]")) box.checked = checked;
-    checked ? subtypes.actions.select([]) : selectTicked([]);
+  // Ticks are saved in their order, and no report can be asked for until the last one is. The head box has no sample.
+  async function tick(box) {
+    const [buttons, asked] = [document.querySelector(".batch") ?? {}, { sample: box.dataset.tick, held: !box.checked }];
+    const own = (saving = saving.then(() => subtypes.command("hold", asked)));
+    buttons.inert = true;
+    if ((await own)?.message !== "") box.checked = asked.held; // it was not saved, so it must not look as if it were
+    buttons.inert = own !== saving;
   }
 
   function save(review, mark) {
@@ -25,8 +18,7 @@
   }
 
   document.addEventListener("change", ({ target }) => {
-    if (target.matches("[data-tick]")) tick(target);
-    if (target.matches("[data-tick-all]")) tickAll(target);
+    if (target.matches("[data-tick], [data-tick-all]")) tick(target);
     if (target.matches(".review textarea")) save(target.closest(".review"));
   });
 

@@ -10,6 +10,7 @@ from flask import g
 
 from ..components import commands
 from ..components.current import library
+from ..components.sample.worklist import RUN
 from ..components.sharing.report import SAMPLE_PAGE
 from ..core.errors import InputError, Unavailable
 from ..core.store.folder import NotFound
@@ -67,8 +68,9 @@ def register(app: Dash) -> None:
                     return cohorts.layout(), _menu(path), no_update
                 case ["methods"]:
                     return methods.layout(), _menu(path), no_update
-                case ["check", cohort]:
-                    return check.layout(cohort), _menu(path), no_update
+                case ["check", cohort]:  # a run may be added here, and the worklist must then open on it
+                    forgotten = stored and stored.get("options", {}).pop(RUN.key, None)
+                    return check.layout(cohort), _menu(path), stored if forgotten else no_update
                 case ["cohort", cohort, *place]:
                     scene = _scene(cohort, place, (fragment or "").lstrip("#"), View.model_validate(stored or {}))
                     return analysis.layout(scene), _menu(path, scene), scene.view.model_dump()

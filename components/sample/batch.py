@@ -9,6 +9,7 @@ import pandas as pd
 from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 
+from ...core.analysis.samples.reviews import BY_HAND, holds
 from ...core.errors import InputError
 from ...core.export.tables import to_csv
 from ...core.ingest.findings import counted, some
@@ -17,12 +18,17 @@ from ..current import library, scene_of
 from ..panel import Drawing, Panel, Section
 from ..sharing.choices import PREFERENCE, Letterhead, Sharing
 from ..sharing.patients import KEY_FILE, Reports
-from .worklist import EVERY_RUN, RUN, listed, ticked, unreviewed_suspects
+from .worklist import listed
 
 FOLDERS = "report folders"  # the key of her preference
 MOST_REPORTS = 500  # about half a minute's work, which a request may take
 LONGEST_NAME = 120  # characters of the laboratory's
 HIDE = "Hide ids, headings and comments"
+LIST_FILE = "For the laboratory only - sent and held.csv"
+ADVICE = (
+    "For a swap or a duplicate, check the tubes and the sheet, and correct the file. For a low signal, measure the "
+    "sample again. To send a report as it is, tick its own box."
+)
 ZIP, DOCUMENT, KEY = "batch-zip", "batch-document", "batch-key"
 BUTTONS = {
     ZIP: "Download a file for each (ZIP)",
@@ -58,17 +64,23 @@ def _controls(scene: Scene) -> Component:
     return html.Div([*parts, dcc.Download(id="batch-download")], className="batch")
 
 
+def _reasons(scene: Scene) -> pd.Series:
+    """For each sample on the worklist, why its report is held back. Empty if it is not."""
+    return pd.Series(holds(scene.dataset), dtype=object).reindex(listed(scene), fill_value="").rename_axis("sample")
+
+
 def draw(scene: Scene) -> Drawing:
-    samples = ticked(scene)
-    held = len(listed(scene)) - len(samples)
+    reasons = _reasons(scene)
+    held = reasons[reasons != ""]
+    ticked = len(reasons) - len(held)
     caption = (
-        f"For the {counted(len(samples), 'ticked sample')}{f'; {held:,} held back' if held else ''}. "
+        f"For the {counted(ticked, 'ticked sample')}{f'; {len(held):,} held back' if len(held) else ''}. "
         "Untick a sample to hold its report back. The laboratory and the headings are kept for all your cohorts. "
         "Hidden ids are numbered anew when files are added, so download the key with the reports, and keep it."
     )
-    suspects = unreviewed_suspects(scene)
-    notes = [f"Review before you send: {some(suspects)} may be swapped, duplicated or too weak."] if suspects else []
-    return Drawing(caption, len(samples), pd.DataFrame({"sample": samples}), notes=notes)
+    notes = [f"Held back: {some(list(own.index))} ({why.lower()})." for why, own in held.groupby(held)]
+    notes = [" ".join(notes + [ADVICE] * bool((held != BY_HAND).any()))] if notes else []
+    return Drawing(caption, ticked, reasons.to_frame("held_back"), notes=notes)
 
 
 def _remember(scene: Scene, laboratory: str | None, chosen: Sequence[str], folders: str | None) -> Letterhead:
@@ -85,20 +97,27 @@ def _remember(scene: Scene, laboratory: str | None, chosen: Sequence[str], folde
 def _download(button: str, reports: Reports, folders_by: str) -> tuple[bytes, str]:
     if button == KEY:
         return to_csv(reports.key(folders_by)), KEY_FILE
-    samples = list(ticked(reports.scene))
+    scene, reasons = reports.scene, _reasons(reports.scene)
+    samples = list(reasons.index[reasons == ""])
     if not samples:
-        raise InputError("No sample on the worklist is ticked. Tick some, or all with the box that heads them.")
+        raise InputError("Every report on the worklist is held back. Tick those that may be sent.")
     if len(samples) > MOST_REPORTS:
         raise InputError(
             f"That is {len(samples):,} reports, and {MOST_REPORTS} can be made here at once. Choose a run, filter, or "
             "use 'subtypes report --each-sample'."
         )
-    run = RUN.value(reports.scene)
-    name = "reports" if run == EVERY_RUN or reports.sharing.hide_ids else f"{run} reports"
+    runs = scene.all_values("run")[reasons.index].dropna().unique() if scene.has("run") else ()
+    span = " to ".join(dict.fromkeys([*runs[:1], *runs[-1:]])) or scene.dataset.name
+    name = "reports" if reports.sharing.hide_ids else f"{span} reports"
     if button == DOCUMENT:
         return reports.document(samples).encode(), f"{name}.html"
+    files = dict(reports.files(samples, folders_by))
+    listing = pd.DataFrame(
+        {"Report": "Held back", "Reason": reasons, "File": pd.Series(list(files), samples)}, reasons.index
+    )
+    listing.loc[samples, "Report"] = "Sent"
     with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for path, content in reports.files(samples, folders_by):
+        for path, content in (files | {LIST_FILE: to_csv(listing.rename(index=reports.name_of))}).items():
             archive.writestr(path, content)
     return packed.getvalue(), f"{name}.zip"
 

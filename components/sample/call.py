@@ -1,21 +1,21 @@
 """The subtype, in plain words: one headline, and what each scheme calls the tumour."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-import numpy as np
-
-from ...core.analysis.samples.percentiles import ranges_of
+from ...core.analysis.samples.reviews import SUSPECT, holds
 from ...core.export.provenance import RELATIVE
 from ...core.figures.base import COLOURS
 from ...core.findings import Severity
 from ...core.methods.catalogue import columns_in
-from ...core.methods.method import Role
+from ...core.methods.method import Column, Role
 from ...core.methods.pam50 import CLOSE_CALL
 from ...core.resources import VERSION
+from ...core.views.wording import sentences
 from ...core.vocabulary.schemes import BASAL, FAMILIES, HER2, LUMINAL, NORMAL, display_name
 from ..panel import Drawing
-from .tumour import SUSPECT, Tumour, render, tumour_panel
+from .tumour import Tumour, render, tumour_panel
 
 CLEAR_CALL = 0.9
 NAMES = {
@@ -34,6 +34,11 @@ WARNINGS = {
     "outlier": "This sample stands far from the others of its study. Its RNA may be of low quality.",
     "duplicate": "{}. They may have been mixed up.",
 }
+BCC_IN_FULL = "BCC is the Breast Cancer Classifier."
+NOT_BY_IHC = (
+    "The HER2-low RNA subtype is not the HER2-low of pathology (IHC 1+, or 2+ without amplification), and does not "
+    "give the tumour's HER2 status."
+)
 IN_A_CONFIDENT_HEADLINE = ("schemes-differ", "near-normal")
 CLINICAL = {
     "age": "Age {:.0f}",
@@ -100,15 +105,23 @@ def percent(probability: float) -> str:
     return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
 
 
+@cache
+def _schemes() -> list[tuple[Column, dict[str, str]]]:
+    """Each with the columns of its subtypes' probabilities."""
+    return [
+        (column, {each: f"{column.name}_p_{each.lower().replace('-', '_')}" for each in column.levels})
+        for column in columns_in(Role.SCHEME)
+    ]
+
+
 def calls_of(tumour: Tumour) -> list[Call]:
     """The cohort's scheme first. A call without probabilities counts only where there is no other, or it was chosen."""
     if tumour.has(Severity.REFUSED):  # a published classifier answers even then
         return []
     calls = []
-    for column in columns_in(Role.SCHEME):
+    for column, keys in _schemes():
         if subtype := tumour.get(column.name):
-            chances = {each: tumour.get(f"{column.name}_p_{each.lower().replace('-', '_')}") for each in column.levels}
-            given = {each: chance for each, chance in chances.items() if chance is not None}
+            given = {each: chance for each, key in keys.items() if (chance := tumour.get(key)) is not None}
             calls.append(Call(column.name, column.label, subtype, given))
     calls = [call for call in calls if call.chances or call.key == tumour.scene.scheme] or calls
     return sorted(calls, key=lambda call: call.key != tumour.scene.scheme)
@@ -118,22 +131,28 @@ def headline_of(tumour: Tumour, calls: list[Call]) -> Headline:
     """The one thing that holds under every scheme, and how sure it is."""
     if not calls:
         return Headline("No subtype", "" if tumour.has(Severity.REFUSED) else "See Quality and notes.")
-    headline = _pattern(tumour, calls)
     if tumour.has(Severity.DOUBT):
         nearest = " or ".join(dict.fromkeys(FAMILIES[call.subtype] for call in calls))
         return Headline("Subtype in doubt", f"The nearest pattern is {nearest}. Do not rely on it.", "In doubt", True)
-    if tumour.has(*SUSPECT):
-        return replace(headline, certainty="Check the sample first", doubtful=True)
+    headline = _with_certainty(tumour, calls, _pattern(tumour, calls))
+    if tumour.has(*SUSPECT):  # which adds to any doubt about the call
+        doubt = f"{headline.certainty}. " * headline.doubtful
+        return Headline(headline.text, doubt + headline.meaning, "Check the sample first", True)
+    return headline
+
+
+def _with_certainty(tumour: Tumour, calls: list[Call], headline: Headline) -> Headline:
     if headline.certainty:
         return headline
     sure = [call.chance_of(FAMILIES[call.subtype]) for call in calls if call.chances]
     if not sure or tumour.has(RELATIVE):
         meaning = f"{headline.meaning} These data allow only a call against the other tumours of the study."
         return Headline(headline.text, meaning, "A relative call", True)
-    if min(sure) < CLOSE_CALL:
-        return Headline(headline.text, f"{headline.meaning} Another subtype is nearly as likely.", "A close call", True)
-    headline = replace(headline, certainty="A clear call" if min(sure) >= CLEAR_CALL else "A likely call")
     answer = luminal_answer(calls)
+    if min(sure) < CLOSE_CALL:
+        text = _nearer(tumour, answer) if answer and answer.rival in ("LumA", "LumB") else headline.text
+        return Headline(text, f"{headline.meaning} Another subtype is nearly as likely.", "A close call", True)
+    headline = Headline(headline.text, headline.meaning, "A clear call" if min(sure) >= CLEAR_CALL else "A likely call")
     return _a_or_b(tumour, headline, answer, min(sure)) if answer and answer.chances else headline
 
 
@@ -153,8 +172,12 @@ def _a_or_b(tumour: Tumour, headline: Headline, answer: Call, luminal: float) ->
     if chance >= CLOSE_CALL:
         meaning = f"{known} {own} is more likely than {other}, but that is not certain."
         return Headline(headline.text, meaning, "A likely call")
-    text = f"Luminal, nearer {own} than {other}{_proliferation(tumour)}"
-    return Headline(text, f"{known} Whether it is A or B is not clear: it lies near the line.", "A close call", True)
+    meaning = f"{known} Whether it is A or B is not clear: it lies near the line."
+    return Headline(_nearer(tumour, answer), meaning, "A close call", True)
+
+
+def _nearer(tumour: Tumour, answer: Call) -> str:
+    return f"Luminal, nearer {'A than B' if answer.subtype == 'LumA' else 'B than A'}{_proliferation(tumour)}"
 
 
 def _pattern(tumour: Tumour, calls: list[Call]) -> Headline:
@@ -181,16 +204,14 @@ def _pattern(tumour: Tumour, calls: list[Call]) -> Headline:
         return Headline("HER2-enriched pattern, without high ERBB2", meaning)
     if "HER2-high" in subtypes and subtypes - {"HER2-high"} <= {"LumA", "LumB"}:
         return Headline("Luminal, with high ERBB2", f"Hormone-receptor genes are active. {amplified}")
-    meaning = "The schemes place this tumour differently. Do not rely on either alone."
-    return Headline(f"Between {' and '.join(families)}", meaning, "The schemes differ", True)
+    return Headline(f"Between {' and '.join(families)}", "Do not rely on either alone.", "The schemes differ", True)
 
 
 def _proliferation(tumour: Tumour) -> str:
     """By the third of the reference tumours in which the measured score lies."""
-    if (score := tumour.get("proliferation")) is None:
+    if tumour.get("proliferation") is None:
         return ""
-    place = ranges_of(tumour.scene.dataset).among_all("proliferation", np.array([score]))[0]
-    return f", with {('low', 'intermediate', 'high')[int(3 * place / 100)]} proliferation"
+    return f", with {('low', 'intermediate', 'high')[int(3 * tumour.get('proliferation_rank') / 100)]} proliferation"
 
 
 def _row(call: Call, calls: list[Call], confident: bool) -> tuple[str, str, str]:
@@ -209,10 +230,7 @@ def _explanations(tumour: Tumour, calls: list[Call]) -> list[str]:
             "so its classes do not answer that question."
         )
     if any("HER2-low" in (call.subtype, call.rival) for call in calls):
-        found.append(
-            "The HER2-low RNA subtype is not the HER2-low of pathology (IHC 1+, or 2+ without amplification), and "
-            "does not give the tumour's HER2 status."
-        )
+        found.append(NOT_BY_IHC)
     if calls and tumour.has("normal-removed"):
         found.append(
             f"About {tumour.get('normal_share'):.0%} of the RNA comes from normal breast. The subtype, markers and "
@@ -242,10 +260,12 @@ def draw(tumour: Tumour) -> Drawing:
         explanations=_explanations(tumour, calls),
         stamp=f"{date.today():%d %b %Y} · Subtype Explorer {VERSION}, models {scene.dataset.models_version}"
         * scene.live,
+        held=scene.live and tumour.id in holds(scene.dataset),
     )
     table = tumour.table(*(call.key + part for call in calls for part in ("", "_confidence", "_runner_up")))
     caption = "A percentage is how surely the RNA fits that subtype. It says nothing about outcome."
     caption *= confident and any(call.chances for call in calls)
+    caption = sentences(caption, BCC_IN_FULL * any(call.key == "bcc" for call in calls))
     return Drawing(caption, 1, table.assign(headline=headline.text, certainty=headline.certainty), html=html)
 
 

@@ -16,7 +16,7 @@ from ...core.methods.tissue import TUMOUR
 from ...core.profile.centroids import P11, P18, pam50_genes
 from ..panel import Drawing
 from .call import name_of
-from .tumour import IN_THE_HEADLINE, SUSPECT, Tumour, render, tumour_panel
+from .tumour import IN_THE_HEADLINE, Tumour, render, tumour_panel
 
 GENES_FOR, GENES_AGAINST = 6, 3
 ROLES = {
@@ -81,7 +81,7 @@ def draw_quality(tumour: Tumour) -> Drawing:
     given = {IN_THE_HEADLINE, "normal-removed", *(code for code, _ in tumour.warnings)}
     checks = ("quality",) if tumour.has(RELATIVE) else ("tissue", "quality")
     notes = [MARKS[mark] for mark in map(tumour.get, checks) if mark in MARKS]
-    notes = [note for note in notes if not (tumour.has(*SUSPECT) and note == MARKS[PASSED])]
+    notes = [note for note in notes if not (tumour.unreliable and note == MARKS[PASSED])]
     if (share := tumour.get("normal_share")) is not None:
         amount = "Under 1%" if share < 0.01 else f"About {share:.0%}"
         notes.append(f"{amount} of the RNA comes from normal breast")

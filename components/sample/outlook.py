@@ -14,6 +14,7 @@ from .tumour import Tumour, render, tumour_panel
 
 NODES = ("no positive nodes", "1 to 3 positive nodes", "4 or more positive nodes")
 ROR_SPAN = (0, 100)
+WHO_HAS_A_GROUP = "A ROR group is given only for a reliable sample of early ER+/HER2- disease."
 
 
 def _node_class(tumour: Tumour) -> int | None:
@@ -39,7 +40,7 @@ def _outside_population(tumour: Tumour) -> str:
 
 def risk_group(tumour: Tumour) -> str | None:
     """Only where it applies."""
-    applies = tumour.get("is_primary") and not tumour.in_doubt and not _outside_population(tumour)
+    applies = tumour.get("is_primary") and not (tumour.in_doubt or tumour.unreliable or _outside_population(tumour))
     return tumour.get("ror_group") if applies else None
 
 
@@ -73,6 +74,8 @@ def draw_ror(tumour: Tumour) -> Drawing:
         notes = ["The sample may not be a breast tumour, so the score may say nothing of the patient's risk."]
     elif outside := _outside_population(tumour):
         notes = [f"This tumour is {outside}. The risk groups were not made for such tumours."]
+    if tumour.unreliable:
+        notes.insert(0, f"No risk group is given. {tumour.unreliable}: the score may not hold for this patient.")
     if (site := tumour.get("site")) and not is_breast(site):
         notes.append(f"Its site is given as {site}. The score holds only for a primary tumour in the breast.")
     headline, *details = *([f"{group} group"] if group else []), f"Score {score:g} of 100", _basis(tumour, nodes)
@@ -81,7 +84,9 @@ def draw_ror(tumour: Tumour) -> Drawing:
         "ER-positive, HER2-negative disease under endocrine therapy."
     )
     html = render("scale", scale, headline, ". ".join(details))
-    return Drawing(caption, 1, tumour.table("ror_genomic", "ror", "ror_group"), notes=notes, html=html)
+    return Drawing(
+        caption, 1, tumour.table("ror_genomic", "ror", "ror_group").assign(ror_group=group), notes=notes, html=html
+    )
 
 
 def draw_admixture(tumour: Tumour) -> Drawing:

@@ -17,11 +17,6 @@ AGREE, DISAGREE, UNSETTLED = "Agree", "Disagree", "Not settled"
 ERBB2_SPAN = (2, 14)
 
 
-def _is_conflict(marker: str, code: str, text: str) -> bool:
-    """Only what is flagged is marked as a warning. RNA often differs from a stain in PR, Ki67 and grade."""
-    return code == "pathology-conflict" and f"{MARKERS[marker]} is " in text
-
-
 def marker_row(tumour: Tumour, marker: str) -> dict[str, Any]:
     pathology, rna = tumour.get(marker), tumour.get(f"rna_{marker}")
     tests = [f"{name} {tumour.get(key).lower()}" for key, name in HER2_TESTS.items() if tumour.get(key)]
@@ -35,7 +30,6 @@ def marker_row(tumour: Tumour, marker: str) -> dict[str, Any]:
         "rna": rna or "",
         "confidence": percent(tumour.get(f"rna_{marker}_confidence")) if rna and not tumour.in_doubt else "",
         "verdict": verdict,
-        "is_warning": verdict == DISAGREE and any(_is_conflict(marker, *warning) for warning in tumour.warnings),
     }
 
 
@@ -44,7 +38,7 @@ def draw_markers(tumour: Tumour) -> Drawing:
     if not any(row["pathology"] or row["rna"] for row in rows):
         raise Unavailable("There is neither a pathology result nor a prediction for this sample.")
     caption = "RNA does not replace pathology. The percentage is how often pathology agrees with such a prediction."
-    return Drawing(caption, 1, pd.DataFrame(rows).drop(columns="is_warning"), html=render("markers", rows=rows))
+    return Drawing(caption, 1, pd.DataFrame(rows), html=render("markers", rows=rows))
 
 
 def draw_erbb2(tumour: Tumour) -> Drawing:

@@ -70,7 +70,8 @@ def _remarks(scene: Scene, runs: pd.Series) -> dict[str, list[str]]:
 def warning_of(scene: Scene, run: str) -> list[str]:
     """A sentence if that run stands apart from those before it."""
     remarks = _remarks(scene, all_runs(scene)).get(run) if scene.has(RUN) else None
-    return [f"{run} stands apart from the runs before it: {', '.join(remarks)}. See Runs."] if remarks else []
+    advice = "See Runs. If it failed, measure its samples again, and add them as repeats under Files."
+    return [f"{run} stands apart from the runs before it: {', '.join(remarks)}. {advice}"] if remarks else []
 
 
 def _drift(label: str, values: pd.Series, runs: pd.Series, least: float) -> list[str]:

@@ -1,15 +1,19 @@
 """Which tumour the page shows, and what its panels share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from ...core.analysis.groups.counting import counted
 from ...core.analysis.samples.origin import not_primary
+from ...core.analysis.samples.percentiles import ranges_of
+from ...core.analysis.samples.reviews import SUSPECT
 from ...core.errors import Unavailable
 from ...core.findings import GRAVEST_FIRST, Severity, of_samples
 from ...core.methods.catalogue import DECLARED, GUARD, method_of
@@ -42,7 +46,8 @@ class Sample(Menu):
 
 SECTION = "tumour"
 SAMPLE = Sample("sample", "Sample (type to search)", lacking="No sample passes the filters.")
-SUSPECT = ("possible-swap", "duplicate", "low-signal")  # it may be another's, or badly measured
+# By the finding's code, why a sample gets no risk group.
+UNRELIABLE = SUSPECT | {"poor-quality": "Poor RNA quality", "low-depth": "Low depth"}
 IN_THE_HEADLINE = "close-call"
 
 
@@ -52,18 +57,17 @@ class Tumour:
 
     id: str
     scene: Scene
-    row: dict[str, Any]  # of the sample table, with `is_primary`, `is_large`, and `her2` as ISH and IHC settle it
+    row: dict[str, Any]  # of the sample table, with what `tumours` adds, and `her2` as ISH and IHC settle it
     findings: list[Any]  # rows of `shown_findings`
 
     def get(self, key: str) -> Any:
         """A result or a clinical value; None if there is none."""
-        value = self.row.get(key)
-        return None if pd.isna(value) else value
+        return self.row.get(key)
 
     def require(self, key: str, what: str) -> Any:
         if (value := self.get(key)) is None or self.has(Severity.REFUSED):
-            reason = "see the warning above" if self.has(Severity.REFUSED) else "see Quality and notes"
-            raise Unavailable(f"The {what} could not be computed: {reason}.")
+            reason = ": see the warning above" if self.has(Severity.REFUSED) else " from these data"
+            raise Unavailable(f"The {what} could not be computed{reason}.")
         return value
 
     def table(self, *keys: str) -> pd.DataFrame:
@@ -73,7 +77,16 @@ class Tumour:
 
     def has(self, *kinds: str) -> bool:
         """Whether a finding has one of these severities or codes."""
-        return any(each.severity in kinds or each.code in kinds for each in self.findings)
+        return not self._kinds.isdisjoint(kinds)
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        return {kind for each in self.findings for kind in (each.severity, each.code)}
+
+    @property
+    def unreliable(self) -> str:
+        """Why it may be another patient's or badly measured, in a few words."""
+        return ", ".join(words for code, words in UNRELIABLE.items() if code in self._kinds)
 
     @property
     def warnings(self) -> list[tuple[str, str]]:
@@ -87,16 +100,22 @@ class Tumour:
         return any(each.method == GUARD.key and each.severity == Severity.DOUBT for each in self.findings)
 
 
-def tumours(scene: Scene, samples: Sequence[str] | pd.Index) -> list[Tumour]:
+def tumours(scene: Scene, samples: Sequence[str] | pd.Index) -> Iterator[Tumour]:
+    """One at a time, since thousands of whole rows in memory are slow."""
     table, findings = scene.dataset.table.loc[samples], shown_findings(scene, samples)
     settled = her2_status(table).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
     her2 = settled.where(settled.notna(), table.get("her2"))
     table = table.assign(her2=her2, is_primary=~not_primary(table, findings), is_large=is_large(table))
+    if "proliferation" in table:
+        table["proliferation_rank"] = ranges_of(scene.dataset).among_all(
+            "proliferation", table["proliferation"].to_numpy(float)
+        )
     said: dict[str | None, list[Any]] = defaultdict(list)
     for each in findings.itertuples():
         said[None if pd.isna(each.sample) else str(each.sample)].append(each)
-    rows = (dict(zip(table.columns, row, strict=True)) for row in table.to_numpy(dtype=object))
-    return [Tumour(id, scene, row, said[id] + said[None]) for id, row in zip(table.index, rows, strict=True)]
+    keys, values = list(table), np.where(table.isna(), np.array(None), table.to_numpy(dtype=object))
+    rows = (dict(zip(keys, row.tolist(), strict=True)) for row in values)
+    return (Tumour(id, scene, row, said[id] + said[None]) for id, row in zip(table.index, rows, strict=True))
 
 
 def shown_findings(scene: Scene, samples: Iterable[str]) -> pd.DataFrame:
@@ -109,7 +128,7 @@ def shown_findings(scene: Scene, samples: Iterable[str]) -> pd.DataFrame:
 def tumour_panel(key: str, title: str, draw: Callable[[Tumour], Drawing], **more: Any) -> Panel:
     def draw_chosen(scene: Scene) -> Drawing:
         if "tumour" not in vars(scene):  # kept on the scene, as a cached property is, since every panel asks for it
-            vars(scene)["tumour"] = tumours(scene, [SAMPLE.value(scene)])[0]
+            vars(scene)["tumour"] = next(tumours(scene, [SAMPLE.value(scene)]))
         return draw(vars(scene)["tumour"])
 
     return Panel(f"sample-{key}", title, draw_chosen, **more)

@@ -6,7 +6,15 @@ from typing import Any
 import pandas as pd
 from flask import g
 
-from ...core.analysis.samples.reviews import LONGEST_COMMENT, SETTING, review_of, with_review
+from ...core.analysis.samples.reviews import (
+    LONGEST_COMMENT,
+    SETTING,
+    holds,
+    review_of,
+    suspicions,
+    with_holds,
+    with_review,
+)
 from ...core.errors import Unavailable
 from ...core.export.provenance import RELATIVE
 from ...core.views.scene import Scene
@@ -15,10 +23,10 @@ from ..current import library, scene_of
 from ..options import Choice
 from ..panel import Drawing, Fact, Panel
 from .call import calls_of, headline_of, warnings_of
-from .outlook import risk_group, risk_score
+from .outlook import WHO_HAS_A_GROUP, risk_group, risk_score
 from .receptors import marker_row
 from .runs import warning_of
-from .tumour import IN_THE_HEADLINE, SAMPLE, SUSPECT, Tumour, render, shown_findings, tumours
+from .tumour import IN_THE_HEADLINE, SAMPLE, Tumour, render, tumours
 
 SECTION = "worklist"
 MOST_ROWS = 200  # more are a study, for which Explore has the sample table
@@ -46,19 +54,6 @@ def listed(scene: Scene) -> pd.Index:
     return samples.index if run == EVERY_RUN else samples.index[samples["run"] == run]
 
 
-def ticked(scene: Scene) -> pd.Index:
-    """Those on the worklist that are selected. Without a selection, all of them."""
-    samples = listed(scene)
-    return samples if scene.selected is None else samples[scene.selected[samples]]
-
-
-def unreviewed_suspects(scene: Scene) -> list[str]:
-    """The ticked samples that may be another patient's, or are badly measured, and that nobody has reviewed."""
-    findings = shown_findings(scene, ticked(scene))
-    suspects = findings["sample"][findings["code"].isin(SUSPECT)].dropna().unique()
-    return [sample for sample in suspects if not review_of(scene.dataset, sample)[0].on]
-
-
 def _row(tumour: Tumour) -> dict[str, Any]:
     """What its report says, in the same words."""
     calls, (review, changes) = calls_of(tumour), review_of(tumour.scene.dataset, tumour.id)
@@ -78,13 +73,14 @@ def _row(tumour: Tumour) -> dict[str, Any]:
 
 
 def draw(scene: Scene) -> Drawing:
-    listing = tumours(scene, listed(scene))
-    rows, chosen = list(map(_row, listing)), set(ticked(scene))
-    table = pd.DataFrame(rows, pd.Index([each.id for each in listing], name="sample"))
+    samples = listed(scene)
+    rows, held, suspect = list(map(_row, tumours(scene, samples))), holds(scene.dataset), suspicions(scene.dataset)
+    table = pd.DataFrame(rows, samples.rename("sample"))
     shown = [
         row
-        | {"sample": each.id, "ticked": each.id in chosen, "receptors": [marker_row(each, key) for key in RECEPTORS]}
-        for each, row in zip(listing[:MOST_ROWS], rows, strict=False)
+        | {"sample": each.id, "held": held.get(each.id), "suspect": each.id in suspect}
+        | {"receptors": [marker_row(each, key) for key in RECEPTORS]}
+        for each, row in zip(tumours(scene, samples[:MOST_ROWS]), rows, strict=False)
     ]
     facts = [
         Fact("Reports that need a look", f"{sum(bool(row['needs_a_look']) for row in rows):,}"),
@@ -92,7 +88,7 @@ def draw(scene: Scene) -> Drawing:
     ]
     notes = [f"These are the first {MOST_ROWS} samples. Filter to see the others."] * (len(table) > MOST_ROWS)
     notes += [] if (run := RUN.value(scene)) == EVERY_RUN else warning_of(scene, run)
-    caption = "A receptor is shaded where pathology and RNA disagree. A ROR group is given for ER+/HER2- disease only."
+    caption = "A receptor is shaded where pathology and RNA disagree. " + WHO_HAS_A_GROUP
     html = render("worklist", shown, scene.live, template="worklist.html")
     return Drawing(caption, len(table), table, facts=facts, notes=notes, html=html)
 
@@ -102,7 +98,9 @@ WORKLIST = Panel("worklist", "Worklist", draw, width=12)
 
 def _neighbours(scene: Scene, sample: str) -> tuple[int, int, str, str]:
     """Its place, the count, and the samples before and after it, in the shortest list that has it."""
-    samples = next(each for each in (ticked(scene), listed(scene), scene.table.index) if sample in each)
+    samples = listed(scene)
+    selected = samples if scene.selected is None else samples[scene.selected[samples]]
+    samples = next(each for each in (selected, samples, scene.table.index) if sample in each)
     place, padded = samples.get_loc(sample), ["", *samples, ""]
     return place + 1, len(samples), padded[place], padded[place + 2]
 
@@ -111,7 +109,8 @@ def draw_review(scene: Scene) -> Drawing:
     sample = SAMPLE.value(scene)
     review, changes = review_of(scene.dataset, sample)
     if scene.live:
-        html = render("form", sample, review, *_neighbours(scene, sample), LONGEST_COMMENT, template="worklist.html")
+        held, steps = holds(scene.dataset).get(sample), _neighbours(scene, sample)
+        html = render("form", sample, review, held, *steps, LONGEST_COMMENT, template="worklist.html")
     else:
         html = render("said", review, template="worklist.html")
     notes = [f"A new analysis changed what was reviewed, and cleared the mark: {'; '.join(changes)}."] * bool(changes)
@@ -121,7 +120,8 @@ def draw_review(scene: Scene) -> Drawing:
 
 def _is_wanted(scene: Scene) -> bool:
     """A report has it only if there is something to say."""
-    return scene.live or SAMPLE.value(scene) in scene.dataset.settings.get(SETTING, {})
+    review, changes = review_of(scene.dataset, SAMPLE.value(scene))
+    return bool(scene.live or review.comment or review.on or changes)
 
 
 @command("review")
@@ -130,6 +130,15 @@ def save(asked: dict[str, Any], view: dict[str, Any]) -> None:
     dataset, mark = scene_of(view).dataset, asked.get("mark")
     said = str(asked["sample"]), str(asked["comment"]), None if mark is None else bool(mark), g.user_name or ""
     library().change_setting(dataset.id, SETTING, lambda stored: with_review(stored, dataset, *said))
+
+
+@command("hold")
+def hold(asked: dict[str, Any], view: dict[str, Any]) -> None:
+    """Holds back or releases one sample's report, or else the worklist's. A suspect one is only released alone."""
+    scene, held = scene_of(view).everyone, bool(asked["held"])
+    kept = () if held else suspicions(scene.dataset)
+    samples = [str(asked["sample"])] if "sample" in asked else [id for id in listed(scene) if id not in kept]
+    library().change_setting(scene.dataset.id, SETTING, lambda stored: with_holds(stored, scene.dataset, samples, held))
 
 
 REVIEW = Panel("sample-review", "The laboratory's review", draw_review, width=12, when=_is_wanted)

@@ -21,6 +21,8 @@ from ..card import card, to_json
 from ..options import Menu
 from ..panel import Drawing, Page, Panel, Section, attempt
 from ..sample import tumour
+from ..sample.call import BCC_IN_FULL, NOT_BY_IHC
+from ..sample.outlook import WHO_HAS_A_GROUP, risk_group
 from ..samples import cohort_notes
 from ..summary.paper import methods_of
 from .choices import AS_IT_IS, Sharing
@@ -60,8 +62,14 @@ def view_report(scene: Scene, page: Page, sharing: Sharing = AS_IT_IS) -> str:
         return Reports(scene, section, sharing).document([tumour.SAMPLE.value(scene)])
     parts = page.on_screen(scene.view.section)
     chapters = [_within_the_filter(_as_shared(part.scene(scene), page, part, sharing)) for part in parts]
-    first, *folds = map(_chapter, chapters)
+    first, *folds = (_chapter(_without_empty(chapter)) for chapter in chapters)
     return _render(title_of(page, parts[0]), chapters[0].scene, [first | {"title": ""}, *folds], sharing)
+
+
+def _without_empty(chapter: Chapter) -> Chapter:
+    """The reader cannot fill a panel. She is told only of those that were kept from her, unless nothing is drawn."""
+    kept = [each for each in chapter.drawn if isinstance(each[1], Drawing) or each[1] in (OUTSIDE, LEFT_OUT)]
+    return replace(chapter, drawn=kept or chapter.drawn)
 
 
 def _drawn(scene: Scene, section: Section) -> list[tuple[Panel, Drawing | str]]:
@@ -186,12 +194,24 @@ def _card(chapter: Chapter, panel: Panel, drawing: Drawing | str) -> dict[str, A
 
 
 def _listing(drawing: Drawing, scene: Scene) -> Drawing:
-    """A per-sample grid as a plain table. As on screen, it lists the selection."""
+    """A per-sample grid as a plain table. As on screen, it lists the selection.
+
+    A warning stands beside the id, where a phone shows it, and a risk is given only if the patient's report gives it.
+    """
     if (rows := drawing.shown) is None:
         return drawing
     if scene.selected is not None:
         rows = rows[rows.iloc[:, 0].isin(scene.selected.index[scene.selected])]
-    return replace(drawing, shown=rows.round(3), caption="")
+    listed, rows, group = [*tumour.tumours(scene, [*rows.iloc[:, 0]])], rows.round(3), scene.label("ror_group")
+    marks = (each.unreliable or "Needs a look" * bool(each.warnings) for each in listed)
+    rows.isetitem(
+        0, [f"{each.id} \N{WARNING SIGN} {mark}" if mark else each.id for each, mark in zip(listed, marks, strict=True)]
+    )
+    for score in rows.columns.intersection([scene.label("ror"), scene.label("ror_genomic")]):
+        rows[score] = rows[score].where([each.get("is_primary") for each in listed])
+    if group in rows:
+        rows[group] = list(map(risk_group, listed))
+    return replace(drawing, shown=rows, caption=WHO_HAS_A_GROUP * (group in rows))
 
 
 def _seen(trace: dict[str, Any]) -> dict[str, Any]:
@@ -213,6 +233,7 @@ def _render(
     dataset, cards = scene.dataset, to_json([each for chapter in chapters for each in chapter["cards"]]).decode()
     heading = {"title": title, "cohort": dataset.name, "scope": scope(scene), "saves": of_study}
     heading["warnings"] = list(filter(None, [dataset.outdated, *cohort_notes(scene, grave=True)]))
+    heading["terms"] = [BCC_IN_FULL] * ("BCC" in cards) + [NOT_BY_IHC] * ("BCC-HER2-low" in cards)
     heading["notes"] = [*notes, *cohort_notes(scene, grave=False)]
     methods = methods_of(scene) if of_study else methods_text(dataset, shown=unescape(cards))
     content = {"heading": heading, "chapters": chapters, "cards": Markup(cards.replace("<", "\\u003c"))}

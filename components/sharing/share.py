@@ -10,12 +10,13 @@ from dash.development.base_component import Component
 from flask import g
 from werkzeug.utils import secure_filename
 
+from ...core.analysis.samples.reviews import holds
 from ...core.dataset import Dataset
 from ...core.errors import InputError
 from ...core.export.anonymity import Anonymiser
 from ...core.export.notes import warning_of
 from ...core.export.tables import to_csv
-from ...core.ingest.findings import counted
+from ...core.ingest.findings import counted, some
 from ...core.store.links import Link
 from ...core.views.old_views import reopened
 from ...core.views.scene import Scene
@@ -69,6 +70,7 @@ def layout(cohort: str = "") -> Component:
         dcc.Checklist({"on": HIDE}, [], id="share-hide", **kept),
         html.P(id="share-holds", className="hint", role="status"),
         dcc.Checklist([], [], id="share-ticked", persistence=cohort or True, persistence_type="session"),
+        html.P(id="share-held", className="note", role="status"),
         *([*file, *link] if here else [*link, *file]),
         html.H2("For your own work"),
         html.P("These always hold the ids and all clinical columns.", className="hint"),
@@ -135,15 +137,33 @@ def _sharing(scene: Scene, note: str | None, hide: list[str], ticked: list[str],
     return sharing
 
 
+def _held_note(scene: Scene) -> str:
+    held = [sample for sample in holds(scene.dataset) if sample in scene.dataset.table.index]
+    said = "Their own reports cannot be shared, but a view or a file of many samples shows their results."
+    return f"Held back on the worklist: {some(held)}. {said}" if held else ""
+
+
+def _refuse_held(scene: Scene, sample: str) -> None:
+    if why := holds(scene.dataset).get(sample):
+        raise InputError(f"The report of {sample} is held back ({why.lower()}). Tick it on the worklist to send it.")
+
+
+def _view(scene: Scene, page: Page, sharing: Sharing) -> str:
+    _refuse_held(scene, _tumour(scene))
+    return view_report(scene, page, sharing)
+
+
 def _file(scene: Scene, pages: Mapping[str, Page], sharing: Sharing, button: str) -> tuple[str, str]:
     """The name and the content of what one of `DOWNLOADS` saves."""
     dataset = scene.dataset
     if button == "share-view":
         sample = "" if sharing.hide_ids else _tumour(scene)
         name = secure_filename(sample and _reports(scene, pages, sharing).name_of(sample)) or scene.view.page
-        return name, view_report(scene, pages[scene.view.page], sharing)
+        return name, _view(scene, pages[scene.view.page], sharing)
     filters = scene.view.filters if button == "share-filtered" else ()
     samples = scene.everyone.table.index if filters else dataset.table.index
+    if len(dataset.table) == 1:  # its report is that tumour's
+        _refuse_held(scene, dataset.table.index[0])
     if _tumour(scene) and len(samples) > 1:  # the note is about that tumour
         sharing = replace(sharing, note="")
     report = library().remembered(
@@ -156,13 +176,13 @@ def _contents(scene: Scene, parts: list[Section]) -> tuple[str, list[dict[str, s
     """What can leave with ids hidden, and what she may add by a tick. What this view needs comes first."""
     anonymiser = Anonymiser(scene.dataset)
     fields = dict.fromkeys(scene.label(name).partition(",")[0] for name in anonymiser.safe_fields)
-    holds = f"It can hold results, genes and these clinical fields: {', '.join(fields) or 'none'}."
+    safe = f"It can hold results, genes and these clinical fields: {', '.join(fields) or 'none'}."
     needed = {key for part in parts for key in variables_in_view(scene, part)}
     ticks = [
         {"value": key, "label": f"{label} (used in this view)" if key in needed else label}
         for key, label in sorted(anonymiser.private.items(), key=lambda item: item[0] not in needed)
     ]
-    return f"{holds} {'Anything else leaves only if you tick it:' if ticks else ''}", ticks
+    return f"{safe} {'Anything else leaves only if you tick it:' if ticks else ''}", ticks
 
 
 def _extras(scene: Scene) -> list[Component]:
@@ -221,12 +241,13 @@ def register(app: Dash, pages: Mapping[str, Page]) -> None:
     def fill(_: int, hide: list[str], view: dict[str, Any]) -> None:
         scene = scene_of(view)
         shown, whole = counted(len(scene.table), "filtered sample"), counted(len(scene.dataset.table), "sample")
-        holds, ticks = (
+        contents, ticks = (
             _contents(scene, pages[scene.view.page].on_screen(scene.view.section)) if hide else (WITH_IDS, [])
         )
         set_props("share-filtered", {"children": f"Download the {shown}", "hidden": bool(scene.everyone.shown.all())})
         set_props("share-cohort", {"children": f"Download the whole cohort: {whole}"})
-        set_props("share-holds", {"children": holds})
+        set_props("share-holds", {"children": contents})
+        set_props("share-held", {"children": _held_note(scene)})
         set_props("share-ticked", {"options": ticks})
         set_props("share-extras", {"children": _extras(scene)})
 
@@ -269,5 +290,5 @@ def register(app: Dash, pages: Mapping[str, Page]) -> None:
                 expires=datetime.now(UTC) + timedelta(days=int(days)) if int(days) else None,
                 view=scene.linked_view,
             )
-            library().share(scene.dataset.id, link, view_report(scene, page, sharing))
+            library().share(scene.dataset.id, link, _view(scene, page, sharing))
         return [_link_row(link, scene.dataset) for link in library().links(scene.dataset.id)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...cohort import Cohort
+from ...cohort import MOST_BACKGROUND, Cohort
 from ...ingest.conversion import HOUSEKEEPERS
 from ..groups.comparisons import fisher_enriched
 
@@ -34,7 +34,13 @@ class Measure:
     least: float
 
 
-SIGNAL = Measure("signal", "Signal over background (log2)", "The counts of a gene of 1 TPM, over the background.", 1)
+SIGNAL = Measure(
+    "signal",
+    "Signal (log2; under 0 is low)",
+    f"The counts of a weakly expressed gene ({MOST_BACKGROUND} TPM), over the probes' background. Under 0, such a gene "
+    "is lost in the background, and the sample is flagged.",
+    1,
+)
 DEPTH = Measure("depth", "Depth (log2 million reads)", "The reads on protein-coding genes.", 1)
 HOUSEKEEPING = Measure(
     "housekeeping",
@@ -50,7 +56,7 @@ def measures_of(cohort: Cohort, results: pd.DataFrame) -> pd.DataFrame:
     """Samples x the keys of MEASURES. A measure that the data do not give is empty."""
     measures = pd.DataFrame(np.nan, cohort.samples, [measure.key for measure in MEASURES])
     if cohort.background is not None:
-        measures[SIGNAL.key] = -np.log2(cohort.background.clip(lower=0.01))  # it is stored to two decimals
+        measures[SIGNAL.key] = np.log2(MOST_BACKGROUND / cohort.background.clip(lower=0.01))  # stored to two decimals
     if cohort.depth is not None:
         measures[DEPTH.key] = np.log2(cohort.depth.clip(lower=1) / 1e6)
     if cohort.housekeeping is not None:

@@ -28,8 +28,10 @@ def drawn(scene):
 def test_the_weak_run_stands_apart_and_the_others_do_not(shared):
     scene = scene_of(sorted((shared / "failing/weak-run").iterdir()))
     panels = drawn(scene)
+    signal = panels["overview"].table["Signal (log2; under 0 is low)"]
+    assert signal["run3"] < 0 < signal["run1"]
     assert panels["overview"].table["Stands apart by"].to_dict() == {
-        "run3": "lower signal over background, lower housekeeping level, more flagged samples",
+        "run3": "lower signal, lower housekeeping level, more flagged samples",
         "run2": "",
         "run1": "",
     }

@@ -62,7 +62,7 @@ def test_a_failed_quality_check_is_a_warning_and_a_missing_one_a_note(page):
         ("LumA", "Normal", "Luminal, with low proliferation Read with care"),
         ("HER2-high", "LumB", "Luminal, with high ERBB2 A clear call"),
         ("HER2-high", "Her2", "HER2-enriched, with high ERBB2 A clear call"),
-        ("LumB", "Basal", "Between Luminal and Basal-like The schemes differ"),
+        ("LumB", "Basal", "Between Luminal and Basal-like The schemes differ Do not rely"),
     ],
 )
 def test_two_schemes_give_one_headline(page, bcc, pam50, headline):
@@ -178,3 +178,21 @@ def test_a_refused_sample_gets_no_call_from_any_method(page):
 def test_the_share_of_normal_breast_is_given(page):
     assert "About 45% of the RNA" in page(("tissue", "normal-removed", "note", ""), normal_share=0.45)["call"]
     assert "About 5% of the RNA" in page(normal_share=0.05)["quality"]
+
+
+@pytest.mark.parametrize("code", ["low-signal", "poor-quality", "low-depth", "possible-swap", "duplicate"])
+def test_an_unreliable_sample_gets_no_risk_group_and_no_bands(page, code):
+    text = page(("quality", code, "warning", "Any wording"), **SMALL_AND_NODE_NEGATIVE)["ror"]
+    assert ("No risk group is given. " in text, "Low group" in text, "Intermediate" in text) == (True, False, False)
+
+
+@pytest.mark.parametrize("luma", [0.45, 0.52])
+def test_a_low_signal_does_not_hide_a_close_call(page, luma):
+    close = chances("pam50", luma=luma, lumb=0.2, normal=0.8 - luma if luma > 0.5 else 0.15)
+    text = page(("quality", "low-signal", "warning", "Faint"), pam50="LumA", **close)["call"]
+    assert all(words in text for words in ("Luminal, nearer A than B", "Check the sample first A close call"))
+
+
+def test_a_report_spells_out_bcc_and_points_to_no_other_panel_for_a_missing_result(page):
+    texts = page(admixture_subtype=None)
+    assert ("Breast Cancer Classifier" in texts["call"], "Quality and notes" in texts["admixture"]) == (True, False)

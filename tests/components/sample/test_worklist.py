@@ -1,16 +1,23 @@
 from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
 
-from ....components.sample import batch, call, evidence, outlook, worklist
-from ....core.analysis.samples.reviews import SETTING, with_review
+from ....components.sample import batch, call, evidence, outlook, receptors, worklist
+from ....components.sharing import share
+from ....components.sharing.choices import Sharing
+from ....components.sharing.patients import Reports
+from ....core.analysis.samples.reviews import SETTING, holds, with_holds, with_review
 from ....core.dataset import Dataset
 from ....core.errors import InputError
 from ....core.findings import COLUMNS
 from ....core.methods.runner import classify
 from ....core.views.scene import Scene, these
 from ....core.views.view import View
+from ....pages.catalogue import PAGES
+from ....pages.sample import TUMOUR
 from ...small import example_tumours
 
 
@@ -31,7 +38,7 @@ def test_it_opens_on_the_latest_run_without_superseded_attempts(series):
     assert list(worklist.listed(scene_of(series, options={"worklist_run": "week 9"}))) == list(samples[:2])
 
 
-def test_next_steps_through_the_ticked_samples(series):
+def test_next_steps_through_the_selected_samples(series):
     first, second, third = series.table.index[3:]
     assert f'data-go="{second}">Next' in worklist.draw_review(scene_of(series, options={"sample": first})).html
     assert f'data-go="{third}">Next' in worklist.draw_review(scene_of(series, selection=(these([first, third]),))).html
@@ -60,13 +67,27 @@ def test_an_empty_review_is_not_kept_and_a_wrong_one_is_refused(series):
             with_review(None, series, id, comment, None)
 
 
-def test_a_suspect_sample_is_named_until_it_is_reviewed_and_its_report_does_not_reassure(series):
+def flagged(dataset, sample, *codes):
+    return replace(
+        dataset, findings=pd.DataFrame([(sample, "quality", code, "warning", code) for code in codes], columns=COLUMNS)
+    )
+
+
+def holding(dataset, samples, held=True):
+    return replace(dataset, settings={SETTING: with_holds(dataset.settings.get(SETTING), dataset, samples, held)})
+
+
+@pytest.mark.parametrize("code", ["possible-swap", "duplicate", "low-signal"])
+def test_a_suspect_sample_is_held_until_it_is_ticked_and_its_report_does_not_reassure(series, code):
     sample = series.table.index[3]
-    swap = pd.DataFrame([(sample, "conflicts", "possible-swap", "warning", "It may be swapped")], columns=COLUMNS)
-    suspect = replace(series, findings=swap)
-    assert sample in batch.draw(scene_of(suspect)).notes[0]
-    reviewed = replace(suspect, settings={SETTING: with_review(None, suspect, sample, "", True)})
-    assert batch.draw(scene_of(reviewed)).notes == []
+    suspect = flagged(holding(series, [sample], False), sample, code)
+    reason = holds(suspect)[sample].lower()
+    assert f"({reason}). For a swap" in batch.draw(scene_of(suspect)).notes[0]
+    assert f"Held back: {reason}" in worklist.draw(scene_of(suspect)).html
+    assert sample in holds(replace(suspect, settings={SETTING: with_review(None, suspect, sample, "", True)}))
+    released = holding(suspect, [sample], False)
+    assert batch.draw(scene_of(released)).notes == []
+    assert sample in holds(flagged(released, sample, "duplicate", "low-signal"))
     opened = scene_of(suspect, options={"sample": sample})
     assert "Check the sample first" in call.CALL.draw(opened).html
     assert "passed" not in evidence.QUALITY.draw(opened).html
@@ -85,8 +106,45 @@ def test_a_row_says_what_the_report_says(series):
     assert (row["ror"], row["ror_group"], "Low group" in outlook.ROR.draw(scene).html) == (20, None, False)
 
 
-def test_all_are_ticked_until_one_is_held_back(series):
+def test_a_hold_is_a_mark_of_one_sample_that_outlasts_selections_and_reviews(series):
+    sample = series.table.index[3]
+    earlier = {sample: {"comment": "Seen", "on": "", "by": "", "calls": {}}}  # as stored before there were holds
+    assert holds(replace(series, settings={SETTING: earlier})) == {}
+    reviews = with_holds(earlier, series, [sample], True)
+    for mark in (True, False):
+        reviews = with_review(reviews, series, sample, "", mark)
+    held = replace(series, settings={SETTING: reviews})
+    assert (list(holds(held)), holding(held, [sample], False).settings[SETTING]) == ([sample], {})
     assert worklist.draw(scene_of(series)).html.count(" checked") == 4  # three samples, and the box for all
-    others = scene_of(series, selection=(these(series.table.index[4:]),))
+    others = scene_of(held, selection=(these([sample]),))
     assert worklist.draw(others).html.count(" checked") == 2
     assert "2 ticked samples; 1 held back" in batch.draw(others).caption
+
+
+@pytest.mark.parametrize("hide", [False, True])
+def test_no_route_writes_a_held_report(series, hide):
+    sample, sharing = series.table.index[3], Sharing(hide_ids=hide)
+    scene = scene_of(holding(series, [sample]), page="sample", options={"sample": sample})
+    reports = Reports(scene, TUMOUR, sharing)
+    content, name = batch._download(batch.ZIP, reports, "run")
+    archive = ZipFile(BytesIO(content))
+    listing = pd.read_csv(archive.open(batch.LIST_FILE))
+    assert (name, list(listing["Report"])) == (
+        "reports.zip" if hide else "week 10 reports.zip",
+        ["Held back", "Sent", "Sent"],
+    )
+    assert archive.namelist() == [*listing["File"][1:], batch.LIST_FILE]
+    assert (sample in listing.to_csv()) != hide
+    assert batch._download(batch.DOCUMENT, reports, "")[0].count(b"<article") == 2
+    assert "data-print" not in call.CALL.draw(scene).html
+    assert sample in share._held_note(scene)
+    with pytest.raises(InputError, match="held back"):
+        share._file(scene, PAGES, sharing, "share-view")
+
+
+def test_a_report_shades_a_disagreement_in_pr_as_the_worklist_does(series):
+    cohort = replace(series.cohort, clinical=series.cohort.clinical.assign(pr="Positive"))
+    html = receptors.RECEPTORS.draw(
+        scene_of(replace(series, cohort=cohort, results=series.results.assign(rna_pr="Negative")))
+    ).html
+    assert html.count('"mark doubt">Disagree') == html.count("Disagree") > 0

@@ -109,3 +109,19 @@ def test_users_text_stays_text(dataset):
     report = report_of(dataset, sharing=Sharing(note=text), options={"colour": "ward", "table_columns": ["ward"]})
     assert "&lt;img src=x&gt;" in own_part(report)
     assert "<img src=x>" not in report + json.dumps([each["below"] for each in cards(report)])
+
+
+def test_a_shared_table_marks_a_warning_beside_the_id_and_gives_the_risk_groups_of_the_reports(dataset):
+    results = dataset.results.assign(ror=20.0, ror_group="Low")
+    negative = Condition(column="er", values=("Negative",))
+    reports = [report_of(replace(dataset, results=results, revision="3"), filters=each) for each in ((), (negative,))]
+    whole, negatives = (next(each["below"] for each in cards(report) if each["long"]) for report in reports)
+    assert f"{dataset.findings['sample'][0]} \N{WARNING SIGN} May be a duplicate" in whole
+    assert negatives.count("<td>20</td><td></td>") == negatives.count("<td>20</td>") > 0
+    assert "<td>20</td><td>Low</td>" in whole
+
+
+def test_a_shared_view_explains_its_terms_and_has_no_empty_panel(dataset):
+    report = own_part(report_of(replace(dataset, results=dataset.results.drop(columns="p_luma"), revision="4")))
+    assert all(words in report for words in ("Breast Cancer Classifier", "not the HER2-low of pathology"))
+    assert [each["key"] for each in cards(report) if each["n"] is None] == []

@@ -68,7 +68,7 @@ def test_all_that_a_report_warns_of_reaches_summary_and_flags(result):
     listed = set(flagged(scene)["sample"])
     certainties = set()
     for sample in table[(table["bcc"] != table["pam50"]) | (table["pam50_confidence"] < 0.8)].index[::3]:
-        tumour = tumours(scene, [sample])[0]
+        tumour = next(tumours(scene, [sample]))
         headline = headline_of(tumour, calls_of(tumour))
         if headline.doubtful or tumour.warnings:
             certainties.add(headline.certainty)
