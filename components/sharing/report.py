@@ -122,7 +122,8 @@ def cohort_report(
     dataset: Dataset, pages: Mapping[str, Page], sharing: Sharing = AS_IT_IS, filters: Sequence[Condition] = ()
 ) -> str:
     """Every panel that these samples can fill, with its default options. A cohort of one gets the Sample page."""
-    scene = Scene(dataset, View(cohort=dataset.id, filters=tuple(filters)))
+    view = View(cohort=dataset.id, filters=tuple(filters))
+    scene = Scene(dataset := Scene(dataset, view).dataset_in_use, view)
     if len(dataset.results) == 1:
         return view_report(scene, pages[SAMPLE_PAGE], sharing)
     if filters:  # the notes on the files may name any sample

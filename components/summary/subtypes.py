@@ -114,11 +114,12 @@ def draw_shares(scene: Scene, other: bool = False) -> Drawing:
 
 
 def flagged(scene: Scene) -> pd.DataFrame:
-    """What a tumour's report warns of, but for another scheme's call. Tissue said to be normal needs no look."""
+    """What a tumour's report warns of, but for doubts of another scheme's call. Normal tissue needs no look."""
     table = scene.everyone.table
     found = needing_a_look(shown_findings(scene, table.index))
     others = [method.key for method in map(method_of, scene.schemes) if method and method != method_of(scene.scheme)]
-    return found[found["sample"].isin(table.index[~normal_tissue(table)]) & ~found["method"].isin(others)]
+    elsewhere = found["method"].isin(others) & (found["severity"] == Severity.DOUBT)
+    return found[found["sample"].isin(table.index[~normal_tissue(table)]) & ~elsewhere]
 
 
 def draw_flagged(scene: Scene) -> Drawing:

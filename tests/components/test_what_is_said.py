@@ -13,6 +13,7 @@ from flask import Flask, g
 
 from ...components.genes import one_gene, signatures
 from ...components.outcomes.survival import cohorts, curves, marker
+from ...components.sharing.report import cohort_report
 from ...components.sharing.study import study_download
 from ...components.summary import paper, subtypes
 from ...core.analysis.summary.table_one import table_one
@@ -87,6 +88,13 @@ def test_a_study_holds_another_cohort_or_its_signature_only_if_she_chose_it(besi
     assert {name for name in ("Borrowed", "Secret study", "The example") if name in text} == held
 
 
+def test_the_report_of_a_cohort_screens_only_the_signatures_that_it_uses():
+    dataset = replace(study().dataset, signatures={"Mine": {"A0": 1.0}, "Borrowed": {"A1": 1.0}})
+    pages = {"outcomes": replace(PAGES["outcomes"], sections=[PAGES["outcomes"].section("screen")])}
+    report = cohort_report(replace(dataset, borrowed=frozenset({"Borrowed"})), pages)
+    assert ("Mine (" in report or "by Mine" in report, "Borrowed" in report) == (True, False)
+
+
 def test_the_example_is_pooled_only_if_asked_for(beside_others):
     drawing = cohorts.draw(replace(study(), opens_others=True), "@gene:A0")
     assert list(drawing.table["cohort"]) == ["planted", "Secret study", "Pooled"]
@@ -111,7 +119,7 @@ def called():
     return Dataset.of(classify(example_tumours(6), ["bcc", "pam50"]))
 
 
-@pytest.mark.parametrize(("scheme", "flagged", "doubted"), [("bcc", [0, 2], 2), ("pam50", [1, 2], 1)])
+@pytest.mark.parametrize(("scheme", "flagged", "doubted"), [("bcc", [0, 1, 2], 2), ("pam50", [1, 2], 1)])
 def test_a_doubt_about_one_schemes_call_belongs_to_that_scheme(called, scheme, flagged, doubted):
     ids = called.table.index
     said = [
