@@ -12,10 +12,11 @@ N_AND_TARGETS = slice(3, 7)  # of TABLE_HEADER and of a measure's cells: n, floo
 LEVEL = 0.005  # a difference of under half a point is called level
 
 OPENING = """\
-How often are we right on other laboratories' tumours? No model had seen these cohorts. For METABRIC, SCAN-B and expO,
-the whole platform was left out of training. PAM50 is judged in four classes against each study's published calls, in
-every tumour that has one. Beside each figure stands the best simple method that we ran on the same samples. Brackets
-hold 95% intervals, and most differences of a few points are within them."""
+How often are we right on other laboratories' tumours? The shipped models learnt from METABRIC, SCAN-B and expO, so
+here they were fitted again without that cohort's whole platform. They have never seen the others. PAM50 is judged in
+four classes against each study's published calls, in every tumour that has one. Beside each figure stands the best
+simple method that we ran on the same samples. Brackets hold 95% intervals, and most differences of a few points are
+within them."""
 
 LIMITS = """\
 Our settings were chosen with these cohorts in view, all but NKI, so a new cohort may do somewhat worse. Published calls
@@ -27,7 +28,8 @@ READING = """\
 
 A floor is the least that we accept, and a figure in bold misses it; an aim is what we work towards. 'Outside' is a
 simple method's figure on the same samples or, where it names a paper, that paper's own from other patients. 'How' says
-what the model had not seen, and holds until the next entry. No model of ours learnt from survival.
+what the model had not seen; an empty cell repeats the one above. No model of ours learnt from survival. The app's
+Methods page and `subtypes validate` give further figures, which have no floor.
 
 NCN is a [PAM50 label that we derive](methods/pam50.md#single-sample-pam50), so agreement with it is not agreement with
 a clinical assay. [Training](training.md) describes the cohorts, and how to measure again and regenerate this page."""
@@ -40,9 +42,19 @@ def validation_page(models: Models) -> str:
     if league := read_league(models):
         parts += ["## League table", *as_markdown(league)]
     for figures in measured.values():
-        if measures := [measure for measure in figures.measures if not measure.headline]:
+        if measures := _worth_printing([measure for measure in figures.measures if not measure.headline]):
             parts += [f"## {figures.title}", *_section(measures)]
     return "\n\n".join(parts) + "\n"
+
+
+def _worth_printing(measures: list[Measure]) -> list[Measure]:
+    """Those that have a floor or a simple method to beat, with the rest of their rows. If none has, all."""
+
+    def row(measure: Measure) -> str:
+        return _without_column(measure) if measure.column else measure.name
+
+    judged = {row(measure) for measure in measures if measure.floor is not None or measure.rival}
+    return [measure for measure in measures if not judged or row(measure) in judged]
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

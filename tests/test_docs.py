@@ -42,10 +42,10 @@ def test_every_link_to_a_heading_finds_it():
     assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []
 
 
-def test_validation_shows_every_stored_figure_and_marks_each_missed_floor():
+def test_validation_shows_every_figure_that_has_a_floor_or_a_rival_and_marks_each_miss():
     page = pages()["validation.md"]
     for figures in read_figures(shipped()).values():
-        for measure in figures.measures:
+        for measure in (each for each in figures.measures if each.floor is not None or each.rival):
             assert (f"|**{measure.value}**" if measure.misses_floor else f"|{measure.value}") in page, measure.name
 
 
@@ -54,7 +54,8 @@ def test_a_measure_says_where_it_stands(monkeypatch):
     new = [
         half,
         replace(half, name="Kept with 50% noise", column="50% noise", floor=0.4),
-        replace(half, name="Alone", column=""),
+        replace(half, name="Alone", column="", floor=0.3),
+        replace(half, name="Without a floor", column=""),
         replace(half, column="", headline="In a new cohort", rival="a coin", rival_value=0.6),
     ]
     figures = {"new": Figures("New", [], new)}
@@ -64,6 +65,7 @@ def test_a_measure_says_where_it_stands(monkeypatch):
     assert "|Measure|25% noise|50% noise|n|Floor|" in section
     assert "|Kept with …|0.500 (0.400–0.600)|0.500 (0.400–0.600)|10|–; 0.4|" in section
     assert "|Alone|0.500 (0.400–0.600)|10|" in section
+    assert "Without a floor" not in section
 
 
 def test_only_a_papers_own_figure_is_typed_in_and_every_headline_has_a_computed_rival():

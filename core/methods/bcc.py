@@ -168,8 +168,9 @@ METHODS = (
             "ACE2, FABP7, AKR1B15 and GATA3 are used only in TPM, and not for single cells. "
             "HER2-low is less sure on arrays and panels.",
             "Genes and settings are chosen by log loss, as the HER2-low subtype is too rare for F1 to choose well.",
-            "The nine-and-nine Ki67 genes come from the PAM50 list, so that panels get a score. With few Ki67 results, "
-            "the threshold is not the best F1 but the paper's operating point: 69% of luminal tumours are LumB.",
+            "The nine-and-nine Ki67 genes come from the PAM50 list, which also sets the sample's level, so that a "
+            "panel gets a transcriptome's score. With few Ki67 results, the threshold is not the best F1 but the "
+            "paper's operating point: 69% of luminal tumours are LumB.",
             "The confidence is the chance that the derived label would be the same. For LumA and LumB it allows for "
             "the doubt about their border, but it is not the chance of a Ki67 result.",
             "A luminal call is flagged when ESR1 is below the paper's cut-off for ER, and a HER2-low call when "

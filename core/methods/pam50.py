@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..findings import Finding, Severity
-from ..profile.centroids import CLASSES, FOUR_CLASSES, centroids, correlations, pam50_genes, proliferation
+from ..profile.centroids import CLASSES, FOUR_CLASSES, centroids, correlations, mean_of, pam50_genes, proliferation
 from ..profile.features import best_class, capped, ranks, reported, softmax, standardise
 from ..profile.normal_tissue import HELPING_GENES, MIN_GENES, MIN_GENES_WITH_HELP, Profiles
 from ..profile.platforms import PAM50_SIZE
@@ -26,15 +26,17 @@ MOST_LACKING = 0.2  # the share of the 50 genes beyond which lacking more did no
 MOST_IF_UNSTEADY = 0.89
 BORDER_TERMS = 4  # how many of the first doubt terms bear on the border between LumA and LumB
 
-# Normal ducts have Basal's keratins, so Basal must also show in genes that they lack: proliferation must exceed FOXA1,
-# both centred, by the first figure in log2. Over 95 in 100 reference tumours nearest to Basal pass. Basal may lead
-# the other subtypes by the second figure, in correlation, for each log2 beyond that, less any lead of Normal-like.
-LEAST_BASAL_EVIDENCE, LEAD_PER_EVIDENCE = 0.5, 0.3
+# Normal ducts have Basal's keratins, so Basal must also show in genes that they lack: proliferation must exceed the
+# mean of the luminal genes, all centred, by the first figure in log2. Over 95 in 100 reference tumours nearest to Basal
+# pass. Basal may lead the other subtypes by the second figure, in correlation, for each log2 beyond that, less any lead
+# of Normal-like.
+LUMINAL_GENES = ("ESR1", "FOXA1")
+LEAST_BASAL_EVIDENCE, LEAD_PER_EVIDENCE = 1.0, 0.3
 
 # Parker's median centring is at its best in a cohort that is a little over half ER-positive, whose four classes have
 # these shares. Its weight falls to nothing as the share of tumours that depart from them goes from the first limit to
-# the second. The weight and the limits were chosen with the neoadjuvant series and UNC in view.
-ORDINARY_MAKE_UP, MEDIAN_WEIGHT, DEPARTURES = (0.33, 0.16, 0.33, 0.18), 0.5, (0.15, 0.22)
+# the second. The weight and the limits were chosen on eleven centred sets, with the neoadjuvant series and UNC.
+ORDINARY_MAKE_UP, MEDIAN_WEIGHT, DEPARTURES = (0.33, 0.16, 0.33, 0.18), 0.4, (0.15, 0.22)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def weigh(profile: Profiles, opinions: Opinions) -> Evidence:
     preference = np.nan_to_num(opinions.pair_scores - opinions.pair_scores[nearest][:, None])
     scores[:, :4] += pair_weight(profile)[:, None] * preference
 
-    beyond_keratins = proliferation(profile.centred) - profile.centred[:, pam50_genes().index("FOXA1")]
+    beyond_keratins = proliferation(profile.centred) - mean_of(profile.centred, LUMINAL_GENES)
     more_like_normal = np.maximum(scores[:, CLASSES.index("Normal")] - scores[:, BASAL], 0)
     most_lead = LEAD_PER_EVIDENCE * (beyond_keratins - LEAST_BASAL_EVIDENCE) - more_like_normal
     scores[:, BASAL] = np.minimum(scores[:, BASAL], scores[:, BASAL + 1 : 4].max(axis=1) + most_lead)
@@ -179,10 +181,10 @@ METHODS = (
             "The platform correction is ours. It replaces centring on a cohort, so no call depends on other samples.",
             "Staaf matched the reference sets to Parker's population on clinical data; we match on ER status only.",
             "Normal tissue in the specimen is estimated and removed, so Normal-like is rarer than in the paper.",
-            "The gene-pair predictor has a say, the more so the less sure the profile is, and its dissent lowers the "
-            "confidence. So has median centring, if the values came centred and the cohort's make-up is ordinary.",
-            "Keratins alone do not make a tumour Basal: proliferation must be high against FOXA1. A Basal call that "
-            "appears only once normal tissue is removed is a close one.",
+            "Where the profile is unsure, the gene-pair predictor has a say, and its dissent lowers the confidence. "
+            "Values that came centred ask median centring instead, if the cohort's make-up is ordinary.",
+            "Keratins alone do not make a tumour Basal: proliferation must be high against ESR1 and FOXA1. A Basal "
+            "call that appears only once normal tissue is removed is a close one.",
             "The confidence is the chance that another laboratory's nearest-centroid call on the tumour alone would be "
             "the same. It falls with normal tissue, few reads, an unfamiliar platform, and near the LumA-LumB border.",
             f"A call needs {MIN_GENES} of the 50 genes, or {MIN_GENES_WITH_HELP} with {HELPING_GENES} of the genes "

@@ -23,7 +23,6 @@ CD68 = 7.5  # held at mid-range: annotations differ so much in this gene that pi
 # The assay's scores in 1,365 ER-positive, HER2-negative, node-negative patients (Stemmer 2019): two cuts, and the share
 # of patients below each.
 ASSAY_CUTS, ASSAY_SHARES = (10.5, 25.5), (0.178, 0.803)
-HIGH_21_GENE = 31  # the published cut-off for high risk
 GOOD_70_GENE = 0.3
 FEWEST_ANCHORS = 50
 

@@ -15,9 +15,10 @@ from .pair_rules import RULES_NEEDED, RuleModel
 SUBTYPE_RULES, ROR_RULES = "ssp_4class", "ssp_ror"
 ROR_BIN_WIDTH = 5
 
-# The gene pairs' weight for each unit of the profile's uncertainty: about 0.05 on TCGA's counts, and 0.2 to 0.4 on a
-# platform never seen. Chosen among 0.15, 0.3 and 0.5 with the left-out platforms in view.
-WEIGHT_PER_UNCERTAINTY, MOST_WEIGHT = 0.3, 0.4
+# The gene pairs' weight rises from nothing to MOST_WEIGHT between these uncertainties of the profile. TCGA's pipelines
+# are under the first, and most platforms never seen are over the second. On a reference platform it is halved. These
+# were chosen with the reference cohorts in view.
+UNCERTAINTIES, MOST_WEIGHT = (0.35, 0.9), 0.4
 
 
 @dataclass(frozen=True)
@@ -47,5 +48,9 @@ def opinions_of(inputs: Inputs) -> Opinions:
 
 
 def pair_weight(profile: Profiles) -> np.ndarray:
-    """The pairs read the specimen with its normal tissue, so they have no say where that was removed."""
-    return np.minimum(WEIGHT_PER_UNCERTAINTY * profile.specimen.uncertainty, MOST_WEIGHT) * (1 - profile.removal)
+    """The pairs read the specimen with its normal tissue, so they have no say where that was removed.
+
+    Nor have they in values that came centred, whose levels we restored ourselves: there they only repeat our errors.
+    """
+    weight = np.interp(profile.specimen.uncertainty, UNCERTAINTIES, [0, MOST_WEIGHT]) * (1 + profile.unfamiliar) / 2
+    return weight * (1 - profile.removal) * (not profile.relative)

@@ -40,8 +40,12 @@ def correlations(centred: np.ndarray) -> np.ndarray:
     return spearman(centred, centroids().to_numpy())
 
 
-def proliferation(centred: np.ndarray, genes: tuple[str, ...] = P11) -> np.ndarray:
+def mean_of(centred: np.ndarray, genes: tuple[str, ...]) -> np.ndarray:
     return row_means(centred[:, centroids().columns.isin(genes)])
+
+
+def proliferation(centred: np.ndarray) -> np.ndarray:
+    return mean_of(centred, P11)
 
 
 def ror_s(correlation: np.ndarray) -> np.ndarray:
@@ -59,9 +63,7 @@ def uncalibrated_ror(centred: np.ndarray) -> np.ndarray:
     """The 46-gene ROR of a tumour of up to 20 mm. On RNA-seq it ranks well, but spreads too wide for its cut-offs."""
     kept = ~centroids().columns.isin(NOT_IN_46)
     correlation = spearman(centred[:, kept], centroids().to_numpy()[:4, kept])
-    return ROR_SCALE * (
-        correlation @ [-0.0067, 0.4317, -0.3172, 0.4894] + 0.1981 * proliferation(centred, P18) + 0.8826
-    )
+    return ROR_SCALE * (correlation @ [-0.0067, 0.4317, -0.3172, 0.4894] + 0.1981 * mean_of(centred, P18) + 0.8826)
 
 
 def _as_points(score: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..cohort import Cohort, Scale
+from .centroids import pam50_genes
 from .features import DECIMALS
 from .platforms import PAM50_SIZE, PlatformModel, Specimens
 
@@ -24,9 +25,9 @@ MIN_GENES_WITH_HELP, HELPING_GENES = 15, 80
 
 ROUGH_UNCERTAINTY = 0.7  # about that of RNA-seq from a laboratory and pipeline never seen
 
-# Shares of normal tissue. Nothing is removed up to the first, which three in four of TCGA's tumours are under, and all
+# Shares of normal tissue. Nothing is removed up to the first, which most of TCGA's tumours are under, and all
 # of the estimate from the second. Lower limits made calls differ between pipelines, and higher ones lost the mixtures.
-CLEAN, MIXED = 0.05, 0.15
+CLEAN, MIXED = 0.05, 0.2
 CENTRED_CAUTION = 2  # multiplies both: centring hides how much normal tissue the cohort's usual specimen has
 LITTLE_NORMAL = 0.1  # below this, labels that were derived from the specimen are taken as the tumour's
 
@@ -43,10 +44,14 @@ UNFAMILIAR_SHARE, UNFAMILIAR_CHANCE = 0.03, 0.15
 # share. So such a root is multiplied by this value, and not by itself.
 FAINT_ROOT = 0.4
 
-# With a little normal tissue, the change is estimated from the 50 genes alone, so that a panel and a transcriptome get
-# the same call. With much, those genes understate it, so between these shares the estimate from all genes takes over.
+# With a little normal tissue, the 50 genes alone decide what is removed, so that a panel and a transcriptome get the
+# same call. With much, those genes understate it, so between these shares the estimates from all genes take over.
 # Few of TCGA's tumours are above the first.
 FROM_ALL_GENES = (0.2, 0.35)
+MOST_ADDED_BY_PANEL = 0.08  # to the share from all genes, which can show that a tumour's keratins are its own
+# What the 50 genes say must not depend on the pipeline. So MIA is not read, whose level differs 26 times between two
+# of TCGA's, and an uncertainty within the range of those pipelines counts as this.
+UNSTEADY_GENE, LEAST_UNCERTAINTY = "MIA", 0.35
 
 # The most normal tissue that a specimen may hold is so many times its estimated share, and at most the second figure.
 # On TCGA's mixtures, factors from 1.5 to 4 do alike.
@@ -59,6 +64,7 @@ class Profiles:
     factors: np.ndarray  # samples x the tumour's factors
     normal_share: np.ndarray  # NaN without enough genes
     mostly_normal: np.ndarray  # too little tumour is left to describe, so the profile is the specimen's
+    removal: np.ndarray  # how much of the estimated change was made, from 0 to 1
     specimen: Specimens
     relative: bool = False  # whether the values came centred on a cohort
 
@@ -66,11 +72,6 @@ class Profiles:
     def removed(self) -> np.ndarray:
         """Samples x factors: how far the normal tissue had moved each."""
         return self.specimen.factors - self.factors
-
-    @property
-    def removal(self) -> np.ndarray:
-        """How much of the estimated change was made, from 0 to 1."""
-        return _removal(self.normal_share, self.specimen, self.relative)
 
     @property
     def doubt_terms(self) -> np.ndarray:
@@ -83,8 +84,7 @@ class Profiles:
 
     @property
     def unfamiliar(self) -> np.ndarray:
-        """The probability that the platform is none of the reference's. Centring leaves nothing of a platform."""
-        return (1 - self.specimen.familiar) * (not self.relative)
+        return _unfamiliar(self.specimen, self.relative)
 
     @property
     def is_rough(self) -> np.ndarray:
@@ -93,7 +93,7 @@ class Profiles:
 
     def with_normal_tissue(self) -> "Profiles":
         """The same, with nothing removed."""
-        return replace(self, centred=self.specimen.centred, factors=self.specimen.factors)
+        return replace(self, centred=self.specimen.centred, factors=self.specimen.factors, removal=0 * self.removal)
 
 
 @dataclass(frozen=True)
@@ -113,24 +113,30 @@ class Network:
 class Unmixer:
     share: Network  # gives the square root of the share of normal tissue, and the chance that it is over MOSTLY_NORMAL
     change: Network  # gives the tumour's 50 genes and factors, less the specimen's
-    panel_change: Network  # gives the same for the 50 genes, from those alone
+    panel_share: Network  # these two give the same from the 50 genes alone, but for the factors
+    panel_change: Network
     normal_level: np.ndarray  # the upper quartile of each of the 50 genes in normal breast, centred
 
     def apply(self, specimens: Specimens, relative: bool = False) -> Profiles:
-        features = specimen_features(specimens)
+        features, of_panel = specimen_features(specimens), panel_features(specimens)
         root, chance = self.share(features).T
         share = share_from_root(root).round(DECIMALS)
         share[specimens.pam50_genes < fewest_pam50_genes(specimens.other_genes)] = np.nan
-        likely = chance > MOSTLY_NORMAL_CHANCE + UNFAMILIAR_CHANCE * (1 - specimens.familiar)
+        likely = chance > MOSTLY_NORMAL_CHANCE + UNFAMILIAR_CHANCE * _unfamiliar(specimens, relative)
         mostly_normal = likely & ~np.isnan(share)
-        removal = (_removal(share, specimens, relative) * ~mostly_normal)[:, None]
+
+        from_all = np.interp(np.nan_to_num(share), FROM_ALL_GENES, [0, 1])
+        by_panel = np.minimum(share_from_root(self.panel_share(of_panel)[:, 0]), share + MOST_ADDED_BY_PANEL)
+        to_remove = np.nan_to_num(from_all * share + (1 - from_all) * by_panel)
+        evident = (to_remove - UNFAMILIAR_SHARE * (1 - specimens.familiar)) / (CENTRED_CAUTION if relative else 1)
+        removal = np.interp(evident, [CLEAN, MIXED], [0, 1]).round(DECIMALS)
         of_genes, of_factors = np.hsplit(self.change(features), [PAM50_SIZE])
-        from_all = np.interp(np.nan_to_num(share), FROM_ALL_GENES, [0, 1])[:, None]
-        of_genes = from_all * of_genes + (1 - from_all) * self.panel_change(panel_features(specimens))
-        of_genes = np.clip(of_genes, *self._possible_change(specimens, share))
-        genes = (specimens.centred + removal * of_genes).round(DECIMALS)
-        factors = (specimens.factors + removal * of_factors).round(DECIMALS)
-        return Profiles(genes, factors, share, mostly_normal, specimens, relative)
+        of_genes = from_all[:, None] * of_genes + (1 - from_all[:, None]) * self.panel_change(of_panel)
+        of_genes = np.clip(of_genes, *self._possible_change(specimens, to_remove))
+        made = (removal * ~mostly_normal)[:, None]
+        genes = (specimens.centred + made * of_genes).round(DECIMALS)
+        factors = (specimens.factors + made * of_factors).round(DECIMALS)
+        return Profiles(genes, factors, share, mostly_normal, removal, specimens, relative)
 
     def _possible_change(self, specimens: Specimens, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The least and the most log2(tumour / specimen), which is log2((1 - s normal / specimen) / (1 - s)).
@@ -138,7 +144,7 @@ class Unmixer:
         Unchecked, the network may explain a luminal tumour that is rich in keratins as a Basal one in normal tissue.
         But removing normal tissue cannot take away more FOXA1 or ESR1 than that tissue holds.
         """
-        most = np.minimum(SHARE_ERROR * np.nan_to_num(share), HIGHEST_SHARE)[:, None]
+        most = np.minimum(SHARE_ERROR * share, HIGHEST_SHARE)[:, None]
         of_normal = most * np.exp2((self.normal_level - specimens.centred).clip(max=10))
         of_tumour = np.maximum(1 - of_normal, 2.0**-10)  # ten doublings are as good as no limit
         return np.minimum(np.log2(of_tumour / (1 - most)), 0), -np.log2(1 - most)
@@ -161,20 +167,21 @@ def share_from_root(root: np.ndarray) -> np.ndarray:
     return root.clip(0, 1) * root.clip(FAINT_ROOT, 1)
 
 
-def _removal(share: np.ndarray, specimens: Specimens, relative: bool) -> np.ndarray:
-    evident = np.nan_to_num(share) - UNFAMILIAR_SHARE * (1 - specimens.familiar)
-    return np.interp(evident / (CENTRED_CAUTION if relative else 1), [CLEAN, MIXED], [0, 1])
+def _unfamiliar(specimens: Specimens, relative: bool) -> np.ndarray:
+    """The probability that the platform is none of the reference's. Centring leaves nothing of a platform."""
+    return (1 - specimens.familiar) * (not relative)
 
 
 def panel_features(specimens: Specimens) -> np.ndarray:
-    """The 50 genes, and how well they are known, each scaled to a spread of about 1."""
-    return np.c_[specimens.centred / 2, 2 * specimens.uncertainty]
+    """The 50 genes without their level, which a panel cannot tell, and how well they are known. Spreads are about 1."""
+    genes = np.delete(specimens.centred, pam50_genes().index(UNSTEADY_GENE), axis=1)
+    return np.c_[(genes - genes.mean(axis=1, keepdims=True)) / 2, 2 * specimens.uncertainty.clip(LEAST_UNCERTAINTY)]
 
 
 def specimen_features(specimens: Specimens) -> np.ndarray:
-    """Those and the factors, which show fat and ducts, with the number of genes that the factors rest on."""
+    """The 50 genes, and the factors, which show fat and ducts, with the number of genes that the factors rest on."""
     breadth = np.log10(specimens.other_genes + 10) - 2
-    return np.c_[panel_features(specimens), specimens.factors, breadth]
+    return np.c_[specimens.centred / 2, 2 * specimens.uncertainty, specimens.factors, breadth]
 
 
 def fewest_pam50_genes(other_genes: np.ndarray) -> np.ndarray:

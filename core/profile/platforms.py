@@ -23,6 +23,7 @@ from ..resources import THREADS
 from .centroids import centroids
 from .features import DECIMALS
 from .gaps import back_substitute, batches, factorise, places_of
+from .level import Level
 
 PAM50_SIZE = 50  # the model's genes begin with so many PAM50 genes
 PANEL_SIZE = 58  # with the eight housekeeping genes that NanoString panels add, which come next
@@ -52,6 +53,7 @@ class Specimens:
 @dataclass(frozen=True)
 class PlatformModel:
     genes: list[str]
+    level: Level
     loadings: np.ndarray  # genes x factors
     own_variance: np.ndarray  # genes
     nuisance: np.ndarray  # genes x directions
@@ -64,7 +66,7 @@ class PlatformModel:
     is_shallow: np.ndarray  # RNA-seq of few reads
 
     def estimate(self, cohort: Cohort) -> Specimens:
-        values = cohort.values(self.genes)
+        values = self.level.as_tpm(cohort).values(self.genes)
         means, facts = np.zeros((len(values), PAM50_SIZE + self.loadings.shape[1] + 1)), np.zeros((5, len(values)))
 
         def fill_in(batch: tuple[np.ndarray, np.ndarray]) -> None:

@@ -39,8 +39,9 @@ class Uncentred:
     @property
     def note(self) -> str:
         return (
-            "The values are centred, so every result is relative to this cohort. Its make-up was estimated "
-            f"({self.make_up[LUMINAL].sum():.0%} luminal) and the centring undone. The organ cannot be checked"
+            "The values are centred, so every result is relative to this cohort. We estimated its mix of subtypes "
+            f"({self.make_up[LUMINAL].sum():.0%} luminal), and gave each gene the usual level for such a mix. Centred "
+            "values cannot show that the samples are from the breast"
         )
 
 

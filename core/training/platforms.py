@@ -10,6 +10,7 @@ from scipy.linalg import eigh
 from ..cohort import Scale
 from ..ingest.conversion import HOUSEKEEPERS
 from ..profile.centroids import centroids, pam50_genes
+from ..profile.level import Level
 from ..profile.platforms import PAM50_SIZE, PANEL_SIZE, TISSUE_FACTORS, PlatformModel
 from .cohorts import EXPO, GSE31448, TCGA, described
 from .labels import gene_centres, population_weights
@@ -34,9 +35,14 @@ RESEMBLANCE_SCALE = 0.1  # prior SD of how much of a reference platform's offset
 LABORATORY_VARIANCE = {True: 0.1, False: 0.02}  # of a gene's centre between laboratories, for probes and for RNA-seq
 
 # Platforms never seen: (response, SD of a gene's offset). Two kinds of RNA-seq, then two of array.
-UNSEEN = ((1.0, 0.3), (1.0, 0.7), (0.85, 1.2), (0.55, 0.9))
+UNSEEN = ((1.0, 0.3), (1.0, 0.7), (0.85, 1.3), (0.55, 0.9))
+PIPELINE_OFFSET = UNSEEN[0][1]  # so much of an offset is any pipeline's own, and follows no other platform
+# What a gene does on the reference platforms is averaged with so many that show nothing of it: for its offset, and for
+# its scatter. With fewer for the scatter, I-SPY2's arrays fit so badly that some were refused.
+PRIOR_FOR_OFFSET, PRIOR_FOR_SCATTER = 2, 10
 ARRAY_RANGE = 0.75  # an array's background narrows the range between genes by this much more than its response does
 SHALLOW_READS = (200_000, 50_000, 15_000)
+LEAST_RESPONSE = 0.02  # that of a dead probe
 RESPONSE_VARIANCE = 0.05  # between the probes of an unseen array
 
 
@@ -53,6 +59,14 @@ class Biology:
     @property
     def variance(self) -> np.ndarray:
         return (self.loadings**2).sum(axis=1) + self.own_variance
+
+    @property
+    def level(self) -> Level:
+        """The weights of generalised least squares, allowing for a pipeline's offsets."""
+        loadings, own_variance = self.loadings[:PAM50_SIZE], self.own_variance[:PAM50_SIZE]
+        covariance = loadings @ loadings.T + np.diag(own_variance + UNSEEN[1][1] ** 2)
+        weights = np.linalg.solve(covariance, np.ones(PAM50_SIZE))
+        return Level(self.centre[:PAM50_SIZE].round(3), (weights / weights.sum()).round(5))
 
 
 @dataclass(frozen=True)
@@ -77,13 +91,14 @@ def fit_platforms(references: References, fold: int | None = None, without: tupl
     typical = [by_name[name] for name in references.labelled if name not in without]
     shallow = [_shallow(references, reads, fold) for reads in SHALLOW_READS]
     offsets = np.array([platform.offsets for platform in typical[1:]])  # the first is TCGA itself
-    unseen = [_unseen(biology, typical, response, offset) for response, offset in UNSEEN]
+    unseen = [_unseen(biology, typical[1:], response, offset) for response, offset in UNSEEN]
     tight = np.r_[TREND_SCALE_WITHIN_PLATFORM, np.zeros(len(offsets))]
     loose = np.r_[TREND_SCALE, np.full(len(offsets), RESEMBLANCE_SCALE)]
     platforms = seen + shallow + unseen
     place = np.arange(len(platforms))
     return PlatformModel(
         genes=biology.genes,
+        level=biology.level,
         loadings=biology.loadings.round(3),
         own_variance=biology.own_variance.round(3),
         nuisance=np.c_[biology.trends, offsets.T].round(2),
@@ -178,18 +193,25 @@ def _platform(references: References, name: str, fold: int | None) -> Platform:
     """A gene that the cohort lacks gets the centre that the others predict, and a noise as large as their offsets."""
     biology, tumours = _biology(references, fold), references.tumours(name)
     rows, weights = _training_rows(references, name, fold)
-    centre = gene_centres(references, name, biology.genes, rows).to_numpy()
+    centre = gene_centres(references, name, biology.genes, rows).to_numpy(dtype=float, copy=True)
     known, has_probes = ~np.isnan(centre), tumours.scale in (Scale.ARRAY, Scale.NANOSTRING)
     if name == TCGA:
         return Platform(biology.centre, np.ones(len(known)), np.full(len(known), 0.01), 0 * centre, known, False)
 
-    deviations = np.nan_to_num(tumours.genes(biology.genes).to_numpy()[rows] - centre)[:, known]
-    typical, slopes, unexplained = _responses(biology, known, deviations - weights @ deviations, weights)
+    values = biology.level.as_tpm(tumours).values(biology.genes)[rows][:, known]
+    if described(name).patients_of == TCGA:
+        counted = references.tumours(TCGA).genes(biology.genes).reindex(tumours.samples[rows]).to_numpy()[:, known]
+        both = ~np.isnan(counted).any(axis=1)
+        apart = (values - counted)[both]
+        levelled = values[both] - np.median(apart - apart.mean(axis=0), axis=1, keepdims=True)
+        centre[known], slopes, unexplained = _regressed(levelled, counted[both] - biology.centre[known], weights[both])
+        typical = float(np.median(slopes))
+    else:
+        centre[known] += weights @ np.nan_to_num(values - tumours.values(biology.genes)[rows][:, known])
+        deviations = np.nan_to_num(values - centre[known])
+        typical, slopes, unexplained = _responses(biology, known, deviations - weights @ deviations, weights)
     response = np.full(len(known), typical)
     response[known] = slopes
-    if described(name).patients_of == TCGA:  # these are TCGA's own patients, so how they differ from the rest is known
-        same = references.tumours(TCGA).genes(biology.genes).reindex(tumours.samples[rows]).to_numpy()
-        centre = centre - response * (weights @ np.nan_to_num(same - biology.centre))
 
     difference = centre - biology.centre
     trend = _smooth(biology.trends * TREND_SCALE, difference, known)
@@ -202,14 +224,21 @@ def _platform(references: References, name: str, fold: int | None) -> Platform:
 
 @cache
 def _shallow(references: References, reads: int, fold: int | None) -> Platform:
-    """TCGA's own tumours from few reads: each gene's regression on its value from all reads."""
+    """TCGA's own tumours from few reads."""
     biology, (rows, weights) = _biology(references, fold), _training_rows(references, TCGA, fold)
     deep = with_genes(references.tumours(TCGA), biology.genes, rows)
     values = sequenced_to(references, deep, reads, np.random.default_rng(0)).expression.to_numpy()
-    centre, true = weights @ values, deep.expression.to_numpy() - biology.centre
-    response = weights @ ((values - centre) * true) / (weights @ true**2)
-    noise = weights @ (values - centre - response * true) ** 2 + 0.1
-    return Platform(centre, response, noise, 0 * centre, np.ones(len(centre), dtype=bool), False)
+    centre, response, noise = _regressed(values, deep.expression.to_numpy() - biology.centre, weights)
+    return Platform(centre, response, noise + 0.1, 0 * centre, np.ones(len(centre), dtype=bool), False)
+
+
+def _regressed(values: np.ndarray, true: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each gene's centre, response and noise variance, from tumours whose centred values are known by TCGA's counts."""
+    weights = weights / weights.sum()
+    deviations = true - weights @ true
+    response = np.maximum(weights @ (values * deviations) / (weights @ deviations**2), LEAST_RESPONSE)
+    centre = weights @ (values - response * true)
+    return centre, response, weights @ (values - centre - response * true) ** 2
 
 
 def _responses(
@@ -226,7 +255,9 @@ def _responses(
     weighted = design / (typical**2 * own_variance + 0.1)[:, None]
     hidden = deviations @ weighted @ np.linalg.inv(np.eye(design.shape[1]) + design.T @ weighted)
     levelled, expected = deviations - hidden[:, -1:], hidden[:, :-1] @ loadings.T
-    slopes = np.maximum((weights @ (levelled * expected) + 0.1 * typical) / (weights @ expected**2 + 0.1), 0.02)
+    slopes = np.maximum(
+        (weights @ (levelled * expected) + 0.1 * typical) / (weights @ expected**2 + 0.1), LEAST_RESPONSE
+    )
     residual = 1.15 * weights @ (levelled - slopes * expected) ** 2  # the factors were fitted to these very values
     return typical, slopes, np.maximum(residual - slopes**2 * own_variance, 0.01)
 
@@ -238,12 +269,18 @@ def _smooth(design: np.ndarray, values: np.ndarray, known: np.ndarray) -> np.nda
 
 
 def _unseen(biology: Biology, seen: list[Platform], response: float, offset: float) -> Platform:
-    """TCGA's centres, loosely held. For an array they are compressed, and moved by the probe platforms' offsets."""
+    """TCGA's centres, loosely held, and compressed for an array.
+
+    Part of every platform's offsets is TCGA's own oddity, such as its high MIA. So a new platform is expected to depart
+    from TCGA as the others do, and to be least predictable in the genes where they depart most.
+    """
     centre, is_array = biology.centre, response < 1
     if is_array:
-        probes = [platform for platform in seen if platform.has_probes]
-        shared = sum(platform.offsets for platform in probes) / (sum(platform.known for platform in probes) + 1)
-        centre = centre.mean() + ARRAY_RANGE * response * (centre - centre.mean()) + shared
-    noise = offset**2 + RESPONSE_VARIANCE * biology.variance * (1 if is_array else 0.3)
+        centre = centre.mean() + ARRAY_RANGE * response * (centre - centre.mean())
+    patterns = np.array([platform.offsets / platform.offsets[platform.known].std() for platform in seen])
+    count = sum(platform.known for platform in seen)
+    centre = centre + (offset - PIPELINE_OFFSET) * patterns.sum(axis=0) / (count + PRIOR_FOR_OFFSET)
+    noise = offset**2 * ((patterns**2).sum(axis=0) + PRIOR_FOR_SCATTER) / (count + PRIOR_FOR_SCATTER)
+    noise += RESPONSE_VARIANCE * biology.variance * (1 if is_array else 0.3)
     nothing = np.zeros(len(centre))
     return Platform(centre, np.full(len(centre), response), noise, nothing, nothing.astype(bool), is_array)

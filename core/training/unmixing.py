@@ -86,9 +86,11 @@ def _fit_unmixer(references: References, fold: int | None) -> Unmixer:
     guides = (own <= np.quantile(own, CLEANEST)) & (share < MOSTLY_NORMAL + 0.05)
     normals = references.normals(TCGA)
     normal = platforms.estimate(with_genes(normals, platforms.genes, folds(normals.samples) != fold))
+    whole_share = share + (1 - share) * OWN_COUNTED * (own - OWN_NOISE).clip(0)
     return Unmixer(
-        share=_share_network(features, share + (1 - share) * OWN_COUNTED * (own - OWN_NOISE).clip(0)),
+        share=_share_network(features, whole_share),
         change=_network(features[guides], change[guides], np.ones(1)),
+        panel_share=_share_network(of_panel, whole_share),
         panel_change=_network(of_panel[guides], change[guides, :PAM50_SIZE], np.ones(1)),
         normal_level=np.quantile(normal.centred, 0.75, axis=0).round(2),
     )
@@ -110,8 +112,9 @@ def _measured(references: References, cohort: Cohort, way: str, random: np.rando
 def _network(features: np.ndarray, targets: np.ndarray, scale: np.ndarray) -> Network:
     """`scale` brings the targets to about the size of the features."""
     network = MLPRegressor(hidden_layer_sizes=(HIDDEN,), alpha=0.06, batch_size=256, warm_start=True, random_state=0)
+    features, targets = features.astype(np.float32), (scale * targets).astype(np.float32)  # which halves the time
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it is meant to stop early
         for rate, epochs in SCHEDULE:
-            network.set_params(learning_rate_init=rate, max_iter=epochs).fit(features, scale * targets)
+            network.set_params(learning_rate_init=rate, max_iter=epochs).fit(features, targets)
     (first, second), (first_bias, second_bias) = network.coefs_, network.intercepts_
-    return Network(*(part.round(4) for part in (first, first_bias, second / scale, second_bias / scale)))
+    return Network(*(part.astype(float).round(4) for part in (first, first_bias, second / scale, second_bias / scale)))

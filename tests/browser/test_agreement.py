@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from .pointer import click_at
@@ -43,7 +42,6 @@ def test_normal_like_tumours_are_counted_without_the_113_samples_of_normal_tissu
     assert 0 < sum(normal_like_by_bcc(app, tcga).values()) < 60
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="a known miss: 11 of 22 are; 9 others are ER-negative")
 def test_most_normal_like_tumours_are_luminal_by_bcc(app, tcga):
     counts = normal_like_by_bcc(app, tcga)
     assert counts["BCC-LumA"] + counts.get("BCC-LumB", 0) > 0.6 * sum(counts.values())

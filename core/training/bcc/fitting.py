@@ -44,7 +44,7 @@ def fit_model(references: References, fold: int | None, eliminate: bool) -> BccM
     steps, temperatures, left = [], [], np.ones(len(truth), dtype=bool)
     for subtype in STEPS:
         examples = Examples(features(centred[left]), truth[left] == subtype, fold_of[left], weights[left])
-        chosen = select(examples, eliminate)
+        chosen = select(examples, eliminate, sharp=subtype == "HER2-high")
         steps.append(fit_trees(examples, chosen))
         temperatures.append(_temperature(chosen.log_odds, examples.truth, terms[left]))
         left &= truth != subtype

@@ -12,6 +12,7 @@ from ...methods.bcc import LUMINAL, panel
 from ...methods.luminal_split import LuminalSplit
 from ...methods.ssgsea import ssgsea
 from ...profile.centroids import P11, pam50_genes
+from ...profile.normal_tissue import UNSTEADY_GENE
 from ...profile.platforms import PAM50_SIZE
 from ..cohorts import METABRIC, SCANB, TCGA
 from ..labels import er_positive, gene_centres, ncn_labels, population_weights
@@ -69,8 +70,10 @@ def fit_split(
     ki67 = [tumours["ki67"]] if tumours["ki67"].nunique() == 2 else []
     evidence = [genes.corrwith(known) for known in (*ki67, *(proliferation[rows] for rows in large))]
     order = np.argsort(np.sum([correlations / correlations.std() for correlations in evidence], axis=0))
+    order = order[order != pam50_genes().index(UNSTEADY_GENE)]
     gene_sets = np.sort([order[-SET_SIZE:], order[:SET_SIZE]])
-    split = LuminalSplit(gene_sets, _transcriptome(references), np.zeros(2), np.zeros(PAM50_SIZE), 0.0)
+    level = fit_platforms(references, fold, ()).level
+    split = LuminalSplit(level, gene_sets, _transcriptome(references), np.zeros(2), np.zeros(PAM50_SIZE), 0.0)
 
     scores = pd.DataFrame(split.scores(genes.to_numpy()), tumours.index)
     outcomes = [known.dropna() for known in (*ki67, *(tumours["pam50_lumb"][rows] for rows in large))]

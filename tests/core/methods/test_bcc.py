@@ -71,7 +71,7 @@ def test_metabric_without_its_her2_positive_tumours_has_few_her2_high(references
 
 
 def test_call_is_the_same_from_three_pipelines(references):
-    assert same_across_pipelines(references, call).value > 0.92
+    assert same_across_pipelines(references, call).value > 0.97
 
 
 def test_call_survives_a_fifth_of_a_panel_missing(star):

@@ -42,7 +42,7 @@ def test_the_shipped_model_agrees_with_metabrics_published_calls(references):
 
 
 def test_call_is_the_same_from_three_pipelines(references):
-    assert stability.same_across_pipelines(references, call).value > 0.96
+    assert stability.same_across_pipelines(references, call).value > 0.97
 
 
 def test_call_survives_a_fifth_of_the_genes_missing(references):

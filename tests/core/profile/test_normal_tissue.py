@@ -59,10 +59,14 @@ def test_removal_takes_no_more_of_a_gene_than_normal_tissue_holds(model):
     values = model.platforms.centre[:1].copy()
     foxa1, keratin = model.genes.index("FOXA1"), model.genes.index("KRT5")
     values[0, foxa1] += 3
-    share, change = model.unmixer.share, model.unmixer.panel_change
+    change, shares = (
+        model.unmixer.panel_change,
+        {name: getattr(model.unmixer, name) for name in ("share", "panel_share")},
+    )
+    fifth = np.array([0.2**0.5, 0])
     greedy = replace(
         model.unmixer,
-        share=replace(share, second=0 * share.second, second_bias=np.array([0.2**0.5, 0])),
+        **{name: replace(share, second=0 * share.second, second_bias=fifth) for name, share in shares.items()},
         panel_change=replace(change, second=0 * change.second, second_bias=np.full(PAM50_SIZE, -8.0)),
     )
     profile = replace(model, unmixer=greedy).estimate(cohort_of(values, model.genes))

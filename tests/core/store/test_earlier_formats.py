@@ -10,9 +10,11 @@ import pytest
 
 from ....api.server import create_server
 from ....core.analysis.cohorts.pooling import pool
+from ....core.analysis.explore.reference_map import reference_map
 from ....core.errors import InputError, Unavailable
 from ....core.jobs.runs import runs_of
 from ....core.jobs.supervisor import recover
+from ....core.methods.reference_space import AXES
 from ....core.store.cohort_folder import CohortFolder, Damaged
 from ....core.store.library import Library
 from ....core.store.links import linked_page
@@ -151,3 +153,13 @@ def test_damage_to_format_2_is_noticed_after_the_upgrade_and_missing_findings_be
     for name in ("Trial", "Registry"):
         with pytest.raises(Damaged):
             ann.open(ids[name])
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_its_tumours_still_stand_where_the_reference_map_has_them(store, format):
+    library = unpacked(store, format)
+    upgrade_store()
+    stored = library.open(named(library)["Trial"]).space[AXES]
+    apart = (stored - reference_map()[AXES]).dropna().pow(2).sum(axis=1).pow(0.5)
+    assert len(apart) >= 20
+    assert apart.median() < 0.6

@@ -19,14 +19,10 @@ def test_every_shipped_model_has_its_figures_and_no_further_floor_is_missed():
     assert set(measured) == set(runner.reports()) >= set(steps.steps())
     missed = {each.name for figures in measured.values() for each in figures.measures if each.misses_floor}
     assert missed == {  # docs/validation.md opens with these
-        "Agreement with the published four classes: Neoadjuvant (z-scores)",
-        "Same call from counts, RSEM and STAR (worst pair)",
-        "Same BCC call from counts, RSEM and STAR (worst pair)",
+        "PAM50 (ssBC.v2): calls kept at the worst of its limits",
         "Calibration error on an unseen platform: Illumina",
-        "Calibration error on an unseen platform: Affymetrix U133",
         "Calibration error on an unseen platform: Affymetrix U95",
         "Largest gap from the published share of scores up to 15, 40 or 60",
-        "Changed BCC call with a confidence of 0.9 or more, 50% normal tissue",
         "Ki67 within SCAN-B's ER+ tumours, AUC",
     }
 
