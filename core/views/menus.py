@@ -117,6 +117,7 @@ def matching(scene: Scene, kind: Kind, typed: str) -> dict[str, str]:
         return {}
     labels = {key: scene.label(key) for key in _listed(scene) if suits(scene, key, kind)}
     found = {key: label for key, label in labels.items() if _holds(f"{label} {key * (key[0] != '@')}", words)}
+    found = dict(sorted(found.items(), key=lambda item: not item[1].lower().startswith(words[0])))  # Age before Stage
     if kind != "classes":
         named = {key: label for key, label in scene.variables.scores.items() if _holds(label, words)}
         found |= {key: label for key, label in named.items() if _can_be_scored(scene, key)}

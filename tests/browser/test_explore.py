@@ -116,7 +116,7 @@ def test_any_column_or_gene_filters_and_colours(app):
     app.page.locator("#filter-menu summary").click()
     app.page.locator("#filter-search").fill("age")  # groups that other tests made may have taken its place in the menu
     expect(app.page.locator("#filter-choices form").first).to_have_attribute("data-column", "age")
-    app.page.get_by_label("Age, from").fill("60")
+    app.page.get_by_label("Age, from", exact=True).fill("60")
     app.page.keyboard.press("Enter")
     expect(app.page.locator("#view-summary")).to_contain_text(f"{(ages >= 60).sum()} of ")
     app.choose("colour", "FOXA1")

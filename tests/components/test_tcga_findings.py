@@ -97,7 +97,6 @@ def test_most_triple_negative_her2_low_is_lar_but_most_lar_is_not_her2_low(tcga)
 @pytest.mark.parametrize(
     ("path", "options"),
     [
-        ("genes/differential/gene", {"differential_first": "LumA", "differential_second": "Basal"}),
         ("genes/scores/boxes", {"scores_of": "gene", "portrait_by": "pam50"}),
         ("genes/scores/boxes", {"scores_of": "gene", "portrait_by": "@gene:ADIPOQ", "split": "quartiles"}),
         ("genes/heatmap/heatmap", {}),
@@ -110,6 +109,13 @@ def test_normal_tissue_does_not_pass_for_tumours(tcga, path, options):
     samples = drawn(tcga, path, **options).table.index
     assert len(samples) > 400
     assert not samples.str.endswith("-11").any()
+
+
+def test_a_contrast_holds_every_primary_tumour_of_its_two_classes_and_no_normal_tissue(tcga):
+    samples = drawn(tcga, "genes/differential/gene", differential_first="LumA", differential_second="Basal").table.index
+    called = tcga.results.index[tcga.results["bcc"].isin(["LumA", "Basal"])]
+    assert called.str.endswith("-11").any()
+    assert set(samples) == set(called[called.str.endswith("-01")])
 
 
 def test_agreement_is_measured_on_tumours_unless_normal_tissue_is_a_class(tcga):

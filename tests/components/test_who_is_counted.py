@@ -67,7 +67,7 @@ def test_a_pool_has_the_coarsest_coding_of_nodes_and_a_paragraph_that_tells_its_
     assert table["Characteristic"].str.strip().tolist()[:3] == ["Node group", "Negative", "Positive"]
     assert float(table["p"][0]) > 0.05
     stored = View(filters=(Condition(column="node_group", values=("4+",)),))
-    assert len(Scene(pooled, stored).table) == (tcga.table["node_group"] == "4+").sum()
+    assert len(Scene(pooled, stored).table) == (scene_of(tcga).table["node_group"] == "4+").sum()
 
     paragraph = methods_text(pooled).paragraph
     assert "In nki: The values are centred" in paragraph
@@ -102,7 +102,9 @@ def test_table_one_by_cohort_holds_every_patient_of_each_member(tcga):
 
     pooled = pool([part("A", slice(80)), part("B", slice(50, 120))])
     drawing = paper.draw_table(scene_of(pooled, table_by="cohort"))
-    assert list(drawing.table.columns[1:4]) == ["All patients (n = 120)", "A (n = 80)", "B (n = 70)"]
+    tumours = tcga.table["tissue"] != "Resembles normal breast"
+    sizes = {"All patients": tumours.sum(), "A": tumours.iloc[:80].sum(), "B": tumours.iloc[50:].sum()}
+    assert list(drawing.table.columns[1:4]) == [f"{name} (n = {size})" for name, size in sizes.items()]
     assert "30 of the patients are also in an earlier cohort" in drawing.caption
     assert curves.draw_rates(scene_of(pooled, survival_by="cohort")).n == curves.draw_rates(scene_of(tcga)).n
 
