@@ -37,7 +37,7 @@ def test_contributions_add_up_to_the_log_odds_and_follow_shapley_values(booster)
 
 
 def test_elimination_keeps_the_gene_that_matters():
-    noise, *genes = np.random.default_rng(0).normal(size=(41, 300))
+    noise, *genes = np.random.default_rng(0).normal(size=(101, 300))
     levels = np.column_stack(genes)
     examples = Examples(np.c_[levels, levels], levels[:, 7] + noise / 2 > 0.5, np.arange(300) % 3, np.ones(300))
     chosen = select(examples)
