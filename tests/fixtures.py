@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -39,10 +38,6 @@ def pytest_collection_modifyitems(items):
 
 def _shares_the_server(item):
     return item.nodeid.startswith("tests/browser") and not hasattr(item.module, "address")
-
-
-def pytest_collection_finish():
-    gc.freeze()  # or every full collection would walk all that was imported
 
 
 @pytest.fixture(scope="session")

@@ -35,10 +35,13 @@ def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tup
             for member in archive.namelist():
                 if member.startswith("xl/worksheets/"):
                     rows_of = _xlsb_rows if member.endswith(".bin") else _xlsx_rows
-                    _check_extent(source.name, rows_of(archive.open(member)))
-                for name, rows, merges in _ods_sheets(archive.open(member)) if member == "content.xml" else ():
-                    of_ods[name] = merges
-                    _check_extent(source.name, rows)
+                    with archive.open(member) as sheet_file:
+                        _check_extent(source.name, rows_of(sheet_file))
+                elif member == "content.xml":
+                    with archive.open(member) as content:
+                        for name, rows, merges in _ods_sheets(content):
+                            of_ods[name] = merges
+                            _check_extent(source.name, rows)
     with source.path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     sheets = [book.get_sheet_by_name(name, load_merged_cells=not of_ods) for name in book.sheet_names]
