@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -213,6 +214,7 @@ def methods() -> None:
 @click.option("--key", type=OUTPUT, help="Also write the key from those numbers back to the samples, as CSV.")
 @click.option("--each-sample", is_flag=True, help="Write a small report for each sample, into the folder --out.")
 @click.option("--sample", "samples", metavar="ID", multiple=True, help="Only this sample's report; may be repeated.")
+@click.option("--release", metavar="ID", multiple=True, help="Do not hold back this suspect sample; may be repeated.")
 @click.option("--laboratory", metavar="NAME", default="", help="The name that heads each sample's report.")
 @click.option("--heading", "headings", metavar="COLUMN", multiple=True, help="A column to head it; may be repeated.")
 @click.option("--folders-by", metavar="COLUMN", default="", help="Make a folder for each of this column's values.")
@@ -221,11 +223,10 @@ def report(out: Path, hide_ids: bool, key: Path | None, each_sample: bool, **inp
     from .core.store.hashes import input_hash
     from .pages import offline
 
-    layout = {
-        name: given for name in ("samples", "laboratory", "headings", "folders_by") if (given := inputs.pop(name))
-    }
+    of_each_sample = ("samples", "release", "laboratory", "headings", "folders_by")
+    layout = {name: given for name in of_each_sample if (given := inputs.pop(name))}
     if layout and not each_sample:
-        raise InputError("--sample, --laboratory, --heading and --folders-by go with --each-sample.")
+        raise InputError("--sample, --release, --laboratory, --heading and --folders-by go with --each-sample.")
     if key and not hide_ids:
         raise InputError("--key goes with --hide-ids. Without that, the report has the real ids.")
     if out.exists() and out.is_dir() != each_sample:
@@ -234,13 +235,16 @@ def report(out: Path, hide_ids: bool, key: Path | None, each_sample: bool, **inp
         )
     result = _classify(methods="all", outputs={"--out": None if each_sample else out, "--key": key}, **inputs)
     files = inputs["expression"] + inputs["clinical"]
-    if each_sample:
-        written = offline.reports(result, out, hide_ids=hide_ids, key=key, input_hash=input_hash(files), **layout)
-        click.echo(f"Wrote {counted(len(written), 'report')} into {out}.", err=True)
-    else:
-        offline.report(
-            result, out, name=files[0].resolve().name, hide_ids=hide_ids, key=key, input_hash=input_hash(files)
-        )
+    asked: dict[str, Any] = {"hide_ids": hide_ids, "key": key, "input_hash": input_hash(files)}
+    with warnings.catch_warnings(record=True) as said:  # they are for the user, without Python's file and line
+        warnings.simplefilter("always", UserWarning)
+        if each_sample:
+            written = offline.reports(result, out, **asked, **layout)
+            click.echo(f"Wrote {counted(len(written), 'report')} into {out}.", err=True)
+        else:
+            offline.report(result, out, name=files[0].resolve().name, **asked)
+    for warning in said:
+        click.echo(warning.message, err=True)
 
 
 @subtypes.command()

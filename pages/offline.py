@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ..components.sharing.report import SAMPLE_PAGE, chapters_of, cohort_report,
 from ..components.sharing.study import study_files, with_choices
 from ..core.analysis import arguments as read
 from ..core.analysis.cohorts.pooling import pool
+from ..core.analysis.samples.reviews import SETTING, held_in_words, holds, with_holds
 from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.export.anonymity import Anonymiser
@@ -24,6 +26,11 @@ from ..core.views.scene import Scene
 from ..core.views.view import View
 from .catalogue import PAGES
 from .sample import TUMOUR
+
+TO_RELEASE = (
+    "Such a report is marked as not to be sent. Once you have checked a sample, release its report with "
+    "--each-sample --release ID, or in Python with se.reports(release=[ID])."
+)
 
 
 def report(
@@ -71,6 +78,8 @@ def report(
         [sample] = read.chosen_samples([sample], "sample", dataset.table.index)
         page = view_report(Scene(dataset, View(options={"sample": sample})), PAGES[SAMPLE_PAGE], sharing)
     write_file(Path(path), page.encode())
+    if sample is not None or len(dataset.results) == 1:
+        _warn_of_holds(dataset, [sample or dataset.results.index[0]])
     if key:
         write_file(Path(key), to_csv(Reports(Scene(dataset, View()), TUMOUR, sharing).key()))
     return Path(path)
@@ -81,6 +90,7 @@ def reports(
     folder: str | PathLike[str],
     *,
     samples: Sequence[str | int] | None = None,
+    release: Sequence[str | int] = (),
     laboratory: str = "",
     headings: Sequence[str] | None = None,
     folders_by: str = "",
@@ -91,10 +101,14 @@ def reports(
 ) -> list[Path]:
     """Write a small HTML report for each sample, which needs no script and holds nothing of any other patient.
 
+    As in the app, the report of a sample that may be swapped or duplicated, or whose signal is low, is held back. It
+    says so at its head, its file's name starts with HELD BACK, and it lies outside the folders of `folders_by`.
+
     Parameters:
         source: What `classify` returned; or anything that it takes, on which all methods then run.
         folder: Where to write. It is made if it does not exist.
         samples: The ids of the samples that get a report. By default, all. The whole cohort is classified either way.
+        release: The ids of suspect samples that have been checked, and whose reports may be sent.
         laboratory: The laboratory's name, which heads every report.
         headings: The clinical columns that head a report, such as the name and the clinician. By default, `patient`.
         folders_by: A column whose values name a folder each.
@@ -104,13 +118,16 @@ def reports(
         **reading: Arguments of `read`.
 
     Returns:
-        The paths of the reports.
+        The paths of the reports, in the order of the samples.
 
     Example:
         >>> expression = se.example().expression.iloc[:3]
         >>> paths = se.reports(expression, "reports", units="log2-tpm", laboratory="Core laboratory")
     """
     dataset = Dataset.of(_result(source, reading, hide_ids, key=key), input_hash=input_hash)
+    if released := read.names(release, "release"):
+        checked = read.chosen_samples(released, "release", dataset.results.index)
+        dataset = replace(dataset, settings={SETTING: with_holds(None, dataset, checked, held=False)})
     scene = Scene(dataset, View(), every_sample=True)
     ids = read.chosen_samples(current(scene.table).index if samples is None else samples, "samples", scene.table.index)
     folders_by = folders_by and _columns(dataset, [folders_by], "folders_by")[0]
@@ -120,8 +137,12 @@ def reports(
     for name, content in made.files(ids, folders_by):
         paths.append(path := Path(folder, name))
         write_file(path, content, make_folder=True)
+    # From an earlier call, under the name that the report no longer has.
+    for outdated in {Path(folder, name) for both in made.paths(ids, folders_by).values() for name in both} - {*paths}:
+        outdated.unlink(missing_ok=True)
     if key:
         write_file(Path(key), to_csv(made.key(folders_by)))
+    _warn_of_holds(dataset, ids)
     return paths
 
 
@@ -150,6 +171,11 @@ def study(
     for name, content in study_files(scene, chapters_of(scene, PAGES)).items():
         write_file(Path(folder, name), content)
     return Path(folder)
+
+
+def _warn_of_holds(dataset: Dataset, samples: Sequence[str | int]) -> None:
+    if held := {sample: why for sample, why in holds(dataset).items() if sample in samples}:
+        warnings.warn(f"{held_in_words(held)} {TO_RELEASE}", stacklevel=3)
 
 
 def _result(source: Any, reading: Mapping[str, Any], hide_ids: bool, **for_hidden_ids: Any) -> Result:

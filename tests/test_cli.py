@@ -129,6 +129,15 @@ def test_a_few_samples_of_a_cohort_get_reports(subtypes, tmp_path):
     assert [path.stem for path in out.glob("*")] == [sample], done.stderr
 
 
+def test_the_command_holds_back_the_reports_that_the_app_would(subtypes, tmp_path):
+    values, out = pd.read_csv(EXPRESSION, index_col=0), tmp_path / "reports"
+    first = values.columns[0]
+    values.assign(twin=values[first]).to_csv(tmp_path / "e.csv")
+    done = subtypes("report", tmp_path / "e.csv", "--each-sample", "--out", out, "--release", first)
+    assert "Held back: twin (may be a duplicate)" in done.stderr
+    assert {path.stem for path in out.iterdir()} == {*values.columns, "HELD BACK - twin"}
+
+
 def test_the_question_about_stroma_comes_first_and_stops_nothing(subtypes, tmp_path):
     values = pd.read_csv(RSEM_FILE, sep="\t", index_col=0).iloc[:, :3]
     values.loc[values.index.isin(STROMA)] /= 10_000

@@ -9,11 +9,12 @@ import pandas as pd
 from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 
-from ...core.analysis.samples.reviews import BY_HAND, holds
+from ...core.analysis.samples.reviews import BY_HAND, held_in_words, holds
 from ...core.errors import InputError
 from ...core.export.tables import to_csv
-from ...core.ingest.findings import counted, some
+from ...core.ingest.findings import counted
 from ...core.views.scene import Scene
+from ...core.views.wording import sentences
 from ..current import library, scene_of
 from ..panel import Drawing, Panel, Section
 from ..sharing.choices import PREFERENCE, Letterhead, Sharing
@@ -78,8 +79,7 @@ def draw(scene: Scene) -> Drawing:
         "Untick a sample to hold its report back. The laboratory and the headings are kept for all your cohorts. "
         "Hidden ids are numbered anew when files are added, so download the key with the reports, and keep it."
     )
-    notes = [f"Held back: {some(list(own.index))} ({why.lower()})." for why, own in held.groupby(held)]
-    notes = [" ".join(notes + [ADVICE] * bool((held != BY_HAND).any()))] if notes else []
+    notes = [sentences(held_in_words(held.to_dict()), ADVICE * bool((held != BY_HAND).any()))] if len(held) else []
     return Drawing(caption, ticked, reasons.to_frame("held_back"), notes=notes)
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from ...core.analysis.samples.reviews import holds
 from ...core.dataset import Dataset
 from ...core.export.anonymity import PATIENT, Anonymiser, without_others
 from ...core.export.file_names import file_names
@@ -27,6 +28,7 @@ from .choices import Sharing
 
 ROOT = Path(__file__).resolve().parents[2]
 KEY_FILE = "key-to-hidden-ids.csv"
+HELD = "HELD BACK - "  # before the name of its file
 STYLES = ("assets/cards.css", "assets/sample.css", "components/templates/report.css")
 
 
@@ -48,10 +50,19 @@ class Reports:
 
     def files(self, samples: Sequence[str], folders_by: str = "") -> Iterator[tuple[str, bytes]]:
         """A file for each sample, with its path. The values of the column `folders_by` name the folders."""
+        for sample, (to_send, held) in self.paths(samples, folders_by).items():
+            yield held if sample in self.held else to_send, self.document([sample]).encode()
+
+    def paths(self, samples: Sequence[str], folders_by: str = "") -> dict[str, tuple[str, str]]:
+        """Each report's path if it may be sent, and its path if it is held back, which is in no clinician's folder."""
         names, folders = file_names(map(self.name_of, samples)), self._folders(folders_by)
-        for sample in samples:
-            folder = f"{folders[sample]}/" if folders_by else ""
-            yield f"{folder}{names[self.name_of(sample)]}.html", self.document([sample]).encode()
+        files = {sample: f"{names[self.name_of(sample)]}.html" for sample in samples}
+        return {id: (f"{folders[id]}/{file}" if folders_by else file, HELD + file) for id, file in files.items()}
+
+    @cached_property
+    def held(self) -> dict[str, str]:
+        """Why each held report is held."""
+        return holds(self.scene.dataset)
 
     def name_of(self, sample: str) -> str:
         """For its file: its id, and its patient unless ids are hidden."""
@@ -100,7 +111,7 @@ class Reports:
         lacking = {panel.title: reason for panel, reason in drawn if isinstance(reason, str)}
         cards = [card(panel, each, live=False) | vars(panel) for panel, each in drawn if panel.title not in lacking]
         headings = {label: texts[sample] for label, texts in self._headings.items() if texts[sample]}
-        return {"headings": headings, "cards": cards, "lacking": lacking}
+        return {"headings": headings, "cards": cards, "lacking": lacking, "held": self.held.get(sample)}
 
     @cached_property
     def _headings(self) -> dict[str, pd.Series]:

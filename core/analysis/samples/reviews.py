@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...dataset import Dataset
 from ...errors import InputError
+from ...ingest.findings import some
 from ...methods.catalogue import result_columns
 from ...vocabulary.schemes import display_name
 
@@ -84,6 +85,12 @@ def holds(dataset: Dataset) -> dict[str, str]:
         if not set(codes) <= set(stored.get(sample, {}).get("released", ())):
             reasons[sample] = ", ".join(map(SUSPECT.__getitem__, codes))
     return reasons
+
+
+def held_in_words(reasons: Mapping[str, str]) -> str:
+    """A sentence for each reason, with its samples."""
+    held = pd.Series(reasons, dtype=object)
+    return " ".join(f"Held back: {some(list(own.index))} ({why.lower()})." for why, own in held.groupby(held))
 
 
 def with_holds(

@@ -97,3 +97,23 @@ def test_names_of_files_are_safe_and_distinct():
         "x" * 60 + " (2)",
         "Müller",
     ]
+
+
+@pytest.mark.parametrize(("hide_ids", "folders_by"), [(False, ""), (False, "clinician"), (True, "clinician")])
+def test_a_suspect_report_is_set_apart_until_it_is_released(result, tmp_path, hide_ids, folders_by):
+    weak = replace(
+        result, findings=pd.DataFrame([(IDS[1], "quality", "low-signal", "warning", "Weak")], columns=COLUMNS)
+    )
+    asked = {"hide_ids": hide_ids, "folders_by": folders_by}
+    usual = se.reports(result, tmp_path, **asked)
+    with pytest.warns(UserWarning, match=rf"Held back: {IDS[1]} \(low signal\)"):
+        paths = se.reports(weak, tmp_path, **asked)
+    assert paths == [usual[0], tmp_path / f"HELD BACK - {usual[1].name}", *usual[2:]]
+    assert set(tmp_path.rglob("*.html")) == set(paths)  # the earlier report of that sample is gone
+    assert ["not to be sent" in path.read_text("utf-8") for path in paths] == [False, True, False, False]
+    assert se.reports(weak, tmp_path, release=[IDS[1]], **asked) == usual
+    assert set(tmp_path.rglob("*.html")) == set(usual)
+    assert [words in usual[1].read_text("utf-8") for words in ("not to be sent", "Weak")] == [False, True]
+    with pytest.warns(UserWarning, match="Held back"):
+        alone = se.report(weak, tmp_path / "one.html", sample=IDS[1], hide_ids=hide_ids)
+    assert "not to be sent" in alone.read_text("utf-8")
