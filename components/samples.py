@@ -1,5 +1,7 @@
 """What a reader must know about the samples that a panel draws, and about the whole cohort."""
 
+from typing import Any
+
 import pandas as pd
 
 from ..core.findings import Severity, notes, of_cohort, of_samples
@@ -7,6 +9,22 @@ from ..core.methods.catalogue import BY_KEY, method_of
 from ..core.methods.method import Role
 from ..core.views.scene import Scene
 from ..core.vocabulary.schemes import SCHEMES
+
+OF_ONE_CALL = ("low-esr1", "her2-conflict")  # the codes of doubts that concern only their own method's call
+
+
+def puts_in_doubt(finding: Any, column: str) -> bool:
+    """Whether this row of the findings puts the call of that column in doubt. A doubt about the sample does."""
+    own = method_of(column)
+    concerns_it = finding.code not in OF_ONE_CALL or (own is not None and own.key == finding.method)
+    return finding.severity == Severity.DOUBT and concerns_it
+
+
+def doubted(scene: Scene, column: str) -> set[str]:
+    """The samples whose call in that column is in doubt."""
+    findings = scene.dataset.findings
+    doubts = findings[findings["severity"] == Severity.DOUBT].itertuples()
+    return {str(each.sample) for each in doubts if puts_in_doubt(each, column)}
 
 
 def finding_notes(scene: Scene, samples: pd.Index, method: str, code: str) -> list[str]:

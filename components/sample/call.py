@@ -61,6 +61,7 @@ class Call:
     scheme: str
     subtype: str
     chances: dict[str, float]
+    doubted: bool = False
 
     @property
     def name(self) -> str:
@@ -74,8 +75,8 @@ class Call:
 
     @property
     def detail(self) -> str:
-        if not self.chances:
-            return ""
+        if self.doubted or not self.chances:
+            return "in doubt" * self.doubted
         rival = self.rival and f", or {name_of(display_name(self.key, self.rival))} {percent(self.chances[self.rival])}"
         return f"{percent(self.chances[self.subtype])}{rival or ''}"
 
@@ -122,7 +123,7 @@ def calls_of(tumour: Tumour) -> list[Call]:
     for column, keys in _schemes():
         if subtype := tumour.get(column.name):
             given = {each: chance for each, key in keys.items() if (chance := tumour.get(key)) is not None}
-            calls.append(Call(column.name, column.label, subtype, given))
+            calls.append(Call(column.name, column.label, subtype, given, tumour.is_doubted(column.name)))
     calls = [call for call in calls if call.chances or call.key == tumour.scene.scheme] or calls
     return sorted(calls, key=lambda call: call.key != tumour.scene.scheme)
 
@@ -131,10 +132,14 @@ def headline_of(tumour: Tumour, calls: list[Call]) -> Headline:
     """The one thing that holds under every scheme, and how sure it is."""
     if not calls:
         return Headline("No subtype", "" if tumour.has(Severity.REFUSED) else "See Quality and notes.")
-    if tumour.has(Severity.DOUBT):
+    if calls[0].doubted:
         nearest = " or ".join(dict.fromkeys(FAMILIES[call.subtype] for call in calls))
         return Headline("Subtype in doubt", f"The nearest pattern is {nearest}. Do not rely on it.", "In doubt", True)
-    headline = _with_certainty(tumour, calls, _pattern(tumour, calls))
+    sound = [call for call in calls if not call.doubted]
+    headline = _with_certainty(tumour, sound, _pattern(tumour, sound))
+    if sound != calls:
+        meaning = f"This rests on {sound[0].scheme} alone, since the other call is in doubt."
+        headline = Headline(headline.text, meaning, headline.certainty if headline.doubtful else "Read with care", True)
     if tumour.has(*SUSPECT):  # which adds to any doubt about the call
         doubt = f"{headline.certainty}. " * headline.doubtful
         return Headline(headline.text, doubt + headline.meaning, "Check the sample first", True)
@@ -214,11 +219,12 @@ def _proliferation(tumour: Tumour) -> str:
     return f", with {('low', 'intermediate', 'high')[int(3 * tumour.get('proliferation_rank') / 100)]} proliferation"
 
 
-def _row(call: Call, calls: list[Call], confident: bool) -> tuple[str, str, str]:
+def _row(call: Call, calls: list[Call]) -> tuple[str, str, str]:
     """Beside an answer to "A or B", BCC gives only the family, so that the page has no second answer."""
     if call.key == "bcc" and call.chances and luminal_answer(calls):
-        return call.scheme, LUMINAL, f"{percent(call.chance_of(LUMINAL)) * confident} (its class {call.name})"
-    return call.scheme, call.name, call.detail * confident
+        detail = call.detail if call.doubted else percent(call.chance_of(LUMINAL))
+        return call.scheme, LUMINAL, f"{detail} (its class {call.name})"
+    return call.scheme, call.name, call.detail
 
 
 def _explanations(tumour: Tumour, calls: list[Call]) -> list[str]:
@@ -247,7 +253,7 @@ def warnings_of(tumour: Tumour) -> list[str]:
 
 def draw(tumour: Tumour) -> Drawing:
     scene, calls = tumour.scene, calls_of(tumour)
-    headline, confident = headline_of(tumour, calls), not tumour.has(Severity.DOUBT)
+    headline = headline_of(tumour, calls)
     leading = luminal_answer(calls) or next(iter(calls), None)
     html = render(
         "call",
@@ -256,7 +262,7 @@ def draw(tumour: Tumour) -> Drawing:
         warnings=warnings_of(tumour),
         headline=headline,
         shade=COLOURS[display_name(leading.key, leading.subtype)] if leading and not headline.doubtful else "",
-        calls=[_row(call, calls, confident) for call in calls],
+        calls=[_row(call, calls) for call in calls],
         explanations=_explanations(tumour, calls),
         stamp=f"{date.today():%d %b %Y} · Subtype Explorer {VERSION}, models {scene.dataset.models_version}"
         * scene.live,
@@ -264,7 +270,7 @@ def draw(tumour: Tumour) -> Drawing:
     )
     table = tumour.table(*(call.key + part for call in calls for part in ("", "_confidence", "_runner_up")))
     caption = "A percentage is how surely the RNA fits that subtype. It says nothing about outcome."
-    caption *= confident and any(call.chances for call in calls)
+    caption *= any(call.chances and not call.doubted for call in calls)
     caption = sentences(caption, BCC_IN_FULL * any(call.key == "bcc" for call in calls))
     return Drawing(caption, 1, table.assign(headline=headline.text, certainty=headline.certainty), html=html)
 

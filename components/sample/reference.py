@@ -7,7 +7,6 @@ from ...core.analysis.explore.reference_map import reference_map
 from ...core.analysis.samples.percentiles import SCORES, USUAL, percentiles, percentiles_among_all, ranges_of
 from ...core.errors import Unavailable
 from ...core.figures.reference import MOST_NAMED, in_words, numbered_names, on_reference_map, percentile_table
-from ...core.findings import Severity
 from ...core.methods.reference_space import AXES
 from ...core.profile.centroids import pam50_genes
 from ...core.views.scene import Scene
@@ -15,6 +14,7 @@ from ...core.vocabulary.schemes import display_name, displayed
 from ..linked import links
 from ..options import Gene
 from ..panel import Drawing, Panel, Section
+from ..samples import doubted
 from .call import calls_of, luminal_answer, name_of
 from .tumour import Tumour, render, tumour_panel
 
@@ -68,14 +68,14 @@ def _comparable(found: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def draw_percentiles(scene: Scene) -> Drawing:
-    scheme, findings = reference_scheme(scene), scene.dataset.findings
+    scheme = reference_scheme(scene)
     placed = scene.dataset.space.loc[_chosen(scene), AXES].dropna().index  # numbered as on the map
     found = percentiles(scene.dataset, [*USUAL, *GENES.value(scene)], scheme, list(placed))
     if found.isna().all(axis=None):
         raise Unavailable("Percentiles take a single-sample subtype, and there is none here.")
     found, notes = _comparable(found)
-    doubted = placed.isin(findings["sample"][findings["severity"] == Severity.DOUBT])
-    calls = displayed(scene.table.loc[placed, scheme]).fillna("no subtype") + np.where(doubted, ", in doubt", "")
+    doubts = np.where(placed.isin(doubted(scene, scheme)), ", in doubt", "")
+    calls = displayed(scene.table.loc[placed, scheme]).fillna("no subtype") + doubts
     found = found.rename(columns=SCORES)
     shown = found.head(MOST_NAMED)
     names = [f"{name}: {call}" for name, call in zip(numbered_names(shown.index), calls, strict=False)]
@@ -99,7 +99,7 @@ def draw_own_percentiles(tumour: Tumour) -> Drawing:
     found, notes = _comparable(percentiles_among_all(scene.dataset, measures, [tumour.id]))
     tumours, usual = sum(ranges.sizes["bcc"].values()), {}
     caption = f"Its rank among {tumours:,} public breast tumours (TCGA): the 50th is the middle."
-    if subtype in ranges.quantiles[scheme] and not tumour.has(Severity.DOUBT):
+    if subtype in ranges.quantiles[scheme] and not tumour.is_doubted(scheme):
         usual = {name: ranges.usual_range(name, scheme, subtype) for name in found}
         caption += f" Eight in ten {name_of(display_name(scheme, subtype))} tumours lie in the shaded range."
     places = found.iloc[0].items()

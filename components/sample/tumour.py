@@ -23,6 +23,7 @@ from ...core.views.scene import Scene
 from ..card import templates
 from ..options import MOST_MATCHES, Listing, Menu
 from ..panel import Drawing, Panel
+from ..samples import puts_in_doubt
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,9 @@ class Tumour:
     def has(self, *kinds: str) -> bool:
         """Whether a finding has one of these severities or codes."""
         return not self._kinds.isdisjoint(kinds)
+
+    def is_doubted(self, scheme: str) -> bool:
+        return any(puts_in_doubt(each, scheme) for each in self.findings)
 
     @cached_property
     def _kinds(self) -> set[str]:

@@ -80,6 +80,7 @@ def draw(scene: Scene) -> Drawing:
         row
         | {"sample": each.id, "held": held.get(each.id), "suspect": each.id in suspect}
         | {"receptors": [marker_row(each, key) for key in RECEPTORS]}
+        | {"doubted": [key for key in ("bcc", "pam50") if row[key] and each.is_doubted(key)]}
         for each, row in zip(tumours(scene, samples[:MOST_ROWS]), rows, strict=False)
     ]
     facts = [

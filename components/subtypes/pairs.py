@@ -18,7 +18,6 @@ from ...core.figures.base import Links
 from ...core.figures.counts import crosstab
 from ...core.figures.paired import paired_lines
 from ...core.figures.sankey import sankey
-from ...core.findings import Severity
 from ...core.methods.catalogue import method_of
 from ...core.views.scene import GENE, SPECIMEN, Scene, these
 from ...core.views.view import Condition
@@ -30,6 +29,7 @@ from ..labellings import picks_of
 from ..linked import links
 from ..options import SCHEME, Choice, Variable
 from ..panel import Drawing, Fact, Panel, Section
+from ..samples import doubted
 
 OCCASIONS, MOST_OCCASIONS = ("timepoint", "site", SPECIMEN), 12
 NO_CALL, CHANGE = "No call", "Mean change (95% interval)"
@@ -206,13 +206,12 @@ def _unsure_switches(scene: Scene, switched: pd.DataFrame) -> list[str]:
     findings, method = scene.dataset.findings, method_of(CALLS.value(scene))
     if method is None:
         return []
-    doubtful = findings["severity"] == Severity.DOUBT
-    close = (findings["code"] == "close-call") & (findings["method"] == method.key)
+    close = findings["sample"][(findings["code"] == "close-call") & (findings["method"] == method.key)]
     kinds = {
-        "is in doubt, as when a biopsy holds much normal tissue: Summary says why": doubtful,
-        "is close, so the tumour may have changed little": close,
+        "is in doubt, as when a biopsy holds much normal tissue: Summary says why": doubted(scene, CALLS.value(scene)),
+        "is close, so the tumour may have changed little": set(close),
     }
-    counts = {words: switched.isin(set(findings["sample"][rows])).any(axis=1).sum() for words, rows in kinds.items()}
+    counts = {words: switched.isin(samples).any(axis=1).sum() for words, samples in kinds.items()}
     return [f"In {count:,} of the switches a call {words}." for words, count in counts.items() if count]
 
 

@@ -12,7 +12,6 @@ from ...core.export.provenance import RELATIVE, TRAINED_ON, missing_genes
 from ...core.figures.base import colours
 from ...core.figures.shares import share_bars
 from ...core.findings import Severity, needing_a_look
-from ...core.methods.catalogue import method_of
 from ...core.views.scene import Scene, these
 from ...core.vocabulary.schemes import displayed
 from ..card import templates
@@ -21,6 +20,7 @@ from ..grouping import class_colours
 from ..outcomes.survival.choices import sentences
 from ..panel import Drawing, Panel
 from ..sample.tumour import shown_findings
+from ..samples import puts_in_doubt
 
 parts: Any = templates.get_template("summary.html").module
 
@@ -117,9 +117,9 @@ def flagged(scene: Scene) -> pd.DataFrame:
     """What a tumour's report warns of, but for doubts of another scheme's call. Normal tissue needs no look."""
     table = scene.everyone.table
     found = needing_a_look(shown_findings(scene, table.index))
-    others = [method.key for method in map(method_of, scene.schemes) if method and method != method_of(scene.scheme)]
-    elsewhere = found["method"].isin(others) & (found["severity"] == Severity.DOUBT)
-    return found[found["sample"].isin(table.index[~normal_tissue(table)]) & ~elsewhere]
+    doubts = found[found["severity"] == Severity.DOUBT]
+    found = found.drop([each.Index for each in doubts.itertuples() if not puts_in_doubt(each, scene.scheme)])
+    return found[found["sample"].isin(table.index[~normal_tissue(table)])]
 
 
 def draw_flagged(scene: Scene) -> Drawing:

@@ -13,8 +13,10 @@ from flask import Flask, g
 
 from ...components.genes import one_gene, signatures
 from ...components.outcomes.survival import cohorts, curves, marker
+from ...components.sample import reference, worklist
 from ...components.sharing.report import cohort_report
 from ...components.sharing.study import study_download
+from ...components.subtypes import pairs
 from ...components.summary import paper, subtypes
 from ...core.analysis.summary.table_one import table_one
 from ...core.dataset import Dataset
@@ -130,6 +132,12 @@ def test_a_doubt_about_one_schemes_call_belongs_to_that_scheme(called, scheme, f
     scene = Scene(replace(called, findings=pd.DataFrame(said, columns=COLUMNS)), View(scheme=scheme))
     assert set(subtypes.flagged(scene)["sample"]) == set(ids[flagged])
     assert f"put {doubted} of these" in paper.results_text(scene)
+    calls = reference.draw_percentiles(scene).table.iloc[:, 0]
+    assert set(calls.index[calls.str.endswith("in doubt")]) == set(ids[flagged]) - {ids[1]}
+    switches = pairs._unsure_switches(scene, pd.DataFrame({"before": ids[:3], "after": ids[3:]}))
+    assert switches[0].startswith(f"In {doubted} of the switches a call is in doubt")
+    rows = worklist.draw(scene).html.split("<tr>")[2:]
+    assert [row.count("<small>In doubt</small>") for row in rows[:3]] == [1, 0, 2]
 
 
 def test_the_subtype_panels_say_when_genes_are_missing(called):

@@ -28,10 +28,10 @@ def page():
     results = classify(cohort).table
     clear = results.query("pam50 == 'LumB' and bcc == 'LumB' and pam50_confidence > 0.9 and rna_her2 == 'Negative'")
 
-    def texts(*findings, **values):
+    def texts(*findings, scheme="bcc", **values):
         findings = pd.DataFrame([(clear.index[0], *finding) for finding in findings], columns=COLUMNS)
         dataset = Dataset("id", "", cohort, results.assign(**values), findings=findings)
-        scene = Scene(dataset, View(options={"sample": clear.index[0]}))
+        scene = Scene(dataset, View(scheme=scheme, options={"sample": clear.index[0]}))
         cards = {panel.key.removeprefix("sample-"): card(panel, attempt(panel, scene), live=False) for panel in PANELS}
         return {key: re.sub(r"(<[^>]*>|\s)+", " ", each["above"] + each["below"]) for key, each in cards.items()}
 
@@ -163,10 +163,11 @@ def test_the_calls_that_are_easily_mistaken_are_explained(page):
     assert "do not answer that question" in page(pam50="LumA", **chances("pam50", luma=1.0))["call"]
 
 
-def test_any_doubt_takes_the_headline_and_the_confidence(page):
+def test_a_doubt_takes_the_headline_and_the_confidence_of_the_calls_that_it_concerns(page):
     text = page(("bcc", "her2-conflict", "doubt", "Pathology says otherwise"))["call"]
     assert "Pathology says otherwise. Subtype in doubt" in text
-    assert "%" not in text
+    assert "%" not in text.partition("PAM50")[0]
+    assert "%" not in page(DOUBT)["call"]
 
 
 def test_a_refused_sample_gets_no_call_from_any_method(page):
@@ -196,3 +197,13 @@ def test_a_low_signal_does_not_hide_a_close_call(page, luma):
 def test_a_report_spells_out_bcc_and_points_to_no_other_panel_for_a_missing_result(page):
     texts = page(admixture_subtype=None)
     assert ("Breast Cancer Classifier" in texts["call"], "Quality and notes" in texts["admixture"]) == (True, False)
+
+
+def test_a_doubt_about_bcc_alone_leaves_the_call_of_pam50_standing(page):
+    doubt = ("bcc", "low-esr1", "doubt", "BCC's LumB is in doubt")
+    text = page(doubt, scheme="pam50")
+    assert "Subtype in doubt" not in text["call"]
+    assert re.search(r"PAM50 Luminal B (over )?\d+% BCC\D* Luminal in doubt", text["call"])
+    assert "Read with care This rests on PAM50 alone" in text["call"]
+    assert "Eight in ten Luminal B" in text["percentiles"]
+    assert "Subtype in doubt" in page(DOUBT, scheme="pam50")["call"]
