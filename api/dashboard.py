@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dash import Dash
-from flask import Response, send_file, send_from_directory
+from flask import Response, request, send_file, send_from_directory
 
 from ..core.resources import DATA
 from ..pages import shell
@@ -17,6 +17,7 @@ INDEX = """<!DOCTYPE html>
 <head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/icon.svg">{%css%}</head>
 <body>{%app_entry%}{%config%}<script src="/plotly.js"></script>{%scripts%}{%renderer%}</body>
 </html>"""
+DAY = 86_400  # seconds
 
 
 class Dashboard(Dash):
@@ -26,12 +27,22 @@ class Dashboard(Dash):
         return super().interpolate_index(*given, **parts)
 
 
+def _let_scripts_be_kept(response: Response) -> Response:
+    """Scripts and styles hold no data, and a browser keeps its compilation of a script only with the script."""
+    if request.path.startswith("/assets/") and "m" in request.args and response.status_code == 200:
+        response.headers["Cache-Control"] = f"max-age={DAY}"  # Dash gives the time of the file's last change as `m`
+    elif request.path.startswith("/_dash-component-suites/"):
+        response.headers.setdefault("Cache-Control", "no-cache")  # those loaded later have an ETag, but no version
+    return response
+
+
 def create_app() -> Dash:
     server = create_server()
+    server.after_request(_let_scripts_be_kept)
 
     @server.get("/plotly.js")
     def plotly_script() -> Response:
-        return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=86400)
+        return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=DAY)
 
     @server.get("/templates/<name>")
     def template(name: str) -> Response:
