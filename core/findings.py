@@ -121,4 +121,4 @@ def flags(findings: pd.DataFrame, samples: pd.Index) -> pd.Series:
     texts: dict[str | None, list[str]] = {}
     for sample, text in zip(findings["sample"], findings["text"], strict=True):
         texts.setdefault(sample, []).append(text)
-    return pd.Series(["; ".join(texts.get(sample, ())) for sample in samples], samples, dtype=object)
+    return pd.Series(["; ".join(dict.fromkeys(texts.get(sample, ()))) for sample in samples], samples, dtype=object)

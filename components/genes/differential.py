@@ -13,7 +13,6 @@ from ...core.analysis.genes.gene_sets import gene_set_enrichment
 from ...core.analysis.genes.uploaded_scale import UploadedScale, uploaded_scale
 from ...core.analysis.groups.comparisons import SIGNIFICANT, format_p, p_equals
 from ...core.analysis.memory import remembered
-from ...core.analysis.subtypes.occasions import in_order
 from ...core.cohort import Scale
 from ...core.errors import Unavailable
 from ...core.figures.base import AXIS_LINE, BLUE, VERMILION
@@ -22,6 +21,7 @@ from ...core.figures.paired import paired_lines
 from ...core.figures.volcano import directions, volcano
 from ...core.views.scene import REST, Scene
 from ...core.views.wording import variable_in_words
+from ...core.vocabulary.occasions import in_order
 from ..grouping import SPLIT, SUBTYPES, Grouping, class_colours
 from ..linked import links
 from ..options import Choice, Gene, Number, Variable, as_menu

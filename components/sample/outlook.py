@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from ...core.analysis.samples.origin import is_breast
 from ...core.errors import Unavailable
 from ...core.figures.base import COLOURS
 from ...core.methods.admixture import PROPORTIONS
 from ...core.methods.ror import CUT_OFFS, GROUPS
+from ...core.vocabulary.sample_types import is_breast
 from ...core.vocabulary.schemes import FAMILIES
 from ..panel import Drawing
 from .scale import Scale

@@ -11,14 +11,15 @@ import pandas as pd
 from markupsafe import Markup
 
 from ...core.analysis.groups.counting import counted
-from ...core.analysis.samples.origin import not_primary
 from ...core.analysis.samples.percentiles import ranges_of
 from ...core.analysis.samples.reviews import SUSPECT
+from ...core.dataset import Dataset
 from ...core.errors import Unavailable
 from ...core.findings import GRAVEST_FIRST, Severity, of_samples
 from ...core.methods.catalogue import DECLARED, GUARD, method_of
 from ...core.methods.cutoffs import her2_status
 from ...core.methods.ror import is_large
+from ...core.methods.specimens import HOST_TISSUE, has_spread
 from ...core.views.scene import Scene
 from ..card import templates
 from ..options import MOST_MATCHES, Listing, Menu
@@ -109,7 +110,7 @@ def tumours(scene: Scene, samples: Sequence[str] | pd.Index) -> Iterator[Tumour]
     table, findings = scene.dataset.table.loc[samples], shown_findings(scene, samples)
     settled = her2_status(table).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
     her2 = settled.where(settled.notna(), table.get("her2"))
-    table = table.assign(her2=her2, is_primary=~not_primary(table, findings), is_large=is_large(table))
+    table = table.assign(her2=her2, is_primary=_is_primary(scene.dataset), is_large=is_large(table))
     if "proliferation" in table:
         table["proliferation_rank"] = ranges_of(scene.dataset).among_all(
             "proliferation", table["proliferation"].to_numpy(float)
@@ -120,6 +121,14 @@ def tumours(scene: Scene, samples: Sequence[str] | pd.Index) -> Iterator[Tumour]
     keys, values = list(table), np.where(table.isna(), np.array(None), table.to_numpy(dtype=object))
     rows = (dict(zip(keys, row.tolist(), strict=True)) for row in values)
     return (Tumour(id, scene, row, said[id] + said[None]) for id, row in zip(table.index, rows, strict=True))
+
+
+def _is_primary(dataset: Dataset) -> pd.Series:
+    """By the rule that withholds a risk from the results. Those that an earlier release stored still have it."""
+    table, found = dataset.table, dataset.findings
+    return dataset.once(
+        has_spread, lambda: pd.Series(~has_spread(table, found["sample"][found["code"] == HOST_TISSUE]), table.index)
+    )
 
 
 def shown_findings(scene: Scene, samples: Iterable[str]) -> pd.DataFrame:

@@ -11,7 +11,6 @@ from ...core.analysis.groups.counting import NORMAL_TISSUE, NOT_TUMOURS, as_labe
 from ...core.analysis.groups.cuts import class_name
 from ...core.analysis.groups.patients import identify, preference
 from ...core.analysis.memory import remembered
-from ...core.analysis.subtypes.occasions import Stage, in_order, moment
 from ...core.analysis.subtypes.pairs import on_both_sides, pair_up, paired_changes, switching
 from ...core.errors import Unavailable
 from ...core.figures.base import Links
@@ -21,6 +20,7 @@ from ...core.figures.sankey import sankey
 from ...core.methods.catalogue import method_of
 from ...core.views.scene import GENE, SPECIMEN, Scene, these
 from ...core.views.view import Condition
+from ...core.vocabulary.occasions import Stage, in_order, moment
 from ..genes import differential
 from ..genes.choices import patients_of
 from ..genes.features import ABOVE_RIGHT, Feature, box_drawing

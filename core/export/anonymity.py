@@ -15,7 +15,6 @@ import pandas as pd
 
 from ..analysis.groups.cuts import SPLITS
 from ..analysis.groups.patients import Specimen, identify
-from ..analysis.subtypes.occasions import Stage, in_order, moment
 from ..cohort import Cohort, Mutations
 from ..dataset import Dataset, Outcome
 from ..findings import flags
@@ -27,6 +26,7 @@ from ..views.scene import GENE, GROUP, GROUPS, MOST_LEVELS, SAMPLE, Scene, these
 from ..views.variables import Variables
 from ..views.view import Condition, View
 from ..vocabulary.fields import CLINICAL_COLUMNS
+from ..vocabulary.occasions import Stage, in_order, moment
 
 CHOSEN_SAMPLE = "sample"  # the option of the Sample page
 PATIENT = "patient"

@@ -18,7 +18,7 @@ from .inputs import Inputs
 from .method import NOT_BREAST, Correction, Method, Needs, Output
 from .quality import with_less_confidence
 from .readiness import readiness
-from .specimens import in_families, without_risk
+from .specimens import in_families, no_risk, without_risk
 from .tissue import NORMAL
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,8 @@ def classify(
         else:
             outputs[method.key] = known.get(method.key) or attempt(method, inputs)
 
-    outputs = {method.key: without_risk(method, outputs[method.key], cohort.specimen) for method in shown}
+    reason = no_risk(cohort, outputs[GUARD.key])
+    outputs = {method.key: without_risk(method, outputs[method.key], reason) for method in shown}
     table = pd.concat([outputs[method.key].table for method in shown], axis=1).rename_axis("sample")
     said = [(method.key, finding) for method in shown for finding in outputs[method.key].findings]
     findings = tabulate(said, cohort.samples, ~table["tissue"].isin((NOT_BREAST, NORMAL)).to_numpy())

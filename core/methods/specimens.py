@@ -1,16 +1,23 @@
-"""How the results differ for cell lines, xenografts and single cells."""
+"""How the results differ for metastases, cell lines, xenografts and single cells."""
+
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from ..cohort import Specimen
+from ..cohort import Cohort, Specimen
 from ..findings import Finding, Severity
 from ..profile.centroids import CLASSES, pam50_genes
 from ..profile.features import best_class, reported
+from ..vocabulary.sample_types import not_primary
 from .inputs import Inputs
 from .method import Method, Output, Role
 from .pam50 import CLOSE_CALL, close_calls
 
 NO_RISK = "No risk of recurrence is given: its scores were established on tissue from patients"
+NOT_PRIMARY = "No risk of recurrence is given for a metastasis or a recurrence"
+HOST_TISSUE = "host-tissue"  # the code of the tissue check's finding
 NO_NORMAL = "PAM50 has no Normal-like class for these specimens: by FOXA1, such a profile is luminal or basal"
 NORMAL_CELLS = "It resembles normal epithelium, whose cells may outnumber the cancer's"
 BY_AMPLIFICATION = "PAM50's Her2 means here that ERBB2 is as high as when amplified, as in the families of cell lines"
@@ -22,14 +29,34 @@ DILUTED_FOXA1 = -2.5  # normal cells dilute it. Over three in four basal tumours
 STEEPNESS = 2.0  # log-odds for each doubling, so that a sample within twofold of a limit is a close call
 
 
-def without_risk(method: Method, output: Output, specimen: Specimen) -> Output:
-    """Only a patient's tissue gets a risk. Proliferation is measured in the cells themselves, so it stays."""
+def has_spread(sheet: pd.DataFrame, with_host_tissue: Collection[str]) -> np.ndarray:
+    """Which samples are a metastasis or a recurrence: by their barcode, by the sheet, or by the organ in their RNA."""
+    return not_primary(sheet) | sheet.index.isin(with_host_tissue)
+
+
+def no_risk(cohort: Cohort, tissue: Output) -> Finding:
+    """Who gets no risk of recurrence, and why. Only a patient's primary tumour gets one."""
+    if cohort.specimen is not Specimen.TISSUE:
+        return Finding("not-tissue", Severity.WITHHELD, NO_RISK)
+    masks = (np.asarray(each.where) for each in tissue.findings if each.code == HOST_TISSUE)
+    hosts = [sample for mask in masks for sample in cohort.samples[mask]]
+    return Finding("not-primary", Severity.WITHHELD, NOT_PRIMARY, has_spread(cohort.clinical, hosts))
+
+
+def without_risk(method: Method, output: Output, reason: Finding) -> Output:
+    """Proliferation is measured in the cells themselves, so it stays."""
     risks = [column.name for column in method.columns if column.role is Role.RISK]
-    if specimen is Specimen.TISSUE or not risks:
+    where = np.ones(len(output.table), dtype=bool) if reason.where is None else np.asarray(reason.where)
+    if not (risks and where.any()):
         return output
-    table = output.table.assign(**{name: np.nan for name in risks if name != "proliferation"})
-    of_other_columns = output.findings if len(risks) < len(method.columns) else ()
-    return Output(table, [*of_other_columns, Finding("not-tissue", Severity.WITHHELD, NO_RISK)])
+    scores, findings = output.table[[name for name in risks if name != "proliferation"]], output.findings
+    if len(risks) == len(method.columns):  # what it says of those samples is then about scores that they do not get
+        findings = [
+            each if each.where is None else replace(each, where=np.asarray(each.where, dtype=bool) & ~where)
+            for each in (() if where.all() else findings)
+        ]
+    table = output.table.assign(**{name: values.mask(where) for name, values in scores.items()})
+    return Output(table, [*findings, reason])
 
 
 def in_families(method: Method, output: Output, inputs: Inputs) -> Output:

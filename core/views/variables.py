@@ -14,7 +14,6 @@ from ..analysis.genes.gene_sets import progeny_weights
 from ..analysis.genes.set_scores import Scores, pathway_scores, set_scores
 from ..analysis.groups.counting import NORMAL_TISSUE, SPECIMENS, counted, specimens
 from ..analysis.subtypes.labellings import is_subtyping
-from ..analysis.subtypes.occasions import in_order
 from ..dataset import Dataset
 from ..errors import InputError, Unavailable
 from ..methods.catalogue import method_of, result_columns
@@ -22,6 +21,7 @@ from ..methods.method import Column
 from ..methods.ssgsea import SIGNATURES
 from ..vocabulary.codings import UNDETERMINED, coarsest
 from ..vocabulary.fields import CLINICAL_COLUMNS
+from ..vocabulary.occasions import in_order
 from ..vocabulary.schemes import SCHEMES, display_name, displayed
 from ..vocabulary.signature_text import read_gmt
 from .own_variables import OWN, Definition, definitions

@@ -1,1 +1,1 @@
-"""Names as the field writes them: genes, barcodes, mutations, clinical fields and subtype schemes."""
+"""Names as the field writes them: genes, barcodes, mutations, clinical fields, sample types and subtype schemes."""

@@ -1,33 +1,16 @@
 """Which sample stands for a patient. Tests assume independent rows, so no patient may count twice."""
 
-import re
 from enum import IntEnum
 
 import numpy as np
 import pandas as pd
 
-from ...vocabulary.barcodes import tcga_patient, tcga_sample_type
+from ...vocabulary.barcodes import tcga_patient
+from ...vocabulary.occasions import Stage, moment
+from ...vocabulary.sample_types import normal_and_later
 from ..memory import remembered
 from ..subtypes.labellings import is_subtyping, subtype_of
-from ..subtypes.occasions import Stage, moment
 
-SAMPLE_TYPE_COLUMN = re.compile(
-    r"((sample|specimen|tissue)[ _.]?type|tumou?r[ _.]?descriptor|tissue|specimen|tumou?r)([:.]ch1| \(.*\))?",
-    re.IGNORECASE,
-)
-# Under such a heading, "metastasis" is what became of the patient, and not what the sample is.
-OF_THE_PATIENT = re.compile(r"event|outcome|cause|death|relaps|recur|progress|follow|history|resist", re.IGNORECASE)
-PLAIN_TUMOUR = re.compile(
-    r"(.*: ?)?((primary|breast|invasive|ductal|lobular|tumou?r|cancer|carcinoma|idc|ilc|dcis)[ _-]?)+(tissue|sample)?",
-    re.IGNORECASE,
-)
-NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent|non[ _-]?(tumou?r|cancer)|mammoplasty", re.IGNORECASE)
-LATER_WORDS = re.compile(r"metasta|(?<![a-z])mets?(?![a-z])|recurr|relaps", re.IGNORECASE)
-DENIED = re.compile(
-    r"(?<![a-z])(no[nt]?|without|ab|resembles)[ _-]?(normal|met|recurr|relaps)|[a-z]+[ _-]free"
-    r"|(?:(?<=tumor)|(?<=tumour)|(?<=primary)),? with .*",
-    re.IGNORECASE,
-)
 ON_PURPOSE = 0.8  # a group with this share of one kind of sample, such as metastases, is there to be compared
 
 
@@ -49,15 +32,7 @@ def identify(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     numbers = pd.factorize(patients)[0]
     numbers = np.where(numbers < 0, len(table) + np.arange(len(table)), numbers)
 
-    type_codes = np.array([tcga_sample_type(str(sample)) or 1 for sample in table.index], dtype=int)
-    normal, later = (type_codes >= 10) & (type_codes < 20), np.isin(type_codes, (2, 6, 7))
-    for name in (name for name in table if _holds_sample_types(table[name])):
-        normal |= _mentions(table[name], NORMAL_WORDS)
-        later |= _mentions(table[name], LATER_WORDS)
-    for name in table.columns.intersection(["timepoint", "site"]):
-        normal |= _mentions(table[name], NORMAL_WORDS)
-    if "timepoint" in table:  # a site says less: it may be where a primary tumour spread to years later
-        later |= _mentions(table["timepoint"], LATER_WORDS)
+    normal, later = normal_and_later(table)
     resembles = (table["tissue"] == "Resembles normal breast").to_numpy() if "tissue" in table else np.zeros_like(later)
     kinds = [Specimen.NORMAL, Specimen.LATER_TUMOUR, Specimen.RESEMBLES_NORMAL]
     return numbers, np.select([normal, later, resembles], kinds, Specimen.PRIMARY)
@@ -173,20 +148,3 @@ def _on_purpose(specimens: np.ndarray, groups: pd.Series) -> np.ndarray:
             if own.all() or (code not in subtypes and own[codes == code].mean() >= ON_PURPOSE):
                 wanted |= own & (codes == code)
     return wanted
-
-
-def _holds_sample_types(column: pd.Series) -> bool:
-    """By its heading, or because it calls some samples tumours and most others normal tissue or metastases."""
-    if SAMPLE_TYPE_COLUMN.fullmatch(str(column.name)):
-        return True
-    if column.dtype.kind != "O" or OF_THE_PATIENT.search(str(column.name)):
-        return False
-    cells = column.dropna()
-    if not (tumours := [value for value in cells.unique() if PLAIN_TUMOUR.fullmatch(str(value))]):
-        return False
-    others = cells[~cells.isin(tumours)]
-    return 2 * (_mentions(others, NORMAL_WORDS) | _mentions(others, LATER_WORDS)).sum() >= len(others)
-
-
-def _mentions(column: pd.Series, words: re.Pattern[str]) -> np.ndarray:
-    return column.isin([value for value in column.unique() if words.search(DENIED.sub("", str(value)))]).to_numpy()

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pandas as pd
 
 from ....core.analysis.groups.patients import identify
-from ....core.analysis.subtypes.occasions import in_order, moment
 from ....core.dataset import Outcome
 from ....core.export.anonymity import Anonymiser, without_others
 from ....core.findings import COLUMNS
 from ....core.views.scene import Scene, these
 from ....core.views.view import Condition, View
+from ....core.vocabulary.occasions import in_order, moment
 from ...small import small_dataset
 
 

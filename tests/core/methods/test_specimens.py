@@ -6,12 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ....components.sample.tumour import tumours
 from ....core.cohort import Cohort
+from ....core.dataset import Dataset
+from ....core.methods.catalogue import columns_in
+from ....core.methods.method import Role
 from ....core.methods.quality import LOW_DEPTH, PASSED, POOR_RNA
 from ....core.methods.runner import classify
 from ....core.profile.centroids import pam50_genes
 from ....core.training.mixtures import gene_lengths, matched_mixtures, mix, sequenced_to, with_genes
 from ....core.training.references import subset
+from ....core.views.scene import Scene
+from ....core.views.view import View
+from ...small import example_tumours
 
 
 def named(references, *samples):
@@ -153,3 +160,28 @@ def test_a_training_cohort_is_recognised_under_other_ids_too(references, name, s
 @pytest.mark.parametrize("name", ["ispy2", "nki", "unc", "neoadjuvant", "metastases"])
 def test_an_independent_cohort_is_not_taken_for_a_training_one(references, name):
     assert said(classify(references.cohort(name), ["tissue"]), "trained-on").empty
+
+
+@pytest.fixture(scope="module")
+def biopsies():
+    """Primary tumours, and metastases by their barcode, their sample type and their site."""
+    six = example_tumours(6)
+    ids = ["TCGA-AA-0001-01", "TCGA-AA-0002-06", "by type", "by site", "spread later", "unsaid"]
+    sheet = {
+        "Sample type": [None, None, "Metastatic", None, "Primary", None],
+        "site": ["Breast", None, None, "Liver", "Liver", None],
+    }
+    clinical = pd.DataFrame(sheet | {"size_mm": 15.0, "positive_nodes": 0.0, "grade": "2"}, ids)
+    return replace(six, expression=six.expression.set_axis(ids), clinical=clinical, mutations=None)
+
+
+def test_no_method_gives_a_metastasis_a_risk_of_recurrence(biopsies):
+    result, spread = classify(biopsies, "all"), biopsies.samples[1:4]
+    risks = [column.name for column in columns_in(Role.RISK) if column.name in result.table]
+    given = result.table[risks].notna()
+    assert list(given.columns[given.loc[spread].any()]) == ["proliferation"]
+    assert given.drop(spread)[["ror", "ror_group", "ssp_ror", "npi"]].all(axis=None)
+    assert result.table[["pam50", "ssp_pam50"]].notna().all(axis=None)
+    assert result.table["flags"].str.count("for a metastasis").tolist() == [0, 1, 1, 1, 0, 0]
+    reported = tumours(Scene(Dataset.of(result), View(), every_sample=True), biopsies.samples)
+    assert [each.get("is_primary") for each in reported] == given["ror"].tolist()

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from .....core.analysis.groups.patients import Specimen, after_baseline, identify, independent
-from .....core.analysis.subtypes.occasions import in_order
+from .....core.vocabulary.occasions import in_order
 
 TABLE = pd.DataFrame(
     [("P1", "Primary"), ("P1", "Normal"), ("P2", "Primary"), ("P2", "Metastasis"), ("P3", "Primary")],
