@@ -21,6 +21,9 @@ from .units import BITS, LARGEST_CT, LARGEST_LOG, Quantity, Units
 
 SMALL_PANEL = 100
 ALL_GENES = 15_000  # so many hold nearly all reads, so their CPM come near a million
+# Counts per 10,000 add up to that, or to less where genes are left out. Scaled by protein-coding genes alone, all
+# of TCGA's genes come to 17,000 at most.
+MOST_OF_10000 = 20_000
 TOLERANCES = (0.06, 0.13, 0.4, 0.15, 0.12)  # how far a pipeline may move each measure out of its range, as an SD
 WEAK_COUNT = 100  # of the middle gene; in a good lane of the PAM50 panel it has about 500
 LN, CORRECTED = 4, 9  # the rarity of natural logarithms, and of log2(x + 1) that goes below zero
@@ -283,8 +286,9 @@ def _distances(
     for form, rarity in _forms(seen):
         if not (fit := regression.fit(linear(fitted.copy(), replace(form, relative=False)))):
             continue
-        total = np.nansum(linear(values[:1].astype(float), form)) if seen.genes >= FEWEST_GENES else np.nan
-        if form.log and not form.relative and any(abs(total / usual - 1) < 0.01 for usual in (10_000, MILLION)):
+        total = np.nansum(linear(values[:1].astype(float), form))
+        is_round = seen.genes >= FEWEST_GENES and any(abs(total / usual - 1) < 0.01 for usual in (10_000, MILLION))
+        if form.log and not form.relative and is_round:
             rarity -= TOO_FAR / 2  # no other logarithm would be undone to such a sum
         is_short = seen.genes >= ALL_GENES and total < 0.6 * MILLION
         for quantity in (Quantity.ARRAY, Quantity.RATIO) if probes else RELATIVE if form.relative else SIGNATURES:
@@ -293,6 +297,8 @@ def _distances(
             )
             if (own := _rarity(units, seen)) is not None:
                 own += 6 * (is_short and quantity is Quantity.CPM)
+                if quantity in (Quantity.CP10K, Quantity.CP10K_READS):
+                    own += _beyond(math.log2(max(total, 1) / MOST_OF_10000), 0.5)
                 signature = _signature(units, seen)
                 signature = replace(signature, level=(-math.inf, math.inf)) if units == at_any_level else signature
                 yield units, signature.distance(fit) + rarity + own

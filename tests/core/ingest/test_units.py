@@ -1,14 +1,17 @@
 """Units that users bring, made from TCGA's RSEM counts. Each is read rightly or asked about."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from ....core.cohort import Scale
 from ....core.errors import InputError
 from ....core.ingest import read, read_cohort
+from ....core.ingest.recognition import recognise
 from ....core.ingest.tpm import MILLION, kilobases
 from ....core.ingest.units import UNITS, Units
 from ....core.methods import runner
+from ....core.models import shipped
 from ....core.profile.centroids import pam50_genes
 from .made import counts, expression, reading, write
 
@@ -165,3 +168,12 @@ def test_every_unit_on_offer_can_be_stated():
     assert [Units.parse(key).key for key in UNITS] == list(UNITS)
     with pytest.raises(InputError, match="'furlongs' is not a unit"):
         Units.parse("furlongs")
+
+
+def test_values_that_would_add_up_to_far_more_than_10000_are_not_counts_per_10000(shared):
+    logs = pd.read_csv(shared / "cohorts/metastases/log2.tsv.gz", sep="\t", index_col=0)
+    over_housekeepers = 2 ** (logs - logs.quantile(0.9))
+    for samples in np.array_split(logs.columns, 10):
+        found = recognise(over_housekeepers[samples].T.to_numpy(), list(logs.index), shipped()["tpm"], probes=False)
+        assert "ln-cp10k" not in (found.units.key, *found.rivals)
+        assert found.rivals or found.units.key == "relative-array"
