@@ -48,7 +48,11 @@ def described(scene: Scene, section: Section, panel: Panel) -> Drawing | str:
     cut_points = [scene.cut_points(groups) for groups in cuts]
     about_run = [f"The analysis was run only on {words}." for words in run_on]
     about_run += [UNFILTERED] if scene.view.filters and not panel.filtered else []
-    counted = [f"Only {words}" for words in only]
+    counted = [_stopped(f"Only {words}") for words in only]
+    # The view bar is not printed, and scrolls away on a phone, so a caption names the filters. That of a paper's table
+    # does already, and what is said of one sample does not rest on them.
+    unsaid = [words for words in counted if words.lower() not in drawing.caption.lower()]
+    unsaid = [] if drawing.title or drawing.n == 1 else unsaid
     counted += [f"Including {scene.let_in}"] if panel.filtered and scene.let_in and not section.every_sample else []
     counted += [*about_run, selection, f"Not drawn: {', '.join(hidden)}" if hidden else ""]
     name = (
@@ -62,7 +66,7 @@ def described(scene: Scene, section: Section, panel: Panel) -> Drawing | str:
         drawing,
         figure=figure,
         notes=list(dict.fromkeys([*drawing.notes, *(run.outdated for run in runs if run.outdated)])),
-        caption=_completed(drawing.caption, [*cut_points, *about_run]),
+        caption=_completed(drawing.caption, [*cut_points, *about_run, *unsaid]),
         subtitle=_completed(_stopped(compared), cut_points),
         counted=sentences(*map(_stopped, counted)),
         file="_".join(filter(None, map(_slug, name))),
@@ -72,6 +76,11 @@ def described(scene: Scene, section: Section, panel: Panel) -> Drawing | str:
 def subtitle_of(drawing: Drawing) -> str:
     """What stands under a saved figure's title."""
     return sentences(f"n = {drawing.n:,}.", drawing.subtitle, drawing.counted)
+
+
+def footnote_of(drawing: Drawing) -> str:
+    """The legend, and whatever it leaves unsaid of who was counted."""
+    return _completed(legend_of(drawing), [] if drawing.title else re.split(r"(?<=\.) (?=[A-Z])", drawing.counted))
 
 
 def legend_of(drawing: Drawing) -> str:

@@ -12,7 +12,7 @@ from ...core.views.wording import describe_all, sentences
 from ..card import templates
 from ..commands import Download, sends
 from ..panel import Drawing
-from .descriptions import legend_of
+from .descriptions import footnote_of, legend_of
 
 ABOUT = ("What is compared", "Who is counted", "Legend")
 LONGEST_SHEET_NAME = 31  # Excel's limit
@@ -39,7 +39,7 @@ def table_file(scene: Scene, title: str, drawing: Drawing, ending: str) -> Downl
     if ending not in ("docx", "xlsx"):
         return Download(f"{drawing.file}.csv", csv_of(scene, drawing))
     title, table = drawing.title or title, drawing.table
-    footnote = sentences(legend_of(drawing).removeprefix(f"{title}. "), "" if drawing.title else drawing.counted)
+    footnote = footnote_of(drawing).removeprefix(f"{title}. ")
     if ending == "docx":
         return Download(f"{drawing.file}.docx", to_word(title, table, footnote))
     below = pd.DataFrame({table.columns[0]: [None, title, footnote]})

@@ -138,7 +138,8 @@ def _pairs(scene: Scene, of_tumours: bool = True) -> Pairs:
     found.index = pd.Index(np.where(ranks["after"] < ranks["before"], found["after"], found["before"]), name="sample")
     filters = tuple(condition for condition in scene.view.filters if condition.column != BY.value(scene))
     passing = replace(scene, view=scene.view.model_copy(update={"filters": filters})).everyone.table.index
-    found, notes = found[found.index.isin(passing)], []
+    found = found[found.index.isin(passing)]
+    notes = [f"The filter on {scene.label(BY.value(scene))} does not apply to pairs."] * (filters != scene.view.filters)
     if found.empty:
         raise Unavailable(f"No patient with both {before} and {after} passes the filters at baseline.")
     if of_tumours:
@@ -147,7 +148,7 @@ def _pairs(scene: Scene, of_tumours: bool = True) -> Pairs:
         if not both.all():
             notes.append(f"{(~both).sum():,} of the pairs are left out: one sample has little or no breast tumour.")
         if (found := found[both]).empty:
-            raise Unavailable(notes[0])
+            raise Unavailable(notes[-1])
     return Pairs(scene.only(found.to_numpy().ravel()), found, before, after, notes)
 
 

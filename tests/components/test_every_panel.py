@@ -228,6 +228,7 @@ def test_a_drawing_names_the_filters_that_it_follows_and_the_selected_are_the_li
         if (unfiltered := before.get(panel.key)) and drawing.n > 1:
             follows = not drawing.table.equals(unfiltered.table) or drawing.n != unfiltered.n
             assert ("Only batch: early" in drawing.counted, "only-batch" in drawing.file) == (follows,) * 2, panel.key
+            assert len(re.findall("(?i:only|restricted to) batch: early", drawing.caption)) == follows, panel.key
 
 
 def drawn_by_key(dataset, view, page, section):
