@@ -85,7 +85,10 @@ def _load() -> Any:
 
 
 def _preload() -> None:
-    """Import the slow libraries that the first page does without, before another page has to wait for them."""
+    """Load what the first page does without, before another page or a search has to wait for it."""
+    from ..core.vocabulary.gene_names import approved_symbol
+
+    approved_symbol("no such gene")  # it is looked for among every spelling, and those are indexed on first use
     for name in ("scipy.stats", "scipy.cluster.hierarchy", "lifelines"):
         import_module(name)
     gc.freeze()

@@ -14,6 +14,7 @@ from dash.development.base_component import Component
 
 from ..core.errors import Unavailable
 from ..core.views import menus
+from ..core.views.once import once_per_scene
 from ..core.views.scene import Scene
 from ..core.vocabulary import gene_names
 from ..core.vocabulary.schemes import BCC_NAMES, released_name
@@ -33,7 +34,12 @@ Default = Sequence[str] | Callable[[Scene], Sequence[str]]  # the preferred valu
 
 def _for(scene: Scene, declared: Value | Callable[[Scene], Value]) -> Value:
     """What an option declares may depend on the scene."""
-    return declared(scene) if callable(declared) else declared
+    return _worked_out(scene, declared) if callable(declared) else declared
+
+
+@once_per_scene
+def _worked_out(scene: Scene, declared: Callable[[Scene], Value]) -> Value:
+    return declared(scene)
 
 
 @dataclass(frozen=True)

@@ -116,8 +116,14 @@ class Section:
 
     def lack(self, scene: Scene) -> str:
         """What the cohort lacks for this section, whatever is filtered or chosen. Empty if nothing."""
+        alone = Scene(scene.dataset, View(scheme=scene.scheme))
+        reason = scene.dataset.once(("lack", self.key, self.needs, scene.scheme), lambda: self._lack(alone))
+        may_borrow = scene.opens_others or scene.from_others  # her other cohorts are opened only if need be
+        return self._lack(replace(scene, view=alone.view)) if reason and may_borrow else reason
+
+    def _lack(self, scene: Scene) -> str:
         try:
-            self.needs(self.scene(replace(scene, view=View(scheme=scene.scheme))))
+            self.needs(self.scene(scene))
         except Unavailable as reason:
             return str(reason)
         return ""

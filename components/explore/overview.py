@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from ...core.analysis.subtypes import her2
 from ...core.errors import Unavailable
 from ...core.figures.base import COLOURS, line_at
@@ -48,10 +51,15 @@ def draw_admixture(scene: Scene) -> Drawing:
 def draw_samples(scene: Scene) -> Drawing:
     keys = [*MORE.value(scene), scene.scheme, f"{scene.scheme}_confidence", *scene.schemes[:2], *ALWAYS_LISTED]
     listed = {key: scene.all_values(key)[scene.shown] for key in keys if scene.has(key)}
-    shown = scene.table[[]].assign(**{scene.label(key): values for key, values in listed.items()})
-    filled = {key: scene.table[key].fillna(values) if key in scene.table else values for key, values in listed.items()}
-    table = scene.table.assign(**filled).join(scene.own_columns().drop(columns=shown.columns, errors="ignore"))
-    table = table if scene.selected is None else table[scene.selected]
+    shown = pd.DataFrame({scene.label(key): values for key, values in listed.items()}, scene.table.index)
+    table = scene.table.copy(deep=False) if scene.selected is None else scene.table.take(np.flatnonzero(scene.selected))
+    for key, values in listed.items():
+        if key not in table:
+            table[key] = values
+        elif table[key].count() < values.reindex(table.index).count():  # setting a column copies many others
+            table[key] = table[key].fillna(values)
+    if len((own := scene.own_columns().drop(columns=shown.columns, errors="ignore")).columns):
+        table = table.join(own)
     caption = "Lists the selection, if there is one. Filter a column to select. CSV has every column."
     return Drawing(caption, len(table), table, shown=shown.rename_axis("Sample").reset_index(allow_duplicates=True))
 

@@ -95,6 +95,10 @@ def suits(scene: Scene, key: str, kind: Kind) -> bool:
 
 def opening(scene: Scene, kind: Kind, first: Sequence[str] = ()) -> dict[str, str]:
     """The dozen likeliest variables, with their labels. Those of `first` that suit are among them."""
+    return dict(scene.dataset.once(("opening", kind, scene.scheme, *first), lambda: _opening(scene, kind, first)))
+
+
+def _opening(scene: Scene, kind: Kind, first: Sequence[str]) -> dict[str, str]:
     commonest = [MUTATED + gene for gene in DRIVERS[:2]] if scene.dataset.cohort.mutations else []
     keys = [key for key in (*_listed(scene), *commonest) if suits(scene, key, kind) and not scene.column(key).detail]
     usual = {key: place for place, key in enumerate((scene.scheme, *USUAL))}

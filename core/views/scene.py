@@ -219,17 +219,19 @@ class Scene:
         """For each class of a labelling of the samples that are drawn, the condition that picks those and no others."""
         key, page = str(groups.name), self.page or self
         is_variable = key != SELECTION and self.has(key) and not self.is_numeric(key)
-        on_page = page.all_values(key)[page.shown] if is_variable else pd.Series(dtype=object)
+        on_page = (page.all_values(key)[page.shown] if is_variable else pd.Series(dtype=object)).astype(object)
+        sizes, there = on_page.value_counts(), on_page.reindex(groups.index).to_numpy()
         released = released_name if display_names(key) else str
         prefix = f"{self.label(key)}: " if groups.name else ""
+        codes, levels = pd.factorize(groups)
 
-        def picking(level: str) -> Condition:
-            drawn, in_class = groups.index[groups == level], on_page.index[on_page == level]
-            if len(drawn) == len(in_class) and drawn.isin(in_class).all():
+        def picking(level: str, drawn: np.ndarray) -> Condition:
+            count, in_class = drawn.sum(), sizes.get(level, 0)
+            if count == in_class and (there[drawn] == level).all():
                 return Condition(column=key, values=(released(level),))
-            return these(drawn, f"{prefix}{level}{AS_DRAWN if len(drawn) < len(in_class) else ''}")
+            return these(groups.index[drawn].tolist(), f"{prefix}{level}{AS_DRAWN if count < in_class else ''}")
 
-        return {level: picking(level) for level in groups.dropna().unique()}
+        return {level: picking(level, codes == code) for code, level in enumerate(levels)}
 
     def outcome(self, key: str) -> Outcome:
         """What a background procedure found."""

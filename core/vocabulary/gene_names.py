@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 from ..ingest.findings import some
 from ..ingest.genes import genes
@@ -68,7 +69,7 @@ def search(typed: str, known: Collection[str], most: int) -> dict[str, str]:
     """The `known` genes that `typed` may stand for, best first. Each label holds the typed text: "ERBB2 (HER2)"."""
     typed = typed.strip()
     if not typed:
-        return {gene: gene for gene in list(known)[:most]}
+        return {gene: gene for gene in islice(known, most)}
     start = typed.upper()
     begun = sorted((gene for gene in known if gene.upper().startswith(start)), key=lambda gene: (len(gene), gene))
     meant = {gene: gene if gene in begun else f"{gene} ({typed})" for gene in resolve([typed], known).genes}
