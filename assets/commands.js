@@ -23,13 +23,31 @@ window.subtypes = window.subtypes || {};
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  const NO_ANSWER = "The app did not answer. Check that it is running, then try again.";
-  const post = (name, argument) =>
+  const NO_ANSWER = (subtypes.NO_ANSWER = "The app did not answer. Check that it is running, then try again.");
+  const post = (name, argument, signal) =>
     fetch("/commands/" + name, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify({ argument, view: subtypes.view() }),
+      signal,
     });
+
+  // A command that answers in pieces, with a line of JSON for each. They end early if the connection is lost.
+  subtypes.pieces = async function* (name, argument, signal) {
+    try {
+      const reader = (await post(name, argument, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
+      let unfinished = "";
+      for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+        const lines = chunk.value.split("\n");
+        lines[0] = unfinished + lines[0];
+        unfinished = lines.pop();
+        for (const line of lines) yield JSON.parse(line);
+      }
+      if (unfinished) yield JSON.parse(unfinished);
+    } catch {
+      yield { error: NO_ANSWER };
+    }
+  };
 
   // A command that changes nothing. Resolves to its reply.
   subtypes.ask = async function (name, argument) {

@@ -5,8 +5,9 @@ window.subtypes = window.subtypes || {};
   const FEWEST = 25;
   const CLEAR = "rgba(0,0,0,0)";
   const SPECK = 3; // pixels: a square this small passes for a disc, and is painted several times faster
+  const TICK = "line-ns-open"; // marks a censored patient
   const isDots = ({ type, mode, marker }) =>
-    type === "scatter" && mode === "markers" && marker && !marker.symbol && !marker.line && marker.size > 0;
+    type === "scatter" && mode === "markers" && marker?.size > 0 && (marker.symbol === TICK || !(marker.symbol || marker.line));
 
   function shadeOf({ color, colorscale, cmin, cmax }) {
     if (typeof color === "string" || typeof color[0] === "string") return (point) => (color.map ? color[point] : color);
@@ -31,6 +32,7 @@ window.subtypes = window.subtypes || {};
       pen.fillStyle = shade(point);
       pen.globalAlpha = (selected && !selected.has(point) ? trace.unselected : trace).marker.opacity;
       const [left, top, size] = [across._offset + across.d2p(x), down._offset + down.d2p(trace.y[point]), trace.marker.size];
+      if (trace.marker.symbol === TICK) return pen.fillRect(left - 0.5, top - 0.7 * size, 1, 1.4 * size); // as Plotly draws it
       if (size <= SPECK) return pen.fillRect(left - 0.44 * size, top - 0.44 * size, 0.88 * size, 0.88 * size); // of equal area
       pen.beginPath();
       pen.arc(left, top, size / 2, 0, 7);
@@ -70,7 +72,7 @@ window.subtypes = window.subtypes || {};
     // The figure with Plotly drawing one point of each crowd, which is the fewest that it takes, on a clear ground.
     lightened({ data, layout }) {
       const crowded = data.some((trace) => isDots(trace) && trace.x.length >= FEWEST && trace.meta?.select === "samples");
-      const isCrowd = (trace) => isDots(trace) && (trace.x.length >= FEWEST || (crowded && trace.meta?.select === "samples"));
+      const isCrowd = (trace) => isDots(trace) && (trace.x.length >= FEWEST || trace.marker.symbol || (crowded && trace.meta?.select === "samples"));
       return {
         data: data.map((trace) => (isCrowd(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 1 } } : trace)),
         layout: { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR },

@@ -1,8 +1,7 @@
-// Turns what the user does into changes of the View (core/views/view.py), and paints what the server draws from it.
+// Turns what the user does into changes of the View (core/views/view.py), and has the screen follow it.
 window.subtypes = window.subtypes || {};
 (function () {
   const SAVES = ".downloads button, #share .sheet button, #group-save, button.run, .section [data-do=command]";
-  const NO_ANSWER = "The app did not answer. Check that it is running, then try again.";
   const STILL_WAITING = "The app has not answered yet. The panels do not show your last change.";
   const [SLOW, LONGEST_WAIT] = [15_000, 180_000]; // milliseconds
   const setProps = (id, props) => dash_clientside.set_props(id, props);
@@ -12,15 +11,21 @@ window.subtypes = window.subtypes || {};
   let past = []; // earlier filters and selections, for undo
   let inControl = {}; // each option's value as its control has it
 
-  let onScreen = null; // the View that was last drawn, with its `past` and its controls' values
+  let asking = null; // aborts the latest request for a drawing
+  let onScreen = null; // the View that was last drawn, with its `past`, its parts and its controls' values
   let held = null; // a button that saves something, pressed while the screen was behind the View
   const isBehind = () => onScreen !== null && onScreen.changes !== changesMade;
 
-  function change(part) {
+  function setView(part) {
     view = { ...view, ...part };
-    changesMade += 1;
-    document.body.classList.add("drawing");
     setProps("view", { data: view });
+    subtypes.showNote(view);
+  }
+
+  function change(part) {
+    changesMade += 1;
+    setView(part);
+    draw();
   }
 
   function narrow(part) {
@@ -97,134 +102,102 @@ window.subtypes = window.subtypes || {};
     held = button;
   }, { capture: true });
 
+  async function draw(isQuiet = false) {
+    asking?.abort();
+    if (!subtypes.screen.isOpen()) return;
+    const mine = (asking = new AbortController());
+    document.body.classList.add("drawing");
+    document.getElementById("undo").disabled = !past.length;
+    await null; // one gesture may make several changes, and only the last is sent
+    const slow = setTimeout(() => mine === asking && !isQuiet && subtypes.say(STILL_WAITING), SLOW);
+    const givingUp = setTimeout(() => mine.abort(), LONGEST_WAIT);
+    const problem = await subtypes.screen.follow(mine.signal);
+    [slow, givingUp].forEach(clearTimeout);
+    if (mine !== asking) return;
+    document.body.classList.remove("drawing");
+    if (document.getElementById("message").textContent.startsWith(STILL_WAITING)) subtypes.say(null);
+    if (!subtypes.screen.isOpen()) return;
+    if (problem && !isQuiet) subtypes.say(isBehind() ? `${problem} Your last change was undone.` : problem);
+    if (problem) goBack();
+    else drawn();
+  }
+
   function drawn() {
     const ids = [...document.querySelectorAll(`[id*='"option":'][id$='}']`)].map(({ id }) => JSON.parse(id));
-    const controls = ids.map((id) => [id, dash_component_api.getLayout(id)?.props.value]);
-    onScreen = { view, changes: changesMade, past: [...past], controls };
-    document.body.classList.remove("drawing");
+    const controls = ids.map((id) => [id, id.option in inControl ? inControl[id.option] : dash_component_api.getLayout(id)?.props.value]);
+    onScreen = { view, changes: changesMade, past: [...past], parts: subtypes.screen.parts(), controls };
+    subtypes.showNote(view, onScreen.parts.sample.fingerprint);
     const button = held;
     held = null;
     button?.click();
   }
 
-  // The server did not draw the View, so it goes back to the one on screen.
-  function unanswered(hasSaidWhy) {
-    document.body.classList.remove("drawing");
-    if (!hasSaidWhy) subtypes.say(isBehind() ? `${NO_ANSWER} Your last change was undone.` : NO_ANSWER);
+  // The server did not draw the whole View, so it goes back to the one that was last drawn.
+  function goBack() {
     held = null;
     if (!isBehind()) return;
-    ({ view, past } = onScreen);
-    past = [...past];
+    past = [...onScreen.past];
     onScreen.changes = changesMade;
-    for (const [id, value] of onScreen.controls) if (id.option in inControl && !same(value, inControl[id.option])) setProps(id, { value: (inControl[id.option] = value) });
-    goingBack = true;
-    setProps("view", { data: view });
+    setView(onScreen.view);
+    subtypes.screen.putBack(onScreen.parts);
+    for (const [id, value] of onScreen.controls) if (id.option in inControl && !same(value, inControl[id.option])) subtypes.setControl(id, { value });
     subtypes.repaintPanels();
-  }
-
-  // Dash only logs a request that fails, and waits for ever for one that hangs.
-  const send = window.fetch;
-  let latestRequest = 0;
-  let goingBack = false;
-  window.fetch = async function (address, request) {
-    if (!request?.body?.startsWith?.('{"output":"drawn.data"')) return send(address, request);
-    const [mine, isQuiet] = [++latestRequest, goingBack];
-    goingBack = false;
-    const failed = (hasSaidWhy) => mine === latestRequest && unanswered(hasSaidWhy || isQuiet);
-    const slow = setTimeout(() => mine === latestRequest && !isQuiet && subtypes.say(STILL_WAITING), SLOW);
-    try {
-      const response = await send(address, { ...request, signal: AbortSignal.timeout(LONGEST_WAIT) });
-      const text = await response.clone().text();
-      if (document.getElementById("message").textContent.startsWith(STILL_WAITING)) subtypes.say(null);
-      if (!text.includes('"fingerprints":')) failed(response.ok);
-      return response;
-    } catch (error) {
-      failed(false);
-      throw error;
-    } finally {
-      clearTimeout(slow);
-    }
-  };
-
-  // The token goes into the address of the Sample page, and into the menu's link for opening it in a new tab.
-  function addressSample(token) {
-    const address = `/cohort/${view.cohort}/sample` + (token && "#" + token);
-    document.querySelector("nav .own a[href*='/sample']").href = address;
-    if (document.getElementById("sample-tumour-section")) history.replaceState(history.state, "", address);
+    draw(true);
   }
 
   Object.assign(subtypes, {
     actions,
     view: () => view,
+    draw,
 
-    // A command has changed what is stored, and perhaps these fields of the View.
+    // A command has changed what is stored, and perhaps these fields of the View. The "refresh" store starts the drawing.
     redraw(part) {
-      if (Object.keys(part).length) change(part);
-      if (document.getElementById("view-summary")) document.body.classList.add("drawing");
+      if (Object.keys(part).length) {
+        changesMade += 1;
+        setView(part);
+      }
+      if (subtypes.screen.isOpen()) document.body.classList.add("drawing");
+      asking?.abort();
+      asking = null;
       setProps("refresh", { data: Date.now() });
     },
 
-    // The server set the View: another page or cohort was opened.
+    // The server may have set the View: another page or cohort was opened.
     follow(stored) {
       if (stored.cohort !== view.cohort) past = [];
-      if (stored.page !== view.page || stored.section !== view.section) [inControl, onScreen, held] = [{}, null, null];
       if (stored.page !== view.page || stored.cohort !== view.cohort) subtypes.say(null);
       view = stored;
+    },
+
+    openSection(fingerprints, stored) {
+      subtypes.follow(stored);
+      [inControl, onScreen, held] = [{}, null, null];
+      subtypes.screen.open(fingerprints);
+      subtypes.showNote(view);
+      draw();
     },
 
     onOption(value) {
       const { option: key, kind } = dash_clientside.callback_context.inputs_list[0].id;
       if (same(value, inControl[key])) return;
       inControl[key] = value;
+      // The server may use another value than was given, even the same one as before. The control must hear of it.
+      subtypes.screen.forget("control:" + key);
       if (kind !== "number") return actions.option([key, value ?? null]);
-      // The server may use another number than was typed, even the same one as before. The box must hear of it.
-      const painted = (document.getElementById("view-summary").painted ??= {});
-      painted["control:" + key] = "edited";
-      setProps("on-screen", { data: { ...painted } });
       const number = parseFloat(value.replace(",", "."));
       actions.option([key, Number.isFinite(number) ? number : null]);
     },
 
-    // `parts` holds JSON for only what the server took to differ from the screen; `fingerprints` covers everything.
-    async paint({ parts, fingerprints, place }) {
-      const bar = document.getElementById("view-summary");
-      if (!bar || !same(place, [view.page, view.section])) return;
-      if (!bar.painted) document.querySelector(".fold.open")?.scrollIntoView();
-      const painted = (bar.painted ??= {});
-      for (const name in fingerprints) if (name.startsWith("control:")) painted[name] ??= fingerprints[name];
-      for (const name in parts) painted[name] = fingerprints[name];
-      setProps("on-screen", { data: { ...painted } });
-      const behind = Object.keys(fingerprints).some((name) => painted[name] !== fingerprints[name]);
-      const changes = changesMade;
-      const panels = new Map();
-      for (const [name, text] of Object.entries(parts)) {
-        const [kind, key] = name.split(/:(.*)/);
-        if (["panel", "figure", "grid"].includes(kind)) {
-          panels.set(key, { ...panels.get(key), [kind]: text });
-          continue;
-        }
-        const content = JSON.parse(text);
-        if (kind === "groups") {
-          document.getElementById("group-list").innerHTML = content.html;
-          document.getElementById("variable-list").innerHTML = content.variables;
-          const stands = ({ column }) => !/^@(group|own):/.test(column) || content.keys.includes(column);
-          past = past.filter(({ filters, selection }) => [...filters, ...selection].every(stands));
-        }
-        if (kind === "sample") addressSample(content);
-        if (kind === "control") document.getElementById("field-" + key).hidden = !content;
-        if (kind === "control" && content) {
-          inControl[key] = content.props.value;
-          setProps(content.id, content.props);
-        }
-        if (kind === "bar") {
-          document.getElementById("view-summary").innerHTML = content.html;
-          subtypes.showSelection(content.selected, view.selection);
-        }
-      }
+    setControl(id, props) {
+      if (id.option) inControl[id.option] = props.value;
+      setProps(id, props);
+    },
+
+    // Undo cannot go back to a group or a variable that has been deleted.
+    keepOwnVariables(keys) {
+      const stands = ({ column }) => !/^@(group|own):/.test(column) || keys.includes(column);
+      past = past.filter(({ filters, selection }) => [...filters, ...selection].every(stands));
       document.getElementById("undo").disabled = !past.length;
-      await Promise.all([...panels].map(([key, changed]) => subtypes.paintPanel(key, changed)));
-      if (behind) subtypes.redraw({}); // two answers crossed
-      else if (changes === changesMade) drawn();
     },
   });
 })();

@@ -86,15 +86,8 @@ def _explore(address: str, cohort: str, seed: int) -> list[float]:
         time.sleep(chance.uniform(*THINKING))
         selection = [{"column": "p_luma", "low": chance.uniform(0.1, 0.6)}]
         view = {"cohort": cohort, "page": chance.choice(PAGES), "selection": selection}
-        body: Any = {
-            "output": "drawn.data",
-            "outputs": {"id": "drawn", "property": "data"},
-            "inputs": [{"id": "view", "property": "data", "value": view}, {"id": "refresh", "property": "data"}],
-            "state": [{"id": "on-screen", "property": "data", "value": {}}],
-            "changedPropIds": ["view.data"],
-        }
         start = time.perf_counter()
-        answer = session.post(f"{address}/_dash-update-component", json=body)
+        answer = session.post(f"{address}/commands/draw", json={"argument": {}, "view": view})
         waits.append(time.perf_counter() - start)
         if "panel:" not in answer.text or "internal error" in answer.text:
             raise RuntimeError(answer.text[:300])

@@ -6,16 +6,17 @@ and fire it once more when the page is rebuilt.
 
 import json
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any
 
-from flask import Blueprint, Response, abort, request, send_file
+from flask import Blueprint, Response, abort, request, send_file, stream_with_context
 from plotly.io.json import to_json_plotly
 from werkzeug.exceptions import HTTPException
 
 from ..core.errors import InputError, Unavailable
+from ..core.figures.text import to_json
 
 log = logging.getLogger(__name__)
 routes = Blueprint("commands", __name__)
@@ -38,7 +39,8 @@ class Reply:
     data: Any = None  # the answer to a question, for the script that asked it
 
 
-Handler = Callable[[Any, dict[str, Any]], Download | Reply | None]  # given the argument and the stored View
+Pieces = Iterator[dict[str, Any]]  # an answer whose first parts can be used while the others are worked out
+Handler = Callable[[Any, dict[str, Any]], Download | Reply | Pieces | None]  # given the argument and the stored View
 _handlers: dict[str, Handler] = {}
 
 
@@ -81,4 +83,15 @@ def run(name: str) -> Response:
         reply = Reply(explain(error))
     if isinstance(reply, Download):
         return send_file(BytesIO(reply.content), as_attachment=True, download_name=reply.name)
-    return Response(to_json_plotly(vars(reply)), mimetype="application/json")
+    if isinstance(reply, Reply):
+        return Response(to_json_plotly(vars(reply)), mimetype="application/json")
+    unbuffered = {"X-Accel-Buffering": "no"}  # or nginx would gather the pieces
+    return Response(stream_with_context(_lines(reply)), headers=unbuffered, mimetype="application/x-ndjson")
+
+
+def _lines(pieces: Pieces) -> Iterator[bytes]:
+    try:
+        for piece in pieces:
+            yield to_json(piece) + b"\n"
+    except Exception as error:
+        yield to_json({"message": explain(error)}) + b"\n"

@@ -1,8 +1,8 @@
-"""What the pages of an analysed cohort share: one View, drawn by one callback."""
+"""What the pages of an analysed cohort share: one View, drawn by one command."""
 
 import base64
 import hashlib
-import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 
 from ..components.card import card, to_json
 from ..components.cohorts import outdated
-from ..components.commands import Download, command
+from ..components.commands import Download, Pieces, command
 from ..components.current import library, refresh, scene_of
 from ..components.frame import view_bar
 from ..components.frame.section import section_layout
@@ -52,15 +52,16 @@ def layout(scene: Scene) -> list[Component | None]:
     warnings = [html.P(text, className="note") for text in cohort_notes(scene, grave=True)]
     return [
         html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
-        html.Div([name, *view_bar.layout(scene), files, share.layout(scene.dataset.id)], className="view-bar"),
+        html.Div(
+            [name, *view_bar.layout(scene), files, share.layout(scene.dataset.id)], className=f"view-bar of-{page.key}"
+        ),
         html.Div([outdated.banner(scene.dataset), *warnings], id="banners"),
         _tabs(scene, page, parts[0]),
         html.Div(
             section_layout(parts, scene), id=f"{page.key}-{parts[-1].key}-section", className=f"section page-{page.key}"
         ),
         _not_available(scene) if page.key == "summary" else None,
-        dcc.Store(id="drawn"),
-        dcc.Store(id="on-screen", data=_fingerprints(_controls(scene))),
+        dcc.Store(id="opened", data={name: _fingerprint(json) for name, json in _controls(scene).items()}),
     ]
 
 
@@ -156,8 +157,29 @@ def _controls(scene: Scene) -> dict[str, bytes]:
     }
 
 
-def _fingerprints(parts: dict[str, bytes]) -> dict[str, str]:
-    return {name: hashlib.blake2b(content, digest_size=8).hexdigest() for name, content in parts.items()}
+def _fingerprint(json: bytes) -> str:
+    return hashlib.blake2b(json, digest_size=8).hexdigest()
+
+
+@command("draw")
+def draw(on_screen: Any, view: dict[str, Any]) -> Pieces:
+    """Draw everything, so that nothing can be stale, and send what differs from the screen's fingerprints.
+
+    The browser paints one piece while the next is drawn. If the View changes meanwhile it hangs up, which ends this.
+    """
+    for piece in _pieces(on_page(scene_of(view))):
+        parts = {name: {"fingerprint": _fingerprint(json), "json": json.decode()} for name, json in piece.items()}
+        if changed := {name: part for name, part in parts.items() if part["fingerprint"] != on_screen.get(name)}:
+            yield {"parts": changed}
+    yield {"parts": {}, "last": True}
+
+
+def _pieces(scene: Scene) -> Iterator[dict[str, bytes]]:
+    yield {"bar": to_json(view_bar.summary(scene))}
+    for there, section, panel in _panels(scene):
+        painted = _apart(_card(there, section, panel))
+        yield {f"{kind}:{panel.key}": to_json(part) for kind, part in painted.items()}
+    yield {"groups": to_json(view_bar.group_list(scene)), "sample": to_json(_sample_token(scene)), **_controls(scene)}
 
 
 def register(app: Dash) -> None:
@@ -166,40 +188,15 @@ def register(app: Dash) -> None:
     for page in PAGES.values():
         if page.register:
             page.register(app)
-    _register_drawing(app)
+    app.clientside_callback(
+        "(controls, view) => { subtypes.openSection(controls, view); return dash_clientside.no_update; }",
+        Output("opened", "clear_data"),  # Dash runs a callback for a new page only if it has an output there
+        Input("opened", "data"),
+        State("view", "data"),
+    )
+    app.clientside_callback("() => { subtypes.draw(); }", Input("refresh", "data"), prevent_initial_call=True)
     _register_options(app)
     _register_launchers(app)
-
-
-def _register_drawing(app: Dash) -> None:
-    @app.callback(
-        Output("drawn", "data"),
-        Input("view", "data"),
-        Input("refresh", "data"),
-        State("on-screen", "data"),
-    )
-    def draw(view: dict[str, Any], _: Any, on_screen: dict[str, str]) -> dict[str, Any]:
-        """Draw everything, so that nothing can be stale, and send what differs from the screen."""
-        scene = on_page(scene_of(view))
-        parts = {
-            "bar": to_json(view_bar.summary(scene)),
-            "groups": to_json(view_bar.group_list(scene)),
-            "sample": to_json(_sample_token(scene)),
-            **_controls(scene),
-        }
-        for there, section, panel in _panels(scene):
-            painted = _apart(_card(there, section, panel))
-            parts |= {f"{kind}:{panel.key}": to_json(part) for kind, part in painted.items()}
-        fingerprints = _fingerprints(parts)
-        changed = {name: parts[name].decode() for name in parts if fingerprints[name] != on_screen.get(name)}
-        return {
-            "parts": changed,
-            "fingerprints": fingerprints,
-            "place": [scene.view.page, scene.view.section],
-            "at": time.time(),
-        }
-
-    app.clientside_callback("(drawn) => { if (drawn) subtypes.paint(drawn); }", Input("drawn", "data"))
 
 
 def _register_options(app: Dash) -> None:

@@ -51,7 +51,9 @@ def register(app: Dash) -> None:
     app.server.register_blueprint(commands.routes)
 
     app.clientside_callback("(trouble) => { if (trouble) subtypes.say(trouble.message); }", Input("trouble", "data"))
-    app.clientside_callback("(view) => { if (view) subtypes.follow(view); }", Input("view", "data"))
+    app.clientside_callback(
+        "(_, view) => { if (view) subtypes.follow(view); }", Input("menu", "children"), State("view", "data")
+    )
 
     @app.callback(
         Output("page", "children"),

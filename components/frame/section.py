@@ -12,6 +12,9 @@ from ..commands import does
 from ..options import Option, Toggle
 from ..panel import Launcher, Panel, Section
 
+GRID = {"rowHeight": 26, "headerHeight": 28, "floatingFiltersHeight": 32, "animateRows": False}
+GRID |= {"rowBuffer": 1}  # the ten unseen rows that it keeps by default take longer to draw than those that are seen
+
 
 def section_layout(parts: Sequence[Section], scene: Scene) -> list[Component]:
     """`parts` are a section and the fold that is open below it, if one is."""
@@ -110,6 +113,6 @@ def _grid(panel: Panel) -> Component:
     return dash_ag_grid.AgGrid(
         id=f"grid-{panel.key}",
         className="grid",
-        dashGridOptions={"rowHeight": 26, "headerHeight": 28, "floatingFiltersHeight": 32, "animateRows": False},
+        dashGridOptions=GRID,
         style={"height": panel.height},
     )

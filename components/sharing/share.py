@@ -217,12 +217,6 @@ def register(app: Dash, pages: Mapping[str, Page]) -> None:
 
     command("study")(lambda _, view: study_download(scene_of(view), pages))
     sheet = [State(f"share-{name}", "value") for name in ("note", "hide", "ticked", "anyway")]
-    app.clientside_callback("(view) => { subtypes.showNote(view); }", Input("view", "data"))
-    app.clientside_callback(
-        "(drawn, view) => { if (drawn) subtypes.showNote(view, drawn.fingerprints.sample); }",
-        Input("drawn", "data"),
-        State("view", "data"),
-    )
 
     @app.callback(
         Output("share-warning", "children"),

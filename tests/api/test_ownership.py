@@ -47,7 +47,7 @@ def route_requests(server, target):
 
 def command_requests(target):
     """Each command, with the target in its View and as its argument."""
-    arguments = {"check": [target.id, "remove", "e.tsv"], "fetch-again": [target.id, {}]}
+    arguments = {"check": [target.id, "remove", "e.tsv"], "fetch-again": [target.id, {}], "draw": {}}
     for name in commands._handlers:
         body = {"argument": arguments.get(name, target.id), "view": target.view.model_dump()}
         yield name, {"path": f"/commands/{name}", "method": "POST", "json": body}
@@ -66,7 +66,7 @@ def callback_requests(app, target):
                 for key, value in json.loads(id).items()}  # fmt: skip
 
     def filled(dependency, path):
-        by_id = {"view": target.view.model_dump(), "to-pool": [target.id] * 2, "share-expiry": "7", "on-screen": {}}
+        by_id = {"view": target.view.model_dump(), "to-pool": [target.id] * 2, "share-expiry": "7"}
         by_id |= {"address": path}
         id, property = dependency["id"], dependency["property"]
         value = by_id.get(id, 1 if property.startswith("n_") else target.id)

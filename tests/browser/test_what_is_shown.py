@@ -7,7 +7,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-CALLBACKS = re.compile("_dash-update-component")
+CALLBACKS = re.compile("_dash-update-component|/commands/")
 
 
 def rows_listed(app):
@@ -75,3 +75,18 @@ def test_a_change_that_the_server_never_draws_is_undone_with_a_message(app):
 
     app.choose("endpoint", "Overall survival")
     assert "Overall survival" in pd.read_csv(io.BytesIO(app.download("rates").path().read_bytes()))["Legend"][0]
+
+
+def test_a_change_that_is_drawn_only_in_part_is_undone_in_every_panel(app):
+    def first_pieces_once(route):
+        app.page.route(CALLBACKS, lambda route: route.abort())
+        route.fulfill(body=b"".join(route.fetch().body().splitlines(keepends=True)[:3]))
+
+    app.open("example")
+    before = app.shown(), app.page.locator(".card .n").all_inner_texts(), app.figure("umap")
+    app.page.route("**/commands/draw", first_pieces_once, times=1)
+    app.page.evaluate("subtypes.actions.filter({column: 'age', low: 70})")
+    expect(app.page.locator("#message")).to_contain_text("Your last change was undone")
+    app.settle()
+    assert (app.shown(), app.page.locator(".card .n").all_inner_texts(), app.figure("umap")) == before
+    app.problems.clear()

@@ -1,0 +1,68 @@
+// Keeps the open section as the server draws it (pages/analysis.py). Each panel is painted as soon as it arrives.
+window.subtypes = window.subtypes || {};
+(function () {
+  let bar = null; // it leaves the document with its section
+  let shown = {}; // each part on screen by its name: its fingerprint, and the JSON that was painted
+
+  // The token goes into the address of the Sample page, and into the menu's link for opening it in a new tab.
+  function addressSample(token) {
+    const address = `/cohort/${subtypes.view().cohort}/sample` + (token && "#" + token);
+    document.querySelector("nav .own a[href*='/sample']").href = address;
+    if (document.getElementById("sample-tumour-section")) history.replaceState(history.state, "", address);
+  }
+
+  const painters = {
+    bar({ html, selected }) {
+      bar.innerHTML = html;
+      subtypes.showSelection(selected, subtypes.view().selection);
+    },
+    groups({ html, variables, keys }) {
+      document.getElementById("group-list").innerHTML = html;
+      document.getElementById("variable-list").innerHTML = variables;
+      subtypes.keepOwnVariables(keys);
+    },
+    sample: addressSample,
+    control(control, key) {
+      document.getElementById("field-" + key).hidden = !control;
+      if (control) subtypes.setControl(control.id, control.props);
+    },
+  };
+
+  // Resolves when the figures are drawn. The parts of a panel are painted together.
+  function paint(parts) {
+    Object.assign(shown, parts);
+    const panels = new Map();
+    for (const [name, { json }] of Object.entries(parts)) {
+      const [kind, key] = name.split(/:(.*)/);
+      if (kind in painters) painters[kind](JSON.parse(json), key);
+      else panels.set(key, { ...panels.get(key), [kind]: json });
+    }
+    return Promise.all([...panels].map(([key, changed]) => subtypes.paintPanel(key, changed)));
+  }
+
+  subtypes.screen = {
+    // A section has opened. Its controls came with it, and have these fingerprints.
+    open(fingerprints) {
+      bar = document.getElementById("view-summary");
+      shown = Object.fromEntries(Object.entries(fingerprints).map(([name, fingerprint]) => [name, { fingerprint }]));
+    },
+    isOpen: () => Boolean(bar?.isConnected),
+    parts: () => ({ ...shown }),
+    forget: (name) => delete shown[name],
+    putBack: (parts) => paint(Object.fromEntries(Object.entries(parts).filter(([name, part]) => part.json && part !== shown[name]))),
+
+    // Resolves to what went wrong, or to nothing once all is painted.
+    async follow(signal) {
+      const fingerprints = Object.fromEntries(Object.entries(shown).map(([name, part]) => [name, part.fingerprint]));
+      const [mine, painting] = [bar, []];
+      for await (const { parts, last, error, message } of subtypes.pieces("draw", fingerprints, signal)) {
+        if (!parts) return error || message;
+        if (signal.aborted || !mine.isConnected) break;
+        if (!shown.bar) document.querySelector(".fold.open")?.scrollIntoView();
+        painting.push(paint(parts));
+        if (last) return void (await Promise.all(painting));
+      }
+      return subtypes.NO_ANSWER;
+    },
+  };
+})();
