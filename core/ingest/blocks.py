@@ -49,10 +49,11 @@ class BlockParser:
         to_parse = pa.py_buffer(np.packbits(and_separators, bitorder="little"))
         if self.decimal == ",":
             buffers[1] = pa.py_buffer(data.translate(COMMA_AS_POINT))
-        numbers = pa.Array.from_buffers(pa.binary(), count, [to_parse, *buffers]).cast(pa.float32())
-        matrix = np.frombuffer(numbers.buffers()[1], np.float32, count)[::2].reshape(is_filled.shape)
-        if not is_filled.all():
-            matrix = np.where(is_filled, matrix, np.float32("nan"))
+        # Arrow parses a float64 in three quarters of the time of a float32.
+        numbers = pa.Array.from_buffers(pa.binary(), count, [to_parse, *buffers]).cast(pa.float64())
+        with np.errstate(over="ignore"):
+            matrix = np.frombuffer(numbers.buffers()[1], float, count)[::2].astype(np.float32).reshape(is_filled.shape)
+        matrix[~is_filled] = np.nan
         return Numbers(labels, matrix[:, self._value_places].T)
 
     def _offsets(self, text: np.ndarray) -> np.ndarray:

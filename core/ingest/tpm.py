@@ -55,11 +55,11 @@ class Reference:
     def level(self, abundance: np.ndarray) -> np.ndarray:
         """Each sample's abundance per unit of reference TPM; NaN for a sample with nothing expressed."""
         steady = np.flatnonzero(self.weight)
-        values = np.take(abundance, steady, axis=1).astype(float)
-        weights = np.where(values > 0, self.weight[steady], 0)
-        ratios = np.log2(np.where(values > 0, values, 1)) - self.mean_log[steady]
+        values, weights = np.take(abundance, steady, axis=1), self.weight[steady]
+        expressed = values > 0
+        ratios = np.log2(np.fmax(values, ~expressed)) - self.mean_log[steady]  # 1 stands in for the others
         with np.errstate(invalid="ignore"):
-            return 2 ** ((ratios * weights).sum(axis=1) / weights.sum(axis=1))
+            return 2 ** (np.vecdot(ratios * expressed, weights) / np.vecdot(expressed, weights))
 
     def reads(self, counts: np.ndarray) -> np.ndarray:
         """Each sample's reads on the listed genes. Those of missing genes are taken to hold their usual share."""
@@ -73,8 +73,8 @@ class Reference:
         totals = (abundance * self.listed).sum(axis=1, dtype=float)
         missing = np.full(len(abundance), MILLION - self.mean_tpm.sum())
         if (gaps := np.isnan(totals)).any():
-            totals[gaps] = np.nansum(abundance[gaps] * self.listed, axis=1, dtype=float)
-            missing[gaps] += (np.isnan(abundance[gaps]) * self.mean_tpm).sum(axis=1)
+            totals[gaps] = (np.fmax(abundance[gaps], 0) * self.listed).sum(axis=1, dtype=float)
+            missing[gaps] += np.vecdot(np.isnan(abundance[gaps]), self.mean_tpm)
         estimated = missing > (1 - WHOLE) * MILLION
         if estimated.any():
             totals[estimated] += self.level(abundance[estimated]) * missing[estimated]

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from copy import copy
+from threading import Lock
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from ..profile.normal_tissue import ProfileModel, Profiles
 from ..profile.uncentring import Kinds, Uncentred
 
 Shared = TypeVar("Shared")
+_UNDER_WAY: "WeakValueDictionary[object, Lock]" = WeakValueDictionary()  # not in Inputs, which a result is copied with
 
 
 class Inputs:
@@ -34,11 +37,18 @@ class Inputs:
         other.cohort = cohort
         return other
 
+    def after(self, earlier: pd.DataFrame) -> "Inputs":
+        """The same, with the columns that one method requires."""
+        other = copy(self)
+        other.earlier = earlier
+        return other
+
     def once(self, work: "Callable[[Inputs], Shared]") -> Shared:
-        """Work that several methods need is done by the first that asks for it."""
+        """Work that several methods need is done by the first that asks for it, while the others wait."""
         key = work, id(self.cohort)
-        if key not in self._shared:
-            self._shared[key] = work(self)
+        with _UNDER_WAY.setdefault(key, Lock()):
+            if key not in self._shared:
+                self._shared[key] = work(self)
         return self._shared[key]
 
     @property

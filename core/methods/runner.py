@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..cohort import Cohort
 from ..errors import InputError, Unavailable
 from ..findings import Finding, Severity, flags, tabulate
 from ..models import Models, shipped
+from ..resources import THREADS
 from ..result import Result
 from .catalogue import GUARD, chosen, in_running_order
 from .inputs import Inputs
@@ -43,18 +45,7 @@ def classify(
     """
     inputs = Inputs(cohort, models or shipped())
     shown = chosen(methods, inputs.models)
-    known = known or {}
-    outputs = {GUARD.key: known.get(GUARD.key) or attempt(GUARD, inputs)}
-    unguarded = any(finding.severity is Severity.ERROR for finding in outputs[GUARD.key].findings)
-    order = in_running_order(shown)
-    for done, method in enumerate(order[1:], 1):
-        progress(done / len(order), method.name)
-        inputs.earlier = pd.concat([outputs[key].table for key in (GUARD.key, *method.requires)], axis=1)
-        if unguarded:
-            outputs[method.key] = _withheld(method, cohort, "unchecked", "the tissue check failed")
-        else:
-            outputs[method.key] = known.get(method.key) or attempt(method, inputs)
-
+    outputs = _outputs(in_running_order(shown), inputs, known or {}, progress)
     reason = no_risk(cohort, outputs[GUARD.key])
     outputs = {method.key: without_risk(method, outputs[method.key], reason) for method in shown}
     table = pd.concat([outputs[method.key].table for method in shown], axis=1).rename_axis("sample")
@@ -62,6 +53,30 @@ def classify(
     findings = tabulate(said, cohort.samples, ~table["tissue"].isin((NOT_BREAST, NORMAL)).to_numpy())
     table["flags"] = flags(findings, cohort.samples)
     return Result(table, findings, inputs)
+
+
+def _outputs(order: list[Method], inputs: Inputs, known: Mapping[str, Output], progress: Progress) -> dict[str, Output]:
+    """Methods run side by side, as numpy lets go of the interpreter. Each waits only for what started before it."""
+    checked = known.get(GUARD.key) or attempt(GUARD, inputs)
+    started: dict[str, Future[Output]] = {}
+
+    def output_of(method: Method) -> Output:
+        if any(finding.severity is Severity.ERROR for finding in checked.findings):
+            return _withheld(method, inputs.cohort, "unchecked", "the tissue check failed")
+        required = [started[key].result().table for key in method.requires]
+        earlier = pd.concat([checked.table, *required], axis=1) if required else checked.table
+        return known.get(method.key) or attempt(method, inputs.after(earlier))
+
+    outputs, pool = {GUARD.key: checked}, ThreadPoolExecutor(THREADS)
+    try:
+        for method in order[1:]:
+            started[method.key] = pool.submit(output_of, method)
+        for method in order[1:]:
+            progress(len(outputs) / len(order), method.name)
+            outputs[method.key] = started[method.key].result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return outputs
 
 
 def attempt(method: Method, inputs: Inputs) -> Output:
@@ -75,7 +90,8 @@ def attempt(method: Method, inputs: Inputs) -> Output:
             inputs.reading(inputs.comparable if method.needs is Needs.WITHIN_SAMPLE else inputs.measured)
         )
         output = in_families(method, _by_sample(output, cohort.samples), inputs)
-        table = with_less_confidence(output.table[names], method, cohort)
+        table = output.table if list(output.table) == names else output.table[names]
+        table = with_less_confidence(table, method, cohort)
     except Unavailable as reason:
         return _withheld(method, cohort, "unavailable", str(reason))
     except (InputError, MemoryError):
@@ -88,7 +104,7 @@ def attempt(method: Method, inputs: Inputs) -> Output:
     # Normal tissue gets no call of ours. A published classifier says of it what its authors' code would.
     refused = (NOT_BREAST,) if method.correction is Correction.NONE else (NOT_BREAST, NORMAL)
     covered, tissue = ready.covered, inputs.earlier.get("tissue")
-    allowed = np.ones_like(covered) if tissue is None else ~tissue.isin(refused).to_numpy()
+    allowed = np.ones_like(covered) if tissue is None else ~np.isin(tissue.to_numpy(object), refused)
     called, short = covered & allowed, ~covered & allowed
     if called.all():
         return Output(table, output.findings)

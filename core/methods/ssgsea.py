@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,27 +31,25 @@ def ssgsea(
     does one with less than `min_coverage` of its members, and every set of a sample with less than `fewest_genes`.
     """
     values, symbols = expression.to_numpy(), expression.columns
-    membership = np.zeros((len(symbols), len(gene_sets)))
-    for column, genes in enumerate(gene_sets.values()):
-        positions = symbols.get_indexer(list(genes))
-        membership[positions[positions >= 0], column] = 1
-    wanted = membership.sum(axis=1) > 0
-    ranker, membership = _Ranker(symbols, wanted), membership[wanted]
-    weights = np.arange(len(symbols) + 1) ** WEIGHT
-    fewest_members = min_coverage * np.array([len(genes) for genes in gene_sets.values()])
-    scores = np.empty((len(values), len(gene_sets)))
+    found = [np.unique(symbols.get_indexer(list(genes))) for genes in gene_sets.values()]
+    found = [positions[positions >= 0] for positions in found]
+    sizes, scores = np.array([len(positions) for positions in found]), np.full((len(values), len(found)), np.nan)
+    if not sizes.any():
+        return pd.DataFrame(scores, expression.index, list(gene_sets))
+    in_sets = np.concatenate(found)  # the members of one set after those of another
+    ranker, weights = _Ranker(symbols, in_sets), np.arange(len(symbols) + 1) ** WEIGHT
+    fewest_members = min_coverage * np.array([len(genes) for genes in gene_sets.values()])[sizes > 0]
+    sum_by_set = partial(np.add.reduceat, indices=(sizes.cumsum() - sizes)[sizes > 0], axis=1)
 
     def score(samples: slice) -> None:
         rank, place, measured = ranker(values[samples])
-        weight = weights[rank]
-        terms = np.concatenate([weight * place, weight, place, place > 0])
-        weighted_places, total_weights, places, members = np.split(terms @ membership, 4)
+        weight = weights.take(rank)
+        weighted_places, total_weights, places, members = map(sum_by_set, (weight * place, weight, place, place > 0))
         enough = (members >= fewest_members) & (measured >= fewest_genes)
-        scores[samples] = np.where(
-            enough, _from_sums(weighted_places, total_weights, places, members, measured), np.nan
-        )
+        found = _from_sums(weighted_places, total_weights, places, members, measured)
+        scores[samples, sizes > 0] = np.where(enough, found, np.nan)
 
-    step = max(1, _CELLS_AT_ONCE // max(len(symbols), 1))
+    step = max(1, _CELLS_AT_ONCE // max(len(symbols), len(in_sets)))
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(score, (slice(start, start + step) for start in range(0, len(values), step))))
     return pd.DataFrame(scores.round(DECIMALS), expression.index, list(gene_sets))
@@ -79,15 +78,16 @@ class _Ranker:
     is ten times faster than a stable argsort.
     """
 
-    def __init__(self, symbols: pd.Index, wanted: np.ndarray) -> None:
+    def __init__(self, symbols: pd.Index, positions: np.ndarray) -> None:
+        wanted = np.bincount(positions, minlength=len(symbols)) > 0
         tie_breakers = len(symbols) - np.argsort(np.argsort(symbols.to_numpy(dtype=str)))
         self._low_bits = tie_breakers << 1 | wanted
-        self._wanted = int(wanted.sum())
+        self._wanted, self._asked = int(wanted.sum()), wanted.cumsum()[positions] - 1
         self._column = np.zeros(2 * len(symbols) + 2, dtype=np.intp)
         self._column[self._low_bits[wanted]] = np.arange(self._wanted)
 
     def __call__(self, block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The wanted genes' ranks and places from the bottom (0 where missing), and each sample's number of genes."""
+        """Ranks and places from the bottom (0 where missing) at `positions`, and each sample's number of genes."""
         samples, genes = block.shape
         measured = np.array([[genes - np.count_nonzero(row)] for row in np.isnan(block)])  # with an axis it is slower
         keys = np.left_shift(_in_order(block), 32, dtype=np.int64, order="C")
@@ -106,7 +106,7 @@ class _Ranker:
         present, cells = place <= measured, self._column[low_bits[found]] + rows * self._wanted
         ranks, places = np.empty((2, *found.shape), dtype=np.intp)
         ranks.ravel()[cells], places.ravel()[cells] = rank * present, place * present
-        return ranks, places, measured
+        return ranks.take(self._asked, axis=1), places.take(self._asked, axis=1), measured
 
 
 def _in_order(values: np.ndarray) -> np.ndarray:

@@ -1,14 +1,14 @@
 """Evaluate boosted trees with numpy. Importing LightGBM would take longer than classifying a thousand tumours."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 
 @dataclass(frozen=True)
 class Trees:
-    """The nodes of all the trees in one list. A leaf is its own child, so every path can be walked to one depth."""
+    """The nodes of all the trees in one list. A leaf is its own child."""
 
     roots: np.ndarray
     feature: np.ndarray
@@ -19,30 +19,25 @@ class Trees:
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
         """One number for each row of samples x features."""
-        *_, leaves = self._walk(features)
-        return self.value[leaves].sum(axis=1)
+        return np.einsum("n,ns->s", self.value[~self._is_split], self._reached(features)[~self._is_split])
 
     def contributions(self, features: np.ndarray) -> np.ndarray:
         """Samples x features: each split credits its feature with the change in expected log-odds (Saabas 2014)."""
-        credit = np.zeros(features.size)
-        row_starts = np.arange(len(features))[:, None] * features.shape[1]
-        levels = self._walk(features)
-        parents = next(levels)
-        for nodes in levels:
-            changes = self.value[nodes] - self.value[parents]
-            credit += np.bincount((row_starts + self.feature[parents]).ravel(), changes.ravel(), features.size)
-            parents = nodes
-        return credit.reshape(features.shape)
+        splits = np.flatnonzero(self._is_split)[:, None]
+        children, credit = self.children[self._is_split], np.zeros((len(self.value), features.shape[1]))
+        credit[children, self.feature[splits]] = self.value[children] - self.value[splits]
+        return self._reached(features).T @ credit
 
-    def _walk(self, features: np.ndarray) -> Iterator[np.ndarray]:
-        """The node that each sample is at in each tree (samples x trees), from the roots down to the leaves."""
-        inner = self.children[:, 0] != np.arange(len(self.value))
-        row_starts = np.arange(len(features))[:, None] * features.shape[1]
-        cells, children = features.ravel(), self.children.ravel()
-        nodes = np.tile(self.roots, (len(features), 1))
-        yield nodes
-        while inner[nodes].any():
-            values = cells[row_starts + self.feature[nodes]]
-            above = (values > self.threshold[nodes]) | (np.isnan(values) & self.missing_is_above[nodes])
-            nodes = children[2 * nodes + above]
-            yield nodes
+    @cached_property
+    def _is_split(self) -> np.ndarray:
+        return self.children[:, 0] != np.arange(len(self.value))
+
+    def _reached(self, features: np.ndarray) -> np.ndarray:
+        """Nodes x samples. The trees are shallow, so trying each split on all samples is quicker than following each."""
+        either_way = np.hstack([np.where(np.isnan(features), end, features) for end in (-np.inf, np.inf)]).T.copy()
+        rows = self.feature + features.shape[1] * self.missing_is_above
+        reached, nodes = np.ones((len(self.value), len(features)), bool), self.roots
+        while len(splits := nodes[self._is_split[nodes]]):
+            above, nodes = either_way[rows[splits]] > self.threshold[splits, None], self.children[splits].ravel()
+            reached[nodes[::2]], reached[nodes[1::2]] = reached[splits] & ~above, reached[splits] & above
+        return reached

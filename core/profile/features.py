@@ -21,17 +21,19 @@ def standardise(values: np.ndarray) -> np.ndarray:
 
 def ranks(values: np.ndarray) -> np.ndarray:
     """Ranks within each sample, scaled to 0-1 over its measured genes. Ties share their mean rank."""
-    order = np.argsort(values, axis=1)
-    ordered = np.take_along_axis(values, order, axis=1)
+    row_starts = np.arange(len(values))[:, None] * values.shape[1]
+    order = np.argsort(values, axis=1) + row_starts
+    ordered = values.ravel()[order]
     starts_run = np.ones(values.shape, dtype=bool)
     starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
     starts = np.flatnonzero(starts_run)
     lengths = np.diff(starts, append=values.size)
-    middles = np.repeat(starts % values.shape[1] + lengths / 2, lengths).reshape(values.shape)
-    result = np.empty(values.shape)
-    np.put_along_axis(result, order, middles, axis=1)
-    missing = np.isnan(values)
-    return np.where(missing, np.nan, result / np.maximum((~missing).sum(axis=1, keepdims=True), 1))
+    result, missing = np.empty(values.shape), np.isnan(values)
+    result.ravel()[order.ravel()] = np.repeat(starts + lengths / 2, lengths)
+    result -= row_starts
+    result /= np.maximum((~missing).sum(axis=1, keepdims=True), 1)
+    result[missing] = np.nan
+    return result
 
 
 def relative_expression(values: np.ndarray, gene_means: np.ndarray) -> np.ndarray:

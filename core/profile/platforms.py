@@ -175,16 +175,16 @@ class _Projection:
         if gaps.any():  # each gap was read as 0 above; put its expected value there, as gaps.py explains
             places, is_gap = places_of(gaps)
             is_own, diagonal = is_gap & (places < len(self.own)), np.arange(places.shape[1])
-            for platform, shared in enumerate(self.shared):
-                at_gaps = shared[places] * is_gap[:, :, None]
+            places = np.where(is_gap, places, len(gaps.T))  # the padding is a further gene, which tells nothing
+            shared, influence = (np.pad(part, [(0, 0), (0, 1), (0, 0)]) for part in (self.shared, self.influence))
+            own_weights = np.pad(weight, [(0, 0), (0, 1)], constant_values=1)[:, places]
+            offsets = (weight * centre).take(places, axis=1, mode="clip") * is_gap
+            for platform in range(len(shared)):
+                at_gaps = shared[platform].take(places, axis=0)
                 inverse = -(at_gaps @ at_gaps.mT)
-                inverse[:, diagonal, diagonal] += np.where(is_gap, weight[platform][places], 1)
-                residual = (weight[platform] * centre[platform])[places] + np.vecdot(
-                    at_gaps, evidence[platform, :, None]
-                )
-                sides = (
-                    np.concatenate([residual[:, None], self.influence[platform][places].mT], axis=1) * is_gap[:, None]
-                )
+                inverse[:, diagonal, diagonal] += own_weights[platform]
+                residual = offsets[platform] + (at_gaps @ evidence[platform, :, :, None])[..., 0]
+                sides = np.concatenate([residual[:, None], influence[platform].take(places, axis=0).mT], axis=1)
                 factors, sides = factorise(inverse, sides)
                 expected = back_substitute(factors, sides[:, 0])
                 evidence[platform] += (expected[:, None] @ at_gaps)[:, 0]

@@ -29,15 +29,15 @@ class Ladder:
         values, positions = cohort.values(genes), cohort.positions(self.anchors)
         levels = np.full_like(values, np.nan)
         anchors, quantiles = cohort.at(positions[positions >= 0]), self.quantiles[positions >= 0]
-        in_tcga: dict[bytes, np.ndarray] = {}
-        for row, measured in enumerate(~np.isnan(anchors)):
-            if cohort.scale is Scale.POOLED or not measured.any():
-                continue
-            if (pattern := measured.tobytes()) not in in_tcga:
-                in_tcga[pattern] = np.sort(quantiles[measured], axis=None)[1 :: len(QUANTILES)]
-            ordered, own = np.sort(anchors[row, measured]), values[row].astype(anchors.dtype)
-            middle_rank = (ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")) // 2
-            levels[row] = in_tcga[pattern].take(middle_rank, mode="clip")
+        order = np.argsort(quantiles, axis=None)
+        in_tcga, owners = quantiles.ravel()[order], order // len(QUANTILES)
+        measured, own = ~np.isnan(anchors), values.astype(anchors.dtype)
+        anchors.sort(axis=1)  # the missing ones go last
+        for row, count in enumerate(measured.sum(axis=1)):
+            if count and cohort.scale is not Scale.POOLED:
+                steps = in_tcga if count == len(quantiles) else in_tcga.compress(measured[row].take(owners))
+                below, through = anchors[row].searchsorted(own[row]), anchors[row].searchsorted(own[row], "right")
+                levels[row] = steps[np.minimum((below + through) // 2, count - 1) * len(QUANTILES) + 1]
         return pd.DataFrame(np.where(np.isnan(values), np.nan, levels), cohort.samples, genes)
 
 
