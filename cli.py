@@ -27,6 +27,8 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
+# Imports and the gene tables make about so many, in few cycles. Python's own 700 would search them over and over.
+OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 cohorts_option = click.option("--cohorts", type=FOLDER, required=True, help="The folder of reference cohorts.")
 only_option = click.option("--only", multiple=True, metavar="STEP", help="Run this step alone; may be repeated.")
@@ -161,6 +163,8 @@ def _models() -> "Models":
 def subtypes(context: click.Context, models: Path | None) -> None:
     """Breast cancer subtypes from expression data. For research use only."""
     context.obj = models
+    if context.invoked_subcommand in ("classify", "report"):
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if models:
         os.environ["SUBTYPES_MODELS"] = str(models.absolute())  # the server's workers read the setting too
         if context.invoked_subcommand not in ("train", "validate"):
@@ -175,8 +179,6 @@ def subtypes(context: click.Context, models: Path | None) -> None:
 @click.option("--multiqc", type=OUTPUT, help="Also write the calls and the quality for MultiQC, as NAME_mqc.json.")
 def classify(out: Path | None, findings: Path | None, multiqc: Path | None, **inputs: Any) -> None:
     """Write one CSV row of calls per sample. EXPRESSION is any mix of files, folders and archives."""
-    gc.disable()  # the process is short, and makes many objects but few cycles
-
     from .core.export.tables import to_csv, write_file
 
     result = _classify(outputs={"--out": out, "--findings": findings, "--multiqc": multiqc}, **inputs)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...core.cohort import Cohort
 from ...core.export.provenance import RELATIVE
 from ...core.figures.base import COLOURS
 from ...core.methods.catalogue import result_columns
@@ -19,6 +18,7 @@ from .call import name_of
 from .tumour import IN_THE_HEADLINE, Tumour, render, tumour_panel
 
 GENES_FOR, GENES_AGAINST = 6, 3
+WEIGHED_AT_ONCE = 32  # tumours; so many take about twice as long as one
 ROLES = {
     "ESR1": "oestrogen receptor",
     "PGR": "progesterone receptor",
@@ -38,20 +38,29 @@ MARKS = {
 }
 
 
-def _as_measured(tumour: Tumour) -> Cohort:
-    """The tumour alone. Centred values mean something only with the rest of their study."""
-    whole = tumour.scene.dataset.as_measured(tumour.id)
-    alone = replace(whole, expression=whole.expression.loc[[tumour.id]], clinical=whole.clinical.loc[[tumour.id]])
-    return alone if whole.scale.within_sample else whole
+def _weighed(tumour: Tumour) -> np.ndarray:
+    """Each PAM50 gene's weight between the call and its runner-up, its level, and its value as it was read.
+
+    Neighbours are weighed with it, for their own reports. Centred values mean something only with all of their study.
+    """
+    dataset, whole = tumour.scene.dataset, tumour.scene.dataset.as_measured(tumour.id)
+    size = WEIGHED_AT_ONCE if whole.scale.within_sample else len(whole.samples)
+    batch, row = divmod(whole.samples.get_indexer([tumour.id])[0], size)
+    rows = slice(batch * size, (batch + 1) * size)
+
+    def weigh() -> np.ndarray:
+        cohort = replace(whole, expression=whole.expression.iloc[rows], clinical=whole.clinical.iloc[rows])
+        inputs, calls = Inputs(cohort, dataset.models), dataset.results.reindex(cohort.samples)
+        weights = gene_contributions(inputs, calls["pam50"].to_numpy(str), calls["pam50_runner_up"].to_numpy(str))
+        return np.stack([weights, inputs.profile.centred, cohort.values(pam50_genes())], axis=1)
+
+    return dataset.once((_weighed, whole.samples[rows.start]), weigh)[row]
 
 
 def draw_genes(tumour: Tumour) -> Drawing:
     subtype, rival = tumour.require("pam50", "single-sample PAM50 call"), tumour.get("pam50_runner_up")
-    cohort = _as_measured(tumour)
-    row = cohort.samples.get_loc(tumour.id)
-    inputs, genes = Inputs(cohort, tumour.scene.dataset.models), np.array(pam50_genes())
-    weight, level = gene_contributions(inputs, subtype, rival).to_numpy()[row], inputs.profile.centred[row]
-    measured = np.flatnonzero(~np.isnan(cohort.values(genes)[row]))
+    genes, (weight, level, as_read) = np.array(pam50_genes()), _weighed(tumour)
+    measured = np.flatnonzero(~np.isnan(as_read))
     ranked = measured[np.argsort(-weight[measured], kind="stable")]
     shown = np.r_[ranked[weight[ranked] > 0][:GENES_FOR], ranked[weight[ranked] < 0][-GENES_AGAINST:]]
     genes, weight, high = genes[shown], weight[shown], level[shown] > np.median(level)

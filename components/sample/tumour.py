@@ -59,7 +59,7 @@ class Tumour:
 
     id: str
     scene: Scene
-    row: dict[str, Any]  # of the sample table, with what `tumours` adds, and `her2` as ISH and IHC settle it
+    row: dict[str, Any]  # of the sample table, with what `_derived` adds, and `her2` as ISH and IHC settle it
     findings: list[Any]  # rows of `shown_findings`
 
     def get(self, key: str) -> Any:
@@ -107,28 +107,29 @@ class Tumour:
 
 def tumours(scene: Scene, samples: Sequence[str] | pd.Index) -> Iterator[Tumour]:
     """One at a time, since thousands of whole rows in memory are slow."""
-    table, findings = scene.dataset.table.loc[samples], shown_findings(scene, samples)
-    settled = her2_status(table).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
-    her2 = settled.where(settled.notna(), table.get("her2"))
-    table = table.assign(her2=her2, is_primary=_is_primary(scene.dataset), is_large=is_large(table))
-    if "proliferation" in table:
-        table["proliferation_rank"] = ranges_of(scene.dataset).among_all(
-            "proliferation", table["proliferation"].to_numpy(float)
-        )
-    said: dict[str | None, list[Any]] = defaultdict(list)
-    for each in findings.itertuples():
+    dataset, said = scene.dataset, defaultdict(list)
+    for each in shown_findings(scene, samples).itertuples():
         said[None if pd.isna(each.sample) else str(each.sample)].append(each)
-    keys, values = list(table), np.where(table.isna(), np.array(None), table.to_numpy(dtype=object))
+    parts = [part.loc[samples] for part in (dataset.table, dataset.once(_derived, lambda: _derived(dataset)))]
+    keys, values = [key for part in parts for key in part], np.hstack([part.to_numpy(object) for part in parts])
+    values[pd.isna(values)] = None
     rows = (dict(zip(keys, row.tolist(), strict=True)) for row in values)
-    return (Tumour(id, scene, row, said[id] + said[None]) for id, row in zip(table.index, rows, strict=True))
+    return (Tumour(id, scene, row, said[id] + said[None]) for id, row in zip(parts[0].index, rows, strict=True))
 
 
-def _is_primary(dataset: Dataset) -> pd.Series:
-    """By the rule that withholds a risk from the results. Those that an earlier release stored still have it."""
+def _derived(dataset: Dataset) -> pd.DataFrame:
+    """`is_primary` follows the rule that withholds a risk. Results that an earlier release stored still have one."""
     table, found = dataset.table, dataset.findings
-    return dataset.once(
-        has_spread, lambda: pd.Series(~has_spread(table, found["sample"][found["code"] == HOST_TISSUE]), table.index)
-    )
+    settled = her2_status(table).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
+    columns = {
+        "her2": settled.where(settled.notna(), table.get("her2")),
+        "is_primary": ~has_spread(table, found["sample"][found["code"] == HOST_TISSUE]),
+        "is_large": is_large(table),
+    }
+    if "proliferation" in table:
+        proliferation = table["proliferation"].to_numpy(float)
+        columns["proliferation_rank"] = ranges_of(dataset).among_all("proliferation", proliferation)
+    return pd.DataFrame(columns, table.index)
 
 
 def shown_findings(scene: Scene, samples: Iterable[str]) -> pd.DataFrame:

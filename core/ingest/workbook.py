@@ -30,13 +30,21 @@ def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tup
     from python_calamine import CalamineWorkbook
 
     of_ods: dict[str, list[Merge]] = {}  # by sheet; the library does not give them
+    merged = [not zipfile.is_zipfile(source.path)]  # to find merged cells, the library parses a sheet a second time
+
+    def chunks_of(sheet: IO[bytes]) -> Iterator[bytes]:
+        while chunk := sheet.read(CHUNK):
+            merged.append(b"mergeCell" in chunk)  # a list of them has the word thrice, so no cut can hide it
+            yield chunk
+
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
             for member in archive.namelist():
                 if member.startswith("xl/worksheets/"):
-                    rows_of = _xlsb_rows if member.endswith(".bin") else _xlsx_rows
+                    merged.append(is_binary := member.endswith(".bin"))
                     with archive.open(member) as sheet_file:
-                        _check_extent(source.name, rows_of(sheet_file))
+                        rows_of_sheet = _xlsb_rows(sheet_file) if is_binary else _xlsx_rows(chunks_of(sheet_file))
+                        _check_extent(source.name, rows_of_sheet)
                 elif member == "content.xml":
                     with archive.open(member) as content:
                         for name, rows, merges in _ods_sheets(content):
@@ -44,13 +52,13 @@ def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tup
                             _check_extent(source.name, rows)
     with source.path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-    sheets = [book.get_sheet_by_name(name, load_merged_cells=not of_ods) for name in book.sheet_names]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=any(merged)) for name in book.sheet_names]
     sheets = [sheet for sheet in sheets if sheet.height]
     for sheet in sheets:
         path = new_path()
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, delimiter="\t")
-            merges = of_ods.get(sheet.name, []) if of_ods else sheet.merged_cell_ranges
+            merges = sheet.merged_cell_ranges if any(merged) else of_ods.get(sheet.name, [])
             for row in _unmerged(sheet.iter_rows(), merges, (sheet.start or (0, 0))[1]):
                 labels = next((place for place, cell in enumerate(row) if type(cell) is float), len(row))
                 numbers = _plain_numbers(row[labels:])
@@ -108,8 +116,8 @@ def _check_extent(name: str, rows: Iterable[Row]) -> None:
         )
 
 
-def _xlsx_rows(sheet: IO[bytes]) -> Iterator[Row]:
-    while chunk := sheet.read(CHUNK):
+def _xlsx_rows(chunks: Iterable[bytes]) -> Iterator[Row]:
+    for chunk in chunks:
         for row in chunk.split(b"</row>"):
             end = row.rfind(b"</c>")
             if end > 0 and (last := CELL.match(row, row.rfind(b"<c ", 0, end))):

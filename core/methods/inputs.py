@@ -6,7 +6,6 @@ from threading import Lock
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort, Specimen
@@ -57,11 +56,6 @@ class Inputs:
         return self.reading(self.given).once(_measured)
 
     @property
-    def complete(self) -> bool:
-        """Whether every sample has a measured value for each of the cohort's genes."""
-        return self.reading(self.given).once(_complete)
-
-    @property
     def uncentred(self) -> Uncentred:
         """Only for centred values. Raises `Unavailable` if they are too few."""
         return self.reading(self.given).once(_uncentred)
@@ -78,10 +72,6 @@ class Inputs:
 
 def _measured(inputs: Inputs) -> Cohort:
     return without_false_zeros(inputs.given, inputs.models["tissue"]["always_expressed"])
-
-
-def _complete(inputs: Inputs) -> bool:
-    return not np.isnan(inputs.measured.expression.to_numpy().min(initial=0))
 
 
 def _uncentred(inputs: Inputs) -> Uncentred:

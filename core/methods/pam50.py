@@ -129,18 +129,19 @@ def close_calls(method: str, calls: Iterable[str], runners_up: Iterable[str], wh
     return Finding("close-call", Severity.WARNING, texts, where)
 
 
-def gene_contributions(inputs: Inputs, subtype: str, rival: str) -> pd.DataFrame:
+def gene_contributions(inputs: Inputs, subtype: ArrayLike, rival: ArrayLike) -> pd.DataFrame:
     """Samples x the 50 genes: each gene's share of the log-odds of `subtype` over `rival`, to which a row sums.
 
+    Each of the two is a class, or one for each sample.
     A gene that was not measured contributes through its estimate from the others. Where the second opinions overturn
     the profile's order of the two, the genes still show the profile's, and the sum has the other sign.
     """
-    profile = inputs.profile
-    ours, theirs = standardise(ranks(centroids().loc[[subtype, rival]].to_numpy()))
-    shares = standardise(ranks(profile.centred)) * (ours - theirs) / PAM50_SIZE
-    evidence, pair = _evidence(inputs), [CLASSES.index(subtype), CLASSES.index(rival)]
+    profile, evidence = inputs.profile, _evidence(inputs)
+    contrast = 1.0 * (np.reshape(subtype, (-1, 1)) == CLASSES) - (np.reshape(rival, (-1, 1)) == CLASSES)
+    between = contrast @ standardise(ranks(centroids().loc[list(CLASSES)].to_numpy()))
+    shares = standardise(ranks(profile.centred)) * between / PAM50_SIZE
     log_odds = class_log_odds(evidence.scores, evidence.doubt_terms, _weights(inputs))
-    lead, odds = (scores[:, pair] @ [1, -1] for scores in (correlations(profile.centred), log_odds))
+    lead, odds = (np.vecdot(scores, contrast) for scores in (correlations(profile.centred), log_odds))
     per_correlation = np.divide(odds, lead, out=np.ones_like(lead), where=lead != 0)
     return pd.DataFrame(shares * np.abs(per_correlation)[:, None], inputs.cohort.samples, pam50_genes())
 

@@ -1,6 +1,8 @@
 """Whether a method can run on a cohort, known before anything runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from ..profile.normal_tissue import fewest_pam50_genes
 from ..profile.platforms import PAM50_SIZE
 from ..profile.uncentring import NEEDED, can_be_uncentred
 from .method import Correction, Method, Needs
+
+Counter = Callable[[tuple[str, ...]], np.ndarray]  # how many of these genes each sample has
 
 
 @dataclass(frozen=True)
@@ -33,23 +37,29 @@ class Readiness:
         return f"too few genes ({self.genes_found[row]} of {self.genes_needed}, needs {self.fewest[row]})"
 
 
-def readiness(method: Method, cohort: Cohort, models: Models, complete: bool = False) -> Readiness:
-    """`complete` says that no cell is empty, which spares looking at them."""
-    genes = list(method.genes(models))
+def readiness(method: Method, cohort: Cohort, models: Models, count: Counter | None = None) -> Readiness:
+    """Methods that are given one `counter` of the cohort share its counts."""
+    genes, count = tuple(method.genes(models)), count or counter(cohort)
     fewest = np.full(len(cohort.samples), int(np.ceil(method.min_coverage * len(genes))))
     if method.correction is Correction.PROFILE:
-        helping = _found(cohort, models["pam50"]["profile"]["platforms"]["genes"][PAM50_SIZE:], complete)
+        helping = count(tuple(models["pam50"]["profile"]["platforms"]["genes"][PAM50_SIZE:]))
         fewest = np.maximum(fewest, fewest_pam50_genes(helping))
     comparable = cohort.scale.within_sample or can_be_uncentred(cohort)
     suits = {Needs.ANY_SCALE: True, Needs.WITHIN_SAMPLE: comparable, Needs.TPM: cohort.scale.is_tpm}
     unsuited = "" if suits[method.needs] else method.needs.value
     if unsuited and method.needs is Needs.WITHIN_SAMPLE:
         unsuited += f", and {NEEDED}"
-    return Readiness(method, len(genes), _found(cohort, genes, complete), fewest, unsuited)
+    return Readiness(method, len(genes), count(genes), fewest, unsuited)
 
 
-def _found(cohort: Cohort, genes: list[str], complete: bool) -> np.ndarray:
-    positions = cohort.positions(genes)
-    if complete:
-        return np.full(len(cohort.samples), (positions >= 0).sum())
-    return (~np.isnan(cohort.at(positions[positions >= 0]))).sum(axis=1)
+def counter(cohort: Cohort, complete: bool = False) -> Counter:
+    """`complete` says that no cell is empty, which spares looking at them."""
+
+    @cache
+    def count(genes: tuple[str, ...]) -> np.ndarray:
+        positions = cohort.positions(genes)
+        if complete:
+            return np.full(len(cohort.samples), (positions >= 0).sum())
+        return (~np.isnan(cohort.at(positions[positions >= 0]))).sum(axis=1)
+
+    return count

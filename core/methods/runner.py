@@ -19,7 +19,7 @@ from .catalogue import GUARD, chosen, in_running_order
 from .inputs import Inputs
 from .method import NOT_BREAST, Correction, Method, Needs, Output
 from .quality import with_less_confidence
-from .readiness import readiness
+from .readiness import Counter, counter, readiness
 from .specimens import in_families, no_risk, without_risk
 from .tissue import NORMAL
 
@@ -83,7 +83,7 @@ def attempt(method: Method, inputs: Inputs) -> Output:
     """One method's columns, empty for the samples that lack its genes or are not tumours, with the reasons."""
     cohort, names = inputs.cohort, [column.name for column in method.columns]
     try:
-        ready = readiness(method, inputs.measured, inputs.models, inputs.complete)
+        ready = readiness(method, inputs.measured, inputs.models, inputs.once(_counter))
         if ready.obstacle:
             return _withheld(method, cohort, "unsuited-units" if ready.unsuited else "too-few-genes", ready.obstacle)
         output = method.run(
@@ -115,6 +115,10 @@ def attempt(method: Method, inputs: Inputs) -> Output:
     ]
     findings.append(Finding("too-few-genes", Severity.WITHHELD, reasons, short))
     return Output(table[called].reindex(cohort.samples), findings)
+
+
+def _counter(inputs: Inputs) -> Counter:
+    return counter(inputs.measured, complete=not np.isnan(inputs.measured.expression.to_numpy().min(initial=0)))
 
 
 def _by_sample(output: Output, samples: pd.Index) -> Output:

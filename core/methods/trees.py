@@ -33,7 +33,7 @@ class Trees:
         return self.children[:, 0] != np.arange(len(self.value))
 
     def _reached(self, features: np.ndarray) -> np.ndarray:
-        """Nodes x samples. The trees are shallow, so trying each split on all samples is quicker than following each."""
+        """Nodes x samples. In shallow trees, trying each split on all samples is quicker than following each."""
         either_way = np.hstack([np.where(np.isnan(features), end, features) for end in (-np.inf, np.inf)]).T.copy()
         rows = self.feature + features.shape[1] * self.missing_is_above
         reached, nodes = np.ones((len(self.value), len(features)), bool), self.roots

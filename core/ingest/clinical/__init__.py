@@ -23,18 +23,15 @@ TUMOUR_FIELDS = (*tumour.FIELDS, *staging.FIELDS, *receptors.FIELDS, *her2.FIELD
 PLAIN_FIELDS = (*tumour.TEXT_FIELDS, *TUMOUR_FIELDS, follow_up.DEATH_CAUSE, *follow_up.DATE_FIELDS, *follow_up.SPANS)
 FIELD_NAMES = tuple(field.name for field in (*PLAIN_FIELDS, *follow_up.endpoint_fields(())))
 TELLING_FIELDS = (*TUMOUR_FIELDS, *follow_up.endpoint_fields(()))
-TELLING_HEADING = re.compile(
-    "|".join(
-        [follow_up.ANY_TIME, follow_up.ANY_EVENT]
-        + [pattern for field in TELLING_FIELDS for pattern in (field.name, *field.headings)]
-    )
-)
+OF_FOLLOW_UP = re.compile(f"{follow_up.ANY_TIME}|{follow_up.ANY_EVENT}")
 AS_TYPED = " (as typed)"
 
 
 def names_a_field(key: str) -> bool:
     """Whether a heading marks its table as clinical. One letter may as well be a sample, and PGR and HR are genes."""
-    return len(key) > 1 and key not in ("pgr", "erbb2", "mib1", "hr") and TELLING_HEADING.fullmatch(key) is not None
+    if len(key) < 2 or key in ("pgr", "erbb2", "mib1", "hr"):
+        return False
+    return bool(OF_FOLLOW_UP.fullmatch(key)) or any(field.pattern.fullmatch(key) for field in TELLING_FIELDS)
 
 
 def read_clinical(

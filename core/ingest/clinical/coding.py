@@ -64,14 +64,15 @@ class Field:
         return {**(classes_of(self.name) if self.meanings is None else self.meanings), UNKNOWN: {}}
 
     @cached_property
-    def _patterns(self) -> list[re.Pattern[str]]:
-        return [re.compile(pattern) for pattern in self.headings]
+    def pattern(self) -> re.Pattern[str]:
+        """Of its name and its headings. The first that fits is the match's last group, which is named by its place."""
+        headings = (re.escape(self.name), *self.headings)
+        return re.compile("|".join(f"(?P<_{place}>{each})" for place, each in enumerate(headings)))
 
     def rank(self, *keys: str) -> int | None:
         """How well a column is headed for this field, from 0 for its very name; None if it is not."""
-        if self.name in keys:
-            return 0
-        return next((place for place, each in enumerate(self._patterns, 1) if any(map(each.fullmatch, keys))), None)
+        places = [int(found.lastgroup[1:]) for found in map(self.pattern.fullmatch, keys) if found and found.lastgroup]
+        return min(places, default=None)
 
     def plausible(self, seen: Evidence) -> list[str]:
         return self.guess(seen).split("|") if self.guess else list(self.codings)[:1]

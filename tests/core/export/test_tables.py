@@ -32,3 +32,9 @@ def test_workbook_holds_formulas_as_text_under_legal_sheet_names():
     book = openpyxl.load_workbook(io.BytesIO(to_excel({"a/b": table_of(FORMULAS), "a:b": table_of([1.5])})))
     assert book.sheetnames == ["a b", "a b 2"]
     assert [(cell.value, cell.data_type) for cell in book["a b"]["B"][1:]] == [(text, "s") for text in FORMULAS]
+
+
+def test_numbers_are_written_as_pandas_writes_them():
+    numbers = [0.0, -0.0, 1.0, 0.1 + 0.2, 1e-4, -9.9e-5, 1e-7, 9e15, 1e16, 1e22, float("nan"), float("-inf")]
+    table = pd.DataFrame({"double": numbers, "single": pd.array(numbers, "float32"), "whole": range(len(numbers))})
+    assert to_csv(table).decode() == table.to_csv(index=False, lineterminator="\n")
