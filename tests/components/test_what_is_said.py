@@ -12,7 +12,7 @@ import pytest
 from flask import Flask, g
 
 from ...components.genes import one_gene, signatures
-from ...components.outcomes.survival import cohorts, curves, marker
+from ...components.outcomes.survival import cohorts, curves, marker, screen
 from ...components.sample import reference, worklist
 from ...components.sharing.report import cohort_report
 from ...components.sharing.study import study_download
@@ -95,6 +95,15 @@ def test_the_report_of_a_cohort_screens_only_the_signatures_that_it_uses():
     pages = {"outcomes": replace(PAGES["outcomes"], sections=[PAGES["outcomes"].section("screen")])}
     report = cohort_report(replace(dataset, borrowed=frozenset({"Borrowed"})), pages)
     assert ("Mine (" in report or "by Mine" in report, "Borrowed" in report) == (True, False)
+
+
+@pytest.mark.parametrize(("options", "own"), [({}, {"Mine"}), ({"marker_tested": "Borrowed"}, {"Mine", "Borrowed"})])
+def test_the_screen_and_the_study_test_the_same_signatures(options, own):
+    scene, signatures = study(options=options), {"Mine": {"A0": 1.0}, "Borrowed": {"A1": 1.0}}
+    scene = Scene(replace(scene.dataset, signatures=signatures, borrowed=frozenset({"Borrowed"})), scene.view)
+    live, exported = (screen.draw_strongest(each).table for each in (scene, Scene(scene.dataset_in_use, scene.view)))
+    assert live.equals(exported)
+    assert own == set(live["marker"]) & set(signatures)
 
 
 def test_the_example_is_pooled_only_if_asked_for(beside_others):

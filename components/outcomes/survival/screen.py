@@ -17,6 +17,7 @@ from ....core.analysis.outcomes.survival import FollowUp
 from ....core.errors import Unavailable
 from ....core.figures.forest import forest, ratio_text
 from ....core.figures.volcano import volcano
+from ....core.views.once import once_per_scene
 from ....core.views.scene import GENE, Scene
 from ...genes.choices import found_genes
 from ...grouping import SPLIT, by_member, split, split_classes, split_option
@@ -78,10 +79,12 @@ def screened(scene: Scene, markers: pd.DataFrame | None, by: pd.Series | None, w
     return Screened(scene, found, what, markers=markers, classes=by, covariates=list(covariates), table=table)
 
 
+@once_per_scene
 def _chosen(scene: Scene) -> Screened:
     markers, notes, expression = None, list[str](), scene.dataset.cohort.expression
     if (tested := TESTED.value(scene)) == SIGNATURES:
-        markers = all_signatures(scene.dataset, scene.variables.file_sets[0], scene.label)
+        own = scene.signatures_in_use.values()  # as a report and a study have them, or their FDRs would differ
+        markers = all_signatures(scene.dataset, own, scene.variables.file_sets[0], scene.label)
     elif tested == LISTED_GENES:
         genes, notes = found_genes(LISTED.value(scene), expression.columns)
         markers = expression[genes]
@@ -91,6 +94,7 @@ def _chosen(scene: Scene) -> Screened:
     return replace(screened(scene, markers, split_classes(scene, WITHIN), what), remarks=notes)
 
 
+@once_per_scene
 def _strongest(scene: Scene) -> dict[str, str]:
     """The menu holds the strongest markers, and a click on a figure may choose any."""
     names = _chosen(scene).table["marker"].drop_duplicates()

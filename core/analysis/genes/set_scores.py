@@ -1,7 +1,7 @@
 """A score per sample for each gene set or pathway, with what it rests on."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -100,13 +100,13 @@ def pathway_scores(dataset: Dataset) -> Scores:
     return _joined(parts, [part.values for part in parts], dataset)
 
 
-def all_signatures(dataset: Dataset, more: GeneSets, label: Callable[[str], str]) -> pd.DataFrame:
+def all_signatures(dataset: Dataset, own: Iterable[str], more: GeneSets, label: Callable[[str], str]) -> pd.DataFrame:
     """Samples x every score of a signature, pathway or kind of cell that the cohort has, each under a name of its own.
 
-    `more` are the user's gene sets, and `label` names a column of the sample table.
+    `own` are the columns of the user's signatures, `more` her gene sets, and `label` names a column of the table.
     """
-    columns = [*dataset.signature_columns, *columns_in(Role.RISK, Role.SIGNATURE, Role.MICROENVIRONMENT)]
-    keys = [column.name for column in columns if column.name in dataset.numeric and dataset.distinct.get(column.name)]
+    keys = [*own, *(column.name for column in columns_in(Role.RISK, Role.SIGNATURE, Role.MICROENVIRONMENT))]
+    keys = [key for key in keys if key in dataset.numeric and dataset.distinct.get(key)]
     keys = [key for key in keys if not NO_SIGNATURE.fullmatch(key)]
     parts = [
         dataset.table[keys].rename(columns=label),
