@@ -11,6 +11,7 @@ from ...core.figures.base import DIVERGING
 from ...core.figures.cells import shaded_table
 from ...core.figures.heatmap import thinning_notes
 from ...core.figures.labels import shortened
+from ...core.views.once import once_per_scene
 from ...core.views.scene import GENE as GENE_KEY
 from ...core.views.scene import Scene
 from ..card import readable
@@ -23,6 +24,7 @@ FEW_GENES = 1000  # fewer make a chosen panel, not a transcriptome
 LABELS = Variable("cm1_labels", "Labels", (SCHEME,), "classes", help="The classes whose marker genes are wanted.")
 
 
+@once_per_scene
 def _comparable(scene: Scene) -> list[str] | None:
     """In a pool of several platforms, the genes that CM1 may choose from. It has no way to adjust for cohort."""
     pool, genes = scene.dataset.pool, list(scene.dataset.cohort.expression.columns)
@@ -30,6 +32,7 @@ def _comparable(scene: Scene) -> list[str] | None:
     return kept if len(kept) < len(genes) else None
 
 
+@once_per_scene
 def _ranking(scene: Scene) -> Ranking:
     comparable = _comparable(scene)
     comparable_notes(comparable)  # declines if there are none

@@ -19,6 +19,7 @@ from ...core.figures.base import AXIS_LINE, BLUE, VERMILION
 from ...core.figures.enrichment import enrichment_bars
 from ...core.figures.paired import paired_lines
 from ...core.figures.volcano import directions, volcano
+from ...core.views.once import once_per_scene
 from ...core.views.scene import REST, Scene
 from ...core.views.wording import variable_in_words
 from ...core.vocabulary.occasions import in_order
@@ -34,6 +35,7 @@ TOP_GENES, TOP_SETS = 100, 20
 LEAST_PAIRED = 0.5  # the share of the smaller group that must have a partner for the test to be of the pairs
 
 
+@once_per_scene
 def _classes(scene: Scene) -> dict[str, str]:
     """Where the classes are a patient's occasions, the later of the two largest comes first, and the earlier next."""
     groups = compared(scene, BY)
@@ -44,6 +46,7 @@ def _classes(scene: Scene) -> dict[str, str]:
     return as_menu(levels)
 
 
+@once_per_scene
 def _others(scene: Scene) -> dict[str, str]:
     others = {level: level for level in _classes(scene) if level != FIRST.value(scene)}
     one_by_one = len(others) == 1 or not patients_of(scene, compared(scene, BY).index).is_unique
@@ -141,6 +144,7 @@ def _ranked(expression: pd.DataFrame, design: Design, scale: UploadedScale, amon
     return ranked(fit(expression, design, scale), among)
 
 
+@once_per_scene
 def _chosen(scene: Scene) -> Contrast:
     groups = compared(scene, BY)
     if len(groups.cat.categories) < 2:

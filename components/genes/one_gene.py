@@ -16,6 +16,7 @@ from ...core.analysis.subtypes.pairs import pair_up, paired_changes
 from ...core.errors import Unavailable
 from ...core.figures.correlations import correlation_bars
 from ...core.figures.forest import forest
+from ...core.views.once import once_per_scene
 from ...core.views.scene import GENE, SPECIMEN, Scene
 from ...core.views.wording import sentences
 from ..commands import does
@@ -73,6 +74,7 @@ def _screened(scene: Scene, by: pd.Series | None) -> Screened:
     return screened(scene, scene.dataset.cohort.expression[[gene]], by, gene)
 
 
+@once_per_scene
 def _within(scene: Scene) -> Screened:
     return _screened(scene, None if (key := BY.value(scene)) is None else scene.groups(key))
 

@@ -18,6 +18,7 @@ from ...core.figures.counts import crosstab
 from ...core.figures.paired import paired_lines
 from ...core.figures.sankey import sankey
 from ...core.methods.catalogue import method_of
+from ...core.views.once import once_per_scene
 from ...core.views.scene import GENE, SPECIMEN, Scene, these
 from ...core.views.view import Condition
 from ...core.vocabulary.occasions import Stage, in_order, moment
@@ -68,6 +69,7 @@ def _occasions(scene: Scene) -> pd.Series:
     return values.map(class_name) if pd.api.types.is_numeric_dtype(values) else values
 
 
+@once_per_scene
 def _steps(scene: Scene) -> list[tuple[str, str]]:
     """Each two occasions that some patient has, the earlier first. Those of two tumours, and of most patients, lead."""
     occasions = _occasions(scene)

@@ -13,6 +13,7 @@ from ....core.analysis.outcomes.response import as_classes, responses, yes_first
 from ....core.analysis.outcomes.survival import NO_FOLLOW_UP, FollowUp, endpoints, follow_up
 from ....core.errors import Unavailable
 from ....core.store.example import EXAMPLE
+from ....core.views.once import once_per_scene
 from ....core.views.scene import Scene
 from ....core.views.wording import sentences as sentences
 from ....core.views.wording import variable_in_words
@@ -27,6 +28,7 @@ Some = TypeVar("Some", bound=Patients)
 Source = Callable[[Scene, pd.Series | None], Patients]  # `patients` or `responders`
 
 
+@once_per_scene
 def yes_or_no_columns(scene: Scene) -> dict[str, str]:
     """The clinical columns and her variables with two classes, pCR first. A survival status needs its time."""
     dataset = scene.dataset
@@ -54,6 +56,7 @@ def _usual_outcome(scene: Scene) -> list[str]:
     raise Unavailable(NO_OUTCOME)
 
 
+@once_per_scene
 def _usual_covariates(scene: Scene) -> list[str]:
     """Unasked, a model adjusts only for what nearly all patients have."""
     table = scene.whole.table
@@ -104,7 +107,11 @@ def responders(scene: Scene, groups: pd.Series | None = None, column: str | None
 
 def with_outcome(scene: Scene, key: str | None = None) -> Patients:
     """The shown patients, by the key of an endpoint or of a yes-or-no column; by default, the chosen OUTCOME."""
-    key = key or OUTCOME.value(scene)
+    return _with_outcome(scene, key or OUTCOME.value(scene))
+
+
+@once_per_scene
+def _with_outcome(scene: Scene, key: str) -> Patients:
     return patients(scene, None, key) if key in endpoints(scene.dataset.table) else responders(scene, None, key)
 
 
@@ -115,6 +122,7 @@ def _completed(scene: Scene, found: Some) -> Some:
     return replace(found, excluded=excluded).stratified(scene.dataset.adjustment(found.groups).strata)
 
 
+@once_per_scene
 def chosen_groups(scene: Scene, source: Source = patients) -> pd.Series | None:
     """The chosen grouping. A number is cut among the patients with an outcome, so that its groups are of equal size."""
     everyone = source(scene, None)  # without an outcome, that is the thing to say

@@ -16,6 +16,7 @@ from ....core.errors import InputError, Unavailable
 from ....core.figures.forest import forest, forest_table, ratio_text
 from ....core.store.example import EXAMPLE, NAME
 from ....core.store.folder import NotFound
+from ....core.views.once import once_per_scene
 from ....core.views.scene import GENE, Scene
 from ....core.views.variables import ALTERATIONS, ONE_CLASS, SCORES
 from ....core.views.view import View
@@ -57,6 +58,7 @@ def _carries_over(key: str) -> bool:
     return not key.startswith("@") or key.startswith((GENE, ONE_CLASS, *SCORES, *ALTERATIONS))
 
 
+@once_per_scene
 def _outcomes(scene: Scene) -> dict[str, str]:
     """Those that any of the cohorts has, the open one's first."""
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from ....core.analysis.outcomes.screen import between_two
+from ....core.analysis.outcomes.biomarker import between_two
 from ....core.analysis.outcomes.survival import (
     FEW_AT_RISK,
     FEW_SHARE,
@@ -118,8 +118,10 @@ def curve_marks(scene: Scene, fitted: list[Curve], groups: int) -> str:
 
 
 def steps_table(steps: Mapping[str, Mapping[str, np.ndarray]]) -> pd.DataFrame:
-    table = pd.concat({group: pd.DataFrame(each) for group, each in steps.items()}, names=["group", None])
-    return table.reset_index("group").rename(columns={"lower": "lower_95", "upper": "upper_95"})
+    first, sizes = next(iter(steps.values())), [len(each["years"]) for each in steps.values()]
+    columns = {name: np.concatenate([each[name] for each in steps.values()]) for name in first}
+    table = pd.DataFrame({"group": np.repeat(np.array(list(steps), dtype=object), sizes)} | columns)
+    return table.rename(columns={"lower": "lower_95", "upper": "upper_95"}, copy=False)
 
 
 def landmarks(scene: Scene) -> list[float]:

@@ -21,6 +21,7 @@ from ....core.export.model_table import model_table
 from ....core.figures.forest import forest, forest_table
 from ....core.figures.survival import predicted_curves
 from ....core.pool import COHORT
+from ....core.views.once import once_per_scene
 from ....core.views.scene import REST, Scene
 from ....core.vocabulary.fields import CLINICAL_COLUMNS
 from ...options import Choice, Variable
@@ -55,7 +56,8 @@ def references_of(scene: Scene, keys: Iterable[str], found: Patients) -> dict[st
     return {scene.label(key): reference_of(scene, key, found) for key in keys if not scene.is_numeric(key)}
 
 
-def _references(source: Source, scene: Scene) -> dict[str, str]:
+@once_per_scene
+def _references(scene: Scene, source: Source) -> dict[str, str]:
     """Only the groups that the model can hold."""
     largest = {LARGEST: "The largest group"}
     if (groups := chosen_groups(scene, source)) is None:
@@ -69,12 +71,12 @@ def _references(source: Source, scene: Scene) -> dict[str, str]:
     return first | levels | largest
 
 
-REFERENCE = Choice("cox_reference", "Reference group", partial(_references, patients))
-RESPONSE_REFERENCE = Choice("response_reference", "Reference group", partial(_references, responders))
+REFERENCE = Choice("cox_reference", "Reference group", lambda scene: _references(scene, patients))
+RESPONSE_REFERENCE = Choice("response_reference", "Reference group", lambda scene: _references(scene, responders))
 STRATA = Variable("cox_strata", "Stratify by", (COHORT,), "classes", optional=True, help=OWN_BASELINE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Given:
     """For a section with controls of its own. The groups need not be a variable."""
 
@@ -91,18 +93,15 @@ class Question(Outcome[Any]):
     variables: dict[str, pd.Series]
     references: dict[str, str]  # set once, so that every model has the same ones
 
-    def model(self, *labels: str) -> Any:
-        """Of these variables; by default, of all."""
-        return fit_model(
-            self.patients, {each: self.variables[each] for each in labels or self.variables}, self.references
-        )
+    def model(self) -> Any:
+        return fit_model(self.patients, self.variables, self.references)
 
     def one_by_one(self) -> tuple[list[Term], list[str], int]:
         """The terms of each variable's own model, the notes on those models, and the patients of the largest."""
         models, notes = [], []
-        for label in self.variables:
+        for label, values in self.variables.items():
             try:
-                models.append(self.model(label))
+                models.append(fit_model(self.patients, {label: values}, self.references, one_of_many=True))
                 notes += [warning if label in warning else f"{label}: {warning}" for warning in models[-1].warnings]
             except Unavailable as reason:
                 notes.append(f"{label}: {reason}")
@@ -111,7 +110,8 @@ class Question(Outcome[Any]):
         return [term for model in models for term in model.terms], notes, max(model.patients for model in models)
 
 
-def question(scene: Scene, source: Source, given: Given | None = None) -> Question:
+@once_per_scene
+def question(scene: Scene, source: Source, given: Given | None) -> Question:
     survival = source is patients
     reference = REFERENCE if survival else RESPONSE_REFERENCE
     given = given or Given(chosen_groups(scene, source), COVARIATES.value(scene), reference.value(scene))
@@ -137,7 +137,7 @@ def question(scene: Scene, source: Source, given: Given | None = None) -> Questi
 
 
 def draw_univariable(source: Source, scene: Scene) -> Drawing:
-    asked = question(scene, source)
+    asked = question(scene, source, None)
     terms, notes, n = asked.one_by_one()
     reading = f"Above 1 means more {asked.events} than in the reference; a line that crosses 1 is not significant."
     table, figure = forest_table(terms, True, asked.ratio), forest(terms, asked.phrases, True, asked.ratio)
@@ -146,7 +146,7 @@ def draw_univariable(source: Source, scene: Scene) -> Drawing:
 
 
 def draw_multivariable(source: Source, scene: Scene) -> Drawing:
-    asked = question(scene, source)
+    asked = question(scene, source, None)
     if len(asked.variables) < 2:
         raise Unavailable("Add a variable under 'Adjust for', such as age or stage, to fill this in.")
     model = asked.model()
@@ -196,7 +196,7 @@ def draw_adjusted(scene: Scene, given: Given | None = None) -> Drawing:
 
 
 def draw_check(scene: Scene) -> Drawing:
-    model = (asked := question(scene, patients)).model()
+    model = (asked := question(scene, patients, None)).model()
     table = model.check()
     drifting = table["p"] < SIGNIFICANT
     verdicts = np.select([drifting, table["p"].isna()], ["Changes with time", "Cannot be tested"], "No clear change")

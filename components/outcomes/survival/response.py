@@ -88,7 +88,7 @@ def draw_roc(scene: Scene) -> Drawing:
     found, fitted = responders(scene), ""
     scores = {scene.label(key): scene.values(key) for key in SCORES.value(scene)}
     with suppress(Unavailable):  # the panels of the models give the reason
-        model = question(scene, responders).model()
+        model = question(scene, responders, None).model()
         scores["The model"] = model.risk()
         fitted = (
             f"The model holds {', '.join(model.variables)}; judged on its own patients, it looks better than it is."

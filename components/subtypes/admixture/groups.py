@@ -6,6 +6,7 @@ import pandas as pd
 
 from ....core.errors import Unavailable
 from ....core.figures.base import BLUE, COLOURS, ORANGE, SKY, VERMILION
+from ....core.views.once import once_per_scene
 from ....core.views.scene import Scene
 from ....core.views.variables import MUTATED, ONE_CLASS
 from ...options import Choice, Variable
@@ -32,6 +33,7 @@ ROWS = Variable("admixture_rows", "Rows", IN_THE_PAPER, multi=True, rare=True)
 COVARIATES = Variable("admixture_covariates", "Adjust for", ("age", "stage", "size_mm"), multi=True, rare=True)
 
 
+@once_per_scene
 def _groups(scene: Scene) -> tuple[pd.Series, list[str]]:
     """Named for a caption, with the notes on how they came about. Only those of purity are ordered."""
     chosen = chosen_purity(scene)

@@ -4,6 +4,7 @@ from ....core.analysis.subtypes.admixture_refit import LABELS
 from ....core.analysis.subtypes.purity_groups import FEWEST_TUMOURS, REFIT, Purity, purity
 from ....core.methods.admixture import ADMIXTURE, PROPORTIONS, SUBTYPES
 from ....core.methods.readiness import readiness
+from ....core.views.once import once_per_scene
 from ....core.views.scene import Scene
 from ...options import Choice
 from ...panel import Launcher
@@ -13,12 +14,14 @@ SHIPPED, REFITTED = "proportion", f"{REFIT}proportion"
 NOT_ASSIGNMENTS = ("admixture_subtype", f"{REFIT}admixture_subtype", "drc_alternate", "pam50_runner_up")
 
 
+@once_per_scene
 def _labellings(scene: Scene) -> dict[str, str]:
     """The columns that assign PAM50 subtypes: ours, and any in the clinical file."""
     few = (key for key, distinct in scene.dataset.distinct.items() if 0 < distinct < 10 and key not in NOT_ASSIGNMENTS)
     return {key: scene.label(key) for key in few if set(SUBTYPES) <= set(scene.levels(key))}
 
 
+@once_per_scene
 def _subtypes(scene: Scene) -> dict[str, str]:
     """Those with enough tumours to compare. If there is none, the panels say so of the first."""
     counts = scene.whole.values(LABELLING.value(scene)).value_counts()
@@ -29,6 +32,7 @@ def _column(scene: Scene, measure: str) -> str:
     return measure.replace(SHIPPED, PROPORTIONS[SUBTYPE.value(scene)])
 
 
+@once_per_scene
 def _measures(scene: Scene) -> dict[str, str]:
     columns = {measure: _column(scene, measure) for measure in (SHIPPED, "entropy", REFITTED, f"{REFIT}entropy", "drc")}
     return {measure: scene.label(column) for measure, column in columns.items() if scene.has(column)}
@@ -58,6 +62,7 @@ CHOICES = (SUBTYPE, LABELLING, MEASURE)
 LAUNCHER = Launcher("admixture_refit", "Refit on this cohort", (LABELLING,))
 
 
+@once_per_scene
 def chosen_purity(scene: Scene) -> Purity:
     """The filtered tumours, in the classes that they have in the whole cohort."""
     labelling, subtype, key = LABELLING.value(scene), SUBTYPE.value(scene), _column(scene, MEASURE.value(scene))

@@ -18,6 +18,7 @@ from ....core.methods.catalogue import BY_KEY
 from ....core.methods.consensus import NO_MAJORITY, subtype_column
 from ....core.methods.method import Role
 from ....core.profile.centroids import CLASSES
+from ....core.views.once import once_per_scene
 from ....core.views.scene import MOST_LEVELS, Scene
 from ....core.vocabulary.schemes import BCC_NAMES
 from ...labellings import picks_of
@@ -33,6 +34,7 @@ SHADES = {ALL_AGREE: RULE, MOST_AGREE: "#ddcc77", DISPUTED: "#882255", NO_MAJORI
 MOST = 0.75  # of the methods that call a tumour; with fewer behind one subtype, it is disputed
 
 
+@once_per_scene
 def subtypings(scene: Scene) -> dict[str, str]:
     """Every column of subtypes, ours or from the clinical file, with its label. Second choices are meant to differ."""
     columns = (scene.column(key) for key, distinct in scene.dataset.distinct.items() if 0 < distinct <= MOST_LEVELS)
@@ -63,6 +65,7 @@ class Calls:
         return f"{self.given.shape[1]} methods, compared {self.basis}"
 
 
+@once_per_scene
 def _calls(scene: Scene) -> Calls:
     keys, merge = [key for key in METHODS.value(scene) if scene.table[key].notna().any()], MERGE.value(scene)
     given = {scene.label(key): scene.groups(key) for key in keys}

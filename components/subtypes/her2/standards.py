@@ -10,11 +10,13 @@ from ....core.analysis.subtypes.her2 import COPY_NUMBER, IHC_CLASS, Receptor, co
 from ....core.cohort import Scale
 from ....core.errors import Unavailable
 from ....core.figures.base import axis
+from ....core.views.once import once_per_scene
 from ....core.views.scene import GENE, Scene
 from ...linked import boxes
 from ...panel import Drawing
 
 
+@once_per_scene
 def standard(scene: Scene, key: str) -> pd.Series:
     """A variable, or COPY_NUMBER or IHC_CLASS, as a categorical."""
     if key == COPY_NUMBER:

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from ...errors import Unavailable
 from ...methods.cm1 import INCONSISTENT, PUBLISHED_LIST
 from ...profile.centroids import pam50_genes
+from ..genes.blocks import by_blocks
 from ..memory import remembered
 
 LISTS = {"cm1": "CM1 list", "published": "Published CM1 list", "pam50": "PAM50 list", "pasted": "Pasted list"}
 ON_Z_SCORES = "CM1 is defined on log2 values. These are centred or z-scores, on which it may favour other genes."
 PER_SIDE = 5
 SMALLEST_CLASS = 5
-BLOCK = 512  # genes at a time, so that the matrix is never copied whole
 MOST_MISSING = 0.1  # a gene with more empty cells than this is not used
 
 
@@ -85,8 +85,8 @@ def cm1_scores(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     log2 units: the 1 assumes that scale. A sample without a label is left out.
     """
     labels = labels.reindex(expression.index).astype("category")
-    summaries = [_summary(expression.to_numpy(), labels == name) for name in labels.cat.categories]
-    return _from_summaries(np.stack(summaries, axis=1), labels.dropna(), expression.columns)
+    summaries = _summaries(expression.to_numpy(), [labels == name for name in labels.cat.categories])
+    return _from_summaries(summaries, labels.dropna(), expression.columns)
 
 
 def balanced_top_ten(scores: pd.DataFrame) -> pd.DataFrame:
@@ -112,11 +112,11 @@ def cm1_list(expression: pd.DataFrame, labels: pd.Series) -> list[str]:
 def cm1_lists(expression: pd.DataFrame, labels: pd.Series, folds: pd.Series) -> list[list[str]]:
     """The CM1 list without each fold in turn, and last that of all the samples, from one pass over the matrix."""
     labels, numbers, folds = labels.reindex(expression.index), np.unique(folds), folds.reindex(expression.index)
-    values, classes = expression.to_numpy(), labels.cat.categories
-    cells = np.array([[_summary(values, (labels == name) & (folds == fold)) for name in classes] for fold in numbers])
+    chosen = [(labels == name) & (folds == fold) for fold in numbers for name in labels.cat.categories]
+    cells = _summaries(expression.to_numpy(), chosen).reshape(4, len(numbers), -1, expression.shape[1])
     lists = []
     for held_out in (*numbers, -1):
-        count, total, low, high = cells[numbers != held_out].transpose(2, 0, 1, 3)
+        count, total, low, high = cells[:, numbers != held_out]
         merged = np.stack([count.sum(axis=0), total.sum(axis=0), np.fmin.reduce(low), np.fmax.reduce(high)])
         scores = _from_summaries(merged, labels[folds != held_out].dropna(), expression.columns)
         lists.append(list(balanced_top_ten(scores)["gene"].unique()))
@@ -135,10 +135,13 @@ def _from_summaries(summaries: np.ndarray, labels: pd.Series, genes: pd.Index) -
     return pd.DataFrame(scores, index=genes)[measured].dropna().sort_index()
 
 
-def _summary(values: np.ndarray, chosen: ArrayLike) -> np.ndarray:
-    """Each gene's count, sum, minimum and maximum over the chosen rows."""
-    rows = np.flatnonzero(chosen)
-    return np.hstack([_summarise(values[rows, start : start + BLOCK]) for start in range(0, values.shape[1], BLOCK)])
+def _summaries(values: np.ndarray, chosen: Sequence[ArrayLike]) -> np.ndarray:
+    """Count, sum, minimum and maximum x each choice of rows x genes."""
+    rows = [np.flatnonzero(each) for each in chosen]
+    starts = np.cumsum([len(each) for each in rows[:-1]], dtype=int)
+    return by_blocks(
+        lambda block, _: np.stack([*map(_summarise, np.split(block, starts))], axis=1), values, np.concatenate(rows)
+    )
 
 
 def _summarise(values: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ import pandas as pd
 from ...errors import Unavailable
 from ..display import Shown
 from ..memory import remembered
-from .profiles import BLOCK, clustered, z_scores
+from .blocks import by_blocks, centre
+from .profiles import clustered, z_scores
 
 FEWEST_SAMPLES = 10
 
@@ -46,16 +47,10 @@ def correlations_with(expression: pd.DataFrame, gene: str, strata: tuple[tuple[s
     As in `coexpression`, a gap counts as the gene's mean, which draws its correlation towards zero.
     """
     matrix, own = expression.to_numpy(), expression.columns.get_loc(gene)
-    products, squares = np.zeros((2, matrix.shape[1]))
     if sum(map(len, strata)) < FEWEST_SAMPLES:
         raise Unavailable(f"Correlations need at least {FEWEST_SAMPLES} samples.")
-    for samples in strata:
-        rows = np.sort(expression.index.get_indexer(pd.Index(samples)))
-        target = _centred(matrix[rows, own : own + 1])[:, 0]
-        for start in range(0, matrix.shape[1], BLOCK):
-            block = _centred(matrix[rows, start : start + BLOCK])
-            products[start : start + BLOCK] += target @ block
-            squares[start : start + BLOCK] += np.einsum("ij,ij->j", block, block)
+    rows = (np.sort(expression.index.get_indexer(pd.Index(samples))) for samples in strata)
+    products, squares = np.sum([_products(matrix, each, own) for each in rows], axis=0, dtype=float)
     varies = squares > 1e-6
     if not varies[own] or varies.sum() < 2:
         raise Unavailable(f"Correlations need {gene} and another gene to vary among these samples.")
@@ -63,9 +58,12 @@ def correlations_with(expression: pd.DataFrame, gene: str, strata: tuple[tuple[s
     return found.drop(gene).sort_values(ascending=False, kind="stable")
 
 
-def _centred(values: np.ndarray) -> np.ndarray:
-    values, missing = values.astype(float), np.isnan(values)
-    if not missing.any():
-        return np.subtract(values, values.mean(axis=0), out=values)
-    means = values.sum(axis=0, where=~missing) / np.maximum((~missing).sum(axis=0), 1)
-    return np.where(missing, 0, values - means)
+def _products(matrix: np.ndarray, rows: np.ndarray, own: int) -> np.ndarray:
+    """Over these rows, each gene's summed products of deviations: with the gene in column `own`, and with itself."""
+    centre(target := matrix[rows, own : own + 1])
+
+    def of(block: np.ndarray, _: slice) -> np.ndarray:
+        centre(block)
+        return np.stack([np.einsum("i,ij->j", target[:, 0], block), np.einsum("ij,ij->j", block, block)])
+
+    return by_blocks(of, matrix, rows)

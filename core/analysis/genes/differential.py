@@ -1,21 +1,20 @@
 """Differential expression by the moderated t-test, as limma's `lmFit` and `eBayes` give it (Smyth 2004)."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.special import digamma, polygamma, stdtr
 
 from ...errors import Unavailable
-from ...resources import THREADS
 from ..groups.comparisons import fdr
 from ..subtypes.pairs import pair_up
+from .blocks import by_blocks
 from .uploaded_scale import UploadedScale
 
 FEWEST_REPLICATES = 3  # variances are shared between genes, so this test needs fewer samples than the others
-BLOCK = 256  # genes at a time, so that the matrix is never copied whole
 AS_GIVEN = UploadedScale("the values given")
 NEGLIGIBLE = 1e-9
 
@@ -29,6 +28,11 @@ class Design:
     paired: bool
     terms: np.ndarray  # a row per sample, or per pair; the effect is that of the first column
     covariates: tuple[str, ...] = ()  # those that vary, and so are in `terms`
+
+    @cached_property
+    def inverted(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`_inverted` for a gene without gaps."""
+        return _inverted((self.terms.T @ self.terms)[None])
 
     def _identity(self) -> tuple[object, ...]:
         return tuple(self.first), tuple(self.second), self.paired, self.terms.tobytes()
@@ -89,13 +93,10 @@ def fit(expression: pd.DataFrame, design: Design, scale: UploadedScale = AS_GIVE
     Each gene's variance is shrunk towards the one that is typical of all genes. Empty cells are skipped. A gene that
     never varies, or has too few values in a group, is not tested.
     """
-    matrix, rows = expression.to_numpy(), expression.index.get_indexer(design.first.append(design.second))
-
-    def fit_block(start: int) -> np.ndarray:
-        return _least_squares(scale.of(matrix, rows, slice(start, start + BLOCK)), design)
-
-    with ThreadPoolExecutor(THREADS) as pool:
-        fitted = np.hstack(list(pool.map(fit_block, range(0, expression.shape[1], BLOCK))))
+    rows = expression.index.get_indexer(design.first.append(design.second))
+    fitted = by_blocks(
+        lambda block, columns: _least_squares(scale.of(block, rows, columns), design), expression.to_numpy(), rows
+    )
     effect, mean, unscaled_variance, squares, freedom = fitted
     tested = (freedom > 0) & ((squares > NEGLIGIBLE) | (np.abs(effect) > NEGLIGIBLE))
     if not tested.any():
@@ -145,12 +146,13 @@ def _least_squares(values: np.ndarray, design: Design) -> np.ndarray:
 
     # Genes that are known in the same rows share one X'X: all of them in a complete matrix, most of them in a pool.
     patterns, which = np.ones((1, len(terms)), dtype=bool), np.zeros(len(mean), dtype=int)
+    inverse, rank, estimable = design.inverted
     if gaps:
         known = ~np.isnan(values)
         np.copyto(values, 0, where=~known)
         which = pd.factorize(np.array([column.tobytes() for column in np.packbits(known, axis=0).T], dtype=object))[0]
         patterns = known.T[np.unique(which, return_index=True)[1]]
-    inverse, rank, estimable = _inverted(np.array([(terms.T * rows) @ terms for rows in patterns]))
+        inverse, rank, estimable = _inverted(np.array([(terms.T * rows) @ terms for rows in patterns]))
     count, in_first = patterns.sum(axis=1), patterns[:, :split].sum(axis=1)
     replicates = count if design.paired else np.minimum(in_first, count - in_first)
     freedom = np.where(estimable & (replicates >= FEWEST_REPLICATES), count - rank, 0)

@@ -5,24 +5,17 @@ import pandas as pd
 
 from ..groups.comparisons import fdr, kruskal_wallis
 from ..memory import remembered
-
-BLOCK = 512  # genes at a time, so that the matrix is never copied whole
+from .blocks import by_blocks, centre
 
 
 def moments(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For each gene, over these rows: the number of values, their mean and their summed squared deviation."""
-    found = np.empty((3, matrix.shape[1]))
-    rows = np.sort(rows)
-    for start in range(0, matrix.shape[1], BLOCK):
-        block = matrix[rows, start : start + BLOCK].astype(float)
-        empty = np.isnan(block)
-        count = len(rows) - empty.sum(axis=0)
-        block[empty] = 0
-        mean = block.sum(axis=0) / np.where(count, count, np.nan)
-        block -= mean
-        block[empty] = 0
-        found[:, start : start + BLOCK] = count, mean, np.einsum("ij,ij->j", block, block)
-    return found
+
+    def of(block: np.ndarray, _: slice) -> np.ndarray:
+        block = block.astype(float)
+        return np.stack([*centre(block), np.einsum("ij,ij->j", block, block)])
+
+    return by_blocks(of, matrix, np.sort(rows))
 
 
 def z_scores(values: pd.DataFrame) -> pd.DataFrame:

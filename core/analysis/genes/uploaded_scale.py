@@ -35,9 +35,8 @@ class UploadedScale:
     sample_factors: np.ndarray | None = None
     offset: float = 1
 
-    def of(self, matrix: np.ndarray, rows: np.ndarray, columns: slice | np.ndarray) -> np.ndarray:
-        """These places of the cohort's matrix on this scale, as a new float64 array."""
-        block = matrix[:, columns][rows]
+    def of(self, block: np.ndarray, rows: np.ndarray, columns: slice | np.ndarray) -> np.ndarray:
+        """A copy of these places of the cohort's matrix, which is used up, on this scale as float64."""
         if self.gene_factors is None or self.sample_factors is None:
             return block.astype(float)
         np.exp2(block, out=block)
@@ -48,7 +47,8 @@ class UploadedScale:
         return np.log2(block, out=block).astype(float)
 
     def gene(self, expression: pd.DataFrame, gene: str) -> pd.Series:
-        values = self.of(expression.to_numpy(), np.arange(len(expression)), expression.columns.get_indexer([gene]))
+        rows, column = np.arange(len(expression)), expression.columns.get_indexer([gene])
+        values = self.of(expression.to_numpy()[:, column], rows, column)
         return pd.Series(values[:, 0], expression.index, name=gene)
 
 

@@ -71,9 +71,9 @@ def fdr(p_values: ArrayLike) -> np.ndarray:
 
 def testable(values: pd.Series, groups: pd.Series) -> tuple[dict[str, np.ndarray], tuple[str, ...]]:
     """The known values of each group that is large enough, in the groups' order, and the names of the others."""
-    groups = groups.astype("category")
-    codes = np.where(values.isna(), -1, groups.reindex(values.index).cat.codes)
-    members = {name: values.to_numpy()[codes == code] for code, name in enumerate(groups.cat.categories)}
+    classes, known = pd.Categorical(groups.reindex(values.index, copy=False)), values.to_numpy()
+    codes = np.where(pd.isna(known), -1, classes.codes)
+    members = {name: known[codes == code] for code, name in enumerate(classes.categories)}
     too_small = tuple(name for name, member in members.items() if 0 < len(member) < SMALLEST_GROUP)
     return {name: member for name, member in members.items() if len(member) >= SMALLEST_GROUP}, too_small
 

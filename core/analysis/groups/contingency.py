@@ -23,8 +23,8 @@ def association(classes: pd.Series, groups: pd.Series, strata: pd.Series | None 
     Cochran-Mantel-Haenszel test.
     """
     groups = with_stratum(groups.reindex(classes.index), strata)
-    known = classes.notna() & groups.notna()
-    rows, columns = _indicators(groups[known]), _indicators(classes[known])
+    known = pd.notna(classes.array) & pd.notna(groups.array)
+    rows, columns = _indicators(groups, known), _indicators(classes, known)
     if (rows.sum(axis=0) >= SMALLEST_GROUP).sum() < 2:
         return Comparison(FISHER, reason=TOO_SMALL)
     if columns.shape[1] < 2:
@@ -43,9 +43,9 @@ def association(classes: pd.Series, groups: pd.Series, strata: pd.Series | None 
     return Comparison(FISHER, *_fisher(tuple(map(tuple, counts.astype(int)))))
 
 
-def _indicators(labels: pd.Series) -> np.ndarray:
+def _indicators(labels: pd.Series, known: np.ndarray) -> np.ndarray:
     """Samples x the classes that occur, in their order."""
-    codes = pd.factorize(labels, sort=True)[0]
+    codes = pd.factorize(labels.values[known], sort=True)[0]
     return np.equal.outer(codes, np.unique(codes)).astype(float)
 
 

@@ -43,6 +43,7 @@ def normal_tissue(table: pd.DataFrame) -> np.ndarray:
     return identify(table)[1] == Specimen.NORMAL
 
 
+@remembered
 def cohort_numbers(table: pd.DataFrame) -> np.ndarray:
     """Each row's cohort, numbered in the order of the pool."""
     return pd.factorize(table["cohort"])[0] if "cohort" in table else np.zeros(len(table), dtype=int)
@@ -104,19 +105,26 @@ def independent(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
     A group of normal tissue, of metastases or of one later timepoint keeps one sample per patient too, beside her
     baseline tumour in another group: otherwise a study of matched pairs would have nothing left to compare.
     """
-    groups = groups.astype("category")
-    specimens = identify(table)[1][table.index.get_indexer(groups.index)]
-    stray = (specimens == Specimen.NORMAL) & ~_on_purpose(specimens, groups)  # it would pass for a tumour of its group
-    groups = groups[groups.notna() & ~stray]
-    rows, codes = table.index.get_indexer(groups.index), groups.cat.codes.to_numpy(dtype=int)
-    patients, specimens = (column[rows] for column in identify(table))
-    apart = _on_purpose(specimens, groups)
-    if not is_subtyping(map(str, groups.cat.categories)):
+    groups = groups.astype("category", copy=False)
+    classes, rows = groups.array, table.index.get_indexer(groups.index)
+    names, codes = [str(name) for name in classes.categories], classes.codes.astype(int)
+    patients, specimens = identify(table)
+    # Normal tissue would pass for a tumour of its group.
+    stray = (specimens[rows] == Specimen.NORMAL) & ~_on_purpose(specimens[rows], codes, names)
+    kept = np.flatnonzero((codes >= 0) & ~stray)
+    rows, codes = rows[kept], codes[kept]
+    apart, later = _on_purpose(specimens[rows], codes, names), after_baseline(table)[rows]
+    if later.any() and not is_subtyping(names):
         for occasions in (_places(table, name)[rows] for name in ("timepoint", "site")):
-            apart |= after_baseline(table)[rows] & _fills_its_group(occasions, codes)
-    units = patients * (len(groups.cat.categories) + 1) + (codes + 1) * apart
-    chosen, _ = representatives(groups.index, units, preference(table)[rows], codes, cohort_numbers(table)[rows])
-    return groups[chosen].cat.remove_unused_categories()
+            apart |= later & _fills_its_group(occasions, codes)
+    units = patients[rows] * (len(names) + 1) + (codes + 1) * apart
+    chosen, _ = representatives(groups.index[kept], units, preference(table)[rows], codes, cohort_numbers(table)[rows])
+    return some_of(groups, kept[chosen])
+
+
+def some_of(groups: pd.Series, rows: np.ndarray) -> pd.Series:
+    """These rows, as a categorical of only the classes that they have."""
+    return pd.Series(pd.Categorical(groups)[rows].remove_unused_categories(), groups.index[rows], name=groups.name)
 
 
 def _places(table: pd.DataFrame, field: str) -> np.ndarray:
@@ -131,16 +139,15 @@ def _places(table: pd.DataFrame, field: str) -> np.ndarray:
 
 def _fills_its_group(occasions: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Whether nearly all of a sample's group is of its occasion, in groups that differ in occasion."""
-    samples = pd.DataFrame({"occasion": occasions, "group": codes})
-    alike, in_group = (samples.groupby(keys)["group"].transform("size") for keys in (["occasion", "group"], "group"))
-    elsewhere = samples.groupby("occasion")["group"].transform("size") - alike
-    return ((alike >= ON_PURPOSE * in_group) & (elsewhere < ON_PURPOSE * (len(samples) - in_group))).to_numpy()
+    counts = np.zeros((occasions.max() + 2, codes.max() + 1))  # the last row is for no occasion
+    np.add.at(counts, (occasions, codes), 1)
+    in_group, elsewhere = counts.sum(axis=0), counts.sum(axis=1, keepdims=True) - counts
+    return ((counts >= ON_PURPOSE * in_group) & (elsewhere < ON_PURPOSE * (len(codes) - in_group)))[occasions, codes]
 
 
-def _on_purpose(specimens: np.ndarray, groups: pd.Series) -> np.ndarray:
+def _on_purpose(specimens: np.ndarray, codes: np.ndarray, classes: list[str]) -> np.ndarray:
     """The normal and later samples whose group is of their own kind. A subtype is a group of tumours, even Normal."""
-    codes, wanted = groups.cat.codes.to_numpy(), np.zeros(len(groups), dtype=bool)
-    classes = [str(name) for name in groups.cat.categories]
+    wanted = np.zeros(len(codes), dtype=bool)
     subtypes = [code for code, name in enumerate(classes) if subtype_of(name)] if is_subtyping(classes) else []
     for kind in (Specimen.NORMAL, Specimen.LATER_TUMOUR):
         own = specimens == kind

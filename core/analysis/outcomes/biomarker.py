@@ -3,7 +3,7 @@
 Each function takes `FollowUp` for hazard ratios, or the `Patients` of a yes-or-no outcome for odds ratios.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,12 +13,14 @@ from scipy.special import chdtrc
 from ...errors import Unavailable
 from ...vocabulary.barcodes import tcga_patient
 from ..display import Shown
+from ..genes.profiles import moments
 from ..groups.comparisons import SMALLEST_GROUP, Comparison
 from ..memory import remembered
-from .cox import Cox, cox
+from .cox import Cox, cox, small_cox
 from .endpoint import Patients
 from .logistic import Logistic, logistic
 from .regression import TOO_SMALL, Estimate, Model, Term, wald
+from .response import MEANS_NO
 from .survival import FEWEST_EVENTS, Z_95, FollowUp
 
 MARKER, INTERACTION = "\0marker", "\0interaction"  # labels that no covariate has
@@ -27,11 +29,14 @@ FEWEST_SHARED, SAME_OUTCOMES = 10, 0.95  # so many ids in common, with this shar
 
 
 def fit_model(
-    patients: Patients, variables: Mapping[str, pd.Series], references: Mapping[str, str] | None = None
+    patients: Patients,
+    variables: Mapping[str, pd.Series],
+    references: Mapping[str, str] | None = None,
+    one_of_many: bool = False,
 ) -> Model:
     """A Cox model of follow-up, or a logistic model of a yes-or-no outcome."""
     if isinstance(patients, FollowUp):
-        return cox(patients, variables, references=references)
+        return (small_cox if one_of_many else cox)(patients, variables, references=references)
     return logistic(patients, variables, references=references)
 
 
@@ -50,10 +55,14 @@ def per_sd(values: pd.Series, patients: Patients) -> pd.Series:
 @remembered
 def spreads(markers: pd.DataFrame, strata: tuple[tuple[str, ...], ...]) -> pd.Series:
     """What `per_sd` would divide each column by, among the samples of these strata."""
-    parts = [markers.loc[list(samples)].astype(float) for samples in strata]
-    squares = sum((part.var(ddof=0) * part.count()).fillna(0) for part in parts)
-    spread = (squares / (sum(part.count() for part in parts) - 1)) ** 0.5
-    return spread.where(spread > 0, 1.0)
+    rows = (markers.index.get_indexer(pd.Index(samples)) for samples in strata)
+    return pd.Series(standard_deviations(markers.to_numpy(), rows), markers.columns)
+
+
+def standard_deviations(matrix: np.ndarray, strata: Iterable[np.ndarray]) -> np.ndarray:
+    """Of each column within these sets of rows; 1 where it does not vary."""
+    count, _, squares = np.sum([moments(matrix, rows) for rows in strata], axis=0)
+    return np.sqrt(np.where(squares > 0, squares / np.maximum(count - 1, 1), 1))
 
 
 @dataclass(frozen=True)
@@ -91,10 +100,26 @@ def effect(patients: Patients, marker: pd.Series, covariates: Mapping[str, pd.Se
     if bare.events < FEWEST_EVENTS or len(sides) < 2 or (len(sides) == 2 and sides.min() < SMALLEST_GROUP):
         return replace(bare, note=TOO_SMALL)
     try:
-        model = fit_model(patients, {MARKER: marker, **(covariates or {})})
+        model = fit_model(patients, {MARKER: marker, **(covariates or {})}, one_of_many=True)
     except Unavailable:
         return replace(bare, note=NO_RATIO)
     return replace(model.terms[0], variable="") if MARKER in model.variables else replace(bare, note=NO_RATIO)
+
+
+def between_two(followed: FollowUp, reference: str = "") -> Term | None:
+    """The hazard ratio of one group (`level`) against the other (`variable`). None unless two groups allow one.
+
+    The reference is the group of that name, or else one such as No, Low or Negative, or else the first.
+    """
+    names = list(followed.groups.cat.categories)
+    if len(names) != 2:
+        return None
+    reference = reference if reference in names else next(filter(MEANS_NO.fullmatch, names), names[0])
+    try:
+        terms = small_cox(followed, {reference: followed.groups}, references={reference: reference}).terms
+    except Unavailable:
+        return None
+    return next(term for term in terms if not term.note)
 
 
 @dataclass(frozen=True)
@@ -132,7 +157,9 @@ def subgroups(
         baselines = baselines + len(terms) * pd.factorize(patients.strata)[0]
     products = {f"{INTERACTION}{name}": marker * (classes == name) for name in tested[1:]}
     try:
-        model = fit_model(patients.stratified(baselines), {MARKER: marker, **products, **(covariates or {})})
+        model = fit_model(
+            patients.stratified(baselines), {MARKER: marker, **products, **(covariates or {})}, one_of_many=True
+        )
         test = model.likelihood_ratio(*products)
     except Unavailable:
         return Subgroups(terms, Comparison("interaction", reason="its model did not converge"))

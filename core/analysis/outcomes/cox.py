@@ -1,25 +1,29 @@
-"""Cox proportional-hazards models, fitted by lifelines with Efron's rule for ties."""
+"""Cox proportional-hazards models, with Efron's rule for ties.
+
+lifelines gives the model that is reported, and its baseline hazard. The many small models around that one, such as
+those of each subgroup or without one variable, are fitted as Screen's are, which is far quicker.
+"""
 
 import threading
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
 from ...errors import Unavailable
+from .batch_fits import Maxima, Models
 from .regression import REFERENCE, Design, Model, estimated, plan_model, wald
 from .risk_sets import RiskSets
 from .survival import FollowUp, kaplan_meier
 
-RUNAWAY_ERROR = 10  # a standard error of the log hazard ratio, per class or per SD, that no finite fit gives
 CURVE_POINTS = 300
 WHOLE_MODEL = "The whole model"
-STEP_SIZES = (0.95, 0.5, 0.1)  # lifelines never takes a step back, and overshoots on a small class of high risk
+TOLERANCE = 1e-6  # as in `batch_fits`; one model can afford another step
 NO_CONVERGENCE = (
     "The Cox model did not converge, so it has no hazard ratios to show. Two variables may say the same thing, "
     "or one may separate the patients with events from the rest. Remove a variable."
@@ -49,33 +53,28 @@ class Cox(Model):
 
     def adjusted_curves(self, variable: str) -> pd.DataFrame:
         """Years x classes: the mean predicted survival, had every patient been in that class with all else her own."""
-        frame, fitter = self.design.frame, _fitted(self.design)
-        names = self.design.names
-        own = [name for (owner, _), name in names.items() if owner == variable]
-        coefficients = fitter.params_
-        others = (frame[coefficients.index].assign(**dict.fromkeys(own, 0.0)) - frame[coefficients.index].mean()).dot(
-            coefficients
-        )
-        times = np.unique([0, *frame["years"][frame["event"]], frame["years"].max()])
+        design, fitter = self.design, _by_lifelines(self.design)
+        coefficients = dict(zip(design.names, fitter.params_, strict=True))
+        is_other = [owner != variable for owner, _ in design.names]
+        others = (design.predictors * is_other - design.predictors.mean(axis=0)) @ fitter.params_.to_numpy()
+        years = cast(np.ndarray, design.years)
+        times = np.unique([0, *years[design.event], years.max()])
         times = times[np.unique(np.linspace(0, len(times) - 1, CURVE_POINTS).round().astype(int))]
         baseline = fitter.baseline_cumulative_hazard_.sort_index().reindex(times, method="ffill").fillna(0)
-        baseline = baseline[frame["stratum"]].to_numpy() if "stratum" in frame else baseline.to_numpy()
+        baseline = (baseline[design.strata] if fitter.strata else baseline).to_numpy()
         shifts = {
-            term.level: coefficients[names[variable, term.level]] if not term.note else 0.0
+            term.level: coefficients.get((variable, term.level), 0.0)
             for term in self.terms
             if term.variable == variable and term.note in ("", REFERENCE)
         }
-        mean = {level: np.exp(-baseline * np.exp(others.to_numpy() + s)).mean(axis=1) for level, s in shifts.items()}
+        mean = {level: np.exp(-baseline * np.exp(others + s)).mean(axis=1) for level, s in shifts.items()}
         return pd.DataFrame(mean, index=pd.Index(times, name="years"))
 
     def _risk(self, design: Design) -> np.ndarray:
-        return design.predictors.to_numpy() @ _converged(design).params_.to_numpy()
+        return design.predictors @ _maximum(design).coefficients
 
     def _gain(self, smaller: Design) -> float:
-        fitter = _converged(self.design)
-        if not smaller.names:
-            return fitter.log_likelihood_ratio_test().test_statistic / 2
-        return fitter.log_likelihood_ - _converged(smaller).log_likelihood_
+        return float(_maximum(self.design).log_likelihood - _maximum(smaller).log_likelihood)
 
 
 def cox(
@@ -90,53 +89,54 @@ def cox(
     or else its largest class. Each of `strata`, by default the patients' own, has its own baseline hazard. Raises
     `Unavailable` when there are too few events or the fit does not converge.
     """
-    outcome = pd.DataFrame({"years": followed.years, "event": followed.event}, followed.samples)
-    strata = followed.strata if strata is None else strata
-    plan = plan_model("Cox", outcome, variables, strata, references, classes_need_events=True)
-    fitter, names = _converged(plan.design), plan.design.names
-    estimates = {key: wald(fitter.params_[name], fitter.standard_errors_[name]) for key, name in names.items()}
+    model = small_cox(followed, variables, strata, references)
+    fitter = _by_lifelines(model.design)
+    estimates = dict(zip(model.design.names, map(wald, fitter.params_, fitter.standard_errors_), strict=True))
+    return replace(model, terms=estimated(model.terms, estimates))
+
+
+def small_cox(
+    followed: FollowUp,
+    variables: Mapping[str, pd.Series],
+    strata: pd.Series | None = None,
+    references: Mapping[str, str] | None = None,
+) -> Cox:
+    """As `cox`, for one of many models."""
+    plan = plan_model(followed, followed.years, variables, strata, references)
+    found = _maximum(plan.design)
+    estimates = dict(zip(plan.design.names, map(wald, found.coefficients, found.errors), strict=True))
     return Cox(estimated(plan.terms, estimates), plan.left_out, plan.warnings, plan.design)
 
 
-def _converged(design: Design) -> Any:
-    if (fitter := _fitted(design)) is None:
-        raise Unavailable(NO_CONVERGENCE)
-    return fitter
-
-
 @lru_cache(maxsize=128)
-def _fitted(design: Design) -> Any:
-    """The lifelines fitter, or None if the likelihood has no maximum."""
-    if design.is_redundant:
-        return None
-    terms = design.predictors
-    scale = terms.std().where(terms.nunique() > 2, terms.max() - terms.min())
-    for step in STEP_SIZES:
-        fitter = _newton(_tied(design.frame), step)
-        if fitter is not None and (fitter.standard_errors_ * scale < RUNAWAY_ERROR).all():
-            return fitter
-    return None
+def _maximum(design: Design) -> Maxima:
+    """Of one model, per unit of each predictor. The first stands as the marker, and the others as its covariates."""
+    predictors, spread = design.predictors, design.predictors.std(axis=0)
+    models = Models(design.event, design.years, design.strata, predictors[:, 1:])
+    if not design.names:
+        return Maxima(spread, spread, -np.log(cast(RiskSets, models.at_risk).sums(models.whole)).sum())
+    first = (predictors[:, :1] - predictors[:, 0].mean()) / spread[0]
+    (coefficients,), (errors,), (log,) = models.maximise(first, models.whole, np.zeros(len(spread)), TOLERANCE)
+    if np.isnan(log):
+        raise Unavailable(NO_CONVERGENCE)
+    return Maxima(coefficients / spread, errors / spread, log)
 
 
-def _tied(frame: pd.DataFrame) -> pd.DataFrame:
-    """Each censored time moved back to the event before it. No risk set changes, and lifelines has fewer times."""
-    times = np.unique([frame["years"].min(), *frame["years"][frame["event"]]])
-    return frame.assign(years=times[times.searchsorted(frame["years"], "right") - 1])
-
-
-def _newton(frame: pd.DataFrame, step: float) -> Any:
+@lru_cache(maxsize=16)
+def _by_lifelines(design: Design) -> Any:
+    """Its fitter. From zero it overshoots on a small class of high risk and never steps back, so it starts at ours."""
     from lifelines import CoxPHFitter
-    from lifelines.exceptions import ConvergenceError
 
-    strata = "stratum" if "stratum" in frame else None
-    options = {"step_size": step, "precision": 1e-11, "r_precision": 1e-14, "max_steps": 50}
-    with _fitting, warnings.catch_warnings(record=True) as complaints:
-        warnings.simplefilter("always")
-        try:
-            fitter = CoxPHFitter().fit(frame, "years", "event", strata=strata, batch_mode=True, fit_options=options)
-        except ConvergenceError:
-            return None
-    return None if any("Newton-Raphson" in str(complaint.message) for complaint in complaints) else fitter
+    # Each censored time is moved back to the event before it. No risk set changes, and lifelines has fewer times.
+    years = cast(np.ndarray, design.years)
+    times = np.unique([years.min(), *years[design.event]])
+    frame = pd.DataFrame(design.predictors).add_prefix("x")
+    frame = frame.assign(years=times[times.searchsorted(years, "right") - 1], event=design.event)
+    strata = "stratum" if np.ptp(design.strata) else None
+    frame = frame.assign(stratum=design.strata) if strata else frame
+    start = _maximum(design).coefficients * design.predictors.std(axis=0, ddof=1)  # it works in standard deviations
+    with _fitting, warnings.catch_warnings(action="ignore"):  # it guesses at faults that `_maximum` has ruled out
+        return CoxPHFitter().fit(frame, "years", "event", strata=strata, batch_mode=True, initial_point=start)
 
 
 def _drift(design: Design, places: Iterable[int]) -> tuple[float, int, float]:
@@ -146,17 +146,16 @@ def _drift(design: Design, places: Iterable[int]) -> tuple[float, int, float]:
     minus the Kaplan-Meier estimate just before t. With U the score of theta, and I the information of beta and theta,
     chi-squared is U' inverse(I) U; the score of beta is zero at its fit.
     """
-    frame, predictors = design.frame, design.predictors.to_numpy()
-    years, event, places = frame["years"].to_numpy(), frame["event"].to_numpy(), list(places)
+    predictors, years, event, places = design.predictors, cast(np.ndarray, design.years), design.event, list(places)
     at_risk, curve = RiskSets(years, event, design.strata), kaplan_meier(years, event)
     time = 1 - curve.survival[np.searchsorted(curve.years[1:], years[at_risk.events])]
     time = (time - time.mean())[:, None]
 
     predictors = predictors - predictors.mean(axis=0)
-    hazard = np.exp(predictors @ _converged(design).params_.to_numpy())[:, None]
+    hazard = np.exp(predictors @ _maximum(design).coefficients)[:, None]
     predictors = predictors / predictors.std(axis=0)  # the test does not depend on the units, but rounding does
-    total = at_risk.sums(hazard)
-    means = at_risk.sums(hazard * predictors) / total
+    total = at_risk.sums(hazard)[0]
+    means = at_risk.sums(hazard * predictors)[0] / total
 
     def variance(weight: np.ndarray) -> np.ndarray:
         """The predictors' covariance among those at risk, summed over the events with these weights."""

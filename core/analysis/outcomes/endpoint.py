@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arguments import named_as, yes_or_no
 from ..display import Shown
-from ..groups.patients import Specimen, after_baseline, cohort_numbers, identify, preference, representatives
+from ..groups.patients import Specimen, after_baseline, cohort_numbers, identify, preference, representatives, some_of
 
 EVERYONE = "All"
 PerPatient: TypeAlias = np.ndarray | pd.Series
@@ -48,6 +48,11 @@ class Patients(Shown):
         return replace(self, strata=None if strata is None else named_as(strata, self.samples).reindex(self.samples))
 
 
+def everyone(samples: pd.Index) -> pd.Series:
+    """One group of all."""
+    return pd.Series(pd.Categorical.from_codes(np.zeros(len(samples), int), [EVERYONE]), samples)
+
+
 def complete_cases(event: PerPatient, **given: PerPatient | None) -> pd.DataFrame:
     """`event`, as true or false, beside the others, for the patients who have all. Series are matched by sample."""
     known = pd.DataFrame({"event": event} | {name: each for name, each in given.items() if each is not None}).dropna()
@@ -56,13 +61,15 @@ def complete_cases(event: PerPatient, **given: PerPatient | None) -> pd.DataFram
     return known.assign(event=yes_or_no(known["event"].reset_index(drop=True), "event").to_numpy() == 1)
 
 
-def of_patient(table: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
-    """An outcome is the patient's: a sample without any of these values takes those of her first sample with all."""
-    patients, complete = identify(table)[0], values.notna().all(axis=1).to_numpy()
+def of_patient(table: pd.DataFrame, *columns: str) -> np.ndarray:
+    """Columns x samples. An outcome is the patient's: a sample without any value takes her first sample's with all."""
+    values = np.array([table[name].to_numpy() for name in columns])
+    patients, missing = identify(table)[0], pd.isna(values)
+    complete = np.flatnonzero(~missing.any(axis=0))[::-1]
     donor = np.full(patients.max(initial=0) + 1, -1)
-    donor[patients[complete][::-1]] = np.flatnonzero(complete)[::-1]
-    borrows = values.isna().all(axis=1).to_numpy() & (donor[patients] >= 0)
-    return values.iloc[np.where(borrows, donor[patients], np.arange(len(values)))].set_axis(values.index)
+    donor[patients[complete]] = complete
+    borrows = missing.all(axis=0) & (donor[patients] >= 0)
+    return values[:, np.where(borrows, donor[patients], np.arange(len(table)))]
 
 
 def one_per_patient(
@@ -73,10 +80,9 @@ def one_per_patient(
     `faults` marks, by reason, the rows whose outcome cannot be used. Only the rows marked by `among` are looked at.
     """
     among = np.ones(len(table), dtype=bool) if among is None else among
-    groups = pd.Series(EVERYONE, table.index) if groups is None else groups.reindex(table.index)
-    groups = groups.astype("category")[among]
+    groups = everyone(table.index) if groups is None else groups.reindex(table.index).astype("category", copy=False)
     patients, specimens = (column[among] for column in identify(table))
-    codes = groups.cat.codes.to_numpy()
+    codes = groups.array.codes[among]
     normal, later = specimens == Specimen.NORMAL, after_baseline(table)[among]
     faults = {
         "of normal tissue": normal,
@@ -85,15 +91,16 @@ def one_per_patient(
     }
     faulty = np.any(list(faults.values()), axis=0)
     ranks = preference(table)[among] + len(table) * faulty
-    chosen, torn = representatives(groups.index, patients, ranks, codes, cohort_numbers(table)[among])
+    chosen, torn = representatives(table.index[among], patients, ranks, codes, cohort_numbers(table)[among])
     faults |= {
         "from patients who fall in more than one group": torn,
         "from patients already counted": ~chosen,
         "in no group": codes < 0,
     }
-    usable, excluded = np.ones(len(groups), dtype=bool), {}
+    usable, excluded = np.ones(len(codes), dtype=bool), {}
     for reason, fault in faults.items():
         if count := int((usable & fault).sum()):
             excluded[reason] = count
         usable &= ~fault
-    return np.flatnonzero(among)[usable], groups[usable].cat.remove_unused_categories(), excluded
+    rows = np.flatnonzero(among)[usable]
+    return rows, some_of(groups, rows), excluded

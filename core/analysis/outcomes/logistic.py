@@ -57,10 +57,8 @@ def logistic(
     `references`, or else its largest class. Each of `strata`, by default the patients' own, has its own intercept.
     Intervals and p-values are Wald's, unless the model is `penalised`.
     """
-    outcome = pd.DataFrame({"event": patients.event}, patients.samples)
-    strata = patients.strata if strata is None else strata
-    plan = plan_model("logistic", outcome, variables, strata, references, classes_need_events=False)
-    if (~plan.design.frame["event"]).sum() < FEWEST_EVENTS:
+    plan = plan_model(patients, None, variables, strata, references)
+    if (~plan.design.event).sum() < FEWEST_EVENTS:
         raise Unavailable(f"A logistic model needs at least {FEWEST_EVENTS} patients without the outcome.")
     if plan.design.is_redundant:
         raise Unavailable(REDUNDANT)
@@ -82,7 +80,7 @@ class _Problem:
     """The predictors, centred and divided by `scale`, then one intercept per stratum; and their best fit."""
 
     def __init__(self, design: Design) -> None:
-        predictors, self.y = design.predictors.to_numpy(), design.frame["event"].to_numpy(float)
+        predictors, self.y = design.predictors, design.event.astype(float)
         self.scale = predictors.std(axis=0)
         intercepts = design.strata[:, None] == np.unique(design.strata)
         self.x = np.column_stack([(predictors - predictors.mean(axis=0)) / self.scale, intercepts])

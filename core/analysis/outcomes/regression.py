@@ -1,23 +1,25 @@
 """What Cox and logistic models share: who is in a model, its terms, and how well it tells patients apart."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from scipy.special import chdtrc, ndtr
 
 from ...errors import Unavailable
 from ..display import Shown, as_html
 from ..groups.comparisons import SMALLEST_GROUP, Comparison
-from .endpoint import PerPatient, complete_cases
+from .endpoint import Patients, PerPatient, complete_cases
 from .survival import FEWEST_EVENTS, Z_95
 
 MANY_LOST = 0.2  # the share of the patients whose loss to one variable gets a warning; our choice
 EVENTS_PER_TERM = 10  # the usual rule of thumb for stable estimates
 MOST_CLASSES = 30
-EVENTS_AT_ONCE = 256  # bounds the memory that comparing every pair of patients takes
+EVENTS_AT_ONCE = 64  # bounds the memory that comparing every pair of patients takes
 REFERENCE, TOO_SMALL, NO_EVENTS = "Reference", "Too small", "No events"
 
 Key = tuple[str, str]  # a variable and one of its classes; the class is empty for a number
@@ -57,34 +59,34 @@ class Term(Shown):
 class Design:
     """What a fit is given. Two designs with the same content are equal, which lets fits be cached."""
 
-    frame: pd.DataFrame = field(compare=False)  # `event`, any `years` and `stratum`, and the predictors
-    names: Mapping[Key, str] = field(compare=False)  # each predictor's column
-    content: tuple[object, ...] = field(init=False)
+    samples: pd.Index = field(compare=False)
+    event: np.ndarray = field(compare=False)
+    years: np.ndarray | None = field(compare=False)  # None for a yes-or-no outcome
+    strata: np.ndarray = field(compare=False)  # numbered from 0
+    predictors: np.ndarray = field(compare=False)  # patients x `names`
+    names: tuple[Key, ...]
+    content: tuple[bytes, ...] = field(init=False)
 
     def __post_init__(self) -> None:
-        content = self.frame.to_numpy(float).tobytes(), tuple(self.frame.columns), tuple(self.names.items())
-        object.__setattr__(self, "content", content)
-
-    @property
-    def predictors(self) -> pd.DataFrame:
-        return self.frame[list(self.names.values())]
-
-    @property
-    def strata(self) -> np.ndarray:
-        return self.frame["stratum"].to_numpy() if "stratum" in self.frame else np.zeros(len(self.frame), int)
+        parts = self.event, self.years, self.strata, self.predictors
+        object.__setattr__(self, "content", tuple(part.tobytes() for part in parts if part is not None))
 
     @property
     def is_redundant(self) -> bool:
         """Whether one predictor follows from the others and the strata."""
-        predictors = self.predictors
-        within = predictors - predictors.groupby(self.strata).transform("mean")
-        return bool(np.linalg.matrix_rank(within / predictors.std(), tol=1e-7) < predictors.shape[1])
+        within = centred_within(self.predictors, self.strata) / self.predictors.std(axis=0, ddof=1)
+        return bool(np.linalg.matrix_rank(within, tol=1e-7) < len(self.names))
 
-    def without(self, variables: Iterable[str]) -> "Design":
+    def without(self, variables: Collection[str]) -> "Design":
         """The same patients, with fewer predictors."""
-        dropped = {key: name for key, name in self.names.items() if key[0] in variables}
-        kept = {key: name for key, name in self.names.items() if key not in dropped}
-        return Design(self.frame.drop(columns=list(dropped.values())), kept)
+        kept = [variable not in variables for variable, _ in self.names]
+        return replace(self, predictors=self.predictors[:, kept], names=tuple(compress(self.names, kept)))
+
+
+def centred_within(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """Patients x columns, less their means in each patient's stratum."""
+    members = strata == np.unique(strata)[:, None]
+    return values - members.T @ (members / members.sum(axis=1, keepdims=True) @ values)
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,11 @@ class Model(Shown):
 
     @property
     def patients(self) -> int:
-        return len(self.design.frame)
+        return len(self.design.event)
 
     @property
     def events(self) -> int:
-        return int(self.design.frame["event"].sum())
+        return int(self.design.event.sum())
 
     @property
     def variables(self) -> list[str]:
@@ -119,12 +121,12 @@ class Model(Shown):
     def risk(self, without: Iterable[str] = ()) -> pd.Series:
         """Each patient's linear predictor; with `without`, from a refit that lacks those variables."""
         design = self.design.without(list(without))
-        return pd.Series(self._risk(design) if design.names else 0.0, design.frame.index)
+        return pd.Series(self._risk(design) if design.names else 0.0, design.samples)
 
     def concordance(self, without: Iterable[str] = ()) -> Estimate:
         """Harrell's C on the model's own patients, within strata. For a yes-or-no outcome it is the AUC."""
-        frame = self.design.frame
-        return concordance(self.risk(without), frame["event"], frame.get("years"), frame.get("stratum"))
+        design = self.design
+        return concordance(self.risk(without).to_numpy(), design.event, design.years, design.strata)
 
     def likelihood_ratio(self, *variables: str) -> Comparison:
         """Whether these variables add anything to the others, on the same patients."""
@@ -178,20 +180,22 @@ def concordance(
     """
     known = complete_cases(event, risk=risk, years=years, stratum=strata)
     risk, event = known["risk"].to_numpy(float), known["event"].to_numpy()
-    strata = None if strata is None else pd.factorize(known["stratum"])[0]
+    strata = np.zeros(len(risk)) if strata is None else pd.factorize(known["stratum"])[0]
     order = np.zeros(len(risk), int) if years is None else np.unique(known["years"], return_inverse=True)[1]
     order = 2 * order + ~event  # a patient censored at the time of an event outlived it
     ranks = np.unique(risk.round(10), return_inverse=True)[1].astype(np.int32)
-    pairs, lead = np.zeros(len(risk)), np.zeros(len(risk))  # per patient: her pairs; concordant minus discordant ones
-    with_event = np.flatnonzero(event)
-    for start in range(0, len(with_event), EVENTS_AT_ONCE):
-        rows = with_event[start : start + EVENTS_AT_ONCE]
-        comparable = order[rows, None] < order
-        if strata is not None:
-            comparable &= strata[rows, None] == strata
-        for total, each in ((pairs, comparable), (lead, np.sign(ranks[rows, None] - ranks) * comparable)):
-            total[rows] += each.sum(axis=1)
-            total += each.sum(axis=0)
+    pairs, lead = np.zeros((2, len(risk)))  # per patient: her pairs; concordant minus discordant ones
+    for stratum in np.unique(strata):
+        members = np.flatnonzero(strata == stratum)
+        members = members[np.argsort(order[members])]
+        with_event = np.flatnonzero(event[members])
+        for start in range(0, len(with_event), EVENTS_AT_ONCE):
+            rows, later = members[with_event[start : start + EVENTS_AT_ONCE]], members[with_event[start] :]
+            comparable = order[rows, None] < order[later]
+            signs = np.sign(ranks[rows, None] - ranks[later]) * comparable
+            for total, each in ((pairs, comparable), (lead, signs)):
+                total[rows] += each.sum(axis=1, dtype=np.int32)
+                total[later] += each.sum(axis=0, dtype=np.int32)
     if not pairs.any():
         return Estimate(np.nan, np.nan, np.nan)
     somers_d = lead.sum() / pairs.sum()
@@ -200,64 +204,59 @@ def concordance(
 
 
 def plan_model(
-    kind: str,
-    outcome: pd.DataFrame,
+    patients: Patients,
+    years: np.ndarray | None,
     variables: Mapping[str, pd.Series],
-    strata: pd.Series | None,
-    references: Mapping[str, str] | None,
-    classes_need_events: bool,
+    strata: pd.Series | None = None,
+    references: Mapping[str, str] | None = None,
 ) -> Model:
     """Keep the patients who have every variable, and give each class but the reference a predictor of its own.
 
-    The model is not fitted, so its terms have no ratios yet.
+    The model is logistic without `years`. It is not fitted, so its terms have no ratios yet.
     """
-    values = pd.DataFrame({label: series.reindex(outcome.index) for label, series in variables.items()})
-    known = values.notna().all(axis=1)
-    if strata is not None:
-        outcome = outcome.assign(stratum=pd.factorize(strata.reindex(outcome.index), sort=True)[0])
-        known &= outcome["stratum"] >= 0
-    lacking = values.isna().sum().to_dict() | ({} if strata is None else {"a stratum": (outcome["stratum"] < 0).sum()})
-    lacks = {label: count for label, count in lacking.items() if count}
+    samples, event, is_cox = patients.samples, patients.event, years is not None
+    kind, counted = ("Cox", "events") if is_cox else ("logistic", "responses")
+    strata = patients.strata if strata is None else strata
+    stratum = np.zeros(len(samples), int) if strata is None else pd.factorize(strata.reindex(samples), sort=True)[0]
+    values = {label: series.reindex(samples) for label, series in variables.items()}
+    missing = {label: pd.isna(series.array) for label, series in values.items()} | {"a stratum": stratum < 0}
+    known = ~np.any(list(missing.values()), axis=0)
+    lacks = {label: lacking.sum() for label, lacking in missing.items() if lacking.any()}
     absent = ", ".join(label if len(lacks) == 1 else f"{label} ({count:,})" for label, count in lacks.items())
     left_out = [f"The model leaves out {(~known).sum():,} of the patients, for want of {absent}."] if lacks else []
-    costly = [f"{count:,} lack {label}" for label, count in lacks.items() if count > MANY_LOST * len(values)]
-    counted = "events" if classes_need_events else "responses"
-    values, outcome = values[known], outcome[known]
-    classed = [label for label in values if not pd.api.types.is_numeric_dtype(values[label])]
-    values = values.astype(dict.fromkeys(classed, "category"))
-    kept, unfit = _estimable(values[classed], outcome["event"].to_numpy(), classes_need_events)
-    values, outcome = values[kept], outcome[kept]
+    costly = [f"{count:,} lack {label}" for label, count in lacks.items() if count > MANY_LOST * len(samples)]
+    classes = {label: _members(label, each, known) for label, each in values.items() if not is_numeric_dtype(each)}
+    kept, unfit = _estimable(classes, known, event, is_cox)
     if unfit:
         faults = ", ".join(f"{term.variable} {term.level} ({term.note.lower()})" for term in unfit.values())
         left_out.append(f"Left out of the model, with their patients: {faults}.")
-    events = int(outcome["event"].sum())
-    if events < FEWEST_EVENTS:
+    if (events := int(event[kept].sum())) < FEWEST_EVENTS:
         raise Unavailable(
             f"These groups are too small for a {kind} model: it needs at least {FEWEST_EVENTS} {counted}."
         )
 
     cautions = []
     terms: list[Term] = []
-    columns: dict[Key, pd.Series] = {}
-    for label, column in values.items():
-        if column.nunique() < 2:
+    columns: dict[Key, np.ndarray] = {}
+    for label, series in values.items():
+        sizes = {level: size for level, member in classes.get(label, {}).items() if (size := int(member[kept].sum()))}
+        if label not in classes and np.ptp(numbers := series.to_numpy(float, na_value=np.nan)[kept]):
+            terms.append(Term(label, "", len(numbers), events))
+            columns[label, ""] = numbers
+        elif len(sizes) < 2:
             cautions.append(_why_no_ratio(label, unfit.values()))
-        elif label not in classed:
-            terms.append(Term(label, "", len(column), events))
-            columns[label, ""] = column
         else:
-            sizes = column.value_counts(sort=False)
             wanted = (references or {}).get(label)
-            reference = wanted if sizes.get(wanted, 0) else sizes.idxmax()
-            for level, size in sizes.items():
-                if size:
-                    count = int(outcome["event"][column == level].sum())
-                    terms.append(Term(label, level, size, count, note=REFERENCE if level == reference else ""))
-                    columns |= {} if level == reference else {(label, level): column == level}
+            reference = wanted if wanted in sizes else max(sizes, key=sizes.__getitem__)
+            for level, member in classes[label].items():
+                if level in sizes:
+                    count = int(event[kept & member].sum())
+                    terms.append(Term(label, level, sizes[level], count, note=REFERENCE * (level == reference)))
+                    columns |= {} if level == reference else {(label, level): member[kept]}
                 elif (label, level) in unfit:
                     terms.append(unfit[label, level])
     if not columns:
-        needs = f"{'an event and ' * classes_need_events}{SMALLEST_GROUP} or more patients"
+        needs = f"{'an event and ' * is_cox}{SMALLEST_GROUP} or more patients"
         raise Unavailable(f"A {kind} model needs a number that varies, or two groups, each with {needs}.")
     if costly and len(variables) > 1:
         cautions.append(f"Many patients are left out of this model: {'; '.join(costly)}.")
@@ -268,27 +267,33 @@ def plan_model(
         named = "; ".join(f"{term.events} in {term.variable}: {term.level}" for term in sparse)
         cautions.append(f"Too few {counted} for a reliable ratio ({named}).")
 
-    names = {key: f"x{place}" for place, key in enumerate(columns)}
-    frame = outcome.assign(**{names[key]: column.astype(float) for key, column in columns.items()})
-    return Model(tuple(terms), tuple(left_out), tuple(cautions), Design(frame, names))
+    predictors, times = np.column_stack([*columns.values()]).astype(float), None if years is None else years[kept]
+    design = Design(samples[kept], event[kept], times, stratum[kept], predictors, tuple(columns))
+    return Model(tuple(terms), tuple(left_out), tuple(cautions), design)
 
 
-def _estimable(classes: pd.DataFrame, event: np.ndarray, need_events: bool) -> tuple[np.ndarray, dict[Key, Term]]:
+def _members(label: str, values: pd.Series, known: np.ndarray) -> dict[str, np.ndarray]:
+    """Who is in each of the classes that the `known` patients have."""
+    classes = pd.Categorical(values)
+    if len(codes := np.unique(classes.codes[known])) > MOST_CLASSES:
+        raise Unavailable(f"{label} has {len(codes)} classes, too many for a model.")
+    return dict(zip(classes.categories[codes], classes.codes == codes[:, None], strict=True))
+
+
+def _estimable(
+    classes: Mapping[str, Mapping[str, np.ndarray]], known: np.ndarray, event: np.ndarray, need_events: bool
+) -> tuple[np.ndarray, dict[Key, Term]]:
     """Drop the classes that are too small or have no event, until none is left.
 
     The hazard ratio of a class without events tends to zero, and its patients then weigh nothing in the likelihood.
     So leaving them out gives the other ratios exactly.
     """
-    kept, unfit = np.ones(len(event), dtype=bool), {}
-    for label, column in classes.items():
-        if column.nunique() > MOST_CLASSES:
-            raise Unavailable(f"{label} has {column.nunique()} classes, too many for a model.")
+    kept, unfit = known.copy(), {}
     while True:
         before = kept.sum()
-        for label, column in classes.items():
-            for code, level in enumerate(column.cat.categories):
-                member = kept & (column.cat.codes.to_numpy() == code)
-                size, events = int(member.sum()), int(event[member].sum())
+        for label, members in classes.items():
+            for level, member in members.items():
+                size, events = int(member[kept].sum()), int(event[kept & member].sum())
                 if size and (size < SMALLEST_GROUP or (need_events and not events)):
                     note = TOO_SMALL if size < SMALLEST_GROUP else NO_EVENTS
                     unfit[label, level] = Term(label, level, size, events, note=note)

@@ -45,7 +45,7 @@ def responses(
     """
     if outcome not in table or table[outcome].isna().all():
         raise Unavailable(f"No sample here has a value for {outcome}.")
-    values = as_classes(of_patient(table, table[[outcome]])[outcome])
+    values = as_classes(pd.Series(of_patient(table, outcome)[0]))
     classes = yes_first(list(values.dropna().unique()))
     if yes is None and len(classes) != 2:
         raise Unavailable(f"{outcome} does not have two classes. Say which class is the outcome, with `yes`.")

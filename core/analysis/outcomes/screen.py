@@ -6,20 +6,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_pandas_object
 from scipy.special import ndtr
 
 from ...errors import Unavailable
 from ...resources import THREADS
+from ..genes.blocks import block_of
 from ..groups.comparisons import SMALLEST_GROUP, fdr
 from ..memory import remembered
 from .batch_fits import Models
-from .biomarker import MARKER, NO_RATIO, effect, per_sd, subgroups
-from .endpoint import EVERYONE, Patients
-from .regression import TOO_SMALL, Term, plan_model
-from .response import MEANS_NO
+from .biomarker import MARKER, NO_RATIO, effect, per_sd, standard_deviations, subgroups
+from .endpoint import Patients, everyone
+from .regression import TOO_SMALL, Term, centred_within, plan_model
 from .survival import FEWEST_EVENTS, Z_95, FollowUp
 
-BLOCK = 192  # markers at a time: the arrays of one step then fit in the processor's cache
+CELLS = 2**19  # of a block; the quickest size at 1,000 and at 10,000 patients
 MOST_ALONE = 200  # a model that needs Firth's penalty takes about 50 ms, against 0.1 ms for one in a block
 TOO_FEW_VARY = "Too few patients differ"
 NUMBERS = ["patients", "events", "ratio", "lower_95", "upper_95", "p"]
@@ -37,14 +38,13 @@ def screen(
     of all the patients, so that the classes' ratios can be compared. With `by`, each row also has its marker's
     `interaction_p`, as `subgroups` gives it, and `interaction_fdr` over the markers.
     """
-    rows = markers.index.get_indexer(patients.samples)
-    patients, rows = patients.where(rows >= 0), rows[rows >= 0]
-    classes = pd.Series(EVERYONE, patients.samples) if by is None else by.reindex(patients.samples)
+    patients = patients.where(markers.index.get_indexer(patients.samples) >= 0)
+    classes = everyone(patients.samples) if by is None else by.reindex(patients.samples)
     classes = classes.astype("category").cat.remove_unused_categories()
-    values, parts = _standardised(markers.to_numpy()[rows], patients.strata), []
+    values, parts = _Markers.per_sd(markers, patients), []
     for name in classes.cat.categories:
         inside = (classes == name).to_numpy()
-        found = _tested(patients.where(inside), values if inside.all() else values[inside], covariates or {})
+        found = _tested(patients.where(inside), values, covariates or {})
         separated = [] if isinstance(patients, FollowUp) else np.flatnonzero(found["note"] == NO_RATIO).tolist()
         for place in separated if len(separated) <= MOST_ALONE else ():  # Firth's penalty gives these a ratio
             term = effect(patients.where(inside), per_sd(markers.iloc[:, place], patients), covariates)
@@ -69,7 +69,7 @@ class Question:
     """The arguments of `screen`. Two with the same content are equal, which lets a screen be remembered."""
 
     patients: Patients = field(compare=False)
-    markers: pd.DataFrame | None = field(compare=False)  # None for every gene
+    markers: pd.DataFrame | None = field(compare=False)  # of the samples of `expression`; None for every gene
     covariates: Mapping[str, pd.Series] = field(compare=False)
     by: pd.Series | None = field(compare=False)
     content: tuple[object, ...] = field(init=False)
@@ -78,8 +78,8 @@ class Question:
         parts = [self.patients.event, getattr(self.patients, "years", None), self.patients.strata, self.by]
         frame = pd.DataFrame(dict(enumerate([*parts, *self.covariates.values()])), self.patients.samples)
         tables = [frame] if self.markers is None else [frame, self.markers]
-        content = [(tuple(each.columns), pd.util.hash_pandas_object(each).to_numpy().tobytes()) for each in tables]
-        object.__setattr__(self, "content", tuple(content))
+        content = [(tuple(each), hash_pandas_object(each, index=False).to_numpy().tobytes()) for each in tables]
+        object.__setattr__(self, "content", (tuple(frame.index.to_numpy()), *content))
 
 
 @remembered
@@ -95,56 +95,59 @@ def screen_terms(table: pd.DataFrame, variable: str, level: str) -> list[Term]:
     return [Term(*row) for row in rows.itertuples(index=False)]
 
 
-def between_two(followed: FollowUp, reference: str = "") -> Term | None:
-    """The hazard ratio of one group (`level`) against the other (`variable`). None unless two groups allow one.
+@dataclass(frozen=True)
+class _Markers:
+    """Samples x markers as they were given. They are put in standard deviations a block at a time."""
 
-    The reference is the group of that name, or else one such as No, Low or Negative, or else the first.
-    """
-    names = list(followed.groups.cat.categories)
-    if len(names) != 2:
-        return None
-    reference = reference if reference in names else next(filter(MEANS_NO.fullmatch, names), names[0])
-    names.remove(reference)
-    row = _tested(followed, (followed.groups == names[0]).to_numpy(float)[:, None], {}).iloc[0]
-    return (
-        None if row["note"] else Term(reference, names[0], int(row["patients"]), int(row["events"]), *row[NUMBERS[2:]])
-    )
+    samples: pd.Index
+    matrix: np.ndarray
+    spread: np.ndarray
+    has_gaps: np.ndarray
 
-
-def _standardised(values: np.ndarray, strata: pd.Series | None) -> np.ndarray:
-    """Each column as `per_sd` gives it."""
-    values, codes = values.astype(float), np.zeros(len(values)) if strata is None else pd.factorize(strata)[0]
-    values[codes < 0] = np.nan
-    missing = np.isnan(values)
-    np.copyto(values, 0, where=missing)
-    for code in np.unique(codes):
-        rows = slice(None) if strata is None else codes == code
-        values[rows] -= values[rows].sum(axis=0) / np.maximum((~missing[rows]).sum(axis=0, dtype=np.int32), 1)
-    np.copyto(values, 0, where=missing)
-    spread = np.sqrt(np.einsum("ij,ij->j", values, values) / np.maximum((~missing).sum(axis=0, dtype=np.int32) - 1, 1))
-    values /= np.where(spread > 0, spread, 1)
-    np.copyto(values, np.nan, where=missing)
-    return values
+    @classmethod
+    def per_sd(cls, markers: pd.DataFrame, patients: Patients) -> "_Markers":
+        matrix, rows = markers.to_numpy(), markers.index.get_indexer(patients.samples)
+        matrix = matrix if matrix.dtype.kind == "f" else matrix.astype(float)
+        strata = np.zeros(len(rows)) if patients.strata is None else patients.strata.array
+        spread = standard_deviations(matrix, (each.to_numpy() for each in pd.Index(rows).groupby(strata).values()))
+        return cls(markers.index, matrix, spread, np.isnan(matrix.sum(axis=0)))
 
 
-def _tested(patients: Patients, values: np.ndarray, covariates: Mapping[str, pd.Series]) -> pd.DataFrame:
-    """NUMBERS and the note of each column of `values`."""
-    counts, fits = np.zeros((values.shape[1], 2)), np.full((values.shape[1], 2), np.nan)
-    notes = np.full(values.shape[1], TOO_SMALL, dtype=object)
+@dataclass(frozen=True)
+class _Batch:
+    """Markers that are known in the same patients, and so are fitted together."""
 
-    def fit(rows: np.ndarray, columns: np.ndarray, models: Models | None) -> None:
-        counts[columns] = len(rows), patients.event[rows].sum()
-        if models is None:
+    markers: _Markers
+    columns: np.ndarray
+    patients: np.ndarray  # their places among those who were asked about
+    rows: np.ndarray  # and in the matrix
+    strata: np.ndarray
+    models: Models | None
+
+    def standardised(self, block: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """These columns' values in standard deviations from the mean of each patient's stratum."""
+        return centred_within(np.divide(block, self.markers.spread[columns], order="C"), self.strata)
+
+
+def _tested(patients: Patients, markers: _Markers, covariates: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """NUMBERS and the note of each marker."""
+    count = len(markers.spread)
+    counts, fits, notes = np.zeros((count, 2)), np.full((count, 2), np.nan), np.full(count, TOO_SMALL, dtype=object)
+
+    def fit(batch: _Batch) -> None:
+        counts[batch.columns] = len(batch.rows), patients.event[batch.patients].sum()
+        if batch.models is None:
             return
-        block = values[:, columns][rows]
+        block = block_of(markers.matrix, batch.rows, batch.columns)
         commonest = np.maximum(*((block == end).sum(axis=0) for end in (block.min(axis=0), block.max(axis=0))))
-        varies = len(rows) - commonest >= SMALLEST_GROUP  # a gene that is zero in nearly all gives a wild ratio
-        notes[columns] = np.where(varies, NO_RATIO, TOO_FEW_VARY)
+        varies = len(block) - commonest >= SMALLEST_GROUP  # a gene that is zero in nearly all gives a wild ratio
+        notes[batch.columns] = np.where(varies, NO_RATIO, TOO_FEW_VARY)
         if varies.any():
-            fits[columns[varies]] = np.column_stack(models.fit(np.ascontiguousarray(block[:, varies])))
+            columns = batch.columns[varies]
+            fits[columns] = np.column_stack(batch.models.fit(batch.standardised(block.T[varies].T, columns)))
 
     with ThreadPoolExecutor(THREADS) as pool:
-        list(pool.map(lambda batch: fit(*batch), _batches(patients, values, covariates)))
+        list(pool.map(fit, _batches(patients, markers, np.arange(count), covariates)))
     logs, errors = fits.T
     ratios = np.exp(logs[:, None] + Z_95 * errors[:, None] * [0, -1, 1])
     table = pd.DataFrame(np.column_stack([counts, ratios, 2 * ndtr(-np.abs(logs / errors))]), columns=NUMBERS)
@@ -152,7 +155,7 @@ def _tested(patients: Patients, values: np.ndarray, covariates: Mapping[str, pd.
 
 
 def _interactions(
-    patients: Patients, values: np.ndarray, classes: pd.Series, covariates: Mapping[str, pd.Series], known: np.ndarray
+    patients: Patients, markers: _Markers, classes: pd.Series, covariates: Mapping[str, pd.Series], known: np.ndarray
 ) -> np.ndarray:
     """Each column's p-value of a difference between its ratios. `known` says, as markers x classes, which it has."""
     p, codes = np.full(len(known), np.nan), classes.cat.codes.to_numpy(int)
@@ -161,38 +164,36 @@ def _interactions(
     comparable = known.sum(axis=1) > 1
     for pattern in np.unique(known[comparable], axis=0):
         alike, inside = np.flatnonzero((known == pattern).all(axis=1)), np.isin(codes, np.flatnonzero(pattern))
-        own = values[np.ix_(inside, alike)]
-        for rows, columns, models in _batches(within.where(inside), own, covariates):
-            if models:
-                p[alike[columns]] = models.interaction(own[np.ix_(rows, columns)], codes[inside][rows])
+        for batch in _batches(within.where(inside), markers, alike, covariates):
+            if batch.models:
+                values = batch.standardised(block_of(markers.matrix, batch.rows, batch.columns), batch.columns)
+                p[batch.columns] = batch.models.interaction(values, codes[inside][batch.patients])
     separated = [] if isinstance(patients, FollowUp) else np.flatnonzero(comparable & np.isnan(p)).tolist()
     for place in separated if len(separated) * known.shape[1] <= MOST_ALONE else ():  # by Firth's penalty
-        p[place] = subgroups(
-            patients, pd.Series(values[:, place], patients.samples), "", classes, covariates
-        ).interaction.p
+        marker = per_sd(pd.Series(markers.matrix[:, place], markers.samples), patients)
+        p[place] = subgroups(patients, marker, "", classes, covariates).interaction.p
     return p
 
 
 def _batches(
-    patients: Patients, values: np.ndarray, covariates: Mapping[str, pd.Series]
-) -> Iterator[tuple[np.ndarray, np.ndarray, Models | None]]:
-    """The rows and columns of `values` that are fitted together: markers that are known in the same patients."""
-    known = ~np.isnan(values)
-    patterns: dict[bytes, list[int]] = {}
-    for column, pattern in enumerate(np.packbits(known, axis=0).T):
-        patterns.setdefault(pattern.tobytes(), []).append(column)
+    patients: Patients, markers: _Markers, columns: np.ndarray, covariates: Mapping[str, pd.Series]
+) -> Iterator[_Batch]:
+    rows = markers.samples.get_indexer(patients.samples)
+    patterns = {np.packbits(rows < 0).tobytes(): list(columns[~markers.has_gaps[columns]])}  # by who lacks the marker
+    for column in columns[markers.has_gaps[columns]]:
+        patterns.setdefault(np.packbits(np.isnan(markers.matrix[rows, column])).tobytes(), []).append(column)
     years = patients.years if isinstance(patients, FollowUp) else None
-    everyone = _in_model(patients, np.ones(len(values), dtype=bool), covariates)
-    for columns in patterns.values():
-        has_marker = known[:, columns[0]]
-        members = everyone and (everyone.among(has_marker) or _in_model(patients, has_marker, covariates))
-        rows, models = np.flatnonzero(has_marker), None
-        if members and (years is not None or (~patients.event[members.rows]).sum() >= FEWEST_EVENTS):
-            rows = members.rows
-            times = None if years is None else years[rows]
-            models = Models(patients.event[rows], times, members.strata, members.covariates)
-        for start in range(0, len(columns), BLOCK):
-            yield rows, np.array(columns[start : start + BLOCK]), models
+    at_most = _in_model(patients, years, np.ones(len(rows), dtype=bool), covariates)
+    for alike in filter(None, patterns.values()):
+        has_marker = ~np.isnan(markers.matrix[rows, alike[0]])
+        members = at_most and (at_most.among(has_marker) or _in_model(patients, years, has_marker, covariates))
+        own, strata, models = np.flatnonzero(has_marker), np.zeros(0), None
+        if members and (years is not None or (~members.event).sum() >= FEWEST_EVENTS):
+            own, strata = members.rows, members.strata
+            models = Models(members.event, None if years is None else years[own], strata, members.covariates)
+        width = CELLS // max(len(own), 1) + 1
+        for start in range(0, len(alike), width):
+            yield _Batch(markers, np.array(alike[start : start + width]), own, rows[own], strata, models)
 
 
 @dataclass(frozen=True)
@@ -219,19 +220,17 @@ class _Members:
         return None
 
 
-def _in_model(patients: Patients, has_marker: np.ndarray, covariates: Mapping[str, pd.Series]) -> _Members | None:
+def _in_model(
+    patients: Patients, years: np.ndarray | None, has_marker: np.ndarray, covariates: Mapping[str, pd.Series]
+) -> _Members | None:
     """None if there can be no model. The plan's marker is each patient's row, which so shows whom it keeps."""
-    row = pd.Series(np.arange(len(has_marker)), patients.samples).where(has_marker)
-    outcome = pd.DataFrame({"event": patients.event}, patients.samples)
+    row = pd.Series(np.where(has_marker, np.arange(len(has_marker)), np.nan), patients.samples)
     try:
-        plan = plan_model(
-            "", outcome, {MARKER: row, **covariates}, patients.strata, None, isinstance(patients, FollowUp)
-        )
+        plan = plan_model(patients, years, {MARKER: row, **covariates})
     except Unavailable:
         return None
-    predictors = plan.design.predictors.to_numpy()
-    rows = predictors[:, 0].astype(int)
-    levels = [term for term in plan.terms if term.level]
-    classes = [covariates[term.variable].reindex(patients.samples[rows]) == term.level for term in levels]
+    design = plan.design
+    rows, levels = design.predictors[:, 0].astype(int), (term for term in plan.terms if term.level)
+    classes = [covariates[term.variable].reindex(design.samples) == term.level for term in levels]
     members = np.array([each for each in classes if each.any()], dtype=bool).reshape(-1, len(rows)).T
-    return _Members(rows, patients.event[rows], plan.design.strata, predictors[:, 1:], members)
+    return _Members(rows, design.event, design.strata, design.predictors[:, 1:], members)

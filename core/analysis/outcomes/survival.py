@@ -16,6 +16,7 @@ from ...errors import Unavailable
 from ...vocabulary.fields import DAYS_PER_YEAR, ENDPOINTS
 from ..display import Shown
 from ..groups.comparisons import TOO_SMALL, Comparison, fdr, testable
+from ..memory import remembered
 from .endpoint import Patients, PerPatient, complete_cases, of_patient, one_per_patient
 
 FEWEST_EVENTS = 5  # with fewer, the chi-squared approximation gives p-values that mislead
@@ -81,6 +82,7 @@ class Curve(Shown):
         return float(reached[0] + (passed[0] if len(passed) else self.years[-1])) / 2
 
 
+@remembered
 def endpoints(table: pd.DataFrame) -> dict[str, str]:
     """The endpoints that have a time and a status for some sample: key and name, the familiar ones first."""
     keys = dict.fromkeys([*ENDPOINTS, *(name.removesuffix("_days") for name in table if name.endswith("_days"))])
@@ -105,7 +107,7 @@ def follow_up(
     endpoint = endpoint or next(iter(available))
     if endpoint not in available:
         raise Unavailable(f"No sample here has a time and a status for {ENDPOINTS.get(endpoint, endpoint).lower()}.")
-    days, status = of_patient(table, table[[f"{endpoint}_days", f"{endpoint}_event"]]).to_numpy(float).T
+    days, status = of_patient(table, f"{endpoint}_days", f"{endpoint}_event").astype(float)
     faults = {
         "with no follow-up": np.isnan(days) & np.isnan(status),
         "with a status but no time": ~np.isfinite(days),
@@ -127,9 +129,13 @@ def follow_up(
 def kaplan_meier(years: PerPatient, event: PerPatient) -> Curve:
     """The product-limit estimate, with Greenwood's variance and log-log intervals."""
     known = complete_cases(event, years=years)
-    times, step = np.unique(known["years"].to_numpy(float), return_inverse=True)
+    return _product_limit(known["years"].to_numpy(float), known["event"].to_numpy())
+
+
+def _product_limit(years: np.ndarray, event: np.ndarray) -> Curve:
+    times, step = np.unique(years, return_inverse=True)
     leaving = np.bincount(step + 1)
-    events = np.bincount(step + 1, weights=known["event"]).astype(int)
+    events = np.bincount(step + 1, weights=event).astype(int)
     at_risk = leaving[::-1].cumsum()[::-1]
     survival = np.cumprod(1 - events / at_risk)
     with np.errstate(divide="ignore", invalid="ignore"):  # the interval is undefined once the curve is at zero
@@ -139,9 +145,9 @@ def kaplan_meier(years: PerPatient, event: PerPatient) -> Curve:
 
 
 def curves(followed: FollowUp) -> dict[str, Curve]:
-    codes = followed.groups.cat.codes.to_numpy()
+    codes = followed.groups.array.codes
     return {
-        name: kaplan_meier(followed.years[codes == code], followed.event[codes == code])
+        name: _product_limit(followed.years[codes == code], followed.event[codes == code])
         for code, name in enumerate(followed.groups.cat.categories)
     }
 

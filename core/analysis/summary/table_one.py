@@ -43,19 +43,23 @@ def table_one(
     if groups is not None:
         groups = groups.reindex(values.index).dropna().astype("category").cat.remove_unused_categories()
         values = values.loc[groups.index]
-        members = {f"{name} (n = {(groups == name).sum():,})": groups == name for name in groups.cat.categories}
-    once = pd.Series(~values.index.isin(again), values.index)
-    members = {f"All patients (n = {once.sum():,})": once} | members
+        members = {name: groups.array.codes == code for code, name in enumerate(groups.cat.categories)}
+    once = ~values.index.isin(again)
+    members = {f"{name} (n = {rows.sum():,})": rows for name, rows in [("All patients", once), *members.items()]}
     rows, tests = [], {}
     for label, column in values.items():
-        numeric = pd.api.types.is_numeric_dtype(column) and column.nunique() >= FEWEST_VALUES
-        column = column if numeric else as_classes(column).astype("category").cat.remove_unused_categories()
-        own = [column[member] for member in members.values()]
-        lines = [[label, *(_quartiles(part) if numeric else "" for part in own)]]
-        for level in () if numeric else column.cat.categories:
-            lines.append([f"{INDENT}{level}", *(_count((part == level).sum(), part.count()) for part in own)])
-        if column.isna().any():
-            lines.append([f"{INDENT}Missing", *(f"{part.isna().sum():,}" for part in own)])
+        missing = column.isna().to_numpy()
+        known = [member & ~missing for member in members.values()]
+        if pd.api.types.is_numeric_dtype(column) and column.nunique() >= FEWEST_VALUES:
+            lines = [[label, *(_quartiles(column.to_numpy(float)[part]) for part in known)]]
+        else:
+            column = as_classes(column).astype("category").cat.remove_unused_categories()
+            lines = [[label, *[""] * len(members)]]
+            for code, level in enumerate(column.cat.categories):
+                in_class = column.array.codes == code
+                lines.append([f"{INDENT}{level}", *(_count(in_class[part].sum(), part.sum()) for part in known)])
+        if missing.any():
+            lines.append([f"{INDENT}Missing", *(f"{missing[member].sum():,}" for member in members.values())])
         if groups is not None and groups.nunique() > 1:
             tests[label] = test = _test(column[once], groups[once], strata, ordered)
             lines[0] += [format_p(test.p), "" if test.reason else _capitalised(test.name)]
@@ -84,12 +88,12 @@ def _test(values: pd.Series, groups: pd.Series, strata: pd.Series | None, ordere
     return association(values, groups, strata)
 
 
-def _quartiles(values: pd.Series) -> str:
-    if not values.count():
+def _quartiles(values: np.ndarray) -> str:
+    if not len(values):
         return "–"
-    numbers = values.quantile([0.5, 0.25, 0.75]).to_numpy()
+    numbers = np.quantile(values, [0.5, 0.25, 0.75])
     median, lower, upper = (f"{each:,.0f}" if abs(each) >= 100 else f"{each:.3g}" for each in numbers)
-    return median if values.count() == 1 else f"{median} ({lower}{' to ' if np.any(numbers < 0) else '–'}{upper})"
+    return median if len(values) == 1 else f"{median} ({lower}{' to ' if np.any(numbers < 0) else '–'}{upper})"
 
 
 def _count(count: int, known: int) -> str:

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lifelines import CoxPHFitter
 
-from .....core.analysis.outcomes.cox import cox
+from .....core.analysis.outcomes.cox import cox, small_cox
 from .....core.analysis.outcomes.survival import curves, follow_up
 from .....core.errors import Unavailable
 
@@ -23,14 +24,30 @@ def trial():
     return pd.DataFrame(columns, [f"s{number}" for number in range(900)]).astype({"os_event": float})
 
 
-def test_hazard_ratios_equal_r(shared):
+@pytest.mark.parametrize("fit", [cox, small_cox])
+def test_hazard_ratios_equal_r(shared, fit):
     table = pd.read_csv(shared / "example/clinical.csv", index_col=0)
-    model = cox(follow_up(table), {"g": table["pam50_published"], "age": table["age"]})
+    model = fit(follow_up(table), {"g": table["pam50_published"], "age": table["age"]})
     ours = {term.variable + term.level: term for term in model.terms}
     assert ours["gLumA"].note == "Reference"
     for name, expected in pd.read_csv(shared / "expected/cox.csv", index_col=0).iterrows():
         term = ours[name]
         assert (term.ratio, term.lower, term.upper, term.p) == pytest.approx(tuple(expected), rel=1e-5)
+
+
+@pytest.mark.parametrize("fit", [cox, small_cox])
+def test_tied_times_and_strata_give_what_lifelines_finds_on_its_own(trial, fit):
+    """One stratum has no event, and one patient leaves before the first."""
+    table = trial.assign(os_days=trial["os_days"].round(-2) + 1, dose=np.arange(900) % 7 * 100.0)
+    table.loc[table.index[table["os_event"] == 0][:6], ["site", "os_days"]] = "Aa", 0.5
+    table["treated"] = 1.0 * (table.pop("arm") == "treated")
+    model = fit(follow_up(table), dict(table[["dose", "treated"]].items()), table["site"])
+    options = {"precision": 1e-12, "r_precision": 1e-15}
+    theirs = CoxPHFitter().fit(table, "os_days", "os_event", strata="site", batch_mode=True, fit_options=options)
+    expected = theirs.summary[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]].to_numpy()
+    assert model.table[["hazard_ratio", "lower_95", "upper_95"]].to_numpy() == pytest.approx(expected, rel=1e-6)
+    against_none = theirs.log_likelihood_ratio_test().test_statistic
+    assert model.likelihood_ratio("dose", "treated").statistic == pytest.approx(against_none)
 
 
 def test_strata_and_adjustment_remove_confounding(trial):

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from .....core.analysis.groups.comparisons import fdr
-from .....core.analysis.outcomes.biomarker import effect, per_sd, subgroups
+from .....core.analysis.outcomes.biomarker import between_two, effect, per_sd, subgroups
 from .....core.analysis.outcomes.cox import cox
 from .....core.analysis.outcomes.response import responses
-from .....core.analysis.outcomes.screen import TOO_FEW_VARY, between_two, screen
+from .....core.analysis.outcomes.screen import TOO_FEW_VARY, screen
 from .....core.analysis.outcomes.survival import follow_up
 from .....core.errors import Unavailable
 
