@@ -14,6 +14,7 @@ from ...core.figures.by_group import by_group
 from ...core.figures.cells import CELL_SHADES
 from ...core.figures.heatmap import classes_trace, legend_key, thinned, thinning_notes
 from ...core.figures.labels import apart
+from ...core.views.once import once_per_scene
 from ...core.views.scene import Scene, these
 from ...core.views.variables import ALTERATIONS, alteration_of
 from ...core.views.view import Condition
@@ -35,6 +36,7 @@ BACKGROUNDS = {
 }
 
 
+@once_per_scene
 def _mutated(scene: Scene) -> dict[str, str]:
     """The genes worth a hotspot plot: those of the oncoprint that have a mutation."""
     listed = found.mutation_kinds(scene.dataset.cohort, scene.table.index, _genes(scene)[0]).count()
@@ -47,6 +49,7 @@ NO_CHANGES = "Add a mutation file (MAF) with protein changes in these genes to f
 HOTSPOT_GENE = Choice("hotspot_gene", "Gene", _mutated, ("PIK3CA",), lacking=NO_CHANGES)
 
 
+@once_per_scene
 def _genes(scene: Scene) -> tuple[list[str], list[str]]:
     cohort = scene.dataset.cohort
     known = found.listed_genes(cohort)
@@ -57,6 +60,7 @@ def _genes(scene: Scene) -> tuple[list[str], list[str]]:
     return [gene for gene in found.DRIVERS if gene in known], []
 
 
+@once_per_scene
 def _altered(scene: Scene) -> tuple[pd.DataFrame, pd.Series, list[str]]:
     """The alterations and groups of the profiled samples, and notes on the genes."""
     genes, notes = _genes(scene)
@@ -66,6 +70,7 @@ def _altered(scene: Scene) -> tuple[pd.DataFrame, pd.Series, list[str]]:
     return altered.loc[groups.index], groups, notes + group_notes(scene, str(groups.name))
 
 
+@once_per_scene
 def _tested(scene: Scene) -> tuple[pd.DataFrame, pd.Series, str]:
     """Each alteration's test in each group, the groups, and what a caption must add for a pool."""
     altered, groups, _ = _altered(scene)

@@ -12,6 +12,7 @@ from ...core.export.provenance import RELATIVE, TRAINED_ON, missing_genes
 from ...core.figures.base import colours
 from ...core.figures.shares import share_bars
 from ...core.findings import Severity, needing_a_look
+from ...core.views.once import once_per_scene
 from ...core.views.scene import Scene, these
 from ...core.vocabulary.schemes import displayed
 from ..card import templates
@@ -113,6 +114,7 @@ def draw_shares(scene: Scene, other: bool = False) -> Drawing:
     return Drawing(caption, len(own), table, figure, shown=shown, notes=notes, html=html, subtitle=subtitle)
 
 
+@once_per_scene
 def flagged(scene: Scene) -> pd.DataFrame:
     """What a tumour's report warns of, but for doubts of another scheme's call. Normal tissue needs no look."""
     table = scene.everyone.table

@@ -76,10 +76,9 @@ def _holds_sample_types(column: pd.Series) -> bool:
         return True
     if column.dtype.kind != "O" or OF_THE_PATIENT.search(str(column.name)):
         return False
-    cells = column.dropna()
-    if not (tumours := [value for value in cells.unique() if PLAIN_TUMOUR.fullmatch(str(value))]):
+    if not (tumours := [value for value in column.unique() if PLAIN_TUMOUR.fullmatch(str(value))]):
         return False
-    others = cells[~cells.isin(tumours)]
+    others = column[~column.isin(tumours)].dropna()
     return 2 * (_mentions(others, NORMAL_WORDS) | _mentions(others, LATER_WORDS)).sum() >= len(others)
 
 

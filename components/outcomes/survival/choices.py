@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from ....core.analysis.outcomes.biomarker import spreads
+from ....core.analysis.outcomes.biomarker import remembered_spreads
 from ....core.analysis.outcomes.endpoint import Patients
 from ....core.analysis.outcomes.regression import MANY_LOST
 from ....core.analysis.outcomes.response import as_classes, responses, yes_first
@@ -139,7 +139,7 @@ def unit_of(scene: Scene, markers: pd.DataFrame, outcome: str) -> pd.Series:
     """
     samples, pool = with_outcome(scene.whole, outcome).samples, scene.dataset.pool
     samples = samples[pool.membership[samples].isin(pool.membership[scene.table.index])] if pool else samples
-    return spreads(markers, by_member(scene, samples))
+    return remembered_spreads(markers, by_member(scene, samples))
 
 
 def in_sd(scene: Scene, key: str, outcome: str) -> pd.Series:

@@ -9,7 +9,7 @@ import pandas as pd
 from ....core.analysis.genes.set_scores import all_signatures
 from ....core.analysis.groups.comparisons import SIGNIFICANT, format_p, p_equals
 from ....core.analysis.groups.cuts import CUTS, quantile_classes
-from ....core.analysis.outcomes.biomarker import spreads
+from ....core.analysis.outcomes.biomarker import remembered_spreads
 from ....core.analysis.outcomes.endpoint import Patients
 from ....core.analysis.outcomes.regression import EVENTS_PER_TERM
 from ....core.analysis.outcomes.screen import Question, remembered_screen, screen_terms
@@ -74,7 +74,7 @@ def screened(scene: Scene, markers: pd.DataFrame | None, by: pd.Series | None, w
     table = remembered_screen(expression, Question(found, markers, covariates, by))
     markers = expression if markers is None else markers
     if scene.view.filters:
-        stretch = unit_of(scene, markers, taken[0]) / spreads(markers, by_member(scene, found.samples))
+        stretch = unit_of(scene, markers, taken[0]) / remembered_spreads(markers, by_member(scene, found.samples))
         table = table.assign(**table[["ratio", "lower_95", "upper_95"]].pow(table["marker"].map(stretch), axis=0))
     return Screened(scene, found, what, markers=markers, classes=by, covariates=list(covariates), table=table)
 

@@ -35,5 +35,5 @@ def centre(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     total[gaps] = np.nansum(with_gaps, axis=0, dtype=float)
     mean = total / np.where(count, count, np.nan)
     block -= mean.astype(block.dtype)
-    block[:, gaps] = np.nan_to_num(block[:, gaps])
+    block[:, gaps] = np.nan_to_num(block[:, gaps], copy=False)
     return count, mean

@@ -11,6 +11,7 @@ from ...methods.peers.parameters import hallmark_sets
 from ...resources import DATA
 from ...vocabulary.gene_names import resolve
 from ..groups.comparisons import fdr, fisher_enriched
+from .blocks import centre
 
 LEAST_COVERAGE = 0.2  # of all the genes, and of each pathway's weight
 FEWEST_MEMBERS, FEWEST_RANKED, LEADING = 5, 200, 10
@@ -87,11 +88,14 @@ def progeny(expression: pd.DataFrame, weights: pd.DataFrame) -> pd.DataFrame:
 
     A pathway with too little of its weight measured is left out. An empty cell counts as that gene's mean.
     """
-    values = expression[weights.index.intersection(expression.columns)].astype(float).dropna(axis=1, how="all")
-    covered = weights.loc[values.columns].abs().sum() / weights.abs().sum() >= LEAST_COVERAGE
-    if values.shape[1] < LEAST_COVERAGE * len(weights):
+    genes = weights.index.intersection(expression.columns)
+    values = expression[genes].to_numpy(float, copy=True)
+    count, means = centre(values)
+    measured = weights.loc[genes[count > 0]]
+    if len(measured) < LEAST_COVERAGE * len(weights):
         raise Unavailable(
-            f"PROGENy needs most of the transcriptome: this file has {values.shape[1]:,} of its {len(weights):,} genes."
+            f"PROGENy needs most of the transcriptome: this file has {len(measured):,} of its {len(weights):,} genes."
         )
-    filled = np.where(values.isna(), values.mean(), values)
-    return pd.DataFrame(filled, values.index, values.columns) @ weights.loc[values.columns, covered]
+    covered = weights.loc[genes, measured.abs().sum() / weights.abs().sum() >= LEAST_COVERAGE]
+    scores = values @ covered.to_numpy() + np.nan_to_num(means) @ covered.to_numpy()
+    return pd.DataFrame(scores, expression.index, covered.columns)

@@ -32,42 +32,57 @@ class Maxima(NamedTuple):
     log_likelihood: np.ndarray
 
 
+def standardised(values: np.ndarray, strata: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Patients x columns in standard deviations from the mean of each one's stratum; and those deviations.
+
+    A column that varies only between strata comes out as nearly zero, and not as magnified rounding errors.
+    """
+    members, centred = strata == np.unique(strata)[:, None], values.astype(float, order="C")
+    means = members / members.sum(axis=1, keepdims=True) @ centred
+    centred -= means if len(means) == 1 else members.T @ means
+    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred)) + 1e-6 * np.abs(means).max(axis=0)
+    return np.divide(centred, spreads, out=centred), spreads
+
+
 class Models:
     """The patients and covariates that the models share. Without `years`, they are logistic."""
 
     def __init__(self, event: np.ndarray, years: np.ndarray | None, strata: np.ndarray, covariates: np.ndarray) -> None:
-        self.event = event.astype(float)[:, None]
+        self.event, self.strata, self.whole = event.astype(float)[:, None], strata, np.ones((len(event), 1))
         self.at_risk = None if years is None else RiskSets(years, event, strata)
-        self.covariates = (covariates - covariates.mean(axis=0)) / covariates.std(axis=0)
+        self.covariates, self._spreads = standardised(covariates, strata)
         if years is None:
             self.covariates = np.column_stack([self.covariates, strata[:, None] == np.unique(strata)])
         self.products = (self.covariates[:, :, None] * self.covariates[:, None, :]).reshape(len(event), -1)
-        self.whole = np.ones((len(event), 1))
         self._by_covariates = self.at_risk and self.at_risk.times(np.hstack([self.whole, self.covariates]))
 
-    def fit(self, markers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For markers in standard deviations: each log ratio and its error; NaN without a maximum."""
-        found = self.maximise(markers, self.whole, self._start)
-        return found.coefficients[:, 0], found.errors[:, 0]
+    def fit(self, markers: np.ndarray, tolerance: float = TOLERANCE) -> Maxima:
+        """The log ratios per unit of each marker and of the covariates beside it."""
+        markers, spreads = standardised(markers, self.strata)
+        units = np.column_stack([spreads, np.tile(self._spreads, (len(spreads), 1))])
+        *fitted, log = self._maximise(markers, self.whole, self._start(markers), tolerance)
+        coefficients, errors = (each[:, : units.shape[1]] / units for each in fitted)
+        return Maxima(coefficients, errors, log)
 
     def interaction(self, markers: np.ndarray, classes: np.ndarray) -> np.ndarray:
         """Each marker's likelihood-ratio p of a slope for each class against one slope. The strata part the classes."""
-        parts = (classes[:, None] == np.unique(classes)).astype(float)
-        common, _, lower = self.maximise(markers, self.whole, self._start)
+        markers, parts = standardised(markers, self.strata)[0], (classes[:, None] == np.unique(classes)).astype(float)
+        common, _, lower = self._maximise(markers, self.whole, self._start(markers))
         start = np.nan_to_num(np.column_stack([*[common[:, 0]] * parts.shape[1], common[:, 1:]]))
-        higher = self.maximise(markers, parts, start).log_likelihood
+        higher = self._maximise(markers, parts, start).log_likelihood
         return chdtrc(parts.shape[1] - 1, np.maximum(2 * (higher - lower), 0))
 
-    @cached_property
-    def _start(self) -> np.ndarray:
-        """The covariates' coefficients hardly differ between markers, so those beside any one will do."""
-        start = np.zeros(1 + self.covariates.shape[1])
-        if len(start) > 1:
-            stand_in = np.cos(np.arange(len(self.event)))[:, None]
-            start[1:] = np.nan_to_num(self.maximise(stand_in, self.whole, start).coefficients[0, 1:])
-        return start
+    def _start(self, markers: np.ndarray) -> np.ndarray:
+        return self._shared_start if markers.shape[1] > 1 else np.zeros(1 + self.covariates.shape[1])
 
-    def maximise(
+    @cached_property
+    def _shared_start(self) -> np.ndarray:
+        """The covariates' coefficients hardly differ between markers, so those beside any one will do."""
+        stand_in = np.cos(np.arange(len(self.event)))[:, None]
+        found = self._maximise(stand_in, self.whole, self._start(stand_in)).coefficients
+        return np.append(0, np.nan_to_num(found[0, 1:]))
+
+    def _maximise(
         self, markers: np.ndarray, parts: np.ndarray, start: np.ndarray, tolerance: float = TOLERANCE
     ) -> Maxima:
         """Newton's method, halving any step that lowers a likelihood. A marker leaves once it has converged."""

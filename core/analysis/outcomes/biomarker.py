@@ -52,17 +52,14 @@ def per_sd(values: pd.Series, patients: Patients) -> pd.Series:
     return centred / (centred.std() or 1.0)
 
 
-@remembered
-def spreads(markers: pd.DataFrame, strata: tuple[tuple[str, ...], ...]) -> pd.Series:
+def spreads(markers: pd.DataFrame, strata: Iterable[Sequence[str] | pd.Index]) -> pd.Series:
     """What `per_sd` would divide each column by, among the samples of these strata."""
     rows = (markers.index.get_indexer(pd.Index(samples)) for samples in strata)
-    return pd.Series(standard_deviations(markers.to_numpy(), rows), markers.columns)
+    count, _, squares = np.sum([moments(markers.to_numpy(), each) for each in rows], axis=0)
+    return pd.Series(np.sqrt(np.where(squares > 0, squares / np.maximum(count - 1, 1), 1)), markers.columns)
 
 
-def standard_deviations(matrix: np.ndarray, strata: Iterable[np.ndarray]) -> np.ndarray:
-    """Of each column within these sets of rows; 1 where it does not vary."""
-    count, _, squares = np.sum([moments(matrix, rows) for rows in strata], axis=0)
-    return np.sqrt(np.where(squares > 0, squares / np.maximum(count - 1, 1), 1))
+remembered_spreads = remembered(spreads)
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,11 @@ class Cox(Model):
         return design.predictors @ _maximum(design).coefficients
 
     def _gain(self, smaller: Design) -> float:
-        return float(_maximum(self.design).log_likelihood - _maximum(smaller).log_likelihood)
+        if smaller.names:
+            lower = _maximum(smaller).log_likelihood
+        else:  # every patient at risk is as likely as any other to have the event
+            lower = -np.log(_at_risk(smaller).sums(np.ones((self.patients, 1)))).sum()
+        return float(_maximum(self.design).log_likelihood - lower)
 
 
 def cox(
@@ -111,15 +115,11 @@ def small_cox(
 @lru_cache(maxsize=128)
 def _maximum(design: Design) -> Maxima:
     """Of one model, per unit of each predictor. The first stands as the marker, and the others as its covariates."""
-    predictors, spread = design.predictors, design.predictors.std(axis=0)
-    models = Models(design.event, design.years, design.strata, predictors[:, 1:])
-    if not design.names:
-        return Maxima(spread, spread, -np.log(cast(RiskSets, models.at_risk).sums(models.whole)).sum())
-    first = (predictors[:, :1] - predictors[:, 0].mean()) / spread[0]
-    (coefficients,), (errors,), (log,) = models.maximise(first, models.whole, np.zeros(len(spread)), TOLERANCE)
-    if np.isnan(log):
+    models = Models(design.event, design.years, design.strata, design.predictors[:, 1:])
+    found = Maxima(*(each[0] for each in models.fit(design.predictors[:, :1], TOLERANCE)))
+    if np.isnan(found.log_likelihood):
         raise Unavailable(NO_CONVERGENCE)
-    return Maxima(coefficients / spread, errors / spread, log)
+    return found
 
 
 @lru_cache(maxsize=16)
@@ -139,6 +139,10 @@ def _by_lifelines(design: Design) -> Any:
         return CoxPHFitter().fit(frame, "years", "event", strata=strata, batch_mode=True, initial_point=start)
 
 
+def _at_risk(design: Design) -> RiskSets:
+    return RiskSets(cast(np.ndarray, design.years), design.event, design.strata)
+
+
 def _drift(design: Design, places: Iterable[int]) -> tuple[float, int, float]:
     """Chi-squared, its degrees of freedom and p, for a change with time in the coefficients at these places.
 
@@ -147,7 +151,7 @@ def _drift(design: Design, places: Iterable[int]) -> tuple[float, int, float]:
     chi-squared is U' inverse(I) U; the score of beta is zero at its fit.
     """
     predictors, years, event, places = design.predictors, cast(np.ndarray, design.years), design.event, list(places)
-    at_risk, curve = RiskSets(years, event, design.strata), kaplan_meier(years, event)
+    at_risk, curve = _at_risk(design), kaplan_meier(years, event)
     time = 1 - curve.survival[np.searchsorted(curve.years[1:], years[at_risk.events])]
     time = (time - time.mean())[:, None]
 

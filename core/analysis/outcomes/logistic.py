@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.special import chdtrc, expit
 
 from ...errors import Unavailable
+from .batch_fits import standardised
 from .endpoint import Patients
 from .regression import Design, Estimate, Key, Model, estimated, plan_model, wald
 from .survival import FEWEST_EVENTS, Z_95
@@ -58,13 +59,13 @@ def logistic(
     Intervals and p-values are Wald's, unless the model is `penalised`.
     """
     plan = plan_model(patients, None, variables, strata, references)
-    if (~plan.design.event).sum() < FEWEST_EVENTS:
+    if (~(design := plan.design).event).sum() < FEWEST_EVENTS:
         raise Unavailable(f"A logistic model needs at least {FEWEST_EVENTS} patients without the outcome.")
-    if plan.design.is_redundant:
+    if np.linalg.matrix_rank(standardised(design.predictors, design.strata)[0], tol=1e-7) < len(design.names):
         raise Unavailable(REDUNDANT)
-    penalised = _Problem.of(plan.design).penalised
+    penalised = _Problem.of(design).penalised
     warnings = (SEPARATED,) * penalised + plan.warnings
-    return Logistic(estimated(plan.terms, _estimates(plan.design)), plan.left_out, warnings, plan.design, penalised)
+    return Logistic(estimated(plan.terms, _estimates(design)), plan.left_out, warnings, design, penalised)
 
 
 @dataclass(frozen=True)

@@ -71,22 +71,10 @@ class Design:
         parts = self.event, self.years, self.strata, self.predictors
         object.__setattr__(self, "content", tuple(part.tobytes() for part in parts if part is not None))
 
-    @property
-    def is_redundant(self) -> bool:
-        """Whether one predictor follows from the others and the strata."""
-        within = centred_within(self.predictors, self.strata) / self.predictors.std(axis=0, ddof=1)
-        return bool(np.linalg.matrix_rank(within, tol=1e-7) < len(self.names))
-
     def without(self, variables: Collection[str]) -> "Design":
         """The same patients, with fewer predictors."""
         kept = [variable not in variables for variable, _ in self.names]
         return replace(self, predictors=self.predictors[:, kept], names=tuple(compress(self.names, kept)))
-
-
-def centred_within(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """Patients x columns, less their means in each patient's stratum."""
-    members = strata == np.unique(strata)[:, None]
-    return values - members.T @ (members / members.sum(axis=1, keepdims=True) @ values)
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,16 @@ def test_a_marker_that_hardly_varies_is_not_tested(trial):
         screen(follow_up(table[:4]), markers)
 
 
+@pytest.mark.parametrize("outcome", [follow_up, responses])
+def test_a_shift_between_strata_changes_nothing_and_has_no_ratio_itself(trial, outcome):
+    table, markers = trial
+    shift = np.where(table["site"] == "x", 1000.1, 0.3)
+    markers = markers[["strong"]].assign(shifted=markers["strong"] + shift, shift=shift)
+    ratios = screen(outcome(table).stratified(table["site"]), markers).set_index("marker")["ratio"]
+    assert ratios["shifted"] == pytest.approx(ratios["strong"], rel=1e-6)
+    assert np.isnan(ratios["shift"])
+
+
 def test_the_ratio_between_two_curves_is_the_cox_models(trial):
     table, _ = trial
     followed = follow_up(table, groups=table["pcr"]).stratified(table["site"])
