@@ -88,8 +88,11 @@ class Anonymiser:
         kind, colon, name = value.partition(":")  # as in "@group:NAME"
         return self.aliases.get(value) or kind + colon + self.aliases.get(name, name)
 
-    @cached_property
+    @property
     def anonymous(self) -> Dataset:
+        return self.dataset.once(("anonymous", frozenset(self.ticked)), self._anonymous)
+
+    def _anonymous(self) -> Dataset:
         dataset = self.dataset
         findings = self._findings()
         kept = [name for name in dataset.results if name in result_columns() or name in self.ticked]
@@ -288,11 +291,6 @@ def without_others(scene: Scene) -> Scene:
     """The same scene, in which no finding, filter or selection names a sample or patient that the filter leaves out."""
     dataset, shown = scene.dataset, scene.everyone.table
 
-    def names_samples(condition: Condition) -> bool:
-        if condition.column == SAMPLE:
-            return condition.label in dataset.table.index
-        return condition.column == PATIENT or dataset.distinct.get(condition.column, 0) > MOST_LEVELS
-
     def rewritten(condition: Condition) -> Condition:
         if condition.column == SAMPLE:
             names_others = condition.label in dataset.table.index and condition.label not in shown.index
@@ -302,14 +300,25 @@ def without_others(scene: Scene) -> Scene:
             names_others = False
         return these(shown.index.intersection(_meeting(dataset, condition))) if names_others else condition
 
+    unnamed = dataset.once(("without others",), lambda: _unnamed(dataset))
+    return Scene(unnamed, _with_conditions(scene.view, rewritten))
+
+
+def _unnamed(dataset: Dataset) -> Dataset:
+    """The dataset without the ids in its findings and in the filters of its runs."""
+
+    def names_samples(condition: Condition) -> bool:
+        if condition.column == SAMPLE:
+            return condition.label in dataset.table.index
+        return condition.column == PATIENT or dataset.distinct.get(condition.column, 0) > MOST_LEVELS
+
     findings = _naming_no_other(dataset)
     outcomes = {
         key: replace(run, filters=tuple(SENDERS_CHOICE if names_samples(each) else each for each in run.filters))
         for key, run in dataset.outcomes.items()
     }
     changes = {"findings": findings, "results": _reflagged(dataset.results, findings), "outcomes": outcomes}
-    unnamed = replace(dataset, revision=f"{dataset.revision} without others", **changes)
-    return Scene(unnamed, _with_conditions(scene.view, rewritten))
+    return replace(dataset, revision=f"{dataset.revision} without others", **changes)
 
 
 def _is_mapped(name: str, values: pd.Series) -> bool:
