@@ -24,9 +24,14 @@ def hgnc():
 
 def counts(samples=4, every=60):
     """Genes x samples: the PAM50 genes and every so many of the others, all with Entrez and Ensembl ids."""
-    table = _counts().iloc[:, :samples]
+    return _genes(every).iloc[:, :samples].copy()
+
+
+@cache
+def _genes(every):
+    table = _counts()
     table = table[table.index.isin(pam50_genes()) | (np.arange(len(table)) % every == 0)]
-    return table[table.index.isin(hgnc().dropna(subset=["entrez", "ensembl"]).index)].copy()
+    return table[table.index.isin(hgnc().dropna(subset=["entrez", "ensembl"]).index)]
 
 
 def write(path, content):
