@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ....core.analysis.groups.comparisons import SMALLEST_GROUP
 from ....core.analysis.subtypes.agreement import fleiss_kappa
-from ....core.analysis.subtypes.labellings import as_subtypes, is_subtyping, pairwise_agreement, votes
+from ....core.analysis.subtypes.labellings import as_subtypes, is_subtyping, pairwise_agreement, subtype_names, votes
 from ....core.analysis.subtypes.suitability import NO, PARTLY, YES, suitability
 from ....core.errors import Unavailable
 from ....core.figures.base import INK, RULE
@@ -115,10 +115,9 @@ def draw_calls(scene: Scene) -> Drawing:
 
 def _in_common_colours(calls: pd.Series) -> pd.Series:
     """Under the names of the subtypes that the classes stand for. BCC's luminal classes are not PAM50's."""
-    levels = pd.Series(calls.cat.categories, calls.cat.categories, dtype="category")
-    meant = as_subtypes(levels, merge=False).astype(object)
-    names = meant.where(meant.notna() & ~levels.isin(BCC_NAMES.values()), levels.astype(object))
-    codes, classes = pd.factorize(names)
+    meant = subtype_names(calls.cat.categories, merge=False)
+    names = [level if level in BCC_NAMES.values() else meant.get(level, level) for level in calls.cat.categories]
+    codes, classes = pd.factorize(np.array(names, dtype=object))
     return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[calls.cat.codes], classes), calls.index)
 
 

@@ -20,6 +20,7 @@ LONGEST_STEP = 2.0  # in log ratio per standard deviation
 # What the last step may add to the log hazard or odds of a marker's most extreme patient. The log ratio is then off
 # by about the square of this, and its standard error, which is from before that step, by half this share at most.
 TOLERANCE = 3e-4
+TOLERANCE_ALONE = 1e-6  # one model can afford another step
 RIDGE = 1e-9  # keeps the information invertible when a marker repeats a covariate. Its error is then huge
 RUNAWAY_ERROR = 10  # a standard error of the log ratio per standard deviation that no finite fit gives
 
@@ -56,11 +57,11 @@ class Models:
         self.products = (self.covariates[:, :, None] * self.covariates[:, None, :]).reshape(len(event), -1)
         self._by_covariates = self.at_risk and self.at_risk.times(np.hstack([self.whole, self.covariates]))
 
-    def fit(self, markers: np.ndarray, tolerance: float = TOLERANCE) -> Maxima:
+    def fit(self, markers: np.ndarray) -> Maxima:
         """The log ratios per unit of each marker and of the covariates beside it."""
         markers, spreads = standardised(markers, self.strata)
         units = np.column_stack([spreads, np.tile(self._spreads, (len(spreads), 1))])
-        *fitted, log = self._maximise(markers, self.whole, self._start(markers), tolerance)
+        *fitted, log = self._maximise(markers, self.whole, self._start(markers))
         coefficients, errors = (each[:, : units.shape[1]] / units for each in fitted)
         return Maxima(coefficients, errors, log)
 
@@ -82,15 +83,14 @@ class Models:
         found = self._maximise(stand_in, self.whole, self._start(stand_in)).coefficients
         return np.append(0, np.nan_to_num(found[0, 1:]))
 
-    def _maximise(
-        self, markers: np.ndarray, parts: np.ndarray, start: np.ndarray, tolerance: float = TOLERANCE
-    ) -> Maxima:
+    def _maximise(self, markers: np.ndarray, parts: np.ndarray, start: np.ndarray) -> Maxima:
         """Newton's method, halving any step that lowers a likelihood. A marker leaves once it has converged."""
         count, size = markers.shape[1], start.shape[-1]
         found = Maxima(np.full((count, size), np.nan), np.full((count, size), np.nan), np.full(count, np.nan))
         waiting, best, highest = np.arange(count), np.zeros((count, size)) + start, np.full(count, -np.inf)
         steps, tried = np.zeros_like(best), np.atleast_2d(start)
         observed = np.hstack([markers.T @ (self.event * parts), np.tile(self.event.T @ self.covariates, (count, 1))])
+        tolerance = TOLERANCE if count > 1 else TOLERANCE_ALONE
         shortest = tolerance / np.maximum(markers.max(axis=0, initial=1), -markers.min(axis=0))
         for _ in range(MOST_STEPS):
             with np.errstate(all="ignore"):  # a step too far overflows, and is then halved

@@ -23,7 +23,6 @@ from .survival import FollowUp, kaplan_meier
 
 CURVE_POINTS = 300
 WHOLE_MODEL = "The whole model"
-TOLERANCE = 1e-6  # as in `batch_fits`; one model can afford another step
 NO_CONVERGENCE = (
     "The Cox model did not converge, so it has no hazard ratios to show. Two variables may say the same thing, "
     "or one may separate the patients with events from the rest. Remove a variable."
@@ -116,7 +115,7 @@ def small_cox(
 def _maximum(design: Design) -> Maxima:
     """Of one model, per unit of each predictor. The first stands as the marker, and the others as its covariates."""
     models = Models(design.event, design.years, design.strata, design.predictors[:, 1:])
-    found = Maxima(*(each[0] for each in models.fit(design.predictors[:, :1], TOLERANCE)))
+    found = Maxima(*(each[0] for each in models.fit(design.predictors[:, :1])))
     if np.isnan(found.log_likelihood):
         raise Unavailable(NO_CONVERGENCE)
     return found

@@ -96,7 +96,7 @@ def remembered_screen(expression: pd.DataFrame, question: Question) -> pd.DataFr
 
 def screen_terms(table: pd.DataFrame, variable: str, level: str) -> list[Term]:
     """Rows of a screen as the lines of a forest plot, which are named by these two of its columns."""
-    rows = table[[variable, level, *NUMBERS, "note"]].astype({"patients": int, "events": int})
+    rows = table[[variable, level, *NUMBERS, "note"]]
     return [Term(*row) for row in rows.itertuples(index=False)]
 
 

@@ -73,14 +73,19 @@ def is_subtyping(levels: Iterable[str]) -> bool:
     return any(name in ("Basal", "LumA", "LumB", "Luminal") for name in meanings(levels).values())
 
 
+def subtype_names(levels: Iterable[str], merge: bool) -> dict[str, str]:
+    """How `as_subtypes` respells each class that is a call."""
+    names = {level: name or level for level, name in meanings(levels).items()}
+    joined = _MERGED if merge else {"HER2-high": "Her2"}
+    return {level: joined.get(name, name) for level, name in names.items()}
+
+
 def as_subtypes(calls: pd.Series, merge: bool) -> pd.Series:
     """Respell a categorical of subtypes, in one fixed order. Classes that mean "no call" become missing.
 
     With `merge` there are three classes. Without it, BCC's HER2-high stands for PAM50's Her2.
     """
-    names = {level: name or level for level, name in meanings(calls.cat.categories).items()}
-    joined = _MERGED if merge else {"HER2-high": "Her2"}
-    names = {level: joined.get(name, name) for level, name in names.items()}
+    names = subtype_names(calls.cat.categories, merge)
     usual = THREE_CLASSES if merge else SPELLINGS
     order = [name for name in dict.fromkeys([*usual, *names.values()]) if name in names.values()]
     codes = np.array([*(order.index(names[old]) if old in names else -1 for old in calls.cat.categories), -1])

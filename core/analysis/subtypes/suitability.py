@@ -1,5 +1,8 @@
 """Which classifiers and scores suit a cohort, and why."""
 
+from collections import Counter, defaultdict
+from typing import Any
+
 import pandas as pd
 
 from ...findings import Severity, of_samples
@@ -22,10 +25,12 @@ def suitability(table: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
     `suits` is Yes, In part or No; `with_result` is the share of the samples that got the method's main column, and
     `needs` what it asks of a cohort.
     """
-    said = dict(list(of_samples(findings, table.index).groupby("method")))
+    said = defaultdict(list)
+    for finding in of_samples(findings, table.index).itertuples():
+        said[finding.method].append(finding)
     usual = RELATIVE if (findings["code"] == "relative-to-cohort").any() else ALONE
     rows = [
-        _judged(method, table[method.columns[0].name], said.get(method.key, findings.iloc[:0]), usual)
+        _judged(method, table[method.columns[0].name], said[method.key], usual)
         for method in DECLARED
         if method.columns and method.columns[0].name in table and method.columns[0].role is not Role.CONSENSUS
         if subtype_column(method) or not method.default
@@ -33,16 +38,16 @@ def suitability(table: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _judged(method: Method, results: pd.Series, findings: pd.DataFrame, usual: str) -> tuple[str, str, float, str, str]:
+def _judged(method: Method, results: pd.Series, findings: list[Any], usual: str) -> tuple[str, str, float, str, str]:
     """`usual` is the reason of a suited method that asks nothing of the cohort."""
     given = float(results.notna().mean())
-    whole_cohort = findings["sample"].isna()
-    withheld = findings["severity"].isin([Severity.WITHHELD, Severity.ERROR])
-    reasons = findings.loc[withheld, "text"].value_counts(sort=False).sort_values(ascending=False, kind="stable").index
+    withheld = [each for each in findings if each.severity in (Severity.WITHHELD, Severity.ERROR)]
+    reasons = [text for text, _ in Counter(each.text for each in withheld).most_common()]
     needs = str(method.demands or "")
     if not given:
         return method.name, NO, given, f"{next(iter(reasons), REFUSED)}.", needs
-    notes = findings.loc[whole_cohort & (findings["severity"] == Severity.NOTE) & (not method.default), "text"].unique()
-    complete = given >= NEARLY_ALL and not (withheld & whole_cohort).any()
+    of_cohort = (each for each in findings if each.severity == Severity.NOTE and pd.isna(each.sample))
+    notes = dict.fromkeys(each.text for each in of_cohort if not method.default)
+    complete = given >= NEARLY_ALL and not any(pd.isna(each.sample) for each in withheld)
     why = [CENTRED if method.demands else usual, *notes] if complete else [*reasons[:2], *notes] or [REFUSED]
     return method.name, YES if complete else PARTLY, given, " ".join(f"{sentence}." for sentence in why), needs
