@@ -57,9 +57,10 @@ class Reference:
         steady = np.flatnonzero(self.weight)
         values, weights = np.take(abundance, steady, axis=1), self.weight[steady]
         expressed = values > 0
-        ratios = np.log2(np.fmax(values, ~expressed)) - self.mean_log[steady]  # 1 stands in for the others
+        logs = np.vecdot(np.log(np.fmax(values, ~expressed)), weights) / np.log(2)  # the others add log 1
+        usual = np.vecdot(expressed, weights * self.mean_log[steady])
         with np.errstate(invalid="ignore"):
-            return 2 ** (np.vecdot(ratios * expressed, weights) / np.vecdot(expressed, weights))
+            return 2 ** ((logs - usual) / np.vecdot(expressed, weights))
 
     def reads(self, counts: np.ndarray) -> np.ndarray:
         """Each sample's reads on the listed genes. Those of missing genes are taken to hold their usual share."""

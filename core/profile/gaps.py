@@ -16,8 +16,8 @@ ALIKE_BATCH = 256  # so many samples stay in the processor's cache
 HUGE_DIAGONAL = 1e30  # keeps a bordered matrix positive definite, whatever the border holds
 
 
-def batches(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Rows to estimate together, and a mask of their genes. Samples with a few gaps of their own share a batch."""
+def batches(values: np.ndarray, size: int = BATCH) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Rows to estimate together, and a mask of their genes. Samples with a few gaps of their own go `size` at once."""
     in_any, gaps = ~np.isnan(values).all(axis=0), np.isnan(values).sum(axis=1)
     is_scattered = np.zeros(len(values), dtype=bool)
     for rows, measured in _patterns(values):
@@ -26,8 +26,8 @@ def batches(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         else:
             yield from ((rows[start : start + ALIKE_BATCH], measured) for start in range(0, len(rows), ALIKE_BATCH))
     by_gaps = np.flatnonzero(is_scattered)[np.argsort(gaps[is_scattered], kind="stable")]
-    for start in range(0, len(by_gaps), BATCH):
-        yield by_gaps[start : start + BATCH], in_any
+    for start in range(0, len(by_gaps), size):
+        yield by_gaps[start : start + size], in_any
 
 
 def _patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -46,22 +46,25 @@ def places_of(gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return places, np.take_along_axis(gaps, places, axis=1)
 
 
-def factorise(matrices: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each matrix's Cholesky factor L, and inv(L) times each of its `vectors`, which are rows.
+def factorise(diagonal: np.ndarray, shared: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The Cholesky factor L of each K = `diagonal` - S S' in a stack, and inv(L) times its `vectors`, which are rows.
 
     numpy has no triangular solve for a stack of matrices, but factorising them with the vectors as a border does it.
     """
-    size, more = matrices.shape[1], vectors.shape[1]
-    bordered = np.zeros((len(matrices), size + more, size + more))
-    bordered[:, :size, :size], bordered[:, size:, :size] = matrices, vectors
-    bordered[:, size:, size:] = HUGE_DIAGONAL * np.eye(more)
+    *stack, more, size = vectors.shape
+    bordered = np.zeros((*stack, size + more, size + more))
+    np.matmul(shared, shared.mT, out=bordered[..., :size, :size])
+    bordered *= -1
+    bordered[..., size:, :size] = vectors
+    np.einsum("...ii->...i", bordered)[:] += np.concatenate([diagonal, np.full((*stack, more), HUGE_DIAGONAL)], axis=-1)
     factors = np.linalg.cholesky(bordered)
-    return factors[:, :size, :size], factors[:, size:, :size]
+    return factors[..., :size, :size], factors[..., size:, :size]
 
 
 def back_substitute(factors: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """inv(L') times each factor's one vector."""
     solved = np.zeros_like(vectors)
-    for place in reversed(range(vectors.shape[1])):
-        solved[:, place] = (vectors[:, place] - np.vecdot(factors[:, :, place], solved)) / factors[:, place, place]
+    for place in reversed(range(vectors.shape[-1])):
+        column = factors[..., place:, place]
+        solved[..., place] = (vectors[..., place] - np.vecdot(column, solved[..., place:])) / column[..., 0]
     return solved

@@ -30,6 +30,7 @@ PANEL_SIZE = 58  # with the eight housekeeping genes that NanoString panels add,
 
 SHALLOW_ZEROS = 0.06  # a sample with a smaller share of zeros among these genes is never taken for one of few reads
 CACHED_GENE_LISTS = 4  # how many sets of measured genes keep their matrices, of up to 5 MB each
+WITH_GAPS_AT_ONCE = 32  # samples; the matrices of so many, for every platform, stay in the processor's cache
 TISSUE_FACTORS = 5  # the last factors describe normal tissue, not tumours
 LENGTH_BIAS = 3  # its place among the nuisance directions
 
@@ -75,7 +76,7 @@ class PlatformModel:
                 means[rows], facts[:, rows] = self._estimate(values[rows], np.flatnonzero(genes))
 
         with ThreadPoolExecutor(THREADS) as pool:
-            list(pool.map(fill_in, batches(values)))
+            list(pool.map(fill_in, batches(values, WITH_GAPS_AT_ONCE)))
         uncertainty, fit, misfit, familiar, shallow = facts.round(DECIMALS)
         centred, factors, length_bias = np.hsplit(means.round(DECIMALS), [PAM50_SIZE, -1])
         found = [part.sum(axis=1) for part in np.hsplit(~np.isnan(values), [PAM50_SIZE])]
@@ -174,24 +175,17 @@ class _Projection:
         constant, variances = (np.tile(part[:, None], len(seen)) for part in (self.constant, self.variance))
         if gaps.any():  # each gap was read as 0 above; put its expected value there, as gaps.py explains
             places, is_gap = places_of(gaps)
-            is_own, diagonal = is_gap & (places < len(self.own)), np.arange(places.shape[1])
-            places = np.where(is_gap, places, len(gaps.T))  # the padding is a further gene, which tells nothing
-            shared, influence = (np.pad(part, [(0, 0), (0, 1), (0, 0)]) for part in (self.shared, self.influence))
-            own_weights = np.pad(weight, [(0, 0), (0, 1)], constant_values=1)[:, places]
-            offsets = (weight * centre).take(places, axis=1, mode="clip") * is_gap
-            for platform in range(len(shared)):
-                at_gaps = shared[platform].take(places, axis=0)
-                inverse = -(at_gaps @ at_gaps.mT)
-                inverse[:, diagonal, diagonal] += own_weights[platform]
-                residual = offsets[platform] + (at_gaps @ evidence[platform, :, :, None])[..., 0]
-                sides = np.concatenate([residual[:, None], influence[platform].take(places, axis=0).mT], axis=1)
-                factors, sides = factorise(inverse, sides)
-                expected = back_substitute(factors, sides[:, 0])
-                evidence[platform] += (expected[:, None] @ at_gaps)[:, 0]
-                own_deviation[platform, is_own.nonzero()[0], places[is_own]] += expected[is_own]
-                distance[platform] -= np.vecdot(sides[:, 0], sides[:, 0])
-                constant[platform] += 2 * np.log(factors[:, diagonal, diagonal]).sum(axis=1)
-                variances[platform] += np.vecdot(sides[:, 1:], sides[:, 1:]).mean(axis=1)
+            at_gaps, influence = self.shared.take(places, axis=1), self.influence.take(places, axis=1)
+            residual = (weight * centre)[:, places] + (at_gaps @ evidence[..., None])[..., 0]
+            at_gaps[:, ~is_gap] = influence[:, ~is_gap] = residual[:, ~is_gap] = 0
+            sides = np.concatenate([residual[:, :, None], influence.mT], axis=2)
+            factors, sides = factorise(np.where(is_gap, weight[:, places], 1), at_gaps, sides)
+            expected, is_own = back_substitute(factors, sides[:, :, 0]), is_gap & (places < len(self.own))
+            evidence += (expected[:, :, None] @ at_gaps)[:, :, 0]
+            own_deviation[:, is_own.nonzero()[0], places[is_own]] += expected[:, is_own]
+            distance -= np.vecdot(sides[:, :, 0], sides[:, :, 0])
+            constant += 2 * np.log(np.linalg.diagonal(factors)).sum(axis=2)
+            variances += np.vecdot(sides[:, :, 1:], sides[:, :, 1:]).mean(axis=2)
         means = evidence @ self.readout.mT
         means[:, :, self.own] += self.gain[:, None] * own_deviation
         return _Posterior(-(distance + constant) / 2, distance, means, variances)
