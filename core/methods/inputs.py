@@ -23,6 +23,7 @@ class Inputs:
     """`earlier` holds the tissue check's columns and those of the methods that the running one requires.
 
     `given` is the cohort as it was read. The runner gives a method `measured` or `comparable` as its `cohort`.
+    Methods run side by side, so none may change what it is given.
     """
 
     def __init__(self, cohort: Cohort, models: Models, earlier: pd.DataFrame | None = None) -> None:

@@ -25,6 +25,8 @@ from .tissue import NORMAL
 
 log = logging.getLogger(__name__)
 
+FEWEST_FOR_THREADS = 50  # samples; for fewer, nearly all the time is the interpreter's, and threads only take turns
+
 Progress = Callable[[float, str], None]  # the share done and what is happening; may raise to cancel the work
 
 
@@ -67,7 +69,8 @@ def _outputs(order: list[Method], inputs: Inputs, known: Mapping[str, Output], p
         earlier = pd.concat([checked.table, *required], axis=1) if required else checked.table
         return known.get(method.key) or attempt(method, inputs.after(earlier))
 
-    outputs, pool = {GUARD.key: checked}, ThreadPoolExecutor(THREADS)
+    outputs = {GUARD.key: checked}
+    pool = ThreadPoolExecutor(THREADS if len(inputs.cohort.samples) >= FEWEST_FOR_THREADS else 1)
     try:
         for method in order[1:]:
             started[method.key] = pool.submit(output_of, method)

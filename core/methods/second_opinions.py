@@ -35,8 +35,9 @@ def ask(rules: Mapping[str, RuleModel], comparable: Cohort, given: Cohort) -> Op
     expression = comparable.genes(pam50_genes())
     scores, coverage = rules[SUBTYPE_RULES].scores(expression)
     used = np.where(coverage >= RULES_NEEDED, coverage * len(rules[SUBTYPE_RULES].pairs), np.nan)
-    binned = rules[ROR_RULES].predict(expression)
-    ror = binned["call"].astype(float).where(binned["coverage"] >= RULES_NEEDED).to_numpy() - ROR_BIN_WIDTH / 2
+    of_bins, covered = rules[ROR_RULES].scores(expression)
+    bins = np.array(rules[ROR_RULES].classes, float)[of_bins.argmax(axis=1)]
+    ror = np.where(covered >= RULES_NEEDED, bins - ROR_BIN_WIDTH / 2, np.nan)
     by_median = np.full((len(ror), 5), np.nan)
     if given.scale is Scale.CENTRED:
         by_median = correlations(median_centred(given.values(pam50_genes()), np.ones(len(ror), dtype=bool)))

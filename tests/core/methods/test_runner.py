@@ -1,3 +1,5 @@
+import threading
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -125,6 +127,26 @@ def test_order_comes_from_what_is_required_and_only_what_was_named_is_shown(clas
     }
     with pytest.raises(InputError, match=r"'third' is not a method.*second, first, extra"):
         classify(*methods, keys=["first", "third"])
+
+
+def test_methods_that_run_side_by_side_do_their_shared_work_once(classify, example, monkeypatch):
+    monkeypatch.setattr(runner, "THREADS", 2)
+    both_started, done = threading.Barrier(2, timeout=30), []
+
+    def shared(inputs):
+        time.sleep(0.05)
+        done.append(1.0)
+        return len(done)
+
+    def meeting(key):
+        def run(inputs):
+            both_started.wait()
+            return Output(pd.DataFrame({key: inputs.once(shared)}, inputs.cohort.samples))
+
+        return method(key, run=run)
+
+    table = classify(meeting("first"), meeting("second"), cohort=example).table
+    assert table[["first", "second"]].eq(1).all(axis=None)
 
 
 def test_each_method_gives_the_same_alone_as_among_all(example):
