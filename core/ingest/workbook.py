@@ -50,8 +50,8 @@ def sheets_as_text(source: Source, new_path: Callable[[], Path]) -> Iterator[tup
                         for name, rows, merges in _ods_sheets(content):
                             of_ods[name] = merges
                             _check_extent(source.name, rows)
-    with source.path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
+    with source.path.open("rb") as workbook:
+        book = CalamineWorkbook.from_filelike(workbook)
     sheets = [book.get_sheet_by_name(name, load_merged_cells=any(merged)) for name in book.sheet_names]
     sheets = [sheet for sheet in sheets if sheet.height]
     for sheet in sheets:
