@@ -128,6 +128,16 @@ NEOADJUVANT = _add(Reference(
 ))
 # fmt: on
 
+# Specimens of other kinds, which are no platform's reference.
+CELL_LINES, CELL_LINE_SHEET = "cell-lines/log2fpkm.tsv.gz", "cell-lines/clinical.csv"
+REPLICATES, REPLICATE_SHEET = "bone-pairs/counts.tsv.gz", "bone-pairs/clinical.csv"
+PSEUDOBULK = "pseudobulk/counts.tsv.gz"
+OTHER_ORGANS = {
+    "other-organs/endometrium_log2.tsv.gz": "log2-rsem",
+    "other-organs/ovary_log2_array.tsv.gz": "log2-array",
+}
+OTHER_FILES = (CELL_LINES, CELL_LINE_SHEET, REPLICATES, REPLICATE_SHEET, PSEUDOBULK, *OTHER_ORGANS)
+
 PIPELINES = (TCGA, TCGA_RSEM, TCGA_STAR)
 UNCENTRED = tuple(key for key, known in REFERENCES.items() if known.units != "centred")
 

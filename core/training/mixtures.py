@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..cohort import Cohort
 from ..resources import DATA
 from .cohorts import TCGA
-from .references import References, subset
+from .references import References, folds, subset, with_values
 
 
 def mix(
@@ -27,6 +27,12 @@ def mix(
     return Cohort(mixed, tcga.scale, tcga.clinical.loc[tumours])
 
 
+def training_samples(references: References, fold: int | None) -> tuple[pd.Index, pd.Index]:
+    """The tumours outside the fold, and the normal samples."""
+    tumours, normals = references.tumours(TCGA).samples, references.normals(TCGA).samples
+    return tumours[folds(tumours) != fold], normals[folds(normals) != fold]
+
+
 def matched_mixtures(references: References, share: float) -> Cohort:
     """Each tumour that has a matched normal sample, mixed with it. They are one patient's, and so in one fold."""
     normals = references.normals(TCGA).samples
@@ -41,8 +47,7 @@ def sequenced_to(references: References, cohort: Cohort, reads: float, random: n
     reads_per_tpm = reads * lengths / _bases(references)[cohort.samples].to_numpy()[:, None]
     counts = random.poisson(reads_per_tpm * (np.exp2(cohort.expression.to_numpy()) - 1).clip(0))
     values = np.log2(counts / reads_per_tpm + 1).astype(np.float32)
-    expression = pd.DataFrame(values, cohort.samples, cohort.expression.columns)
-    return replace(cohort, expression=expression, depth=pd.Series(float(reads), cohort.samples))
+    return with_values(cohort, values, depth=pd.Series(float(reads), cohort.samples))
 
 
 def with_genes(cohort: Cohort, genes: list[str], rows: np.ndarray | None = None) -> Cohort:

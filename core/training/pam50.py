@@ -17,11 +17,11 @@ from ..profile.features import best_class
 from ..profile.normal_tissue import LITTLE_NORMAL, Profiles
 from .cohorts import PIPELINES, TCGA, described, platform_of
 from .gene_pairs import held_out_opinions
-from .kinds import fit_kinds, z_scored
 from .labels import ncn_labels
 from .mixtures import mix, sequenced_to, with_genes
 from .references import FOLDS, References, folds
 from .step import Step
+from .uncentring import fit_kinds, z_scored
 from .unmixing import fit_profile_model
 
 PENALTY = 5e-4  # there are only a handful of platforms to learn from

@@ -14,7 +14,7 @@ from ..profile.level import Level
 from ..profile.platforms import PAM50_SIZE, PANEL_SIZE, TISSUE_FACTORS, PlatformModel
 from .cohorts import EXPO, GSE31448, TCGA, described
 from .labels import gene_centres, population_weights
-from .mixtures import gene_lengths, mix, sequenced_to, with_genes
+from .mixtures import gene_lengths, mix, sequenced_to, training_samples, with_genes
 from .references import References, folds
 
 # The settings below were chosen by hand, with the agreement on the left-out platforms in view.
@@ -149,9 +149,7 @@ def _biology(references: References, fold: int | None) -> Biology:
 
 def _mixed(references: References, fold: int | None) -> pd.DataFrame:
     """The training tumours, each with 10% to 60% of a training patient's normal tissue."""
-    tumours, normals = (
-        cohort.samples[folds(cohort.samples) != fold] for cohort in (references.tumours(TCGA), references.normals(TCGA))
-    )
+    tumours, normals = training_samples(references, fold)
     random, count = np.random.default_rng(0), len(tumours)
     return mix(references, tumours, pd.Index(random.choice(normals, count)), random.uniform(0.1, 0.6, count)).expression
 

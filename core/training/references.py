@@ -4,6 +4,7 @@ import zlib
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from ..models import Models, shipped
 from ..profile.centroids import pam50_genes
 from ..profile.normal_tissue import MIN_GENES
 from ..vocabulary.barcodes import tcga_patient
-from .cohorts import OWN, PIPELINES, REFERENCES, TCGA, Use, described
+from .cohorts import OTHER_FILES, OWN, PIPELINES, REFERENCES, TCGA, Use, described
 
 FOLDS = 5
 MIN_OWN_PER_ER_GROUP = 25  # with fewer, a gene's centre is off by more than a fifth of its SD
@@ -51,7 +52,7 @@ class References:
             for file in (known.expression, known.clinical, *known.portal_sheets, *known.alterations)
             if file
         }
-        if missing := sorted(file for file in needed if not (self.folder / file).is_file()):
+        if missing := sorted(file for file in {*needed, *OTHER_FILES} if not (self.folder / file).is_file()):
             raise InputError(
                 f"{self.folder} lacks {', '.join(missing)}. Give --cohorts the folder of reference cohorts, laid out "
                 "as in docs/training.md."
@@ -84,9 +85,13 @@ class References:
         """A public matrix, samples x symbols, in the file's own units."""
         return in_own_units(self.folder / described(name).expression)
 
+    def read(self, *files: str, **corrections: str) -> Cohort:
+        """Files of the folder, as a user would load them."""
+        return read_cohort([self.folder / file for file in files], Corrections.of(**corrections))
+
     def _read_public(self, name: str) -> Cohort:
         known = described(name)
-        cohort = read_cohort([self.folder / known.expression], Corrections(units=known.units))
+        cohort = self.read(known.expression, units=known.units)
         if not known.clinical:
             return cohort
         clinical = pd.read_csv(self.folder / known.clinical, index_col=0).reindex(cohort.samples)
@@ -122,6 +127,16 @@ class References:
 def subset(cohort: Cohort, rows: np.ndarray) -> Cohort:
     """These samples, by mask or by row number."""
     return replace(cohort, expression=cohort.expression.iloc[rows], clinical=cohort.clinical.iloc[rows])
+
+
+def outside(cohort: Cohort, fold: int | None) -> Cohort:
+    """The samples that may be learnt from when this fold, if any, is held out."""
+    return subset(cohort, folds(cohort.samples) != fold)
+
+
+def with_values(cohort: Cohort, values: np.ndarray, **changes: Any) -> Cohort:
+    """The same samples and genes, measured otherwise."""
+    return replace(cohort, expression=pd.DataFrame(values, cohort.samples, cohort.expression.columns), **changes)
 
 
 def folds(samples: pd.Index) -> np.ndarray:

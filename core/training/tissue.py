@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort, Specimen
-from ..ingest import Corrections, read_cohort
 from ..methods.tissue.check import TissueModel
 from ..methods.tissue.levels import QUANTILES, Ladder, highest_three
 from ..methods.tissue.origin import MARKERS, ORGANS, BreastGenes
@@ -15,8 +14,8 @@ from ..methods.training_cohorts import Study, fingerprint
 from ..profile.centroids import pam50_genes
 from ..profile.false_zeros import DETECTABLE
 from ..resources import DATA
-from .cohorts import TCGA, described
-from .references import References, folds, subset
+from .cohorts import CELL_LINES, TCGA, described
+from .references import References, outside
 from .step import Step
 
 KINDS = (("LumA", "LumB"), ("Her2",), ("Basal",))  # of breast tumour, by TCGA's published calls
@@ -40,8 +39,7 @@ def train(references: References) -> dict[str, Any]:
 @cache
 def fit(references: References, fold: int | None) -> TissueModel:
     """From TCGA's tumours outside this fold."""
-    tumours = references.tumours(TCGA)
-    tumours = subset(tumours, folds(tumours.samples) != fold)
+    tumours = outside(references.tumours(TCGA), fold)
     genes = tumours.expression.columns
     anchors = sorted({*genes[::ANCHOR_SPACING], *genes.intersection(_profile_genes(references))})
     ladder = Ladder(anchors, np.quantile(tumours.values(anchors), QUANTILES, axis=0).T.round(2).copy())
@@ -92,8 +90,7 @@ def _ignored_genes(references: References) -> dict[str, list[str]]:
 
 def cell_lines(references: References) -> Cohort:
     """41 lines of Marcotte 2016."""
-    corrections = Corrections(units="log2-fpkm-0.1", specimen=Specimen.CELL_LINE)
-    return read_cohort([references.folder / "cell-lines/log2fpkm.tsv.gz"], corrections)
+    return references.read(CELL_LINES, units="log2-fpkm-0.1", specimen=Specimen.CELL_LINE)
 
 
 def _profile_genes(references: References) -> list[str]:

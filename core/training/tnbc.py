@@ -14,7 +14,7 @@ from .augment import distort
 from .calibration import fit_temperature
 from .cohorts import GSE31448, METABRIC_ER_NEGATIVE, SCANB, TCGA, TCGA_RSEM, described
 from .labels import er_positive
-from .references import References, folds, subset
+from .references import References, folds, outside, subset
 from .step import Step
 
 ILLUMINA = METABRIC_ER_NEGATIVE
@@ -40,7 +40,7 @@ def labelled_tumours(references: References) -> dict[str, Cohort]:
 
 
 def without_fold(labelled: dict[str, Cohort], fold: int) -> dict[str, Cohort]:
-    return {name: subset(cohort, folds(cohort.samples) != fold) for name, cohort in labelled.items()}
+    return {name: outside(cohort, fold) for name, cohort in labelled.items()}
 
 
 def calibrated(references: References, labelled: dict[str, Cohort]) -> TnbcModel:

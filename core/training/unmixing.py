@@ -22,9 +22,9 @@ from ..profile.normal_tissue import (
 from ..profile.platforms import PAM50_SIZE, PANEL_SIZE
 from .augment import add_offsets, compress
 from .cohorts import PIPELINES, TCGA
-from .mixtures import mix, sequenced_to, with_genes
+from .mixtures import mix, sequenced_to, training_samples, with_genes
 from .platforms import fit_platforms
-from .references import References, folds
+from .references import References, outside, with_values
 
 # Each copy of the tumours: (the share of the other genes that it keeps, how it was measured).
 COPIES = (
@@ -52,9 +52,7 @@ def training_mixtures(
     references: References, fold: int | None, genes: list[str], random: np.random.Generator, most: float = 1.0
 ) -> tuple[Cohort, np.ndarray]:
     """Each tumour outside the fold, with a random share of any normal sample outside it; and those shares."""
-    tumours, normals = (
-        cohort.samples[folds(cohort.samples) != fold] for cohort in (references.tumours(TCGA), references.normals(TCGA))
-    )
+    tumours, normals = training_samples(references, fold)
     kind, count = random.random(len(tumours)), len(tumours)
     share = np.select([kind < UNMIXED, kind > 1 - ONLY_NORMAL], [0, 1], random.beta(1.1, 2, count)) * most
     return mix(references, tumours, pd.Index(random.choice(normals, count)), share, genes), share
@@ -65,8 +63,8 @@ def _fit_unmixer(references: References, fold: int | None) -> Unmixer:
     """It learns from TCGA alone, so that a platform which is left out of the model is unseen here too."""
     others = tuple(name for name in references.platforms if name not in PIPELINES)
     platforms, random = fit_platforms(references, fold, others), np.random.default_rng(0)
-    tumours = references.tumours(TCGA)
-    unmixed = platforms.estimate(with_genes(tumours, platforms.genes, folds(tumours.samples) != fold))
+    tumours = outside(with_genes(references.tumours(TCGA), platforms.genes), fold)
+    unmixed = platforms.estimate(tumours)
     parts = []
     for kept, way in COPIES:
         mixed, share = training_mixtures(references, fold, platforms.genes, random)
@@ -81,11 +79,10 @@ def _fit_unmixer(references: References, fold: int | None) -> Unmixer:
 
     # TCGA's specimens have normal ducts of their own. From all genes, a network would learn to tell those from added
     # tissue and leave them out of the share. So part of what the 50 genes alone show counts towards it.
-    panel = platforms.estimate(with_genes(tumours, platforms.genes[:PAM50_SIZE], folds(tumours.samples) != fold))
+    panel = platforms.estimate(with_genes(tumours, platforms.genes[:PAM50_SIZE]))
     own = np.tile(share_from_root(_share_network(of_panel, share)(panel_features(panel))[:, 0]), len(COPIES))
     guides = (own <= np.quantile(own, CLEANEST)) & (share < MOSTLY_NORMAL + 0.05)
-    normals = references.normals(TCGA)
-    normal = platforms.estimate(with_genes(normals, platforms.genes, folds(normals.samples) != fold))
+    normal = platforms.estimate(outside(with_genes(references.normals(TCGA), platforms.genes), fold))
     whole_share = share + (1 - share) * OWN_COUNTED * (own - OWN_NOISE).clip(0)
     return Unmixer(
         share=_share_network(features, whole_share),
@@ -106,7 +103,7 @@ def _measured(references: References, cohort: Cohort, way: str, random: np.rando
         return sequenced_to(references, cohort, 200_000, random)
     if way != "as it is":
         values = add_offsets(compress(values, random) if way == "array" else values, random, 0.9)
-    return replace(cohort, expression=pd.DataFrame(values, cohort.samples, cohort.expression.columns))
+    return with_values(cohort, values)
 
 
 def _network(features: np.ndarray, targets: np.ndarray, scale: np.ndarray) -> Network:

@@ -18,7 +18,7 @@ from ..training.labels import ncn_labels
 from ..training.mixtures import matched_mixtures
 from ..training.references import References, folds, subset
 from ..training.unmixing import fit_profile_model
-from .measure import Estimate, Measure, Report, bootstrap, seconds_since, share
+from .measure import Estimate, Measure, Report, bootstrap, percentage, seconds_since, share
 from .prognosis import correlation, tertile_hazard_ratio
 from .stability import cross_validated
 
@@ -44,7 +44,7 @@ def _with_normal_tissue(references: References) -> Iterator[Measure]:
         mixed = _held_out(references, matched_mixtures(references, part))
         how = "TCGA's tumours mixed with their matched normal tissue, five-fold by patient"
         same = share(mixed["admixture_subtype"] == unmixed["admixture_subtype"])
-        yield Measure(f"Same largest proportion with {part:.0%} normal tissue", how, same, percent=True)
+        yield percentage(f"Same largest proportion with {part:.0%} normal tissue", how, same)
         shift = bootstrap(np.mean, mixed["p_luma"] - unmixed["p_luma"])
         yield Measure(f"pLumA: mean shift with {part:.0%} normal tissue", how, shift)
 
@@ -56,18 +56,16 @@ def validate(references: References) -> list[Measure]:
     published = tcga.clinical["pam50_published"]
     nested = "five-fold by patient, with genes, k and lambda chosen inside the folds"
     return [
-        Measure(
+        percentage(
             "Largest proportion is the PAM50 subtype",
             f"TCGA without Normal-like tumours, against derived nearest-centroid labels; {nested}",
             _agreement(counts, labels),
-            percent=True,
             floor=0.82,
         ),
-        Measure(
+        percentage(
             "Largest proportion is the published PAM50 subtype",
             "The same projections, against TCGA's published calls",
             _agreement(counts, published),
-            percent=True,
             floor=0.82,
         ),
         Measure(
@@ -123,11 +121,10 @@ def _transfer(references: References) -> Iterator[Measure]:
         (EXPO, "Affymetrix, 657 genes", "expO, which played no part in training", True),
     ):
         results = _held_out(references, references.tumours(name), scanb)
-        yield Measure(
+        yield percentage(
             f"Largest proportion is the PAM50 subtype: {title}",
             f"{how}. Against derived nearest-centroid labels",
             _agreement(results, ncn_labels(references, name)["pam50"]),
-            percent=True,
         )
 
 

@@ -3,9 +3,18 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .measure import Estimate, bootstrap
+from .measure import Estimate, Measure, bootstrap
 
 BINS = 10
+FLOOR, AIM = 0.05, 0.03
+
+
+def calibration(
+    name: str, how: str, confidence: ArrayLike, correct: ArrayLike, has_floor: bool = True, column: str = ""
+) -> Measure:
+    floor, aim = (FLOOR, AIM) if has_floor else (None, None)
+    error = calibration_error(confidence, correct)
+    return Measure(name, how, error, floor=floor, aim=aim, lower_is_better=True, column=column)
 
 
 def calibration_error(confidence: ArrayLike, correct: ArrayLike) -> Estimate:

@@ -19,7 +19,7 @@ from ..training.cm1 import fit
 from ..training.cohorts import METABRIC, PIPELINES, TCGA, by_platform
 from ..training.labels import ncn_labels
 from ..training.references import FOLDS, References
-from .measure import Estimate, Measure, Report, bootstrap, seconds_since, share
+from .measure import Estimate, Measure, Report, bootstrap, percentage, seconds_since
 from .stability import cross_validated, same_across_pipelines, same_in_any_company, thinned
 
 # Table 7, PAM50 list: the majority against the original labels, and the classifiers among themselves.
@@ -44,25 +44,22 @@ def _shipped(references: References) -> list[Measure]:
     how = "TCGA counts, five folds by patient"
     against = "against cohort-centred PAM50 in five classes; Inconsistent counts as wrong"
     return [
-        Measure("Agreement with PAM50", f"{how}, {against}", share(calls == truth), percent=True),
-        Measure("Inconsistent", how, share(calls == cm1.INCONSISTENT), percent=True, lower_is_better=True),
-        Measure(
+        percentage("Agreement with PAM50", f"{how}, {against}", calls == truth),
+        percentage("Inconsistent", how, calls == cm1.INCONSISTENT, lower_is_better=True),
+        percentage(
             "Same label across pipelines",
             "TCGA's counts, RSEM and 50-gene STAR files, held out; the worst pair",
             same_across_pipelines(references, call),
-            percent=True,
         ),
-        Measure(
+        percentage(
             "Agreement with PAM50 at the coverage floor",
             f"{how}; each sample keeps a random {cm1.MIN_COVERAGE:.0%} of the genes",
-            share(call(thinned(tcga, cm1.MIN_COVERAGE)) == truth),
-            percent=True,
+            call(thinned(tcga, cm1.MIN_COVERAGE)) == truth,
         ),
-        Measure(
+        percentage(
             "Same alone and in any company",
             "TCGA counts, reversed, in a third of the cohort and one at a time",
             same_in_any_company(tcga, lambda cohort: cm1.predict(models[0], cohort).table, alone=10),
-            percent=True,
             floor=1,
         ),
     ]
@@ -74,7 +71,7 @@ def _transfer(references: References) -> list[Measure]:
         model = fit(references, [name for name in references.labelled if name not in names])
         hits = [_call(model, references.tumours(name)) == ncn_labels(references, name)["pam50"] for name in names]
         how = "No sample of this platform in training; five classes, and Inconsistent counts as wrong"
-        measures.append(Measure(f"Agreement with PAM50, {platform}", how, share(pd.concat(hits)), True))
+        measures.append(percentage(f"Agreement with PAM50, {platform}", how, pd.concat(hits)))
     return measures
 
 

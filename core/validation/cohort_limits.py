@@ -18,7 +18,7 @@ from ..methods.runner import classify
 from ..training.cohorts import TCGA
 from ..training.pathology import pathology
 from ..training.references import References
-from .measure import Estimate, Measure, Report, share
+from .measure import Estimate, Measure, Report, percentage, share
 
 SIZE = 150  # of a cohort whose make-up is varied
 CALLS = 1500  # for each figure
@@ -72,12 +72,11 @@ def _measure(method: Method, inputs: Inputs) -> Measure:
     inside[f"{method.min_coverage:.0%} of its genes"] = kept(partial(_of_size, len(values), SIZE), method.min_coverage)
     beyond = {words: kept(draw) for words, draw in _extremes(population)}
     (edge, worst), (extreme, unchecked) = (_lowest(figures) for figures in (inside, beyond))
-    return Measure(
+    return percentage(
         f"{method.name}: calls kept at the worst of its limits",
         f"Drawn from TCGA, against the call in all of it. Worst with {edge}. Unchecked, it would "
         f"keep {unchecked.value:.0%} with {extreme}",
         worst,
-        percent=True,
         floor=0.75,
     )
 

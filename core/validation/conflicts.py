@@ -12,7 +12,7 @@ from ..training.pathology import pathology
 from ..training.references import References
 from . import stability
 from .markers import fitted_markers
-from .measure import Measure, Report, Share, share
+from .measure import Measure, Report, percentage
 
 
 def swapped(clinical: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
@@ -44,12 +44,12 @@ def _measures(references: References, name: str) -> Iterator[Measure]:
     flagged, caught, named = outcomes(results, pathology(references, name))
     how = "ER and HER2 are predicted by cross-validation by patient; the models of the subtypes have seen this cohort"
     most, least = (0.08, 0.9) if name == TCGA else (None, None)
-    yield Share(
-        f"Tumours in conflict with pathology: {title(name)}", how, share(flagged), floor=most, lower_is_better=True
+    yield percentage(
+        f"Tumours in conflict with pathology: {title(name)}", how, flagged, floor=most, lower_is_better=True
     )
     how = f"Each triple-negative patient is swapped with a random ER-positive one; n counts swaps. {how}"
-    yield Share(f"Swaps in which either sample is flagged: {title(name)}", how, share(caught), floor=least)
-    yield Share(f"Swaps that are named as a pair: {title(name)}", how, share(named))
+    yield percentage(f"Swaps in which either sample is flagged: {title(name)}", how, caught, floor=least)
+    yield percentage(f"Swaps that are named as a pair: {title(name)}", how, named)
 
 
 REPORT = Report("Conflicts with pathology", ("conflicts",), validate)

@@ -10,7 +10,6 @@ import pandas as pd
 from sklearn.linear_model import Ridge
 
 from ..cohort import Cohort
-from ..ingest import Corrections, read_cohort
 from ..methods.markers import features_of
 from ..methods.second_opinions import Opinions
 from ..models import restore
@@ -20,19 +19,29 @@ from ..profile.false_zeros import without_false_zeros
 from ..profile.features import best_class, row_means, standardise
 from ..profile.platforms import PAM50_SIZE
 from ..training.bridge import STEADY_GENES, fit_bridge
-from ..training.cohorts import GSE31448, METABRIC, NEOADJUVANT, SCANB, TCGA, described, platform_of, title
+from ..training.cohorts import (
+    GSE31448,
+    METABRIC,
+    NEOADJUVANT,
+    REPLICATE_SHEET,
+    REPLICATES,
+    SCANB,
+    TCGA,
+    described,
+    platform_of,
+    title,
+)
 from ..training.denoiser import fit_denoiser
 from ..training.gene_pairs import held_out_opinions
-from ..training.kinds import fit_kinds
 from ..training.labels import gene_centres
 from ..training.mixtures import matched_mixtures
 from ..training.references import References, subset
+from ..training.uncentring import fit_kinds
 from ..training.unmixing import fit_profile_model
 from .held_out import call_profile, with_platform_known, with_platform_unseen
-from .measure import Estimate, Measure, Report, Share, bootstrap, share
+from .measure import Estimate, Measure, Report, bootstrap, percentage, share
 from .stability import cross_validated, same_across_pipelines
 
-REPLICATES = "bone-pairs"
 STAGES_HOW = (
     "The share of four-class PAM50 calls that are right, or stay the same, with one stage removed. METABRIC's "
     "discovery set has its platform left out. It and the neoadjuvant series, which come as z-scores, are judged by "
@@ -84,12 +93,12 @@ def _call(
 
 
 def _stages(references: References) -> Iterator[Measure]:
-    tcga, folder = references.tumours(TCGA), references.folder / REPLICATES
+    tcga = references.tumours(TCGA)
     her2 = subset(tcga, (with_platform_known(references)[TCGA]["pam50_4class"] == "Her2").to_numpy())
     zeroed = replace(her2, expression=her2.expression.assign(ERBB2=np.float32(0)))
     unmixed, mixed = (matched_mixtures(references, part) for part in (0, 0.25))
-    bones = read_cohort([folder / "counts.tsv.gz"], Corrections(units="counts"))
-    replicate_of = pd.read_csv(folder / "clinical.csv", index_col=0)["replicate_group"].dropna()
+    bones = references.read(REPLICATES, units="counts")
+    replicate_of = pd.read_csv(references.folder / REPLICATE_SHEET, index_col=0)["replicate_group"].dropna()
     discovery = references.tumours(METABRIC).clinical["split"] == "discovery"
 
     def tests(removed: Removed) -> dict[str, Estimate]:
@@ -111,15 +120,13 @@ def _stages(references: References) -> Iterator[Measure]:
 
     for removed in Removed:
         for test, estimate in tests(removed).items():
-            yield Share(f"{removed.value}: {test}", STAGES_HOW, estimate, column=test)
+            yield percentage(f"{removed.value}: {test}", STAGES_HOW, estimate, column=test)
 
 
 def _other_genes(references: References) -> Iterator[Measure]:
     """Whether the profile could stand in for the bridge and the denoiser."""
     models = references.models
-    steady = set(
-        models["recurrence_scores"]["bridge"]["genes"][-STEADY_GENES:]
-    )  # they set the scale, and score nothing
+    steady = set(models["recurrence_scores"]["bridge"]["genes"][-STEADY_GENES:])  # they only set the scale
 
     def by_bridge(genes: list[str], name: str) -> pd.DataFrame:
         bridge, tumours = fit_bridge(references, genes, scanb=False), references.tumours(name)
@@ -166,10 +173,10 @@ def _influence(references: References) -> Measure:
             calls = call_profile(references, tumours, profile, None, platform_of(target))
             kept[target, dropped] = calls["pam50_4class"] == unseen[target]["pam50_4class"]
     target, dropped = min(kept, key=lambda pair: kept[pair].mean())
-    return Share(
+    return percentage(
         "Calls on an unseen platform that stay when one more cohort leaves the platform model (worst pair)",
         f"Four classes. The worst is {title(target)} without {title(dropped)}",
-        share(kept[target, dropped]),
+        kept[target, dropped],
     )
 
 

@@ -14,10 +14,10 @@ from ..profile.normal_tissue import Profiles
 from ..training.bcc.fitting import fit_model
 from ..training.cohorts import PIPELINES, platform_of
 from ..training.gene_pairs import held_out_opinions
-from ..training.kinds import fit_kinds
 from ..training.labels import ror_calibration
 from ..training.pam50 import temperature_weights
 from ..training.references import References
+from ..training.uncentring import fit_kinds
 from ..training.unmixing import fit_profile_model
 from .markers import fitted_markers
 from .stability import cross_validated

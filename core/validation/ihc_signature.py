@@ -13,8 +13,8 @@ from ..profile.centroids import pam50_genes
 from ..training.cohorts import SCANB, TCGA, TCGA_RSEM
 from ..training.ihc_signature import chosen_signature, fit, ihc_groups
 from ..training.references import FOLDS, References, folds
-from .calibration import calibration_error
-from .measure import Estimate, Measure, Report, bootstrap, share
+from .calibration import calibration
+from .measure import Estimate, Measure, Report, bootstrap, percentage
 from .stability import cross_validated, same_across_pipelines, thinned
 
 
@@ -66,25 +66,18 @@ def _classifier(references: References) -> list[Measure]:
     hits, sparse = results["ihc_signature"] == truth, cross_validated(at_floor)(tcga)[truth.index].dropna()
     how = "TCGA counts, five folds by patient, with the genes chosen inside each"
     return [
-        Measure("Agreement with pathology", how, share(hits), percent=True, floor=0.82),
-        *(Measure(f"{group} recognised", how, share(hits[truth == group]), percent=True) for group in RECEPTOR_GROUPS),
-        Measure(
-            "Calibration error",
-            how,
-            calibration_error(results["ihc_signature_confidence"], hits),
-            lower_is_better=True,
-        ),
-        Measure(
+        percentage("Agreement with pathology", how, hits, floor=0.82),
+        *(percentage(f"{group} recognised", how, hits[truth == group]) for group in RECEPTOR_GROUPS),
+        calibration("Calibration error", how, results["ihc_signature_confidence"], hits, has_floor=False),
+        percentage(
             "Same label across pipelines",
             "TCGA's counts and RSEM files, held out",
             same_across_pipelines(references, lambda cohort: predict(cohort)["ihc_signature"], (TCGA, TCGA_RSEM)),
-            percent=True,
         ),
-        Measure(
+        percentage(
             "Agreement with pathology at the coverage floor",
             f"The same folds; each sample keeps a random {ihc_signature.MIN_COVERAGE:.0%} of the genes; those called",
-            share(sparse == truth[sparse.index]),
-            percent=True,
+            sparse == truth[sparse.index],
         ),
         _on_scanb(references),
     ]
@@ -97,7 +90,7 @@ def _on_scanb(references: References) -> Measure:
     genes = model["denoiser"]["genes"]
     hits = ihc_signature.predict(model, cohort).table["ihc_signature"][truth.index] == truth
     how = f"No SCAN-B sample in training; it has {cohort.expression.columns.isin(genes).sum()} of {len(genes)} genes"
-    return Measure("Agreement with pathology, SCAN-B", how, share(hits), percent=True)
+    return percentage("Agreement with pathology, SCAN-B", how, hits)
 
 
 REPORT = Report("Signature of the IHC subtypes", ("ihc_signature",), validate)

@@ -6,7 +6,7 @@ from ..methods.centring import z_scored
 from ..training.cohorts import TCGA_RSEM
 from ..training.intclust import fit, labelled_tumours
 from ..training.references import FOLDS, References, folds
-from .measure import Measure, Report, share
+from .measure import Measure, Report, percentage
 
 
 def validate(references: References) -> list[Measure]:
@@ -27,12 +27,9 @@ def validate(references: References) -> list[Measure]:
         "from these same tumours, so a new cohort will do worse"
     )
     return [
-        Measure("IntClust against the published clusters", how, share(right[0]), percent=True, floor=0.87),
-        Measure(
-            f"IntClust from the {in_example.mean():.0%} of its genes that the example has",
-            "The same folds",
-            share(right[1]),
-            percent=True,
+        percentage("IntClust against the published clusters", how, right[0], floor=0.87),
+        percentage(
+            f"IntClust from the {in_example.mean():.0%} of its genes that the example has", "The same folds", right[1]
         ),
     ]
 

@@ -13,7 +13,6 @@ from ..analysis.outcomes.biomarker import added_value
 from ..analysis.outcomes.survival import follow_up
 from ..cohort import Cohort
 from ..errors import Unavailable
-from ..ingest import Corrections, read_cohort
 from ..methods.catalogue import methods
 from ..methods.method import Column, Correction, Method, Role
 from ..methods.peers import METHODS as PEERS
@@ -128,8 +127,7 @@ def _trials(references: References, keys: list[str]) -> list[Trial]:
 
 def _as_uploaded(references: References, name: str) -> Cohort:
     known = described(name)
-    files = [known.expression, *(known.portal_sheets or [known.clinical])]
-    return read_cohort([references.folder / file for file in files], Corrections(units=known.units))
+    return references.read(known.expression, *(known.portal_sheets or [known.clinical]), units=known.units)
 
 
 def _row(references: References, entrant: Entrant, trials: list[Trial]) -> Row:

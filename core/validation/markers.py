@@ -19,8 +19,8 @@ from ..training.pathology import pathology
 from ..training.references import FOLDS, References
 from ..training.unmixing import fit_profile_model
 from . import stability
-from .calibration import calibration_error
-from .measure import Estimate, Measure, Report, bootstrap, share
+from .calibration import calibration
+from .measure import Estimate, Measure, Report, bootstrap, percentage
 from .pathology import against_pathology
 from .simple_methods import beside, by_one_gene, by_staafs_rules
 
@@ -98,7 +98,7 @@ def _transfer(references: References) -> Iterator[Measure]:
             estimate = against_pathology(references, without[0], key, calls[f"rna_{key}"])
             floor, aim = targets.get(key, (None, None)) if without == (EXPO,) else (None, None)
             what = "Grade, kappa" if key == "grade" else MARKERS[key].label
-            measure = Measure(f"{what}: {title}", how, estimate, key != "grade", floor, aim)
+            measure = Measure(f"{what}: {title}", how, estimate, percent=key != "grade", floor=floor, aim=aim)
             if key != "grade" and without != (EXPO,):
                 measure = replace(measure, headline=f"{what} against pathology in {described(without[0]).title}")
             yield beside(measure, {} if key == "grade" else _one_gene(references, without[0], key))
@@ -111,13 +111,11 @@ def _calibration(references: References, calls: dict[str, pd.DataFrame]) -> Iter
     for key, marker in MARKERS.items():
         both = (predicted[f"rna_{key}"].notna() & reported[key].notna()).to_numpy()
         correct = predicted[f"rna_{key}"] == reported[key]
-        yield Measure(
+        yield calibration(
             f"Calibration error of predicted {marker.label}",
             f"TCGA, SCAN-B, METABRIC and expO where they have a call and a report, {UNSEEN}",
-            calibration_error(predicted[f"rna_{key}_confidence"][both], correct[both]),
-            floor=0.05,
-            aim=0.03,
-            lower_is_better=True,
+            predicted[f"rna_{key}_confidence"][both],
+            correct[both],
         )
 
 
@@ -127,7 +125,7 @@ def _stability(references: References, predict: Predict) -> Iterator[Measure]:
     panel, whole = references.tumours(TCGA_STAR), predict(references.tumours(TCGA))[columns]
     calls = predict(panel)[columns]
     same = np.equal(*calls.align(whole, join="inner")).to_numpy().ravel()
-    yield Measure("Same marker call from TCGA's counts and 50-gene file", f"All five, {UNSEEN}", share(same), True)
+    yield percentage("Same marker call from TCGA's counts and 50-gene file", f"All five, {UNSEEN}", same)
 
     random, genes = np.random.default_rng(0), panel.expression.shape[1]
     for kept in (0.8, MIN_GENES / PAM50_SIZE):
@@ -136,7 +134,7 @@ def _stability(references: References, predict: Predict) -> Iterator[Measure]:
         fewer = predict(replace(panel, expression=thinned))[columns]
         same = (fewer == calls).to_numpy()[fewer.notna().to_numpy()]
         how = f"TCGA's 50-gene file; all five markers, where their key genes remain; {UNSEEN}"
-        yield Measure(f"Same marker call from {kept:.0%} of the 50 genes", how, share(same), percent=True)
+        yield percentage(f"Same marker call from {kept:.0%} of the 50 genes", how, same)
 
 
 REPORT = Report("Markers from RNA", ("markers",), validate)

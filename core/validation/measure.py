@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +12,7 @@ from scipy.stats import binomtest
 from ..training.references import References
 from .measures import Estimate, Measure
 
-__all__ = ["Estimate", "Measure", "Report", "Share", "bootstrap", "seconds_since", "share"]
-
-Share = partial(Measure, percent=True)
+__all__ = ["Estimate", "Measure", "Report", "bootstrap", "percentage", "seconds_since", "share"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,11 @@ def share(hits: ArrayLike) -> Estimate:
     hits = np.asarray(hits, dtype=bool)
     interval = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
     return Estimate(float(hits.mean()), float(interval.low), float(interval.high), len(hits))
+
+
+def percentage(name: str, how: str, hits: ArrayLike | Estimate, **more: Any) -> Measure:
+    """The share of true values, unless that has been estimated already. `more` are the other fields of a Measure."""
+    return Measure(name, how, hits if isinstance(hits, Estimate) else share(hits), percent=True, **more)
 
 
 def seconds_since(start: float, samples: int) -> Estimate:

@@ -29,9 +29,9 @@ from ..training.pam50 import with_published_border
 from ..training.references import FOLDS, References, subset
 from ..training.unmixing import fit_profile_model
 from . import stability
-from .calibration import calibration_error
+from .calibration import calibration
 from .held_out import predict, with_platform_known, with_platform_unseen
-from .measure import Estimate, Measure, Report, Share, bootstrap, share
+from .measure import Estimate, Measure, Report, bootstrap, percentage, share
 from .simple_methods import (
     MEDIAN_CENTRING,
     against_published,
@@ -84,9 +84,11 @@ def _against_ncn(references: References, known: dict[str, pd.DataFrame]) -> list
         for where, results in (("TCGA", {TCGA: known[TCGA]}), ("the other cohorts together", others)):
             name, hits = f"Agreement with NCN in {classes} classes: {where}", _hits(references, results, column)
             clean = share(hits[_clean(results).index])
-            found.append(Share(name, f"{how}; {CLEAN}", clean, floor=floor, aim=aim, outside=outside, column=where))
+            found.append(
+                percentage(name, f"{how}; {CLEAN}", clean, floor=floor, aim=aim, outside=outside, column=where)
+            )
             name = f"Agreement with NCN in {classes} classes, whatever the normal_share: {where}"
-            found.append(Share(name, f"{how}. NCN reads the normal tissue too", share(hits), column=where))
+            found.append(percentage(name, f"{how}. NCN reads the normal tissue too", hits, column=where))
     tcga = references.tumours(TCGA)
     rules = by_staafs_rules(references).filter(["sspbc_4class"]).rename(columns={"sspbc_4class": "Staaf's rules"})
     published = against_published(
@@ -108,36 +110,37 @@ def _stability(references: References, call: stability.Call) -> list[Measure]:
     positive = subset(tcga, er_positive(references, TCGA))
     ours, simple = (share(each(positive) == each(tcga)[positive.samples]) for each in (call, by_median_centring))
     return [
-        beside(Share("Same call when only the ER-positive tumours are given", how, ours), {MEDIAN_CENTRING: simple}),
-        Share(
+        beside(
+            percentage("Same call when only the ER-positive tumours are given", how, ours), {MEDIAN_CENTRING: simple}
+        ),
+        percentage(
             "Same call from counts, RSEM and STAR (worst pair)",
             how,
             stability.same_across_pipelines(references, call),
             floor=0.97,
             aim=0.99,
         ),
-        Share(
-            "Same results alone, in a subset and in another order",
-            "TCGA, every PAM50 and ROR column",
-            alone,
-            floor=1,
+        percentage(
+            "Same results alone, in a subset and in another order", "TCGA, every PAM50 and ROR column", alone, floor=1
         ),
-        Share(
+        percentage(
             "Same call with a random fifth of the genes missing",
             how,
             stability.same_with_genes_missing(tcga, call),
             floor=0.92,
             aim=0.96,
         ),
-        Share(
+        percentage(
             "Same call with a random fifth of a 50-gene panel missing",
             f"TCGA's STAR file, {CROSS_VALIDATED}",
             stability.same_with_genes_missing(references.tumours(TCGA_STAR), call),
             floor=0.92,
             aim=0.96,
         ),
-        Share(f"Same call from only {MIN_GENES} of the 50 genes", how, _from_few_genes(tcga, call, MIN_GENES, [], 0)),
-        Share(
+        percentage(
+            f"Same call from only {MIN_GENES} of the 50 genes", how, _from_few_genes(tcga, call, MIN_GENES, [], 0)
+        ),
+        percentage(
             f"Same call from {MIN_GENES_WITH_HELP} of the 50 and {HELPING_GENES} other genes",
             how,
             _from_few_genes(tcga, call, MIN_GENES_WITH_HELP, companions, HELPING_GENES),
@@ -168,7 +171,7 @@ def _transfer(references: References, unseen: dict[str, pd.DataFrame]) -> Iterat
     hits, how = _clean_hits(references, unseen, "pam50_4class"), f"Its whole platform left out of training; {CLEAN}"
     for name in unseen:
         text = f"Unseen platform, against NCN in four classes: {title(name)}"
-        yield Share(text, how, share(hits[name]), floor=0.8 if name == CALGB else None)
+        yield percentage(text, how, hits[name], floor=0.8 if name == CALGB else None)
 
 
 def _new_sources(references: References) -> list[Measure]:
@@ -176,15 +179,15 @@ def _new_sources(references: References) -> list[Measure]:
     held_out = stability.cross_validated(lambda fold, cohort: predict(references, cohort, fold, PIPELINES[1:]))
     arrays = {name: predict(references, references.tumours(name), None, (name,)) for name in platform_of(EXPO)}
     return [
-        Share(
+        percentage(
             "Same call from counts, RSEM and STAR (worst pair), with two pipelines unseen",
             f"Four classes, {CROSS_VALIDATED}; the RSEM and STAR files left out of training",
             stability.same_across_pipelines(references, lambda cohort: held_out(cohort)["pam50_4class"]),
         ),
-        Share(
+        percentage(
             "Another laboratory on a known platform, against NCN in four classes",
             f"Each U133 cohort left out of training, with the other two in it; {CLEAN}",
-            share(_clean_hits(references, arrays, "pam50_4class")),
+            _clean_hits(references, arrays, "pam50_4class"),
         ),
     ]
 
@@ -197,20 +200,12 @@ def _confidence(
     for where, results in (("known platforms", known), ("unseen platforms", unseen)):
         confidence, hits = _clean(results)["pam50_confidence"], _clean_hits(references, results, "pam50")
         found += [
-            Measure(
-                f"Calibration error of the confidence: {where}",
-                how,
-                calibration_error(confidence, hits),
-                floor=0.05,
-                aim=0.03,
-                lower_is_better=True,
-                column=where,
-            ),
-            Share(f"Calls flagged as close: {where}", how, share(confidence < CLOSE_CALL), column=where),
-            Share(
+            calibration(f"Calibration error of the confidence: {where}", how, confidence, hits, column=where),
+            percentage(f"Calls flagged as close: {where}", how, confidence < CLOSE_CALL, column=where),
+            percentage(
                 f"Agreement with NCN of the five-class calls not flagged: {where}",
                 how,
-                share(hits[confidence >= CLOSE_CALL]),
+                hits[confidence >= CLOSE_CALL],
                 column=where,
             ),
         ]
@@ -226,22 +221,21 @@ def _by_platform(references: References, unseen: dict[str, pd.DataFrame]) -> Ite
             f"{CLEAN}. Mean confidence {confidence.mean():.2f}, "
             f"agreement with NCN {hits.mean():.2f}"
         )
-        name, error = f"Calibration error on an unseen platform: {platform}", calibration_error(confidence, hits)
-        yield Measure(name, how, error, floor=0.05, aim=0.03, lower_is_better=True)
+        yield calibration(f"Calibration error on an unseen platform: {platform}", how, confidence, hits)
     for platform, names in by_platform(unseen).items():
         results = {name: unseen[name] for name in names}
         sure = pd.concat(results)["pam50_4class_confidence"] >= SURE
         name = f"Four-class calls at {SURE} or more that equal NCN's, on an unseen platform: {platform}"
         how = f"Left out of the model and its calibration; {sure.mean():.0%} of its calls are so sure"
-        yield Share(name, how, share(_hits(references, results, "pam50_4class")[sure]), floor=0.93)
+        yield percentage(name, how, _hits(references, results, "pam50_4class")[sure], floor=0.93)
 
 
 def _against_other_borders(references: References, known: dict[str, pd.DataFrame]) -> Measure:
     results = {name: known[name] for name in known if described(name).published and name not in PIPELINES[1:]}
     calls, labels = _clean(results), pd.concat({name: with_published_border(references, name) for name in results})
     how = f"TCGA, SCAN-B and METABRIC, with LumA and LumB as each study published them; {CROSS_VALIDATED}; {CLEAN}"
-    error = calibration_error(calls["pam50_confidence"], calls["pam50"] == labels[calls.index])
-    return Measure("Calibration error against other laboratories' LumA-LumB border", how, error, lower_is_better=True)
+    name = "Calibration error against other laboratories' LumA-LumB border"
+    return calibration(name, how, calls["pam50_confidence"], calls["pam50"] == labels[calls.index], has_floor=False)
 
 
 def _second_opinion(references: References, unseen: dict[str, pd.DataFrame]) -> Iterator[Measure]:
@@ -252,7 +246,7 @@ def _second_opinion(references: References, unseen: dict[str, pd.DataFrame]) -> 
         "Four classes; each platform left out of both; every tumour",
     )
     for column, rows in (("agree", agreed), ("dissent", ~agreed)):
-        yield Share(f"Calls that equal NCN's where the gene pairs {column}", how, share(hits[rows]), column=column)
+        yield percentage(f"Calls that equal NCN's where the gene pairs {column}", how, hits[rows], column=column)
         confidence = bootstrap(np.mean, calls["pam50_4class_confidence"][rows])
         yield Measure(f"Mean confidence where the gene pairs {column}", how, confidence, column=column)
 
@@ -261,7 +255,7 @@ def _duke(known: dict[str, pd.DataFrame], unseen: dict[str, pd.DataFrame]) -> It
     for calls, column in ((known[DUKE], "known platforms"), (unseen[DUKE], "unseen platforms")):
         luminal = calls["pam50"][calls["pam50"].isin(("LumA", "LumB"))]
         name = f"Luminal calls that are LumB in {title(DUKE)}: {column}"
-        yield Share(name, "Every tumour", share(luminal == "LumB"), column=column)
+        yield percentage(name, "Every tumour", luminal == "LumB", column=column)
 
 
 REPORT = Report("PAM50", ("pam50",), validate)

@@ -4,16 +4,12 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..methods.inputs import Inputs
-from ..methods.recurrence_scores import (
-    ASSAY_CUTS,
-    GOOD_70_GENE,
-    METHODS,
-)
+from ..methods.recurrence_scores import ASSAY_CUTS, GOOD_70_GENE, METHODS
 from ..training.cohorts import SCANB, TCGA, TCGA_RSEM
 from ..training.labels import ncn_labels
 from ..training.recurrence_scores import is_luminal
 from ..training.references import References
-from .measure import Measure, Report, share
+from .measure import Measure, Report, percentage
 from .prognosis import correlation
 
 
@@ -44,26 +40,21 @@ def validate(references: References) -> list[Measure]:
             "SCAN-B, on 37 of the 52 genes, against derived nearest-centroid ROR; a high score means low risk",
             correlation(scanb, ncn_labels(references, SCANB)["ror_genomic"]),
         ),
-        Measure(
+        percentage(
             "21-gene score: share over 25",
             f"{receptors} and the mapping, so this shows only that it holds",
-            share(luminal["score_21_gene"] > ASSAY_CUTS[1]),
-            percent=True,
+            luminal["score_21_gene"] > ASSAY_CUTS[1],
             outside="19.7% of node-negative tumours (Stemmer 2019)",
         ),
-        Measure(
+        percentage(
             "21-gene score: the largest tie",
             "TCGA, the share of tumours that have the commonest score",
-            share(counts["score_21_gene"] == counts["score_21_gene"].mode()[0]),
-            percent=True,
+            counts["score_21_gene"] == counts["score_21_gene"].mode()[0],
             floor=0.01,
             lower_is_better=True,
         ),
-        Measure(
-            f"70-gene score: share at {GOOD_70_GENE} or less",
-            receptors,
-            share(luminal["score_70_gene"] <= GOOD_70_GENE),
-            percent=True,
+        percentage(
+            f"70-gene score: share at {GOOD_70_GENE} or less", receptors, luminal["score_70_gene"] <= GOOD_70_GENE
         ),
     ]
 

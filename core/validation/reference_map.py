@@ -8,17 +8,16 @@ from ..methods.reference_space import AXES, ReferenceMap, locate
 from ..methods.runner import classify
 from ..training.cohorts import EXPO, METABRIC, TCGA, title
 from ..training.references import FOLDS, References, folds
-from .measure import Estimate, Measure, Report, share
+from .measure import Estimate, Measure, Report, percentage, share
 
 
 def validate(references: References) -> list[Measure]:
     how = "Each is placed among the example's tumours of other patients. The platform correction has seen it"
     return [
-        Measure(
+        percentage(
             f"Placed next to a tumour of its own BCC subtype: {title(name)}",
             how,
             _beside_its_own_kind(references, name),
-            percent=True,
         )
         for name in (TCGA, METABRIC, EXPO)
     ]

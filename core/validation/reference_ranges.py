@@ -7,7 +7,7 @@ from ..dataset import Dataset
 from ..training.cohorts import CALGB, EXPO, SCANB, TCGA, TCGA_RSEM, title
 from ..training.reference_ranges import chosen_genes, classified
 from ..training.references import References
-from .measure import Measure, Report, bootstrap, share
+from .measure import Measure, Report, bootstrap, percentage
 
 
 def validate(references: References) -> list[Measure]:
@@ -19,13 +19,13 @@ def validate(references: References) -> list[Measure]:
     _, held = chosen_genes(*(classified(references, name) for name in (TCGA, SCANB, TCGA_RSEM)))
     how = "Of the genes that were chosen on SCAN-B alone; n counts genes. Those that fail here get no percentile either"
     name = f"Other genes whose level also carries over to {title(TCGA_RSEM)}"
-    return [*found, Measure(name, how, share(held), percent=True)]
+    return [*found, percentage(name, how, held)]
 
 
 def _within(what: str, how: str, dataset: Dataset, measures: list[str]) -> Measure:
     found = percentiles(dataset, measures)
     shares = ((found >= 10) & (found <= 90)).where(found.notna()).astype(float).mean(axis=1).dropna()
-    return Measure(f"Between the 10th and the 90th percentile, {what}", how, bootstrap(np.mean, shares), percent=True)
+    return percentage(f"Between the 10th and the 90th percentile, {what}", how, bootstrap(np.mean, shares))
 
 
 REPORT = Report("Percentiles within a subtype", (), validate)

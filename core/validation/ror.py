@@ -10,7 +10,7 @@ from ..training.cohorts import TCGA
 from ..training.labels import PUBLISHED_MAKE_UP, PUBLISHED_ROR_COUNTS, ncn_labels
 from ..training.references import References
 from .held_out import with_platform_known, with_platform_unseen
-from .measure import Measure, Report, bootstrap, share
+from .measure import Measure, Report, bootstrap, percentage
 
 
 def validate(references: References) -> list[Measure]:
@@ -28,20 +28,18 @@ def validate(references: References) -> list[Measure]:
     clean = f"normal_share under {LITTLE_NORMAL}"
     left_out = f"Each cohort but TCGA, left out of training; {clean}"
     return [
-        Measure(
+        percentage(
             "ROR risk group against NCN's",
             f"TCGA with its pT and nodes, cross-validated by patient; {clean}",
-            share((ours == theirs)[theirs.notna() & (tcga["normal_share"] < LITTLE_NORMAL)]),
-            percent=True,
+            (ours == theirs)[theirs.notna() & (tcga["normal_share"] < LITTLE_NORMAL)],
             floor=0.88,
             aim=0.92,
             outside="84% (Staaf 2022)",
         ),
-        Measure(
+        percentage(
             "ROR risk group against NCN's: unseen platforms",
             f"{left_out}; all scored as small and node-negative",
-            share(risk_groups(scores, node_negative) == risk_groups(labels, node_negative)),
-            percent=True,
+            risk_groups(scores, node_negative) == risk_groups(labels, node_negative),
         ),
         Measure(
             "ROR against NCN's, mean gap in points: unseen platforms",
@@ -49,11 +47,10 @@ def validate(references: References) -> list[Measure]:
             bootstrap(np.mean, (scores - labels).abs()),
             lower_is_better=True,
         ),
-        Measure(
+        percentage(
             "Largest gap from the published share of scores up to 15, 40 or 60",
             "TCGA with the published make-up, cross-validated. The published scores had their normal tissue left in",
             bootstrap(_gap_from_published, tcga["ror_genomic"], ncn_labels(references, TCGA)["pam50_4class"]),
-            percent=True,
             floor=0.02,
             lower_is_better=True,
         ),

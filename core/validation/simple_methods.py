@@ -19,7 +19,7 @@ from ..profile.features import best_class
 from ..training import gene_pairs
 from ..training.cohorts import TCGA
 from ..training.references import References
-from .measure import Estimate, Measure, share
+from .measure import Estimate, Measure, percentage, share
 
 MEDIAN_CENTRING = "median centring"
 SSPBC_FILE = "sspbc.models.rda"  # optional, in `formats/` beside the folder of cohorts
@@ -39,7 +39,7 @@ def against_published(name: str, how: str, published: pd.Series, ours: pd.Series
     """Four-class agreement in every tumour that the study put in one of them. A withheld call counts as wrong."""
     published = published[published.isin(FOUR_CLASSES)]
     rivals = {str(method): share(calls[published.index] == published) for method, calls in simple.items()}
-    return beside(Measure(name, how, share(ours[published.index] == published), percent=True), rivals)
+    return beside(percentage(name, how, ours[published.index] == published), rivals)
 
 
 def simple_calls(references: References, cohort: Cohort, without: tuple[str, ...] = ()) -> pd.DataFrame:

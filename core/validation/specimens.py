@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from ..cohort import Cohort
+from ..cohort import Cohort, Scale
 from ..methods.quality import PASSED, POOR_RNA
 from ..methods.runner import classify
 from ..profile.centroids import pam50_genes
@@ -16,9 +16,9 @@ from ..training.augment import add_offsets, compress
 from ..training.cohorts import METABRIC, PIPELINES, TCGA, VDX, described, title
 from ..training.labels import ncn_labels
 from ..training.mixtures import gene_lengths, matched_mixtures, sequenced_to, with_genes
-from ..training.references import References, subset
+from ..training.references import References, subset, with_values
 from .held_out import held_out_results
-from .measure import Measure, Report, Share, bootstrap, share
+from .measure import Measure, Report, bootstrap, percentage, share
 from .prognosis import concordance, concordance_gain
 
 SCHEMES = {"pam50_4class": "four-class PAM50", "bcc": "BCC"}
@@ -47,10 +47,10 @@ def _with_normal_tissue(references: References) -> Iterator[Measure]:
         mixed, where = held_out_results(references, matched_mixtures(references, part)), f"{part:.0%} normal tissue"
         for column, scheme in SCHEMES.items():
             same = mixed[column] == unmixed[column]
-            yield Share(f"Same {scheme} call with {where}", MIXED, share(same), floor=0.82, aim=0.92, column=where)
+            yield percentage(f"Same {scheme} call with {where}", MIXED, same, floor=0.82, aim=0.92, column=where)
             sure = share(~same & (mixed[f"{column}_confidence"] >= SURE))
             name = f"Changed {scheme} call with a confidence of {SURE} or more, {where}"
-            yield Share(name, MIXED, sure, floor=0.04, aim=0.01, lower_is_better=True, column=where)
+            yield percentage(name, MIXED, sure, floor=0.04, aim=0.01, lower_is_better=True, column=where)
         shift = (mixed["ror_genomic"] - unmixed["ror_genomic"]).dropna()
         size = bootstrap(lambda x: abs(x.mean()), shift)
         yield Measure(
@@ -58,10 +58,10 @@ def _with_normal_tissue(references: References) -> Iterator[Measure]:
         )
         luminal = unmixed["pam50_4class"].isin(("LumA", "LumB"))
         basal = share(mixed["pam50_4class"][luminal] == "Basal")
-        yield Share(f"Luminal tumours called Basal with {where}", MIXED, basal, lower_is_better=True, column=where)
+        yield percentage(f"Luminal tumours called Basal with {where}", MIXED, basal, lower_is_better=True, column=where)
         markers = [f"rna_{marker}" for marker in ("er", "pr", "her2", "ki67", "grade")]
         same = (mixed[markers] == unmixed[markers]).to_numpy().ravel()
-        yield Share(f"Same marker call with {where}", MIXED, share(same), column=where)
+        yield percentage(f"Same marker call with {where}", MIXED, same, column=where)
         error = bootstrap(np.mean, (mixed["normal_share"] - part).abs())
         yield Measure(f"Mean error of normal_share with {where}", MIXED, error, lower_is_better=True, column=where)
         if part == 0.25:
@@ -80,8 +80,7 @@ def _from_less(references: References) -> Iterator[Measure]:
     def as_array(cohort: Cohort) -> Cohort:
         random = np.random.default_rng(0)  # the same probes for the unmixed tumour and its mixtures
         values = add_offsets(compress(cohort.expression.to_numpy(), random), random)
-        expression = pd.DataFrame(values, cohort.samples, cohort.expression.columns)
-        return replace(cohort, expression=expression, scale=references.tumours(VDX).scale)
+        return with_values(cohort, values, scale=Scale.ARRAY)
 
     for source, measured in (
         ("from the 50 genes", lambda cohort: with_genes(cohort, pam50_genes())),
@@ -93,7 +92,7 @@ def _from_less(references: References) -> Iterator[Measure]:
         for part, results in zip((0.25, 0.5), mixed, strict=True):
             for column, scheme in SCHEMES.items():
                 same = share(results[column] == unmixed[column])
-                yield Share(
+                yield percentage(
                     f"Same {scheme} call with {part:.0%} normal tissue, {source}",
                     MIXED,
                     same,
@@ -115,14 +114,14 @@ def _unmixed(references: References) -> Iterator[Measure]:
     for column, scheme in SCHEMES.items():
         kept = share((after[column] == before[column])[little & before[column].notna()])
         name = f"Tumours with a normal_share under {LITTLE_NORMAL} that keep their {scheme} call"
-        yield Share(name, f"{how}; against the call with no tissue removed", kept, floor=0.97)
+        yield percentage(name, f"{how}; against the call with no tissue removed", kept, floor=0.97)
     called = after["pam50_4class"].notna()
     for band, rows in after[called].groupby(
         pd.cut(after["normal_share"][called], SHARE_BANDS, right=False), observed=True
     ):
         where = f"normal_share {band.left:g} to {band.right:g}"
         agree = share(rows["pam50_4class"] == labels[rows.index])
-        yield Share(
+        yield percentage(
             f"Agreement with NCN in four classes, {where}",
             f"{how}. NCN reads the normal tissue too",
             agree,
@@ -153,12 +152,12 @@ def _with_few_reads(references: References) -> Iterator[Measure]:
         for column, scheme in SCHEMES.items():
             same, confidence = shallow[column] == deep[column], f"{column}_confidence"
             where, kept = f"{reads:,} reads", share(same[deep[column].notna()])
-            yield Share(f"Same {scheme} call from {where}", how, kept, column=where)
+            yield percentage(f"Same {scheme} call from {where}", how, kept, column=where)
             name, sure = (
                 f"Changed {scheme} call with a confidence of {SURE} or more, {where}",
                 shallow[confidence] >= SURE,
             )
-            yield Share(name, how, share(~same & sure), floor=0.04, aim=0.01, lower_is_better=True, column=where)
+            yield percentage(name, how, ~same & sure, floor=0.04, aim=0.01, lower_is_better=True, column=where)
 
 
 def _poor_measurements(references: References) -> Iterator[Measure]:
@@ -168,10 +167,10 @@ def _poor_measurements(references: References) -> Iterator[Measure]:
     zeroed = replace(amplified, expression=amplified.expression.assign(ERBB2=np.float32(0)))
     called = classify(zeroed, ["bcc", "markers"], references.models).table
     negative = share(called["rna_her2"] == "Negative")
-    yield Share(
+    yield percentage(
         "HER2-high tumours called HER2-negative when ERBB2 is zeroed", how, negative, floor=0, lower_is_better=True
     )
-    yield Share("HER2-high tumours still so called when ERBB2 is zeroed", how, share(called["bcc"] == "HER2-high"))
+    yield percentage("HER2-high tumours still so called when ERBB2 is zeroed", how, called["bcc"] == "HER2-high")
 
     some = subset(tcga, np.arange(0, len(tcga.samples), 5))
     noise = np.random.default_rng(0).normal(0, 1.5, some.expression.shape).astype(np.float32)
@@ -182,10 +181,10 @@ def _poor_measurements(references: References) -> Iterator[Measure]:
     ):
         spoilt = replace(some, expression=np.log2((np.exp2(some.expression) - 1) * np.exp2(change) + 1))
         marks = classify(spoilt, ["quality"], references.models).table["quality"]
-        yield Share(f"Marked by the quality check: {fault}", f"Simulated. {how}", share(marks != PASSED))
+        yield percentage(f"Marked by the quality check: {fault}", f"Simulated. {how}", marks != PASSED)
     real = [classify(references.tumours(name), ["quality"], references.models).table for name in references.platforms]
     marked = share(pd.concat(real)["quality"] == POOR_RNA)
-    yield Share(
+    yield percentage(
         "Real tumours marked as poor RNA", "Every training cohort, by the shipped models", marked, lower_is_better=True
     )
 

@@ -9,23 +9,29 @@ import pandas as pd
 
 from ..cohort import Cohort, Scale, Specimen
 from ..findings import Severity
-from ..ingest import Corrections, read_cohort
 from ..methods.method import NOT_BREAST
 from ..methods.runner import classify
 from ..methods.tissue.check import ATYPICAL, NORMAL, TUMOUR, check_tissue
 from ..training.augment import add_offsets, compress
-from ..training.cohorts import ISPY2, METASTASES, PIPELINES, TCGA, TCGA_STAR, described, platform_of, title
-from ..training.references import References
+from ..training.cohorts import (
+    CELL_LINE_SHEET,
+    ISPY2,
+    METASTASES,
+    OTHER_ORGANS,
+    PIPELINES,
+    PSEUDOBULK,
+    TCGA,
+    TCGA_STAR,
+    described,
+    platform_of,
+    title,
+)
+from ..training.references import References, with_values
 from ..training.tissue import cell_lines, fit
 from ..training.unmixing import fit_profile_model
-from .measure import Measure, Report, Share, share
+from .measure import Measure, Report, percentage, share
 from .stability import cross_validated
 
-OTHER_ORGANS = {
-    "other-organs/endometrium_log2.tsv.gz": "log2-rsem",
-    "other-organs/ovary_log2_array.tsv.gz": "log2-array",
-}
-PSEUDOBULK = "pseudobulk/counts.tsv.gz"
 # Of Neve's classes and of ours. BCC's HER2-low is apocrine and not amplified, and Neve counts such lines as luminal.
 FAMILIES = {
     **dict.fromkeys(("luminal", "LumA", "LumB", "HER2-low"), "luminal"),
@@ -60,25 +66,20 @@ def validate(references: References) -> list[Measure]:
             f"Refused or flagged as atypical: {title(name)}",
             share(unseen[name].isin((NOT_BREAST, ATYPICAL))),
         )
-        measures.append(Measure(doubted, in_view, estimate, percent=True, floor=0.05, lower_is_better=True))
+        measures.append(percentage(doubted, in_view, estimate, floor=0.05, lower_is_better=True))
     for name, genes in ((TCGA, "all genes"), (TCGA_STAR, "50 genes")):
         normal = share(held_out(references.normals(name)) == NORMAL)
         measures.append(
-            Measure(
-                f"Normal breast recognised and given no call, from {genes}",
-                f"{title(name)}, {how}",
-                normal,
-                percent=True,
-                floor=0.9,
+            percentage(
+                f"Normal breast recognised and given no call, from {genes}", f"{title(name)}, {how}", normal, floor=0.9
             )
         )
         caught = share(held_out(_shuffled(references.tumours(name))) != TUMOUR)
         measures.append(
-            Measure(
+            percentage(
                 f"Shuffled samples refused or flagged, from {genes}",
                 f"{title(name)}, each sample's values dealt to genes at random",
                 caught,
-                percent=True,
                 floor=0.95,
             )
         )
@@ -88,7 +89,7 @@ def validate(references: References) -> list[Measure]:
 
 def _both_ways(references: References, check: Callable[[None, Cohort], pd.Series], breast: pd.Series) -> list[Measure]:
     """Other cancers must not pass, and breast cancers must not be refused."""
-    others = pd.concat(check(None, _read(references, file, units=units)) for file, units in OTHER_ORGANS.items())
+    others = pd.concat(check(None, references.read(file, units=units)) for file, units in OTHER_ORGANS.items())
     how = "40 endometrial cancers (RNA-seq) and 10 ovarian (arrays). They are in no model, but were in view"
     metastases = references.tumours(METASTASES)
     without_sheet = check(None, replace(metastases, clinical=metastases.clinical.iloc[:, :0]))
@@ -102,11 +103,11 @@ def _both_ways(references: References, check: Callable[[None, Cohort], pd.Series
         ),
         "Metastases refused as not breast, without their sites": (title(METASTASES), without_sheet),
     }
-    rare = partial(Share, lower_is_better=True)
+    rare = partial(percentage, lower_is_better=True)
     return [
-        rare("Other cancers that pass undoubted", how, share(others == TUMOUR), floor=0.1),
-        rare("Other cancers that get a subtype, even in doubt", how, share(others.isin((TUMOUR, ATYPICAL)))),
-        *(rare(name, on, share(tissues == NOT_BREAST), floor=0.02) for name, (on, tissues) in refused.items()),
+        rare("Other cancers that pass undoubted", how, others == TUMOUR, floor=0.1),
+        rare("Other cancers that get a subtype, even in doubt", how, others.isin((TUMOUR, ATYPICAL))),
+        *(rare(name, on, tissues == NOT_BREAST, floor=0.02) for name, (on, tissues) in refused.items()),
         _normal_on_arrays(references),
     ]
 
@@ -114,7 +115,6 @@ def _both_ways(references: References, check: Callable[[None, Cohort], pd.Series
 def _normal_on_arrays(references: References) -> Measure:
     normals, random = references.normals(TCGA), np.random.default_rng(0)
     values = add_offsets(compress(normals.expression.to_numpy(dtype=float), random), random, largest=0.9)
-    expression = pd.DataFrame(values, normals.samples, normals.expression.columns)
 
     def is_caught(fold: int, cohort: Cohort) -> pd.Series:
         profile = fit_profile_model(references, fold, ()).estimate(cohort)
@@ -122,42 +122,37 @@ def _normal_on_arrays(references: References) -> Measure:
         grave = [each.where for each in findings if each.severity in (Severity.REFUSED, Severity.DOUBT)]
         return pd.Series(np.any(np.array(grave), axis=0), cohort.samples)
 
-    caught = cross_validated(is_caught)(replace(normals, expression=expression, scale=Scale.ARRAY))
+    caught = cross_validated(is_caught)(with_values(normals, values, scale=Scale.ARRAY))
     how = "TCGA's normal samples with an array's background, compression and offsets; cross-validated by patient"
-    return Share("Normal breast given no call, or one in doubt, on simulated arrays", how, share(caught), floor=0.95)
+    return percentage("Normal breast given no call, or one in doubt, on simulated arrays", how, caught, floor=0.95)
 
 
 def _without_stroma(references: References) -> list[Measure]:
     lines, single_cells = (
         classify(cohort, ["pam50", "bcc"], references.models).table
-        for cohort in (cell_lines(references), _read(references, PSEUDOBULK, specimen=Specimen.SINGLE_CELL))
+        for cohort in (cell_lines(references), references.read(PSEUDOBULK, specimen=Specimen.SINGLE_CELL))
     )
-    families = pd.read_csv(references.folder / "cell-lines/clinical.csv", index_col=0)["subtype_neve"].map(FAMILIES)
+    families = pd.read_csv(references.folder / CELL_LINE_SHEET, index_col=0)["subtype_neve"].map(FAMILIES)
     in_view = "No label is in any model, but the rules were set with these in view"
     of_lines, of_cells = f"Marcotte 2016, by Neve's classes. {in_view}", f"Five ER-positive tumours, twice. {in_view}"
     doubted = share(lines["tissue"] != TUMOUR)
-    measures = [Share("Cell lines refused or atypical", of_lines, doubted, floor=0.05, lower_is_better=True)]
+    measures = [percentage("Cell lines refused or atypical", of_lines, doubted, floor=0.05, lower_is_better=True)]
     for column, name in (("pam50", "PAM50"), ("bcc", "BCC")):
         right = lines[column].map(FAMILIES) == families.reindex(lines.index)
         luminal = single_cells[column].map(FAMILIES) == "luminal"
-        measures.append(Share(f"Cell lines in their family: {name}", of_lines, share(right), floor=0.85))
-        measures.append(Share(f"Summed single cells called luminal: {name}", of_cells, share(luminal), floor=0.9))
+        measures.append(percentage(f"Cell lines in their family: {name}", of_lines, right, floor=0.85))
+        measures.append(percentage(f"Summed single cells called luminal: {name}", of_cells, luminal, floor=0.9))
     return measures
-
-
-def _read(references: References, file: str, **corrections: str) -> Cohort:
-    return read_cohort([references.folder / file], Corrections.of(**corrections))
 
 
 def _worst(name: str, tissues: dict[str, pd.Series], marks: tuple[str, ...], floor: float | None) -> Measure:
     worst = max(tissues, key=lambda cohort: tissues[cohort].isin(marks).mean())
     estimate = share(tissues[worst].isin(marks))
-    return Measure(name, f"The worst cohort: {title(worst)}", estimate, percent=True, floor=floor, lower_is_better=True)
+    return percentage(name, f"The worst cohort: {title(worst)}", estimate, floor=floor, lower_is_better=True)
 
 
 def _shuffled(cohort: Cohort) -> Cohort:
-    values = np.random.default_rng(0).permuted(cohort.expression.to_numpy(), axis=1)
-    return replace(cohort, expression=pd.DataFrame(values, cohort.samples, cohort.expression.columns))
+    return with_values(cohort, np.random.default_rng(0).permuted(cohort.expression.to_numpy(), axis=1))
 
 
 REPORT = Report("Tissue check", ("tissue",), validate)

@@ -8,8 +8,8 @@ from ..methods.tnbc import MIN_COVERAGE, TnbcModel
 from ..training.cohorts import TCGA
 from ..training.references import FOLDS, References
 from ..training.tnbc import ILLUMINA, calibrated, fit, labelled_tumours, without_fold
-from .calibration import calibration_error
-from .measure import Measure, Report, bootstrap, share
+from .calibration import calibration
+from .measure import Measure, Report, bootstrap, percentage
 from .stability import cross_validated, same_with_genes_missing
 
 
@@ -23,26 +23,17 @@ def validate(references: References) -> list[Measure]:
     unseen = _predict(rna_seq_only, labelled[ILLUMINA]).join(labelled[ILLUMINA].clinical)
     how = "Lehmann's labels, five-fold cross-validation by patient"
     return [
-        Measure("TNBC type on TCGA", how, share(_right(calls[TCGA])), percent=True),
-        Measure("TNBC type on METABRIC", how, share(_right(calls[ILLUMINA])), percent=True),
-        Measure(
-            "TNBC type on METABRIC, left out",
-            "Lehmann's labels; no Illumina array in training",
-            share(_right(unseen)),
-            percent=True,
+        percentage("TNBC type on TCGA", how, _right(calls[TCGA])),
+        percentage("TNBC type on METABRIC", how, _right(calls[ILLUMINA])),
+        percentage(
+            "TNBC type on METABRIC, left out", "Lehmann's labels; no Illumina array in training", _right(unseen)
         ),
         Measure("TNBC type: F1 of LAR", how, bootstrap(f1_score, both["type"] == "LAR", both["tnbc_type"] == "LAR")),
-        Measure(
-            "TNBC type: calibration error",
-            how,
-            calibration_error(both["tnbc_confidence"], _right(both)),
-            lower_is_better=True,
-        ),
-        Measure(
+        calibration("TNBC type: calibration error", how, both["tnbc_confidence"], _right(both), has_floor=False),
+        percentage(
             "Same TNBC type at the coverage floor",
             f"TCGA, cross-validated, with a random {MIN_COVERAGE:.0%} of the genes",
             same_with_genes_missing(labelled[TCGA], lambda cohort: predict(cohort)["tnbc_type"], 1 - MIN_COVERAGE),
-            percent=True,
         ),
     ]
 

@@ -14,7 +14,7 @@ from ..methods.cutoffs import bands
 from ..training.cohorts import TCGA_RSEM, UNCENTRED, described
 from ..training.references import FOLDS, References, folds
 from ..training.tpm import fit, tumour_counts
-from .measure import Measure, Report, bootstrap, share
+from .measure import Measure, Report, bootstrap, percentage
 
 JUDGED_ALONE = 100  # samples of each cohort
 
@@ -38,11 +38,10 @@ def validate(references: References) -> list[Measure]:
     truth, estimate = pd.concat(full), pd.concat(from_rsem)
     unseen = "the reference was fitted without the tumour"
     return [
-        Measure(
+        percentage(
             "ERBB2 band from a partial RSEM matrix equals that from the full counts",
             f"The example's tumours (8,962 genes) against TCGA's HTSeq counts; {unseen}",
-            share(bands(estimate) == bands(truth[estimate.index])),
-            percent=True,
+            bands(estimate) == bands(truth[estimate.index]),
             floor=0.9,
         ),
         Measure(
@@ -51,11 +50,10 @@ def validate(references: References) -> list[Measure]:
             bootstrap(np.mean, (pd.concat(from_panel) - truth).abs()),
             lower_is_better=True,
         ),
-        Measure(
+        percentage(
             "Units of one sample, given alone, are converted rightly with no question",
             f"{JUDGED_ALONE} samples of each reference matrix; these matrices also set the thresholds",
-            share(np.concatenate([_recognised_alone(references, name) for name in UNCENTRED])),
-            percent=True,
+            np.concatenate([_recognised_alone(references, name) for name in UNCENTRED]),
         ),
     ]
 

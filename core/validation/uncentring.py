@@ -11,12 +11,12 @@ from ..cohort import Cohort
 from ..methods.bcc import ADDED_GENES
 from ..methods.runner import classify
 from ..training.cohorts import NEOADJUVANT, NKI, PIPELINES, TCGA, UNC, described, title
-from ..training.kinds import z_scored
 from ..training.references import FOLDS, References, folds, subset
+from ..training.uncentring import z_scored
 from ..training.unmixing import fit_profile_model
-from .calibration import calibration_error
+from .calibration import calibration
 from .held_out import results_without
-from .measure import Measure, Report, Share, bootstrap, share
+from .measure import Measure, Report, bootstrap, percentage
 from .prognosis import concordance
 from .simple_methods import MEDIAN_CENTRING, against_published, beside, ror_by_median_centring, simple_calls
 
@@ -51,17 +51,16 @@ def _against_uncentred(references: References) -> Iterator[Measure]:
     for column, scheme in SCHEMES.items():
         same = mixes["centred", column] == mixes["measured", column]
         name = f"{scheme} from z-scores equals the uncentred call"
-        alike = partial(Share, how=how, column=scheme)
+        alike = partial(percentage, how=how, column=scheme)
         part, cohort = (same.groupby(level=level).mean().idxmin() for level in (0, 1))
-        yield alike(f"{name}: 20% to 90% ER-positive", estimate=share(same), floor=0.88, aim=0.93)
-        yield alike(f"{name}: the worst of those make-ups", estimate=share(same[part]), floor=0.88, aim=0.93)
-        yield alike(f"{name}: the worst cohort", estimate=share(same.xs(cohort, level=1)))
+        yield alike(f"{name}: 20% to 90% ER-positive", hits=same, floor=0.88, aim=0.93)
+        yield alike(f"{name}: the worst of those make-ups", hits=same[part], floor=0.88, aim=0.93)
+        yield alike(f"{name}: the worst cohort", hits=same.xs(cohort, level=1))
         for part in EXTREMES:
-            kept = share(results[part]["centred", column] == results[part]["measured", column])
-            yield alike(f"{name}: {part:.0%} ER-positive", estimate=kept)
-        confidence = mixes["centred", f"{column}_confidence"].dropna()
-        error = calibration_error(confidence, same[mixes["centred", column].notna()])
-        yield Measure(f"{scheme} from z-scores: calibration error", how, error, lower_is_better=True, column=scheme)
+            kept = results[part]["centred", column] == results[part]["measured", column]
+            yield alike(f"{name}: {part:.0%} ER-positive", hits=kept)
+        called = mixes["centred", f"{column}_confidence"].dropna(), same[mixes["centred", column].notna()]
+        yield calibration(f"{scheme} from z-scores: calibration error", how, *called, has_floor=False, column=scheme)
     gap = (mixes["centred", "ror_genomic"] - mixes["measured", "ror_genomic"]).abs().dropna()
     yield Measure("ROR from z-scores: mean gap in points", how, bootstrap(np.mean, gap), lower_is_better=True)
 

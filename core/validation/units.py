@@ -22,7 +22,7 @@ from ..models import Models
 from ..profile.centroids import pam50_genes
 from ..training.cohorts import CALGB, METABRIC_INTCLUST, REFERENCES, described
 from ..training.references import References
-from .measure import Measure, Report, share
+from .measure import Measure, Report, percentage, share
 
 DRAWS = {1: 20, 8: 4, 100: 1}  # files of so many samples, for each cohort, set of genes and units
 FEWEST_BEYOND_PANEL = 300
@@ -57,16 +57,15 @@ def weak_lanes(counts: pd.DataFrame, models: Models) -> list[Measure]:
     good, weak = called(counts), called(pd.DataFrame(fewer, counts.index, counts.columns))
     how = f"The same lanes, simulated at {WEAK_RUN:.0%} of their counts over a background of {LANE_BACKGROUND}"
     return [
-        Measure(
+        percentage(
             "NanoString lanes of a trial that are marked Low signal",
             "CALGB 9741, which also set the threshold",
-            share(good["quality"] == LOW_SIGNAL),
-            percent=True,
+            good["quality"] == LOW_SIGNAL,
             floor=0.01,
             lower_is_better=True,
         ),
-        Measure("Weak lanes that are marked Low signal", how, share(weak["quality"] == LOW_SIGNAL), True, floor=0.95),
-        Measure("Weak lanes that keep their PAM50 call", how, share(weak["pam50"] == good["pam50"]), True),
+        percentage("Weak lanes that are marked Low signal", how, weak["quality"] == LOW_SIGNAL, floor=0.95),
+        percentage("Weak lanes that keep their PAM50 call", how, weak["pam50"] == good["pam50"]),
     ]
 
 
@@ -78,16 +77,16 @@ def measures(files: pd.DataFrame) -> list[Measure]:
         how = f"{len(own):,} files: each reference cohort in each of its units; these cohorts also set the thresholds"
         changed = share(np.arange(calls) < own["changed"].sum())
         name = f"BCC and PAM50 calls changed by units misread without a question: {what}"
-        found.append(Measure(name, how, changed, percent=True, floor=0.005, lower_is_better=True))
+        found.append(percentage(name, how, changed, floor=0.005, lower_is_better=True))
     for genes, own in files[files["ordinary"]].groupby("genes", sort=False):
         how = "Each reference cohort as it is published, linear and in log2, with 1, 8 and 100 samples"
         name = f"Ordinary files that raise a question about units: {genes}"
-        found.append(Measure(name, how, share(own["asked"]), percent=True, aim=0, lower_is_better=True))
+        found.append(percentage(name, how, own["asked"], aim=0, lower_is_better=True))
     asked = files[files["asked"]]
     if asked.empty:
         return found
     how = "The files of all rows above that raised a question; the Check page's Units menu offers every unit"
-    return [*found, Measure("Questions whose few choices include the right units", how, share(asked["offered"]), True)]
+    return [*found, percentage("Questions whose few choices include the right units", how, asked["offered"])]
 
 
 def trials(key: str, matrix: pd.DataFrame, models: Models) -> pd.DataFrame:

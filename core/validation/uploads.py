@@ -16,7 +16,7 @@ from ..methods.runner import classify
 from ..models import Models
 from ..training.cohorts import TCGA, UNCENTRED, described
 from ..training.references import References, subset
-from .measure import Estimate, Measure, Report, share
+from .measure import Estimate, Measure, Report, percentage, share
 from .stability import unchanged_by_company
 
 TUMOURS_PER_FILE = 30
@@ -34,12 +34,11 @@ OTHER_TISSUES = {
 
 
 def validate(references: References) -> list[Measure]:
-    company = Measure(
+    company = percentage(
         "Same results from a file of one sample, of a subset, and in another order",
         f"{TUMOURS_PER_FILE} tumours of each reference matrix; every column but the cohort-centred PAM50, the quality "
         "marks and the flags",
-        share(pd.concat([unchanged_in_any_file(references, name) for name in UNCENTRED])),
-        percent=True,
+        pd.concat([unchanged_in_any_file(references, name) for name in UNCENTRED]),
         floor=1,
     )
     return [company, *_with_rows_removed(references), *_other_tissues(references)]
@@ -84,16 +83,14 @@ def _with_rows_removed(references: References) -> Iterator[Measure]:
     how = f"TCGA's counts in {THINNED_FILES} files that each lack other genes. The models have seen these tumours"
     for column in ("bcc", "pam50_4class"):
         same = share(thinned[column] == whole[column])
-        yield Measure(f"Same {column} with a fifth of the file's genes removed", how, same, True, 0.92, 0.96)
+        yield percentage(f"Same {column} with a fifth of the file's genes removed", how, same, floor=0.92, aim=0.96)
 
 
 def _other_tissues(references: References) -> Iterator[Measure]:
     for tissue, file in OTHER_TISSUES.items():
         if (path := references.folder.resolve().parent / "formats" / file).is_file():
             how = "No tissue but breast is in training; the rules were written with this sample in view"
-            yield Measure(
-                f"{tissue} refused, with no subtype", how, _refused(path, references.models), percent=True, floor=1
-            )
+            yield percentage(f"{tissue} refused, with no subtype", how, _refused(path, references.models), floor=1)
 
 
 def _refused(path: Path, models: Models) -> Estimate:

@@ -14,9 +14,9 @@ from ...profile.normal_tissue import LITTLE_NORMAL
 from ...profile.platforms import PAM50_SIZE
 from ..augment import distort
 from ..cohorts import PIPELINES, TCGA
-from ..kinds import fit_kinds, z_scored
 from ..mixtures import sequenced_to, with_genes
 from ..references import References, folds, subset
+from ..uncentring import fit_kinds, z_scored
 from ..unmixing import fit_profile_model, training_mixtures
 from .boosting import Examples, fit_trees, select
 from .luminal import STUDY_SIZES, centre, derived_labels, fit_split

@@ -19,8 +19,8 @@ from ...training.bcc.luminal import LUMB_SHARE, STUDY_SIZES, derived_labels, ki6
 from ...training.cohorts import SCANB, TCGA, TCGA_STAR
 from ...training.references import References
 from ...training.unmixing import fit_profile_model
-from ..calibration import calibration_error
-from ..measure import Estimate, Measure, bootstrap, share
+from ..calibration import calibration
+from ..measure import Estimate, Measure, bootstrap, percentage, share
 from ..stability import cross_validated, same_across_pipelines, same_in_any_company, same_with_genes_missing
 
 HELD_OUT = "TCGA, five-fold cross-validation by patient, with gene selection and the search inside the folds"
@@ -51,19 +51,14 @@ def _against_labels(references: References) -> list[Measure]:
     how = f"Against our derived labels. {HELD_OUT}"
     return [
         *(
-            Measure(f"BCC F1: {name}", how, _f1(labels, counts, name), False, floor, aim, outside=f"{paper} (paper)")
+            Measure(f"BCC F1: {name}", how, _f1(labels, counts, name), floor=floor, aim=aim, outside=f"{paper} (paper)")
             for name, (floor, aim, paper) in F1_TARGETS.items()
         ),
-        Measure("BCC: all five classes", how, share(counts["bcc"] == labels), percent=True),
+        percentage("BCC: all five classes", how, counts["bcc"] == labels),
         Measure("BCC F1: HER2-low, from the 50 genes alone", f"STAR file. {how}", _f1(labels, panel, "HER2-low")),
         *(
-            Measure(
-                f"BCC calibration error, {source}",
-                how,
-                calibration_error(calls["bcc_confidence"], calls["bcc"] == labels[calls.index]),
-                floor=0.05,
-                aim=0.03,
-                lower_is_better=True,
+            calibration(
+                f"BCC calibration error, {source}", how, calls["bcc_confidence"], calls["bcc"] == labels[calls.index]
             )
             for source, calls in (
                 ("counts", counts.dropna(subset="bcc")),
@@ -78,21 +73,15 @@ def _confidence(references: References) -> list[Measure]:
     confidence, hits = calls["bcc_confidence"], calls["bcc"] == derived_labels(references)
     again = np.array([calls["bcc"] == derived_labels(references, study) for study in STUDY_SIZES]).mean(axis=0)
     return [
-        Measure(
+        calibration(
             "BCC calibration error, against labels derived again",
             f"LumA and LumB split anew with TCGA, METABRIC or SCAN-B left out. {HELD_OUT}",
-            calibration_error(confidence, again),
-            floor=0.05,
-            aim=0.03,
-            lower_is_better=True,
+            confidence,
+            again,
         ),
-        Measure("BCC calls flagged as close", HELD_OUT, share(confidence < CLOSE_CALL), percent=True),
-        Measure(
-            "BCC calls not flagged as close that equal the label", HELD_OUT, share(hits[confidence >= CLOSE_CALL]), True
-        ),
-        Measure(
-            "BCC calls of confidence over 0.99 that equal the label", HELD_OUT, share(hits[confidence > 0.99]), True
-        ),
+        percentage("BCC calls flagged as close", HELD_OUT, confidence < CLOSE_CALL),
+        percentage("BCC calls not flagged as close that equal the label", HELD_OUT, hits[confidence >= CLOSE_CALL]),
+        percentage("BCC calls of confidence over 0.99 that equal the label", HELD_OUT, hits[confidence > 0.99]),
     ]
 
 
@@ -137,10 +126,10 @@ def _stability(references: References) -> list[Measure]:
     how = f"Five classes; a withheld call counts as changed. {HELD_OUT}"
     pipelines = same_across_pipelines(references, call)
     return [
-        Measure("Same BCC call from counts, RSEM and STAR (worst pair)", how, pipelines, True, 0.97, 0.99),
-        *(Measure(f"Same BCC call {when}", how, value, True, 0.92, 0.96) for when, value in same.items()),
-        *(Measure(f"Same BCC call {when}", how, value, percent=True) for when, value in also.items()),
-        Measure("Same BCC result alone, in a subset and in reverse order", HELD_OUT, company, True, 1.0),
+        percentage("Same BCC call from counts, RSEM and STAR (worst pair)", how, pipelines, floor=0.97, aim=0.99),
+        *(percentage(f"Same BCC call {when}", how, value, floor=0.92, aim=0.96) for when, value in same.items()),
+        *(percentage(f"Same BCC call {when}", how, value) for when, value in also.items()),
+        percentage("Same BCC result alone, in a subset and in reverse order", HELD_OUT, company, floor=1.0),
     ]
 
 
@@ -157,14 +146,13 @@ def _ki67(references: References) -> list[Measure]:
     high, lumb = known["high"] == 1, known["bcc"] == "LumB"
     how = "SCAN-B's luminal tumours with a Ki67 result, a low-risk subset; cross-validated by patient"
     return [
-        Measure("Ki67 above 20% that is LumB (recall)", how, share(lumb[high]), True, outside="85% (paper)"),
-        Measure("LumB that has Ki67 above 20%", how, share(high[lumb]), percent=True),
+        percentage("Ki67 above 20% that is LumB (recall)", how, lumb[high], outside="85% (paper)"),
+        percentage("LumB that has Ki67 above 20%", how, high[lumb]),
         Measure("LumB score against Ki67, AUC", how, bootstrap(roc_auc_score, high, margin[known.index])),
-        Measure(
+        percentage(
             "Luminal tumours that are LumB",
             HELD_OUT,
-            share(tcga[tcga.isin(LUMINALS)] == "LumB"),
-            percent=True,
+            tcga[tcga.isin(LUMINALS)] == "LumB",
             outside=f"{LUMB_SHARE:.0%} (paper)",
         ),
     ]

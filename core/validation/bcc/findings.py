@@ -7,12 +7,11 @@ import pandas as pd
 
 from ...analysis.genes.alterations import AMPLIFICATION, MUTATION, alterations
 from ...analysis.genes.gene_sets import progeny, progeny_weights
-from ...ingest import read_cohort
 from ...methods.bcc import CLASSES
 from ...methods.cutoffs import bands
 from ...training.cohorts import TCGA, TCGA_STAR, described
 from ...training.references import References
-from ..measure import Measure, bootstrap, share
+from ..measure import Measure, bootstrap, percentage
 
 HELD_OUT = "TCGA, cross-validated calls"
 PAPER_SHARES = dict(zip(CLASSES, (12, 10, 3, 23, 52), strict=True))
@@ -31,7 +30,7 @@ def findings(references: References, calls: pd.Series) -> list[Measure]:
 
 
 def _share(name: str, hits: pd.Series, paper: int, how: str = HELD_OUT) -> Measure:
-    return Measure(name, how, share(hits), percent=True, outside=f"{paper}% (paper)")
+    return percentage(name, how, hits, outside=f"{paper}% (paper)")
 
 
 def _at_least(name: str, hits: pd.Series, paper: int, how: str = HELD_OUT) -> Measure:
@@ -60,8 +59,7 @@ def _pathology(references: References, calls: pd.Series) -> list[Measure]:
 
 
 def _alterations(references: References, calls: pd.Series) -> list[Measure]:
-    files = (described(TCGA_STAR).expression, *described(TCGA).alterations)
-    cohort = read_cohort([references.folder / str(file) for file in files])
+    cohort = references.read(described(TCGA_STAR).expression, *described(TCGA).alterations)
     altered = alterations(cohort, calls.index, [gene for gene, *_ in ALTERED])
     measures = []
     for gene, kind, subtype, paper in ALTERED:

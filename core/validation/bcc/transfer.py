@@ -9,7 +9,7 @@ from ...training.cohorts import CALGB, EXPO, GSE31448, METABRIC, METABRIC_ER_NEG
 from ...training.pathology import STATUS
 from ...training.references import References
 from ...training.unmixing import fit_profile_model
-from ..measure import Measure, share
+from ..measure import Measure, percentage
 
 HOW = "The cohort was left out of the trees and of the platform correction"
 POSITIVE = {spelling: float(status == "Positive") for spelling, status in STATUS.items()}
@@ -24,7 +24,7 @@ def transfer(references: References) -> list[Measure]:
         CALGB: _shares(references, CALGB) | _against_own_clusters(references, CALGB),
     }
     return [
-        Measure(f"{title(name)}: {what}", HOW, share(hit), percent=True, column=title(name))
+        percentage(f"{title(name)}: {what}", HOW, hit, column=title(name))
         for name, found in hits.items()
         for what, hit in found.items()
     ]

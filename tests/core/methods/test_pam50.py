@@ -12,9 +12,9 @@ from ....core.methods.second_opinions import opinions_of
 from ....core.models import shipped
 from ....core.profile.centroids import FOUR_CLASSES, pam50_genes
 from ....core.profile.normal_tissue import LITTLE_NORMAL
-from ....core.training.kinds import z_scored
 from ....core.training.labels import ncn_labels
 from ....core.training.references import subset
+from ....core.training.uncentring import z_scored
 from ....core.validation import stability
 from ...running import run_method
 

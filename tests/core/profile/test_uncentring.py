@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from ....core.methods.runner import classify
-from ....core.training.kinds import z_scored
 from ....core.training.references import subset
+from ....core.training.uncentring import z_scored
 
 CALLS = ["bcc", "pam50", "ror_genomic", "rna_er", "normal_share"]
 

@@ -30,7 +30,9 @@ def test_a_patient_has_one_fold_in_every_file():
 
 
 def test_a_missing_cohort_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"lacks .*calgb9741/counts.tsv.gz, .*tcga/counts.parquet"):
+    with pytest.raises(
+        InputError, match=r"lacks .*calgb9741/counts.tsv.gz, .*cell-lines/log2fpkm.tsv.gz, .*tcga/counts.parquet"
+    ):
         References(tmp_path).check()
 
 
