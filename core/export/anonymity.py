@@ -27,6 +27,7 @@ from ..views.variables import Variables
 from ..views.view import Condition, View
 from ..vocabulary.fields import CLINICAL_COLUMNS
 from ..vocabulary.occasions import Stage, in_order, moment
+from ..vocabulary.sample_types import is_elsewhere
 
 CHOSEN_SAMPLE = "sample"  # the option of the Sample page
 PATIENT = "patient"
@@ -357,6 +358,8 @@ def _staged(word: str, names: Collection[str]) -> dict[str, str]:
     aliases: dict[str, str] = {}
     for name, when in moments.items():
         stage = word if when[0] == Stage.DURING else Stage(when[0]).name.replace("_", " ").capitalize()
+        if stage == NAMES["site"][1] and is_elsewhere(name):  # so that it still marks a metastasis
+            stage = "Distant site"
         synonyms = [other for other in aliases if moments[other] == when]
         aliases[name] = f"{stage} {order.index(when) + 1}{'′' * len(synonyms)}"
     return aliases

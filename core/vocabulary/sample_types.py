@@ -55,7 +55,7 @@ def not_primary(table: pd.DataFrame) -> np.ndarray:
     """
     normal, later = normal_and_later(table)
     if "site" in table:
-        elsewhere = table["site"].isin([site for site in table["site"].dropna().unique() if _is_elsewhere(str(site))])
+        elsewhere = table["site"].isin([site for site in table["site"].dropna().unique() if is_elsewhere(str(site))])
         for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, map(str, table)):
             elsewhere &= ~_mentions(table[name], PRIMARY_WORD)
         later |= elsewhere.to_numpy()
@@ -66,7 +66,7 @@ def is_breast(site: str) -> bool:
     return moment(site)[0] == Stage.BASELINE
 
 
-def _is_elsewhere(site: str) -> bool:
+def is_elsewhere(site: str) -> bool:
     return moment(site)[0] == Stage.RELAPSE or (not is_breast(site) and bool(ELSEWHERE.search(site)))
 
 

@@ -117,3 +117,12 @@ def test_a_suspect_report_is_set_apart_until_it_is_released(result, tmp_path, hi
     with pytest.warns(UserWarning, match="Held back"):
         alone = se.report(weak, tmp_path / "one.html", sample=IDS[1], hide_ids=hide_ids)
     assert "not to be sent" in alone.read_text("utf-8")
+
+
+def test_a_metastasis_that_was_stored_with_a_score_is_reported_without_it_when_ids_are_hidden(result):
+    sites = result.cohort.clinical.assign(site=["Liver", "Breast", "Ward 7", "Bone"])
+    stored = replace(Dataset.of(result), cohort=replace(result.cohort, clinical=sites))
+    assert stored.table["ror_genomic"].notna().all()
+    files = dict(Reports(Scene(stored, View()), TUMOUR, Sharing(hide_ids=True)).files(IDS))
+    assert [b"of 100" in text for text in files.values()] == [False, True, True, False]
+    assert not any(re.search(b"Liver|Bone|Ward", text) for text in files.values())
