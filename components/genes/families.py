@@ -15,6 +15,7 @@ from ...core.figures.base import DIVERGING
 from ...core.figures.by_group import by_group
 from ...core.figures.pairs import pair_grid
 from ...core.methods.catalogue import BY_KEY
+from ...core.views.once import once_per_scene
 from ...core.views.scene import GENE, OWN_SIGNATURE, Scene
 from ...core.views.variables import GENE_SET, MOST_SETS, PATHWAY
 from ...core.views.wording import sentences
@@ -74,6 +75,7 @@ def _columns(*methods: str) -> Callable[[Scene], dict[str, str]]:
     return lambda _: {column.name: column.label.removeprefix("Hallmark: ") for column in columns}
 
 
+@once_per_scene
 def _families(scene: Scene) -> dict[str, str]:
     """Those of which the cohort has enough genes. Signatures and genes stay, since she can add her own."""
     return {key: each.title for key, each in FAMILIES.items() if each.prefix in (GENE, GENE_SET) or each.scored(scene)}

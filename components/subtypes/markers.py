@@ -11,6 +11,7 @@ from ...core.analysis.subtypes.agreement import agreement
 from ...core.errors import Unavailable
 from ...core.figures.base import BLUE, MUTED, ORANGE, SKY, VERMILION
 from ...core.methods.markers import MARKERS
+from ...core.views.once import once_per_scene
 from ...core.views.scene import Scene
 from ..labellings import agreement_drawing
 from ..options import Choice, Toggle
@@ -32,6 +33,7 @@ MARKER = Choice(
 OUTER_GRADES = Toggle("outer_grades", "Show grades 1 and 3", rare=True)
 
 
+@once_per_scene
 def _paired(scene: Scene, key: str) -> risk.Paired:
     predicted = predictor(scene).markers + key
     return risk.pair_up(scene.table, scene.values(key), scene.values(predicted), scene.column(predicted).levels)

@@ -9,6 +9,7 @@ from ....core.analysis.outcomes import treatment
 from ....core.analysis.outcomes.treatment import DE_ESCALATED, ESCALATED, Emulation
 from ....core.errors import Unavailable
 from ....core.figures.base import BLUE, ORANGE
+from ....core.views.once import once_per_scene
 from ....core.views.scene import Scene
 from ...labellings import cross_drawing, picks_of
 from ...options import Number
@@ -21,6 +22,7 @@ from .guideline import BY_GUIDELINE
 OLDEST = Number("oldest", "Up to age", None, 51, 120, 1, help="The paper's comparison stops at 70.", rare=True)
 
 
+@once_per_scene
 def emulation(scene: Scene) -> Emulation:
     chosen = predictor(scene)
     patients = treatment.eligible(scene.table, OLDEST.value(scene)).patients

@@ -11,8 +11,9 @@ from ....core.analysis.subtypes.labellings import as_subtypes, as_three_classes,
 from ....core.errors import Unavailable
 from ....core.figures.sankey import sankey
 from ....core.methods.method import Role
+from ....core.views.once import once_per_scene
 from ....core.views.scene import Scene
-from ...labellings import KAPPA, agreement_drawing
+from ...labellings import KAPPA, agreement_drawing, cross_drawing
 from ...linked import links
 from ...options import OTHER_SCHEME, SCHEME, Toggle, Variable
 from ...panel import Drawing, Fact, Panel
@@ -54,6 +55,7 @@ class Pair:
         return f"{self.titles[1]} against {self.titles[0]}" + (", in three classes" if self.merged else "")
 
 
+@once_per_scene
 def _pair(scene: Scene) -> Pair:
     keys = REFERENCE.value(scene), COMPARED.value(scene)
     subtypings = [key for key in keys if is_subtyping(scene.levels(key))]
@@ -79,8 +81,9 @@ def draw_crosstab(scene: Scene) -> Drawing:
 def draw_sankey(scene: Scene) -> Drawing:
     pair = _pair(scene)
     caption = "A ribbon's width is the number of samples that have both its classes. Click one to select them."
-    drawing, figure = draw_crosstab(scene), sankey(pair.drawn[0], pair.drawn[1], *pair.titles, links(scene))
-    return replace(drawing, caption=caption, figure=figure, notes=(), picks=())
+    (rows, columns), titles = pair.drawn, pair.titles
+    drawing, figure = cross_drawing(scene, rows, columns, titles), sankey(rows, columns, *titles, links(scene))
+    return replace(drawing, caption=caption, figure=figure, subtitle=pair.subtitle)
 
 
 def measures_of(found: Agreement, ordered: bool) -> dict[str, float]:
