@@ -17,6 +17,12 @@ ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 150_000  # ms
 # The first has the same engine without the windows, which cost more than a second of processor time each.
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# A test's page lives for seconds. V8's background work for long-lived pages took a quarter of its processor time.
+SHORT_LIVED = (
+    "--js-flags=--no-turbofan --invocation-count-for-maglev=3000 --no-flush-bytecode --min-semi-space-size=32 "
+    "--single-threaded-gc --no-incremental-marking",
+    "--disable-gpu",
+)
 
 
 @contextmanager
@@ -43,13 +49,17 @@ def _chromium() -> str | None:
     return next(filter(None, map(shutil.which, CHROMIUMS)), None)
 
 
-def launch(playwright: Playwright) -> Browser:
-    return playwright.chromium.launch(executable_path=_chromium())
+def launch(playwright: Playwright, flags: tuple[str, ...] = ()) -> Browser:
+    return playwright.chromium.launch(executable_path=_chromium(), args=flags)
 
 
 def launch_with_profile(playwright: Playwright, folder: Path, address: str) -> BrowserContext:
-    """A returning visitor's browser. It keeps the scripts compiled in `folder`, which halves the cost of a page."""
-    return playwright.chromium.launch_persistent_context(folder, executable_path=_chromium(), base_url=address)
+    """A returning visitor's browser. It keeps the scripts compiled, which halves the cost of a page."""
+    context = playwright.chromium.launch_persistent_context(
+        folder, executable_path=_chromium(), base_url=address, args=[*SHORT_LIVED, "--process-per-site"]
+    )
+    context.pages[0].goto("/healthz")  # this tab keeps alive the process that the later ones share
+    return context
 
 
 class App:

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 from playwright.sync_api import sync_playwright
 
-from .driver import App, launch, launch_with_profile, serving
+from .driver import SHORT_LIVED, App, launch, launch_with_profile, serving
 
 TCGA_FILES = ("counts.parquet", "clinical.csv", "mutations.maf.gz", "cna_gistic.tsv.gz", "mirna_log2rpm.tsv.gz")
 
@@ -22,7 +22,7 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    return launch(playwright)
+    return launch(playwright, SHORT_LIVED)
 
 
 @pytest.fixture(scope="session")
