@@ -65,6 +65,9 @@ def test_the_other_pages_are_accessible(app, path):
     app.page.wait_for_selector("#page h1")
     assert serious_violations(app.page) == []
 
+    app.page.evaluate("""document.body.insertAdjacentHTML("beforeend", "<img><p style='color: #ccc'>Faint</p>")""")
+    assert [rule for rule, _ in serious_violations(app.page)] == ["color-contrast", "image-alt"]  # the check can fail
+
 
 def test_an_unknown_cohort_gets_a_message_and_a_way_back(app):
     app.page.goto("/cohort/0123456789abcdef/explore")
