@@ -16,6 +16,9 @@ SLOW = (
     "tests/api", "tests/browser", "tests/components", "tests/core/jobs", "tests/core/store", "tests/test_",
     "tests/core/ingest/test_limits", "tests/core/ingest/test_properties",
 )  # fmt: skip
+# The long groups, which start first so that neither worker ends alone. The components precede the browser's own
+# servers, which then find UMAP compiled by the shared one.
+LONGEST = ("tests/components", "tests/browser", "tests/test_", "tests/api", "tests/core/jobs", "tests/core/ingest", "")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -27,7 +30,7 @@ def pytest_collection_modifyitems(items):
 
     The browser's tests share a server, whose state is thus the same every time, and others the reference cohorts.
     """
-    items.sort(key=lambda item: not _shares_the_server(item))
+    items.sort(key=lambda item: (not _shares_the_server(item), [*map(item.nodeid.startswith, LONGEST)].index(True)))
     with_references = {item.path for item in items if "references" in item.fixturenames}
     for item in items:
         group = "browser" if _shares_the_server(item) else "references" if item.path in with_references else None
