@@ -2,10 +2,12 @@ import io
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 
+from .. import cli
 from ..core.ingest.specimens import STROMA
 from ..core.resources import DATA
 from .small import RSEM_FILE
@@ -20,13 +22,28 @@ CONTRACT = (
 
 
 @pytest.fixture
-def subtypes(tmp_path, monkeypatch):
+def process(tmp_path, monkeypatch):
+    """The command in a process of its own, for the tests of all that it prints and of what it leaves to the next."""
     monkeypatch.setenv("SUBTYPES_DATA_DIR", str(tmp_path / "store"))
     return lambda *arguments: subprocess.run([sys.executable, CLI, *arguments], capture_output=True, text=True)
 
 
-def test_classify_prints_the_contracts_columns_in_input_order(subtypes):
-    done = subtypes("classify", EXPRESSION, "--clinical", CLINICAL)
+@pytest.fixture
+def subtypes(monkeypatch, capsys):
+    """The command in this process, which saves a second of imports each time."""
+    monkeypatch.setattr(cli, "gc", Mock())  # its settings are for a process that is about to end
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["subtypes", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            cli.main()
+        return subprocess.CompletedProcess(arguments, end.value.code, *capsys.readouterr())
+
+    return run
+
+
+def test_classify_prints_the_contracts_columns_in_input_order(process):
+    done = process("classify", EXPRESSION, "--clinical", CLINICAL)
     results = pd.read_csv(io.StringIO(done.stdout), index_col="sample")
     assert list(results.index) == list(pd.read_csv(EXPRESSION, index_col=0))
     assert set(CONTRACT.split()) <= set(results)
@@ -44,10 +61,10 @@ def test_an_open_question_names_the_option_that_answers_it(subtypes, tmp_path):
     assert pd.read_csv(out)["ror"].notna().all()
 
 
-def test_unusable_input_exits_with_2_and_leaves_the_output_file(subtypes, tmp_path):
+def test_unusable_input_exits_with_2_and_leaves_the_output_file(process, tmp_path):
     (tmp_path / "list.csv").write_text("item,price\nmilk,1.2\nbread,2.5\n")
     (tmp_path / "out.csv").write_text("earlier")
-    done = subtypes("classify", tmp_path / "list.csv", "--out", tmp_path / "out.csv")
+    done = process("classify", tmp_path / "list.csv", "--out", tmp_path / "out.csv")
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
     assert "milk" in done.stderr
     assert (tmp_path / "out.csv").read_text() == "earlier"
@@ -79,9 +96,9 @@ def test_report_writes_a_file_for_each_sample_and_the_key(subtypes, tmp_path):
     assert {path.stem for path in out.iterdir()} == set(samples.index)
 
 
-def test_imported_sspbc_calls_equal_those_of_r(subtypes, shared):
-    assert subtypes("import-sspbc", shared / "formats/sspbc.models.rda").returncode == 0
-    done = subtypes("classify", shared / "expected/sspbc_input_tpm.tsv.gz")
+def test_imported_sspbc_calls_equal_those_of_r(process, shared):
+    assert process("import-sspbc", shared / "formats/sspbc.models.rda").returncode == 0
+    done = process("classify", shared / "expected/sspbc_input_tpm.tsv.gz")
     ours = pd.read_csv(io.StringIO(done.stdout), index_col="sample")
     theirs = pd.read_csv(shared / "expected/sspbc_calls.csv", index_col=0)
     assert ours["sspbc_pam50"].tolist() == theirs.loc[ours.index, "ssp.pam50"].tolist()
@@ -97,9 +114,9 @@ def test_methods_are_listed_and_chosen_by_key(subtypes):
     assert (refused.returncode, refused.stderr.split(".")[0]) == (2, "Error: 'pam' is not a method")
 
 
-def test_what_holds_for_all_is_said_once_and_a_run_without_subtypes_ends_by_saying_why(subtypes, tmp_path):
+def test_what_holds_for_all_is_said_once_and_a_run_without_subtypes_ends_by_saying_why(process, tmp_path):
     pd.read_csv(EXPRESSION, index_col=0).loc[["ESR1", "ERBB2", "PGR", "MKI67"]].to_csv(tmp_path / "few.csv")
-    done = subtypes("classify", tmp_path / "few.csv", "--units", "rsem", "--findings", tmp_path / "found.csv")
+    done = process("classify", tmp_path / "few.csv", "--units", "rsem", "--findings", tmp_path / "found.csv")
     assert done.stderr.splitlines()[-1].startswith("No sample got a subtype. ")
     assert "BCC" in done.stderr.splitlines()[-1]
     assert done.stderr.count("withheld: too few genes (4 of 50") == 1
@@ -116,9 +133,9 @@ def test_a_signature_becomes_a_column_under_its_name(subtypes, tmp_path):
     assert results["Only ESR1"].tolist() == pytest.approx(results["esr1_log2tpm"].tolist(), abs=0.01)
 
 
-def test_training_names_its_folder_and_an_empty_folder_of_models_is_refused(subtypes, tmp_path):
-    assert "subtypes --models FOLDER train" in subtypes("train", "--cohorts", tmp_path).stderr
-    refused = subtypes("--models", tmp_path, "classify", EXPRESSION)
+def test_training_names_its_folder_and_an_empty_folder_of_models_is_refused(process, tmp_path):
+    assert "subtypes --models FOLDER train" in process("train", "--cohorts", tmp_path).stderr
+    refused = process("--models", tmp_path, "classify", EXPRESSION)
     assert (refused.returncode, refused.stdout) == (2, "")
     assert refused.stderr.startswith(f"Error: There are no models in {tmp_path}.")
 
@@ -138,9 +155,9 @@ def test_the_command_holds_back_the_reports_that_the_app_would(subtypes, tmp_pat
     assert {path.stem for path in out.iterdir()} == {*values.columns, "HELD BACK - twin"}
 
 
-def test_the_question_about_stroma_comes_first_and_stops_nothing(subtypes, tmp_path):
+def test_the_question_about_stroma_comes_first_and_stops_nothing(process, tmp_path):
     values = pd.read_csv(RSEM_FILE, sep="\t", index_col=0).iloc[:, :3]
     values.loc[values.index.isin(STROMA)] /= 10_000
     values.to_csv(tmp_path / "e.csv")
-    done = subtypes("classify", tmp_path / "e.csv", "--methods", "pam50")
+    done = process("classify", tmp_path / "e.csv", "--methods", "pam50")
     assert (done.returncode, done.stderr[:37]) == (0, "These specimens have almost no stroma")

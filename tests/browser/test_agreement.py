@@ -32,16 +32,9 @@ def test_the_disputed_tumours_are_one_click_away(app, tcga):
     assert app.selected() == disputed
 
 
-def normal_like_by_bcc(app, tcga):
+def test_normal_like_tumours_are_counted_without_the_113_of_normal_tissue_and_most_are_luminal_by_bcc(app, tcga):
     app.open(tcga, "subtypes/normal-like")
     cells = app.figure("crosstab")[0]
-    return dict(zip(cells["x"], map(int, cells["text"][cells["y"].index("Normal")]), strict=True))
-
-
-def test_normal_like_tumours_are_counted_without_the_113_samples_of_normal_tissue(app, tcga):
-    assert 0 < sum(normal_like_by_bcc(app, tcga).values()) < 60
-
-
-def test_most_normal_like_tumours_are_luminal_by_bcc(app, tcga):
-    counts = normal_like_by_bcc(app, tcga)
+    counts = dict(zip(cells["x"], map(int, cells["text"][cells["y"].index("Normal")]), strict=True))
+    assert 0 < sum(counts.values()) < 60
     assert counts["BCC-LumA"] + counts.get("BCC-LumB", 0) > 0.6 * sum(counts.values())

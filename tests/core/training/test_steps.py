@@ -47,10 +47,13 @@ def test_an_unknown_step_is_named(tmp_path):
         steps.train(tmp_path, tmp_path, ["pam5"])
 
 
-def test_training_into_a_new_folder_leaves_the_shipped_models_and_drops_stale_figures(tmp_path, shared, monkeypatch):
+def test_training_into_a_new_folder_leaves_the_shipped_models_and_drops_stale_figures(
+    tmp_path, references, monkeypatch
+):
+    monkeypatch.setattr(steps.References, "cohort", lambda _, name, read=references.cohort: read(name))  # read once
     before = (DATA / "models/ror.json.gz").read_bytes()
     monkeypatch.setattr("subtype_explorer.core.training.ror.ror_calibration", lambda references: ([0, 1], [0, 100]))
-    steps.train(shared / "cohorts", tmp_path, ["ror"])
+    steps.train(references.folder, tmp_path, ["ror"])
     assert (DATA / "models/ror.json.gz").read_bytes() == before
     own = Models(tmp_path)
     assert own["ror"] == {"calibration": [[0, 1], [0, 100]]}
