@@ -1,13 +1,17 @@
 """A pass over a matrix of samples x genes, some genes at a time, so that it is never copied whole."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ...resources import THREADS
 
 CELLS = 2**18  # of a block, which then stays in the processor's cache
+_libraries = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
 def by_blocks(work: Callable[[np.ndarray, slice], np.ndarray], matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -18,8 +22,13 @@ def by_blocks(work: Callable[[np.ndarray, slice], np.ndarray], matrix: np.ndarra
         columns = slice(start, start + width)
         return work(block_of(matrix, rows, columns), columns)
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        return np.concatenate(list(pool.map(on_block, range(0, matrix.shape[1] or 1, width))), axis=-1)
+    return np.concatenate(in_threads(on_block, range(0, matrix.shape[1] or 1, width)), axis=-1)
+
+
+def in_threads(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """Meanwhile BLAS keeps to one thread: its own would compete with these, and double the time."""
+    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, items))
 
 
 def block_of(matrix: np.ndarray, rows: np.ndarray, columns: slice | np.ndarray) -> np.ndarray:

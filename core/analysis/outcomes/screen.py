@@ -1,7 +1,6 @@
 """Many markers against one outcome. Each row is what `effect` gives for that marker, per standard deviation."""
 
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,8 +12,7 @@ from pandas.util import hash_pandas_object
 from scipy.special import ndtr
 
 from ...errors import Unavailable
-from ...resources import THREADS
-from ..genes.blocks import block_of
+from ..genes.blocks import block_of, in_threads
 from ..groups.comparisons import SMALLEST_GROUP, fdr
 from ..memory import remembered
 from .batch_fits import Models
@@ -128,8 +126,7 @@ def _tested(
             found = batch.models.fit(block[:, varies])
             fits[batch.columns[varies]] = np.column_stack([found.coefficients[:, 0], found.errors[:, 0]])
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        list(pool.map(fit, _batches(patients, markers, np.arange(count), covariates)))
+    in_threads(fit, _batches(patients, markers, np.arange(count), covariates))
     logs, errors = fits.T * spread
     ratios = np.exp(logs[:, None] + Z_95 * errors[:, None] * [0, -1, 1])
     table = pd.DataFrame(np.column_stack([counts, ratios, 2 * ndtr(-np.abs(logs / errors))]), columns=NUMBERS)
