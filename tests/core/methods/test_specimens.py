@@ -10,6 +10,7 @@ from ....components.sample.tumour import tumours
 from ....core.cohort import Cohort
 from ....core.dataset import Dataset
 from ....core.methods.catalogue import columns_in
+from ....core.methods.increment import Earlier, classify_grown
 from ....core.methods.method import Role
 from ....core.methods.quality import LOW_DEPTH, PASSED, POOR_RNA
 from ....core.methods.runner import classify
@@ -18,7 +19,7 @@ from ....core.training.mixtures import gene_lengths, matched_mixtures, mix, sequ
 from ....core.training.references import subset
 from ....core.views.scene import Scene
 from ....core.views.view import View
-from ...small import example_tumours
+from ...small import example_tumours, whole_example
 
 
 def named(references, *samples):
@@ -185,3 +186,16 @@ def test_no_method_gives_a_metastasis_a_risk_of_recurrence(biopsies):
     assert result.table["flags"].str.count("for a metastasis").tolist() == [0, 1, 1, 1, 0, 0]
     reported = tumours(Scene(Dataset.of(result), View(), every_sample=True), biopsies.samples)
     assert [each.get("is_primary") for each in reported] == given["ror"].tolist()
+
+
+@pytest.mark.parametrize("with_liver", [False, True])
+def test_a_series_that_grew_withholds_the_same_risks(with_liver):
+    whole = whole_example()
+    ids = ["TCGA-BH-A1ES-06" if with_liver else "TCGA-E2-A15A-06", *example_tumours(3).samples, "TCGA-E2-A15E-06"]
+    names = ["first", *ids[1:]] if with_liver else ids  # so that only its RNA shows it to be a metastasis
+    cohort = Cohort(whole.expression.loc[ids].set_axis(names), whole.scale, pd.DataFrame(index=names))
+    before, anew = classify(subset(cohort, np.arange(3)), "all"), classify(cohort, "all")
+    grown = classify_grown(cohort, Earlier(before.cohort, before.table, before.findings), anew.models)
+    assert grown.table["ror_genomic"].isna().tolist() == [True, False, False, False, True]
+    withheld = [sorted(said(each, "not-primary")[["sample", "method"]].to_numpy().tolist()) for each in (grown, anew)]
+    assert withheld[0] == withheld[1]
