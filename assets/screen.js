@@ -1,7 +1,7 @@
 // Keeps the open section as the server draws it (pages/analysis.py). Each panel is painted as soon as it arrives.
 window.subtypes = window.subtypes || {};
 (function () {
-  let bar = null; // it leaves the document with its section
+  let section = null; // its element, which leaves the document when another page opens
   let shown = {}; // each part on screen by its name: its fingerprint, and the JSON that was painted
 
   // The token goes into the address of the Sample page, and into the menu's link for opening it in a new tab.
@@ -13,7 +13,7 @@ window.subtypes = window.subtypes || {};
 
   const painters = {
     bar({ html, selected }) {
-      bar.innerHTML = html;
+      document.getElementById("view-summary").innerHTML = html;
       subtypes.showSelection(selected, subtypes.view().selection);
     },
     groups({ html, variables, keys }) {
@@ -43,10 +43,10 @@ window.subtypes = window.subtypes || {};
   subtypes.screen = {
     // A section has opened. Its controls came with it, and have these fingerprints.
     open(fingerprints) {
-      bar = document.getElementById("view-summary");
+      section = document.querySelector(".section");
       shown = Object.fromEntries(Object.entries(fingerprints).map(([name, fingerprint]) => [name, { fingerprint }]));
     },
-    isOpen: () => Boolean(bar?.isConnected),
+    isOpen: () => Boolean(section?.isConnected),
     parts: () => ({ ...shown }),
     forget: (name) => delete shown[name],
     putBack: (parts) => paint(Object.fromEntries(Object.entries(parts).filter(([name, part]) => part.json && part !== shown[name]))),
@@ -54,7 +54,7 @@ window.subtypes = window.subtypes || {};
     // Resolves to what went wrong, or to nothing once all is painted.
     async follow(signal) {
       const fingerprints = Object.fromEntries(Object.entries(shown).map(([name, part]) => [name, part.fingerprint]));
-      const [mine, painting] = [bar, []];
+      const [mine, painting] = [section, []];
       for await (const { parts, last, error, message } of subtypes.pieces("draw", fingerprints, signal)) {
         if (!parts) return error || message;
         if (signal.aborted || !mine.isConnected) break;

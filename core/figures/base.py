@@ -60,7 +60,7 @@ _AXIS = {
 THEME = {
     "layout": {
         "font": {"family": "Arial, Helvetica, sans-serif", "size": 11.5, "color": INK},
-        "margin": {"l": 48, "r": 12, "t": 10, "b": 40},
+        "margin": {"l": 50, "r": 13, "t": 10, "b": 46},  # Plotly draws a figure twice if it has to widen one
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "colorway": PALETTE,

@@ -85,7 +85,7 @@ def forest(
     ends = np.array([0.45, 2.2, *(end for term in terms if not term.note for end in (term.lower, term.upper))])
     span = np.log10(np.clip([ends.min(), ends.max()], LOWEST, HIGHEST))
     ticks = next(ticks for widest, ticks in TICKS.items() if np.ptp(span) <= widest)
-    left = round(LETTER * max(len(Markup(label).striptags()) + 2 for label in labels)) + GAP
+    left = round(LETTER * max(len(Markup(label).striptags()) + 2 for label in labels)) + 2 * GAP
     bottom = 42 + TITLE_LINE * len(outcome)
     return figure(
         traces,

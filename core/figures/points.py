@@ -10,6 +10,8 @@ from markupsafe import Markup
 
 from .base import ACCENT, ALONE, INK, UNKNOWN, Figure, Links, axis, faded, figure
 
+TICK_ROOM, TICK_LINE = 32, 15  # pixels below boxes: for the axis, and for each line of the classes' names
+
 
 def sample_points(
     x: pd.Series, y: pd.Series, marker: dict[str, Any], links: Links = ALONE, **more: Any
@@ -78,6 +80,8 @@ def boxes(values: pd.Series, groups: pd.Series, y_title: str, links: Links = ALO
             )
     xaxis = axis(tickvals=list(range(len(levels))), ticktext=ticks, range=[-0.6, len(levels) - 0.4], fixedrange=True)
     layout = {"xaxis": xaxis, "yaxis": axis(y_title), "dragmode": "lasso", **layout}
+    lines = max((tick.count("<br>") + 1 for tick in ticks), default=1)
+    layout["margin"] = {"b": TICK_ROOM + TICK_LINE * lines} | layout.get("margin", {})
     return figure([*traces, _outlines(values.to_numpy(dtype=float), codes)], **layout)
 
 

@@ -17,7 +17,7 @@ from .base import MUTED, Figure, axis, colours, faded, figure
 from .labels import BARE_AXIS, shortened
 
 ROW, AXIS_ROOM, TOP = 14, 40, 8  # pixels: a row of numbers at risk, the time axis above them, the top margin
-LEFT, LETTER, LEGEND_KEY, TICK_ROOM = 56, 6.3, 46, 31  # pixels
+LEFT, LETTER, LEGEND_KEY, TICK_ROOM = 56, 6.3, 49, 31  # pixels
 LEGEND_LINE = 16  # letters
 ROWS_IN_HEIGHT = 5  # more groups than this make the figure taller
 MOST_WITH_BANDS = 2  # more bands hide the curves
@@ -87,11 +87,11 @@ def survival_curves(
         xaxis=axis("Years", range=[-0.06 * end, 1.06 * end], tickvals=ticks, fixedrange=True, automargin=False),
         yaxis=axis(
             _wrapped(y_title, int((inner - table_top - AXIS_ROOM) / LETTER)), range=[0, top], tickformat=".1~%",
-            domain=[(table_top + AXIS_ROOM) / inner, 1], fixedrange=True,
+            domain=[(table_top + AXIS_ROOM) / inner, 1], fixedrange=True, automargin="left",
         ),
         yaxis2=axis(
             domain=[0, table_top / inner], range=[len(rows) - 0.5, -0.5], tickvals=list(range(len(rows))),
-            ticktext=names, tickfont={"size": 11}, side="right", **BARE_AXIS,
+            ticktext=names, tickfont={"size": 11}, side="right", automargin="right", **BARE_AXIS,
         ),
         annotations=[heading, *([corner] if remark else [])], legend=legend, showlegend=True, height=height,
         margin={"l": LEFT, "r": right, "t": above, "b": 2}, meta={"min_width": LEFT + TICK_ROOM * len(ticks) + right},
