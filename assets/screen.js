@@ -1,7 +1,8 @@
 // Keeps the open section as the server draws it (pages/analysis.py). Each panel is painted as soon as it arrives.
 window.subtypes = window.subtypes || {};
 (function () {
-  let section = null; // its element, which leaves the document when another page opens
+  const place = () => document.querySelector(".section")?.dataset.open;
+  let opened = null; // the place that is being kept
   let shown = {}; // each part on screen by its name: its fingerprint, and the JSON that was painted
 
   // The token goes into the address of the Sample page, and into the menu's link for opening it in a new tab.
@@ -41,12 +42,13 @@ window.subtypes = window.subtypes || {};
   }
 
   subtypes.screen = {
-    // A section has opened. Its controls came with it, and have these fingerprints.
+    // A section or a fold has opened. Its controls came with it, and have these fingerprints. Some cards may have stayed.
     open(fingerprints) {
-      section = document.querySelector(".section");
-      shown = Object.fromEntries(Object.entries(fingerprints).map(([name, fingerprint]) => [name, { fingerprint }]));
+      const hasStayed = ([name]) => !name.startsWith("control:") && document.getElementById("panel-" + name.split(":")[1])?.parts;
+      const controls = Object.entries(fingerprints).map(([name, fingerprint]) => [name, { fingerprint }]);
+      [opened, shown] = [place(), Object.fromEntries([...Object.entries(shown).filter(hasStayed), ...controls])];
     },
-    isOpen: () => Boolean(section?.isConnected),
+    isOpen: () => opened === place(),
     parts: () => ({ ...shown }),
     forget: (name) => delete shown[name],
     putBack: (parts) => paint(Object.fromEntries(Object.entries(parts).filter(([name, part]) => part.json && part !== shown[name]))),
@@ -54,10 +56,10 @@ window.subtypes = window.subtypes || {};
     // Resolves to what went wrong, or to nothing once all is painted.
     async follow(signal) {
       const fingerprints = Object.fromEntries(Object.entries(shown).map(([name, part]) => [name, part.fingerprint]));
-      const [mine, painting] = [section, []];
+      const painting = [];
       for await (const { parts, last, error, message } of subtypes.pieces("draw", fingerprints, signal)) {
         if (!parts) return error || message;
-        if (signal.aborted || !mine.isConnected) break;
+        if (signal.aborted || opened !== place()) break;
         if (!shown.bar) document.querySelector(".fold.open")?.scrollIntoView();
         painting.push(paint(parts));
         if (last) return void (await Promise.all(painting));

@@ -20,7 +20,7 @@ from .timing import baseline, centiles, row, timed
 
 # Runs an action in the page, and returns the seconds until every panel is redrawn and the frame is on screen.
 UNTIL_PAINTED = """async ([action, argument]) => {
-  const section = () => document.querySelector(".section")?.id;
+  const section = () => document.querySelector(".section")?.dataset.open;
   const [start, left] = [performance.now(), action === "open" ? section() : null];
   if (left) document.querySelector(argument).click();
   else subtypes.actions[action](argument);
@@ -168,7 +168,7 @@ def _open_sections(app: App, size: int) -> None:
     def follow(link: str) -> None:
         if app.page.locator(f"{link}:not(.current)").count():
             seconds = _seconds(app, "open", link)
-            waits.setdefault(str(app.page.locator(".section").get_attribute("id")).removesuffix("-section"), seconds)
+            waits.setdefault(str(app.page.locator(".section").get_attribute("data-open")), seconds)
 
     for page in sorted(PAGES.values(), key=lambda page: page.key == "explore"):
         follow(f"nav .own a[href*='/{page.key}']")

@@ -57,9 +57,7 @@ def layout(scene: Scene) -> list[Component | None]:
         ),
         html.Div([outdated.banner(scene.dataset), *warnings], id="banners"),
         _tabs(scene, page, parts[0]),
-        html.Div(
-            section_layout(parts, scene), id=f"{page.key}-{parts[-1].key}-section", className=f"section page-{page.key}"
-        ),
+        section_layout(parts, scene),
         _not_available(scene) if page.key == "summary" else None,
         dcc.Store(id="opened", data={name: _fingerprint(json) for name, json in _controls(scene).items()}),
     ]

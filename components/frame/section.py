@@ -16,19 +16,24 @@ GRID = {"rowHeight": 26, "headerHeight": 28, "floatingFiltersHeight": 32, "anima
 GRID |= {"rowBuffer": 1}  # the ten unseen rows that it keeps by default take longer to draw than those that are seen
 
 
-def section_layout(parts: Sequence[Section], scene: Scene) -> list[Component]:
-    """`parts` are a section and the fold that is open below it, if one is."""
+def section_layout(parts: Sequence[Section], scene: Scene) -> Component:
+    """`parts` are a section and the fold that is open below it, if one is.
+
+    The section has the same id whichever is open, so Dash keeps its cards and they need not be painted again.
+    """
     placed: set[str] = set()
     section, *opened = parts
-    address = f"/cohort/{scene.dataset.id}/{scene.view.page}"
+    page = scene.view.page
+    address = f"/cohort/{scene.dataset.id}/{page}"
     layout = _part(section, section.scene(scene), placed)
     for fold in section.folds:
         if any(fold is each for each in opened):
             heading = dcc.Link(fold.title, href=f"{address}/{section.key}", className="fold open", title="Close")
-            layout += [heading, *_part(fold, fold.scene(scene), placed)]
+            layout += [heading, html.Div(_part(fold, fold.scene(scene), placed), id=f"{page}-{fold.key}-section")]
         elif not fold.lack(scene):
             layout.append(dcc.Link(fold.title, href=f"{address}/{fold.key}", className="fold"))
-    return layout
+    showing: dict[str, Any] = {"data-open": f"{page}-{parts[-1].key}"}
+    return html.Div(layout, id=f"{page}-{section.key}-section", className=f"section page-{page}", **showing)
 
 
 def _part(section: Section, scene: Scene, placed: set[str]) -> list[Component]:

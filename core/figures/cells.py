@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .base import Figure, axis, figure
+from .labels import TITLE_ROOM, room_for
 
 CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
 
@@ -21,4 +22,8 @@ def shaded_table(values: pd.DataFrame, layout: Mapping[str, Any] | None = None, 
     layout, plain = dict(layout or {}), {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
     xaxis = axis(str(values.columns.name or ""), **plain | layout.pop("xaxis", {}))
     yaxis = axis(str(values.index.name or ""), autorange="reversed", **plain | layout.pop("yaxis", {}))
+    if "ticktext" not in yaxis:
+        layout["margin"] = {"l": room_for(values.index) + TITLE_ROOM * bool(values.index.name)} | layout.get(
+            "margin", {}
+        )
     return figure([trace], xaxis=xaxis, yaxis=yaxis, **layout)

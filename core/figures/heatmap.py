@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..analysis.genes.profiles import clustered, ordered_within, z_scores
 from .base import ALONE, DIVERGING, FAINT, FIXED_LEGEND, SHOWS_SELECTION, UNKNOWN, Figure, Links, axis, figure
-from .labels import BARE_AXIS, shortened
+from .labels import BARE_AXIS, room_for, shortened
 
 MOST_COLUMNS = 2000  # more than a screen has pixels for
 STRIP = 16  # pixels
@@ -85,7 +85,7 @@ def under_strips(
         yaxis2=axis(domain=[1 - band / inner, 1], **plain),
         legend=FIXED_LEGEND | place,
         meta=dict(SHOWS_SELECTION), showlegend=True, height=inner + 6 + bottom,
-        margin={"l": 60, "r": 8, "t": 6, "b": bottom},
+        margin={"l": max(60, room_for(strips)), "r": 8, "t": 6, "b": bottom},
     )  # fmt: skip
 
 

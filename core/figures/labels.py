@@ -1,6 +1,6 @@
 """Names that fit beside an axis, and labels that do not overlap."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import wrap
 from typing import Any
 
@@ -9,6 +9,8 @@ from markupsafe import Markup
 
 BARE_AXIS: dict[str, Any] = {"showline": False, "ticks": "", "ticklabelstandoff": 4, "fixedrange": True}
 LONGEST_NAME, MOST_WRAPPED = 24, 6
+WIDE, NARROW = 0.7, 0.52  # capitals and other letters of Arial, as shares of the size: a little above their means
+AROUND_NAMES, TITLE_ROOM = 16, 20  # pixels
 LABEL_ROOM = (0.11, 0.05)  # as shares of the axes
 
 
@@ -57,3 +59,9 @@ def apart(places: np.ndarray, candidates: np.ndarray, most: int, width: float = 
         if len(chosen) < most and (np.abs(places[chosen] - places[row]) > room).any(axis=1).all():
             chosen.append(row)
     return chosen
+
+
+def room_for(names: Iterable[object], size: float = 11.5) -> int:
+    """The pixels of a margin that holds these names. Plotly draws a figure twice if it has to widen a margin."""
+    widths = (sum(WIDE if letter.isupper() else NARROW for letter in str(name)) for name in names)
+    return round(size * max(widths, default=0)) + AROUND_NAMES

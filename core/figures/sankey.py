@@ -9,7 +9,7 @@ import pandas as pd
 from ..analysis.subtypes.agreement import cross_tab
 from ..views.view import Condition
 from .base import ALONE, MUTED, SHOWS_SELECTION, Figure, Links, faded, figure
-from .labels import BARE_AXIS, shortened
+from .labels import BARE_AXIS, room_for, shortened
 
 GAPS = 0.22  # the share of the height that lies between the classes
 BAR = 0.025
@@ -58,16 +58,15 @@ def sankey(left: pd.Series, right: pd.Series, left_title: str, right_title: str,
         layout[name] = {
             "range": [1.01, -0.01], "side": side, "tickvals": (tops + heights / 2)[present],
             "ticktext": [f"{shortened(level, 18)} ({size:,})" for level, size in sizes[present].items()],
-            **BARE_AXIS, **({"overlaying": "y"} if side == "right" else {}),
+            "automargin": side, **BARE_AXIS, **({"overlaying": "y"} if side == "right" else {}),
         }  # fmt: skip
         corner = {"xref": "paper", "yref": "paper", "x": int(side == "right"), "y": 1, "yanchor": "bottom"}
         layout["annotations"].append(
             {"text": shortened(title, 30), "xanchor": side, "font": {"color": MUTED}, **corner}
         )
     xaxis = {"range": [-BAR - 0.01, 1 + BAR + 0.01], "visible": False, "fixedrange": True}
-    return figure(
-        [*traces, *handles], xaxis=xaxis, barmode="overlay", showlegend=False, margin={"t": 24, "b": 8}, **layout
-    )
+    margin = {"l": room_for(layout["yaxis"]["ticktext"]), "r": room_for(layout["yaxis2"]["ticktext"]), "t": 24, "b": 8}
+    return figure([*traces, *handles], xaxis=xaxis, barmode="overlay", showlegend=False, margin=margin, **layout)
 
 
 def _both(first: Condition, second: Condition) -> list[Condition]:

@@ -32,7 +32,7 @@ def sections(app, cohort, page):
     if not app.page.locator(f"nav .own a[href*='/{page}']").count():
         return
     for section in PAGES[page].sections:
-        is_open = app.page.locator(f"#{page}-{section.key}-section").count()
+        is_open = app.page.locator(f"[data-open='{page}-{section.key}']").count()
         if not is_open and not app.page.locator(f".tabs a[href$='/{section.key}']").count():
             continue
         for part in (section, *section.folds):
