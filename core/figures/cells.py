@@ -23,7 +23,6 @@ def shaded_table(values: pd.DataFrame, layout: Mapping[str, Any] | None = None, 
     xaxis = axis(str(values.columns.name or ""), **plain | layout.pop("xaxis", {}))
     yaxis = axis(str(values.index.name or ""), autorange="reversed", **plain | layout.pop("yaxis", {}))
     if "ticktext" not in yaxis:
-        layout["margin"] = {"l": room_for(values.index) + TITLE_ROOM * bool(values.index.name)} | layout.get(
-            "margin", {}
-        )
+        left = room_for(values.index) + TITLE_ROOM * bool(values.index.name)
+        layout["margin"] = {"l": left} | layout.get("margin", {})
     return figure([trace], xaxis=xaxis, yaxis=yaxis, **layout)

@@ -85,7 +85,7 @@ def under_strips(
         yaxis2=axis(domain=[1 - band / inner, 1], **plain),
         legend=FIXED_LEGEND | place,
         meta=dict(SHOWS_SELECTION), showlegend=True, height=inner + 6 + bottom,
-        margin={"l": max(60, room_for(strips)), "r": 8, "t": 6, "b": bottom},
+        margin={"l": max(60, room_for(strips) + 6), "r": 8, "t": 6, "b": bottom},
     )  # fmt: skip
 
 

@@ -90,3 +90,17 @@ def test_a_change_that_is_drawn_only_in_part_is_undone_in_every_panel(app):
     app.settle()
     assert (app.shown(), app.page.locator(".card .n").all_inner_texts(), app.figure("umap")) == before
     app.problems.clear()
+
+
+def test_a_fold_opens_and_closes_without_repainting_its_section(app):
+    app.open("example", "subtypes/pair")
+    plot = app.panel("crosstab").locator(".main-svg").first.element_handle()
+    app.go("subtypes", "methods")
+    expect(app.panel("calls").locator(".n")).not_to_be_empty()
+    app.page.locator(".fold.open").click()
+    expect(app.panel("calls")).to_have_count(0)
+    app.settle()
+    assert plot.evaluate("plot => plot.isConnected")
+    before = app.panel("crosstab").locator(".n").inner_text()
+    app.page.evaluate("subtypes.actions.filter({column: 'age', low: 70})")
+    expect(app.panel("crosstab").locator(".n")).not_to_have_text(before)

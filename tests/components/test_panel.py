@@ -60,3 +60,18 @@ def test_a_menu_has_headings_with_the_scheme_first_and_details_only_when_searche
     assert labels("")[:4] == ["Subtypes", "PAM50", "BCC subtype", "Yours"]
     assert labels("").index("Age") < labels("").index("PAM50 (four classes)")
     assert set(labels("probability")) - set(labels("")) >= {"BCC probability of Basal"}
+
+
+def test_other_cohorts_are_asked_only_for_what_this_one_lacks():
+    asked = []
+
+    def needing(key):
+        def needs(scene):
+            return scene.has(key) or scene.beyond(key, lambda: asked.append(key) or True) or scene.values(key)
+
+        return Section(key, "", [], needs=needs)
+
+    dataset = small_dataset()
+    assert [needing(key).lack(Scene(dataset, View(), opens_others=True)) for key in ("age", "pcr")] == ["", ""]
+    assert asked == ["pcr"]
+    assert "Add a clinical file" in needing("pcr").lack(Scene(dataset, View()))
