@@ -86,8 +86,9 @@ def _explore(address: str, cohort: str, seed: int) -> list[float]:
         time.sleep(chance.uniform(*THINKING))
         selection = [{"column": "p_luma", "low": chance.uniform(0.1, 0.6)}]
         view = {"cohort": cohort, "page": chance.choice(PAGES), "selection": selection}
+        body: Any = {"argument": {}, "view": view}
         start = time.perf_counter()
-        answer = session.post(f"{address}/commands/draw", json={"argument": {}, "view": view})
+        answer = session.post(f"{address}/commands/draw", json=body)
         waits.append(time.perf_counter() - start)
         if "panel:" not in answer.text or "internal error" in answer.text:
             raise RuntimeError(answer.text[:300])

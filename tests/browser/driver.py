@@ -111,9 +111,9 @@ class App:
 
     def _follow(self, link: Locator):
         if link.get_attribute("class") != "current":
-            left = self.page.locator(".section").element_handle()
+            left = self.page.locator(".section").get_attribute("data-open")
             link.click()
-            self.page.wait_for_function("left => !left.isConnected", arg=left)
+            self.page.locator(f".section:not([data-open='{left}'])").wait_for()
             self.settle()
 
     def download(self, panel: str, kind: str = "CSV"):
