@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .barcodes import tcga_sample_type
+from .fields import ENDPOINTS
 from .occasions import Stage, moment
 
 SAMPLE_TYPE_COLUMN = re.compile(
@@ -25,6 +26,7 @@ DENIED = re.compile(
     r"|(?:(?<=tumor)|(?<=tumour)|(?<=primary)),? with .*",
     re.IGNORECASE,
 )
+NEARLY_ALL = 0.8  # our choice: some sites of relapse go unrecorded, while among pairs only half of the samples have one
 PRIMARY_WORD = re.compile(r"(?<!non.)(?<!not.)(?<!non)primary", re.IGNORECASE)
 # Where breast cancer spreads. A site may also be a quadrant or a hospital, so "not the breast" would not do.
 ELSEWHERE = re.compile(
@@ -51,15 +53,27 @@ def normal_and_later(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 def not_primary(table: pd.DataFrame) -> np.ndarray:
     """Which rows are a metastasis or a recurrence, by their barcode, sample type, timepoint or site.
 
-    The site of a tumour that the sheet calls primary is where it spread to later.
+    The site of a tumour that the sheet calls primary is where it spread to later, and so are sites that go with
+    the relapses of the follow-up.
     """
     normal, later = normal_and_later(table)
     if "site" in table:
         elsewhere = table["site"].isin([site for site in table["site"].dropna().unique() if is_elsewhere(str(site))])
+        elsewhere &= not _follows_relapse(table, elsewhere)
         for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, map(str, table)):
             elsewhere &= ~_mentions(table[name], PRIMARY_WORD)
         later |= elsewhere.to_numpy()
     return later & ~normal
+
+
+def _follows_relapse(table: pd.DataFrame, sited: pd.Series) -> bool:
+    """Whether the sites say where primary tumours came back: only patients who relapsed have one, and nearly all."""
+    events = (table[name] for name in table.columns.intersection([f"{key}_event" for key in ENDPOINTS]))
+    return any(
+        (event == 0).any() and not sited[event == 0].any() and sited[event == 1].mean() >= NEARLY_ALL
+        for event in events
+        if event.name not in ("os_event", "dss_event")
+    )
 
 
 def is_breast(site: str) -> bool:

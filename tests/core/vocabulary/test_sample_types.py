@@ -1,0 +1,20 @@
+import pandas as pd
+import pytest
+
+from ....core.vocabulary.sample_types import not_primary
+
+
+@pytest.mark.parametrize(
+    ("sites", "events", "later"),
+    [
+        (["Bone", "Liver", None, None], [1, 1, 0, 0], []),  # where each primary came back
+        (["Bone", "Liver", "None", "None"], [1, 1, 0, 0], []),
+        (["Bone", None, "Liver", None, None], [1, 1, 1, 1, 0], [0, 2]),  # two pairs, and a primary alone
+        (["Bone", "Liver", "Breast"], [1, 0, 0], [0, 1]),  # follow-up from the biopsy of a metastasis
+        (["Bone", "Liver"], [1, 1], [0, 1]),
+    ],
+)
+def test_a_site_of_relapse_does_not_make_its_primary_a_metastasis(sites, events, later):
+    """Or the patients who relapse would be the ones without a risk score."""
+    sheet = pd.DataFrame({"site": sites, "dmfs_event": events})
+    assert sheet.index[not_primary(sheet)].tolist() == later
