@@ -89,6 +89,7 @@ window.subtypes = window.subtypes || {};
     const typing = event.target.closest("input, textarea");
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) actions.undo();
     if (event.key === "Escape" && !event.target.closest(".dash-dropdown-content, dialog")) {
+      held = null;
       document.querySelectorAll(".popover[open]").forEach((open) => (open.open = false));
     }
   });

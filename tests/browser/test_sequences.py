@@ -203,6 +203,7 @@ def test_the_keyboard_keeps_its_place_when_its_control_is_redrawn_or_shut_away(a
     app.panel("flagged").get_by_role("button", name="Close call").press("Enter")
     app.page.get_by_role("button", name="Make it the filter").press("Enter")
     expect(app.page.locator("#view-summary")).to_be_focused()
+    app.settle()
     app.page.locator("#group-menu summary").press("Enter")
     app.page.locator("#group-name").press("Escape")
     expect(app.page.locator("#group-menu summary")).to_be_focused()
