@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from ..analysis.genes.alterations import DRIVERS, listed_genes
-from ..analysis.genes.set_scores import scorable_sets
+from ..analysis.genes.set_scores import scorable_pathways, scorable_sets
 from ..methods.catalogue import method_of
 from ..methods.method import Role
 from ..pool import COHORT
@@ -21,6 +21,7 @@ from .variables import (
     GROUP,
     GROUPS,
     MUTATED,
+    PATHWAY,
     SCORES,
     SELECTION,
     SPECIMEN,
@@ -229,9 +230,9 @@ def _matching_alterations(scene: Scene, words: list[str]) -> dict[str, str]:
 
 
 def _can_be_scored(scene: Scene, key: str) -> bool:
-    """Without ranking every sample's genes, which takes too long for each letter that is typed."""
-    if not key.startswith(GENE_SET):
-        return scene.has(key)
+    """Without scoring every sample, which takes too long for each letter that is typed."""
+    if key.startswith(PATHWAY):
+        return key.removeprefix(PATHWAY) in scene.dataset.once("pathways", lambda: scorable_pathways(scene.dataset))
     sets = scene.dataset.once("scorable sets", lambda: scorable_sets(scene.dataset, scene.variables.gene_sets))
     return key.removeprefix(GENE_SET) in sets
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from ...dataset import Dataset
@@ -65,6 +66,15 @@ def scorable_sets(dataset: Dataset, sets: GeneSets) -> set[str]:
     """The names of those that `set_scores` gives a score."""
     matrices = _ranked(dataset) or [dataset.cohort.expression]
     return {name for matrix in matrices for name in _with_enough(measured_members(sets, matrix.columns), sets)}
+
+
+def scorable_pathways(dataset: Dataset) -> set[str]:
+    """The names of those whose genes the files list, found by scoring one made-up sample."""
+    names: set[str] = set()
+    for matrix in _members(dataset) or [dataset.cohort.expression]:
+        with suppress(Unavailable):
+            names |= set(score_pathways(pd.DataFrame(np.zeros((1, matrix.shape[1])), columns=matrix.columns)).values)
+    return names
 
 
 def score_pathways(expression: pd.DataFrame) -> Scores:

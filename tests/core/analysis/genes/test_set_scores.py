@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from .....core.analysis.genes.set_scores import pathway_scores, set_scores
+from .....core.analysis.genes.set_scores import pathway_scores, scorable_pathways, set_scores
 from .....core.cohort import Cohort, Scale
 from .....core.dataset import Dataset
 from .....core.errors import Unavailable
@@ -51,3 +51,9 @@ def test_a_pooled_cohort_that_lacks_the_genes_gets_no_score_and_the_other_keeps_
     pooled = replace(dataset(pd.concat([whole, panel])), pool=Pool(members))
     assert pathway_scores(pooled).of("Estrogen").dropna().equals(pathway_scores(dataset(whole)).of("Estrogen"))
     assert set_scores(pooled, SIGNATURES).of("Keratin").dropna().index.equals(whole.index)
+
+
+def test_the_pathways_that_a_menu_offers_are_those_that_get_a_score(expression):
+    whole = dataset(expression)
+    assert scorable_pathways(whole) == set(pathway_scores(whole).values) != set()
+    assert scorable_pathways(dataset(expression.iloc[:, :50])) == set()
