@@ -9,7 +9,8 @@ window.subtypes = window.subtypes || {};
   function addressSample(token) {
     const address = `/cohort/${subtypes.view().cohort}/sample` + (token && "#" + token);
     document.querySelector("nav .own a[href*='/sample']").href = address;
-    if (document.getElementById("sample-tumour-section")) history.replaceState(history.state, "", address);
+    const isStaying = /\/sample(\/tumour)?\/?$/.test(location.pathname); // the address changes before the page does
+    if (isStaying && document.getElementById("sample-tumour-section")) history.replaceState(history.state, "", address);
   }
 
   const painters = {

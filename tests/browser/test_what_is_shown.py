@@ -104,3 +104,11 @@ def test_a_fold_opens_and_closes_without_repainting_its_section(app):
     before = app.panel("crosstab").locator(".n").inner_text()
     app.page.evaluate("subtypes.actions.filter({column: 'age', low: 70})")
     expect(app.panel("crosstab").locator(".n")).not_to_have_text(before)
+
+
+def test_a_tumour_that_is_drawn_while_she_leaves_it_does_not_take_the_address_back(app):
+    app.open("example", "sample/tumour")
+    app.page.evaluate("history.pushState({}, '', '/cohort/example/sample/worklist')")  # as a link does at once
+    app.page.evaluate("subtypes.actions.select([{column: 'bcc', values: ['HER2-low']}])")
+    app.settle()
+    assert app.page.url.endswith("/sample/worklist")
