@@ -1,5 +1,6 @@
 """Imports each test as a module of the package, whatever the clone's folder is called."""
 
+import gc
 import os
 import tempfile
 from importlib import import_module
@@ -17,6 +18,7 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).resolve().parents[1]
 os.environ.setdefault(
     "GLIBC_TUNABLES", f"glibc.malloc.mmap_threshold={2**25}:glibc.malloc.trim_threshold={2**28}:glibc.malloc.hugetlb=1"
 )
+gc.set_threshold(50_000)  # at Python's own 700 objects, the collector took 4% of a worker's time
 
 pytest_plugins = [
     f"subtype_explorer.tests.{name}"

@@ -18,7 +18,10 @@ SLOW = (
 )  # fmt: skip
 # The long groups, which start first so that neither worker ends alone. The components precede the browser's own
 # servers, which then find UMAP compiled by the shared one.
-LONGEST = ("tests/components", "tests/browser", "tests/test_", "tests/api", "tests/core/jobs", "tests/core/ingest", "")
+LONGEST = (
+    "tests/components", "tests/browser", "tests/test_", "tests/api", "tests/stats", "tests/core/jobs",
+    "tests/core/ingest", "",
+)  # fmt: skip
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
