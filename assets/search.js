@@ -1,14 +1,11 @@
 // The header's search box: a combobox whose list comes from pages/search.py.
 window.subtypes = window.subtypes || {};
 (function () {
-  const PAUSE = 20; // milliseconds without a key before the server is asked: enough for a scanner's burst of keys
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const [box, list] = ["search", "search-results"].map((id) => () => document.getElementById(id));
   let found = [];
   let current = 0;
-  let timer;
-  let asking = Promise.resolve();
-  let askedFor = "";
+  let asking = null; // resolves when the list is of what is typed
 
   function show(results) {
     found = results;
@@ -35,12 +32,17 @@ window.subtypes = window.subtypes || {};
     else box().removeAttribute("aria-activedescendant");
   }
 
-  async function ask() {
-    clearTimeout(timer);
-    const typed = (askedFor = box().value);
-    const reply = typed.trim() ? await subtypes.ask("search", typed) : null;
-    if (box()?.value === typed && document.activeElement === box()) show(reply?.data || []);
+  // One question is under way at a time, so a scanner's burst of keys costs two.
+  async function catchUp() {
+    let typed;
+    do {
+      typed = box().value;
+      const reply = await (typed.trim() && subtypes.ask("search", typed));
+      if (box().value === typed && document.activeElement === box()) show(reply?.data || []);
+    } while (box().value !== typed);
+    asking = null;
   }
+  const ask = () => (asking ??= catchUp());
 
   async function go(place) {
     const { path, panel, options, filter, unfilters, command } = found[place] || {};
@@ -63,12 +65,7 @@ window.subtypes = window.subtypes || {};
     else if (tries) setTimeout(reveal, 100, path, key, tries - 1);
   }
 
-  document.addEventListener("input", ({ target }) => {
-    if (target !== box()) return;
-    clearTimeout(timer);
-    timer = setTimeout(() => (asking = ask()), PAUSE);
-  });
-  document.addEventListener("focusin", ({ target }) => target === box() && (asking = ask()));
+  for (const kind of ["input", "focusin"]) document.addEventListener(kind, ({ target }) => target === box() && ask());
   document.addEventListener("focusout", ({ target }) => target === box() && show([]));
   document.addEventListener("keydown", async (event) => {
     if (event.target !== box()) return;
@@ -79,7 +76,7 @@ window.subtypes = window.subtypes || {};
     }
     if (event.key === "Escape") show([]);
     if (event.key !== "Enter") return;
-    await (askedFor === box().value ? asking : ask()); // the list must be of what is typed now
+    await asking;
     go(current);
   });
 })();

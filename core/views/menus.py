@@ -154,7 +154,7 @@ def matching_classes(scene: Scene, typed: str) -> dict[str, OneClass]:
     meant = {
         key: one for key, one in single_classes().items() if scene.dataset.distinct.get(one.column) and is_meant(one)
     }
-    return {key: one for key, one in meant.items() if words and (scene.all_values(key) == one.name).any()}
+    return {key: one for key, one in meant.items() if words and _occurs(scene, key, one.name)}
 
 
 def dropdown(
@@ -235,6 +235,10 @@ def _can_be_scored(scene: Scene, key: str) -> bool:
         return key.removeprefix(PATHWAY) in scene.dataset.once("pathways", lambda: scorable_pathways(scene.dataset))
     sets = scene.dataset.once("scorable sets", lambda: scorable_sets(scene.dataset, scene.variables.gene_sets))
     return key.removeprefix(GENE_SET) in sets
+
+
+def _occurs(scene: Scene, key: str, name: str) -> bool:
+    return scene.dataset.once(("occurs", key), lambda: bool((scene.all_values(key) == name).any()))
 
 
 def _varies(scene: Scene, key: str) -> bool:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
+
+import pandas as pd
 
 from ..ingest.findings import some
 from ..ingest.genes import genes
@@ -57,7 +59,7 @@ def resolve(names: Iterable[str], known: Collection[str]) -> Resolved:
         if name in known:
             symbols[name] = name
             continue
-        spellings = spellings or {symbol.upper(): symbol for symbol in known}
+        spellings = spellings or dict(_in_capitals(known))
         if symbol := spellings.get(name.upper()) or spellings.get(approved_symbol(name).upper()):
             symbols[name] = symbol
         else:
@@ -71,9 +73,20 @@ def search(typed: str, known: Collection[str], most: int) -> dict[str, str]:
     if not typed:
         return {gene: gene for gene in islice(known, most)}
     start = typed.upper()
-    begun = sorted((gene for gene in known if gene.upper().startswith(start)), key=lambda gene: (len(gene), gene))
+    begun = [gene for capitals, gene in _in_capitals(known) if capitals.startswith(start)]
+    begun.sort(key=lambda gene: (len(gene), gene))
     meant = {gene: gene if gene in begun else f"{gene} ({typed})" for gene in resolve([typed], known).genes}
     return dict(list((meant | {gene: gene for gene in begun}).items())[:most])
+
+
+def _in_capitals(known: Collection[str]) -> list[tuple[str, str]]:
+    """Each symbol in capitals, and as it is. A cohort's are kept, since a search asks at every key."""
+    return _with_capitals(tuple(known.tolist() if isinstance(known, pd.Index) else known))
+
+
+@lru_cache(4)
+def _with_capitals(symbols: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(symbol.upper(), symbol) for symbol in symbols]
 
 
 @cache
