@@ -43,16 +43,15 @@ window.subtypes = window.subtypes || {};
   }
 
   subtypes.screen = {
-    // A section or a fold has opened. Its controls came with it, and have these fingerprints. Some cards may have stayed.
-    open(fingerprints) {
+    // A section or a fold has opened. Its controls came with it, as these parts. Some cards may have stayed.
+    open(controls) {
       const hasStayed = ([name]) => !name.startsWith("control:") && document.getElementById("panel-" + name.split(":")[1])?.parts;
-      const controls = Object.entries(fingerprints).map(([name, fingerprint]) => [name, { fingerprint }]);
-      [opened, shown] = [place(), Object.fromEntries([...Object.entries(shown).filter(hasStayed), ...controls])];
+      [opened, shown] = [place(), { ...Object.fromEntries(Object.entries(shown).filter(hasStayed)), ...controls }];
     },
     isOpen: () => opened === place(),
     parts: () => ({ ...shown }),
     forget: (name) => delete shown[name],
-    putBack: (parts) => paint(Object.fromEntries(Object.entries(parts).filter(([name, part]) => part.json && part !== shown[name]))),
+    putBack: (parts) => paint(Object.fromEntries(Object.entries(parts).filter(([name, part]) => part !== shown[name]))),
 
     // Resolves to what went wrong, or to nothing once all is painted.
     async follow(signal) {

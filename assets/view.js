@@ -12,7 +12,7 @@ window.subtypes = window.subtypes || {};
   let inControl = {}; // each option's value as its control has it
 
   let asking = null; // aborts the latest request for a drawing
-  let onScreen = null; // the View that was last drawn, with its `past`, its parts and its controls' values
+  let onScreen = null; // the View that was last drawn, with its `past` and its parts
   let held = null; // a button that saves something, pressed while the screen was behind the View
   const isBehind = () => onScreen !== null && onScreen.changes !== changesMade;
 
@@ -124,9 +124,7 @@ window.subtypes = window.subtypes || {};
   }
 
   function drawn() {
-    const ids = [...document.querySelectorAll(`[id*='"option":'][id$='}']`)].map(({ id }) => JSON.parse(id));
-    const controls = ids.map((id) => [id, id.option in inControl ? inControl[id.option] : dash_component_api.getLayout(id)?.props.value]);
-    onScreen = { view, changes: changesMade, past: [...past], parts: subtypes.screen.parts(), controls };
+    onScreen = { view, changes: changesMade, past: [...past], parts: subtypes.screen.parts() };
     subtypes.showNote(view, onScreen.parts.sample.fingerprint);
     const button = held;
     held = null;
@@ -141,7 +139,6 @@ window.subtypes = window.subtypes || {};
     onScreen.changes = changesMade;
     setView(onScreen.view);
     subtypes.screen.putBack(onScreen.parts);
-    for (const [id, value] of onScreen.controls) if (id.option in inControl && !same(value, inControl[id.option])) subtypes.setControl(id, { value });
     subtypes.repaintPanels();
     draw(true);
   }
@@ -170,10 +167,10 @@ window.subtypes = window.subtypes || {};
       view = stored;
     },
 
-    openSection(fingerprints, stored) {
+    openSection(controls, stored) {
       subtypes.follow(stored);
       [inControl, onScreen, held] = [{}, null, null];
-      subtypes.screen.open(fingerprints);
+      subtypes.screen.open(controls);
       subtypes.showNote(view);
       draw();
     },

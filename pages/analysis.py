@@ -59,7 +59,7 @@ def layout(scene: Scene) -> list[Component | None]:
         _tabs(scene, page, parts[0]),
         section_layout(parts, scene),
         _not_available(scene) if page.key == "summary" else None,
-        dcc.Store(id="opened", data={name: _fingerprint(json) for name, json in _controls(scene).items()}),
+        dcc.Store(id="opened", data=_parts(_controls(scene))),
     ]
 
 
@@ -155,8 +155,11 @@ def _controls(scene: Scene) -> dict[str, bytes]:
     }
 
 
-def _fingerprint(json: bytes) -> str:
-    return hashlib.blake2b(json, digest_size=8).hexdigest()
+def _parts(piece: dict[str, bytes]) -> dict[str, dict[str, str]]:
+    return {
+        name: {"fingerprint": hashlib.blake2b(json, digest_size=8).hexdigest(), "json": json.decode()}
+        for name, json in piece.items()
+    }
 
 
 @command("draw")
@@ -166,7 +169,7 @@ def draw(on_screen: Any, view: dict[str, Any]) -> Pieces:
     The browser paints one piece while the next is drawn. If the View changes meanwhile it hangs up, which ends this.
     """
     for piece in _pieces(on_page(scene_of(view))):
-        parts = {name: {"fingerprint": _fingerprint(json), "json": json.decode()} for name, json in piece.items()}
+        parts = _parts(piece)
         if changed := {name: part for name, part in parts.items() if part["fingerprint"] != on_screen.get(name)}:
             yield {"parts": changed}
     yield {"parts": {}, "last": True}
