@@ -19,7 +19,7 @@ from ..store import locks
 from ..store.cohort_folder import CohortFolder, Damaged, cohort_folders
 from ..store.folder import NotFound, area
 from ..store.job import Job, JobState
-from ..store.queue import QUEUED, WARM_UP, Lane, Ticket, redis_url, submit, take
+from ..store.queue import QUEUED, WARM_UP, Lane, Ticket, queue_again, redis_url, submit, take
 
 log = logging.getLogger(__name__)
 
@@ -133,7 +133,7 @@ def supervise() -> None:
     recover()
     for pool in pools.values():
         threading.Thread(target=pool.serve, name=f"{pool.lane} lane", daemon=True).start()
-    while True:  # another server or worker host may die at any time
+    while True:  # another server or worker host may die at any time, and a queue may lose its tickets
         time.sleep(SECONDS_BETWEEN_RECOVERIES)
         recover(starting=False)
 
@@ -159,9 +159,14 @@ def recover(starting: bool = True) -> None:
             if folder.record().temporary and not locks.is_in_use(folder.id):
                 folder.remove()
                 locks.forget(folder.id)
-            elif starting or any(_is_interrupted(folder.stored_job(key)) for key in folder.job_keys()):
+                continue
+            jobs = _jobs(folder)
+            for job in jobs:
+                if job.state is JobState.QUEUED:
+                    queue_again(folder, job)
+            if starting or any(map(_is_interrupted, jobs)):
                 folder.sweep()
-                _requeue(folder)
+                _resume(folder)
         except (Damaged, NotFound):  # its owner sees the one, and has deleted the other
             continue
         except OSError as error:
@@ -172,17 +177,18 @@ def recover(starting: bool = True) -> None:
             locks.forget(path.name)
 
 
-def _is_interrupted(job: Job | None) -> bool:
-    return job is not None and job.state is JobState.RUNNING and not job.resumed and not locks.is_in_use(job.token)
+def _is_interrupted(job: Job) -> bool:
+    return job.state is JobState.RUNNING and not job.resumed and not locks.is_in_use(job.token)
 
 
-def _requeue(folder: CohortFolder) -> None:
+def _resume(folder: CohortFolder) -> None:
     with folder.lock():
-        for job in filter(None, map(folder.stored_job, folder.job_keys())):
-            if job.state is JobState.QUEUED:  # its ticket may have been lost
-                submit(folder, job)
-            elif _is_interrupted(job):
-                submit(folder, job.but(state=JobState.QUEUED, resumed=True))
+        for job in filter(_is_interrupted, _jobs(folder)):
+            submit(folder, job.but(state=JobState.QUEUED, resumed=True))
+
+
+def _jobs(folder: CohortFolder) -> list[Job]:
+    return list(filter(None, map(folder.stored_job, folder.job_keys())))
 
 
 def _record_death(ticket: Ticket) -> None:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from filelock import FileLock
 from huey import Huey, RedisHuey, SqliteHuey
 from huey.serializer import JSONSerializer
 from redis import RedisError
@@ -62,16 +63,22 @@ def redis_url() -> str:
 
 
 def submit(folder: CohortFolder, job: Job) -> None:
-    """Record a job and queue it. The caller holds the folder's lock. Queueing one twice does no harm."""
+    """Record a job and queue it. The caller holds the folder's lock."""
     folder.save_job(job)
     try:
-        _put(LANES.get(job.key, Lane.PROCEDURES), Ticket(folder.owner, folder.id, job.key, job.token))
+        _send_ticket(folder, job)
     except QUEUE_ERRORS as error:
         if lacks_room(error):
             folder.fail_for_want_of_room(job.key)
             raise NoRoom from error
         message = f"The job could not be queued ({error}). Try again, or tell whoever hosts the app."
         folder.save_job(job.but(state=JobState.FAILED, message=message))
+
+
+def queue_again(folder: CohortFolder, job: Job) -> None:
+    """For a waiting job whose ticket may have been lost. A second ticket does no harm."""
+    with suppress(*QUEUE_ERRORS):
+        _send_ticket(folder, job)
 
 
 def warm_up(lane: Lane) -> None:
@@ -90,6 +97,10 @@ def take(lane: Lane) -> Ticket | None:
     return Ticket(*task.args)
 
 
+def _send_ticket(folder: CohortFolder, job: Job) -> None:
+    _put(LANES.get(job.key, Lane.PROCEDURES), Ticket(folder.owner, folder.id, job.key, job.token))
+
+
 def _put(lane: Lane, ticket: Ticket) -> None:
     queue = _queue(lane, redis_url(), area("queue"))
     queue.enqueue(queue.ticket.s(*ticket))
@@ -102,15 +113,19 @@ def _queue(lane: Lane, url: str, folder: Path) -> Huey:
     if url:
         queue = RedisHuey(url=url, blocking=False, **common)  # a blocking pop would lose a ticket to a host that hangs
     else:
-        _discard_if_damaged(folder / "queue.sqlite")
-        (folder / "queue.sqlite").touch(mode=0o600)
-        queue = SqliteHuey(filename=str(folder / "queue.sqlite"), fsync=False, **common)
+        path = folder / "queue.sqlite"
+        # Closing a file drops this process's locks on it, so no other lane may be connected while it is being made.
+        with FileLock(folder / "lock", mode=0o600):
+            _discard_if_damaged(path)
+            if not path.exists():
+                path.touch(mode=0o600)
+            queue = SqliteHuey(filename=str(path), fsync=False, **common)
     queue.ticket = queue.task(name="ticket")(lambda *ticket: None)  # the supervisor runs it, in a worker process
     return queue
 
 
 def _discard_if_damaged(path: Path) -> None:
-    """Nothing is lost with it: the supervisor queues every waiting job again when it starts."""
+    """Nothing is lost with it: the supervisor queues every waiting job again."""
     try:
         if path.exists():
             with closing(sqlite3.connect(path)) as database:
