@@ -55,8 +55,9 @@ def unfinished(id):
 
 
 def finishes(library, id):
-    until(lambda: library.entry(id).state not in ("reading", "analysing"))
-    return library.entry(id)
+    entry = library.wait(id, 120)
+    assert entry.state not in ("reading", "analysing"), entry  # its step tells a lost ticket from a stuck worker
+    return entry
 
 
 def classified(library, count=3):
