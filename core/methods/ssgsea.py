@@ -42,7 +42,8 @@ def ssgsea(
     sum_by_set = partial(np.add.reduceat, indices=(sizes.cumsum() - sizes)[sizes > 0], axis=1)
 
     def score(samples: slice) -> None:
-        rank, place, measured = ranker(np.ascontiguousarray(values[samples]))  # a stored matrix lies by gene
+        block = values[samples].copy(order="K")  # a stored matrix lies by gene, and is turned faster once gathered
+        rank, place, measured = ranker(np.ascontiguousarray(block))
         weight = weights.take(rank)
         weighted_places, total_weights, places, members = map(sum_by_set, (weight * place, weight, place, place > 0))
         enough = (members >= fewest_members) & (measured >= fewest_genes)
