@@ -302,7 +302,9 @@ class Scene:
 
     def all_values(self, key: str) -> pd.Series:
         """One variable over all the dataset's samples, whatever the filters and whether or not they count."""
-        return self._selection if key == SELECTION else self.dataset.once(key, lambda: self.variables.values(key))
+        if key == SELECTION:
+            return self._selection
+        return self.dataset.once(("values", key), lambda: self.variables.values(key))
 
     @cached_property
     def _selection(self) -> pd.Series:

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from ....core.errors import Unavailable
+from ....core.views.menus import matching
 from ....core.views.scene import GROUPS, SELECTION, Scene
 from ....core.views.view import Condition, View
 from ...planted import planted, scene_of
@@ -28,6 +31,15 @@ def test_the_selection_stays_within_the_filter():
 def test_a_clinical_column_never_displaces_a_result_of_its_name():
     assert scene().values("bcc").iloc[0] == "BCC-LumA"
     assert scene().values("bcc (clinical)").iloc[0] == "u"
+
+
+@pytest.mark.parametrize(("column", "typed"), [("pathways", "pathway"), ("scorable sets", "adipose")])
+def test_a_clinical_column_is_not_taken_for_what_a_search_has_kept(column, typed):
+    cohort = small_dataset().cohort
+    cohort = replace(cohort, clinical=cohort.clinical.assign(**{column: list("ababab")}))
+    seen = scene(replace(small_dataset(), cohort=cohort))
+    matching(seen, "any", typed)
+    assert seen.values(column).tolist() == list("ababab")
 
 
 def test_numbers_are_cut_at_their_quantiles():
