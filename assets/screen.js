@@ -52,6 +52,11 @@ window.subtypes = window.subtypes || {};
     parts: () => ({ ...shown }),
     forget: (name) => delete shown[name],
     putBack: (parts) => paint(Object.fromEntries(Object.entries(parts).filter(([name, part]) => part !== shown[name]))),
+    clear() {
+      const panels = Object.keys(shown).filter((name) => /^(panel|figure):/.test(name));
+      paint(Object.fromEntries(panels.map((name) => [name, { json: "null" }])));
+      paint({ bar: { json: JSON.stringify({ html: "", selected: null }) } });
+    },
 
     // Resolves to what went wrong, or to nothing once all is painted.
     async follow(signal) {
@@ -60,8 +65,9 @@ window.subtypes = window.subtypes || {};
       for await (const { parts, last, error, message } of subtypes.pieces("draw", fingerprints, signal)) {
         if (!parts) return error || message;
         if (signal.aborted || opened !== place()) break;
-        if (!shown.bar) document.querySelector(".fold.open")?.scrollIntoView();
+        const unpainted = document.querySelector(".fold.open:not(:has(+ div .card:not(.waiting)))");
         painting.push(paint(parts));
+        unpainted?.scrollIntoView(); // each panel above a fold moves it
         if (last) return void (await Promise.all(painting));
       }
       return subtypes.NO_ANSWER;

@@ -7,14 +7,14 @@ window.subtypes = window.subtypes || {};
   const setProps = (id, props) => dash_clientside.set_props(id, props);
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
   let view = {};
-  let changesMade = 0;
+  let [changesMade, changesDrawn] = [0, 0];
   let past = []; // earlier filters and selections, for undo
   let inControl = {}; // each option's value as its control has it
 
   let asking = null; // aborts the latest request for a drawing
-  let onScreen = null; // the View that was last drawn, with its `past` and its parts
+  let onScreen = null; // the View that the open section last showed whole, with its `past` and its parts
   let held = null; // a button that saves something, pressed while the screen was behind the View
-  const isBehind = () => onScreen !== null && onScreen.changes !== changesMade;
+  const isBehind = () => changesDrawn !== changesMade;
 
   function setView(part) {
     view = { ...view, ...part };
@@ -118,13 +118,14 @@ window.subtypes = window.subtypes || {};
     document.body.classList.remove("drawing");
     if (document.getElementById("message").textContent.startsWith(STILL_WAITING)) subtypes.say(null);
     if (!subtypes.screen.isOpen()) return;
-    if (problem && !isQuiet) subtypes.say(isBehind() ? `${problem} Your last change was undone.` : problem);
+    if (problem && !isQuiet) subtypes.say(isBehind() && onScreen ? `${problem} Your last change was undone.` : problem);
     if (problem) goBack();
     else drawn();
   }
 
   function drawn() {
-    onScreen = { view, changes: changesMade, past: [...past], parts: subtypes.screen.parts() };
+    changesDrawn = changesMade;
+    onScreen = { view, past: [...past], parts: subtypes.screen.parts() };
     subtypes.showNote(view, onScreen.parts.sample.fingerprint);
     const button = held;
     held = null;
@@ -135,8 +136,9 @@ window.subtypes = window.subtypes || {};
   function goBack() {
     held = null;
     if (!isBehind()) return;
+    changesDrawn = changesMade;
+    if (!onScreen) return subtypes.screen.clear(); // there is none, and the panels may be of several Views
     past = [...onScreen.past];
-    onScreen.changes = changesMade;
     setView(onScreen.view);
     subtypes.screen.putBack(onScreen.parts);
     subtypes.repaintPanels();

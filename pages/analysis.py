@@ -53,7 +53,9 @@ def layout(scene: Scene) -> list[Component | None]:
     return [
         html.H1(f"{page.title}: {scene.dataset.name}", className="unseen"),
         html.Div(
-            [name, *view_bar.layout(scene), files, share.layout(scene.dataset.id)], className=f"view-bar of-{page.key}"
+            [name, *view_bar.layout(scene), files, share.layout(scene.dataset.id)],
+            className=f"view-bar of-{page.key}",
+            key=scene.dataset.id,  # or Dash would keep what was painted into it for another cohort
         ),
         html.Div([outdated.banner(scene.dataset), *warnings], id="banners"),
         _tabs(scene, page, parts[0]),

@@ -20,6 +20,7 @@ def section_layout(parts: Sequence[Section], scene: Scene) -> Component:
     """`parts` are a section and the fold that is open below it, if one is.
 
     The section has the same id whichever is open, so Dash keeps its cards and they need not be painted again.
+    Its `key` ends that at a change of cohort.
     """
     placed: set[str] = set()
     section, *opened = parts
@@ -32,7 +33,7 @@ def section_layout(parts: Sequence[Section], scene: Scene) -> Component:
             layout += [heading, html.Div(_part(fold, fold.scene(scene), placed), id=f"{page}-{fold.key}-section")]
         elif not fold.lack(scene):
             layout.append(dcc.Link(fold.title, href=f"{address}/{fold.key}", className="fold"))
-    showing: dict[str, Any] = {"data-open": f"{page}-{parts[-1].key}"}
+    showing: dict[str, Any] = {"data-open": f"{page}-{parts[-1].key}", "key": scene.dataset.id}
     return html.Div(layout, id=f"{page}-{section.key}-section", className=f"section page-{page}", **showing)
 
 

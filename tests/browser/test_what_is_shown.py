@@ -5,6 +5,7 @@ import json
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 CALLBACKS = re.compile("_dash-update-component|/commands/")
@@ -104,6 +105,47 @@ def test_a_fold_opens_and_closes_without_repainting_its_section(app):
     before = app.panel("crosstab").locator(".n").inner_text()
     app.page.evaluate("subtypes.actions.filter({column: 'age', low: 70})")
     expect(app.panel("crosstab").locator(".n")).not_to_have_text(before)
+
+
+def test_a_change_made_as_a_fold_opens_is_not_saved_before_it_is_drawn_nor_left_undrawn(app):
+    app.open("example", "subtypes/pair")
+    unanswered = []
+    app.page.route("**/commands/draw", lambda route: unanswered.append(route))
+    app.page.evaluate("subtypes.actions.filter({column: 'age', low: 70})")
+    with app.page.expect_request(lambda request: '"section":"methods"' in (request.post_data or "")):
+        app.page.locator("a.fold[href$='/methods']").click()
+    app.panel("crosstab").get_by_role("button", name="SVG").click()
+    assert not app.page.locator("#save-figure").is_visible()
+
+    unanswered[-1].abort()
+    expect(app.page.locator("#message")).to_contain_text("did not answer")
+    assert not app.panel("crosstab").is_visible()
+    assert app.page.locator("#view-summary").inner_text() == ""
+    app.problems.clear()
+
+    app.page.unroute("**/commands/draw")
+    app.press("Undo")
+    expect(app.panel("crosstab").locator(".main-svg").first).to_be_visible()
+
+
+def test_nothing_of_one_cohort_stays_under_the_name_of_the_next(app, no_clinical):
+    app.open(no_clinical, "explore/overview")
+    app.page.route("**/commands/draw", lambda route: route.abort())
+    app.page.evaluate(
+        "dash_clientside.set_props('address', {href: '/cohort/example/explore/overview'})"
+    )  # as Back does
+    expect(app.page.locator("#message")).to_contain_text("did not answer")
+    assert "Example" in app.page.locator(".cohort-name").inner_text()
+    assert set(app.page.locator(".card .n, #view-summary").all_inner_texts()) == {""}
+    app.problems.clear()
+
+
+@pytest.mark.parametrize(("fold", "width"), [("outcomes/competing", 1366), ("subtypes/methods", 768)])
+def test_the_address_of_a_fold_opens_with_its_heading_in_sight(app, fold, width):
+    app.page.set_viewport_size({"width": width, "height": 800})
+    app.open("example", fold)
+    bar, heading = (app.page.locator(part).bounding_box() for part in (".view-bar", ".fold.open"))
+    assert bar["y"] + bar["height"] <= heading["y"] < 800 - heading["height"]
 
 
 def test_a_tumour_that_is_drawn_while_she_leaves_it_does_not_take_the_address_back(app):
