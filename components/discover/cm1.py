@@ -10,7 +10,6 @@ from ...core.analysis.discover.held_out import comparable_notes
 from ...core.figures.base import DIVERGING
 from ...core.figures.cells import shaded_table
 from ...core.figures.heatmap import thinning_notes
-from ...core.figures.labels import shortened
 from ...core.views.once import once_per_scene
 from ...core.views.scene import GENE as GENE_KEY
 from ...core.views.scene import Scene
@@ -95,8 +94,8 @@ def draw_scores(scene: Scene) -> Drawing:
     scores = found.scores.loc[found.genes]
     ranks = found.top.pivot(index="gene", columns="class", values="rank").reindex_like(scores)
     layout = {
-        "xaxis": {"side": "top", "tickvals": scores.columns, "ticktext": [shortened(name) for name in scores.columns]},
-        "yaxis": {"dtick": 1, "tickfont": {"size": 9.5}}, "height": max(160, 12 * len(scores)) + 60, "margin": {"b": 8},
+        "xaxis": {"side": "top"}, "yaxis": {"dtick": 1, "tickfont": {"size": 9.5}},
+        "height": max(160, 12 * len(scores)) + 60, "margin": {"b": 8},
     }  # fmt: skip
     drawn = shaded_table(
         scores.rename_axis(index=None, columns=None), layout, zmid=0, colorscale=DIVERGING, textfont={"size": 9.5},

@@ -131,7 +131,8 @@ def draw_distances(scene: Scene) -> Drawing:
     numbers = pd.RangeIndex(1, len(distances) + 1)
     names = [f"{shortened(name, 36)} ({number})" for number, name in zip(numbers, distances.index, strict=True)]
     text = distances.map("{:.2f}".format).to_numpy()
-    drawn = shaded_table(pd.DataFrame(distances.to_numpy(), names, numbers), zmin=0, text=text)
+    layout = {"yaxis": {"tickvals": names, "ticktext": names}}
+    drawn = shaded_table(pd.DataFrame(distances.to_numpy(), names, numbers), layout, zmin=0, text=text)
     caption = "The square root of the Jensen-Shannon divergence between the shares: 0 is the same, 1 is disjoint."
     return Drawing(caption, len(outcome.tables["votes"]), distances.rename_axis("distribution"), drawn)
 

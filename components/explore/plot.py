@@ -21,6 +21,7 @@ from ..panel import Drawing, Panel, Section
 from ..samples import finding_notes
 
 HEIGHT, PART_HEIGHT = 480, 330
+REMARK_ROOM = 0.12  # above a scatter's points, as a share of their range
 READING = {  # by how many of the two are numbers
     0: "Shading is the share of the row; with a selection, cells read selected / all. Click a cell to select it.",
     1: BOXES,
@@ -69,7 +70,10 @@ def plot_drawing(
         rho = f"ρ = {test.statistic:.2f}. " if test.name.endswith(SPEARMAN) and not test.reason else ""
         figure, table = _figure_and_table(scene, x, y, colour)
         remark = {"text": "" if test.reason else rho + test.headline, **ABOVE_RIGHT}
-        remark |= {"yanchor": "top", "bgcolor": "white"} if numbers == 2 else {}  # a scatter's legend stands above it
+        if numbers == 2:  # a scatter's legend stands above it, so the remark gets a band within
+            remark["yanchor"] = "top"
+            top = up[known].max() + REMARK_ROOM * (up[known].max() - up[known].min())
+            figure["layout"]["yaxis"]["autorangeoptions"] = {"include": float(top)}
         figure["layout"] |= {"annotations": [remark], "margin": {"t": 24}}
         parts[name], drawn = Part(figure, table, rho + test.sentence), [*drawn, groups]
         notes += filter(None, [adjustment.note])

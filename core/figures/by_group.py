@@ -8,7 +8,7 @@ from ..analysis.groups.comparisons import format_p
 from .base import Figure, axis, figure
 from .labels import column_heads, row_heads, shortened
 
-ROW, HEAD = 22, 56  # pixels
+ROW, HEAD, LINE = 22, 56, 15  # pixels
 
 
 def by_group(
@@ -25,12 +25,13 @@ def by_group(
         annotations = [{"text": format_p(value), "y": row, **right} for row, value in enumerate(fdr)]
         annotations.append({"text": "FDR", "yref": "paper", "y": 1, "yanchor": "bottom", **right})
     heads = column_heads(list(values.columns), () if sizes is None else [int(sizes[name]) for name in values.columns])
-    names = [shortened(name, 42) for name in values.index]
+    names = [shortened(name, 42, values.index) for name in values.index]
+    lines = max((head.count("<br>") + 1 for head in heads["ticktext"]), default=1)
     return figure(
         [trace],
         xaxis=axis(side="top", **heads),
         yaxis=axis(**row_heads(names)),
         annotations=annotations,
-        height=ROW * len(names) + HEAD * (2 if heads["tickangle"] else 1),
+        height=ROW * len(names) + (2 * HEAD if heads["tickangle"] else max(HEAD, LINE * (lines + 1))),
         margin={"r": 8 if fdr is None else 70, "t": 28, "b": 6},
     )

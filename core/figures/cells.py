@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .base import Figure, axis, figure
-from .labels import TITLE_ROOM, room_for
+from .labels import LONGEST_NAME, TITLE_ROOM, room_for, short_ticks
 
 CELL_SHADES = [[0, "#f6f9fb"], [1, "#79b9cf"]]  # light throughout, so that dark text can be read on every cell
 
@@ -20,9 +20,9 @@ def shaded_table(values: pd.DataFrame, layout: Mapping[str, Any] | None = None, 
         "hovertemplate": "%{y} and %{x}: %{text}<extra></extra>", **cells,
     }  # fmt: skip
     layout, plain = dict(layout or {}), {"type": "category", "showline": False, "ticks": "", "fixedrange": True}
-    xaxis = axis(str(values.columns.name or ""), **plain | layout.pop("xaxis", {}))
-    yaxis = axis(str(values.index.name or ""), autorange="reversed", **plain | layout.pop("yaxis", {}))
-    if "ticktext" not in yaxis:
-        left = room_for(values.index) + TITLE_ROOM * bool(values.index.name)
-        layout["margin"] = {"l": left} | layout.get("margin", {})
+    across, down = (plain | short_ticks(names, LONGEST_NAME) for names in (values.columns, values.index))
+    xaxis = axis(str(values.columns.name or ""), **across | layout.pop("xaxis", {}))
+    yaxis = axis(str(values.index.name or ""), autorange="reversed", **down | layout.pop("yaxis", {}))
+    left = room_for(yaxis.get("ticktext", values.index)) + TITLE_ROOM * bool(values.index.name)
+    layout["margin"] = {"l": left} | layout.get("margin", {})
     return figure([trace], xaxis=xaxis, yaxis=yaxis, **layout)

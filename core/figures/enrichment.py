@@ -23,7 +23,7 @@ def enrichment_bars(
         "marker": {"color": shades.tolist()}, "hovertemplate": "%{hovertext}<extra></extra>",
         "hovertext": [f"{name}: {p_equals(fdr, 'FDR')}" for name, fdr in sets["fdr"].items()],
     }  # fmt: skip
-    names = [shortened(name, 36) for name in sets.index]
+    names = [shortened(name, 36, sets.index) for name in sets.index]
     return figure(
         [trace],
         xaxis=axis(x_title, zeroline=True, fixedrange=True),

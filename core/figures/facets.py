@@ -49,8 +49,8 @@ def side_by_side(figures: Mapping[str, Figure], columns: int, height: int) -> Fi
                 trace | placed | {"legendgroup": trace.get("name", "")} | ({"showlegend": False} if listed else {})
             )
         heading = {
-            "text": Markup("<b>{}</b>").format(shortened(title, 38)), "xref": "paper", "yref": "paper", "x": 0, "y": 1,
-            "xanchor": "left", "yanchor": "bottom", "yshift": 2 + raised,
+            "text": Markup("<b>{}</b>").format(shortened(title, 38, figures)), "xref": "paper", "yref": "paper",
+            "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom", "yshift": 2 + raised,
         }  # fmt: skip
         layout["annotations"] += [
             _moved(each, cell, ids) for each in [heading, *drawn["layout"].get("annotations", ())]

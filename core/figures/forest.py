@@ -52,7 +52,7 @@ def forest(
     `fdrs` are those of a longer list than is drawn. `picks` is an option, and the value to which each term sets it.
     """
     labels: list[str] = []
-    rows, heading_rows = [], {}
+    rows, heading_rows, levels = [], {}, [term.level for term in terms]
     for variable, own in groupby(terms, key=lambda term: term.variable):
         for place, term in enumerate(own):
             if term.level and variable and not place:
@@ -60,7 +60,7 @@ def forest(
                 labels.append(_bold(variable))
             rows.append(len(labels))
             unit = {**UNITS, **(units or {})}.get(variable, "unit")
-            labels.append(shortened(term.level, 36) or Markup("{}, per {}").format(_bold(variable), unit))
+            labels.append(shortened(term.level, 36, levels) or Markup("{}, per {}").format(_bold(variable), unit))
     traces = _marks(dict(zip(rows, terms, strict=True)))
     if picks:
         values = [value for value, term in zip(picks[1], terms, strict=True) if not term.note]

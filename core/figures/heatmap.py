@@ -8,10 +8,11 @@ import pandas as pd
 
 from ..analysis.genes.profiles import clustered, ordered_within, z_scores
 from .base import ALONE, DIVERGING, FAINT, FIXED_LEGEND, SHOWS_SELECTION, UNKNOWN, Figure, Links, axis, figure
-from .labels import BARE_AXIS, room_for, shortened
+from .labels import BARE_AXIS, room_for, short_ticks, shortened
 
 MOST_COLUMNS = 2000  # more than a screen has pixels for
 STRIP = 16  # pixels
+LONGEST_TITLE = 32  # letters, of a strip
 MOST_LABELLED_ROWS = 130
 LIMIT = 2.5  # standard deviations
 
@@ -70,9 +71,9 @@ def under_strips(
             keys[title if traces else "", level, shades[level]] = None
     classes = classes_trace(np.array(codes), palette, samples, list(strips))
     classes |= {"yaxis": "y2", "ygap": 2, "text": names, "hovertemplate": "%{x}<br>%{y}: %{text}<extra></extra>"}
-    legend = [legend_key(*key) for key in keys]
+    legend = [legend_key(*key, among=[level for _, level, _ in keys]) for key in keys]
 
-    band = strip * len(strips)
+    band, titles = strip * len(strips), short_ticks(strips, LONGEST_TITLE)
     inner = band + (body + 6 if traces else 0)
     plain = {"type": "category", "autorange": "reversed", "dtick": 1, **BARE_AXIS}
     side = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 6, "font": {"size": 11}}
@@ -82,10 +83,10 @@ def under_strips(
         [*traces, classes, *legend],
         xaxis={"type": "category", "visible": False, "range": [-0.5, len(samples) - 0.5], "fixedrange": True},
         yaxis=axis(domain=[0, max(body, 1) / inner], visible=bool(traces), **plain | dict(rows or {})),
-        yaxis2=axis(domain=[1 - band / inner, 1], **plain),
+        yaxis2=axis(domain=[1 - band / inner, 1], **plain, **titles),
         legend=FIXED_LEGEND | place,
         meta=dict(SHOWS_SELECTION), showlegend=True, height=inner + 6 + bottom,
-        margin={"l": max(60, room_for(strips) + 6), "r": 8, "t": 6, "b": bottom},
+        margin={"l": max(60, room_for(titles.get("ticktext", strips)) + 6), "r": 8, "t": 6, "b": bottom},
     )  # fmt: skip
 
 
@@ -98,11 +99,11 @@ def classes_trace(codes: np.ndarray, palette: Sequence[str], x: Sequence[str], y
     }  # fmt: skip
 
 
-def legend_key(title: str, name: str, shade: str, symbol: str = "square") -> dict[str, Any]:
+def legend_key(title: str, name: str, shade: str, symbol: str = "square", among: Sequence[str] = ()) -> dict[str, Any]:
     """An empty trace that only adds a line to the legend."""
     group = {"legendgroup": title, "legendgrouptitle": {"text": shortened(title), "font": {"size": 11}}}
-    key = {"name": shortened(name), "marker": {"symbol": symbol, "color": shade}, **(group if title else {})}
-    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], **key}
+    key = {"name": shortened(name, among=among), "marker": {"symbol": symbol, "color": shade}}
+    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], **key, **(group if title else {})}
 
 
 def thinned(samples: pd.Index) -> pd.Index:

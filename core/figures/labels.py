@@ -1,6 +1,7 @@
 """Names that fit beside an axis, and labels that do not overlap."""
 
 from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from textwrap import wrap
 from typing import Any
 
@@ -14,15 +15,33 @@ AROUND_NAMES, TITLE_ROOM = 16, 20  # pixels
 LABEL_ROOM = (0.11, 0.05)  # as shares of the axes
 
 
-def shortened(name: str, longest: int = LONGEST_NAME) -> str:
-    """A long name loses its middle: classes often differ only at one end."""
-    return name if len(name) <= longest else f"{name[: longest - 9]}…{name[-8:]}"
+def shortened(name: str, longest: int = LONGEST_NAME, among: Iterable[str] = ()) -> str:
+    """A long name loses its middle: classes often differ only at one end.
+
+    If it would then read as another of `among`, it loses the start that they share, as in "…Lobular Carcinoma".
+    """
+    if len(name) <= longest:
+        return name
+    start, end = name[: longest - 9], name[-8:]
+    alike = {name, *(other for other in among if other.startswith(start) and other.endswith(end))}
+    if len(alike) == 1:
+        return f"{start}…{end}"
+    shared = commonprefix(list(alike))  # noqa: RUF071 (these are not paths)
+    first_kept = shared.rfind(" ") + 1 or len(shared)
+    return "…" + shortened(name[first_kept:], longest, [each[first_kept:] for each in alike]).removeprefix("…")
+
+
+def short_ticks(names: Iterable[object], longest: int) -> dict[str, Any]:
+    """Settings for an axis of categories that shorten their names. Empty if none is long."""
+    whole = list(map(str, names))
+    short = [shortened(name, longest, whole) for name in whole]
+    return {} if short == whole else {"tickvals": whole, "ticktext": short}
 
 
 def column_heads(names: Sequence[str], sizes: Sequence[int] = ()) -> dict[str, Any]:
     """Axis settings that name the columns at 0, 1, 2...: wrapped if they are few, slanted if many."""
     few = len(names) <= MOST_WRAPPED
-    text = [_wrapped(shortened(name, 40)) if few else shortened(name) for name in names]
+    text = [_wrapped(shortened(name, 40, names)) if few else shortened(name, among=names) for name in names]
     if sizes:
         counted = Markup("{}<br>n = {:,}" if few else "{}, n = {:,}")
         text = [counted.format(name, size) for name, size in zip(text, sizes, strict=True)]

@@ -33,7 +33,8 @@ def network(found: Network, marked: Collection[str]) -> Figure:
         "type": "scatter", "mode": "markers", "x": places.real.round(3), "y": places.imag.round(3), "marker": marker,
         "hovertext": [f"{gene}: {degree} links" for gene, degree in found.degrees.items()], "hoverinfo": "text",
     })  # fmt: skip
-    hidden = {"visible": False, "range": [-REACH, REACH], "fixedrange": True}
+    # By default Plotly keeps a circle round by widening the ranges, and so shrinks it at each change of width.
+    hidden = {"visible": False, "range": [-REACH, REACH], "fixedrange": True, "constrain": "domain"}
     return figure(
         traces, xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, showlegend=False,
         height=int(np.clip(PER_GENE * len(genes), SMALLEST, LARGEST)),

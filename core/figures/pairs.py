@@ -41,7 +41,7 @@ def triangle(pairs: pd.DataFrame, groups: Sequence[str], title: str) -> Figure:
         "textfont": {"size": 12 if len(groups) < 7 else 9}, "hovertext": text,
         "hovertemplate": "%{y} and %{x}: %{hovertext}<extra></extra>",
     }  # fmt: skip
-    rows = [shortened(name) for name in groups[1:]]
+    rows = [shortened(name, among=groups) for name in groups[1:]]
     return figure(
         [trace],
         xaxis=axis(title, **column_heads(groups[:-1])),

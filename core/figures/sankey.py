@@ -57,7 +57,7 @@ def sankey(left: pd.Series, right: pd.Series, left_title: str, right_title: str,
         })  # fmt: skip
         layout[name] = {
             "range": [1.01, -0.01], "side": side, "tickvals": (tops + heights / 2)[present],
-            "ticktext": [f"{shortened(level, 18)} ({size:,})" for level, size in sizes[present].items()],
+            "ticktext": [f"{shortened(level, 18, sizes.index)} ({size:,})" for level, size in sizes[present].items()],
             "automargin": side, **BARE_AXIS, **({"overlaying": "y"} if side == "right" else {}),
         }  # fmt: skip
         corner = {"xref": "paper", "yref": "paper", "x": int(side == "right"), "y": 1, "yanchor": "bottom"}

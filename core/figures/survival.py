@@ -57,7 +57,7 @@ def survival_curves(
             curve.years[curve.events > 0], np.linspace(0, end, CLICKABLE_POINTS).clip(max=curve.years[-1])
         )
         share = curve.survival[np.searchsorted(curve.years, years, side="right") - 1]
-        traces.append(_line(name, np.append(0, years), np.append(curve.survival[0], share), shades[name], conditions))
+        traces.append(_line(name, np.append(0, years), np.append(curve.survival[0], share), shades, conditions))
     at_risk = {
         "type": "scatter", "mode": "text", "yaxis": "y2", "hoverinfo": "skip", "cliponaxis": False, "showlegend": False,
         "x": np.tile(ticks, len(curves)), "y": np.repeat([rows.index(name) for name in curves], len(ticks)),
@@ -80,7 +80,7 @@ def survival_curves(
         "y": 1 if rising else 0.02, "yref": "paper" if rising else "y", "yanchor": "bottom",
     }  # fmt: skip
     key = Markup('<span style="color:{}">■</span> {}')
-    names = [key.format(shades[name], shortened(name, LEGEND_LINE + 5)) for name in rows]
+    names = [key.format(shades[name], shortened(name, LEGEND_LINE + 5, rows)) for name in rows]
     legend, right = _legend(rows, legend_title)
     return figure(
         [*traces, at_risk],
@@ -118,7 +118,7 @@ def predicted_curves(
     shades = shades or colours(list(survival))
     known = {name: curve.dropna() for name, curve in survival.items()}
     traces = [
-        _line(name, curve.index.to_numpy(), curve.to_numpy(), shades[name], conditions) for name, curve in known.items()
+        _line(name, curve.index.to_numpy(), curve.to_numpy(), shades, conditions) for name, curve in known.items()
     ]
     legend, right = _legend(known, legend_title)
     end = survival.dropna(how="all").index.max() or 1.0
@@ -144,7 +144,7 @@ def _wrapped(text: str, letters: int) -> Markup:
 def _legend(names: Iterable[str], title: str) -> tuple[dict[str, Any], int]:
     """A legend to the right of the curves, and the margin that it takes."""
     letters = min(max(map(len, names)), LEGEND_LINE)
-    heading = {"text": _wrapped(shortened(title, 48), max(letters + 6, 14)), "font": {"size": 11, "color": MUTED}}
+    heading = {"text": _wrapped(shortened(title, 64), max(letters + 6, 14)), "font": {"size": 11, "color": MUTED}}
     legend = {
         "orientation": "v", "x": 1, "xanchor": "left", "y": 1, "yanchor": "top", "title": heading, "font": {"size": 11},
         "itemclick": False, "itemdoubleclick": False, "traceorder": "normal",
@@ -158,11 +158,15 @@ def _ticks(end: float) -> np.ndarray:
 
 
 def _line(
-    name: str, years: np.ndarray, share: np.ndarray, shade: str, conditions: Mapping[str, Condition] | None
+    name: str,
+    years: np.ndarray,
+    share: np.ndarray,
+    shades: Mapping[str, str],
+    conditions: Mapping[str, Condition] | None,
 ) -> dict[str, Any]:
     return {
-        "type": "scatter", "mode": "lines", "name": _wrapped(shortened(name, 2 * LEGEND_LINE), LEGEND_LINE),
-        "line": {"shape": "hv", "color": shade, "width": 2}, "x": years.round(3), "y": share.round(4),
+        "type": "scatter", "mode": "lines", "name": _wrapped(shortened(name, 2 * LEGEND_LINE, shades), LEGEND_LINE),
+        "line": {"shape": "hv", "color": shades[name], "width": 2}, "x": years.round(3), "y": share.round(4),
         "hovertemplate": f"{escape(name)}: %{{y:.0%}} at %{{x:.1f}} years<extra></extra>",
         "meta": {"conditions": [conditions[name]]} if conditions and name in conditions else {},
     }  # fmt: skip

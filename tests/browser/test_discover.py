@@ -1,6 +1,9 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
+
+from ...core.figures.network import REACH
 
 
 def test_cm1_list_follows_the_labels_and_a_click_picks_the_gene(app):
@@ -35,11 +38,17 @@ def test_ensemble_runs_and_its_labels_reach_other_views(app, uploaded, shared):
     expect(app.panel("top_ten")).to_contain_text("LumA")
 
 
-def test_signature_runs_and_takes_a_gmt_file(app, tmp_path):
+def test_signature_runs_keeps_its_network_through_a_resize_and_takes_a_gmt_file(app, tmp_path):
     app.open("example", "discover/signature")
     app.page.get_by_role("button", name="Find the signature").click()
     expect(app.panel("summary")).to_contain_text("PAM50 genes")
     expect(app.panel("summary")).to_contain_text("RNA cut-offs")
+    network = app.panel("network").locator(".plot")
+    expect(network.locator(".annotation").first).to_be_visible()
+    for width in (768, 1440):
+        app.page.set_viewport_size({"width": width, "height": 900})
+        app.page.wait_for_function("plot => plot.layout.width === plot.clientWidth", arg=network.element_handle())
+        assert network.evaluate("plot => plot.layout.yaxis.range") == pytest.approx([-REACH, REACH])
     genes = app.panel("clusters").locator("tbody td:last-child").first.inner_text().split(", ")
     (tmp_path / "mine.gmt").write_text("\t".join(["My set", "about", *genes]))
     app.panel("enrichment").locator("input[type=file]").set_input_files(tmp_path / "mine.gmt")

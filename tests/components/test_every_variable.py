@@ -1,13 +1,16 @@
 """Every kind of variable goes into every menu of the catalogue, and the search box finds it."""
 
+import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from ...components.options import Variable
 from ...components.outcomes.survival import curves, models, response
 from ...components.sharing.descriptions import described
 from ...core.dataset import Dataset
+from ...core.figures.text import to_json
 from ...core.methods.runner import classify
 from ...core.views.scene import Scene
 from ...core.views.view import Condition, View
@@ -57,6 +60,27 @@ def test_no_panel_fails_on_an_alteration_or_on_her_own_variable(scene, key):
             assert "internal error" not in (drawing if isinstance(drawing, str) else ""), (part.key, panel.key)
             drawn += not isinstance(drawing, str)
     assert drawn > 20
+
+
+def test_long_classes_that_differ_in_the_middle_are_told_apart_and_leave_room_for_the_figure(scene):
+    column = "Detailed type of cancer, as the central pathologist of the study reviewed it"
+    classes = [f"Breast Invasive {kind} Carcinoma" for kind in ("Ductal", "Lobular")]  # as in METABRIC
+    cohort = scene.dataset.cohort
+    clinical = cohort.clinical.assign(**{column: np.resize(classes, len(cohort.samples))})
+    dataset, shortened = replace(scene.dataset, cohort=replace(cohort, clinical=clinical)), set()
+    for _, part in PARTS:
+        menus = [each for each in part.all_options().values() if each.key in MENUS and each.kind != "numbers"]
+        options = {each.key: column for each in menus if not each.multi and "split" not in each.key}
+        there = part.scene(Scene(dataset, View(options=options)))
+        for panel in part.panels if options else ():
+            drawing = described(there, part, panel) if panel.is_present(there) else ""
+            if isinstance(drawing, str) or not drawing.figure:
+                continue
+            for label in re.findall(r'[^"]*…[^"]*', to_json(drawing.figure).decode()):
+                assert "arcinoma" not in label or re.search("Ductal|Lobular", label), panel.key
+                shortened.add(panel.key)
+            assert drawing.figure["layout"].get("margin", {}).get("l", 0) < 300, panel.key
+    assert {"crosstab", "sankey", "survival", "heatmap"} <= shortened
 
 
 def test_her_order_colours_and_reference_hold_in_figures_and_models(scene):

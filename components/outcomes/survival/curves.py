@@ -68,7 +68,7 @@ def survival_drawing(
     for (name, part), test in zip(parts.items(), tests, strict=True):
         lines, result = [] if test.reason else [test.headline], test.sentence if len(fitted[name]) > 1 else ""
         if not test.reason and (ratio := between_two(part, reference)):
-            lines.append(f"{shortened(ratio.level, 16)}: hazard ratio {ratio_text(ratio)}")
+            lines.append(f"{shortened(ratio.level, 16, fitted[name])}: hazard ratio {ratio_text(ratio)}")
             result += f" The hazard ratio of {ratio.level} against {ratio.variable} is {ratio_text(ratio)}."
         figure = survival_curves(
             fitted[name], height=height, censor_marks=not compact, remark=Markup("<br>").join(lines),

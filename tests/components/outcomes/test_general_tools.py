@@ -104,6 +104,12 @@ def test_plot_draws_and_tests_whatever_the_two_variables_are():
             assert f"p = {p:#.2g}" in drawing.caption
 
 
+def test_the_correlation_is_written_above_the_highest_point_of_a_scatter():
+    scene = study(options={"plot_x": "@gene:A0", "plot_y": "age"})
+    top = plot.draw(scene).figure["layout"]["yaxis"]["autorangeoptions"]["include"]
+    assert top > scene.table["age"].max() + 0.1 * np.ptp(scene.table["age"])
+
+
 def test_plot_counts_a_patient_once():
     scene = study(options={"plot_x": "age", "plot_y": "@gene:A0"})
     cohort = replace(scene.dataset.cohort, clinical=scene.dataset.cohort.clinical.assign(patient=np.arange(90) // 2))
