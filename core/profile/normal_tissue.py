@@ -28,7 +28,9 @@ ROUGH_UNCERTAINTY = 0.7  # about that of RNA-seq from a laboratory and pipeline 
 # Shares of normal tissue. Nothing is removed up to the first, which most of TCGA's tumours are under, and all
 # of the estimate from the second. Lower limits made calls differ between pipelines, and higher ones lost the mixtures.
 CLEAN, MIXED = 0.05, 0.2
-CENTRED_CAUTION = 2  # multiplies both: centring hides how much normal tissue the cohort's usual specimen has
+# This multiplies both, since centring hides how much normal tissue the cohort's usual specimen has. At 1, centred data
+# agree a point more with their uncentred calls, and less with the published calls of the cohorts that come centred.
+CENTRED_CAUTION = 2
 LITTLE_NORMAL = 0.1  # below this, labels that were derived from the specimen are taken as the tumour's
 
 # A sample is mostly normal if it has over the first share with more than the second probability. Both were set with

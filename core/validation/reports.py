@@ -31,8 +31,9 @@ class Figures:
 
 def tally(measured: Mapping[str, Figures]) -> str:
     floors = [measure for figures in measured.values() for measure in figures.measures if measure.floor is not None]
-    missed = "".join(f" Missed: {measure.name}." for measure in floors if measure.misses_floor)
-    return f"{sum(not measure.misses_floor for measure in floors)} of {len(floors)} floors are met.{missed}"
+    missed = [measure.name for measure in floors if measure.misses_floor]
+    met = f"{len(floors) - len(missed)} of {len(floors)} floors are met."
+    return f"{met} Missed: {'; '.join(missed)}." if missed else met
 
 
 def write_figures(models: Models, step: str, figures: Figures) -> None:
