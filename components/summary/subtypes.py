@@ -46,6 +46,7 @@ REASONS = {
     "her2-conflict": "HER2 in conflict",
     "pathology-conflict": "RNA against pathology",
     "possible-swap": "Possibly swapped",
+    "labelled-normal": "Labelled normal",
     "schemes-differ": "BCC against PAM50",
     "near-normal": "Luminal or Normal-like",
     "her2-discordant": "IHC against ISH",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..findings import Finding, Severity
+from ..vocabulary.sample_types import normal_and_later
 from ..vocabulary.schemes import BASAL, FAMILIES, LUMINAL, NORMAL
 from .cutoffs import her2_status
 from .inputs import Inputs
@@ -94,6 +95,12 @@ def _possible_swaps(receptors: Receptors, clinical: pd.DataFrame) -> Finding:
     return Finding("possible-swap", Severity.WARNING, texts, texts != "")
 
 
+def _labelled_normal(results: pd.DataFrame, clinical: pd.DataFrame) -> Finding:
+    is_tumour = results[["bcc", "pam50"]].notna().any(axis=1) & (results["pam50"] != "Normal")
+    text = "It is labelled as normal tissue, yet its RNA looks like a tumour's: check the label and the slide"
+    return Finding("labelled-normal", Severity.WARNING, text, normal_and_later(clinical)[0] & is_tumour)
+
+
 def _between_schemes(results: pd.DataFrame) -> list[Finding]:
     """A luminal tumour with high ERBB2 is HER2-high to BCC and luminal to PAM50, and both are right."""
     bcc, pam50 = (results[scheme].astype(object).map(FAMILIES) for scheme in ("bcc", "pam50"))
@@ -113,8 +120,13 @@ def _between_schemes(results: pd.DataFrame) -> list[Finding]:
 def _run(inputs: Inputs) -> Output:
     results, clinical = inputs.earlier, inputs.cohort.clinical
     receptors = Receptors.of(results, clinical)
-    findings = [_pathology_conflicts(receptors, results), _possible_swaps(receptors, clinical)]
-    return Output(pd.DataFrame(index=results.index), [*findings, *_between_schemes(results)])
+    findings = [
+        _pathology_conflicts(receptors, results),
+        _possible_swaps(receptors, clinical),
+        _labelled_normal(results, clinical),
+        *_between_schemes(results),
+    ]
+    return Output(pd.DataFrame(index=results.index), findings)
 
 
 METHODS = (
@@ -123,7 +135,8 @@ METHODS = (
         default=True,
         name="Conflicts",
         summary="Flags a confident RNA result that contradicts ER or HER2 by pathology, two samples of a run that "
-        "would fit each other's pathology, and a tumour that BCC and PAM50 put in different families.",
+        "would fit each other's pathology, a tumour that is labelled as normal tissue, and one that BCC and PAM50 put "
+        "in different families.",
         sentence="Calls were checked against pathology and against each other",
         population="Not trained.",
         departures=(

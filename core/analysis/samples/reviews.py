@@ -20,7 +20,12 @@ SETTING = "reviews"
 LONGEST_COMMENT = 600  # characters; more would push a report onto a second sheet
 REVIEWED_CALLS = ("tissue", "bcc", "pam50", "ror_group", "rna_er", "rna_pr", "rna_her2", "rna_ki67", "rna_grade")
 # By the finding's code, why a sample may be another patient's or badly measured. Its report starts held back.
-SUSPECT = {"possible-swap": "Possibly swapped", "duplicate": "May be a duplicate", "low-signal": "Low signal"}
+SUSPECT = {
+    "possible-swap": "Possibly swapped",
+    "labelled-normal": "Labelled normal",
+    "duplicate": "May be a duplicate",
+    "low-signal": "Low signal",
+}
 BY_HAND = "Unticked"
 
 

@@ -63,6 +63,20 @@ def test_a_pair_of_one_run_that_fit_each_others_pathology_is_named(result, runs,
     assert not is_named or f"swapped with '{ids[7]}'" in texts[ids[0]]
 
 
+def test_a_sample_that_is_labelled_normal_but_gets_a_subtype_is_to_be_checked_first(result):
+    found, ids = week(result, sample_type=["tumour"] * 7 + ["adjacent normal"])
+    assert list(having(found, "labelled-normal").index) == [ids[7]]
+    assert "labelled as normal tissue" in found.table.loc[ids[7], "flags"]
+    seen = tumours(Scene(Dataset.of(found), View()), ids[6:])
+    certainties = [headline_of(tumour, calls_of(tumour)).certainty for tumour in seen]
+    assert [each == "Check the sample first" for each in certainties] == [False, True]
+
+
+def test_normal_breast_that_is_labelled_so_is_in_no_conflict(references):
+    found = classify(references.normals("tcga"), METHODS)
+    assert having(found, "labelled-normal").empty
+
+
 def test_all_that_a_report_warns_of_reaches_summary_and_flags(result):
     scene, table = Scene(Dataset.of(result), View()), result.table
     listed = set(flagged(scene)["sample"])
