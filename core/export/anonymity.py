@@ -27,10 +27,10 @@ from ..views.variables import Variables
 from ..views.view import Condition, View
 from ..vocabulary.fields import CLINICAL_COLUMNS
 from ..vocabulary.occasions import Stage, in_order, moment
-from ..vocabulary.sample_types import is_elsewhere
+from ..vocabulary.sample_types import LATER_WORDS, is_elsewhere, not_primary
 
 CHOSEN_SAMPLE = "sample"  # the option of the Sample page
-PATIENT = "patient"
+PATIENT, SPECIMEN_TYPE = "patient", "SPECIMEN.TYPE"
 SPECIMEN_WORDS = {Specimen.NORMAL: "Normal", Specimen.LATER_TUMOUR: "Recurrence"}
 SAFE_SETTINGS = ("scheme", "guideline")  # chosen from our own menus
 GENE_SETS, SIGNATURES = "@gene sets", "@signatures"
@@ -183,9 +183,11 @@ class Anonymiser:
         if PATIENT in given or len(set(patients)) < len(patients):
             clinical[PATIENT] = [f"Patient {number + 1}" for number in patients]
         if any(specimen in SPECIMEN_WORDS for specimen in specimens):
-            clinical["SPECIMEN.TYPE"] = [SPECIMEN_WORDS.get(specimen, np.nan) for specimen in specimens]
+            clinical[SPECIMEN_TYPE] = [SPECIMEN_WORDS.get(specimen, np.nan) for specimen in specimens]
         for name in given.columns.intersection([*AS_TYPED, *([COHORT] if dataset.pool else [])]):
             clinical[name] = given[name].map(self._alias, na_action="ignore")
+        if (spread_later := not_primary(clinical) & ~not_primary(given)).any():
+            clinical.loc[spread_later, SPECIMEN_TYPE] = "Primary"
         return clinical
 
     def _cohort(self, cohort: Cohort) -> Cohort:
@@ -358,8 +360,11 @@ def _staged(word: str, names: Collection[str]) -> dict[str, str]:
     aliases: dict[str, str] = {}
     for name, when in moments.items():
         stage = word if when[0] == Stage.DURING else Stage(when[0]).name.replace("_", " ").capitalize()
-        if stage == NAMES["site"][1] and is_elsewhere(name):  # so that it still marks a metastasis
-            stage = "Distant site"
+        # An alias marks a metastasis if its name does, and not otherwise.
+        if when[0] == Stage.RELAPSE and not LATER_WORDS.search(name):
+            stage = "Progression"
+        if word == NAMES["site"][1] and is_elsewhere(name) and not is_elsewhere(stage):
+            stage = f"Distant {stage.lower()}"
         synonyms = [other for other in aliases if moments[other] == when]
         aliases[name] = f"{stage} {order.index(when) + 1}{'′' * len(synonyms)}"
     return aliases

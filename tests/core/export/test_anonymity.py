@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 
 from ....core.analysis.groups.patients import identify
 from ....core.dataset import Outcome
@@ -9,6 +10,7 @@ from ....core.findings import COLUMNS
 from ....core.views.scene import Scene, these
 from ....core.views.view import Condition, View
 from ....core.vocabulary.occasions import in_order, moment
+from ....core.vocabulary.sample_types import not_primary
 from ...small import small_dataset
 
 
@@ -76,6 +78,21 @@ def test_what_barcodes_say_of_patients_and_specimens_outlasts_them():
     hidden = Anonymiser(dataset).anonymous
     assert [part.tolist() for part in identify(hidden.table)] == [part.tolist() for part in identify(dataset.table)]
     assert "TCGA" not in hidden.table.to_csv()
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        {"site": ["Liver", "Bone", "Breast"] * 2, "sample_type": ["Primary", None, None] * 2},
+        {"site": ["Liver resection", "Breast", "Post-treatment lymph node"] * 2},
+        {"timepoint": ["Baseline", "Progression", "Relapse"] * 2},
+    ],
+)
+def test_hiding_ids_changes_for_no_sample_whether_it_is_a_metastasis(sheet):
+    dataset = with_ids(list("abcdef"), **sheet)
+    hidden = Anonymiser(dataset).anonymous
+    assert not_primary(hidden.table).tolist() == not_primary(dataset.table).tolist()
+    assert identify(hidden.table)[1].tolist() == identify(dataset.table)[1].tolist()
 
 
 def test_a_filter_on_a_patient_keeps_its_samples_without_naming_her():
