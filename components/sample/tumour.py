@@ -121,9 +121,11 @@ def _derived(dataset: Dataset) -> pd.DataFrame:
     """`is_primary` follows the rule that withholds a risk. Results that an earlier release stored still have one."""
     table, found = dataset.table, dataset.findings
     settled = her2_status(table).map({1.0: "Positive", 0.0: "Negative"}).astype(object)
+    sheets = [member.cohort.clinical for member in dataset.pool.members] if dataset.pool else [table]
+    hosts = found["sample"][found["code"] == HOST_TISSUE]
     columns = {
         "her2": settled.where(settled.notna(), table.get("her2")),
-        "is_primary": ~has_spread(table, found["sample"][found["code"] == HOST_TISSUE]),
+        "is_primary": pd.concat(pd.Series(~has_spread(sheet, hosts), sheet.index) for sheet in sheets),
         "is_large": is_large(table),
     }
     if "proliferation" in table:

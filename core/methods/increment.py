@@ -12,7 +12,7 @@ from ..result import Result
 from .catalogue import ALL, chosen
 from .method import Method, Output
 from .runner import Progress, classify, no_progress
-from .specimens import HOST_TISSUE
+from .specimens import HOST_TISSUE, SPREAD
 
 OF_THE_SERIES = ["run", "run_date", "superseded", "patient"]  # a new file fills these in for earlier samples too
 
@@ -43,8 +43,7 @@ def classify_grown(cohort: Cohort, earlier: Earlier, models: Models, progress: P
 
     before, new = earlier.findings, added.findings
     kept = pd.concat([before[before["sample"].isin(unchanged)], new])
-    # The runner says anew from whom a risk is withheld.
-    findings = pd.concat([kept[kept["method"].isin(known) & (kept["code"] != "not-primary")], result.findings])
+    findings = pd.concat([kept[kept["method"].isin(known)], result.findings])
     places = {key: place for place, key in enumerate(_keys(methods))}
     findings = findings.sort_values("method", key=lambda keys: keys.map(places), kind="stable", ignore_index=True)
     return replace(result, table=result.table.assign(flags=flags(findings, cohort.samples)), findings=findings)
@@ -68,13 +67,16 @@ def _besides_expression(cohort: Cohort) -> pd.DataFrame:
 
 
 def _can_be_joined(method: Method, earlier: Earlier, added: Result) -> bool:
-    """What is said of a cohort holds for two together only if it was said of each."""
+    """What is said of a cohort holds for two together only if it was said of each.
+
+    Who gets no risk is decided from the whole sheet and the tissue check's findings, so the runner must see those.
+    """
     own = [findings[findings["method"] == method.key] for findings in (earlier.findings, added.findings)]
     then, now = map(of_cohort, own)
     has_columns = all(column.name in earlier.table for column in method.columns)
     return (
         has_columns
-        and not any((each["code"] == HOST_TISSUE).any() for each in own)  # which the runner must see, for the risks
+        and not any(each["code"].isin((HOST_TISSUE, SPREAD)).any() for each in own)
         and list(then["text"]) == list(now["text"])
         and not now["text"].str.contains(r"\d of \d.* samples").any()
     )

@@ -17,7 +17,7 @@ from .pam50 import CLOSE_CALL, close_calls
 
 NO_RISK = "No risk of recurrence is given: its scores were established on tissue from patients"
 NOT_PRIMARY = "No risk of recurrence is given for a metastasis or a recurrence"
-HOST_TISSUE = "host-tissue"  # the code of the tissue check's finding
+HOST_TISSUE, SPREAD = "host-tissue", "not-primary"  # the codes of the tissue check's finding, and of NOT_PRIMARY
 NO_NORMAL = "PAM50 has no Normal-like class for these specimens: by FOXA1, such a profile is luminal or basal"
 NORMAL_CELLS = "It resembles normal epithelium, whose cells may outnumber the cancer's"
 BY_AMPLIFICATION = "PAM50's Her2 means here that ERBB2 is as high as when amplified, as in the families of cell lines"
@@ -40,7 +40,7 @@ def no_risk(cohort: Cohort, tissue: Output) -> Finding:
         return Finding("not-tissue", Severity.WITHHELD, NO_RISK)
     masks = (np.asarray(each.where) for each in tissue.findings if each.code == HOST_TISSUE)
     hosts = [sample for mask in masks for sample in cohort.samples[mask]]
-    return Finding("not-primary", Severity.WITHHELD, NOT_PRIMARY, has_spread(cohort.clinical, hosts))
+    return Finding(SPREAD, Severity.WITHHELD, NOT_PRIMARY, has_spread(cohort.clinical, hosts))
 
 
 def without_risk(method: Method, output: Output, reason: Finding) -> Output:

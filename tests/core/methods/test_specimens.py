@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from ....components.sample.tumour import tumours
+from ....core.analysis.cohorts.pooling import pool
 from ....core.cohort import Cohort
 from ....core.dataset import Dataset
 from ....core.methods.catalogue import columns_in
@@ -199,3 +200,27 @@ def test_a_series_that_grew_withholds_the_same_risks(with_liver):
     assert grown.table["ror_genomic"].isna().tolist() == [True, False, False, False, True]
     withheld = [sorted(said(each, "not-primary")[["sample", "method"]].to_numpy().tolist()) for each in (grown, anew)]
     assert withheld[0] == withheld[1]
+
+
+@pytest.fixture(scope="module")
+def followed():
+    """Primary tumours, with the site at which each came back."""
+    six = example_tumours(6)
+    sheet = {"site": ["Bone", None, "Liver", None, "Lung", None], "dmfs_event": [1, np.nan, 1, 0, 1, np.nan]}
+    return replace(six, clinical=pd.DataFrame(sheet, six.samples), mutations=None)
+
+
+@pytest.mark.parametrize("at_first", [2, 4])
+def test_a_series_that_grew_keeps_the_risks_that_its_whole_sheet_allows(followed, at_first):
+    """Without a patient who is known to be well, the sites pass for those of biopsies."""
+    before, anew = classify(subset(followed, np.arange(at_first)), "all"), classify(followed, "all")
+    grown = classify_grown(followed, Earlier(before.cohort, before.table, before.findings), anew.models)
+    assert grown.table[["ror_genomic", "ssp_ror"]].notna().all(axis=None)
+    pd.testing.assert_frame_equal(grown.table, anew.table)
+
+
+def test_a_primary_tumour_stays_one_in_a_pool(followed):
+    without_sites = replace(followed, clinical=followed.clinical.drop(columns="site"))
+    pooled = pool([Dataset.of(classify(each), name) for name, each in (("A", followed), ("B", without_sites))])
+    reported = tumours(Scene(pooled, View(), every_sample=True), pooled.cohort.samples)
+    assert [each.get("is_primary") for each in reported] == [True] * 12
