@@ -66,11 +66,13 @@ def _her2(cell: str, codes: dict[str, str], scores: bool) -> Said:
 def _her2_coding(seen: Evidence) -> str:
     scored = any(re.search(r"[0-3]\+|\+[0-3]|\+\+", without_marker("her2", cell)) for cell in seen.distinct)
     is_status = seen.says("status|final|consensus|pos(itive)?")
+    if scored and "+" in seen.distinct and not any("++" in cell for cell in seen.distinct):
+        return "score|0-1"  # whoever writes 2+ writes 1+, so a plus alone may be a verdict
     if scored or seen.says("score") or (3 in seen.numbers and not is_status):
         return "score"
     if not seen.only(0, 1, *UNKNOWN_CODES):
         return "score|0-1|1-negative|1-positive"
-    if "+" in seen.distinct:  # without ++ or 2+ beside it, a plus may be a verdict
+    if "+" in seen.distinct:  # without ++ beside it, a plus may be a verdict
         return "score|0-1" if 0 in seen.numbers else "0-1"
     if seen.says("ihc") and not is_status and 1 not in seen.numbers:
         return "score"

@@ -1,5 +1,6 @@
 """Find the column by which each clinical table names the samples, directly or through another table."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -27,26 +28,61 @@ class Join:
         """A table that nothing else marks as clinical must name a fair share of the samples."""
         return self.matched >= (1 if table.role else min(len(self.ids), len(frame)) / 5)
 
+    def filled(self, later: "Join") -> "Join":
+        """With the ids of `later` in its gaps; or `later` itself, if that is by another column."""
+        if later.position != self.position:
+            return later
+        return Join(self.position, [old or new for old, new in zip(self.ids, later.ids, strict=True)])
+
 
 def join_all(
     frames: dict[Table, pd.DataFrame], samples: list[str], corrections: Corrections, findings: Findings
 ) -> dict[Table, Join]:
     """Each table that joins may give further ids, through which another can."""
     stated = {table: _stated_column(table, frame, corrections, findings) for table, frame in frames.items()}
-    joins = {table: _best_join(frame, samples, stated[table]) for table, frame in frames.items()}
+    direct = {table: _best_join(frame, samples, stated[table]) for table, frame in frames.items()}
+    joins = dict(direct)
     unused = [table for table, frame in frames.items() if joins[table].holds(table, frame)]
+    lacking = [table for table, join in direct.items() if join.matched < GOOD_SHARE * len(samples)]
     while unused:
         giver = unused.pop(0)
-        lacking = [
-            table for table, join in joins.items() if table is not giver and join.matched < GOOD_SHARE * len(samples)
-        ]
         for table in lacking:
+            if table is giver or _are_instalments(frames[table], direct[table], frames[giver], direct[giver]):
+                continue
             through = _joins_through(frames[giver], joins[giver], frames[table], stated[table])
+            if (own := _own_column(frames[table], direct[table], frames[giver], joins[giver])) is not None:
+                through = [join for join in through if join.position == own]
             best = _first_good([joins[table], *through])
-            if best is not joins[table] and best.holds(table, frames[table]):
+            if joins[table] is not direct[table]:  # each week's sheet leads to more of a table of patients
+                best = next((joins[table].filled(each) for each in through if each.position == best.position), best)
+            if best.matched > joins[table].matched and best.holds(table, frames[table]):
                 joins[table] = best
                 unused.append(table)
     return joins
+
+
+def _are_instalments(frame: pd.DataFrame, join: Join, other: pd.DataFrame, others: Join) -> bool:
+    """Whether two tables name different samples under one heading, as two weeks' sheets do."""
+    headed_alike = frame.columns[join.position] == other.columns[others.position]
+    return headed_alike and any(join.ids) and any(others.ids) and set(join.ids) & set(others.ids) <= {""}
+
+
+def _own_column(frame: pd.DataFrame, direct: Join, giver: pd.DataFrame, given: Join) -> int | None:
+    """The position of the column in which a table names samples itself, be they few or not yet in the cohort.
+
+    Any other column would give its rows to other samples, such as the same patient's earlier tumour.
+    """
+    named = set(frame.iloc[:, direct.position]) - {""}
+    if len(set(direct.ids) - {""}) > len(named) / 2:
+        return direct.position
+    theirs = giver.iloc[:, given.position]
+    alike = [place for place, heading in enumerate(frame) if key_of(heading) == key_of(str(theirs.name))]
+    return next((place for place in (*alike, direct.position) if _forms(frame.iloc[:, place]) & _forms(theirs)), None)
+
+
+def _forms(ids: pd.Series) -> set[str]:
+    """B-7 and B-12 have one form, and P7 another."""
+    return {re.sub(r"\d+", "0", each) for each in ids if each}
 
 
 def _stated_column(table: Table, frame: pd.DataFrame, corrections: Corrections, findings: Findings) -> str | None:
@@ -59,7 +95,8 @@ def _stated_column(table: Table, frame: pd.DataFrame, corrections: Corrections, 
 def _joins_through(giver: pd.DataFrame, given: Join, frame: pd.DataFrame, stated: str | None) -> list[Join]:
     """A patient's id may go by any heading. Any other must be headed alike in both tables, or as an id in both.
 
-    Numbers match by chance, so they count only as a patient's id or under one heading.
+    Numbers match by chance, so they count only as a patient's id or under one heading. A column that is not headed as
+    an id must look like one in both tables.
     """
     joins: list[Join] = []
     rows = giver.drop_duplicates(giver.columns[given.position])
@@ -74,7 +111,8 @@ def _joins_through(giver: pd.DataFrame, given: Join, frame: pd.DataFrame, stated
         if PATIENT_HEADING.fullmatch(key):
             joins.insert(0, _best_join(frame, ids, stated))
             continue
-        alike = [own[key]] if key in own and (is_id or _could_be_ids(frame[own[key]])) else []
+        is_shared = key in own and (is_id or (_could_be_ids(rows[heading]) and _could_be_ids(frame[own[key]])))
+        alike = [own[key]] if is_shared else []
         others = headed_as_ids if is_id and _could_be_ids(giver[heading]) else []
         joins += [_best_join(frame, ids, column) for column in alike or others if _names_rows(frame[column])]
     # A patient may have several specimens or models, so the id that tells the most rows apart comes first.

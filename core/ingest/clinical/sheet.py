@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from unicodedata import normalize
 
 import numpy as np
@@ -94,7 +95,7 @@ def line_up(tables: list[Table], samples: list[str], corrections: Corrections, f
         earlier = {heading.casefold(): column for heading, column in columns.items()}
         for column in (replace(column, alias=aliases.get(column.heading, "")) for column in own):
             if namesake := earlier.get(column.heading.casefold()):
-                column = _merged(namesake, column, findings)
+                column = _merged(namesake, column, samples, findings)
             columns[column.heading] = column
     for table, frame, join in strangers:
         meant = table.role and (table.stated or (table.given and not found.any()))
@@ -263,13 +264,13 @@ def _settle_repeats(cells: np.ndarray, first_of: dict[int, int], ids: np.ndarray
     return [ids[first] for first in sorted(torn)]
 
 
-def _merged(earlier: Typed, later: Typed, findings: Findings) -> Typed:
+def _merged(earlier: Typed, later: Typed, samples: list[str], findings: Findings) -> Typed:
     """Of two tables with the same column, the later counts wherever it has a value."""
     given = later.of_samples != ""
-    if changed := int((given & (earlier.of_samples != "") & (earlier.of_samples != later.of_samples)).sum()):
-        findings.note(
-            f"{later.file} replaces {changed:,} of the values that an earlier file gave for '{later.heading}'."
-        )
+    changed = given & (earlier.of_samples != "") & (earlier.of_samples != later.of_samples)
+    if changed.any():
+        whom = some(compress(samples, changed))
+        findings.note(f"{later.file} replaces the '{later.heading}' that an earlier file gave for {whom}.")
     rows = np.where(given, later.rows + len(earlier.cells), earlier.rows)
     cells, unknown = np.concatenate([earlier.cells, later.cells]), earlier.unknown | later.unknown
     return replace(later, heading=earlier.heading, cells=cells, rows=rows, unknown=unknown)
