@@ -21,6 +21,9 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("click", (event) => event.target.closest("[data-print]") && print());
 
+// The refusal of an earlier try must not seem to be about this one.
+document.addEventListener("click", (event) => event.target.closest("#share button") && subtypes.say(null));
+
 document.addEventListener("click", (event) => {
   if (event.target.id !== "share-study") return;
   subtypes.saveFigures("Download the study", async () => {

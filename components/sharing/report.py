@@ -89,12 +89,27 @@ def _as_shared(scene: Scene, page: Page, section: Section, sharing: Sharing) -> 
 
 def _anonymously(panel: Panel, section: Section, scene: Scene, shared: Scene, anonymiser: Anonymiser) -> Drawing | str:
     """A panel that needs what is left out says so. It never falls back on another column than the sender saw."""
-    menus = [option for option in (*section.options, *panel.options) if isinstance(option, Menu) and not panel.grid]
-    differs = any(anonymiser.option(menu.key, value_of(menu, scene)) != value_of(menu, shared) for menu in menus)
-    if differs or len(shared.table) != len(scene.table):
+    if _lacks_a_choice(panel, section, scene, shared, anonymiser):
         return LEFT_OUT
     drawing = described(shared, section, panel)
     return LEFT_OUT if isinstance(drawing, str) and isinstance(attempt(panel, scene), Drawing) else drawing
+
+
+def _lacks_a_choice(panel: Panel, section: Section, scene: Scene, shared: Scene, anonymiser: Anonymiser) -> bool:
+    """Whether the shared scene has other menus or samples than the sender's."""
+    menus = [option for option in (*section.options, *panel.options) if isinstance(option, Menu) and not panel.grid]
+    differs = any(anonymiser.option(menu.key, value_of(menu, scene)) != value_of(menu, shared) for menu in menus)
+    return differs or len(shared.table) != len(scene.table)
+
+
+def withheld_panels(scene: Scene, section: Section, sharing: Sharing) -> list[str]:
+    """The titles of the panels that the hiding of ids would leave empty, found without drawing them."""
+    if not sharing.hide_ids or section.key == tumour.SECTION:
+        return []
+    scene, anonymiser = section.scene(scene), Anonymiser(scene.dataset, sharing.ticked)
+    shared = section.scene(anonymiser.scene(scene.view))
+    panels = [panel for panel in section.panels if panel.is_present(scene)]
+    return [panel.title for panel in panels if _lacks_a_choice(panel, section, scene, shared, anonymiser)]
 
 
 def variables_in_view(scene: Scene, section: Section) -> set[str]:

@@ -28,7 +28,7 @@ from ..summary.paper import methods_of
 from .choices import Letterhead, Sharing
 from .descriptions import choices, scope, title_of
 from .patients import KEY_FILE, Reports
-from .report import SAMPLE_PAGE, cohort_report, variables_in_view, view_report
+from .report import SAMPLE_PAGE, cohort_report, variables_in_view, view_report, withheld_panels
 from .study import study_download
 
 EXPIRY_DAYS = {"1": "Expires in a day", "7": "Expires in 7 days", "30": "Expires in 30 days", "0": "Never expires"}
@@ -70,6 +70,7 @@ def layout(cohort: str = "") -> Component:
         dcc.Checklist({"on": HIDE}, [], id="share-hide", **kept),
         html.P(id="share-holds", className="hint", role="status"),
         dcc.Checklist([], [], id="share-ticked", persistence=cohort or True, persistence_type="session"),
+        html.P(id="share-withheld", className="note", role="alert"),
         html.P(id="share-held", className="note", role="status"),
         *([*file, *link] if here else [*link, *file]),
         html.H2("For your own work"),
@@ -228,6 +229,19 @@ def register(app: Dash, pages: Mapping[str, Page]) -> None:
     def check_note(note: str | None, hide: list[str], ticked: list[str], view: dict[str, Any]) -> tuple[str, Any]:
         warning = _warning(scene_of(view), _entered(note, hide, ticked))
         return warning, {warning: ANYWAY} if warning else []
+
+    @app.callback(
+        Output("share-withheld", "children"),
+        Input("share-open", "n_clicks"),
+        [Input(f"share-{name}", "value") for name in ("hide", "ticked")],
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def check_panels(_: int, hide: list[str], ticked: list[str], view: dict[str, Any]) -> str:
+        scene, sharing = scene_of(view), _entered(None, hide, ticked)
+        parts = pages[scene.view.page].on_screen(scene.view.section)
+        titles = [title for part in parts for title in withheld_panels(scene, part, sharing)]
+        return f"Unless you tick what this view uses, these panels are sent empty: {some(titles)}." if titles else ""
 
     @app.callback(
         Input("share-open", "n_clicks"), Input("share-hide", "value"), State("view", "data"), prevent_initial_call=True

@@ -89,6 +89,17 @@ def test_what_the_sheet_shows_is_sent_after_a_change_of_page(app, tmp_path):
     assert ("For Tuesday" in report, "the sender chose to include" in report, "TCGA-A" in report) == (True, True, False)
 
 
+def test_the_sender_is_told_which_panels_her_reader_would_find_empty(app):
+    app.open("example", "outcomes")
+    app.choose("survival_by", "pam50_published")
+    app.page.locator("#share-open").click()
+    app.page.get_by_text("Hide sample ids").click()
+    warning = app.page.locator("#share-withheld")
+    expect(warning).to_contain_text("Kaplan-Meier curves")
+    app.page.get_by_text("pam50_published (used in this view)").click()
+    expect(warning).to_be_hidden()
+
+
 def test_a_note_stays_with_its_tumour_and_does_not_undo_the_hiding_of_ids(app, tmp_path):
     note, sheet = app.page.get_by_label("Note for the reader"), app.page.locator("#share-open")
     app.open("example", "sample")
@@ -116,6 +127,20 @@ def test_a_note_stays_with_its_tumour_and_does_not_undo_the_hiding_of_ids(app, t
     app.page.get_by_text("Send the note as it is", exact=True).click()
     with app.page.expect_download():
         app.page.get_by_role("button", name="Download this view").click()
+
+
+def test_a_refusal_goes_once_the_note_is_mended_and_sent(app):
+    note, download = app.page.get_by_label("Note for the reader"), app.page.locator("#share-view")
+    app.open("example", "outcomes")
+    app.page.locator("#share-open").click()
+    note.fill(example_tumours(1).samples[0])
+    app.page.get_by_text("Hide sample ids").click()
+    download.click()
+    expect(app.page.locator("#message")).to_contain_text("Change the note")
+    note.fill("For Tuesday")
+    with app.page.expect_download():
+        download.click()
+    assert app.page.locator("#message").inner_text() == ""
 
 
 def test_the_filtered_samples_are_offered_first_and_links_say_what_they_hold(app, tmp_path):
