@@ -127,7 +127,7 @@ def register(app: Dash) -> None:
             return {"html": ""}, True
         is_number = scene.has(source) and scene.is_numeric(source)
         try:
-            at = read_cuts(cuts or "", scene.whole.values(source)) if is_number else ()
+            at = read_cuts(cuts or "", scene.whole.values(source), bool(below)) if is_number else ()
             recipe = Recipe(source=source, cuts=at, cut_goes_below=bool(below and at), crossed=crossed or "")
             table = parts.classes(draft(scene, recipe, scene.variables.own.get(key or "")))
         except (InputError, Unavailable) as reason:

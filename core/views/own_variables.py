@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from typing import Any
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from itertools import pairwise, product
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -97,12 +98,24 @@ def definitions(settings: Mapping[str, Any]) -> dict[str, Definition]:
     return {OWN + id: Definition.model_validate(stored) for id, stored in settings.get(SETTING, {}).items()}
 
 
-def read_cuts(typed: str, values: pd.Series | None = None) -> tuple[float, ...]:
+def _centile(values: pd.Series, percent: float, goes_below: bool) -> float:
+    """The centile in as few digits as leave every value on its side, since the classes are named after it."""
+    known = np.sort(values.dropna().to_numpy(float))
+    exact = float(np.percentile(known, percent)) if len(known) else math.nan
+    side: Literal["left", "right"] = "right" if goes_below else "left"
+    for digits, rounding in product(range(3, 11), (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)):
+        short = float(Context(digits, rounding).create_decimal(str(exact)))
+        if known.searchsorted(short, side) == known.searchsorted(exact, side):
+            return short
+    return exact
+
+
+def read_cuts(typed: str, values: pd.Series | None = None, goes_below: bool = False) -> tuple[float, ...]:
     """Numbers that are set apart by commas, semicolons or spaces, in rising order. "75%" is a centile of `values`."""
     cuts = set()
     for word in re.findall(r"[^\s,;]+", typed.replace("−", "-")):
         try:
-            cut = float(word if values is None or word[-1] != "%" else np.nanpercentile(values, float(word[:-1])))
+            cut = float(word if values is None or word[-1] != "%" else _centile(values, float(word[:-1]), goes_below))
         except ValueError:
             cut = math.nan
         if not math.isfinite(cut):

@@ -88,6 +88,17 @@ def test_a_cut_may_be_a_centile():
         read_cuts("175%", pd.Series([0, 4]))
 
 
+@pytest.mark.parametrize("below", [False, True])
+@pytest.mark.parametrize("centile", [33, 50, 67])  # the median is one of the values
+def test_a_centile_is_named_in_few_digits_and_parts_the_samples_as_it_would_in_full(centile, below):
+    values = pd.Series(np.random.default_rng(0).normal(6, 1, 151), dtype="float32")
+    [cut], exact = read_cuts(f"{centile}%", values, below), np.percentile(values.astype(float), centile)
+    parts = Recipe(source="score", cuts=(cut,), cut_goes_below=below).parts([values])
+    lower = values.astype(float) <= exact if below else values.astype(float) < exact
+    assert len(str(cut)) <= len("5.409")
+    assert [part[0].startswith(("under", "up to")) for part in parts] == list(lower)
+
+
 def test_it_is_defined_in_the_methods_paragraph_and_keeps_a_label_of_its_own():
     scene = made(small_dataset(), ["Young", "Old"], name="Age", source="age", cuts=(50,))
     defined = "Age was made from Age, with the classes Young (under 50); Old (50 or more)."
