@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from ...core.errors import InputError, Unavailable
 from ...core.views.drafts import LONGEST_NAME
 from ...core.views.scene import GROUP, GROUPS, REST, SAMPLE, Scene
-from ...core.views.wording import EVERY_SPECIMEN, describe, describe_all
+from ...core.views.wording import EVERY_SPECIMEN, describe, describe_all, how_selected
 from ..card import templates
 from ..commands import Reply, command, does
 from ..current import library, refresh, scene_of
@@ -23,15 +23,16 @@ def summary(scene: Scene) -> dict[str, Any]:
     """The bar's content as HTML, and the selected ids for the sample table."""
     try:
         shown, selected, problem = len(scene.table), scene.selected, ""
-        left_out, let_in = scene.left_out, scene.let_in
+        left_out, let_in, how = scene.left_out, scene.let_in, how_selected(scene)
     except Unavailable:
         shown, selected, problem = 0, None, "A filter or the selection uses a column that is gone. Remove it."
-        left_out = let_in = ""
+        left_out, let_in, how = "", "", describe_all(scene, scene.view.selection)
     content = templates.get_template("view_bar.html").render(
         shown=shown,
         total=len(scene.dataset.table),
         filters=[describe(scene, condition) for condition in scene.view.filters],
-        selection=describe_all(scene, scene.view.selection),
+        has_selection=bool(scene.view.selection),
+        how=how,
         selected=0 if selected is None else int(selected.sum()),
         problem=problem,
         left_out=left_out,

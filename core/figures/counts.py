@@ -17,7 +17,7 @@ def crosstab(rows: pd.Series, columns: pd.Series, row_title: str, column_title: 
     shaded, text = counts, counts.astype(str)
     if links.selected is not None:
         shaded = cross_tab(rows.where(links.selected), columns).to_numpy()
-        text = np.where(shaded > 0, np.char.add(np.char.add(shaded.astype(str), " / "), text), text)
+        text = np.where(counts > 0, np.char.add(np.char.add(shaded.astype(str), " / "), text), text)
     share = shaded / np.maximum(counts.sum(axis=1, keepdims=True) if links.selected is None else shaded.max(), 1)
     by_row, by_column = links.conditions(rows), links.conditions(columns)
     down, across = pd.Index(rows.cat.categories, name=row_title), pd.Index(columns.cat.categories, name=column_title)

@@ -30,12 +30,18 @@ def describe_all(scene: Scene, conditions: Iterable[Condition]) -> str:
     return " and ".join(describe(scene, condition) for condition in conditions)
 
 
+def how_selected(scene: Scene) -> str:
+    """The selection's conditions. Empty if they would only repeat its count, as those of a lasso do."""
+    conditions = describe_all(scene, scene.view.selection)
+    return "" if scene.selected is None or conditions == f"{scene.selected.sum():,} picked" else conditions
+
+
 def selection_in_words(scene: Scene) -> str:
     """As in "13 selected (Age: from 70)". Empty without a selection."""
     if scene.selected is None:
         return ""
-    count, conditions = f"{scene.selected.sum():,}", describe_all(scene, scene.view.selection)
-    return f"{count} selected" if conditions == f"{count} picked" else f"{count} selected ({conditions})"
+    count, conditions = f"{scene.selected.sum():,}", how_selected(scene)
+    return f"{count} selected ({conditions})" if conditions else f"{count} selected"
 
 
 def variable_in_words(scene: Scene, key: str) -> str:

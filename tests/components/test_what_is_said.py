@@ -11,7 +11,9 @@ import pandas as pd
 import pytest
 from flask import Flask, g
 
+from ...components.frame import view_bar
 from ...components.genes import one_gene, signatures
+from ...components.labellings import cross_drawing
 from ...components.outcomes.survival import cohorts, curves, marker, screen
 from ...components.sample import reference, worklist
 from ...components.sharing.report import cohort_report
@@ -24,12 +26,12 @@ from ...core.figures.volcano import volcano
 from ...core.findings import COLUMNS
 from ...core.ingest import Corrections
 from ...core.methods.runner import classify
-from ...core.views.scene import Scene
+from ...core.views.scene import Scene, these
 from ...core.views.view import Condition, View
 from ...pages.catalogue import PAGES
 from ...pages.search import find
 from ..hosting import add_small
-from ..small import example_tumours
+from ..small import example_tumours, small_dataset
 from .outcomes.test_outcomes import study
 
 
@@ -186,3 +188,14 @@ def test_table_one_gives_units_names_the_nodes_and_has_no_quartiles_of_one_value
 def test_a_label_keeps_off_the_line_of_the_fdr(fdr, side):
     genes = pd.DataFrame({"log2_fold_change": [1.0, 0.1], "fdr": [fdr, 0.9]}, ["first", "second"])
     assert volcano(genes, 0, "change")["layout"]["annotations"][0]["yanchor"] == side
+
+
+def test_a_cell_without_a_selected_sample_does_not_read_as_selected():
+    scene = Scene(small_dataset(), View(selection=(these(["s0"]),)))
+    cells = cross_drawing(scene, scene.groups("bcc"), scene.groups("site")).figure["data"][0]["text"]
+    assert sorted(cell for row in cells for cell in row) == ["0", *["0 / 1"] * 4, "1 / 1"]
+
+
+def test_a_lasso_is_counted_once_in_the_view_bar():
+    bar = view_bar.summary(Scene(small_dataset(), View(selection=(these(["s0", "s1"]),))))["html"]
+    assert ("2 selected" in bar, "picked" in bar) == (True, False)
