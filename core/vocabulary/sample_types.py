@@ -34,6 +34,8 @@ ELSEWHERE = re.compile(
     r"|node|nodal|\bln\b|axill|clavic|mediastin|chest wall|soft tissue|ovar|periton|ascit|oment|adrenal|distant",
     re.IGNORECASE,
 )
+# Beside an organ, these say only how it was sampled. Any other word may mean the breast, as in "WLE and sentinel node".
+SAMPLING_WORDS = re.compile(r"left|right|of|core|needle|biopsy|bx|fna|aspirate|effusion|fluid|lesion|tissue")
 
 
 def normal_and_later(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -43,6 +45,9 @@ def normal_and_later(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     for name in (name for name in table if _holds_sample_types(table[name])):
         normal |= _mentions(table[name], NORMAL_WORDS)
         later |= _mentions(table[name], LATER_WORDS)
+    for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, map(str, table)):
+        if organs := [kind for kind in table[name].dropna().unique() if _is_another_organ(str(kind))]:
+            later |= table[name].isin(organs).to_numpy() & ~_called_primary(table)
     for name in table.columns.intersection(["timepoint", "site"]):
         normal |= _mentions(table[name], NORMAL_WORDS)
     if "timepoint" in table:  # a site says less: it may be where a primary tumour spread to years later
@@ -60,10 +65,21 @@ def not_primary(table: pd.DataFrame) -> np.ndarray:
     if "site" in table:
         elsewhere = table["site"].isin([site for site in table["site"].dropna().unique() if is_elsewhere(str(site))])
         elsewhere &= not _follows_relapse(table, elsewhere)
-        for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, map(str, table)):
-            elsewhere &= ~_mentions(table[name], PRIMARY_WORD)
-        later |= elsewhere.to_numpy()
+        later |= elsewhere.to_numpy() & ~_called_primary(table)
     return later & ~normal
+
+
+def _called_primary(table: pd.DataFrame) -> np.ndarray:
+    primary = np.zeros(len(table), bool)
+    for name in filter(SAMPLE_TYPE_COLUMN.fullmatch, map(str, table)):
+        primary |= _mentions(table[name], PRIMARY_WORD)
+    return primary
+
+
+def _is_another_organ(specimen: str) -> bool:
+    """Whether it says no more than "Liver biopsy" does."""
+    words = [word for word in re.findall(r"[^\W\d_]+", specimen.casefold()) if not SAMPLING_WORDS.fullmatch(word)]
+    return bool(words) and bool(ELSEWHERE.fullmatch(" ".join(words)) or all(map(ELSEWHERE.search, words)))
 
 
 def _follows_relapse(table: pd.DataFrame, sited: pd.Series) -> bool:

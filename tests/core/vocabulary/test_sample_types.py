@@ -18,3 +18,11 @@ def test_a_site_of_relapse_does_not_make_its_primary_a_metastasis(sites, events,
     """Or the patients who relapse would be the ones without a risk score."""
     sheet = pd.DataFrame({"site": sites, "dmfs_event": events})
     assert sheet.index[not_primary(sheet)].tolist() == later
+
+
+@pytest.mark.parametrize("heading", ["Specimen", "sample_type"])
+def test_a_specimen_that_is_named_by_another_organ_is_no_primary(heading):
+    elsewhere = ["Liver biopsy", "Lymph node", "core biopsy, left axillary node", "Pleural effusion", "Bone"]
+    breast = ["Core biopsy", "Skin-sparing mastectomy", "WLE + sentinel node", "Breast and axilla", "Skin punch", None]
+    sheet = pd.DataFrame({heading: elsewhere + breast})
+    assert list(sheet[heading][not_primary(sheet)]) == elsewhere
