@@ -9,7 +9,7 @@ from typing import Any
 
 from ..components.sample.worklist import current
 from ..components.sharing.choices import Letterhead, Sharing
-from ..components.sharing.patients import Reports
+from ..components.sharing.patients import HELD, Reports
 from ..components.sharing.report import SAMPLE_PAGE, chapters_of, cohort_report, view_report
 from ..components.sharing.study import study_files, with_choices
 from ..core.analysis import arguments as read
@@ -20,6 +20,7 @@ from ..core.errors import InputError
 from ..core.export.anonymity import Anonymiser
 from ..core.export.notes import warning_of
 from ..core.export.tables import to_csv, write_file
+from ..core.ingest.findings import some
 from ..core.interface import classify, refuse_unknown
 from ..core.result import Result
 from ..core.views.scene import Scene
@@ -140,6 +141,8 @@ def reports(
     # From an earlier call, under the name that the report no longer has.
     for outdated in {Path(folder, name) for both in made.paths(ids, folders_by).values() for name in both} - {*paths}:
         outdated.unlink(missing_ok=True)
+    if folders_by and not hide_ids:
+        _warn_of_strays(Path(folder), paths)
     if key:
         write_file(Path(key), to_csv(made.key(folders_by)))
     _warn_of_holds(dataset, ids)
@@ -171,6 +174,15 @@ def study(
     for name, content in study_files(scene, chapters_of(scene, PAGES)).items():
         write_file(Path(folder, name), content)
     return Path(folder)
+
+
+def _warn_of_strays(folder: Path, written: Sequence[Path]) -> None:
+    """An earlier sheet may have named another clinician. Nothing is deleted, as a folder may be an archive."""
+    names = {path.name.removeprefix(HELD) for path in written}
+    others = sorted(set(folder.glob("*/*.html")) - set(written))
+    if strays := [path.relative_to(folder) for path in others if path.name in names]:
+        text = f"Earlier reports of these samples lie in other folders: {some(strays)}. Remove them before sending."
+        warnings.warn(text, stacklevel=3)
 
 
 def _warn_of_holds(dataset: Dataset, samples: Sequence[str | int]) -> None:

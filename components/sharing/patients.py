@@ -3,6 +3,7 @@
 It can be mailed and read on a phone, and it holds nothing of any other patient.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -124,6 +125,7 @@ class Reports:
         if not column:
             return {}
         texts = self._texts(column).replace("", f"No {self.scene.label(column)}")
+        texts = texts.groupby(texts.map(_spelling_aside)).transform(lambda spellings: spellings.mode().iloc[0])
         names = file_names(sorted(texts))
         if self.sharing.hide_ids:
             names = {text: f"Folder {number}" for number, text in enumerate(names, 1)}
@@ -134,6 +136,11 @@ class Reports:
         return self.scene.all_values(column).map(
             lambda value: "" if pd.isna(value) else f"{value:.15g}" if isinstance(value, float) else str(value).strip()
         )
+
+
+def _spelling_aside(name: str) -> str:
+    """Dr. Okafor and dr okafor are one clinician. A dot between digits stays, as it may tell two ids apart."""
+    return " ".join(re.sub(r"(?<!\d)\.", " ", name).casefold().split())
 
 
 def filled_in(template: str, dataset: Dataset, sharing: Sharing, methods: MethodsText, **content: Any) -> str:

@@ -126,3 +126,21 @@ def test_a_metastasis_that_was_stored_with_a_score_is_reported_without_it_when_i
     files = dict(Reports(Scene(stored, View()), TUMOUR, Sharing(hide_ids=True)).files(IDS))
     assert [b"of 100" in text for text in files.values()] == [False, True, True, False]
     assert not any(re.search(b"Liver|Bone|Ward", text) for text in files.values())
+
+
+def with_clinicians(result, *names):
+    clinical = result.cohort.clinical.assign(clinician=names)
+    return classify(replace(result.cohort, clinical=clinical))
+
+
+def test_a_clinician_has_one_folder_however_her_name_is_typed(result, tmp_path):
+    typed = with_clinicians(result, "dr  okafor", "Dr. Okafor", "Dr. Okafor", "Dr Okafor-Li")
+    folders = [path.parent.name for path in se.reports(typed, tmp_path, folders_by="clinician")]
+    assert folders == ["Dr. Okafor"] * 3 + ["Dr Okafor-Li"]
+
+
+def test_a_report_that_is_left_in_another_clinicians_folder_is_pointed_out(result, tmp_path):
+    first, *_ = se.reports(with_clinicians(result, "A", "B", "B", "B"), tmp_path, folders_by="clinician")
+    with pytest.warns(UserWarning, match="Earlier reports") as said:
+        se.reports(with_clinicians(result, "B", "B", "B", "B"), tmp_path, folders_by="clinician")
+    assert (str(first.relative_to(tmp_path)) in str(said[0].message), IDS[1] in str(said[0].message)) == (True, False)
