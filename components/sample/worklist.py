@@ -17,6 +17,7 @@ from ...core.analysis.samples.reviews import (
 )
 from ...core.errors import Unavailable
 from ...core.export.provenance import RELATIVE
+from ...core.ingest.findings import some
 from ...core.views.scene import Scene
 from ..commands import command
 from ..current import library, scene_of
@@ -72,6 +73,13 @@ def _row(tumour: Tumour) -> dict[str, Any]:
     return row | {"needs_a_look": " ".join(looks), "reviewed": review.on, "comment": review.comment}
 
 
+def _changed_in_other_runs(scene: Scene) -> list[str]:
+    """A corrected sheet can change reports that were sent weeks ago, while the worklist opens on the latest run."""
+    others = current(scene.table).drop(listed(scene))
+    changed = [f"{id} ({others.at[id, 'run']})" for id in others.index if review_of(scene.dataset, id)[1]]
+    return [f"Reviewed reports of other runs have changed: {some(changed)}. Review them again."] if changed else []
+
+
 def draw(scene: Scene) -> Drawing:
     samples = listed(scene)
     rows, held, suspect = list(map(_row, tumours(scene, samples))), holds(scene.dataset), suspicions(scene.dataset)
@@ -89,6 +97,7 @@ def draw(scene: Scene) -> Drawing:
     ]
     notes = [f"These are the first {MOST_ROWS} samples. Filter to see the others."] * (len(table) > MOST_ROWS)
     notes += [] if (run := RUN.value(scene)) == EVERY_RUN else warning_of(scene, run)
+    notes += _changed_in_other_runs(scene) if scene.live else []
     caption = "A receptor is shaded where pathology and RNA disagree. " + WHO_HAS_A_GROUP
     html = render("worklist", shown, scene.live, template="worklist.html")
     return Drawing(caption, len(table), table, facts=facts, notes=notes, html=html)

@@ -1,6 +1,7 @@
 """A laboratory's comments, review marks and held reports, which are kept with the cohort's settings.
 
-A mark holds the calls that were reviewed. So it lapses by itself when a later analysis changes one, and can say which.
+A mark holds the calls and the pathology that were reviewed. So it lapses by itself when a later analysis changes one,
+and can say which.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,11 +15,18 @@ from ...dataset import Dataset
 from ...errors import InputError
 from ...ingest.findings import some
 from ...methods.catalogue import result_columns
+from ...vocabulary.fields import CLINICAL_COLUMNS
 from ...vocabulary.schemes import display_name
 
 SETTING = "reviews"
 LONGEST_COMMENT = 600  # characters; more would push a report onto a second sheet
 REVIEWED_CALLS = ("tissue", "bcc", "pam50", "ror_group", "rna_er", "rna_pr", "rna_her2", "rna_ki67", "rna_grade")
+REVIEWED_PATHOLOGY = (
+    "er",
+    "pr",
+    "her2",
+    "stage",
+)  # a report compares the RNA with these, or gives a risk group by them
 # By the finding's code, why a sample may be another patient's or badly measured. Its report starts held back.
 SUSPECT = {
     "possible-swap": "Possibly swapped",
@@ -44,10 +52,14 @@ class Review:
     def changes(self, now: Mapping[str, str | None]) -> list[str]:
         """Each call that differs from the one which was reviewed, in words."""
         return [
-            f"{result_columns()[key].label} was {_named(key, then)} and is now {_named(key, now.get(key))}"
+            f"{_label(key)} was {_named(key, then)} and is now {_named(key, now.get(key))}"
             for key, then in self.calls.items()
             if now.get(key) != then
         ]
+
+
+def _label(key: str) -> str:
+    return CLINICAL_COLUMNS[key].label if key in REVIEWED_PATHOLOGY else result_columns()[key].label
 
 
 def _named(key: str, call: str | None) -> str:
@@ -120,5 +132,6 @@ def _with(stored: Mapping[str, Any] | None, changed: Mapping[str, Review]) -> di
 
 
 def _calls(dataset: Dataset, sample: str) -> dict[str, str | None]:
-    calls = {key: dataset.results.at[sample, key] if key in dataset.results else None for key in REVIEWED_CALLS}
+    tables = dict.fromkeys(REVIEWED_CALLS, dataset.results) | dict.fromkeys(REVIEWED_PATHOLOGY, dataset.cohort.clinical)
+    calls = {key: table.at[sample, key] if key in table else None for key, table in tables.items()}
     return {key: None if pd.isna(call) else str(call) for key, call in calls.items()}

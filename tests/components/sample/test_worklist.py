@@ -148,3 +148,34 @@ def test_a_report_shades_a_disagreement_in_pr_as_the_worklist_does(series):
         scene_of(replace(series, cohort=cohort, results=series.results.assign(rna_pr="Negative")))
     ).html
     assert html.count('"mark doubt">Disagree') == html.count("Disagree") > 0
+
+
+def reviewed(dataset, sample):
+    return replace(dataset, settings={SETTING: with_review(None, dataset, sample, "", True)})
+
+
+@pytest.mark.parametrize(("field", "was", "now"), [("her2", "Negative", "Positive"), ("er", "Positive", "Negative")])
+def test_corrected_pathology_clears_the_mark_and_the_latest_run_says_so(series, field, was, now):
+    """The sample's risk group stays in the results, but its report no longer gives it."""
+
+    def with_pathology(dataset, status):
+        return replace(
+            dataset, cohort=replace(series.cohort, clinical=series.cohort.clinical.assign(**{field: status}))
+        )
+
+    earlier = series.table.index[0]
+    seen = reviewed(with_pathology(series, was), earlier)
+    assert worklist.draw(scene_of(seen)).notes == []
+    corrected = with_pathology(seen, now)
+    assert f"{earlier} (week 9)" in worklist.draw(scene_of(corrected)).notes[0]
+    own_run = worklist.draw(scene_of(corrected, options={"worklist_run": "week 9"}))
+    assert f"(pathology) was {was} and is now {now}" in own_run.table.at[earlier, "needs_a_look"]
+    assert own_run.notes == []
+
+
+def test_the_column_of_patients_is_there_only_if_it_has_any(series):
+    def html(clinical):
+        return worklist.draw(scene_of(replace(series, cohort=replace(series.cohort, clinical=clinical)))).html
+
+    assert ">Patient<" in html(series.cohort.clinical.assign(patient="p1"))
+    assert ">Patient<" not in html(series.cohort.clinical.drop(columns="patient", errors="ignore"))
