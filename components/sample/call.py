@@ -143,6 +143,8 @@ def headline_of(tumour: Tumour, calls: list[Call]) -> Headline:
     if tumour.has(*SUSPECT):  # which adds to any doubt about the call
         doubt = f"{headline.certainty}. " * headline.doubtful
         return Headline(headline.text, doubt + headline.meaning, "Check the sample first", True)
+    if tumour.unreliable and not headline.doubtful:  # the probabilities take a sound measurement for granted
+        return Headline(headline.text, headline.meaning, "Read with care", True)
     return headline
 
 
@@ -255,10 +257,11 @@ def draw(tumour: Tumour) -> Drawing:
     scene, calls = tumour.scene, calls_of(tumour)
     headline = headline_of(tumour, calls)
     leading = luminal_answer(calls) or next(iter(calls), None)
+    clinical = [text.format(value) for key, text in CLINICAL.items() if (value := tumour.get(key)) is not None]
     html = render(
         "call",
         tumour=tumour,
-        clinical=[text.format(value) for key, text in CLINICAL.items() if (value := tumour.get(key)) is not None],
+        clinical=clinical if tumour.get("is_primary") else ["Metastasis or recurrence", *clinical],
         warnings=warnings_of(tumour),
         headline=headline,
         shade=COLOURS[display_name(leading.key, leading.subtype)] if leading and not headline.doubtful else "",

@@ -78,6 +78,8 @@ def draw_ror(tumour: Tumour) -> Drawing:
         notes.insert(0, f"No risk group is given. {tumour.unreliable}: the score may not hold for this patient.")
     if (site := tumour.get("site")) and not is_breast(site):
         notes.append(f"Its site is given as {site}. The score holds only for a primary tumour in the breast.")
+    if group:
+        notes += [f"{each.text}." for each in tumour.findings if (each.method, each.code) == ("ror", "approximate")]
     headline, *details = *([f"{group} group"] if group else []), f"Score {score:g} of 100", _basis(tumour, nodes)
     caption = (
         "A research score, not a percentage and not the clinical assay; higher is worse. It was established in early "

@@ -207,3 +207,20 @@ def test_a_doubt_about_bcc_alone_leaves_the_call_of_pam50_standing(page):
     assert "Read with care This rests on PAM50 alone" in text["call"]
     assert "Eight in ten Luminal B" in text["percentiles"]
     assert "Subtype in doubt" in page(DOUBT, scheme="pam50")["call"]
+
+
+@pytest.mark.parametrize("code", ["poor-quality", "low-depth"])
+def test_a_poorly_measured_sample_is_neither_a_clear_nor_a_likely_call(page, code):
+    assert "A clear call" in page()["call"]
+    text = page(("quality", code, "warning", "Any wording"))["call"]
+    assert ("Read with care" in text, "A clear call" in text, "A likely call" in text) == (True, False, False)
+
+
+def test_a_report_says_at_its_head_that_the_sample_is_no_primary(page):
+    assert "Metastasis or recurrence" in page(specimen="Bone met")["call"]
+    assert "Metastasis or recurrence" not in page(specimen="Core biopsy")["call"]
+
+
+def test_an_approximate_score_says_so_beside_its_risk_group(page):
+    assert "Rough here" in page(("ror", "approximate", "note", "Rough here"), **SMALL_AND_NODE_NEGATIVE)["ror"]
+    assert "Rough here" not in page(("admixture", "approximate", "note", "Rough here"))["ror"]
