@@ -35,7 +35,7 @@ SPECIMEN_WORDS = {Specimen.NORMAL: "Normal", Specimen.LATER_TUMOUR: "Recurrence"
 SAFE_SETTINGS = ("scheme", "guideline")  # chosen from our own menus
 GENE_SETS, SIGNATURES = "@gene sets", "@signatures"
 PT = re.compile(r"T(?:[0-4X]|is)(?:[a-d]|mi)?")
-QUOTED = re.compile(r"(?<!\w)'(.+)'(?!\w)", re.DOTALL)
+QUOTED = re.compile(r"(?<!\w)'.+'(?!\w)", re.DOTALL)
 OUTDATED = "The files or the models have changed since these results were made."
 OUTDATED_RUN = "The samples or the labels have changed since this analysis learnt from them."
 # Lists of the user's own names, by the key that she ticks: what the list is called, and what stands for each name.
@@ -385,12 +385,13 @@ def _with_conditions(view: View, rewritten: Callable[[Condition], Condition]) ->
 
 
 def _naming_no_other(dataset: Dataset) -> pd.DataFrame:
-    """The findings without the ids of other samples, such as a duplicate's twin. A text puts those in quotes."""
+    """The findings without the ids of other samples, such as a duplicate's twin.
 
-    def unnamed(quoted: re.Match[str]) -> str:
-        return "another sample" if quoted[1] in dataset.results.index else quoted[0]
-
-    return dataset.findings.assign(text=dataset.findings["text"].str.replace(QUOTED, unnamed, regex=True))
+    All from the first quotation mark to the last goes: there may be several ids, and a pool may have renamed them.
+    """
+    findings = dataset.findings
+    unnamed = findings["text"].str.replace(QUOTED, "another sample", regex=True)
+    return findings.assign(text=findings["text"].where(findings["method"] == SIGNATURE_FINDINGS, unnamed))
 
 
 def _reflagged(results: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:

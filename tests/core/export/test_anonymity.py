@@ -111,6 +111,15 @@ def test_a_duplicate_outside_the_filter_is_not_named():
         assert [*hidden.table["flags"], *hidden.dataset.findings["text"]] == ["It's the same as another sample"] * 2
 
 
+@pytest.mark.parametrize("named", ["'O'Brien' or 'Smith'", "'Smith before pooling'"])
+@pytest.mark.parametrize("code", ["duplicate", "possible-swap"])
+def test_no_partner_is_named_if_there_are_several_or_a_pool_has_renamed_them(code, named):
+    findings = pd.DataFrame([("c", "conflicts", code, "warning", f"With {named}: the other's")], columns=COLUMNS)
+    dataset = replace(with_ids(["O'Brien", "Smith", *"cdef"]), findings=findings)
+    for hide in (without_ids, without_others):
+        assert hide(Scene(dataset, View())).dataset.findings["text"].tolist() == ["With another sample: the other's"]
+
+
 def test_a_filter_or_selection_does_not_name_those_whom_the_filters_leave_out():
     dataset = with_ids(["Smith-1", *"bcdef"], patient=["Smith", "Smith", "Jones", "Jones", "Lee", "Lee"])
     filters = Condition(column="patient", values=("Smith", "Jones")), Condition(column="bcc", values=("Basal",))
