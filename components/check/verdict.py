@@ -4,7 +4,8 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from ...core.ingest import Corrections
-from ...core.ingest.findings import counted
+from ...core.ingest.findings import Role, counted
+from ...core.ingest.reading import Reading
 from ...core.store.entry import Entry, State
 from ...core.store.library import ONLY_Z_SCORES
 from .controls import action
@@ -52,9 +53,17 @@ def _next_step(entry: Entry) -> tuple[str, list[Component]]:
         return found + (entry.outdated or "This cohort has been analysed."), [again]
     if reading or (entry.can_analyse and not entry.files):
         blocked = any(question.blocking for question in reading.questions) if reading else False
-        text = found + ("Answer the question below first." if blocked else "If this looks right, go on.")
-        return text, [action(entry, "Analyse", "analyse", look=PRIMARY, disabled=blocked)]
+        text = "Answer the question below first." if blocked else f"{_left_out(reading)}If this looks right, go on."
+        return found + text, [action(entry, "Analyse", "analyse", look=PRIMARY, disabled=blocked)]
     if not entry.files:
         return "This cohort has no files. Add an expression file below.", []
     text = "These files could not be read." if entry.error else "These files have not been read yet."
     return text, [action(entry, "Read again", "read", look=PLAIN)]
+
+
+def _left_out(reading: Reading | None) -> str:
+    if reading is None:
+        return ""
+    unused = sum(file.role is Role.IGNORE for file in reading.files)
+    files = f"{counted(unused, 'file')} not used. " if unused else ""
+    return files + ("A question below is still open. " if reading.questions else "")

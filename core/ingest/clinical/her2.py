@@ -1,6 +1,7 @@
 """HER2: a reported status, the IHC score and in situ hybridisation, and the status that follows from the tests."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -116,6 +117,7 @@ BY_RATIO = Coding("HER2/CEP17 ratio, amplified from 2", partial(_measure, "her2_
 CODINGS = {"score": Coding("IHC scores", partial(_her2, codes={}, scores=True))} | {
     key: Coding(label, partial(_her2, codes=codes, scores=False)) for key, (label, codes) in CODES.items()
 }
+CODINGS["0-1"] = replace(CODINGS["0-1"], label="a status, with + or 1 positive")
 MEANINGS = classes_of("her2") | classes_of("her2_ihc")
 MEAN = r"((average|avg|mean)_)?"
 
