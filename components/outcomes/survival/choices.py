@@ -68,11 +68,21 @@ def scores(*keys: str) -> Callable[[Scene], list[str]]:
     return lambda scene: list(filter(scene.has, keys)) or [str(scene.values(keys[0]).name)]
 
 
+@once_per_scene
+def _well_recorded(scene: Scene) -> list[str]:
+    """The endpoints that nearly as many patients have as the commonest. In a pool, one cohort may lack some."""
+    if scene.dataset.id == EXAMPLE:  # TCGA's follow-up is short for overall survival (Liu 2018)
+        return ["pfi"]
+    table = scene.dataset.table
+    known = {key: (table[f"{key}_days"].notna() & table[f"{key}_event"].notna()).sum() for key in endpoints(table)}
+    return [key for key, count in known.items() if count >= (1 - MANY_LOST) * max(known.values())]
+
+
 ENDPOINT = Choice(
     "endpoint",
     "Endpoint",
     lambda scene: endpoints(scene.dataset.table),
-    lambda scene: ["pfi"] * (scene.dataset.id == EXAMPLE),  # TCGA's follow-up is short for overall survival (Liu 2018)
+    _well_recorded,
     lacking=lambda scene: "This cohort has pCR: see Outcomes, under Response. " * scene.has(PCR) + NO_FOLLOW_UP,
 )
 RESPONSE = Choice("response", "Outcome", yes_or_no_columns, (PCR,), optional=True)

@@ -200,7 +200,8 @@ def draw(scene: Scene, key: str = "") -> Drawing:
         mixed = pooled.i_squared, pooled.tau_squared, pooled.heterogeneity.p
         table.loc[len(terms), ["i_squared", "tau_squared", "heterogeneity_p"]] = mixed
     subtitle = sentences(
-        f"{name} by {scene.label(key)}. The {ratio.lower()} is for one standard deviation of all a cohort's patients.",
+        f"{name} by {scene.label(key)}.",
+        f"The {ratio.lower()} is for one standard deviation of all a cohort's patients whose outcome is known.",
         f"In each cohort, only {describe_all(scene, carried)}." if carried else "",
         f"Adjusted for {others}." if others else "Not adjusted.",
         f"Pooled by random effects: {facts[1].value}." if total else "",

@@ -56,7 +56,8 @@ class Screened(Outcome[Patients]):
         return rows.sort_values("group", key=lambda names: pd.Categorical(names, order).codes, kind="stable")
 
     def drawn(self, reading: str, figure: Figure | None, n: int = 0, **more: Any) -> Drawing:
-        said = [self.split(self.classes)[1], "A ratio is for one standard deviation (SD) of all the cohort's patients."]
+        unit = "A ratio is for one standard deviation (SD) of all the cohort's patients whose outcome is known."
+        said = [self.split(self.classes)[1], unit]
         about, n = (
             {"marker": "", "ratio_is": f"{self.ratio} per SD"},
             n or self.table.groupby("group")["patients"].max().sum(),

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from lifelines import CoxPHFitter
 
 from ....components.outcomes.survival import cohorts, curves, marker, models, response
 from ....components.outcomes.survival.choices import ENDPOINT
@@ -180,3 +181,26 @@ def test_the_example_opens_on_the_progression_free_interval():
     dataset = replace(dataset, cohort=replace(dataset.cohort, clinical=clinical))
     opened = [ENDPOINT.value(Scene(replace(dataset, id=id), View())) for id in ("example", "hers")]
     assert opened == ["pfi", "os"]
+
+
+def with_relapse(without_survival):
+    """Relapse is known for all 90 patients, and overall survival for all but the first few."""
+    dataset = study().dataset
+    clinical = dataset.cohort.clinical.eval("rfs_days = os_days").eval("rfs_event = os_event")
+    clinical.loc[clinical.index[:without_survival], ["os_days", "os_event"]] = np.nan
+    return Scene(replace(dataset, cohort=replace(dataset.cohort, clinical=clinical)), View())
+
+
+@pytest.mark.parametrize(("without_survival", "endpoint"), [(2, "os"), (30, "rfs")])
+def test_outcomes_open_on_an_endpoint_that_nearly_all_patients_have(without_survival, endpoint):
+    assert ENDPOINT.value(with_relapse(without_survival)) == endpoint
+
+
+def test_the_caption_says_whose_standard_deviation_a_ratio_is_for():
+    options = {"endpoint": "os", "cohorts_score": "@gene:A0", "cohorts_outcome": "os"}
+    scene = Scene(with_relapse(30).dataset, View(options=options))
+    drawing = cohorts.draw(scene)
+    followed = scene.table[["os_days", "os_event"]].assign(gene=scene.values("@gene:A0")).dropna()
+    fitted = CoxPHFitter().fit(followed.eval("gene = gene / gene.std()"), "os_days", "os_event")
+    assert drawing.table["hazard_ratio_per_sd"].iloc[0] == pytest.approx(fitted.hazard_ratios_["gene"], rel=1e-3)
+    assert "patients whose outcome is known" in drawing.caption
