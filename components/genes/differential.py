@@ -170,7 +170,7 @@ def draw_volcano(contrast: Contrast, shown: Gene, scene: Scene) -> Drawing:
         (contrast.second, contrast.design.second, -1),
     ):
         found, large = ((directions(genes, change) == sign).sum() for change in (0, least))
-        counts = f"{found:,}" + f", {large:,} by {least:g} or more" * bool(least)
+        counts = f"{found:,}" + f" ({large:,} by {least:g} or more)" * bool(least)
         facts.insert(-1, Fact(f"Higher in {name} (n = {len(samples):,})", counts, f"At an FDR of {SIGNIFICANT}."))
     caption = (
         f"Each point is a gene, by {contrast.method}. All but the pale ones have an FDR under {SIGNIFICANT}"

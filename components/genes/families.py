@@ -14,6 +14,7 @@ from ...core.errors import Unavailable
 from ...core.figures.base import DIVERGING
 from ...core.figures.by_group import by_group
 from ...core.figures.pairs import pair_grid
+from ...core.ingest.findings import counted
 from ...core.methods.catalogue import BY_KEY
 from ...core.views.once import once_per_scene
 from ...core.views.scene import GENE, OWN_SIGNATURE, Scene
@@ -146,7 +147,7 @@ def draw_overview(scene: Scene) -> Drawing:
         notes.append(f"The {MOST_ROWS} that differ most are drawn; the CSV has all {len(tests):,}.")
     caption = sentences(
         "Each group's median, in standard deviations from the mean of all samples. The FDR is of the Kruskal-Wallis "
-        f"test, over these {len(tests):,} {family.noun}s; a dash means too small to test. Click a row to plot it.",
+        f"test, over {counted(len(tests), family.noun)}; a dash means too small to test. Click a row to plot it.",
         adjustment.note,
     )
     named = medians.loc[drawn].rename(index=labels)

@@ -1,5 +1,6 @@
 """The Genes page and the Pairs section, on made-up cohorts whose truth is known."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -170,3 +171,8 @@ def test_pairs_names_the_patients_who_switch(trial):
     assert len(switchers) == int(drawn(trial, "pairs/switching").facts[0].value.split()[0]) > 0
     assert switchers["Patient"].str.fullmatch(r"p\d+").all()
     assert set(zip(switchers.iloc[:, 1], switchers.iloc[:, 2], strict=True)) == {("A", "B")}
+
+
+def test_the_volcanos_two_counts_do_not_read_as_one_number(trial):
+    higher = drawn(trial, "differential/volcano").facts[0].value
+    assert re.fullmatch(r"\d+ \(\d+ by 1 or more\)", higher)
