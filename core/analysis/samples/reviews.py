@@ -20,7 +20,8 @@ from ...vocabulary.schemes import display_name
 
 SETTING = "reviews"
 LONGEST_COMMENT = 600  # characters; more would push a report onto a second sheet
-REVIEWED_CALLS = ("tissue", "bcc", "pam50", "ror_group", "rna_er", "rna_pr", "rna_her2", "rna_ki67", "rna_grade")
+MARKERS = ("rna_er", "rna_pr", "rna_her2", "rna_ki67", "rna_grade")
+REVIEWED_CALLS = ("tissue", "quality", "bcc", "pam50", "ror_group", *MARKERS)
 REVIEWED_PATHOLOGY = (
     "er",
     "pr",

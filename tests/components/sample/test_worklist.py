@@ -179,3 +179,11 @@ def test_the_column_of_patients_is_there_only_if_it_has_any(series):
 
     assert ">Patient<" in html(series.cohort.clinical.assign(patient="p1"))
     assert ">Patient<" not in html(series.cohort.clinical.drop(columns="patient", errors="ignore"))
+
+
+def test_a_quality_mark_that_comes_with_later_runs_clears_the_review(series):
+    """Some checks compare a sample with its cohort, and they decide whether its report has a risk group."""
+    earlier = series.table.index[0]
+    seen = reviewed(replace(series, results=series.results.assign(quality="Passed")), earlier)
+    marked = replace(seen, results=series.results.assign(quality="Poor correlation"))
+    assert f"{earlier} (week 9)" in worklist.draw(scene_of(marked)).notes[0]
