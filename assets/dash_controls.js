@@ -1,5 +1,6 @@
 // Mends Dash's controls for keyboards, screen readers and hasty pointers.
-new MutationObserver(() => {
+new MutationObserver((changes) => {
+  if (changes.every(({ target }) => target.closest(".plot, .grid, .n"))) return; // these change often, and hold none
   // A dropdown takes the Tab key in a field that it hides from screen readers. app.css removes that field.
   for (const button of document.querySelectorAll('button.dash-dropdown[tabindex="-1"]')) button.tabIndex = 0;
   // A checklist calls its check boxes the options of a list box, which hides them.

@@ -24,8 +24,8 @@ window.subtypes = window.subtypes || {};
 
   function change(part) {
     changesMade += 1;
+    draw(); // it sends the View a moment later, and so the server works while Dash takes in the change
     setView(part);
-    draw();
   }
 
   function narrow(part) {
