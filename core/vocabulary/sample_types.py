@@ -7,7 +7,7 @@ import pandas as pd
 
 from .barcodes import tcga_sample_type
 from .fields import ENDPOINTS
-from .occasions import Stage, moment
+from .occasions import PRIMARY_SITE, Stage, moment
 
 SAMPLE_TYPE_COLUMN = re.compile(
     r"((sample|specimen|tissue)[ _.]?type|tumou?r[ _.]?descriptor|tissue|specimen|tumou?r)([:.]ch1| \(.*\))?",
@@ -22,8 +22,8 @@ PLAIN_TUMOUR = re.compile(
 NORMAL_WORDS = re.compile(r"normal(?![ _-]?like)|healthy|adjacent|non[ _-]?(tumou?r|cancer)|mammoplasty", re.IGNORECASE)
 LATER_WORDS = re.compile(r"metasta|(?<![a-z])mets?(?![a-z])|recurr|relaps", re.IGNORECASE)
 DENIED = re.compile(
-    r"(?<![a-z])(no[nt]?|without|ab|resembles)[ _-]?(normal|met|recurr|relaps)|[a-z]+[ _-]free"
-    r"|(?:(?<=tumor)|(?<=tumour)|(?<=primary)),? with .*",
+    r"(?<![a-z])(no[nt]?|without|ab|resembles)[ _-]?(distant[ _-]?)?(normal|met|recurr|relaps)"
+    r"|[a-z]+[ _-]free|(?:(?<=tumor)|(?<=tumour)|(?<=primary)),? with .*",
     re.IGNORECASE,
 )
 NEARLY_ALL = 0.8  # our choice: some sites of relapse go unrecorded, while among pairs only half of the samples have one
@@ -31,7 +31,8 @@ PRIMARY_WORD = re.compile(r"(?<!non.)(?<!not.)(?<!non)primary", re.IGNORECASE)
 # Where breast cancer spreads. A site may also be a quadrant or a hospital, so "not the breast" would not do.
 ELSEWHERE = re.compile(
     r"liver|hepat|lung|pulmon|pleura|bone|osse|vertebr|spin[ea]|femur|marrow|brain|cerebr|cns|mening|skin|cutan|lymph"
-    r"|node|nodal|\bln\b|axill|clavic|mediastin|chest wall|soft tissue|ovar|periton|ascit|oment|adrenal|distant",
+    r"|node|nodal|\bln\b|axill(?!ary tail)|clavic|mediastin|chest wall|soft tissue|ovar|periton|ascit|oment|adrenal"
+    r"|distant",
     re.IGNORECASE,
 )
 # Beside an organ, these say only how it was sampled. Any other word may mean the breast, as in "WLE and sentinel node".
@@ -97,7 +98,8 @@ def is_breast(site: str) -> bool:
 
 
 def is_elsewhere(site: str) -> bool:
-    return moment(site)[0] == Stage.RELAPSE or (not is_breast(site) and bool(ELSEWHERE.search(site)))
+    site = DENIED.sub("", site.lower().replace("_", " ").strip())
+    return moment(site)[0] == Stage.RELAPSE or (not PRIMARY_SITE.match(site) and bool(ELSEWHERE.search(site)))
 
 
 def _holds_sample_types(column: pd.Series) -> bool:
