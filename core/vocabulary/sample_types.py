@@ -30,9 +30,9 @@ NEARLY_ALL = 0.8  # our choice: some sites of relapse go unrecorded, while among
 PRIMARY_WORD = re.compile(r"(?<!non.)(?<!not.)(?<!non)primary", re.IGNORECASE)
 # Where breast cancer spreads. A site may also be a quadrant or a hospital, so "not the breast" would not do.
 ELSEWHERE = re.compile(
-    r"liver|hepat|lung|pulmon|pleura|bone|osse|vertebr|spin[ea]|femur|marrow|brain|cerebr|cns|mening|skin|cutan|lymph"
-    r"|node|nodal|\bln\b|axill(?!ary tail)|clavic|mediastin|chest wall|soft tissue|ovar|periton|ascit|oment|adrenal"
-    r"|distant",
+    r"liver(?!pool)|hepat|lung|pulmon|pleura|bone|osse|vertebr|spin[ea]|femur|marrow|brain|cerebr|cns|mening|skin|cutan"
+    r"|lymph|node|nodal|\bln\b|axill(?!ary tail)|clavic|mediastin|chest wall|soft tissue|ovar|periton|ascit|oment"
+    r"|adrenal|distant|\bribs?\b|sternum|humer|iliac|sacr(um|al)|skull|pelvi|stomach|gastric|bowel|pericard",
     re.IGNORECASE,
 )
 # Beside an organ, these say only how it was sampled. Any other word may mean the breast, as in "WLE and sentinel node".

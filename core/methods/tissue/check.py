@@ -31,7 +31,8 @@ SILENT, ABUNDANT = 4.0, 8.0
 MUCH_NORMAL, DOUBTFUL_SHARE = 0.3, 0.65
 # Of the specimen's correlation with Parker's Normal centroid. Most of TCGA's normal samples lie between.
 LIKE_NORMAL, SOMEWHAT_LIKE_NORMAL = 0.8, 0.6
-# Words in the sheet's `site` that place a biopsy where breast cancer spreads.
+# Words in the sheet's `site` that place a biopsy where breast cancer spreads. Lung and ovary are not among them, since
+# a tumour from there that lacks the genes of breast is more likely that organ's own.
 METASTATIC_SITES = r"metasta|node|liver|bone|brain|skin|pleura"
 
 

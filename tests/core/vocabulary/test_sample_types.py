@@ -28,11 +28,16 @@ def test_a_specimen_that_is_named_by_another_organ_is_no_primary(heading):
     assert list(sheet[heading][not_primary(sheet)]) == elsewhere
 
 
-@pytest.mark.parametrize("site", ["No metastasis", "no distant metastasis", "Non-metastatic", "Axillary tail"])
+@pytest.mark.parametrize(
+    "site", ["No metastasis", "no distant metastasis", "Non-metastatic", "Axillary tail", "Liverpool"]
+)
 def test_a_site_that_denies_a_metastasis_or_lies_in_the_breast_marks_none(site):
     assert not_primary(pd.DataFrame({"site": [site, "Liver"]})).tolist() == [False, True]
 
 
-@pytest.mark.parametrize("site", ["Pretracheal lymph node", "Pre-treatment liver biopsy", "chest_wall", "soft_tissue"])
+@pytest.mark.parametrize(
+    "site",
+    ["Pretracheal lymph node", "Pre-treatment liver biopsy", "chest_wall", "soft_tissue", "Rib", "Sternum", "Stomach"],
+)
 def test_a_site_outside_the_breast_marks_a_metastasis_however_it_begins_or_is_joined(site):
     assert not_primary(pd.DataFrame({"site": [site, "Pre-treatment biopsy"]})).tolist() == [True, False]
