@@ -141,7 +141,7 @@ def reports(
     # From an earlier call, under the name that the report no longer has.
     for outdated in {Path(folder, name) for both in made.paths(ids, folders_by).values() for name in both} - {*paths}:
         outdated.unlink(missing_ok=True)
-    if folders_by and not hide_ids:
+    if not hide_ids:
         _warn_of_strays(Path(folder), paths)
     if key:
         write_file(Path(key), to_csv(made.key(folders_by)))

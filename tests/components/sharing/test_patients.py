@@ -144,3 +144,5 @@ def test_a_report_that_is_left_in_another_clinicians_folder_is_pointed_out(resul
     with pytest.warns(UserWarning, match="Earlier reports") as said:
         se.reports(with_clinicians(result, "B", "B", "B", "B"), tmp_path, folders_by="clinician")
     assert (str(first.relative_to(tmp_path)) in str(said[0].message), IDS[1] in str(said[0].message)) == (True, False)
+    with pytest.warns(UserWarning, match="Earlier reports"):
+        se.reports(result, tmp_path)
