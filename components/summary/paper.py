@@ -19,6 +19,7 @@ from ...core.findings import Severity
 from ...core.pool import COHORT
 from ...core.views.scene import Scene
 from ...core.views.wording import describe
+from ...core.vocabulary.barcodes import tcga_patient
 from ..grouping import SPLIT, SUBTYPES, Grouping
 from ..options import Toggle, Variable
 from ..outcomes.survival.choices import PCR, grouped_by, sentences, usual_endpoint, variables_of
@@ -124,12 +125,13 @@ def results_text(scene: Scene) -> str:
             outcomes.append(follow_up(table, key, groups, among=scene.shown))
     outcomes = [each.stratified(scene.dataset.adjustment(each.groups).strata) for each in outcomes]
     uncalled, own, found = int(groups.isna().sum()), calls(scene), flagged(scene)
+    knows_patients = "patient" in table or all(map(tcga_patient, own.index))
     doubted = own.index.isin(found["sample"][found["severity"] == Severity.DOUBT]).sum()
     return sentences(
         _scope(scene),
         f"Samples that were not analysed as tumours: {scene.left_out}." if scene.left_out else "",
         f"No subtype could be assigned to {uncalled:,} of the samples." if uncalled else "",
-        results_paragraph(own, in_sentence(NAMES[scene.scheme]), tests, outcomes),
+        results_paragraph(own, in_sentence(NAMES[scene.scheme]), tests, outcomes, knows_patients),
         f"The checks put {doubted:,} of these {len(own):,} calls in doubt; they were kept." if doubted else "",
     )
 

@@ -199,3 +199,12 @@ def test_a_cell_without_a_selected_sample_does_not_read_as_selected():
 def test_a_lasso_is_counted_once_in_the_view_bar():
     bar = view_bar.summary(Scene(small_dataset(), View(selection=(these(["s0", "s1"]),))))["html"]
     assert ("2 selected" in bar, "picked" in bar) == (True, False)
+
+
+def test_the_results_paragraph_claims_one_tumour_per_patient_only_where_patients_are_known(called):
+    expression = called.cohort.expression.set_axis(list("abcdef"))
+    plain = replace(called.cohort, expression=expression, clinical=pd.DataFrame(index=expression.index))
+    named = replace(plain, clinical=plain.clinical.assign(patient=list("uvwxyz")))
+    results = [classify(cohort, ["bcc", "pam50"]) for cohort in (called.cohort, named, plain)]
+    texts = [paper.results_text(Scene(Dataset.of(result), View())) for result in results]
+    assert ["one per patient" in text for text in texts] == [True, True, False]

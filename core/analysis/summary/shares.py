@@ -32,8 +32,12 @@ def results_paragraph(
     scheme: str,
     characteristics: Mapping[str, Comparison] | None = None,
     outcomes: Iterable[Patients] = (),
+    per_patient: bool = True,
 ) -> str:
-    """`calls` has one subtype per patient. `characteristics` are Table 1's tests, and `outcomes` are grouped by it."""
+    """`characteristics` are Table 1's tests, and `outcomes` are grouped by the `calls`.
+
+    `per_patient` says that each call is known to be another patient's.
+    """
     shares = subtype_shares(calls)
     shares = shares[shares["tumours"] > 0].sort_values("tumours", ascending=False, kind="stable")
     parts = [
@@ -43,7 +47,7 @@ def results_paragraph(
     total = int(shares["tumours"].sum())
     if total == 1:
         return f"{scheme} classified the tumour as {shares.index[0]}."
-    sentences = [f"Of {total:,} tumours, one per patient, {scheme} classified {listed(parts)}."]
+    sentences = [f"Of {total:,} tumours, {'one per patient, ' * per_patient}{scheme} classified {listed(parts)}."]
     tested = {name: test.p for name, test in (characteristics or {}).items() if not test.reason}
     if differing := [f"{name} ({p_equals(p)})" for name, p in tested.items() if p < SIGNIFICANT]:
         sentences.append(f"The subtypes differed in {listed(differing)}.")
