@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.groups.comparisons import SIGNIFICANT
-from .base import BLUE, MUTED, RULE, VERMILION, Figure, axis, figure, line_at
+from .base import AXIS_LINE, BLUE, MUTED, UNKNOWN, VERMILION, Figure, axis, figure, line_at
 from .labels import LABEL_ROOM, apart, shortened
 
 CANDIDATES_PER_SIDE, MOST_LABELS = 15, 20
 LONGEST_LABEL, LETTER = 30, 0.014  # a letter's width, as a share of a narrow plot's
+FEW = 300  # points, which need a darker grey than a cloud of them
 GRID = (260, 170)  # genes that would hide each other in one cell of this grid are drawn once
 
 
@@ -33,7 +34,7 @@ def volcano(
     cells = (places * GRID).round() @ (GRID[1] + 1, 1)
     visible = np.sort(np.unique(cells * 3 + direction, return_index=True)[1])
     traces, keys = [], pd.Index(genes.get("key", genes.index))
-    for side, shade in ((0, RULE), (-1, shades[1]), (1, shades[0])):
+    for side, shade in ((0, UNKNOWN if len(genes) > FEW else AXIS_LINE), (-1, shades[1]), (1, shades[0])):
         rows = visible[direction[visible] == side]
         traces.append({
             "type": "scatter", "mode": "markers",
