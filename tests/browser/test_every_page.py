@@ -24,6 +24,8 @@ LACKS = {
     "no_clinical": ("a run", "clinical file", "TPM"),
     "one_sample": ("a run", "clinical file", "other samples"),
 }
+CUT_CONTROLS = """() => [...document.querySelectorAll(".field > label, .field:not(.multi) .dash-dropdown-value")]
+  .filter((words) => words.scrollWidth > words.clientWidth).map((words) => words.textContent)"""
 
 
 def sections(app, cohort, page):
@@ -45,6 +47,7 @@ def sections(app, cohort, page):
 @pytest.mark.parametrize("cohort", LACKS)
 def test_every_panel_draws_unless_the_cohort_truly_lacks_its_data_and_then_says_so(app, request, cohort, page):
     excused, unexcused = [pattern for lack in LACKS[cohort] for pattern in EXCUSES[lack].split()], {}
+    app.page.set_viewport_size({"width": 1280, "height": 900})  # a small laptop, where the cards are narrow
     for section, cards in sections(app, request.getfixturevalue(cohort), page):
         for card in cards.all():
             words = card.locator(".caption" if card.locator(".plot svg").count() else ".above, .below")
@@ -54,6 +57,7 @@ def test_every_panel_draws_unless_the_cohort_truly_lacks_its_data_and_then_says_
             panel = f"{page}/{section}/{card.get_attribute('id').removeprefix('panel-')}"
             if "no-data" in card.get_attribute("class") and not any(fnmatch(panel, each) for each in excused):
                 unexcused[panel] = said
+        assert app.page.evaluate(CUT_CONTROLS) == [], section
         if cohort == "tcga":
             assert serious_violations(app.page) == []
     assert unexcused == {}
@@ -73,3 +77,14 @@ def test_an_unknown_cohort_gets_a_message_and_a_way_back(app):
     app.page.goto("/cohort/0123456789abcdef/explore")
     app.page.get_by_role("link", name="Back to your cohorts").click()
     assert app.page.get_by_role("link", name="Open the example").get_attribute("href") == "/cohort/example/summary"
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_very_long_name_keeps_its_control_inside_the_row(app, tcga, width):
+    app.page.set_viewport_size({"width": width, "height": 900})
+    app.open(tcga, "explore")
+    outside = app.page.locator(".controls > .field:visible").evaluate_all("""(fields) => fields.map((field) => {
+      for (const words of field.querySelectorAll(".dash-dropdown-value")) words.textContent = "long_name_".repeat(20);
+      return field.getBoundingClientRect().right > field.parentNode.getBoundingClientRect().right + 1;
+    })""")
+    assert set(outside) == {False}
