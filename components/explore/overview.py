@@ -55,7 +55,7 @@ def draw_samples(scene: Scene) -> Drawing:
     table = scene.table.copy(deep=False) if scene.selected is None else scene.table.take(np.flatnonzero(scene.selected))
     for key, values in listed.items():
         if key not in table:
-            table[key] = values
+            table[key] = values.reindex(table.index)  # or an empty table would take its rows from them
         elif table[key].count() < values.reindex(table.index).count():  # setting a column copies many others
             table[key] = table[key].fillna(values)
     if len((own := scene.own_columns().drop(columns=shown.columns, errors="ignore")).columns):

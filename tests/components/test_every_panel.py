@@ -231,6 +231,17 @@ def test_a_drawing_names_the_filters_that_it_follows_and_the_selected_are_the_li
             assert len(re.findall("(?i:only|restricted to) batch: early", drawing.caption)) == follows, panel.key
 
 
+@EVERY_SECTION
+def test_a_selection_of_nobody_lights_and_lists_nobody(cohorts, page, section):
+    nobody = (Condition(column="@gene:MKI67", low=1000),)
+    view = View(selection=nobody, options=ALONE | {"table_columns": ["@gene:ESR1"]})
+    scene = opened(cohorts["first"], view, page, section)
+    for panel, drawing in drawings(scene, section):
+        assert_the_lit_points_are_the_selected(scene, panel, drawing)
+        if "Lists the selection" in drawing.caption:
+            assert (drawing.n, len(drawing.table)) == (0, 0), panel.key
+
+
 def drawn_by_key(dataset, view, page, section):
     return ((panel.key, drawing) for panel, drawing in drawings(opened(dataset, view, page, section), section))
 
