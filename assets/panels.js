@@ -13,17 +13,24 @@ window.subtypes = window.subtypes || {};
     if (conditions?.every(Boolean)) subtypes.actions.select(JSON.stringify(conditions) === JSON.stringify(subtypes.view().selection) ? [] : conditions);
   }
 
-  function onSelected(plot, event) {
-    if (!event?.range && !event?.lassoPoints) return;
-    const brushed = plot.data.find((trace) => trace.meta?.brush && event.range?.[trace.yaxis || "y"]);
+  // What a brush or a lasso selects; nothing if it caught no sample.
+  function swept(plot, { range, points }) {
+    const brushed = plot.data.find((trace) => trace.meta?.brush && range?.[trace.yaxis || "y"]);
     if (brushed) {
-      const [low, high] = [...event.range[brushed.xaxis || "x"]].sort((a, b) => a - b).map((end) => +end.toPrecision(3));
-      return subtypes.actions.select([...brushed.meta.among, { column: brushed.meta.brush, low, high }]);
+      const [low, high] = [...range[brushed.xaxis || "x"]].sort((a, b) => a - b).map((end) => +end.toPrecision(3));
+      return [...brushed.meta.among, { column: brushed.meta.brush, low, high }];
     }
-    const samples = event.points.filter((point) => point.data.meta?.select === "samples").map((point) => point.customdata);
-    if (samples.length) return subtypes.actions.select([{ column: "@sample", values: samples }]);
-    // Plotly has dimmed every point by now; put back what the View says.
-    paintLightly(plot.closest(".card"), plot.closest(".card").drawn);
+    const samples = points.filter((point) => point.data.meta?.select === "samples").map((point) => point.customdata);
+    return samples.length ? [{ column: "@sample", values: samples }] : null;
+  }
+
+  // Plotly has dimmed points and drawn an outline of its own. They go, even where the server has nothing new to send.
+  async function onSelected(element, plot, event) {
+    if (!event?.range && !event?.lassoPoints) return;
+    const [conditions, before] = [swept(plot, event), element.parts];
+    if (conditions) subtypes.actions.select(conditions);
+    await subtypes.followed();
+    if (element.parts === before) paintLightly(element, element.drawn);
   }
 
   function onDragged(plot, edits) {
@@ -76,7 +83,8 @@ window.subtypes = window.subtypes || {};
       subtypes.crowds.paint(plot);
       plot.on("plotly_afterplot", () => subtypes.crowds.paint(plot));
       plot.on("plotly_click", onClick);
-      plot.on("plotly_selected", (event) => onSelected(plot, event));
+      plot.on("plotly_selected", (event) => onSelected(element, plot, event));
+      plot.on("plotly_deselect", () => paintLightly(element, element.drawn));
       plot.on("plotly_restyle", ([edits]) => "visible" in edits && onLegend(plot));
       plot.on("plotly_relayout", (edits) => onDragged(plot, edits));
     }

@@ -12,6 +12,7 @@ window.subtypes = window.subtypes || {};
   let inControl = {}; // each option's value as its control has it
 
   let asking = null; // aborts the latest request for a drawing
+  let following = null; // settles when the drawing of the latest change has ended, well or not
   let onScreen = null; // the View that the open section last showed whole, with its `past` and its parts
   let held = null; // a button that saves something, pressed while the screen was behind the View
   const isBehind = () => changesDrawn !== changesMade;
@@ -24,7 +25,7 @@ window.subtypes = window.subtypes || {};
 
   function change(part) {
     changesMade += 1;
-    draw(); // it sends the View a moment later, and so the server works while Dash takes in the change
+    following = draw(); // it sends the View a moment later, and so the server works while Dash takes in the change
     setView(part);
   }
 
@@ -148,6 +149,7 @@ window.subtypes = window.subtypes || {};
   Object.assign(subtypes, {
     actions,
     view: () => view,
+    followed: () => following,
     draw,
 
     // A command has changed what is stored, and perhaps these fields of the View. The "refresh" store starts the drawing.

@@ -3,6 +3,7 @@ import json
 from xml.etree import ElementTree
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 FIGURES = ("umap", "crosstab", "survival", "erbb2", "admixture")
@@ -96,6 +97,38 @@ def test_a_lasso_a_cell_a_brush_and_a_table_filter_each_select_everywhere(app):
     app.settle()
     assert app.selected() == 0
     assert app.page.evaluate("dash_ag_grid.getApi('grid-samples').getDisplayedRowCount()") == app.shown()
+
+
+def test_a_gesture_that_changes_no_selection_leaves_no_mark_of_its_own(app):
+    def marks():
+        lit = [trace.get("selectedpoints") for trace in app.figure("umap")]
+        return app.selected(), lit, app.panel("umap").locator(".selectionlayer path").count()
+
+    app.open("example")
+    app.choose("map", "Reference (TCGA)")  # whose pale points are not samples
+    left_half = ((0.02, 0.02), (0.5, 0.02), (0.5, 0.98), (0.02, 0.98))
+    app.drag("umap", *left_half)
+    before = marks()
+    assert before[0] > 0
+    for lasso in (left_half, ((0.01, 0.01), (0.04, 0.01), (0.04, 0.06))):  # the same samples, and none
+        app.drag("umap", *lasso)
+        assert marks() == before
+    app.panel("umap").locator(".nsewdrag").dblclick(position={"x": 5, "y": 5}, delay=30, force=True)
+    app.page.wait_for_timeout(500)
+    assert marks() == before
+
+
+@pytest.mark.parametrize("width", [1280, 1440])
+def test_filters_never_push_the_selections_buttons_out_of_sight(app, width):
+    app.page.set_viewport_size({"width": width, "height": 900})
+    app.open("example")
+    for low in range(30, 35):
+        top = app.panel("umap").bounding_box()["y"]
+        app.page.evaluate("low => subtypes.actions.select([{column: 'age', low}])", low)
+        app.settle()
+        assert app.panel("umap").bounding_box()["y"] == top, "a selection must not move what is under the pointer"
+        assert app.page.locator("#view-summary").evaluate("bar => bar.scrollWidth - bar.clientWidth") == 0, low
+        app.press("Make it the filter")
 
 
 def test_a_selection_becomes_the_filter_follows_the_user_and_can_be_undone(app):
