@@ -24,6 +24,9 @@ SCREEN = """() => ({
     unpainted: Boolean(card.card?.figure) && !card.querySelector(".plot svg"),
   })),
 })"""
+# An open menu renders its rows bit by bit. Choosing among those would send one seed along another walk on each run.
+CHOICES = """({ id }) => dash_component_api.getLayout(id.startsWith("{") ? JSON.parse(id) : id).props.options
+  .filter((option) => !option.disabled).map((option) => option.label ?? option)"""
 EXPLORE = """() => {
   const traces = (key) => document.querySelector(`#panel-${key} .plot`).data || [];
   const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -102,12 +105,10 @@ class Walk:
     def change_option(self):
         menus = self.page.locator(".section .dash-dropdown:visible:enabled").all()
         if menus:
-            self.random.choice(menus).click()
-            self.page.locator(".dash-dropdown-content").wait_for()
-            if choices := self.page.locator(".dash-dropdown-content label:has(input:enabled)").all()[:8]:
-                self.random.choice(choices).click()
-            self.page.keyboard.press("Escape")
-            self.page.wait_for_timeout(100)
+            menu = self.random.choice(menus)
+            if choices := menu.evaluate(CHOICES):
+                self.app.pick(menu, self.random.choice(choices))
+                self.page.wait_for_timeout(100)
 
     def reload(self):
         self.page.reload()
