@@ -145,7 +145,7 @@ def with_class(scene: Scene, typed: str) -> list[str]:
 
 def matching_classes(scene: Scene, typed: str) -> dict[str, OneClass]:
     """The classes that the cohort has and that the words name, as "grade 3" and "luminal" do."""
-    words = re.findall(r"\w+", typed.lower())
+    words = re.findall(r"\w+", typed.lower().partition(" against")[0])  # their labels end in "against the rest"
 
     def is_meant(one: OneClass) -> bool:
         named = re.findall(r"\w+", f"{scene.label(one.column)} {one.name} {one.also}".lower())

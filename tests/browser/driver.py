@@ -6,12 +6,12 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
-from playwright.sync_api import Browser, BrowserContext, Locator, Playwright, expect
+from playwright.sync_api import Browser, BrowserContext, Locator, Playwright, Response, expect
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 150_000  # ms
@@ -60,6 +60,10 @@ def launch_with_profile(playwright: Playwright, folder: Path, address: str) -> B
     )
     context.pages[0].goto("/healthz")  # this tab keeps alive the process that the later ones share
     return context
+
+
+def _answers_a_search(response: Response) -> bool:
+    return response.status == 200 and b"search_value" in (response.request.post_data_buffer or b"")
 
 
 class App:
@@ -159,7 +163,10 @@ class App:
         dropdown.click()
         self.page.locator(".dash-dropdown-content").wait_for()
         if self.page.locator(".dash-dropdown-search").count():
-            self.page.locator(".dash-dropdown-search").fill(label)
+            # The server's answer replaces the entries, so a click before it would race with it.
+            asks_server = '"kind":"search"' in (dropdown.get_attribute("id") or "")
+            with self.page.expect_response(_answers_a_search) if asks_server else nullcontext():
+                self.page.locator(".dash-dropdown-search").fill(label)
         self.page.locator(".dash-dropdown-content").get_by_text(label, exact=True).first.click()
         if self.page.locator(".dash-dropdown-content").is_visible():
             self.page.keyboard.press("Escape")

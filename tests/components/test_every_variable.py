@@ -12,6 +12,7 @@ from ...components.sharing.descriptions import described
 from ...core.dataset import Dataset
 from ...core.figures.text import to_json
 from ...core.methods.runner import classify
+from ...core.views.menus import matching
 from ...core.views.scene import Scene
 from ...core.views.view import Condition, View
 from ...pages.catalogue import PAGES
@@ -46,6 +47,13 @@ def test_a_menu_opens_on_about_a_dozen_and_typing_finds_the_rest(scene):
         assert ("@gene:FOXA1" in offered(menu, "foxa")) == (menu.kind != "classes")
         for typed, key in TYPED.items():
             assert (key in offered(menu, typed)) == (menu.kind != "numbers"), typed
+
+
+@pytest.mark.parametrize("typed", [*TYPED, "a", "e", "basal", "negative", "foxa1", "mutation", "selection"])
+def test_whatever_a_search_offers_is_found_again_by_typing_its_label(scene, typed):
+    offered = {key: scene.label(key) for key in matching(scene, "any", typed)}
+    assert offered
+    assert [label for key, label in offered.items() if key not in matching(scene, "any", label)] == []
 
 
 @pytest.mark.parametrize("key", ["@mutation:TP53", KEY, "@class:bcc=Luminal"])
