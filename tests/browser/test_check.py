@@ -33,6 +33,7 @@ def test_a_reading_is_shown_asked_about_and_corrected(app, tmp_path):
     expect(app.page.locator(".question")).to_have_count(0)
     coding = app.page.locator("label", has_text="Tumour size (mm): coding").locator(".dash-dropdown")
     coding.press("Enter")
+    expect(app.page.get_by_role("option", name="centimetres").locator("input")).to_be_focused()  # a frame later
     app.page.get_by_role("option", name="millimetres").locator("input").press("Enter")
     expect(main).to_contain_text("from 1 to 4 mm")
     expect(coding).to_be_focused()
