@@ -118,7 +118,7 @@ def test_a_gesture_that_changes_no_selection_leaves_no_mark_of_its_own(app):
     assert marks() == before
 
 
-@pytest.mark.parametrize("width", [1280, 1440])
+@pytest.mark.parametrize("width", [1100, 1280, 1366, 1440, 1536])
 def test_filters_never_push_the_selections_buttons_out_of_sight(app, width):
     app.page.set_viewport_size({"width": width, "height": 900})
     app.open("example")
