@@ -54,10 +54,11 @@ def draw_samples(scene: Scene) -> Drawing:
     shown = pd.DataFrame({scene.label(key): values for key, values in listed.items()}, scene.table.index)
     table = scene.table.copy(deep=False) if scene.selected is None else scene.table.take(np.flatnonzero(scene.selected))
     for key, values in listed.items():
+        own_rows = values.reindex(table.index)  # or an empty table would take its rows from the values
         if key not in table:
-            table[key] = values.reindex(table.index)  # or an empty table would take its rows from them
-        elif table[key].count() < values.reindex(table.index).count():  # setting a column copies many others
-            table[key] = table[key].fillna(values)
+            table[key] = own_rows
+        elif table[key].count() < own_rows.count():  # setting a column copies many others
+            table[key] = table[key].fillna(own_rows)
     if len((own := scene.own_columns().drop(columns=shown.columns, errors="ignore")).columns):
         table = table.join(own)
     caption = "Lists the selection, if there is one. Filter a column to select. CSV has every column."

@@ -67,15 +67,15 @@ def plot_drawing(
         x, y = across[groups.index], up[groups.index]
         adjustment = scene.dataset.adjustment(x if numbers == 2 else groups, genes, bool(scores))
         test = relation(x, y, adjustment.strata)
-        rho = f"ρ = {test.statistic:.2f}. " if test.name.endswith(SPEARMAN) and not test.reason else ""
+        rho = f"ρ = {test.statistic:.2f}" if test.name.endswith(SPEARMAN) and not test.reason else ""
         figure, table = _figure_and_table(scene, x, y, colour)
-        remark = {"text": "" if test.reason else rho + test.headline, **ABOVE_RIGHT}
+        remark = {"text": "" if test.reason else test.headline.replace(SPEARMAN, f"Spearman {rho},"), **ABOVE_RIGHT}
         if numbers == 2:  # a scatter's legend stands above it, so the remark gets a band within
             remark["yanchor"] = "top"
             top = up[known].max() + REMARK_ROOM * (up[known].max() - up[known].min())
             figure["layout"]["yaxis"]["autorangeoptions"] = {"include": float(top)}
         figure["layout"] |= {"annotations": [remark], "margin": {"t": 24}}
-        parts[name], drawn = Part(figure, table, rho + test.sentence), [*drawn, groups]
+        parts[name], drawn = Part(figure, table, sentences(rho and f"{rho}.", test.sentence)), [*drawn, groups]
         notes += filter(None, [adjustment.note])
     if not parts:
         raise Unavailable("No patient here falls in just one of these groups.")

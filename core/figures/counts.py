@@ -17,14 +17,13 @@ def crosstab(rows: pd.Series, columns: pd.Series, row_title: str, column_title: 
     shaded, text = counts, counts.astype(str)
     if links.selected is not None:
         shaded = cross_tab(rows.where(links.selected), columns).to_numpy()
-        text = np.where(counts > 0, np.char.add(np.char.add(shaded.astype(str), " / "), text), text)
+        text = np.where(counts > 0, np.char.add(np.char.add(shaded.astype(str), "/"), text), text)
     share = shaded / np.maximum(counts.sum(axis=1, keepdims=True) if links.selected is None else shaded.max(), 1)
     by_row, by_column = links.conditions(rows), links.conditions(columns)
     down, across = pd.Index(rows.cat.categories, name=row_title), pd.Index(columns.cat.categories, name=column_title)
     meta = {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]}
-    return shaded_table(
-        pd.DataFrame(share, down, across), {"meta": dict(SHOWS_SELECTION)}, zmin=0, zmax=1, text=text, meta=meta
-    )
+    cells = {"zmin": 0, "zmax": 1, "text": text, "textfont": {"size": "auto"}, "meta": meta}  # long counts shrink
+    return shaded_table(pd.DataFrame(share, down, across), {"meta": dict(SHOWS_SELECTION)}, **cells)
 
 
 def stacked_bars(groups: pd.Series, parts: pd.Series, x_title: str, links: Links = ALONE, **layout: Any) -> Figure:

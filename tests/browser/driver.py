@@ -23,6 +23,9 @@ SHORT_LIVED = (
     "--single-threaded-gc --no-incremental-marking",
     "--disable-gpu",
 )
+# The texts of figures that lie on one another or are cut off.
+ILLEGIBLE = """[...document.querySelectorAll(".js-plotly-plot")].flatMap((plot) =>
+  subtypes.faultsOf(plot).map(({ texts }) => [plot.ariaLabel, ...texts.map((text) => text.textContent)]))"""
 
 
 @contextmanager

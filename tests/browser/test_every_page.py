@@ -4,6 +4,7 @@ import pytest
 
 from ...pages.catalogue import PAGES
 from .accessibility import serious_violations
+from .driver import ILLEGIBLE
 
 # What a cohort may lack, and the panels (page/section/panel) that may be empty for it. Any other must draw.
 EXCUSES = {
@@ -58,6 +59,7 @@ def test_every_panel_draws_unless_the_cohort_truly_lacks_its_data_and_then_says_
             if "no-data" in card.get_attribute("class") and not any(fnmatch(panel, each) for each in excused):
                 unexcused[panel] = said
         assert app.page.evaluate(CUT_CONTROLS) == [], section
+        assert app.page.evaluate(ILLEGIBLE) == [], section
         if cohort == "tcga":
             assert serious_violations(app.page) == []
     assert unexcused == {}

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from .driver import ILLEGIBLE
+
 FIGURES = ("umap", "crosstab", "survival", "erbb2", "admixture")
 
 
@@ -28,7 +30,7 @@ def assert_every_panel_shows_the_selection(app):
     assert highlighted(app, "umap") == samples
     assert highlighted(app, "erbb2") == called
     cells = [cell for row in app.figure("crosstab")[0]["text"] for cell in row]
-    assert sum(int(cell.split(" / ")[0]) for cell in cells if "/" in cell) == len(called)
+    assert sum(int(cell.split("/")[0]) for cell in cells if "/" in cell) == len(called)
     assert sum(app.figure("admixture")[1]["y"][:-1]) == table["p_luma"].count()
     assert "Selected" in json.dumps(app.figure("survival"))
     assert app.page.evaluate("dash_ag_grid.getApi('grid-samples').getDisplayedRowCount()") == len(samples)
@@ -129,6 +131,15 @@ def test_filters_never_push_the_selections_buttons_out_of_sight(app, width):
         assert app.panel("umap").bounding_box()["y"] == top, "a selection must not move what is under the pointer"
         assert app.page.locator("#view-summary").evaluate("bar => bar.scrollWidth - bar.clientWidth") == 0, low
         app.press("Make it the filter")
+
+
+def test_the_counts_of_a_large_selection_fit_their_cells_on_a_small_laptop(app):
+    app.page.set_viewport_size({"width": 1280, "height": 900})
+    app.open("example")
+    app.page.evaluate("subtypes.actions.select([{column: 'age', low: 50}])")
+    app.settle()
+    assert app.selected() > 500
+    assert app.page.evaluate(ILLEGIBLE) == []
 
 
 def test_a_selection_becomes_the_filter_follows_the_user_and_can_be_undone(app):

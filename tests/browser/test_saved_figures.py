@@ -15,11 +15,9 @@ import subtype_explorer as se
 
 from ...core.resources import DATA
 from ..small import example_tumours
-from .driver import ROOT, App
+from .driver import ILLEGIBLE, ROOT, App
 
 SVG = "{http://www.w3.org/2000/svg}"
-ILLEGIBLE = """[...document.querySelectorAll(".js-plotly-plot")].flatMap((plot) =>
-  subtypes.faultsOf(plot).map(({ texts }) => [plot.ariaLabel, ...texts.map((text) => text.textContent)]))"""
 
 
 @pytest.fixture
