@@ -22,7 +22,7 @@ def crosstab(rows: pd.Series, columns: pd.Series, row_title: str, column_title: 
     by_row, by_column = links.conditions(rows), links.conditions(columns)
     down, across = pd.Index(rows.cat.categories, name=row_title), pd.Index(columns.cat.categories, name=column_title)
     meta = {"rows": [by_row.get(level) for level in down], "columns": [by_column.get(level) for level in across]}
-    cells = {"zmin": 0, "zmax": 1, "text": text, "textfont": {"size": "auto"}, "meta": meta}  # long counts shrink
+    cells = {"zmin": 0, "zmax": 1, "text": text, "textfont": {}, "meta": meta}  # with no size, counts fit their cells
     return shaded_table(pd.DataFrame(share, down, across), {"meta": dict(SHOWS_SELECTION)}, **cells)
 
 

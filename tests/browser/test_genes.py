@@ -62,4 +62,4 @@ def test_a_click_on_a_cell_of_the_switching_table_selects_baseline_samples(app, 
     app.choose("pairs_before", "Normal tissue")
     expect(app.panel("volcano")).to_contain_text("patients' pairs")
     click_at(app, "switching", 0, 0)
-    assert app.selected() == int(app.figure("switching")[0]["text"][0][0].split()[-1])
+    assert app.selected() == int(app.figure("switching")[0]["text"][0][0].split("/")[-1])

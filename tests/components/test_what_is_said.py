@@ -193,7 +193,7 @@ def test_a_label_keeps_off_the_line_of_the_fdr(fdr, side):
 def test_a_cell_without_a_selected_sample_does_not_read_as_selected():
     scene = Scene(small_dataset(), View(selection=(these(["s0"]),)))
     cells = cross_drawing(scene, scene.groups("bcc"), scene.groups("site")).figure["data"][0]["text"]
-    assert sorted(cell for row in cells for cell in row) == ["0", *["0 / 1"] * 4, "1 / 1"]
+    assert sorted(cell for row in cells for cell in row) == ["0", *["0/1"] * 4, "1/1"]
 
 
 def test_a_lasso_is_counted_once_in_the_view_bar():
